@@ -1,0 +1,107 @@
+"""A trace in memory, between a source and the store. `schema.py` says what each field means."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+Kind = Literal["message", "reasoning", "tool_call", "permission", "model_call", "retry", "file", "error", "other"]
+Author = Literal["human", "agent", "parent", "system"]
+Status = Literal["ok", "error", "denied", "unfinished", "unknown"]
+Outcome = Literal["completed", "timeout", "error", "interrupted"]
+BlindSpot = Literal["permissions", "subagents", "file_contents"]
+FileOp = Literal["read", "write", "delete"]
+Json = dict[str, Any]
+
+
+class FileEffect(NamedTuple):
+    op: FileOp
+    path: str
+    via: Literal["tool", "patch", "shell", "attachment", "auto", "filesystem"]
+
+
+class Redirect(NamedTuple):
+    op: str
+    target: str
+
+
+class Command(NamedTuple):
+    """One simple command of a shell line."""
+
+    program: str
+    args: tuple[str, ...]
+    redirects: tuple[Redirect, ...]
+    piped_in: bool
+    piped_out: bool
+    cwd: str | None
+
+
+@dataclass(slots=True)
+class Event:
+    kind: Kind
+    session_id: str
+    seq: int = 0
+    depth: int = 0
+    turn: int = 0
+    batch: int = 0
+    ts: datetime | None = None
+    end_ts: datetime | None = None
+    event_id: str | None = None
+    parent_seq: int | None = None
+    call_seq: int | None = None
+    agent: str | None = None
+    model: str | None = None
+    author: Author | None = None
+    text: str | None = None
+    tool: str | None = None
+    native_tool: str | None = None
+    args: Json | None = None
+    output: str | None = None
+    status: Status | None = None
+    exit_code: int | None = None
+    reply: str | None = None
+    subagent: str | None = None
+    files: list[FileEffect] | None = None
+    commands: list[Command] | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+    copied: bool = False
+    redactions: int = 0
+    extra: Json | None = None
+
+
+@dataclass(slots=True)
+class Trace:
+    trace_id: str
+    source: str
+    events: list[Event] = field(default_factory=list)
+    source_version: str | None = None
+    recorded: bool = False
+    title: str | None = None
+    root: str | None = None
+    cwd: str | None = None
+    started_at: datetime | None = None
+    trace_agent: str | None = None
+    trace_model: str | None = None
+    outcome: Outcome = "completed"
+    outcome_reason: str | None = None
+    blind_spots: list[BlindSpot] = field(default_factory=list)
+    case_path: str | None = None
+    prompts_hash: str | None = None
+    run_id: str | None = None
+    git_commit: str | None = None
+    agent_file: str | None = None
+    agent_hash: str | None = None
+
+    def append(self, event: Event, batch: int | None = None) -> Event:
+        """Give `event` the next position. It starts a batch of its own unless it joins `batch`."""
+        event.seq = len(self.events)
+        event.batch = event.seq if batch is None else batch
+        event.turn = self.events[-1].turn if self.events else 0
+        if event.kind == "message" and event.author == "human":
+            event.turn += 1
+        self.events.append(event)
+        return event

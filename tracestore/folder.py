@@ -1,0 +1,145 @@
+"""The store's folder: listing, locking, and the atomic appearance and removal of files."""
+
+import fcntl
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import BinaryIO, NoReturn
+
+from tracestore.errors import StoreError
+
+_CHECKSUM_IN_NAME = re.compile(r"\d{8}T\d{6}-[0-9a-f]{12}-([0-9a-f]{8})\.parquet")
+_PARTIAL = ".trace-{}.partial"
+
+
+class StoreBusyError(StoreError):
+    """Another process is still reading or writing."""
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def create(self) -> None:
+        """Sessions are private, so a new store is closed to other users and to git."""
+        with self.explaining("create"):
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            try:
+                self.path.mkdir(mode=0o700)
+            except FileExistsError:
+                return
+            (self.path / ".gitignore").write_text("*\n")
+
+    def files(self) -> list[Path]:
+        """Only complete under a lock: a listing is not atomic."""
+        with self.explaining("list"):
+            walk = os.walk(self.path, onerror=_reraise)
+            return sorted(
+                Path(parent, name) for parent, _, names in walk for name in names if name.endswith(".parquet")
+            )
+
+    @contextmanager
+    def shared(self) -> Iterator[None]:
+        """Files may appear, but none vanishes. The lock is on the folder itself, so it needs no write access."""
+        with self._opened() as descriptor:
+            with self.explaining("lock"):
+                fcntl.flock(descriptor, fcntl.LOCK_SH)
+            yield
+
+    @contextmanager
+    def exclusive(self, patience: float) -> Iterator[None]:
+        """Nobody else reads or writes, so files may be removed."""
+        deadline = time.monotonic() + patience
+        with self._opened() as descriptor:
+            while not try_lock(descriptor):
+                if time.monotonic() > deadline:
+                    raise StoreBusyError(f"Another process is using {self.path}.", "Try again when it has finished.")
+                time.sleep(0.02)
+            yield
+
+    def begin(self, file_id: str) -> BinaryIO:
+        """A new file, under a name that no reader looks at. It is as private as the folder."""
+        mode = self.path.stat().st_mode & 0o666
+        return open(self.path / _PARTIAL.format(file_id), "xb", opener=lambda path, flags: os.open(path, flags, mode))
+
+    def commit(self, file_id: str) -> Path:
+        """The only commit point: the file appears whole, or not at all."""
+        partial = self.path / _PARTIAL.format(file_id)
+        _sync(partial)
+        final = self.path / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(partial)}.parquet"
+        os.rename(partial, final)
+        _sync(self.path)
+        return final
+
+    def discard(self, file_id: str) -> None:
+        (self.path / _PARTIAL.format(file_id)).unlink(missing_ok=True)
+
+    def remove(self, files: list[Path]) -> None:
+        """Needs the exclusive lock, under which any partial file is a dead writer's and goes too."""
+        for file in [*files, *self.path.glob(_PARTIAL.format("*"))]:
+            os.unlink(file)
+        _sync(self.path)
+
+    @contextmanager
+    def explaining(self, action: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(
+                f"Cannot {action} the store {self.path}: {error.strerror or error}.",
+                "Check its permissions and free space, or choose another with --store.",
+            ) from error
+
+    @contextmanager
+    def _opened(self) -> Iterator[int]:
+        if not self.path.exists():
+            raise StoreError(
+                f"There is no store at {self.path}.",
+                "Make one with `trace record` or `trace import`, or name one with --store.",
+            )
+        with self.explaining("open"):
+            descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            yield descriptor
+        finally:
+            os.close(descriptor)
+
+
+def try_lock(descriptor: int) -> bool:
+    """Take an exclusive lock if nobody holds one. It ends with the descriptor, so also with its process."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def matches_checksum(file: Path) -> bool:
+    """Whether the bytes are those that the name was made from. A file that someone renamed passes."""
+    named = _CHECKSUM_IN_NAME.fullmatch(file.name)
+    return named is None or named[1] == _checksum(file)
+
+
+def _checksum(file: Path) -> str:
+    value = 0
+    with file.open("rb") as stream:
+        while chunk := stream.read(1 << 20):
+            value = zlib.crc32(chunk, value)
+    return f"{value:08x}"
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _reraise(error: OSError) -> NoReturn:
+    raise error

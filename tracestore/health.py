@@ -1,0 +1,55 @@
+"""What a store holds that it should not: damaged files, doubled traces, too many small files."""
+
+import logging
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from tracestore.damage import Damage, check_fully
+from tracestore.folder import Folder
+from tracestore.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+_SMALL_FILE_BYTES = 8 << 20
+_SMALL_FILES_WORTH_PACKING = 100
+
+
+class Copy(NamedTuple):
+    trace_id: str
+    file: Path
+    sole_highest: bool
+
+
+class Health(NamedTuple):
+    files: int
+    traces: int
+    damaged: list[Damage]
+    doubled: list[Copy]
+
+
+def verify(folder: Folder) -> Health:
+    with folder.shared():
+        findings = {file: check_fully(file) for file in folder.files()}
+        with closing(Snapshot([file for file, damage in findings.items() if not damage])) as snapshot:
+            [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+            return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
+
+
+def doubles(snapshot: Snapshot) -> list[Copy]:
+    """Every copy of each trace that stands more than once."""
+    rows = snapshot.rows("""
+        SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1
+        FROM internal.copies
+        QUALIFY count(*) OVER (PARTITION BY trace_id) > 1
+        ORDER BY trace_id, filename""")
+    return [Copy(trace_id, Path(name), sole_highest) for trace_id, name, sole_highest in rows]
+
+
+def small_files(files: list[Path]) -> list[Path]:
+    return [file for file in files if file.stat().st_size < _SMALL_FILE_BYTES]
+
+
+def hint_at_compaction(snapshot: Snapshot) -> None:
+    if (count := len(small_files(snapshot.files))) >= _SMALL_FILES_WORTH_PACKING:
+        log.warning("The store has %d small files; `trace compact` will make it faster.", count)

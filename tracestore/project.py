@@ -1,0 +1,74 @@
+"""The user's project: its root, and its settings in `evals/trace.yaml`."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from pydantic import JsonValue
+
+from tracestore import yamlfile
+from tracestore.textfile import read_text
+from tracestore.yamlfile import Model, OneOrMore
+
+SETTINGS_FILE = "evals/trace.yaml"
+
+
+class ProfileSettings(Model):
+    """What is left out stays as the built-in profile of that name has it."""
+
+    agents: OneOrMore[str] | None = None
+    rules: OneOrMore[str] | None = None
+    skip: OneOrMore[str] = []
+    params: dict[str, JsonValue] = {}
+
+
+class Settings(Model):
+    store: str = "traces"
+    project: str = "."
+    exclude: OneOrMore[str] = []
+    redact: OneOrMore[str] = []
+    profiles: dict[str, ProfileSettings] = {}
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def find(cls, start: Path | None = None) -> Self:
+        """The nearest folder upwards that holds the settings or `.git`, else `start` itself."""
+        start = (start or Path.cwd()).resolve()
+        marked = (f for f in (start, *start.parents) if os.path.exists(f / SETTINGS_FILE) or os.path.exists(f / ".git"))
+        root = next(marked, start)
+        file = root / SETTINGS_FILE
+        return cls(root, yamlfile.parse(Settings, read_text(file), str(file)) if file.exists() else Settings())
+
+    @property
+    def store(self) -> Path:
+        return self.root / os.path.expanduser(self.settings.store)
+
+    @property
+    def evals(self) -> Path:
+        return self.root / "evals"
+
+    @property
+    def workdir(self) -> Path:
+        """The folder that the agent works in a copy of."""
+        return (self.root / os.path.expanduser(self.settings.project)).resolve()
+
+    def relative(self, path: Path) -> str:
+        """How traces name a file: from the root if it lies inside, so that the name holds in any clone."""
+        for candidate in (Path(os.path.abspath(path)), path.resolve()):
+            if candidate.is_relative_to(self.root):
+                return candidate.relative_to(self.root).as_posix()
+        return path.resolve().as_posix()
+
+    def file_hash(self, name: str) -> str | None:
+        """The same whatever line ends git checked out; None if the file cannot be read."""
+        try:
+            return hashlib.sha256((self.root / name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
+        except OSError:
+            return None

@@ -1,0 +1,102 @@
+"""The columns of the event table. A column may be added, but never renamed, retyped or removed."""
+
+from typing import NamedTuple
+
+FORMAT_VERSION = 1
+FORMAT_KEY = "tracestore.format"
+
+TEXT, INT, BIGINT, TIME, FLAG = "VARCHAR", "INTEGER", "BIGINT", "TIMESTAMPTZ", "BOOLEAN"
+FILE_EFFECTS = "STRUCT(op VARCHAR, path VARCHAR, via VARCHAR)[]"
+COMMANDS = (
+    "STRUCT(program VARCHAR, args VARCHAR[], redirects STRUCT(op VARCHAR, target VARCHAR)[], "
+    "piped_in BOOLEAN, piped_out BOOLEAN, cwd VARCHAR)[]"
+)
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    meaning: str
+
+
+TRACE_ID = Column("trace_id", TEXT, "the source's id of the top-level session, else a hash of the content")
+
+EVENT_COLUMNS = (
+    Column("seq", INT, "position in the trace, from 0; a subagent's events follow its `task` call"),
+    Column("session_id", TEXT, "the session that the event belongs to"),
+    Column("depth", INT, "0 at the top level, 1 in a subagent (even if its parent is missing), and so on"),
+    Column("turn", INT, "how many prompts the person has given so far"),
+    Column("batch", INT, "`seq` of the first event of this model step; one batch saw none of its own results"),
+    Column("ts", TIME, "when the event began; null if the source does not say"),
+    Column("end_ts", TIME, "when it ended; for OpenCode, a model call ends with the tools that it called"),
+    Column(
+        "kind",
+        TEXT,
+        "`message`, `reasoning`, `tool_call`, `permission`, `model_call`, `retry`, `file`, `error` or `other`",
+    ),
+    Column("event_id", TEXT, "the source's own id of the event"),
+    Column("parent_seq", INT, "in a subagent, the `task` call that started it"),
+    Column("call_seq", INT, "of a permission, the call that it guards, which comes after it"),
+    Column("agent", TEXT, "the agent that was acting"),
+    Column("model", TEXT, "its model, as `provider/name`"),
+    Column("author", TEXT, "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries)"),
+    Column("text", TEXT, "of a message, reasoning, retry or error; of a permission, what it covers"),
+    Column("tool", TEXT, "the neutral name: `read`, `write`, `edit`, `bash`, `glob`, `grep`, `list`, `task`, ..."),
+    Column("native_tool", TEXT, "the agent's own name, such as `apply_patch` for an `edit`"),
+    Column("args", TEXT, "the call's arguments, as JSON"),
+    Column("output", TEXT, "the call's result or error; of a `file` event, the file's final text"),
+    Column("status", TEXT, "`ok`, `error` (a non-zero exit too), `denied`, `unfinished` or `unknown`"),
+    Column("exit_code", BIGINT, "of a shell command"),
+    Column("reply", TEXT, "the answer to a permission (`once`, `always`, `reject`) or to a `question` call"),
+    Column("subagent", TEXT, "the agent that a `task` call asked for"),
+    Column(
+        "files",
+        FILE_EFFECTS,
+        "what the event set out to `read`, `write` or `delete` (`op`); the `path`, relative to `root` if inside it; "
+        "and `via` what: `tool`, `patch`, `shell`, `attachment`, `auto` or `filesystem`",
+    ),
+    Column(
+        "commands",
+        COMMANDS,
+        "a shell line's simple commands: `program`, `args`, `redirects` (`op`, `target`), `piped_in`, `piped_out`, "
+        "and `cwd`, where earlier `cd`s led (null if that cannot be known)",
+    ),
+    Column("input_tokens", BIGINT, "of a model call, cache included"),
+    Column("output_tokens", BIGINT, "of a model call, reasoning included"),
+    Column("cache_read_tokens", BIGINT, "the part of the input that was read from the cache"),
+    Column("cache_write_tokens", BIGINT, "the part of the input that was written to the cache"),
+    Column("reasoning_tokens", BIGINT, "the part of the output that was reasoning"),
+    Column("cost", "DOUBLE", "of a model call, in US dollars, as the source reports it"),
+    Column("copied", FLAG, "history that a fork copied from another session: context, never counted or judged"),
+    Column("redactions", INT, "how many secrets were removed from the event"),
+    Column("extra", TEXT, "what the source said that no column holds, as JSON in the source's own shape"),
+)
+
+TRACE_COLUMNS = (
+    Column("source", TEXT, "`opencode` or `written`"),
+    Column("source_version", TEXT, "the version of the agent program"),
+    Column("recorded", FLAG, "true if `trace record` saw it live, false if it was imported"),
+    Column("title", TEXT, "the session's title, or a written trace's `note`"),
+    Column("root", TEXT, "the project's folder"),
+    Column("cwd", TEXT, "the folder that the agent worked in"),
+    Column("started_at", TIME, "when the trace began; null if the source does not say"),
+    Column("trace_agent", TEXT, "the agent of the first top-level reply (`agent` in the `traces` view)"),
+    Column("trace_model", TEXT, "its model (`model` in the `traces` view)"),
+    Column("outcome", TEXT, "`completed`, `timeout`, `error` or `interrupted`"),
+    Column("outcome_reason", TEXT, "why it did not complete"),
+    Column("blind_spots", "VARCHAR[]", "what the source could not see: `permissions`, `subagents`, `file_contents`"),
+    Column("case_path", TEXT, "the case that it belongs to, relative to the root"),
+    Column("prompts_hash", TEXT, "a hash of the case's prompts at the time"),
+    Column("run_id", TEXT, "shared by the traces of one `trace record`"),
+    Column("git_commit", TEXT, "the project's `HEAD` at the time"),
+    Column("agent_file", TEXT, "the agent's prompt file, relative to the root"),
+    Column("agent_hash", TEXT, "a hash of that file at the time"),
+)
+
+STORAGE_COLUMNS = (
+    Column("revision", TEXT, "of two copies of a trace, the one whose revision sorts last counts"),
+    Column("event_count", INT, "how many events the trace has"),
+    Column("file_id", TEXT, "the id of the Parquet file that holds the row"),
+)
+
+COLUMNS = (TRACE_ID, *EVENT_COLUMNS, *TRACE_COLUMNS, *STORAGE_COLUMNS)

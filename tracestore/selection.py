@@ -1,0 +1,90 @@
+"""Which traces a command looks at. The views show only these, so no rule or query has to filter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from tracestore.errors import InputError, QueryError
+from tracestore.project import Project
+from tracestore.snapshot import Snapshot
+from tracestore.sqltext import subquery
+from tracestore.times import parse_moment
+
+
+@dataclass(frozen=True)
+class Selection:
+    ids: Sequence[str] = ()
+    since: str | datetime | None = None
+    until: str | datetime | None = None
+    agent: str | None = None
+    model: str | None = None
+    case: str | None = None
+    run: str | None = None
+    latest: bool = False
+    where: str | None = None
+
+
+def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
+    """Narrow `snapshot`, and return how many traces were left out only because they have no date."""
+    if selection == Selection():
+        return 0
+
+    def keep(condition: str, *parameters: object) -> None:
+        snapshot.execute(f"DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE", *parameters)
+
+    if selection.ids:
+        keep("trace_id IN (SELECT unnest(?))", [resolve_id(snapshot, prefix) for prefix in selection.ids])
+    if selection.agent is not None:
+        keep("agent_key(trace_agent) = agent_key(?)", selection.agent)
+    if selection.model is not None:
+        keep("path_ends_with(trace_model, ?)", selection.model)
+    if selection.case is not None:
+        keep("'/' || case_path GLOB '*/' || ?", _case_glob(selection.case, project))
+    if selection.run is not None:
+        keep("starts_with(run_id, ?)", selection.run)
+    if selection.where is not None:
+        snapshot.focus()
+        try:
+            keep(f"trace_id IN {subquery(f'SELECT trace_id FROM traces WHERE {selection.where}')}")
+        except QueryError as error:
+            raise QueryError(f"--where: {error.cause}", "Give a condition on the columns of `traces`.") from error
+
+    undated = 0
+    if selection.since is not None or selection.until is not None:
+        [(undated,)] = snapshot.rows("SELECT count(*) FROM internal.selected WHERE started_at IS NULL")
+    if selection.since is not None:
+        keep("started_at >= ?", _moment(selection.since, project, end_of_day=False))
+    if selection.until is not None:
+        keep("started_at <= ?", _moment(selection.until, project, end_of_day=True))
+    if selection.latest:
+        keep("""trace_id IN (
+            SELECT first(trace_id ORDER BY started_at DESC NULLS LAST, trace_id) FROM internal.selected
+            GROUP BY case_path, agent_key(trace_agent), trace_model)""")
+    snapshot.focus()
+    return int(undated)
+
+
+def resolve_id(snapshot: Snapshot, prefix: str) -> str:
+    """The id that is `prefix`, else the only one that starts with it."""
+    query = "SELECT trace_id FROM internal.selected WHERE starts_with(trace_id, ?) ORDER BY trace_id LIMIT 6"
+    matches: list[str] = [trace_id for (trace_id,) in snapshot.rows(query, prefix)]
+    if not matches:
+        raise InputError(f"No trace's id starts with '{prefix}'.", "`trace list` shows the ids.")
+    if len(matches) > 1 and matches[0] != prefix:
+        listed = ", ".join(matches[:5]) + (", ..." if len(matches) > 5 else "")
+        raise InputError(f"Several traces' ids start with '{prefix}': {listed}.", "Give more of the id.")
+    return matches[0]
+
+
+def _moment(value: str | datetime, project: Project, *, end_of_day: bool) -> datetime:
+    if isinstance(value, datetime):
+        return value.astimezone()
+    return parse_moment(value, project.root, end_of_day=end_of_day)
+
+
+def _case_glob(pattern: str, project: Project) -> str:
+    """A glob for the end of a case's path. DuckDB's `*` already crosses folders."""
+    if (path := Path(pattern)).exists() and (pattern := project.relative(path)) and path.is_dir():
+        pattern = "*" if pattern == "." else f"{pattern}/*"
+    return pattern.replace("**/", "*").removeprefix("./").lstrip("/")

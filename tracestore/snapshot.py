@@ -1,0 +1,145 @@
+"""A store at one moment, as DuckDB views that can reach its files and nothing else."""
+
+import glob
+import os
+import secrets
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib.resources import files as package_files
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from tracestore import damage, sqltext
+from tracestore.errors import QueryError
+from tracestore.folder import Folder
+from tracestore.schema import COLUMNS, FORMAT_KEY, TRACE_COLUMNS
+
+_SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
+_NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+_FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
+_FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+
+
+class Snapshot:
+    """Valid while the folder is locked.
+
+    Tables in the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the
+    highest revisions, less what a selection dropped) and `scope` (those that the public views show now).
+    """
+
+    def __init__(self, files: list[Path]) -> None:
+        self.files = files
+        self._connection = _connect(files)
+        try:
+            self._load()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def execute(self, sql: str, *parameters: object) -> None:
+        with self._explaining():
+            self._connection.execute(sql, parameters)
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        with self._explaining():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def records(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        columns, rows = self.stream(sql, *parameters)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def stream(self, sql: str, *parameters: object) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """The column names, and rows that must be used up before the next query."""
+        self.execute(sql, *parameters)
+        return [column[0] for column in self._connection.description], self._fetch()
+
+    def focus(self, condition: str = "true", *parameters: object) -> None:
+        """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
+        self.execute(f"CREATE OR REPLACE TABLE internal.scope AS FROM internal.selected WHERE {condition}", *parameters)
+        needed = self.rows("""
+            SELECT filename, count(scope.trace_id) = count(*)
+            FROM internal.copies LEFT JOIN internal.scope USING (filename, trace_id)
+            GROUP BY filename HAVING count(scope.trace_id) > 0 ORDER BY filename""")
+        source = _read([Path(name) for name, _ in needed])
+        if not all(whole for _, whole in needed):
+            source += " SEMI JOIN internal.scope USING (filename, trace_id)"
+        self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
+
+    def _load(self) -> None:
+        if self.files:
+            query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(self.files)}) WHERE key = ?"
+            versions = dict(self.rows(query, FORMAT_KEY.encode()))
+            damage.refuse(damage.check_version(file, versions.get(str(file))) for file in self.files)
+            damage.refuse(map(damage.check_bytes, damage.affordable_to_check(self.files)))
+        self.execute(f"""
+            CREATE SCHEMA internal;
+            CREATE TABLE internal.copies AS
+                SELECT trace_id, {_FACTS}, revision, filename FROM {_read(self.files)} WHERE seq = 0;
+            CREATE TABLE internal.selected AS FROM internal.copies
+                QUALIFY row_number() OVER (
+                    PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) = 1""")
+        self.focus()
+        self.execute(package_files("tracestore").joinpath("views.sql").read_text(encoding="utf-8"))
+
+    def _fetch(self) -> Iterator[tuple[Any, ...]]:
+        with self._explaining():
+            while rows := self._connection.fetchmany(2048):
+                yield from rows
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            if not isinstance(error, _FAULTS_OF_THE_QUERY):
+                # DuckDB seldom says which file it could not decode.
+                damage.refuse(map(damage.check_fully, self.files))
+            raise QueryError(sqltext.explain(error)) from error
+        except RuntimeError as error:
+            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
+                raise error.__cause__ from None
+            raise
+
+
+@contextmanager
+def open_snapshot(folder: Folder) -> Iterator[Snapshot]:
+    with folder.shared(), closing(Snapshot(folder.files())) as snapshot:
+        yield snapshot
+
+
+def _connect(files: list[Path]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
+            "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+        }
+    )
+    allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
+    connection.execute(f"""
+        SET TimeZone = 'UTC';
+        SET enable_progress_bar = false;
+        SET parquet_metadata_cache = true;
+        SET allowed_paths = [{", ".join(map(sqltext.literal, allowed))}];
+        SET enable_external_access = false;
+        SET lock_configuration = true""")
+    return connection
+
+
+def _paths(files: Sequence[Path]) -> str:
+    return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"
+
+
+def _read(files: Sequence[Path]) -> str:
+    """Read against today's schema, so that a column added later is null in older files."""
+    if not files:
+        return _NO_ROWS
+    return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"

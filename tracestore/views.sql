@@ -1,0 +1,39 @@
+-- The public views over `events`, and helpers for rules. `internal.scope` has a row for each selected trace.
+
+CREATE VIEW tool_calls AS SELECT * FROM events WHERE kind = 'tool_call' AND NOT copied;
+
+CREATE VIEW messages AS SELECT * FROM events WHERE kind = 'message' AND NOT copied;
+
+CREATE VIEW traces AS
+SELECT
+    trace_id, source, trace_agent AS agent, trace_model AS model, case_path, started_at, ended_at, outcome,
+    prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, cost, redactions,
+    title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots
+FROM internal.scope
+JOIN (
+    SELECT
+        trace_id,
+        max(coalesce(end_ts, ts)) AS ended_at,
+        count(*) FILTER (kind = 'message' AND author = 'human' AND NOT copied) AS prompts,
+        count(*) FILTER (kind = 'tool_call' AND NOT copied) AS tool_calls,
+        count(*) FILTER (kind = 'tool_call' AND status IN ('error', 'denied') AND NOT copied) AS failed_tool_calls,
+        count(DISTINCT session_id) FILTER (depth > 0 AND NOT copied) AS subagents,
+        (sum(input_tokens) FILTER (NOT copied))::BIGINT AS input_tokens,
+        (sum(output_tokens) FILTER (NOT copied))::BIGINT AS output_tokens,
+        -- Rounded, so that the order of addition does not show.
+        round(sum(cost) FILTER (NOT copied), 10) AS cost,
+        sum(redactions)::BIGINT AS redactions
+    FROM events
+    GROUP BY trace_id
+) USING (trace_id);
+
+-- `OpenAgent`, `openagent` and `core/openagent` are one agent.
+CREATE MACRO agent_key(name) AS regexp_replace(lower(name), '^.*/|[ _-]', '', 'g');
+
+-- These compare whole segments: `barcode.md` does not end with `code.md`.
+CREATE MACRO path_ends_with(path, ending) AS ends_with('/' || path, '/' || regexp_replace(ending, '^\.?/', ''));
+
+CREATE MACRO any_path_ends_with(paths, endings) AS
+    len([p FOR p IN paths IF len([e FOR e IN endings IF path_ends_with(p, e)]) > 0]) > 0;
+
+CREATE MACRO path_inside(path, folders) AS len([f FOR f IN folders IF contains('/' || path, '/' || trim(f, '/') || '/')]) > 0;
