@@ -1,0 +1,1 @@
+"""The world into events: the OpenCode driver, importers and redaction. Nothing here is public."""

@@ -1,0 +1,192 @@
+"""Imports written traces: examples typed as YAML, JSON or JSON Lines of `{id, steps}`."""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NoReturn, get_args
+
+from recorder import jsontext
+from recorder.formats.base import LogFile, Problems
+from recorder.tools import is_refusal, neutral_name
+from tracestore.errors import InputError, suggest
+from tracestore.events import Author, Event, Json, Status, Trace
+
+_DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
+_STEPS_KEY = re.compile(r"""(?:"steps"|'steps'|\bsteps)\s*:""")
+_TRACE_KEYS = dict.fromkeys(("id", "agent", "model", "root", "started_at", "note"), str) | {
+    "steps": list,
+    "expect": dict,
+}
+_CALL_KEYS = {"kind": str, "tool": str, "args": dict}
+_STEP_KEYS: dict[str, Mapping[str, type]] = {
+    "user": {"kind": str, "text": str, "author": str},
+    "assistant": {"kind": str, "text": str, "author": str},
+    "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "parallel": bool, "child": list},
+    "permission": _CALL_KEYS | {"reply": str},
+}
+_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "keys and values"}
+_STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in get_args(Status)}}
+
+
+class WrittenImporter:
+    def __init__(self, problems: Problems) -> None:
+        self.problems = problems
+        self.paths: list[Path] = []
+
+    def take_folder(self, path: Path) -> bool:
+        return False
+
+    def take_file(self, file: LogFile) -> bool:
+        if not _STEPS_KEY.search(file.head):
+            return False
+        # A broken record is looked past here, and reported when the file is read.
+        records = (record for _, record in _records(file, Problems()))
+        first = next(records, None)
+        taken = file.path.suffix in _DATA_SUFFIXES if first is None else _is_written_trace(first)
+        if taken:
+            self.paths.append(file.path)
+        return taken
+
+    def traces(self) -> Iterator[Trace]:
+        places: dict[str, tuple[str, int]] = {}
+        for path in self.paths:
+            for place, record in _records(LogFile(path), self.problems):
+                trace = None
+                with self.problems.noting(place):
+                    trace = parse_written(record, place)
+                if not trace:
+                    continue
+                content = hash(repr(record["steps"]))
+                first_place, first_content = places.setdefault(trace.trace_id, (place, content))
+                if first_place is place:
+                    yield trace
+                elif first_content != content:
+                    self.problems.append(
+                        f"{place}: the id '{trace.trace_id}' is taken by {first_place}. Choose another."
+                    )
+
+
+def _is_written_trace(record: object) -> bool:
+    """Other programs' files have `steps` too, but no `kind` in them."""
+    steps = jsontext.as_object(record).get("steps", [{}])
+    return not isinstance(steps, list) or not steps or any("kind" in jsontext.as_object(step) for step in steps)
+
+
+def _records(file: LogFile, problems: Problems) -> Iterator[tuple[str, Any]]:
+    if file.is_json_lines:
+        yield from file.json_lines(jsontext.loads, problems)
+        return
+    records: list[Any] = []
+    with problems.noting(file.path):
+        records = [item for data in file.documents() for item in (data if isinstance(data, list) else [data])]
+    for number, record in enumerate(records, 1):
+        yield f"{file.path}: trace {number}" if len(records) > 1 else str(file.path), record
+
+
+def parse_written(record: Any, place: str) -> Trace:
+    """A written trace shows everything, so it has no blind spot but the files' contents."""
+    data = _checked(record, _TRACE_KEYS, place, required="steps")
+    trace_id = data.get("id") or hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]
+    trace = Trace(trace_id, "written", title=data.get("note"), root=data.get("root"), cwd=data.get("root"))
+    trace.trace_agent, trace.trace_model = data.get("agent"), data.get("model")
+    trace.blind_spots = ["file_contents"]
+    if "started_at" in data:
+        try:
+            started = datetime.fromisoformat(data["started_at"])
+        except ValueError:
+            _fail(place, f"started_at '{data['started_at']}' is not an ISO time", "Write it as 2026-03-01T14:00:00Z.")
+        # Not local time, or the same file would be another trace on another machine.
+        trace.started_at = started.astimezone(UTC) if started.tzinfo else started.replace(tzinfo=UTC)
+    _add_steps(trace, data["steps"], None, place)
+    if trace.events and data.get("expect"):
+        trace.events[0].extra = {"expect": data["expect"]}
+    return trace
+
+
+def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -> None:
+    session_id = f"{trace.trace_id}/{task.seq}" if task else trace.trace_id
+    agent = jsontext.as_text((task.args or {}).get("subagent_type")) if task else trace.trace_agent
+    open_batch: int | None = None  # of text and permissions that wait for their call
+    parallel_batch: int | None = None
+    guards: list[Event] = []
+    for number, raw in enumerate(steps, 1):
+        where = f"{place}: step {number}"
+        kind = _choice(jsontext.as_object(raw).get("kind"), _STEP_KEYS, "kind", where)
+        step = _checked(raw, _STEP_KEYS[kind], where, required="text" if kind in ("user", "assistant") else "tool")
+        event = _event(step, session_id, task, where)
+        event.agent, event.model = agent, trace.trace_model
+        if task:
+            event.depth, event.parent_seq = task.depth + 1, task.seq
+
+        if kind == "tool":
+            trace.append(event, parallel_batch if step.get("parallel") and parallel_batch is not None else open_batch)
+            open_batch, parallel_batch = None, event.batch if step.get("parallel") else None
+            if guard := next((guard for guard in guards if guard.tool == event.tool), guards[0] if guards else None):
+                guards.remove(guard)
+                guard.call_seq = event.seq
+                if guard.status == "denied" and (event.status == "error" or "status" not in step):
+                    event.status = "denied"
+            _add_steps(trace, step.get("child", []), event, f"{where}: child")
+        elif kind == "permission":
+            guards.append(trace.append(event, open_batch))
+            open_batch = event.batch
+        else:
+            trace.append(event)
+            open_batch, parallel_batch, guards = event.batch if kind == "assistant" else None, None, []
+
+
+def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event:
+    if "text" in step:
+        usual = "agent" if step["kind"] == "assistant" else "parent" if task else "human"
+        author = _choice(step.get("author", usual), get_args(Author), "author", where)
+        return Event("message", session_id, author=author, text=step["text"])
+    event = Event("tool_call", session_id, tool=neutral_name(step["tool"]), native_tool=step["tool"])
+    event.args = step.get("args", {})
+    if step["kind"] == "permission":
+        event.kind = "permission"
+        event.reply = _choice(step.get("reply"), ("once", "always", "reject"), "reply", where)
+        event.status = "denied" if event.reply == "reject" else "ok"
+        return event
+    event.output, event.exit_code = step.get("output"), jsontext.as_integer(step.get("exit"))
+    event.status = _STATUSES[_choice(step.get("status", "completed"), _STATUSES, "status", where)]
+    if event.status == "error" and is_refusal(event.output):
+        event.status = "denied"
+    elif event.status == "ok" and event.exit_code:
+        event.status = "error"
+    return event
+
+
+def _checked(record: Any, types: Mapping[str, type], where: str, required: str) -> Json:
+    """By hand, since a model for each step would double the time of a large import."""
+    if not isinstance(record, dict):
+        _fail(where, "expected keys and values")
+    data = {}
+    for key, value in record.items():
+        if key not in types:
+            _fail(where, f"unknown key '{key}'", suggest(str(key), types))
+        if type(value) is types[key]:
+            data[key] = value
+        elif types[key] is str and type(value) in (int, float):
+            data[key] = str(value)
+        elif value is not None:
+            _fail(where, f"'{key}' must be {_TYPE_NAMES[types[key]]}")
+    if required not in data:
+        _fail(where, f"'{required}' is missing")
+    return data
+
+
+def _choice(value: Any, choices: Any, name: str, where: str) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        _fail(
+            where,
+            f"'{name}' is missing" if value is None else f"unknown {name} '{value}'",
+            suggest(str(value), choices),
+        )
+    return value
+
+
+def _fail(where: str, cause: str, remedy: str = "") -> NoReturn:
+    raise InputError(f"{where}: {cause}. {remedy}".rstrip())

@@ -1,0 +1,67 @@
+"""A live recording's events on disk, so that a recorder that dies loses nothing."""
+
+import json
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+from recorder.redaction import Redactor
+from tracestore.errors import StoreError
+from tracestore.events import Json
+from tracestore.folder import Folder, try_lock
+from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
+
+_NAME = ".trace-{}.journal"
+
+
+class Journal:
+    """JSON Lines in the store's folder, locked for as long as its recorder lives."""
+
+    def __init__(self, folder: Folder, redactor: Redactor) -> None:
+        self._folder = folder
+        self._redactor = redactor
+        key = secrets.token_hex(6)
+        self._path = folder.path / _NAME.format(key)
+        with folder.shared(), folder.explaining("write to"):
+            self._stream = folder.begin(key)
+            try_lock(self._stream.fileno())  # before it has its name, or it could be taken for abandoned
+            self._stream.write(json.dumps({FORMAT_KEY: FORMAT_VERSION}).encode() + b"\n")
+            self._stream.flush()
+            os.rename(self._stream.name, self._path)
+
+    def append(self, record: Json) -> None:
+        with self._folder.explaining("write to"):
+            self._stream.write(json.dumps(self._redactor.redact(record)).encode() + b"\n")
+            self._stream.flush()
+
+    def remove(self) -> None:
+        """Once its trace is in the store."""
+        self._path.unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self._folder.explaining("write to"):
+            self._stream.close()
+
+
+def abandoned(folder: Folder) -> Iterator[tuple[Path, list[Json]]]:
+    """The records of each journal whose recorder is dead. It stays locked until the next one is asked for."""
+    for path in sorted(folder.path.glob(_NAME.format("*"))):
+        try:
+            stream = path.open("rb")
+        except FileNotFoundError:
+            continue
+        with stream:
+            if try_lock(stream.fileno()) and path.exists():
+                yield path, _records(path, stream.read())
+
+
+def _records(path: Path, data: bytes) -> list[Json]:
+    *lines, _unfinished = data.split(b"\n")
+    try:
+        header, *records = map(json.loads, lines or [b"{}"])
+    except ValueError as error:
+        raise StoreError(f"The journal {path} is damaged: {error}.", "Move it out of the store.") from error
+    if header.get(FORMAT_KEY, 0) > FORMAT_VERSION:
+        raise StoreError(f"The journal {path} has format version {header[FORMAT_KEY]}.", "Upgrade tracestore.")
+    return records

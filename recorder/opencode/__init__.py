@@ -1,0 +1,1 @@
+"""OpenCode: its sessions as events, and its server driven through a case."""

@@ -1,0 +1,137 @@
+"""OpenCode's HTTP API, for one project folder."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import httpx
+
+from recorder import jsontext
+from recorder.approval import Answer
+from recorder.opencode.parts import error_text
+from recorder.opencode.server import START_SECONDS
+from recorder.opencode.sessions import parse_frame
+from tracestore.errors import AgentError, InputError
+from tracestore.events import Json
+
+_REQUEST_SECONDS = 20
+_SILENCE_SECONDS = 45  # heartbeats come every 10 to 30 s
+
+
+class ServerLostError(AgentError):
+    """The connection failed."""
+
+
+class RequestFailedError(AgentError):
+    """The server answered with an error."""
+
+
+class Client:
+    def __init__(self, url: str, directory: Path, username: str, password: str | None) -> None:
+        if not url.startswith(("http://", "https://")):
+            raise InputError(f"'{url}' is not a URL.", "Write it as http://127.0.0.1:4096.")
+        try:
+            self._http = httpx.Client(
+                base_url=url,
+                params={"directory": str(directory)},
+                auth=(username, password) if password else None,
+                trust_env=False,  # a proxy from the environment cannot reach loopback
+            )
+        except httpx.InvalidURL as error:
+            raise InputError(f"'{url}' is not a URL: {error}.", "Write it as http://127.0.0.1:4096.") from error
+        self._url = self._http.base_url.copy_with(userinfo=b"")
+
+    def close(self) -> None:
+        """Also has the server forget the folder, which is about to be removed."""
+        with suppress(AgentError):
+            self._request("POST", "/instance/dispose", seconds=5)
+        self._http.close()
+
+    def agents(self) -> list[Json]:
+        """The default one first. The first request for a folder loads its configuration and plugins."""
+        agents = self._request("GET", "/agent", seconds=START_SECONDS)
+        if not isinstance(agents, list):
+            raise AgentError(f"{self._url} is not an OpenCode server.", "Start one with `opencode serve`.")
+        return agents
+
+    def models(self) -> list[str]:
+        """The answer also holds API keys, which go no further than this."""
+        providers = self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"]
+        return [f"{provider['id']}/{model}" for provider in providers for model in provider["models"]]
+
+    def load_tools(self) -> None:
+        """Waits for custom tools to be installed, which would otherwise happen in the first turn."""
+        with suppress(RequestFailedError):
+            self._request("GET", "/experimental/tool/ids", seconds=START_SECONDS)
+
+    def create_session(self, title: str, permission: list[Json]) -> Json:
+        """A title spares the model call that would invent one."""
+        session: Json = self._request("POST", "/session", {"title": title, "permission": permission})
+        return session
+
+    def prompt(self, session_id: str, text: str, agent: str, model: str | None) -> None:
+        """Returns when the turn has ended."""
+        body: Json = {"agent": agent, "parts": [{"type": "text", "text": text}]}
+        if model:
+            provider, _, name = model.partition("/")
+            body["model"] = {"providerID": provider, "modelID": name}
+        self._request("POST", f"/session/{session_id}/message", body, seconds=None)
+
+    def abort(self, session_id: str) -> None:
+        self._request("POST", f"/session/{session_id}/abort", seconds=5)
+
+    def messages(self, session_id: str) -> list[Json]:
+        return jsontext.as_list(self._request("GET", f"/session/{session_id}/message"))
+
+    def children(self, session_id: str) -> list[Json]:
+        return jsontext.as_list(self._request("GET", f"/session/{session_id}/children"))
+
+    def pending(self, kind: str) -> list[Json]:
+        """The `permission` or `question` requests that wait for an answer. Early versions cannot list them."""
+        with suppress(RequestFailedError):
+            return jsontext.as_list(self._request("GET", f"/{kind}"))
+        return []
+
+    def answer_permission(self, request: Json, answer: Answer) -> None:
+        if "permission" in request:
+            body = {"reply": answer.reply} | ({"message": answer.message} if answer.message else {})
+            self._request("POST", f"/permission/{request['id']}/reply", body)
+        else:
+            route = f"/session/{request['sessionID']}/permissions/{request['id']}"
+            self._request("POST", route, {"response": answer.reply})
+
+    def answer_question(self, request: Json, answers: list[str]) -> None:
+        self._request("POST", f"/question/{request['id']}/reply", {"answers": [[answer] for answer in answers]})
+
+    def events(self) -> Iterator[Json]:
+        """Until the stream ends or breaks. What happens between two streams is not sent again."""
+        # RuntimeError: the client was closed meanwhile.
+        with (
+            suppress(httpx.HTTPError, RuntimeError, ValueError),
+            self._http.stream("GET", "/event", timeout=_SILENCE_SECONDS) as response,
+        ):
+            rest = b""
+            for chunk in response.iter_bytes():
+                *lines, rest = (rest + chunk).split(b"\n")  # `iter_lines` would also break at U+2028
+                yield from filter(None, (parse_frame(line.decode(errors="replace")) for line in lines))
+
+    def _request(
+        self, method: str, route: str, body: Json | None = None, seconds: float | None = _REQUEST_SECONDS
+    ) -> Any:
+        try:
+            response = self._http.request(method, route, json=body, timeout=httpx.Timeout(seconds, connect=10))
+        except httpx.HTTPError as error:
+            cause = f"The OpenCode server at {self._url} does not answer: {str(error).rstrip('.') or 'timed out'}."
+            raise ServerLostError(cause, "Check that `opencode serve` runs.") from error
+        if response.status_code == httpx.codes.UNAUTHORIZED:
+            raise AgentError(f"The server at {self._url} wants a password.", "Put it in OPENCODE_SERVER_PASSWORD.")
+        try:
+            answer = jsontext.loads(response.text)
+        except ValueError:
+            answer = None
+        if response.is_error:
+            said = error_text(answer) if answer else response.text[:200]
+            cause = f"OpenCode answered {method} {route} with {response.status_code}: {said}"
+            raise RequestFailedError(cause, "Check that `opencode` works in your project.")
+        return answer

@@ -1,0 +1,184 @@
+"""Plays prompts to a running OpenCode, answers what it asks, and feeds all that happens to a recording."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+from recorder.approval import answer_permission, answer_question
+from recorder.jsontext import as_object
+from recorder.opencode.client import Client, RequestFailedError, ServerLostError
+from recorder.opencode.parts import ABORTED, error_text
+from recorder.opencode.recording import Recording
+from recorder.opencode.server import START_SECONDS
+from recorder.opencode.sessions import Message
+from tracestore.cases import ApprovalStrategy
+from tracestore.errors import AgentError
+from tracestore.events import Json, Outcome
+
+_POLL_SECONDS = 1.0
+_SETTLE_SECONDS = 0.05
+_ABORT_SECONDS = 5.0
+
+
+class Ending(NamedTuple):
+    outcome: Outcome = "completed"
+    reason: str | None = None
+    error: Json | None = None
+
+
+class Driver:
+    """Threads only wait, on the event stream and on the prompt call. All decisions are made in the caller's."""
+
+    def __init__(self, client: Client, recording: Recording, session_id: str, strategy: ApprovalStrategy) -> None:
+        self._client = client
+        self._recording = recording
+        self._session = recording.sessions[session_id]
+        self._strategy = strategy
+        self._on_tool: Callable[[str], None] = lambda _: None
+        self._inbox: queue.SimpleQueue[Json] = queue.SimpleQueue()
+        self._connected = threading.Event()
+        self._closed = threading.Event()
+        self._idle = threading.Event()
+        self._idle.set()
+        self._prompt_error: AgentError | None = None
+        self._handled: set[str] = set()
+        self._next_poll = 0.0
+
+    def __enter__(self) -> Self:
+        threading.Thread(target=self._listen, daemon=True).start()
+        self._connected.wait(10)  # without the stream, polling and the messages API still make a trace
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._closed.set()
+
+    def play(self, text: str, agent: str, model: str | None, timeout: float, on_tool: Callable[[str], None]) -> Ending:
+        """One turn. Its time runs from the first model call, so that start-up is not held against the agent."""
+        earlier, earlier_notices = set(self._session.messages), len(self._session.notices)
+        self._idle.clear()
+        self._prompt_error, self._on_tool = None, on_tool
+        threading.Thread(target=self._prompt, args=[text, agent, model], daemon=True).start()
+
+        deadline, started = time.monotonic() + START_SECONDS, False
+        while not self._idle.is_set() and time.monotonic() < deadline:
+            self._pump()
+            if not started and self._last_reply(earlier):
+                deadline, started = time.monotonic() + timeout, True
+            if time.monotonic() > self._next_poll:
+                self._poll(whole=not started)
+
+        timed_out = not self._idle.is_set()
+        if isinstance(self._prompt_error, ServerLostError):
+            raise self._prompt_error
+        self.finish_turn()
+        notices = list(self._session.notices.values())[earlier_notices:]
+        if timed_out:
+            retries = [notice.data.get("message") for notice in notices if notice.kind == "retry"]
+            reason = f"took over {timeout if started else START_SECONDS:g} s"
+            return Ending("timeout", f"{reason}; the model was retried after: {retries[-1]}" if retries else reason)
+        if reply := self._last_reply(earlier):
+            error = reply.info.get("error")
+        else:
+            error = next((notice.data for notice in notices if notice.kind == "error"), None)
+        if error:
+            return Ending("interrupted" if error.get("name") == ABORTED else "error", error_text(error), error)
+        if self._prompt_error or not reply:
+            return Ending("error", self._prompt_error.cause if self._prompt_error else "OpenCode gave no reply")
+        return Ending()
+
+    def finish_turn(self) -> None:
+        """Stop the agent if it still works, and take in everything up to now."""
+        try:
+            if not self._idle.is_set():
+                self._client.abort(self._session.id)
+                self._idle.wait(_ABORT_SECONDS)
+        finally:
+            deadline = time.monotonic() + _ABORT_SECONDS
+            while time.monotonic() < deadline and (frame := self._next_frame()):
+                self._recording.add(frame)
+        self._catch_up(self._session.id)
+
+    def _listen(self) -> None:
+        while not self._closed.is_set():
+            for frame in self._client.events():
+                self._connected.set()
+                self._inbox.put(frame | {"received": _now()})
+            self._closed.wait(0.2)
+
+    def _prompt(self, text: str, agent: str, model: str | None) -> None:
+        try:
+            self._client.prompt(self._session.id, text, agent, model)
+        except AgentError as error:
+            self._prompt_error = error
+        finally:
+            self._idle.set()
+
+    def _next_frame(self) -> Json | None:
+        with suppress(queue.Empty):
+            return self._inbox.get(timeout=_SETTLE_SECONDS)
+        return None
+
+    def _pump(self) -> None:
+        if frame := self._next_frame():
+            self._handle(frame)
+
+    def _handle(self, frame: Json) -> None:
+        self._recording.add(frame)
+        data = as_object(frame.get("properties"))
+        part = as_object(data.get("part"))
+        # A request can be gone by now: one refusal also rejects the others that wait.
+        with suppress(RequestFailedError):
+            match frame.get("type"):
+                case "permission.asked" | "permission.updated" if self._is_new(data["id"]):
+                    self._answer_permission(data)
+                case "question.asked" if self._is_new(data["id"]):
+                    options = ([option["label"] for option in asked.get("options", [])] for asked in data["questions"])
+                    self._client.answer_question(data, [answer_question(self._strategy, each) for each in options])
+                case _ if as_object(part.get("state")).get("status") == "running" and self._is_new(part["id"]):
+                    self._on_tool(part["tool"])
+
+    def _answer_permission(self, request: Json) -> None:
+        answer = answer_permission(self._strategy, request.get("permission") or request["type"])
+        self._client.answer_permission(request, answer)
+        replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
+        self._recording.add({"type": "permission.replied", "properties": replied, "received": _now()})
+
+    def _poll(self, *, whole: bool) -> None:
+        """A request that the stream lost would hold the turn until it times out."""
+        self._next_poll = time.monotonic() + _POLL_SECONDS
+        with suppress(ServerLostError):  # a busy server is slow; a dead one also breaks the prompt call
+            for kind in ("permission", "question"):
+                for request in self._client.pending(kind):
+                    self._handle({"type": f"{kind}.asked", "properties": request, "received": _now()})
+            if whole:
+                self._catch_up(self._session.id)
+
+    def _catch_up(self, session_id: str) -> None:
+        """Add what the stream did not deliver, from the messages API."""
+        known = self._recording.sessions[session_id].messages
+        for entry in self._client.messages(session_id):
+            message = known.get(entry["info"]["id"], Message())
+            if entry["info"] != message.info:
+                self._recording.add({"type": "message.updated", "properties": {"info": entry["info"]}})
+            for part in entry["parts"]:
+                if part != message.parts.get(part["id"]):
+                    self._recording.add({"type": "message.part.updated", "properties": {"part": part}})
+        for child in self._client.children(session_id):
+            self._recording.add({"type": "session.updated", "properties": {"info": child}})
+            self._catch_up(child["id"])
+
+    def _last_reply(self, earlier: set[str]) -> Message | None:
+        new = (message for key, message in self._session.messages.items() if key not in earlier)
+        return max((m for m in new if m.info.get("role") == "assistant"), key=lambda m: m.created, default=None)
+
+    def _is_new(self, key: str) -> bool:
+        new = key not in self._handled
+        self._handled.add(key)
+        return new
+
+
+def _now() -> int:
+    return time.time_ns() // 1_000_000

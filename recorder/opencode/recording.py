@@ -1,0 +1,71 @@
+"""One case's run as a list of records: OpenCode's events, and the recorder's own. The trace follows from them."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from recorder.jsontext import as_object, without
+from recorder.opencode.normalise import normalise
+from recorder.opencode.sessions import Sessions
+from recorder.workspace import Change
+from tracestore.events import Event, FileEffect, Json, Outcome, Trace
+
+
+class Recording:
+    def __init__(self, journal: Callable[[Json], None] | None = None) -> None:
+        self.sessions = Sessions()
+        self.session_id: str | None = None
+        self._journal = journal
+        self._last_journalled: Json | None = None
+        self._facts: Json = {}
+        self._changes: list[Change] | None = None
+        self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
+
+    def begin(self, session_id: str, facts: Json) -> None:
+        """`facts` are fields of the trace."""
+        self.add({"type": "recording.began", "session_id": session_id, "facts": facts})
+
+    def end(self, outcome: Outcome, reason: str | None, changes: list[Change]) -> None:
+        ending = {"outcome": outcome, "outcome_reason": reason}
+        self.add({"type": "recording.ended", "ending": ending, "changes": [change._asdict() for change in changes]})
+
+    def add(self, record: Json) -> None:
+        if record.get("type") == "recording.began":
+            self.session_id, self._facts = record["session_id"], record["facts"]
+        elif record.get("type") == "recording.ended":
+            self._ending, self._changes = record["ending"], [Change(**change) for change in record["changes"]]
+        elif not self.sessions.apply(record):
+            return
+        if self._journal and (durable := _durable(record)):
+            if (content := without(durable, "id", "received")) != self._last_journalled:
+                self._journal(durable)
+            self._last_journalled = content
+
+    def trace(self) -> Trace | None:
+        """None if no prompt was sent."""
+        if self.session_id is None or not self.sessions[self.session_id].messages:
+            return None
+        trace = replace(normalise(self.session_id, self.sessions), recorded=True, **self._facts, **self._ending)
+        if self._changes is not None:
+            trace.blind_spots = [spot for spot in trace.blind_spots if spot != "file_contents"]
+        for change in self._changes or ():
+            effect = FileEffect("delete" if change.what == "deleted" else "write", change.path, "filesystem")
+            extra = {key: value for key, value in change._asdict().items() if value and key not in ("path", "text")}
+            trace.append(Event("file", trace.trace_id, output=change.text, files=[effect], extra=extra))
+        return trace
+
+
+def _durable(record: Json) -> Json | None:
+    """Without text that is still arriving: half a secret matches no pattern, and would reach the disk."""
+    if record["type"] == "message.part.delta":
+        return None
+    if record["type"] != "message.part.updated":
+        return record
+    part = record["properties"]["part"]
+    state, times = as_object(part.get("state")), as_object(part.get("time"))
+    if "start" in times and "end" not in times:
+        return None
+    if state.get("status") in ("pending", "running"):
+        part = part | {
+            "state": without(state, "raw") | {"metadata": without(as_object(state.get("metadata")), "output")}
+        }
+    return record | {"properties": {"part": part}}

@@ -1,0 +1,30 @@
+"""Turns the journals of dead recorders into traces. Every command that writes starts with it."""
+
+import logging
+
+from recorder.ingest import ingest
+from recorder.journal import abandoned
+from recorder.opencode.recording import Recording
+from recorder.redaction import Redactor
+from tracestore.folder import Folder
+from tracestore.snapshot import open_snapshot
+
+log = logging.getLogger(__name__)
+
+
+def recover(folder: Folder, redactor: Redactor) -> None:
+    with folder.explaining("recover a recording in"):
+        for path, records in abandoned(folder):
+            recording = Recording()
+            for record in records:
+                recording.add(record)
+            if (trace := recording.trace()) and not _is_stored(folder, trace.trace_id):
+                ingest(folder, [trace], redactor)
+                log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
+            path.unlink()
+
+
+def _is_stored(folder: Folder, trace_id: str) -> bool:
+    """The recorder may have died between storing its trace and removing its journal."""
+    with open_snapshot(folder) as snapshot:
+        return bool(snapshot.rows("SELECT 1 FROM internal.selected WHERE trace_id = ? AND recorded", trace_id))

@@ -1,0 +1,122 @@
+"""Removes secrets from everything that is about to be stored."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recorder.secret_patterns import (
+    ASSIGNMENT,
+    SHAPES,
+    is_placeholder,
+    is_secret_assignment,
+    is_secret_literal,
+    is_secret_variable,
+)
+from tracestore.errors import InputError
+from tracestore.events import Trace
+from tracestore.project import SETTINGS_FILE
+
+_MARK = "[REDACTED:"
+_MARKS = re.compile(r"(\[REDACTED:[a-z-]+\])")
+
+
+class Redactor:
+    """One RE2 scan finds the few values that may hold a secret, and only those are searched in Python."""
+
+    def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
+        self._custom = [_checked(pattern) for pattern in patterns]
+        values = {value for name, value in environment.items() if is_secret_variable(name, value)}
+        self._values = sorted((value for value in values if value.isprintable()), key=len, reverse=True)
+        self._replacers: list[Callable[[str], str]] = [
+            *(partial(re.compile(shape, re.ASCII).sub, partial(_mask_shape, kind)) for kind, shape in SHAPES.items()),
+            partial(re.compile(ASSIGNMENT).sub, _mask_assignment),
+        ]
+        literals = (r"\Q" + value.replace(r"\E", r"\E\\E\Q") + r"\E" for value in [_MARK, *self._values])
+        self._suspect = "|".join(f"(?:{part})" for part in [*SHAPES.values(), ASSIGNMENT, *self._custom, *literals])
+
+    def redact_traces(self, traces: list[Trace]) -> None:
+        events = [event for trace in traces for event in trace.events]
+        contents = [[event.text, event.args, event.output, event.reply, event.extra] for event in events]
+        for number in self._suspects(contents):
+            event, clean = events[number], self._clean(contents[number])
+            event.text, event.args, event.output, event.reply, event.extra = clean
+            # Marks are counted, not replacements, so that what a journal had already lost is included.
+            event.redactions = sum(text.count(_MARK) for text in _texts(clean))
+        labels = [[trace.title, trace.outcome_reason] for trace in traces]
+        for number in self._suspects(labels):
+            traces[number].title, traces[number].outcome_reason = self._clean(labels[number])
+
+    def redact(self, value: Any) -> Any:
+        """A JSON value without its secrets."""
+        return self._clean(value) if self._suspects([value]) else value
+
+    def _suspects(self, values: list[Any]) -> list[int]:
+        texts = pa.array(["\n".join(_texts(value)) for value in values], pa.large_string())
+        numbers: list[int] = pc.indices_nonzero(pc.match_substring_regex(texts, self._suspect)).to_pylist()
+        return numbers
+
+    def _clean(self, value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {self._clean(key): self._clean(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        if not isinstance(value, str):
+            return value
+        if is_secret_literal(name, value):
+            return _mark("secret")
+        for secret in self._values:
+            value = value.replace(secret, _mark("environment"))
+        for replace in self._replacers:
+            value = replace(value)
+        for pattern in self._custom:
+            pieces = _MARKS.split(value)  # a broad pattern must not eat the marks
+            pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, _mark("custom")).to_pylist()
+            value = "".join(pieces)
+        return value
+
+
+def _texts(value: Any) -> Iterator[str]:
+    """Every string in a JSON value, with a key written so that it reads as an assignment."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            if item is not None:
+                yield from _texts(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{key}=''" if isinstance(item, str) else key
+            yield from _texts(item)
+
+
+def _mark(kind: str) -> str:
+    return f"{_MARK}{kind}]"
+
+
+def _mask(match: re.Match[str], group: int, kind: str) -> str:
+    return match.string[match.start() : match.start(group)] + _mark(kind) + match.string[match.end(group) : match.end()]
+
+
+def _mask_shape(kind: str, match: re.Match[str]) -> str:
+    if match.lastindex and is_placeholder(match[match.lastindex]):
+        return match[0]
+    return _mask(match, match.lastindex or 0, kind)
+
+
+def _mask_assignment(match: re.Match[str]) -> str:
+    return _mask(match, match.lastindex or 0, "secret") if is_secret_assignment(match) else match[0]
+
+
+def _checked(pattern: str) -> str:
+    try:
+        matches_nothing = pc.match_substring_regex(pa.array([""]), pattern)[0].as_py()
+    except pa.ArrowInvalid as error:
+        cause = f"{SETTINGS_FILE}: the redact pattern '{pattern}' is wrong: {error}"
+        raise InputError(cause, "Patterns are RE2, which has no look-around or back-references.") from error
+    if matches_nothing:
+        raise InputError(f"{SETTINGS_FILE}: the redact pattern '{pattern}' matches empty text.", "Use + in place of *.")
+    return f"(?m:{pattern})"

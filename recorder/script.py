@@ -1,0 +1,69 @@
+"""A script: the model's replies for one case, written in `NAME.script.yaml` beside it."""
+
+from pathlib import Path
+from typing import Self
+
+from pydantic import Field, JsonValue, NonNegativeInt, model_validator
+
+from tracestore import yamlfile
+from tracestore.cases import SCRIPT_SUFFIX, CamelCaseModel, Case
+from tracestore.errors import InputError
+from tracestore.textfile import read_text
+from tracestore.yamlfile import OneOrMore
+
+
+class Call(CamelCaseModel):
+    tool: str
+    args: dict[str, JsonValue] = {}
+    child: "list[Reply]" = []
+
+
+class Failure(CamelCaseModel):
+    status: int = Field(ge=400, le=599)
+    message: str = "Scripted failure"
+
+
+class Reply(CamelCaseModel):
+    """One answer of the model. A single call can be written in place, with `tool`, `args` and `child`."""
+
+    text: str | None = None
+    reasoning: str | None = None
+    tool: str | None = None
+    args: dict[str, JsonValue] = {}
+    child: "list[Reply]" = []
+    calls: list[Call] = []
+    error: Failure | None = None
+    delay_ms: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _says_one_thing(self) -> Self:
+        if (self.args or self.child) and not self.tool:
+            raise ValueError("'args' and 'child' need a 'tool'")
+        if (self.text is not None or bool(self.all_calls)) == bool(self.error):
+            raise ValueError("a reply needs 'text', 'tool' or 'calls', or else an 'error'")
+        return self
+
+    @property
+    def all_calls(self) -> list[Call]:
+        return [Call(tool=self.tool, args=self.args, child=self.child), *self.calls] if self.tool else self.calls
+
+
+class Turn(CamelCaseModel):
+    replies: OneOrMore[Reply]
+
+
+class Script(CamelCaseModel):
+    model: str = Field("model", pattern=r"^[\w.-]+$")
+    turns: list[Turn]
+
+
+def load_script(case_path: Path, case: Case) -> Script:
+    path = case_path.with_name(case_path.stem + SCRIPT_SUFFIX)
+    if not path.exists():
+        remedy = f"Write the model's replies in {path}, or record without --scripted."
+        raise InputError(f"{case_path} has no script.", remedy)
+    script = yamlfile.parse(Script, read_text(path), str(path))
+    if len(script.turns) != len(case.turns):
+        cause = f"{path} has {len(script.turns)} turn(s), but its case has {len(case.turns)} prompt(s)."
+        raise InputError(cause, "Give each prompt one entry under `turns`.")
+    return script

@@ -1,0 +1,83 @@
+"""What secrets look like. Every pattern is valid both for RE2, which scans, and for `re`, which replaces."""
+
+import re
+
+_PRIVATE_KEY = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
+# A line break, real or escaped, and the line number or diff mark that a tool puts after it.
+_BREAK = r"(?:\s|\\[rn])+(?:[0-9]+[:|\t→]\s*)?"
+
+# Where a pattern has a group, only the group is secret.
+SHAPES = {
+    "private-key": _PRIVATE_KEY.format("BEGIN")
+    # Whole; else cut short, as in a preview. A header with no key material after it is just code.
+    + rf"(?:[^-]{{0,200}}(?:[A-Za-z]+-[^-]{{0,80}}){{0,6}}[A-Za-z0-9+/]{{16}}(?:[^-]|-[^-])*"
+    + _PRIVATE_KEY.format("END")
+    + rf"|(?:{_BREAK}[A-Za-z0-9+/=]{{16,}})+)",
+    "api-key": r"\b(?:sk-(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9]{20,}"
+    r"|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}|AIza[A-Za-z0-9_-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
+    r"|(?:xai-|gsk_|pplx-|hf_|r8_)[A-Za-z0-9]{30,}|SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,})",
+    "token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,}|glpat-[A-Za-z0-9_-]{20,}"
+    r"|xox[abeprs]-[0-9][A-Za-z0-9-]{10,}|xapp-[0-9][A-Za-z0-9-]{20,}|npm_[A-Za-z0-9]{36}|pypi-AgE[A-Za-z0-9_-]{40,}"
+    r"|ya29\.[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
+    "webhook": r"hooks\.slack\.com/services/([A-Za-z0-9/]{30,})",
+    "authorization": r"""(?i:authorization["']?\s*[:=]\s*["']?(?:basic|token|bearer)) ([A-Za-z0-9._~+/=-]{8,})""",
+    "bearer": r"\bBearer ([A-Za-z0-9._~+/=-]{20,})",
+    "password": r"""://[^\s/:@"'<>]*:([^\s/"'<>]+)@[A-Za-z0-9\[]""",
+}
+
+_PASSWORD_NAME = r"passw(?:or)?d|passphrase|[_-]pass|[_-]pwd"
+_KEY_NAME = r"secret|token|(?:api|access|secret|private|account|signing|encryption)[_-]?key"
+_SECRET_NAME = re.compile(f"(?i)(?:({_PASSWORD_NAME})|{_KEY_NAME})$")
+ASSIGNMENT = (
+    rf"(?P<name>(?i:{_PASSWORD_NAME}|{_KEY_NAME}))"
+    r"""(?:\\?["']\]?)?(?P<sign>[ \t]*(?::[ \t]*(?:str|string)[ \t]*=|:=|=>|=|:)[ \t]*)"""
+    r"""(?:\\?"(?P<double>[^"\n]*?)\\?"|'(?P<single>[^'\n]*)'|(?P<bare>[^\s"'`,;&=][^\s"'`,;&]*))"""
+)
+
+_PLACEHOLDER = re.compile(
+    r"(?i)^(?:\$[({a-z_]+[\w:.-]*[)}]?|%\(?\w+\)?[s%]?|\W+|x+|true|false|null|none|nil|undefined|required|string)$"
+    r"|\$[({]|\{\{|^\{.*\}$|^<|\[REDACTED|\.\.\.|^your[_-]|^(?:\.{0,2}|~)/[\w.-]+/"
+)
+_CODE = re.compile(r"^[*&!]?[\w.?:>-]*[(\[{<]|^[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}!]*$")
+_MENTIONS_A_SECRET = re.compile(r"(?i)passw|secret|token|key")
+_WORDS = re.compile(r"[A-Za-z_ .:-]+")
+_SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:\w*KEY|\w*TOKEN|SECRET\w*|\w*PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)$")
+
+
+def is_placeholder(value: str) -> bool:
+    return bool(_PLACEHOLDER.search(value))
+
+
+def is_secret_literal(name: str, value: str) -> bool:
+    """Whether `value`, known to be data and not code, is a secret when it is called `name`."""
+    named = _SECRET_NAME.search(name)
+    if not named or is_placeholder(value):
+        return False
+    plain_words = bool(_WORDS.fullmatch(value))
+    if plain_words and _MENTIONS_A_SECRET.search(value):  # a label or a field's name: "Enter your password"
+        return False
+    if named[1]:
+        return len(value) >= 4
+    # Lexers have tokens too, so these must look generated.
+    return len(value) >= 8 and " " not in value and (not plain_words or (len(value) >= 20 and value.isalpha()))
+
+
+def is_secret_assignment(match: re.Match[str]) -> bool:
+    name, bare = match["name"], match["bare"]
+    if bare is None:
+        return is_secret_literal(name, match["double"] or match["single"] or "")
+    if _CODE.search(bare):
+        return False
+    before = match.string[max(0, match.start() - 80) : match.start()]
+    # `DB_PASSWORD=x`, `--password=x`, `;password=x` and a line of an .env file hold data. Elsewhere a bare word
+    # is more likely a variable or a type, unless it has digits in it.
+    if match["sign"] == "=" and (name.isupper() or re.search(r"(?:^|[\n;?&]|--)[\w-]*$", before)):
+        return is_secret_literal(name, bare)
+    word = bare.rstrip(")]}:.")
+    variable = match["sign"].strip() != ":" and word.isidentifier() and bool(_MENTIONS_A_SECRET.search(word))
+    return len(word) >= 6 and bool(re.search(r"\d", word)) and not variable and is_secret_literal(name, word)
+
+
+def is_secret_variable(name: str, value: str) -> bool:
+    """Short values and paths are left out: replacing them everywhere would ruin ordinary text."""
+    return bool(_SECRET_VARIABLE.search(name)) and len(value) >= 8 and not is_placeholder(value)

@@ -1,0 +1,140 @@
+"""A fresh copy of the project for an agent to work in, and what the agent changed there."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pathspec import GitIgnoreSpec
+
+from tracestore.errors import InputError
+from tracestore.git import git
+
+_DEPENDENCY_FOLDERS = (
+    *("node_modules", "bower_components", ".pnpm-store", ".next", ".gradle", ".terraform", "Pods"),
+    *(".venv", "venv", ".tox", ".nox", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
+)
+_LARGEST_TEXT = 1 << 20
+_ALL_TEXT = 32 << 20
+
+
+class Change(NamedTuple):
+    path: str
+    what: Literal["added", "modified", "deleted"]
+    size: int | None = None
+    sha256: str | None = None
+    link: str | None = None
+    text: str | None = None
+
+
+class _State(NamedTuple):
+    stamp: tuple[int, ...]
+    digest: str
+
+
+class Workspace:
+    def __init__(self, source: Path, path: Path, exclude: Sequence[str], stores: Sequence[Path]) -> None:
+        if not source.is_dir():
+            raise InputError(f"The project folder {source} does not exist.", "Correct `project` in evals/trace.yaml.")
+        self.path = path
+        self._source = source
+        self._excluded = GitIgnoreSpec.from_lines([".env*", *(f"{name}/" for name in _DEPENDENCY_FOLDERS), *exclude])
+        self._never_copied = {*stores, path.parent}
+        self._before: dict[str, _State] = {}
+
+    def create(self) -> None:
+        try:
+            self.path.mkdir()
+            for name, entry in self._walk(self._source):
+                if entry.is_symlink() and not self._excluded.match_file(name):
+                    (self.path / name).symlink_to(self._link_target(Path(entry.path)))
+                elif entry.is_dir(follow_symlinks=False):
+                    (self.path / name).mkdir()
+                elif entry.is_file() and not self._excluded.match_file(name):
+                    shutil.copy2(entry.path, self.path / name)
+        except OSError as error:
+            cause = f"Cannot copy {error.filename or self._source}: {error.strerror}."
+            raise InputError(cause, "Leave it out with `exclude` in evals/trace.yaml, or free some space.") from error
+        # Without a repository of its own, OpenCode takes `/` for the project's root.
+        if git(self.path, "init", "--quiet", "--template=", "--initial-branch=main") is not None:
+            for key, value in (("user.name", "trace"), ("user.email", "trace@localhost"), ("commit.gpgsign", "false")):
+                git(self.path, "config", key, value)
+            git(self.path, "add", "--all")
+            git(self.path, "-c", f"core.hooksPath={os.devnull}", "commit", "--quiet", "--allow-empty", "-m", "Start")
+
+    def mark(self) -> None:
+        """Changes are counted from now."""
+        self._before = self._states()
+
+    def changes(self) -> list[Change]:
+        """By comparing the file system, since git would miss what is written into ignored folders."""
+        before, after = self._before, self._states()
+        changes = [Change(name, "deleted") for name in before.keys() - after.keys()]
+        room = _ALL_TEXT
+        for name, state in after.items():
+            if name not in before or before[name].digest != state.digest:
+                changes.append(self._describe(name, state, min(room, _LARGEST_TEXT)))
+                room -= len(changes[-1].text or "")
+        return sorted(change._replace(path=_printable(change.path)) for change in changes)
+
+    def _walk(self, top: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+        with os.scandir(top / prefix) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.name == ".git" or Path(entry.path) in self._never_copied:
+                continue
+            if not entry.is_dir(follow_symlinks=False):
+                yield name, entry
+            elif not self._excluded.match_file(f"{name}/"):
+                yield name, entry
+                if top != self.path or os.access(entry.path, os.R_OK | os.X_OK):  # an agent may lock a folder
+                    yield from self._walk(top, f"{name}/")
+
+    def _link_target(self, link: Path) -> str:
+        """A link into the project leads into the copy, never back to the original; any other leads where it did."""
+        written = os.readlink(link)
+        target = Path(os.path.normpath(link.parent / written))
+        if not target.is_relative_to(self._source):
+            target = Path(os.path.realpath(target))
+        return os.path.relpath(target, link.parent) if target.is_relative_to(self._source) else str(target)
+
+    def _states(self) -> dict[str, _State]:
+        states = {}
+        for name, entry in self._walk(self.path) if self.path.is_dir() else ():
+            try:
+                status = entry.stat(follow_symlinks=False)
+                stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+                if name in self._before and self._before[name].stamp == stamp:
+                    states[name] = self._before[name]
+                elif stat.S_ISLNK(status.st_mode):
+                    states[name] = _State(stamp, f"link {os.readlink(entry.path)}")
+                elif stat.S_ISREG(status.st_mode):
+                    with open(entry.path, "rb") as stream:
+                        states[name] = _State(stamp, hashlib.file_digest(stream, "sha256").hexdigest())
+            except FileNotFoundError:  # a process that the agent left running removed it
+                continue
+            except PermissionError:
+                states[name] = _State((), "unreadable")
+        return states
+
+    def _describe(self, name: str, state: _State, room: int) -> Change:
+        change = Change(name, "modified" if name in self._before else "added")
+        if state.digest.startswith("link "):
+            return change._replace(link=_printable(state.digest.removeprefix("link ")))
+        if not state.stamp:
+            return change
+        change = change._replace(size=state.stamp[0], sha256=state.digest)
+        try:
+            text = (self.path / name).read_bytes().decode() if state.stamp[0] <= room else None
+        except (OSError, UnicodeDecodeError):
+            return change
+        return change if text is None or "\0" in text else change._replace(text=text)
+
+
+def _printable(name: str) -> str:
+    """A file's name need not be UTF-8."""
+    return os.fsencode(name).decode(errors="replace")
