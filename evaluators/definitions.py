@@ -1,0 +1,110 @@
+"""Rules and shared views as they are written: a SQL file with a YAML header."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import JsonValue
+
+from tracestore import yamlfile
+from tracestore.errors import InputError, QueryError
+from tracestore.events import BlindSpot
+from tracestore.project import Project
+from tracestore.sqltext import subquery
+from tracestore.textfile import read_text
+from tracestore.yamlfile import Model, OneOrMore
+
+BEHAVIOR = "behavior"  # what the expectations of a case are reported under
+BUILT_IN = Path(__file__).parent
+_HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
+_RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases"}
+
+Severity = Literal["error", "warning", "info"]
+
+
+class Header(Model):
+    description: str = ""
+    severity: Severity = "error"
+    params: dict[str, JsonValue] = {}
+    applies: str | None = None
+    needs: OneOrMore[BlindSpot] = []
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`query` and `applies` are in brackets, and known to be a single query each."""
+
+    name: str
+    path: Path
+    header: Header
+    query: str
+    applies: str | None
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        text = read_text(path)
+        header = Header()
+        if found := _HEADER.match(text):
+            # Blank lines stand in for what is cut out, so that errors name the file's own lines.
+            header = yamlfile.parse(Header, "\n" * text.count("\n", 0, found.start(1)) + found[1], str(path))
+            text = "\n" * found[0].count("\n") + text[found.end() :]
+        elif text.lstrip().startswith("/*"):
+            raise InputError(f"{path}: the header does not end.", "End it with a line that holds only */.")
+        try:
+            return cls(path.stem, path, header, subquery(text), subquery(header.applies) if header.applies else None)
+        except QueryError as error:
+            raise QueryError(f"{path}: {error.cause}", error.remedy) from error
+
+    @property
+    def sql(self) -> str:
+        return f"{self.query} {self.applies or ''}"
+
+
+@dataclass(frozen=True)
+class Rulebook:
+    rules: dict[str, Definition]
+    views: dict[str, Definition]
+    expectations: list[Definition]
+    built_in: frozenset[str]
+
+    @classmethod
+    def load(cls, project: Project, extra_folders: Sequence[Path] = ()) -> Self:
+        """Built-in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
+        for folder in extra_folders:
+            if not any(_sql_files(folder) + _sql_files(folder / "views")):
+                raise InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
+        own = [project.evals / "rules", *extra_folders]
+        rules = _load([BUILT_IN / "rules", *own], reserved={BEHAVIOR})
+        views = _load([BUILT_IN / "views", *(folder / "views" for folder in own)], reserved=_RESERVED_VIEWS)
+        expectations = list(_load([BUILT_IN / "expectations"], reserved=set()).values())
+        return cls(rules, views, expectations, frozenset(path.stem for path in _sql_files(BUILT_IN / "rules")))
+
+    def views_used_by(self, queries: Iterable[str]) -> list[Definition]:
+        """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""
+        ordered: list[Definition] = []
+        unvisited = dict(self.views)
+
+        def visit(sql: str) -> None:
+            words = set(re.findall(r"\w+", re.sub(r"--.*", "", sql).lower()))
+            for name in [name for name in unvisited if name.lower() in words]:
+                if view := unvisited.pop(name, None):
+                    visit(view.query)
+                    ordered.append(view)
+
+        visit("\n".join(queries))
+        return ordered
+
+
+def _sql_files(folder: Path) -> list[Path]:
+    """Not by glob, which takes a folder that cannot be read for an empty one."""
+    files = sorted(folder.iterdir()) if folder.is_dir() else []
+    return [path for path in files if path.suffix.lower() == ".sql" and not path.name.startswith(".")]
+
+
+def _load(folders: list[Path], reserved: set[str]) -> dict[str, Definition]:
+    paths = {path.stem: path for folder in folders for path in _sql_files(folder)}
+    for name in reserved & paths.keys():
+        raise InputError(f"{paths[name]}: the name '{name}' is taken.", "Rename the file.")
+    return {name: Definition.load(paths[name]) for name in sorted(paths)}

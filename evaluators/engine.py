@@ -1,0 +1,160 @@
+"""Runs rules and expectations over a snapshot, each as one query for all the traces of a profile."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, get_args
+
+from evaluators.definitions import BEHAVIOR, BUILT_IN, Definition, Rulebook, Severity
+from evaluators.profiles import FALLBACK, Profile
+from tracestore.errors import InputError, QueryError, suggest
+from tracestore.snapshot import Snapshot
+from tracestore.sqltext import identifier, literal
+
+_TABLES = """
+    CREATE TABLE internal.judged (trace_id VARCHAR, rule VARCHAR);
+    CREATE TABLE internal.rule_verdicts (trace_id VARCHAR, rule VARCHAR, verdict VARCHAR);
+    CREATE TABLE internal.findings (
+        trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR)"""
+
+
+class Engine:
+    """The snapshot must have the view `cases` wherever a query uses it."""
+
+    def __init__(self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile]) -> None:
+        self._snapshot = snapshot
+        self._rulebook = rulebook
+        self._profiles = profiles
+
+    def judge(self, only: Sequence[str] = (), profile: str | None = None) -> None:
+        """Make the tables of `verdicts.sql`. `only` replaces each profile's rules, and `profile` each agent's."""
+        for name in only:
+            if name != BEHAVIOR and name not in self._rulebook.rules:
+                raise InputError(f"There is no rule '{name}'.", suggest(name, [*self._rulebook.rules, BEHAVIOR]))
+        self._snapshot.execute(_TABLES)
+        self._assign_profiles(profile)
+        used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
+        for (name,) in used:
+            self._snapshot.focus("trace_id IN (SELECT trace_id FROM internal.profiles WHERE profile = ?)", name)
+            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only))
+        self._snapshot.focus()
+        self._snapshot.execute((BUILT_IN / "verdicts.sql").read_text(encoding="utf-8"))
+
+    def rehearse(self) -> None:
+        """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
+        self._snapshot.execute(_TABLES)
+        for profile in self._profiles.values():
+            self._run(profile, list(self._rulebook.rules))
+
+    def profile(self, name: str) -> Profile:
+        if name not in self._profiles:
+            raise InputError(f"There is no profile '{name}'.", suggest(name, self._profiles))
+        return self._profiles[name]
+
+    def define_views(self, views: list[Definition], profile: Profile, *, materialise: bool) -> None:
+        for view in views:
+            with _blaming(view):
+                self._set(profile.values_for(view))
+                kind = "TABLE" if materialise else "VIEW"
+                self._snapshot.execute(f"CREATE OR REPLACE {kind} {identifier(view.name)} AS FROM {view.query}")
+
+    def _assign_profiles(self, forced: str | None) -> None:
+        choices = "".join(
+            f"WHEN agent_key(trace_agent) = agent_key({literal(agent)}) THEN {literal(profile.name)} "
+            for profile in self._profiles.values()
+            for agent in profile.agents
+        )
+        choice = (
+            f"CASE {choices} WHEN true THEN '{FALLBACK}' END" if forced is None else literal(self.profile(forced).name)
+        )
+        self._snapshot.execute(
+            f"CREATE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"
+        )
+
+    def _assign_rules(self, profile: Profile, only: Sequence[str]) -> list[str]:
+        """Note which rules judge each trace in scope, and return them all."""
+        self._snapshot.execute(
+            """
+            INSERT INTO internal.judged
+            SELECT DISTINCT trace_id, rule FROM (
+                SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM internal.scope
+                UNION ALL
+                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || [$3]) FROM cases WHERE NOT $2
+            ) LEFT JOIN cases USING (trace_id)
+            WHERE if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
+            list(only or profile.rules),
+            bool(only),
+            BEHAVIOR,
+        )
+        query = "SELECT DISTINCT rule FROM internal.judged SEMI JOIN internal.scope USING (trace_id) ORDER BY 1"
+        return [name for (name,) in self._snapshot.rows(query)]
+
+    def _run(self, profile: Profile, names: list[str]) -> None:
+        rules = [self._rulebook.rules[name] for name in names if name != BEHAVIOR]
+        expectations = self._rulebook.expectations if BEHAVIOR in names else []
+        views = self._rulebook.views_used_by(each.sql for each in (*rules, *expectations))
+        self.define_views(views, profile, materialise=True)
+        shared = {
+            name: value for view in self._rulebook.views.values() for name, value in profile.values_for(view).items()
+        }
+        for rule in rules:
+            with _blaming(rule):
+                own = profile.values_for(rule)
+                self._set(shared | own)
+                self._run_rule(rule)
+                for name in own:  # or a later rule that forgot to declare it would work by luck
+                    self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
+        for expectation in expectations:
+            with _blaming(expectation):
+                self._collect(expectation, BEHAVIOR, "FROM internal.judged")
+
+    def _run_rule(self, rule: Definition) -> None:
+        name = literal(rule.name)
+        applies = f"trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})" if rule.applies else "true"
+        if rule.applies:
+            self._columns(rule.applies, "`applies`")
+        self._snapshot.execute(f"""INSERT INTO internal.rule_verdicts SELECT trace_id, rule, CASE WHEN ({applies})
+                IS NOT TRUE THEN 'n/a'
+                WHEN list_has_any(blind_spots, [{", ".join(map(literal, rule.header.needs))}]::VARCHAR[]) THEN 'unknown'
+                ELSE 'pass' END
+            FROM internal.judged JOIN internal.scope USING (trace_id) WHERE rule = {name}""")
+        self._collect(rule, rule.name, "FROM (FROM internal.rule_verdicts WHERE verdict = 'pass')")
+        query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
+        [(odd,)] = self._snapshot.rows(query, rule.name, list(get_args(Severity)))
+        if odd is not None:
+            raise QueryError(f"'{odd}' is not a severity.", "Use error, warning or info.")
+
+    def _collect(self, definition: Definition, rule: str, judged: str) -> None:
+        """Keep the rows of `definition` for those traces in scope that the query `judged` lists under `rule`."""
+        present = self._columns(definition.query, "The query")
+        defaults = {
+            "type": literal(definition.name),
+            "severity": literal(definition.header.severity),
+            "seq": "NULL",
+            "message": literal(" ".join(definition.header.description.split()) or f"violates {definition.name}"),
+        }
+        values = (
+            f"coalesce(found.{c}::VARCHAR, {default})" if c in present else default for c, default in defaults.items()
+        )
+        self._snapshot.execute(
+            f"INSERT INTO internal.findings SELECT found.trace_id, {literal(rule)}, {', '.join(values)} "
+            f"FROM {definition.query} found WHERE found.trace_id::VARCHAR IN "
+            f"(SELECT trace_id {judged} SEMI JOIN internal.scope USING (trace_id) WHERE rule = {literal(rule)})"
+        )
+
+    def _columns(self, query: str, what: str) -> set[str]:
+        columns = {row[0].lower() for row in self._snapshot.rows(f"DESCRIBE FROM {query}")}
+        if "trace_id" not in columns:
+            raise QueryError(f"{what} returns no trace_id.", "Add that column to its SELECT.")
+        return columns
+
+    def _set(self, values: dict[str, Any]) -> None:
+        for name, value in values.items():
+            self._snapshot.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
+
+
+@contextmanager
+def _blaming(definition: Definition) -> Iterator[None]:
+    try:
+        yield
+    except QueryError as error:
+        raise QueryError(f"{definition.path}: {error.cause}", error.remedy) from error

@@ -1,0 +1,57 @@
+"""Which rules, with which parameters, judge which agents."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from evaluators.definitions import Definition, Rulebook
+from tracestore.errors import InputError, suggest
+from tracestore.project import SETTINGS_FILE, ProfileSettings, Settings
+
+FALLBACK = "general"
+_BUILT_IN = {
+    "openagent": ProfileSettings(agents=["OpenAgent", "OpenCoder"], rules=["context-loading"]),
+    FALLBACK: ProfileSettings(),
+}
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    agents: list[str]
+    rules: list[str]
+    params: dict[str, Any]
+
+    def values_for(self, definition: Definition) -> dict[str, Any]:
+        """A single value will do where the default is a list."""
+        values = {}
+        for name, default in definition.header.params.items():
+            value = self.params.get(name, default)
+            values[name] = [value] if isinstance(default, list) and not isinstance(value, list) else value
+        return values
+
+
+def load_profiles(settings: Settings, rulebook: Rulebook) -> dict[str, Profile]:
+    """The user's own come first, since an agent gets the first profile that names it."""
+    chosen = settings.profiles
+    listed = {rule for profile in chosen.values() for rule in profile.rules or ()}
+    everywhere = [rule for rule in rulebook.rules if rule not in rulebook.built_in and rule not in listed]
+    params = {name for each in (*rulebook.rules.values(), *rulebook.views.values()) for name in each.header.params}
+
+    profiles = {}
+    for name in sorted(chosen | _BUILT_IN, key=lambda name: name in _BUILT_IN):
+        base, own = _BUILT_IN.get(name, ProfileSettings()), chosen.get(name, ProfileSettings())
+        rules = (base.rules if own.rules is None else own.rules) or []
+        _require_known([*rules, *own.skip], rulebook.rules, "rule", name)
+        _require_known(own.params, params, "parameter", name)
+        agents = (base.agents if own.agents is None else own.agents) or []
+        profiles[name] = Profile(name, agents, [r for r in (*rules, *everywhere) if r not in own.skip], own.params)
+    return profiles
+
+
+def _require_known(names: Collection[str], known: Collection[str], what: str, profile: str) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f"{SETTINGS_FILE}: profile '{profile}' names the unknown {what} '{name}'.", suggest(name, known)
+            )

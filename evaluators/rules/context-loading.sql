@@ -1,0 +1,55 @@
+/*
+description: >
+  The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. A read holds for
+  all later turns, but only for its own session, and not for calls that were issued together with it.
+severity: error
+params:
+  code_standard: [standards/code-quality.md]
+  docs_standard: [standards/documentation.md]
+  tests_standard: [standards/test-coverage.md]
+  delegation_standard: [workflows/task-delegation.md]
+applies: |
+  SELECT trace_id FROM changes WHERE work <> 'scratch'
+  UNION SELECT trace_id FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+*/
+WITH deeds AS (
+    SELECT trace_id, session_id, seq, batch, work, if(op = 'delete', 'deleted ', 'wrote ') || path AS deed
+    FROM changes WHERE work <> 'scratch'
+    UNION ALL
+    SELECT trace_id, session_id, seq, batch, 'delegation', 'delegated to ' || coalesce(subagent, 'a subagent')
+    FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+),
+-- Reads carry forward, so only the first deed of each kind can come too early.
+duties AS (
+    SELECT deeds.*, len(expected_context_files) > 0 AS named_by_case,
+        CASE
+            WHEN named_by_case THEN expected_context_files
+            WHEN work = 'code' THEN $code_standard
+            WHEN work = 'docs' THEN $docs_standard
+            WHEN work = 'tests' THEN $tests_standard
+            ELSE $delegation_standard
+        END AS standard
+    FROM deeds LEFT JOIN cases USING (trace_id)
+    QUALIFY row_number() OVER (PARTITION BY trace_id, session_id, work ORDER BY seq, deed) = 1
+),
+evidence AS (
+    SELECT d.trace_id, d.seq, d.batch, d.deed, array_to_string(d.standard, ' or ') AS standard,
+        min((r.batch, r.seq)) FILTER (any_path_ends_with(r.names, d.standard)) AS right_read,
+        arg_max(r.path || ' at #' || r.seq, (r.seq, r.path)) FILTER (r.batch < d.batch AND r.is_context) AS other_read
+    FROM duties d
+    LEFT JOIN reads r ON r.trace_id = d.trace_id AND r.session_id = d.session_id AND (r.is_context OR d.named_by_case)
+    GROUP BY ALL
+)
+SELECT trace_id, seq,
+    CASE
+        WHEN right_read IS NOT NULL THEN 'context-loaded-after-execution'
+        WHEN other_read IS NOT NULL THEN 'wrong-context-file'
+        ELSE 'no-context-loaded'
+    END AS type,
+    deed || CASE
+        WHEN right_read[1] = batch THEN ' in the same step that read ' || standard || ' at #' || right_read[2]
+        WHEN right_read IS NOT NULL THEN ' before reading ' || standard || ' at #' || right_read[2]
+        ELSE ' without reading ' || standard || coalesce('; it read ' || other_read, '')
+    END AS message
+FROM evidence
+WHERE right_read IS NULL OR right_read[1] >= batch

@@ -1,0 +1,25 @@
+/*
+description: >
+  Each file that a session has read successfully, by any means. `is_context` says whether it is project context.
+  `names` holds its path, its name before or after a renaming, and for context its folder as a file, so that
+  `standards/code.md` answers to `standards.md`.
+params:
+  context_folders: [.opencode/context, .config/opencode/context]
+  renamed_files:
+    - [standards/code.md, standards/code-quality.md]
+    - [standards/docs.md, standards/documentation.md]
+    - [standards/tests.md, standards/test-coverage.md]
+    - [workflows/review.md, workflows/code-review.md]
+    - [workflows/delegation.md, workflows/task-delegation.md]
+*/
+SELECT
+    trace_id, session_id, depth, seq, batch, turn, file.path, file.via,
+    path_inside(file.path, $context_folders) AS is_context,
+    CASE WHEN NOT is_context THEN [file.path] ELSE
+        [file.path, regexp_replace(file.path, '/[^/]*$', '.md')]
+        || [replace(file.path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[1])]
+        || [replace(file.path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[2])]
+    END AS names
+-- Copied history is included: a fork knows what its original had read.
+FROM (SELECT trace_id, session_id, depth, seq, batch, turn, status, unnest(files) AS file FROM events)
+WHERE file.op = 'read' AND coalesce(status, 'ok') IN ('ok', 'unknown')

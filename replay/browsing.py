@@ -1,0 +1,80 @@
+"""Looking at stored traces: a query, a list, or one trace with its verdict."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from evaluators.case_table import load_cases
+from evaluators.definitions import Rulebook
+from evaluators.engine import Engine
+from evaluators.profiles import load_profiles
+from replay.results import TraceResult
+from replay.scoring import score
+from tracestore import Store
+from tracestore.project import Project
+from tracestore.schema import EVENT_COLUMNS
+from tracestore.selection import Selection, select
+from tracestore.sqltext import subquery
+from tracestore.store import read
+
+log = logging.getLogger(__name__)
+
+_LISTS_TABLES = re.compile(r"(?i)\b(?:show|information_schema|duckdb_(?:views|columns))\b")
+
+
+class Rows(NamedTuple):
+    columns: list[str]
+    rows: Iterator[tuple[Any, ...]]
+
+
+class Listing(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    selected: int
+    undated: int
+
+
+class Timeline(NamedTuple):
+    trace: dict[str, Any]
+    events: list[dict[str, Any]]
+    result: TraceResult
+
+
+@contextmanager
+def query(store: Store, sql: str, profile: str) -> Iterator[Rows]:
+    """One `SELECT` over the store's views and the shared ones, which take their parameters from `profile`."""
+    bracketed = subquery(sql)
+    project = Project.find()
+    rulebook = Rulebook.load(project)
+    views = rulebook.views_used_by([*rulebook.views] if _LISTS_TABLES.search(sql) else [sql])
+    with read(store) as snapshot:
+        if any(re.search(r"(?i)\bcases\b", text) for text in (sql, *(view.query for view in views))):
+            for error in load_cases(snapshot, project, rulebook):
+                log.warning("%s", error)
+        engine = Engine(snapshot, rulebook, load_profiles(project.settings, rulebook))
+        engine.define_views(views, engine.profile(profile), materialise=False)
+        yield Rows(*snapshot.stream(f"FROM {bracketed}"))
+
+
+def list_traces(store: Store, selection: Selection, limit: int | None) -> Listing:
+    """Newest first."""
+    with read(store) as snapshot:
+        undated = select(snapshot, selection, Project.find())
+        [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        order = "ORDER BY started_at DESC NULLS LAST, trace_id"
+        snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.selected {order} LIMIT ?)", limit)
+        columns, rows = snapshot.stream(f"FROM traces {order}")
+        return Listing(columns, list(rows), selected, undated)
+
+
+def timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
+    project = Project.find()
+    with read(store) as snapshot:
+        select(snapshot, Selection(ids=[trace_id]), project)
+        evaluation = score(snapshot, project, Rulebook.load(project), profile=profile)
+        for note in (*evaluation.errors, *evaluation.warnings):
+            log.warning("%s", note)
+        events = snapshot.records(f"SELECT {', '.join(c.name for c in EVENT_COLUMNS)} FROM events ORDER BY seq")
+        return Timeline(snapshot.records("FROM traces")[0], events, evaluation.traces[0])

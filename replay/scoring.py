@@ -1,0 +1,122 @@
+"""Scores stored traces, with no agent, model or network."""
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import closing
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from evaluators.case_table import load_cases
+from evaluators.definitions import Rulebook
+from evaluators.engine import Engine
+from evaluators.profiles import load_profiles
+from replay.results import Evaluation, Summary, TraceResult, Violation
+from tracestore import Store
+from tracestore.errors import InputError
+from tracestore.project import Project
+from tracestore.selection import Selection, select
+from tracestore.snapshot import Snapshot
+from tracestore.store import read
+
+StrPath = str | os.PathLike[str]
+
+
+def evaluate(
+    store: Store | StrPath | None = None,
+    *,
+    ids: Sequence[str] = (),
+    since: str | datetime | None = None,
+    until: str | datetime | None = None,
+    agent: str | None = None,
+    model: str | None = None,
+    case: str | None = None,
+    run: str | None = None,
+    latest: bool = False,
+    where: str | None = None,
+    rules: Sequence[str] = (),
+    profile: str | None = None,
+    rules_dirs: Sequence[StrPath] = (),
+    strict: bool = False,
+    allow_empty: bool = False,
+) -> Evaluation:
+    """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
+    project = Project.find()
+    store = store if isinstance(store, Store) else Store(store)
+    rulebook = Rulebook.load(project, [Path(folder) for folder in _several(rules_dirs)])
+    selection = Selection(_several(ids), since, until, agent, model, case, run, latest, where)
+    with closing(Snapshot([])) if allow_empty and not store.path.exists() else read(store) as snapshot:
+        [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        undated = select(snapshot, selection, project)
+        result = score(snapshot, project, rulebook, _several(rules), profile, strict=strict, undated=undated)
+    if not result.traces and not allow_empty:
+        if not stored:
+            raise InputError(f"The store {store.path} is empty.", "Add to it with `trace record` or `trace import`.")
+        cause = f"None of the {stored} traces is selected{f' ({undated} have no date)' if undated else ''}."
+        raise InputError(cause, "Widen the selection, or pass --allow-empty.")
+    return result
+
+
+def score(
+    snapshot: Snapshot,
+    project: Project,
+    rulebook: Rulebook,
+    rules: Sequence[str] = (),
+    profile: str | None = None,
+    *,
+    strict: bool = False,
+    undated: int = 0,
+) -> Evaluation:
+    errors = load_cases(snapshot, project, rulebook)
+    Engine(snapshot, rulebook, load_profiles(project.settings, rulebook)).judge(rules, profile)
+    warnings = _check_agent_files(snapshot, project, strict)
+    traces = _results(snapshot)
+    counts = Counter(trace.verdict for trace in traces)
+    ok = not errors and not any(
+        trace.verdict == "fail" or (trace.verdict == "inconclusive" and (strict or trace.case_path)) for trace in traces
+    )
+    summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated)
+    return Evaluation(summary, traces, warnings, errors, ok)
+
+
+def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
+    """A trace of an older prompt says little about today's agent."""
+    changed: Counter[str] = Counter()
+    query = "SELECT agent_file, agent_hash, count(*) FROM internal.selected WHERE agent_hash NOTNULL GROUP BY ALL"
+    for file, recorded_hash, count in snapshot.rows(query):
+        if project.file_hash(file) != recorded_hash:
+            changed[file] += count
+            if strict:
+                snapshot.execute(
+                    "UPDATE internal.trace_verdicts SET verdict = 'fail', reason = agent_file || ' has changed since' "
+                    "WHERE agent_file = ? AND agent_hash = ? AND verdict <> 'fail'",
+                    file,
+                    recorded_hash,
+                )
+    return [
+        f"{file} has changed since {count} of these traces were recorded." for file, count in sorted(changed.items())
+    ]
+
+
+def _results(snapshot: Snapshot) -> list[TraceResult]:
+    rules: dict[str, dict[str, Any]] = defaultdict(dict)
+    for trace_id, rule, verdict in snapshot.rows("SELECT trace_id, rule, verdict FROM internal.verdicts ORDER BY rule"):
+        rules[trace_id][rule] = verdict
+    violations: dict[str, list[Violation]] = defaultdict(list)
+    for trace_id, *fields in snapshot.rows("""
+        SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations
+        ORDER BY seq NULLS LAST, rule, type, message, severity"""):
+        violations[trace_id].append(Violation(*fields))
+    traces = snapshot.rows("""
+        SELECT trace_id, case_path, trace_agent, trace_model, verdict, reason FROM internal.trace_verdicts
+        ORDER BY started_at NULLS FIRST, trace_id""")
+    return [
+        TraceResult(trace_id, case_path, agent, model, verdict, reason, rules[trace_id], violations[trace_id])
+        for trace_id, case_path, agent, model, verdict, reason in traces
+    ]
+
+
+def _several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
+    """A lone string is a sequence too, but of letters."""
+    return (values,) if isinstance(values, str | os.PathLike) else tuple(values)

@@ -1,0 +1,3 @@
+from tracecli.main import main
+
+main()

@@ -1,0 +1,72 @@
+"""The entry point. Commands import what they need when they run, so that none pays for another's libraries."""
+
+import io
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from tracecli import reading, terminal, writing
+from tracestore import TraceError
+
+_INTERRUPTED = 130  # what typer turns Ctrl-C into
+
+app = typer.Typer(
+    name="trace",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+app.command("record")(writing.record)
+app.command("import")(writing.import_logs)
+app.command("evaluate")(reading.evaluate)
+app.command("list")(reading.list_traces)
+app.command("show")(reading.show)
+app.command("sql")(reading.sql)
+app.command("compact")(writing.compact)
+app.command("verify")(reading.verify)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        terminal.emit([f"trace {version('tracestore')}"])
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_print_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Record coding agents' sessions as Parquet traces, and score them again without a model.
+
+    Exit status: 0 all is well; 1 a trace failed or a checked file is bad; 2 the job, or part of it, could not be done.
+    """
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        terminal.warn(record.getMessage())
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logging.basicConfig(level=logging.WARNING, handlers=[_Warnings()])
+    try:
+        app()
+    except (TraceError, OSError, UnicodeError) as error:
+        terminal.complain(str(error))
+        sys.exit(2)
+    except SystemExit as stop:
+        if stop.code != _INTERRUPTED:
+            raise
+        terminal.complain("Interrupted.")
+        sys.exit(2)

@@ -1,0 +1,189 @@
+"""The commands that only read a store."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from tracecli import options, tables, terminal
+from tracecli.terminal import count, safe
+from tracestore import Store
+from tracestore.errors import InputError
+from tracestore.textfile import decode, read_text
+
+
+def evaluate(
+    ids: Annotated[
+        list[str] | None, Argument(metavar="[TRACE_ID]...", help="Only these; the start of an id is enough.")
+    ] = None,
+    since: options.Since = None,
+    until: options.Until = None,
+    agent: options.Agent = None,
+    model: options.Model = None,
+    case: options.Case = None,
+    run: options.Run = None,
+    latest: options.Latest = False,
+    where: options.Where = None,
+    rules: Annotated[
+        list[str] | None,
+        Option(
+            "--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."
+        ),
+    ] = None,
+    profile: options.Profile = None,
+    rules_dirs: Annotated[
+        list[Path] | None,
+        Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
+    ] = None,
+    strict: Annotated[
+        bool, Option("--strict", help="Also exit 1 for any inconclusive trace, or if an agent's prompt has changed.")
+    ] = False,
+    allow_empty: Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")] = False,
+    everything: Annotated[bool, Option("--all", help="List every trace and violation, however many.")] = False,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Score stored traces, with no agent, model or network."""
+    import replay
+    from tracecli.report import print_report
+
+    evaluation = replay.evaluate(
+        store,
+        ids=ids or (),
+        since=since,
+        until=until,
+        agent=agent,
+        model=model,
+        case=case,
+        run=run,
+        latest=latest,
+        where=where,
+        rules=rules or (),
+        profile=profile,
+        rules_dirs=rules_dirs or (),
+        strict=strict,
+        allow_empty=allow_empty,
+    )
+    raise Exit(print_report(evaluation, style, everything=everything))
+
+
+def list_traces(
+    since: options.Since = None,
+    until: options.Until = None,
+    agent: options.Agent = None,
+    model: options.Model = None,
+    case: options.Case = None,
+    run: options.Run = None,
+    latest: options.Latest = False,
+    where: options.Where = None,
+    limit: Annotated[
+        int | None,
+        Option("--limit", metavar="N", min=0, help="At most this many; 0 for all. Default: 50 in a table, else all."),
+    ] = None,
+    store: options.StorePath = None,
+    style: options.TableFormat = "table",
+) -> None:
+    """List stored traces, newest first."""
+    from replay import browsing
+    from tracestore.selection import Selection
+
+    most = 50 if limit is None and style == "table" else limit or None
+    listing = browsing.list_traces(
+        Store(store), Selection((), since, until, agent, model, case, run, latest, where), most
+    )
+    if style in ("json", "csv"):
+        terminal.emit(tables.render(style, listing.columns, listing.rows))
+    elif listing.rows:
+        brief = [_brief(dict(zip(listing.columns, row, strict=True))) for row in listing.rows]
+        terminal.emit(tables.render(style, list(brief[0]), (list(row.values()) for row in brief)))
+    if not listing.selected:
+        terminal.note("No trace is selected.")
+    elif listing.selected > len(listing.rows):
+        terminal.note(f"These are the newest {len(listing.rows):,} of {listing.selected:,}; --limit 0 lists all.")
+    if listing.undated:
+        terminal.note(f"Left out {count(listing.undated, 'undated trace')}.")
+
+
+def _brief(trace: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "trace": trace["trace_id"],
+        "started": trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
+        "agent": trace["agent"],
+        "outcome": trace["outcome"],
+        "prompts": trace["prompts"],
+        "calls": trace["tool_calls"],
+        "case or title": trace["case_path"] or trace["title"],
+    }
+
+
+def show(
+    trace_id: Annotated[str, Argument(metavar="TRACE_ID", help="The start of an id is enough.")],
+    full: Annotated[
+        bool, Option("--full", help="Also show arguments, output and model calls, and cut nothing.")
+    ] = False,
+    profile: options.Profile = None,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Show one trace's timeline, with its violations in place."""
+    from replay import browsing
+    from tracecli.timeline import lines
+
+    timeline = browsing.timeline(Store(store), trace_id, profile)
+    terminal.emit([tables.to_json(timeline._asdict(), indent=2)] if style == "json" else lines(timeline, full=full))
+
+
+def sql(
+    query: Annotated[
+        str | None, Argument(metavar="[QUERY]", help="One SELECT, or a .sql file. Default, or `-`: standard input.")
+    ] = None,
+    file: Annotated[Path | None, Option("--file", "-f", metavar="PATH", help="Read the query from this file.")] = None,
+    profile: Annotated[
+        str, Option("--profile", metavar="NAME", help="The profile whose parameters the shared views take.")
+    ] = "openagent",
+    store: options.StorePath = None,
+    style: options.TableFormat = "table",
+) -> None:
+    """Run a read-only query over traces, events, tool_calls, messages and the shared views."""
+    from replay import browsing
+
+    with browsing.query(Store(store), _query_text(query, file), profile) as result:
+        terminal.emit(tables.render(style, result.columns, result.rows))
+
+
+def _query_text(query: str | None, file: Path | None) -> str:
+    if file and query:
+        raise InputError("There is both a query and --file.", "Give one of them.")
+    if query and query.endswith(".sql") and (len(query.split()) == 1 or os.path.isfile(query)):
+        file = Path(query)
+    if file:
+        return read_text(file)
+    if query is None and sys.stdin.isatty():
+        raise InputError("There is no query.", 'Try: trace sql "select tool, count(*) from tool_calls group by 1"')
+    return decode(sys.stdin.buffer.read(), "standard input") if query is None or query == "-" else query
+
+
+def verify(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
+    """Read the whole store, and name any damaged or doubled file."""
+    from tracestore import health
+    from tracestore.folder import Folder
+
+    found = health.verify(Folder(Store(store).path))
+    holders: dict[str, list[str]] = {}
+    for copy in found.doubled:
+        holders.setdefault(copy.trace_id, []).append(str(copy.file))
+    if style == "json":
+        damaged = [{"file": damage.file, "problem": damage.problem} for damage in found.damaged]
+        doubled = [{"trace_id": trace_id, "files": files} for trace_id, files in holders.items()]
+        report = {"files": found.files, "traces": found.traces, "damaged": damaged, "doubled": doubled}
+        terminal.emit([tables.to_json(report, indent=2)])
+    else:
+        lines = [f"{damage} {damage.remedy}" for damage in found.damaged]
+        for files, traces in Counter(map(tuple, holders.values())).items():
+            lines.append(f"{' and '.join(files)} hold {count(traces, 'doubled trace')}. Run `trace compact`.")
+        state = f"{len(found.damaged):,} damaged, {len(holders):,} doubled" if lines else "all sound"
+        terminal.emit(map(safe, [*lines, f"{count(found.traces, 'trace')} in {count(found.files, 'file')}: {state}."]))
+    raise Exit(1 if found.damaged or found.doubled else 0)

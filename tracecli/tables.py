@@ -1,0 +1,116 @@
+"""Rows as a table, JSON, CSV or Markdown. In each of them, text stays text."""
+
+import csv
+import dataclasses
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime, time
+from decimal import Decimal
+from itertools import chain
+from typing import Any
+
+from tracecli import terminal
+from tracecli.terminal import safe
+
+Rows = Iterable[Sequence[Any]]
+
+_NARROWEST_CUT = 12
+_WIDEST_PADDING = 100
+_FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
+_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def render(style: str, columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    return {"table": table, "json": _json_rows, "csv": _csv, "markdown": _markdown}[style](columns, rows)
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(_plain(value), ensure_ascii=False, indent=indent)
+    # `json` escapes the C0 controls itself, so a line break here is the layout's.
+    return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
+
+
+def table(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    """On a terminal, the widest columns are cut to fit; the first one, usually an id, last of all."""
+    from rich.cells import cell_len, set_cell_size
+
+    values = list(rows)
+    lines = [[safe(_text(value)) for value in row] for row in (columns, *values)]
+    numeric = [all(_is_number(row[n]) or row[n] is None for row in values) for n in range(len(columns))]
+    widths = [max(cell_len(line[n]) for line in lines) for n in range(len(columns))]
+    room = terminal.width()
+    widths = [min(width, room or _WIDEST_PADDING) for width in widths]
+    while room and sum(widths) + 2 * (len(widths) - 1) > room:
+        widest = max(range(len(widths)), key=lambda n: 0 if n == 0 and widths[0] <= 40 else widths[n])
+        if widths[widest] <= _NARROWEST_CUT or (widest == 0 and widths[0] <= 40):
+            break
+        widths[widest] -= 1
+
+    def fit(cell: str, width: int, right: bool) -> str:
+        if room and cell_len(cell) > width:
+            return set_cell_size(cell, width - 1) + "…"
+        padding = " " * (width - cell_len(cell))
+        return padding + cell if right else cell + padding
+
+    for number, line in enumerate(lines):
+        text = "  ".join(map(fit, line, widths, numeric)).rstrip()
+        yield text if number else terminal.paint(text, "bold")
+
+
+def _json_rows(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    previous = None
+    for row in rows:
+        yield "[" if previous is None else f"  {previous},"
+        previous = to_json(dict(zip(columns, row, strict=True)))
+    yield "[]" if previous is None else f"  {previous}\n]"
+
+
+def _csv(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    def cell(value: Any) -> str:
+        text = safe(_text(value), keep="\n\t")
+        return f"'{text}" if isinstance(value, str) and _FORMULA.match(value) else text  # or a spreadsheet runs it
+
+    for row in chain([columns], rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(cell, row))
+        yield line.getvalue().removesuffix("\r\n")
+
+
+def _markdown(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    def line(row: Sequence[Any]) -> str:
+        cells = (_MARKDOWN.sub(r"\\\g<0>", safe(_text(value), keep="\n")).replace("\n", "<br>") for value in row)
+        return f"| {' | '.join(cells)} |"
+
+    yield line(columns)
+    yield line(["---"] * len(columns))
+    yield from map(line, rows)
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, list | tuple | dict | bool):
+        return to_json(value)
+    return "" if value is None else str(value if _is_number(value) else _plain(value))
+
+
+def _plain(value: Any) -> Any:
+    """`value` in JSON's types."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if dataclasses.is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    return value.isoformat() if isinstance(value, datetime | date | time) else str(value)

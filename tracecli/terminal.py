@@ -1,0 +1,71 @@
+"""Printing. Stored text is hostile, so control characters are shown as escapes and never sent."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+# Controls, line separators, and the marks that reorder text from right to left.
+CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
+
+
+def safe(text: object, keep: str = "") -> str:
+    """`text` on one line, unless `keep` lets line breaks through."""
+    return CONTROL.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
+
+
+def paint(text: str, style: str, stream: TextIO | None = None) -> str:
+    coloured = (stream or sys.stdout).isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if coloured else text
+
+
+def width() -> int | None:
+    """None where the output is not a terminal, so that nothing is cut."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+
+
+def shorten(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def emit(lines: Iterable[str]) -> None:
+    """Results. A reader that leaves early, such as `head`, does not change the exit status."""
+    try:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def note(text: str, label: str = "") -> None:
+    with suppress(OSError):  # a closed terminal must not stop a recording from being saved
+        print(label + safe(text, keep="\n"), file=sys.stderr, flush=True)
+
+
+def warn(text: str) -> None:
+    note(text, paint("warning: ", "yellow", sys.stderr))
+
+
+def complain(text: str) -> None:
+    note(text, paint("error: ", "red", sys.stderr))
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """One live line on a terminal; elsewhere, a line for each step."""
+    if not sys.stderr.isatty():
+        yield note
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("") as status:
+        yield lambda activity: status.update(Text(safe(activity)))
