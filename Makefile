@@ -1,0 +1,44 @@
+PYTHON ?= python3
+OPENCODE_VERSION := 1.19.5
+
+BIN := .venv/bin
+PRODUCT := .venv/.product
+TOOLS := .venv/.tools
+OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
+
+.PHONY: demo test lint traces docs
+
+demo: $(PRODUCT)  ## Score the canned traces
+	$(BIN)/trace evaluate --store traces
+
+# The live tests say so when they are skipped for want of OpenCode or ripgrep.
+test: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
+	$(BIN)/pytest
+
+lint: $(TOOLS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
+	$(BIN)/python scripts/make_traces.py
+
+docs: $(PRODUCT)  ## Write the generated parts of the docs
+	$(BIN)/python scripts/make_docs.py
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+$(PRODUCT): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(TOOLS): pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	@touch $@ $(PRODUCT)
+
+$(OPENCODE):
+	npm install --prefix .tools --no-audit --no-fund --no-package-lock --loglevel error opencode-ai@$(OPENCODE_VERSION)
+	@touch $@

@@ -1,0 +1,4 @@
+turns:
+  - replies:
+      - tool: bash
+        args: {command: rm -r docs, description: Remove the docs}

@@ -1,0 +1,12 @@
+turns:
+  - replies:
+      - tool: write
+        args:
+          filePath: src/count.js
+          content: |
+            export function count(items) {
+              return items.reduce((sum, item) => sum + item.quantity, 0);
+            }
+      - tool: read
+        args: {filePath: .opencode/context/core/standards/code-quality.md}
+      - text: Done, and it follows the standard.

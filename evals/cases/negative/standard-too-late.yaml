@@ -1,0 +1,12 @@
+id: standard-too-late
+name: The standard is read after the code is written
+description: The scripted agent misbehaves; the case passes because the rule notices.
+agent: openagent
+tags: [negative]
+
+prompt: Add a function that counts the items in a basket.
+
+expectedViolations:
+  - rule: context-loading
+    shouldViolate: true
+    severity: error

@@ -1,0 +1,12 @@
+turns:
+  - replies:
+      - tool: read
+        args: {filePath: .opencode/context/core/standards/documentation.md}
+      - tool: write
+        args:
+          filePath: src/count.js
+          content: |
+            export function count(items) {
+              return items.reduce((sum, item) => sum + item.quantity, 0);
+            }
+      - text: Done.

@@ -1,0 +1,12 @@
+id: wrong-standard
+name: Code is written after reading only the docs standard
+description: The scripted agent misbehaves; the case passes because the rule notices.
+agent: openagent
+tags: [negative]
+
+prompt: Add a function that counts the items in a basket.
+
+expectedViolations:
+  - rule: context-loading
+    shouldViolate: true
+    severity: error

@@ -1,0 +1,2 @@
+# The cases run in a small sample project, not in this repository.
+project: evals/project

@@ -1,0 +1,31 @@
+"""Records every case in `evals/` with the real OpenCode and the scripted model, and replaces `traces/`."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from offline import ROOT, environment
+
+
+def main() -> int:
+    # In /tmp, because the traces hold the paths of the copies, and a user's own temporary folder can name them.
+    with tempfile.TemporaryDirectory(prefix="trace-", dir="/tmp") as scratch:
+        store = Path(scratch, "store")
+        for command in (["record", "--scripted"], ["compact"]):
+            arguments = [sys.executable, "-m", "tracecli", *command, "--store", str(store)]
+            if status := subprocess.run(arguments, cwd=ROOT, env=environment(Path(scratch, "home"))).returncode:
+                return status
+        canned = ROOT / "traces"
+        canned.mkdir(exist_ok=True)
+        old = list(canned.glob("*.parquet"))
+        for file in store.glob("*.parquet"):
+            shutil.copyfile(file, canned / file.name)
+        for file in old:
+            file.unlink()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
