@@ -55,11 +55,14 @@ class _Warnings(logging.Handler):
         terminal.warn(record.getMessage())
 
 
+_WARNINGS = _Warnings(logging.WARNING)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    logging.basicConfig(level=logging.WARNING, handlers=[_Warnings()])
+    logging.getLogger().addHandler(_WARNINGS)
     try:
         app()
     except (TraceError, OSError, UnicodeError) as error:

@@ -61,7 +61,7 @@ def _heading(timeline: Timeline) -> Iterator[str]:
 
 
 def _event_lines(event: dict[str, Any], violations: list[Violation], full: bool) -> Iterator[str]:
-    rail = paint("│ ", "dim") * event["depth"]
+    rail = paint("│ " * event["depth"], "dim") if event["depth"] else ""
     label, text = _label_and_text(event)
     label = f"{safe(label):<{_LABEL_WIDTH - 1}} "
     margin = " " * 7 + rail + " " * _LABEL_WIDTH

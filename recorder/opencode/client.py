@@ -61,9 +61,10 @@ class Client:
         return [f"{provider['id']}/{model}" for provider in providers for model in provider["models"]]
 
     def load_tools(self) -> None:
-        """Waits for custom tools to be installed, which would otherwise happen in the first turn."""
-        with suppress(RequestFailedError):
-            self._request("GET", "/experimental/tool/ids", seconds=START_SECONDS)
+        """Waits for custom tools to be installed and MCP servers to start, or the first turn would."""
+        for route in ("/experimental/tool/ids", "/mcp"):
+            with suppress(RequestFailedError):
+                self._request("GET", route, seconds=START_SECONDS)
 
     def create_session(self, title: str, permission: list[Json]) -> Json:
         """A title spares the model call that would invent one."""

@@ -21,6 +21,7 @@ from tracestore.events import Json, Outcome
 _POLL_SECONDS = 1.0
 _SETTLE_SECONDS = 0.05
 _ABORT_SECONDS = 5.0
+_LOADING_SECONDS = 3.0
 
 
 class Ending(NamedTuple):
@@ -56,20 +57,13 @@ class Driver:
         self._closed.set()
 
     def play(self, text: str, agent: str, model: str | None, timeout: float, on_tool: Callable[[str], None]) -> Ending:
-        """One turn. Its time runs from the first model call, so that start-up is not held against the agent."""
+        """One turn."""
         earlier, earlier_notices = set(self._session.messages), len(self._session.notices)
         self._idle.clear()
         self._prompt_error, self._on_tool = None, on_tool
         threading.Thread(target=self._prompt, args=[text, agent, model], daemon=True).start()
 
-        deadline, started = time.monotonic() + START_SECONDS, False
-        while not self._idle.is_set() and time.monotonic() < deadline:
-            self._pump()
-            if not started and self._last_reply(earlier):
-                deadline, started = time.monotonic() + timeout, True
-            if time.monotonic() > self._next_poll:
-                self._poll(whole=not started)
-
+        started = self._await_turn(earlier, timeout)
         timed_out = not self._idle.is_set()
         if isinstance(self._prompt_error, ServerLostError):
             raise self._prompt_error
@@ -100,6 +94,23 @@ class Driver:
             while time.monotonic() < deadline and (frame := self._next_frame()):
                 self._recording.add(frame)
         self._catch_up(self._session.id)
+
+    def _await_turn(self, earlier: set[str], timeout: float) -> bool:
+        """Until the turn ends or its time is up; False if the model was never called.
+
+        The time runs from the first model call. In the first turn OpenCode is then still loading its provider, so
+        there it runs from the model's first output, or from a few seconds later if that is slow to come.
+        """
+        deadline, started = time.monotonic() + START_SECONDS, False
+        while not self._idle.is_set() and time.monotonic() < deadline:
+            self._pump()
+            if reply := self._last_reply(earlier):
+                loading = 0 if earlier or reply.parts else _LOADING_SECONDS
+                limit = time.monotonic() + loading + timeout
+                deadline, started = min(deadline, limit) if started else limit, True
+            if time.monotonic() > self._next_poll:
+                self._poll(whole=not started)
+        return started
 
     def _listen(self) -> None:
         while not self._closed.is_set():
