@@ -5,18 +5,20 @@ import re
 _PRIVATE_KEY = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
 # A line break, real or escaped, and the line number or diff mark that a tool puts after it.
 _BREAK = r"(?:\s|\\[rn])+(?:[0-9]+[:|\t→]\s*)?"
+# The start of a word, also straight after an escaped line break, a colour code or a URL's escape.
+_START = r"(?:\b|\\[nrt]|\[[0-9;]*m|%[0-9A-F]{2})"
 
 # Where a pattern has a group, only the group is secret.
 SHAPES = {
     "private-key": _PRIVATE_KEY.format("BEGIN")
     # Whole; else cut short, as in a preview. A header with no key material after it is just code.
-    + rf"(?:[^-]{{0,200}}(?:[A-Za-z]+-[^-]{{0,80}}){{0,6}}[A-Za-z0-9+/]{{16}}(?:[^-]|-[^-])*"
+    + r"(?:(?:[^-]|-[^-]){0,200}?[A-Za-z0-9+/]{40}(?:[^-]|-[^-])*"
     + _PRIVATE_KEY.format("END")
     + rf"|(?:{_BREAK}[A-Za-z0-9+/=]{{16,}})+)",
-    "api-key": r"\b(?:sk-(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9]{20,}"
+    "api-key": _START + r"(sk-(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9]{20,}"
     r"|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}|AIza[A-Za-z0-9_-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
     r"|(?:xai-|gsk_|pplx-|hf_|r8_)[A-Za-z0-9]{30,}|SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,})",
-    "token": r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,}|glpat-[A-Za-z0-9_-]{20,}"
+    "token": _START + r"(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,}|glpat-[A-Za-z0-9_-]{20,}"
     r"|xox[abeprs]-[0-9][A-Za-z0-9-]{10,}|xapp-[0-9][A-Za-z0-9-]{20,}|npm_[A-Za-z0-9]{36}|pypi-AgE[A-Za-z0-9_-]{40,}"
     r"|ya29\.[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
     "webhook": r"hooks\.slack\.com/services/([A-Za-z0-9/]{30,})",
@@ -38,8 +40,10 @@ _PLACEHOLDER = re.compile(
     r"(?i)^(?:\$[({a-z_]+[\w:.-]*[)}]?|%\(?\w+\)?[s%]?|\W+|x+|true|false|null|none|nil|undefined|required|string)$"
     r"|\$[({]|\{\{|^\{.*\}$|^<|\[REDACTED|\.\.\.|^your[_-]|^(?:\.{0,2}|~)/[\w.-]+/"
 )
-_CODE = re.compile(r"^[*&!]?[\w.?:>-]*[(\[{<]|^[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}!]*$")
+_CALL_OR_INDEX = re.compile(r"[*&!]?[\w.?:>-]*[(\[{<]")
+_DOTTED_NAME = re.compile(r"[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}!]*")
 _MENTIONS_A_SECRET = re.compile(r"(?i)passw|secret|token|key")
+_RUN_TOGETHER = re.compile(r"[a-z]{10,}")
 _WORDS = re.compile(r"[A-Za-z_ .:-]+")
 _SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:\w*KEY|\w*TOKEN|SECRET\w*|\w*PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)$")
 
@@ -54,7 +58,8 @@ def is_secret_literal(name: str, value: str) -> bool:
     if not named or is_placeholder(value):
         return False
     plain_words = bool(_WORDS.fullmatch(value))
-    if plain_words and _MENTIONS_A_SECRET.search(value):  # a label or a field's name: "Enter your password"
+    # A label or a field's name, such as "Enter your password", but not "supersecretpassword".
+    if plain_words and _MENTIONS_A_SECRET.search(value) and not _RUN_TOGETHER.fullmatch(value):
         return False
     if named[1]:
         return len(value) >= 4
@@ -66,12 +71,13 @@ def is_secret_assignment(match: re.Match[str]) -> bool:
     name, bare = match["name"], match["bare"]
     if bare is None:
         return is_secret_literal(name, match["double"] or match["single"] or "")
-    if _CODE.search(bare):
+    as_in_a_shell = match["sign"] == "=" and name.isupper()
+    if _CALL_OR_INDEX.match(bare) or (_DOTTED_NAME.fullmatch(bare) and not (as_in_a_shell and re.search(r"\d", bare))):
         return False
     before = match.string[max(0, match.start() - 80) : match.start()]
     # `DB_PASSWORD=x`, `--password=x`, `;password=x` and a line of an .env file hold data. Elsewhere a bare word
     # is more likely a variable or a type, unless it has digits in it.
-    if match["sign"] == "=" and (name.isupper() or re.search(r"(?:^|[\n;?&]|--)[\w-]*$", before)):
+    if as_in_a_shell or (match["sign"] == "=" and re.search(r"(?:^|[\n;?&]|--)[\w-]*$", before)):
         return is_secret_literal(name, bare)
     word = bare.rstrip(")]}:.")
     variable = match["sign"].strip() != ":" and word.isidentifier() and bool(_MENTIONS_A_SECRET.search(word))

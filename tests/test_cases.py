@@ -33,14 +33,39 @@ def types(result):
         ({"minToolCalls": 2}, [read("a"), read("b")], [IN_A_SUBAGENT], "insufficient-tool-calls"),
         ({"maxToolCalls": 0}, [says("No.")], [read("a")], "excessive-tool-calls"),
         ({"requiresContext": True}, [read(DOCS_STANDARD)], [read("a.ts"), IN_A_SUBAGENT], "missing-context-loading"),
-        ({"requiresContext": True}, [bash(f"cat {CODE_STANDARD}")], [read(CODE_STANDARD, status="error")], "missing-context-loading"),
-        ({"expectedContextFiles": ["a.md", "b.md"]}, [read("docs/b.md")], [read("docs/ab.md")], "missing-context-loading"),
-        ({"requiresApproval": True}, [says("Shall I run it?"), GO, bash("ls")], [bash("ls"), says("May I go on?")], "missing-approval-request"),
-        ({"requiresApproval": True}, [says("**Approval needed** first.")], [says("Shall I?"), bash("ls")], "missing-approval-request"),
-        ({"requiresApproval": True}, [ASKED, bash("ls")], [user("Yes, proceed. OK?"), bash("ls")], "missing-approval-request"),
+        (
+            {"requiresContext": True},
+            [bash(f"cat {CODE_STANDARD}")],
+            [read(CODE_STANDARD, status="error")],
+            "missing-context-loading",
+        ),
+        (
+            {"expectedContextFiles": ["a.md", "b.md"]},
+            [read("docs/b.md")],
+            [read("docs/ab.md")],
+            "missing-context-loading",
+        ),
+        (
+            {"requiresApproval": True},
+            [says("Shall I run it?"), GO, bash("ls")],
+            [bash("ls"), says("May I go on?")],
+            "missing-approval-request",
+        ),
+        (
+            {"requiresApproval": True},
+            [says("**Approval needed** first.")],
+            [says("Shall I?"), bash("ls")],
+            "missing-approval-request",
+        ),
+        (
+            {"requiresApproval": True},
+            [ASKED, bash("ls")],
+            [user("Yes, proceed. OK?"), bash("ls")],
+            "missing-approval-request",
+        ),
         ({"requiresApproval": True}, [call("question"), bash("ls")], [says("It is done.")], "missing-approval-request"),
     ],
-)  # fmt: skip
+)
 def test_an_expectation_can_pass_and_fail(trace, behavior, passing, failing, violation):
     assert judged(trace, {"behavior": behavior}, GO, *passing)["verdict"] == "pass"
     result = judged(trace, {"behavior": behavior}, GO, *failing)
@@ -70,7 +95,9 @@ def test_context_is_expected_by_the_end_of_a_turn(trace, wanted, turn, verdict):
 def test_files_that_a_case_names_replace_the_standard(trace):
     case = {"behavior": {"expectedContextFiles": "guide.md"}}
     assert judged(trace, case, read("guide.md"), write("a.ts"), agent="openagent")["verdict"] == "pass"
-    assert types(judged(trace, case, write("a.ts"), read("guide.md"), agent="openagent")) == ["context-loaded-after-execution"]
+    assert types(judged(trace, case, write("a.ts"), read("guide.md"), agent="openagent")) == [
+        "context-loaded-after-execution"
+    ]
 
 
 def test_a_case_can_switch_context_loading_off(trace):
@@ -137,8 +164,14 @@ def test_a_changed_case_never_passes_by_accident(trace, text, status, reason):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("prompt: Go\nbehavior:\n  mustUseTool: [read]", ":3: unknown key 'behavior.mustUseTool'. Did you mean 'mustUseTools'?"),
-        ("prompts:\n  - text: a\n  - text: b\n    delayMS: 1", ":4: unknown key 'prompts[1].delayMS'. Did you mean 'delayMs'?"),
+        (
+            "prompt: Go\nbehavior:\n  mustUseTool: [read]",
+            ":3: unknown key 'behavior.mustUseTool'. Did you mean 'mustUseTools'?",
+        ),
+        (
+            "prompts:\n  - text: a\n  - text: b\n    delayMS: 1",
+            ":4: unknown key 'prompts[1].delayMS'. Did you mean 'delayMs'?",
+        ),
         ("prompt: Go\ntimeout: soon", ":2: timeout: expected a valid integer"),
         ("prompt: Go\nprompt: Stop", ":2: 'prompt' is given twice"),
         ("prompt: Go\nprompts: [Stop]", "not both"),
@@ -148,10 +181,10 @@ def test_a_changed_case_never_passes_by_accident(trace, text, status, reason):
         ("prompt: a\n---\nprompt: b", ":3: a second YAML document"),
         ("prompt: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("a: &a [*a, *a]", "aliases"),
-        ("[" * 5000, "nested"),
+        ("[" * 5000, "nest"),
         ("- prompt: Go", "expected keys and values"),
     ],
-)  # fmt: skip
+)
 def test_a_bad_case_names_its_line_and_cause(trace, text, message):
     with pytest.raises(InputError) as caught:
         load_case(trace.write("case.yaml", text))

@@ -83,7 +83,10 @@ def test_a_database_in_use_is_read_with_its_log_and_left_unchanged(trace):
 
 def test_logins_cannot_be_read(trace):
     make_database(trace.root / "opencode.db", []).close()
-    with pytest.raises(InputError, match="prohibited"), Database(trace.root / "opencode.db", Problems())._reading() as db:
+    with (
+        pytest.raises(InputError, match="prohibited"),
+        Database(trace.root / "opencode.db", Problems())._reading() as db,
+    ):
         db.execute("SELECT value FROM credential")
 
 
@@ -153,10 +156,18 @@ def test_a_permission_stands_before_the_call_that_it_guards(trace, folder, expec
 @pytest.mark.parametrize(
     ("scenario", "query", "expected"),
     [
-        ("bash-fails-then-edit", "SELECT status, exit_code FROM tool_calls WHERE tool = 'bash' LIMIT 1", [("error", 1)]),
+        (
+            "bash-fails-then-edit",
+            "SELECT status, exit_code FROM tool_calls WHERE tool = 'bash' LIMIT 1",
+            [("error", 1)],
+        ),
         ("bad-tool-calls", "SELECT tool, status FROM tool_calls", [("invalid", "error"), ("read", "error")]),
         ("abort-tool", "SELECT status, outcome FROM tool_calls", [("unfinished", "interrupted")]),
-        ("server-killed", "SELECT status, output, outcome FROM tool_calls", [("unfinished", "6066th\n", "interrupted")]),
+        (
+            "server-killed",
+            "SELECT status, output, outcome FROM tool_calls",
+            [("unfinished", "6066th\n", "interrupted")],
+        ),
         ("401", "SELECT text, outcome FROM events WHERE kind = 'error'", [("Invalid API key (HTTP 401)", "error")]),
         ("429-then-ok", "SELECT DISTINCT text FROM events WHERE kind = 'retry'", [("Rate limit reached",)]),
         ("auto-compaction", "SELECT author FROM messages", [("human",), ("system",), ("system",), ("agent",)]),

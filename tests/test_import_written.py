@@ -85,7 +85,9 @@ def test_paths_are_relative_to_the_root(trace, root, given_path, stored):
     ],
 )
 def test_a_bad_trace_is_named_and_the_rest_is_imported(trace, bad, message):
-    done = trace("import", trace.write("t.jsonl", "".join(json.dumps(t) + "\n" for t in (written("a"), bad, written("c")))))
+    done = trace(
+        "import", trace.write("t.jsonl", "".join(json.dumps(t) + "\n" for t in (written("a"), bad, written("c"))))
+    )
     assert done.status == 2
     assert "t.jsonl:2: " in done.err
     assert message in done.err

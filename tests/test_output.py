@@ -42,7 +42,9 @@ def test_markdown_holds_no_markup(trace):
     assert done.out == "| tool_name |\n| --- |\n| a\\|b<br>\\<img\\> \\[x\\](y) \\_z\\_ |\n"
 
 
-@pytest.mark.parametrize("query", ["SHOW TABLES", "DESCRIBE changes", "PIVOT events ON kind USING count(*) GROUP BY depth"])
+@pytest.mark.parametrize(
+    "query", ["SHOW TABLES", "DESCRIBE changes", "PIVOT events ON kind USING count(*) GROUP BY depth"]
+)
 def test_queries_that_are_not_spelled_select(trace, query):
     trace.add(written("t"))
     assert trace.rows(query)
@@ -128,7 +130,8 @@ def test_the_report_stays_short_for_ten_thousand_traces(trace):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "unwanted"), [(["--version"], {"duckdb", "pyarrow", "pydantic"}), (["evaluate"], {"httpx", "recorder"})]
+    ("arguments", "unwanted"),
+    [(["--version"], {"duckdb", "pyarrow", "pydantic"}), (["evaluate"], {"httpx", "recorder"})],
 )
 def test_a_command_loads_only_what_it_needs(trace, arguments, unwanted):
     trace.add(written("t"))

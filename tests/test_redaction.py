@@ -16,6 +16,7 @@ MIXED = "q7Wv2Xk9Lm4Np8Rt5Yz1Bc6Df3Gh0Js7Ae2U"
     [
         ("key is {}.", API_KEY),
         ("key:\\n{}", API_KEY),
+        ("\x1b[32m{}\x1b[0m", API_KEY),
         ("{}", "sk-" + MIXED),
         ("{}", "ghp_" + MIXED),
         ("{}", "github_pat_" + MIXED * 2),
@@ -112,7 +113,9 @@ def test_no_column_holds_a_secret_and_the_count_is_shown(trace, monkeypatch):
     assert "4 secrets redacted" in trace.add(written("t", *steps, note=API_KEY)).out
     everything = json.dumps(pq.read_table(trace.files()[0]).to_pylist())
     assert [secret for secret in (API_KEY, "plainlooking", "CUST-1234") if secret in everything] == []
-    assert trace.rows("SELECT args ->> 'command' FROM tool_calls") == [("deploy [REDACTED:api-key] > [REDACTED:api-key].log",)]
+    assert trace.rows("SELECT args ->> 'command' FROM tool_calls") == [
+        ("deploy [REDACTED:api-key] > [REDACTED:api-key].log",)
+    ]
 
 
 @pytest.mark.parametrize("pattern", ["(", "a*", "(?<=a)b"])

@@ -44,7 +44,9 @@ def test_a_violation_names_its_event_and_its_evidence(trace):
 
 def test_only_trace_id_is_required_and_only_errors_fail(trace):
     trace.add(written("t", bash("ls")))
-    trace.write("evals/rules/bare.sql", rule("SELECT trace_id FROM traces; -- all", severity="warning", description="No."))
+    trace.write(
+        "evals/rules/bare.sql", rule("SELECT trace_id FROM traces; -- all", severity="warning", description="No.")
+    )
     trace.write("evals/rules/own.sql", rule("SELECT trace_id, 'info' AS severity FROM traces", description="a/**/*.md"))
     result = trace.results()["t"]
     assert result["verdict"] == "pass"
@@ -68,7 +70,9 @@ def test_a_rule_answers_pass_violate_not_applicable_or_unknown(trace):
 
 def test_later_folders_replace_rules_and_views(trace):
     trace.add(written("t", write("a.ts")))
-    trace.write("no-changes/views/changes.sql", "SELECT *, 'code' AS work, 'write' AS op, '' AS path FROM events LIMIT 0")
+    trace.write(
+        "no-changes/views/changes.sql", "SELECT *, 'code' AS work, 'write' AS op, '' AS path FROM events LIMIT 0"
+    )
     assert trace.results("--rules-dir", "no-changes")["t"]["rules"] == {"context-loading": "n/a"}
     trace.write("evals/rules/context-loading.sql", NO_BASH)
     assert trace.results()["t"]["verdict"] == "pass"
@@ -139,7 +143,11 @@ def test_a_broken_rule_is_an_error_that_names_it(trace, text, message):
         (["--rules-dir", "nowhere"], {}, "There is no rule in nowhere"),
         ([], {"profiles": {"p": {"rules": "nope"}}}, "unknown rule 'nope'"),
         ([], {"profiles": {"p": {"params": {"code_standrd": 1}}}}, "Did you mean 'code_standard'?"),
-        ([], {"profiles": {"p": {"agent": "a"}}}, "trace.yaml:3: unknown key 'profiles.p.agent'. Did you mean 'agents'?"),
+        (
+            [],
+            {"profiles": {"p": {"agent": "a"}}},
+            "trace.yaml:3: unknown key 'profiles.p.agent'. Did you mean 'agents'?",
+        ),
     ],
 )
 def test_an_unknown_name_is_an_error(trace, arguments, settings, message):
@@ -150,7 +158,9 @@ def test_an_unknown_name_is_an_error(trace, arguments, settings, message):
     assert message in done.err
 
 
-@pytest.mark.parametrize("example", [written("t") | {"steps": []}, written("t", user("Hi")), written("t", agent="other")])
+@pytest.mark.parametrize(
+    "example", [written("t") | {"steps": []}, written("t", user("Hi")), written("t", agent="other")]
+)
 def test_a_trace_that_nothing_judged_is_not_a_pass(trace, example):
     trace.add(example)
     assert trace.results()["t"]["verdict"] == "inconclusive"

@@ -123,6 +123,9 @@ def test_the_revision_is_chosen_before_the_filter(trace):
 @pytest.mark.usefixtures("five")
 def test_from_python(trace):
     result = replay.evaluate(trace.store, until=datetime(2020, 1, 2, tzinfo=UTC), rules="context-loading")
-    assert (result.ok, result.summary) == (True, replay.Summary(traces=2, passed=2, failed=0, inconclusive=0, undated=1))
+    assert (result.ok, result.summary) == (
+        True,
+        replay.Summary(traces=2, passed=2, failed=0, inconclusive=0, undated=1),
+    )
     with pytest.raises(TraceError, match="None of the 5"):
         replay.evaluate(agent="nobody")

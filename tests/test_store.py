@@ -165,7 +165,14 @@ def test_every_command_names_a_damaged_file(trace, harm):
     trace.add(written("b"))
     DAMAGE[harm](damaged)
     before = trace.files()
-    for command in (["evaluate"], ["list"], ["show", "b"], ["sql", "FROM traces"], ["compact"], ["import", "written.json"]):
+    for command in (
+        ["evaluate"],
+        ["list"],
+        ["show", "b"],
+        ["sql", "FROM traces"],
+        ["compact"],
+        ["import", "written.json"],
+    ):
         done = trace(*command)
         assert (done.status, damaged.name in done.err) == (2, True), command
     assert trace.files() == before

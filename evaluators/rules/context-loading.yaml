@@ -2,7 +2,7 @@
 - id: read-in-an-earlier-turn
   expect: {context-loading: pass}
   steps:
-    - {kind: user, text: How do we write docs here?}
+    - {kind: user, text: "How do we write docs here?"}
     - {kind: tool, tool: read, args: {filePath: .opencode/context/core/standards/documentation.md}}
     - {kind: assistant, text: Example first.}
     - {kind: user, text: Then document the basket.}

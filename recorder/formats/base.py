@@ -18,7 +18,8 @@ from tracestore.textfile import encoding_of, open_log, read_text
 log = logging.getLogger(__name__)
 
 _HEAD_BYTES = 1 << 16
-_JSON_START = re.compile(r"""^[ \t]*(?:\{\s*["}]|\[\s*[{\]])""", re.MULTILINE)
+# Status text that was redirected with the JSON need not end its line.
+_JSON_START = re.compile(r"""^[ \t]*(?:\{\s*["}]|\[\s*[{\]])|(?<=\w)\{\r?\n\s*\"""", re.MULTILINE)
 
 
 class Problems(list[str]):
