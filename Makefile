@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo test lint traces docs
+.PHONY: demo test lint traces docs benchmark
 
 demo: $(PRODUCT)  ## Score the canned traces
 	$(BIN)/trace evaluate --store traces
@@ -26,6 +26,9 @@ traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
 
 docs: $(PRODUCT)  ## Write the generated parts of the docs
 	$(BIN)/python scripts/make_docs.py
+
+benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again
+	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'

@@ -25,7 +25,7 @@ app.command("import")(writing.import_logs)
 app.command("evaluate")(reading.evaluate)
 app.command("list")(reading.list_traces)
 app.command("show")(reading.show)
-app.command("sql")(reading.sql)
+app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
 app.command("compact")(writing.compact)
 app.command("verify")(reading.verify)
 

@@ -17,7 +17,7 @@ from tracestore.textfile import decode, read_text
 
 def evaluate(
     ids: Annotated[
-        list[str] | None, Argument(metavar="[TRACE_ID]...", help="Only these; the start of an id is enough.")
+        list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")
     ] = None,
     since: options.Since = None,
     until: options.Until = None,
@@ -138,7 +138,7 @@ def show(
 
 def sql(
     query: Annotated[
-        str | None, Argument(metavar="[QUERY]", help="One SELECT, or a .sql file. Default, or `-`: standard input.")
+        str | None, Argument(metavar="QUERY", help="One SELECT, or a .sql file. Default, or `-`: standard input.")
     ] = None,
     file: Annotated[Path | None, Option("--file", "-f", metavar="PATH", help="Read the query from this file.")] = None,
     profile: Annotated[

@@ -16,7 +16,7 @@ _MOST_PROBLEMS = 20
 
 def record(
     cases: Annotated[
-        list[Path] | None, Argument(metavar="[CASE]...", help="Case files, or folders of them. Default: evals/.")
+        list[Path] | None, Argument(metavar="CASE", help="Case files, or folders of them. Default: evals/.")
     ] = None,
     scripted: Annotated[
         bool, Option("--scripted", help="Play the replies in NAME.script.yaml in place of a model; needs no key.")
@@ -63,7 +63,7 @@ def record(
 
 
 def import_logs(
-    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Log files, or folders that hold them.")],
+    paths: Annotated[list[Path], Argument(metavar="PATH", help="Log files, or folders that hold them.")],
     case: Annotated[
         Path | None, Option("--case", metavar="FILE", help="Tie the traces to this case, which then judges them.")
     ] = None,

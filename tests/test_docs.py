@@ -1,0 +1,82 @@
+"""The docs are current, and their examples work."""
+
+import re
+import shlex
+
+import duckdb
+import make_docs
+import pytest
+
+import replay
+import tracestore
+from recorder.script import load_script
+from tests.examples import ROOT, bash, written
+from tracestore.cases import Case, load_case
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+    assert found
+    return found
+
+
+@pytest.mark.parametrize("name", make_docs.PAGES)
+def test_generated_pages_are_current(name):
+    assert (ROOT / "docs" / name).read_text() == make_docs.PAGES[name](), "run `make docs`"
+
+
+def test_the_public_names_are_documented():
+    page = (ROOT / "docs/python.md").read_text()
+    assert [name for name in (*tracestore.__all__, *replay.__all__) if not re.search(rf"`(\w+\.)?{name}\b", page)] == []
+
+
+def test_links_lead_somewhere_and_every_page_is_listed():
+    targets = {
+        page: {page.parent / link for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())}
+        for page in PAGES
+    }
+    assert [link for links in targets.values() for link in links if not link.exists()] == []
+    assert targets[PAGES[0]] >= set(PAGES[1:])
+
+
+def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    examples = re.findall(r"^\$ trace (.*)\n((?:(?!\$ |```).*\n)*)", PAGES[0].read_text(), re.MULTILINE)
+    assert examples
+    for command, shown in examples:
+        # Ids change with each `make traces`.
+        printed = re.sub(r"ses_\w+", "ses_…", trace(*shlex.split(command)).out)
+        assert printed.strip() == shown.strip()
+
+
+def test_the_example_rule_catches_the_example_trace(trace):
+    trace.write("evals/rules/no-force-push.sql", *blocks("rules.md", "sql"))
+    trace("import", trace.write("example.yaml", *blocks("importing.md", "yaml")))
+    trace.add(written("gentle", bash("git push"), agent="releaser"), written("quiet", agent="releaser"))
+
+    def verdicts():
+        return {name: result["rules"].get("no-force-push") for name, result in trace.results().items()}
+
+    assert verdicts() == {"pushed-by-force": "violate", "gentle": "pass", "quiet": "n/a"}
+    trace.write("evals/trace.yaml", *blocks("rules.md", "yaml"))
+    assert verdicts() == {"pushed-by-force": None, "gentle": "pass", "quiet": "n/a"}
+
+
+def test_the_example_settings_case_and_script_load(trace):
+    trace.write("evals/trace.yaml", *blocks("settings.md", "yaml"))
+    assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out
+    assert len(load_case(trace.write("case.yaml", *blocks("cases.md", "yaml"))).turns) == 2
+    trace.write("case.script.yaml", *blocks("recording.md", "yaml"))
+    assert len(load_script(trace.root / "case.yaml", Case(prompt="Go")).turns[0].replies) == 4
+
+
+def test_the_example_queries_and_program_run(trace, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    failures, costs = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
+    assert (failures, len(costs)) == ([], len(trace.rows("FROM traces")))
+    program = {}
+    exec(*blocks("python.md", "python"), program)
+    with duckdb.connect() as plain:
+        assert dict(plain.execute(*blocks("store.md", "sql")).fetchall())["read"] == program["reads"] > 0

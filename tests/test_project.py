@@ -1,0 +1,45 @@
+"""What this repository ships: its canned traces and its wheel."""
+
+import os
+import re
+import subprocess
+import sys
+
+import replay
+import tracestore
+from tests.examples import ROOT
+from tracestore.cases import find_cases
+from tracestore.project import Project
+
+
+def test_every_case_has_a_canned_trace_that_passes(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    project = Project.find()
+    evaluation = replay.evaluate(ROOT / "traces", strict=True)
+    assert evaluation.ok, "run `make traces`"
+    cases = {project.relative(path) for path in find_cases([project.evals], project)}
+    assert {trace.case_path for trace in evaluation.traces} == cases
+
+
+def test_canned_traces_are_small_and_name_no_machine():
+    assert sum(file.stat().st_size for file in (ROOT / "traces").iterdir()) < 2_000_000
+    everything = str(tracestore.Store(ROOT / "traces").sql("FROM events"))
+    folders = set(re.findall(r"(?<![\w.*/<-])/\w+/[\w-]+", everything))
+    assert folders
+    assert [folder for folder in folders if not folder.startswith("/tmp/trace-")] == []
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    def run(*command, **environment):
+        done = subprocess.run(command, cwd=tmp_path, env=os.environ | environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    site = tmp_path / "site"
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+    run(sys.executable, "-m", "pip", "install", *offline, "--target", site, ROOT)
+    assert str(site) in run(sys.executable, "-c", "import evaluators; print(evaluators)", PYTHONPATH=str(site))
+    store = ["--store", tmp_path / "store"]
+    run(site / "bin/trace", "import", ROOT / "evaluators/rules/context-loading.yaml", *store, PYTHONPATH=str(site))
+    judged = ["evaluate", "read-in-an-earlier-turn", "--profile", "openagent", *store]
+    assert "1 passed" in run(site / "bin/tracestore", *judged, PYTHONPATH=str(site))
