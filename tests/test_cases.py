@@ -178,6 +178,8 @@ def test_a_changed_case_never_passes_by_accident(trace, text, status, reason):
         ("name: Nothing", "needs either 'prompt' or 'prompts'"),
         ("prompt: true", "put it in quotes"),
         ("prompt: Do this: now", ":1: not valid YAML"),
+        ("name:\xa0A\nprompt: Go", "no-break spaces"),
+        ("name: é\nprompt: \x1b[1mGo", ":2: holds the control character U+001B"),
         ("prompt: a\n---\nprompt: b", ":3: a second YAML document"),
         ("prompt: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("a: &a [*a, *a]", "aliases"),

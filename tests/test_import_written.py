@@ -36,6 +36,11 @@ def test_yaml_values_that_look_like_something_else_stay_text(trace):
     ]
 
 
+def test_an_exit_code_may_have_a_decimal_point(trace):
+    trace.add(written("t", bash("false", exit=1.0)))
+    assert trace.rows("SELECT exit_code, status FROM tool_calls") == [(1, "error")]
+
+
 def test_batches_turns_and_links(trace):
     permission = {"kind": "permission", "tool": "bash", "reply": "reject"}
     task = call("task", {"subagent_type": "Scout"}, child=[user("Brief"), read("c")])

@@ -24,9 +24,11 @@ def subquery(sql: str) -> str:
         statements = duckdb.extract_statements(sql)
     except duckdb.Error as error:
         raise QueryError(str(error)) from error
+    if not statements:
+        raise QueryError("There is no query.", "Write one SELECT.")
     # A PIVOT is a query that DuckDB expands into several statements.
     if len(statements) != 1 or statements[0].type.name not in ("SELECT", "MULTI"):
-        found = ", ".join(statement.type.name for statement in statements) or "no statement"
+        found = ", ".join(statement.type.name for statement in statements)
         raise QueryError(f"Expected one SELECT, found {found}.", "Queries can only read.")
     source = bytearray(sql.encode())  # the tokeniser counts bytes
     for start, _ in duckdb.tokenize(sql):

@@ -61,7 +61,13 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         remedy = "Indent with spaces, and quote text that holds ': ' or starts with a symbol."
+        if "\xa0" in text:
+            remedy = "The file holds no-break spaces, as text copied from a web page does. Use plain ones."
         raise InputError(f"{name}:{line}: not valid YAML: {error.problem}.", remedy) from error
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        cause = f"{name}:{line}: holds the control character U+{error.character:04X}."
+        raise InputError(cause, "Remove it, or write it as an escape inside double quotes.") from error
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from error
     return found

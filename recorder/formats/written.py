@@ -171,6 +171,8 @@ def _checked(record: Any, types: Mapping[str, type], where: str, required: str) 
             data[key] = value
         elif types[key] is str and type(value) in (int, float):
             data[key] = str(value)
+        elif types[key] is int and type(value) is float and value.is_integer():  # as pandas writes them
+            data[key] = int(value)
         elif value is not None:
             _fail(where, f"'{key}' must be {_TYPE_NAMES[types[key]]}")
     if required not in data:
