@@ -119,7 +119,7 @@ def test_a_rule_sees_only_the_selected_traces(trace):
         (rule(NO_BASH, applies="SELECT 1"), "`applies` returns no trace_id"),
         ("SELECT trace_id, 'fatal' AS severity FROM traces", "'fatal' is not a severity"),
         ("SELECT trace_id FROM traces WHERE agent = $nobody", "nobody"),
-        ("", "Expected one SELECT"),
+        ("", "There is no query"),
         ("SELECT 1; DROP VIEW events", "Expected one SELECT"),
         ("SELECT content AS trace_id FROM read_text('written.json')", "Permission"),
         ("WITH x AS (COPY (SELECT 1) TO 'FILE') SELECT 't' AS trace_id", "COPY"),
