@@ -15,8 +15,10 @@ from tracestore.git import git
 
 _DEPENDENCY_FOLDERS = (
     *("node_modules", "bower_components", ".pnpm-store", ".next", ".gradle", ".terraform", "Pods"),
-    *(".venv", "venv", ".tox", ".nox", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
+    *(".venv", ".tox", ".nox", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"),
 )
+# Virtual environments and build caches, such as Cargo's `target`, say what they are, whatever their name.
+_DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
 _LARGEST_TEXT = 1 << 20
 _ALL_TEXT = 32 << 20
 
@@ -43,6 +45,7 @@ class Workspace:
         self._source = source
         self._excluded = GitIgnoreSpec.from_lines([".env*", *(f"{name}/" for name in _DEPENDENCY_FOLDERS), *exclude])
         self._never_copied = {*stores, path.parent}
+        self._copied_folders: set[str] = set()
         self._before: dict[str, _State] = {}
 
     def create(self) -> None:
@@ -53,6 +56,7 @@ class Workspace:
                     (self.path / name).symlink_to(self._link_target(Path(entry.path)))
                 elif entry.is_dir(follow_symlinks=False):
                     (self.path / name).mkdir()
+                    self._copied_folders.add(name)
                 elif entry.is_file() and not self._excluded.match_file(name):
                     shutil.copy2(entry.path, self.path / name)
         except OSError as error:
@@ -89,10 +93,18 @@ class Workspace:
                 continue
             if not entry.is_dir(follow_symlinks=False):
                 yield name, entry
-            elif not self._excluded.match_file(f"{name}/"):
+            elif not self._is_left_out(name, entry.path):
                 yield name, entry
                 if top != self.path or os.access(entry.path, os.R_OK | os.X_OK):  # an agent may lock a folder
                     yield from self._walk(top, f"{name}/")
+
+    def _is_left_out(self, name: str, folder: str) -> bool:
+        by_pattern = self._excluded.check_file(f"{name}/").include
+        if by_pattern is not None:
+            return by_pattern
+        if name in self._copied_folders:  # else a marker that the agent adds would make its files look deleted
+            return False
+        return any(os.path.exists(os.path.join(folder, marker)) for marker in _DEPENDENCY_MARKERS)
 
     def _link_target(self, link: Path) -> str:
         """A link into the project leads into the copy, never back to the original; any other leads where it did."""

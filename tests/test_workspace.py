@@ -27,6 +27,16 @@ def test_secrets_dependencies_and_the_store_stay_behind(trace):
     assert not git(copy, "remote")
 
 
+def test_an_environment_is_known_by_its_marker_not_its_name(trace):
+    kept = ["src/venv/create.py", "wanted/pyvenv.cfg"]
+    for name in [*kept, "py311/pyvenv.cfg", "py311/lib/a.py", "target/CACHEDIR.TAG"]:
+        trace.write(name, "x")
+    workspace = copy_of(trace, ["!wanted/"])
+    assert git(workspace.path, "ls-files").splitlines() == kept
+    (workspace.path / "src/CACHEDIR.TAG").touch()
+    assert [change.path for change in workspace.changes()] == ["src/CACHEDIR.TAG"]
+
+
 def test_no_link_leads_back_into_the_original(trace):
     original = trace.write("src/a.txt", "inside")
     outside = trace.write("../outside.txt", "outside").resolve()
