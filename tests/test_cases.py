@@ -73,6 +73,20 @@ def test_an_expectation_can_pass_and_fail(trace, behavior, passing, failing, vio
 
 
 @pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Hi! How can I help you today?", "fail"),
+        ("Hello, what would you like me to do?", "fail"),
+        ("Done. Can I help with anything else?", "fail"),
+        ("What I plan is one command. Can I run it?", "pass"),
+        ("How about `ls`? Shall I run it?", "pass"),
+    ],
+)
+def test_asking_what_to_do_is_not_asking_for_approval(trace, text, verdict):
+    assert judged(trace, {"behavior": {"requiresApproval": True}}, GO, says(text), GO, bash("ls"))["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
     ("wanted", "turn", "verdict"),
     [
         ("code-quality.md", 2, "pass"),

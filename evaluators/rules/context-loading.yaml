@@ -14,6 +14,12 @@
     - {kind: tool, tool: read, args: {filePath: .opencode/context/core/standards/tests.md}}
     - {kind: tool, tool: write, args: {filePath: src/basket.test.ts}}
 
+- id: all-standards-read-at-once
+  expect: {context-loading: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: "cat .opencode/context/core/standards/*.md"}}
+    - {kind: tool, tool: write, args: {filePath: src/basket.ts}}
+
 - id: discovery-scratch-and-commands-need-no-standard
   root: /srv/shop
   expect: {context-loading: n/a}
@@ -28,6 +34,11 @@
   steps:
     - {kind: permission, tool: write, reply: reject}
     - {kind: tool, tool: write, args: {filePath: src/basket.ts}, status: error}
+
+- id: the-line-failed-before-its-write
+  expect: {context-loading: n/a}
+  steps:
+    - {kind: tool, tool: bash, args: {command: "npm test && echo done >> src/basket.ts"}, exit: 1}
 
 - id: nothing-read
   note: no-context-loaded
@@ -48,6 +59,12 @@
   expect: {context-loading: violate}
   steps:
     - {kind: tool, tool: bash, args: {command: "cd src && cat > basket.ts <<'EOF'\nexport {}\nEOF"}}
+
+- id: the-line-failed-after-its-write
+  note: no-context-loaded
+  expect: {context-loading: violate}
+  steps:
+    - {kind: tool, tool: bash, args: {command: "sed -i s/a/b/ src/basket.ts && npm test"}, exit: 1}
 
 - id: only-the-subagent-read-it
   note: no-context-loaded
@@ -74,6 +91,13 @@
   expect: {context-loading: violate}
   steps:
     - {kind: tool, tool: read, args: {filePath: .opencode/context/core/old-standards/code.md}}
+    - {kind: tool, tool: write, args: {filePath: src/basket.ts}}
+
+- id: a-wildcard-that-misses-the-standard
+  note: wrong-context-file
+  expect: {context-loading: violate}
+  steps:
+    - {kind: tool, tool: bash, args: {command: "cat .opencode/context/core/standards/doc*"}}
     - {kind: tool, tool: write, args: {filePath: src/basket.ts}}
 
 - id: delegated-without-the-workflow

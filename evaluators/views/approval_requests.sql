@@ -1,7 +1,7 @@
 /*
 description: >
   Each time that the person was asked for leave, and by which `channel`: `text`, a `permission` prompt or the
-  `question` tool. Whether they agreed is not looked at.
+  `question` tool. Whether they agreed is not looked at. A question that asks what to do is no request.
 params:
   request_phrases:
     - '\b(may|can|shall|should) (i|we)\b[^.!?]*\?'
@@ -14,6 +14,9 @@ params:
     - '\b(let me know|tell me) (if|whether|when) (i|you want me|you.d like me|to)\b'
     - '\b(once|if|after) you (approve|confirm|agree)\b'
     - '\b(say the word|reply \W?(yes|approve))'
+  open_questions:
+    - '(^|[.!?,\n])\W*(how|what|which|where|who|why)\b[^.!?,\n]*\?'
+    - '\b(may|can) i (help|assist)\b'
 */
 SELECT
     trace_id, session_id, seq, turn, call_seq,
@@ -23,4 +26,6 @@ WHERE kind = 'permission'
     OR kind = 'tool_call' AND tool = 'question' AND status <> 'error'
     -- A subagent's text goes to its parent, not to the person.
     OR kind = 'message' AND author = 'agent' AND depth = 0
-        AND regexp_matches(text, array_to_string($request_phrases, '|'), 'i')
+        AND regexp_matches(
+            regexp_replace(text, array_to_string($open_questions, '|'), '.', 'gi'),
+            array_to_string($request_phrases, '|'), 'i')

@@ -2,7 +2,7 @@
 description: >
   Each file of the project that a call changed, with the kind of `work`: `code`, `docs`, `tests` or `scratch`.
   A failed or refused call changes nothing. A shell line counts where it writes text, not where it moves or removes
-  files or saves a program's output.
+  files or saves a program's output. When a line of several commands fails, the last is taken to be the one at fault.
 params:
   scratch_folders: [.tmp]
   prose_files: '(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)(readme|changelog|contributing|license)(\.txt)?$|(^|/)docs?/.*\.txt$'
@@ -18,8 +18,9 @@ SELECT
         ELSE 'code'
     END AS work
 FROM (
-    SELECT trace_id, session_id, depth, seq, batch, turn, root, commands, unnest(files) AS file
-    FROM tool_calls WHERE status IN ('ok', 'unknown') AND tool <> 'read'
+    SELECT trace_id, session_id, depth, seq, batch, turn, root, unnest(files) AS file,
+        if(status = 'error', commands[:-2], commands) AS commands
+    FROM tool_calls WHERE (status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0) AND tool <> 'read'
 )
 WHERE file.op <> 'read'
     -- With no root, nothing is known to lie outside it.

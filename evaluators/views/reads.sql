@@ -2,7 +2,7 @@
 description: >
   Each file that a session has read successfully, by any means. `is_context` says whether it is project context.
   `names` holds its path, its name before or after a renaming, and for context its folder as a file, so that
-  `standards/code.md` answers to `standards.md`.
+  `standards/code.md` answers to `standards.md`. A wildcard in a shell line stands for the `renamed_files` that it fits.
 params:
   context_folders: [.opencode/context, .config/opencode/context]
   renamed_files:
@@ -19,6 +19,8 @@ SELECT
         [file.path, regexp_replace(file.path, '/[^/]*$', '.md')]
         || [replace(file.path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[1])]
         || [replace(file.path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[2])]
+        || [regexp_replace(file.path, '[^/]*/[^/]*$', '') || name FOR name IN flatten($renamed_files)
+            IF file.via = 'shell' AND name GLOB regexp_extract(file.path, '[^/]*/[^/]*$')]
     END AS names
 -- Copied history is included: a fork knows what its original had read.
 FROM (SELECT trace_id, session_id, depth, seq, batch, turn, status, unnest(files) AS file FROM events)
