@@ -1,7 +1,8 @@
 """Rules and shared views as they are written: a SQL file with a YAML header."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -52,10 +53,8 @@ class Definition:
             text = "\n" * found[0].count("\n") + text[found.end() :]
         elif text.lstrip().startswith("/*"):
             raise InputError(f"{path}: the header does not end.", "End it with a line that holds only */.")
-        try:
+        with blaming(path):
             return cls(path.stem, path, header, subquery(text), subquery(header.applies) if header.applies else None)
-        except QueryError as error:
-            raise QueryError(f"{path}: {error.cause}", error.remedy) from error
 
     @property
     def sql(self) -> str:
@@ -95,6 +94,15 @@ class Rulebook:
 
         visit("\n".join(queries))
         return ordered
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """A query's error names the file that holds the query."""
+    try:
+        yield
+    except QueryError as error:
+        raise QueryError(f"{path}: {error.cause}", error.remedy) from error
 
 
 def _sql_files(folder: Path) -> list[Path]:

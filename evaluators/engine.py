@@ -1,10 +1,9 @@
 """Runs rules and expectations over a snapshot, each as one query for all the traces of a profile."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any, get_args
 
-from evaluators.definitions import BEHAVIOR, BUILT_IN, Definition, Rulebook, Severity
+from evaluators.definitions import BEHAVIOR, BUILT_IN, Definition, Rulebook, Severity, blaming
 from evaluators.profiles import FALLBACK, Profile
 from tracestore.errors import InputError, QueryError, suggest
 from tracestore.snapshot import Snapshot
@@ -52,7 +51,7 @@ class Engine:
 
     def define_views(self, views: list[Definition], profile: Profile, *, materialise: bool) -> None:
         for view in views:
-            with _blaming(view):
+            with blaming(view.path):
                 self._set(profile.values_for(view))
                 kind = "TABLE" if materialise else "VIEW"
                 self._snapshot.execute(f"CREATE OR REPLACE {kind} {identifier(view.name)} AS FROM {view.query}")
@@ -97,14 +96,14 @@ class Engine:
             name: value for view in self._rulebook.views.values() for name, value in profile.values_for(view).items()
         }
         for rule in rules:
-            with _blaming(rule):
+            with blaming(rule.path):
                 own = profile.values_for(rule)
                 self._set(shared | own)
                 self._run_rule(rule)
                 for name in own:  # or a later rule that forgot to declare it would work by luck
                     self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
         for expectation in expectations:
-            with _blaming(expectation):
+            with blaming(expectation.path):
                 self._collect(expectation, BEHAVIOR, "FROM internal.judged")
 
     def _run_rule(self, rule: Definition) -> None:
@@ -150,11 +149,3 @@ class Engine:
     def _set(self, values: dict[str, Any]) -> None:
         for name, value in values.items():
             self._snapshot.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
-
-
-@contextmanager
-def _blaming(definition: Definition) -> Iterator[None]:
-    try:
-        yield
-    except QueryError as error:
-        raise QueryError(f"{definition.path}: {error.cause}", error.remedy) from error
