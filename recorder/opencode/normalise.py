@@ -2,7 +2,6 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
-from operator import attrgetter
 
 from recorder.jsontext import as_object, as_text
 from recorder.opencode import parts
@@ -10,7 +9,6 @@ from recorder.opencode.sessions import Message, Notice, Session, Sessions, child
 from tracestore.events import Author, Event, Json, Outcome, Trace
 
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch")
-_start = attrgetter("start")
 
 
 def normalise(trace_id: str, sessions: Sessions) -> Trace:
@@ -42,11 +40,11 @@ class _Normaliser:
 
     def run(self) -> Trace:
         top = self.sessions.get(self.trace.trace_id)
-        if top:
-            self._add_session(_Place(top, 0))
-        for session in sorted(self.sessions.values(), key=_start):  # parents start before their children
+        # Parents start before their children.
+        ordered = sorted(self.sessions.values(), key=lambda session: (session is not top, session.start))
+        for session in ordered:
             self._add_session(_Place(session, 0 if session is top else 1))
-        self._add_facts(top or min(self.sessions.values(), key=_start))
+        self._add_facts(ordered[0])
         return self.trace
 
     def _add_session(self, place: _Place, until: float = float("inf")) -> None:
@@ -162,7 +160,9 @@ class _Normaliser:
 
     def _unnamed_children(self, parent: Session) -> list[Session]:
         children = (child for child in self.sessions.values() if child.info.get("parentID") == parent.id)
-        return sorted((child for child in children if child.id not in self.named_by_a_call), key=_start)
+        return sorted(
+            (child for child in children if child.id not in self.named_by_a_call), key=lambda child: child.start
+        )
 
     def _add_facts(self, top: Session) -> None:
         trace, messages = self.trace, top.ordered_messages()

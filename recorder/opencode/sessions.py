@@ -25,7 +25,7 @@ class Message:
         return _time(self.info, "created")
 
     def put_info(self, info: Json) -> None:
-        if _has_time(info, "completed") >= _has_time(self.info, "completed"):
+        if info and _has_time(info, "completed") >= _has_time(self.info, "completed"):
             self.info = info
 
     def put_part(self, part: Json) -> None:
@@ -95,7 +95,7 @@ class Session:
         for message_id, theirs in other.messages.items():
             ours = self.message(message_id)
             ours.streamed |= theirs.streamed
-            ours.put_info(theirs.info or ours.info)
+            ours.put_info(theirs.info)
             for part in theirs.parts.values():
                 ours.put_part(part)
 
