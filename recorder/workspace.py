@@ -12,6 +12,7 @@ from pathspec import GitIgnoreSpec
 
 from tracestore.errors import InputError
 from tracestore.git import git
+from tracestore.project import SETTINGS_FILE
 
 _DEPENDENCY_FOLDERS = (
     *("node_modules", "bower_components", ".pnpm-store", ".next", ".gradle", ".terraform", "Pods"),
@@ -40,7 +41,7 @@ class _State(NamedTuple):
 class Workspace:
     def __init__(self, source: Path, path: Path, exclude: Sequence[str], stores: Sequence[Path]) -> None:
         if not source.is_dir():
-            raise InputError(f"The project folder {source} does not exist.", "Correct `project` in evals/trace.yaml.")
+            raise InputError(f"The project folder {source} does not exist.", f"Correct `project` in {SETTINGS_FILE}.")
         self.path = path
         self._source = source
         self._excluded = GitIgnoreSpec.from_lines([".env*", *(f"{name}/" for name in _DEPENDENCY_FOLDERS), *exclude])
@@ -61,7 +62,7 @@ class Workspace:
                     shutil.copy2(entry.path, self.path / name)
         except OSError as error:
             cause = f"Cannot copy {error.filename or self._source}: {error.strerror}."
-            raise InputError(cause, "Leave it out with `exclude` in evals/trace.yaml, or free some space.") from error
+            raise InputError(cause, f"Leave it out with `exclude` in {SETTINGS_FILE}, or free some space.") from error
         # Without a repository of its own, OpenCode takes `/` for the project's root.
         if git(self.path, "init", "--quiet", "--template=", "--initial-branch=main") is not None:
             for key, value in (("user.name", "trace"), ("user.email", "trace@localhost"), ("commit.gpgsign", "false")):
