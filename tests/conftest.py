@@ -20,6 +20,15 @@ class Done(NamedTuple):
     err: str
 
 
+def save(path, content):
+    """Anything but text is written as JSON or YAML, by the file's suffix."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not isinstance(content, str):
+        content = json.dumps(content) if path.suffix == ".json" else yaml.safe_dump(content, sort_keys=False)
+    path.write_text(content)
+    return path
+
+
 class Cli:
     """The `trace` command, run in this process in an empty project."""
 
@@ -44,12 +53,7 @@ class Cli:
         return [tuple(row.values()) for row in self.json("sql", query, *arguments)]
 
     def write(self, name, content):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not isinstance(content, str):
-            content = json.dumps(content) if path.suffix == ".json" else yaml.safe_dump(content, sort_keys=False)
-        path.write_text(content)
-        return path
+        return save(self.root / name, content)
 
     def add(self, *traces, options=()):
         """Import written traces."""

@@ -1,6 +1,5 @@
 """The `trace` command as a process of its own, with the pinned OpenCode, in a copy of the sample project."""
 
-import json
 import shutil
 import socket
 import subprocess
@@ -10,11 +9,10 @@ from contextlib import contextmanager, suppress
 
 import offline
 import psutil
-import yaml
 
 from recorder.script import Script
 from recorder.scripted_model import ScriptedModel
-from tests.conftest import Done
+from tests.conftest import Done, save
 from tests.examples import ROOT
 from tracestore import Store
 
@@ -63,10 +61,7 @@ class Live:
         self._started = []
 
     def write(self, name, content):
-        path = self.root / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content if isinstance(content, str) else yaml.safe_dump(content))
-        return path
+        return save(self.root / name, content)
 
     def case(self, *turns, name="case", **keys):
         """Each of `turns` lists the replies to one prompt."""
@@ -104,7 +99,7 @@ class Live:
             provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.url}}
             provider["models"] = {"m": {"cost": {"input": 1, "output": 2}}}
             config = {"model": "own/m", "enabled_providers": ["own"], "provider": {"own": provider}}
-            self.write(self.home / "config/opencode/opencode.json", json.dumps(config | {"share": "disabled"}))
+            self.write(self.home / "config/opencode/opencode.json", config | {"share": "disabled"})
             yield
 
     @contextmanager
