@@ -15,7 +15,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture
 def live(tmp_path):
-    needs = {"OpenCode, which `make test` installs with npm": shutil.which("opencode", path=offline.OPENCODE_FOLDER)}
+    needs = {"OpenCode (`make test` installs it with npm)": shutil.which("opencode", path=offline.OPENCODE_FOLDER)}
     needs["ripgrep"] = shutil.which("rg")
     if missing := [name for name, found in needs.items() if not found]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The live tests need {' and '.join(missing)}.")
