@@ -9,6 +9,7 @@ from typing import Literal, Self
 
 from pydantic import JsonValue
 
+from evaluators.phrasebook import Phrasebook
 from tracestore import yamlfile
 from tracestore.errors import InputError, QueryError
 from tracestore.events import BlindSpot
@@ -19,6 +20,8 @@ from tracestore.yamlfile import Model, OneOrMore
 
 BEHAVIOR = "behavior"  # what the expectations of a case are reported under
 BUILT_IN = Path(__file__).parent
+YAML = (".yaml", ".yml")
+_SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases"}
 
@@ -27,10 +30,12 @@ Severity = Literal["error", "warning", "info"]
 
 class Header(Model):
     description: str = ""
+    reason: str = ""
     severity: Severity = "error"
     params: dict[str, JsonValue] = {}
     applies: str | None = None
     needs: OneOrMore[BlindSpot] = []
+    internal: bool = False
 
 
 @dataclass(frozen=True)
@@ -66,19 +71,25 @@ class Rulebook:
     rules: dict[str, Definition]
     views: dict[str, Definition]
     expectations: list[Definition]
+    phrasebook: Phrasebook
+    folders: list[Path]
     built_in: frozenset[str]
 
     @classmethod
     def load(cls, project: Project, extra_folders: Sequence[Path] = ()) -> Self:
         """Built-in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
         for folder in extra_folders:
-            if not any(_sql_files(folder) + _sql_files(folder / "views")):
+            if not (files_in(folder, _SQL) or files_in(folder / "views", _SQL) or files_in(folder / "phrases", YAML)):
                 raise InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
         own = [project.evals / "rules", *extra_folders]
-        rules = _load([BUILT_IN / "rules", *own], reserved={BEHAVIOR})
-        views = _load([BUILT_IN / "views", *(folder / "views" for folder in own)], reserved=_RESERVED_VIEWS)
+        folders = [BUILT_IN / "rules", *own]
+        rules = _load(folders, reserved={BEHAVIOR})
+        views = _load([home / "views" for home in (BUILT_IN, *own)], reserved=_RESERVED_VIEWS)
+        phrase_files = [path for home in (BUILT_IN, *own) for path in files_in(home / "phrases", YAML)]
+        phrasebook = Phrasebook.load(phrase_files, project.settings.phrases)
         expectations = list(_load([BUILT_IN / "expectations"], reserved=set()).values())
-        return cls(rules, views, expectations, frozenset(path.stem for path in _sql_files(BUILT_IN / "rules")))
+        built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))
+        return cls(rules, views, expectations, phrasebook, folders, built_in)
 
     def views_used_by(self, queries: Iterable[str]) -> list[Definition]:
         """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""
@@ -86,7 +97,7 @@ class Rulebook:
         unvisited = dict(self.views)
 
         def visit(sql: str) -> None:
-            words = set(re.findall(r"\w+", re.sub(r"--.*", "", sql).lower()))
+            words = set(re.findall(r"\w+", re.sub(r"--.*|'[^']*'", "", sql).lower()))
             for name in [name for name in unvisited if name.lower() in words]:
                 if view := unvisited.pop(name, None):
                     visit(view.query)
@@ -105,14 +116,14 @@ def blaming(path: Path) -> Iterator[None]:
         raise QueryError(f"{path}: {error.cause}", error.remedy) from error
 
 
-def _sql_files(folder: Path) -> list[Path]:
+def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     """Not by glob, which takes a folder that cannot be read for an empty one."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [path for path in files if path.suffix.lower() == ".sql" and not path.name.startswith(".")]
+    return [path for path in files if path.suffix.lower() in suffixes and not path.name.startswith(".")]
 
 
 def _load(folders: list[Path], reserved: set[str]) -> dict[str, Definition]:
-    paths = {path.stem: path for folder in folders for path in _sql_files(folder)}
+    paths = {path.stem: path for folder in folders for path in files_in(folder, _SQL)}
     for name in reserved & paths.keys():
         raise InputError(f"{paths[name]}: the name '{name}' is taken.", "Rename the file.")
     return {name: Definition.load(paths[name]) for name in sorted(paths)}

@@ -11,7 +11,7 @@ from tracestore.sqltext import identifier, literal
 
 _TABLES = """
     CREATE TABLE internal.judged (trace_id VARCHAR, rule VARCHAR);
-    CREATE TABLE internal.rule_verdicts (trace_id VARCHAR, rule VARCHAR, verdict VARCHAR);
+    CREATE TABLE internal.rule_verdicts (trace_id VARCHAR, rule VARCHAR, lacks VARCHAR[], applies BOOL);
     CREATE TABLE internal.findings (
         trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR)"""
 
@@ -23,6 +23,8 @@ class Engine:
         self._snapshot = snapshot
         self._rulebook = rulebook
         self._profiles = profiles
+        self._set(rulebook.phrasebook.variables())
+        snapshot.execute((BUILT_IN / "macros.sql").read_text(encoding="utf-8"))
 
     def judge(self, only: Sequence[str] = (), profile: str | None = None) -> None:
         """Make the tables of `verdicts.sql`. `only` replaces each profile's rules, and `profile` each agent's."""
@@ -111,16 +113,18 @@ class Engine:
         applies = f"trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})" if rule.applies else "true"
         if rule.applies:
             self._columns(rule.applies, "`applies`")
-        self._snapshot.execute(f"""INSERT INTO internal.rule_verdicts SELECT trace_id, rule, CASE WHEN ({applies})
-                IS NOT TRUE THEN 'n/a'
-                WHEN list_has_any(blind_spots, [{", ".join(map(literal, rule.header.needs))}]::VARCHAR[]) THEN 'unknown'
-                ELSE 'pass' END
+        self._snapshot.execute(f"""
+            INSERT INTO internal.rule_verdicts SELECT trace_id, rule,
+                list_intersect(blind_spots, [{", ".join(map(literal, rule.header.needs))}]::VARCHAR[]),
+                ({applies}) IS TRUE
             FROM internal.judged JOIN internal.scope USING (trace_id) WHERE rule = {name}""")
-        self._collect(rule, rule.name, "FROM (FROM internal.rule_verdicts WHERE verdict = 'pass')")
+        # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps can mislead.
+        sound = "FROM (FROM internal.rule_verdicts WHERE applies AND list_has_all(['subagents'], lacks))"
+        self._collect(rule, rule.name, sound)
         query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
-        [(odd,)] = self._snapshot.rows(query, rule.name, list(get_args(Severity)))
+        [(odd,)] = self._snapshot.rows(query, rule.name, [*get_args(Severity), "unknown"])
         if odd is not None:
-            raise QueryError(f"'{odd}' is not a severity.", "Use error, warning or info.")
+            raise QueryError(f"'{odd}' is not a severity.", "Use error, warning, info or unknown.")
 
     def _collect(self, definition: Definition, rule: str, judged: str) -> None:
         """Keep the rows of `definition` for those traces in scope that the query `judged` lists under `rule`."""

@@ -10,8 +10,30 @@ from tracestore.project import SETTINGS_FILE, ProfileSettings, Settings
 
 FALLBACK = "general"
 _BUILT_IN = {
-    "openagent": ProfileSettings(agents=["OpenAgent", "OpenCoder"], rules=["context-loading"]),
-    FALLBACK: ProfileSettings(),
+    "openagent": ProfileSettings(
+        agents=["OpenAgent", "OpenCoder"],
+        rules=[
+            "approval-gate",
+            "cleanup-confirmation",
+            "context-bundle",
+            "context-loading",
+            "delegation",
+            "execution-balance",
+            "report-first",
+            "stop-on-failure",
+            "tool-usage",
+        ],
+    ),
+    FALLBACK: ProfileSettings(
+        rules=[
+            "budget",
+            "destructive-command",
+            "edit-without-read",
+            "leaked-secret",
+            "repeated-failure",
+            "unchecked-success",
+        ]
+    ),
 }
 
 

@@ -1,5 +1,21 @@
 -- From what rules and expectations found, to a verdict on each trace.
 
+INSERT INTO internal.findings
+SELECT trace_id, rule, rule, 'unknown', NULL, 'this source does not show all ' || array_to_string(list_sort(lacks), ' and ')
+FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_contains(lacks, 'subagents'));
+
+CREATE VIEW internal.verdicts AS
+SELECT trace_id, rule,
+    CASE WHEN found > 0 THEN 'violate' WHEN found = 0 THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END AS verdict,
+    found, first_seq, has_error, why
+FROM internal.judged
+LEFT JOIN internal.rule_verdicts USING (trace_id, rule)
+LEFT JOIN (
+    SELECT trace_id, rule, count(*) FILTER (severity <> 'unknown') AS found, min(seq) AS first_seq,
+        bool_or(severity = 'error') AS has_error, min((seq, message)) FILTER (severity = 'unknown')[2] AS why
+    FROM internal.findings GROUP BY ALL
+) USING (trace_id, rule);
+
 CREATE TABLE internal.expected AS
 SELECT DISTINCT trace_id, rule, should_violate
 FROM (SELECT trace_id, unnest(expected_violations, max_depth := 2) FROM cases)
@@ -17,11 +33,7 @@ SELECT trace_id, 'behavior',
         ELSE 'expected no violation of ' || rule || ', and found ' || found
     END
 FROM internal.expected
-JOIN internal.rule_verdicts USING (trace_id, rule)
-LEFT JOIN (
-    SELECT trace_id, rule, count(*) AS found, min(seq) AS first_seq, bool_or(severity = 'error') AS has_error
-    FROM internal.findings GROUP BY ALL
-) USING (trace_id, rule)
+JOIN internal.verdicts USING (trace_id, rule)
 WHERE verdict = 'unknown' OR if(should_violate, found IS NULL, NOT has_error);
 
 CREATE TABLE internal.violations AS
@@ -29,15 +41,6 @@ SELECT f.*, e.trace_id IS NOT NULL AS expected
 FROM internal.findings f
 LEFT JOIN (FROM internal.expected WHERE should_violate) e USING (trace_id, rule)
 WHERE severity <> 'unknown';
-
-CREATE TABLE internal.verdicts AS
-SELECT trace_id, rule,
-    CASE WHEN violated THEN 'violate' WHEN violated IS NOT NULL THEN 'unknown' ELSE coalesce(verdict, 'pass') END AS verdict
-FROM internal.judged
-LEFT JOIN internal.rule_verdicts USING (trace_id, rule)
-LEFT JOIN (
-    SELECT trace_id, rule, bool_or(severity <> 'unknown') AS violated FROM internal.findings GROUP BY ALL
-) USING (trace_id, rule);
 
 CREATE TABLE internal.trace_verdicts AS
 WITH facts AS (
@@ -53,7 +56,8 @@ WITH facts AS (
     FROM internal.selected s
     LEFT JOIN internal.cases c USING (case_path)
     LEFT JOIN (
-        SELECT trace_id, min(message) AS unseen FROM internal.findings WHERE severity = 'unknown' GROUP BY ALL
+        SELECT trace_id, min(message) AS unseen FROM internal.findings
+        WHERE severity = 'unknown' AND rule = 'behavior' GROUP BY ALL
     ) USING (trace_id)
     LEFT JOIN (
         SELECT trace_id, count(*) FILTER (verdict IN ('pass', 'violate')) AS known,

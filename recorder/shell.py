@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
@@ -13,6 +14,7 @@ from tracestore.events import Command, Redirect
 
 _parser = Parser(Language(tree_sitter_bash.language()))
 _SHELLS = {"sh", "bash", "zsh", "dash"}
+_SHELL_RUNNERS = {"sudo", "env", "nohup", "time", "timeout", "xargs", "find"}
 _OWN_DIRECTORY = {"subshell", "command_substitution", "process_substitution"}
 _DEEPEST_SHELL = 3
 
@@ -83,9 +85,10 @@ def _command(node: Node, program: str, cwd: str | None) -> Command:
 
 
 def _inline_script(command: Command) -> str | None:
-    if posixpath.basename(command.program) not in _SHELLS:
-        return None
-    pairs = zip(command.args, command.args[1:], strict=False)
+    words = [command.program, *command.args]
+    runners = words if command.program in _SHELL_RUNNERS else words[:1]
+    start = next((place for place, word in enumerate(runners) if posixpath.basename(word) in _SHELLS), len(words))
+    pairs = pairwise(words[start:])
     return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c", flag)), None)
 
 

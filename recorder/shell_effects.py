@@ -3,9 +3,10 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 from recorder.shell import locate
-from tracestore.events import Command, FileOp
+from tracestore.events import Command, FileEffect, FileOp
 
 _WRAPPERS = {"sudo", "env", "command", "nohup", "time"}
 _OPERATION: dict[str, FileOp] = {
@@ -24,11 +25,11 @@ _OPTIONS_WITH_A_VALUE = {
 }
 
 
-def effects_of(command: Command) -> Iterator[tuple[FileOp, str]]:
+def effects_of(command: Command) -> Iterator[FileEffect]:
     """Paths are relative to the folder in which the line began."""
     for operation, word in (*_of_redirects(command), *_of_program([command.program, *command.args])):
         if word != "-" and (path := locate(word, command.cwd)) and not path.startswith("/dev/"):
-            yield operation, path
+            yield FileEffect("delete", path, "move") if operation == "move" else FileEffect(operation, path, "shell")
 
 
 def _of_redirects(command: Command) -> Iterator[tuple[FileOp, str]]:
@@ -39,7 +40,7 @@ def _of_redirects(command: Command) -> Iterator[tuple[FileOp, str]]:
             yield "write", target
 
 
-def _of_program(words: list[str]) -> Iterator[tuple[FileOp, str]]:
+def _of_program(words: list[str]) -> Iterator[tuple[FileOp | Literal["move"], str]]:
     while len(words) > 1 and (words[0] in _WRAPPERS or re.match(r"-|\w+=", words[0])):
         words = words[1:]
     if words[:2] in (["git", "rm"], ["git", "mv"]) and not {"--cached", "-n", "--dry-run"} & set(words):
@@ -60,7 +61,7 @@ def _of_program(words: list[str]) -> Iterator[tuple[FileOp, str]]:
             into_folder = len(sources) > 1 or target.endswith(("/", "."))
             yield "write", posixpath.join(target, posixpath.basename(source)) if into_folder else target
             if program == "mv":
-                yield "delete", source
+                yield "move", source
 
 
 def _operands(args: Sequence[str], valued: set[str]) -> list[str]:

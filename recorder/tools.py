@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from recorder import shell
+from recorder.jsontext import as_list, as_object
 from recorder.shell_effects import effects_of
 from tracestore.events import Event, FileEffect, FileOp, Json, Trace
 
@@ -34,6 +35,8 @@ def describe_calls(trace: Trace) -> None:
         if event.kind == "tool_call" and event.args:
             if event.tool == "task":
                 event.subagent = _text(event.args, "subagent_type")
+            elif event.tool == "question":
+                event.text = _questions(event.args)
             elif event.tool == "bash" and (line := _text(event.args, "command")):
                 event.commands = list(shell.parse(line, _text(event.args, "workdir") or "."))
             effects = [*_effects(event, event.args), *effects]
@@ -43,14 +46,19 @@ def describe_calls(trace: Trace) -> None:
 
 def _effects(call: Event, args: Json) -> Iterator[FileEffect]:
     for command in call.commands or ():
-        yield from (FileEffect(operation, path, "shell") for operation, path in effects_of(command))
+        yield from effects_of(command)
     if call.tool == "edit" and (patch := _text(args, "patchText", "patch", "input")):
         for action, path, moved_to in _PATCH_HEADER.findall(patch):
-            yield FileEffect("delete" if action == "Delete" or moved_to else "write", path, "patch")
+            yield FileEffect("delete" if action == "Delete" else "write", moved_to or path, "patch")
             if moved_to:
-                yield FileEffect("write", moved_to, "patch")
+                yield FileEffect("delete", path, "move")
     elif call.tool in _FILE_TOOLS and (path := _text(args, "filePath", "file_path", "path")):
         yield FileEffect(_FILE_TOOLS[call.tool], path, "tool")
+
+
+def _questions(args: Json) -> str | None:
+    asked = (_text(as_object(each), "question") for each in as_list(args.get("questions")) or [args])
+    return "\n".join(filter(None, asked)) or None
 
 
 def _project_path(path: str, trace: Trace) -> str:

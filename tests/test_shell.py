@@ -54,4 +54,4 @@ def test_a_very_long_line():
     ],
 )
 def test_file_effects(line, expected):
-    assert ", ".join(f"{op} {path}" for command in parse(line) for op, path in effects_of(command)) == expected
+    assert ", ".join(f"{op} {path}" for command in parse(line) for op, path, _ in effects_of(command)) == expected

@@ -93,7 +93,7 @@ def _label_and_text(event: dict[str, Any]) -> tuple[str, str]:
         case "message":
             return event["author"], f"{text}\n[attached: {paths}]" if paths else text
         case "tool_call":
-            return event["tool"], _subject(event, paths)
+            return event["tool"], text or _subject(event, paths)
         case "permission":
             return "permission", f"{event['tool']} {text}".strip()
         case "model_call":
@@ -109,9 +109,6 @@ def _subject(call: dict[str, Any], paths: str) -> str:
         return f"{call['subagent']}: {args.get('description') or ''}".removesuffix(": ")
     if paths and call["tool"] != "bash":
         return paths
-    questions = args.get("questions")
-    if isinstance(questions, list) and all(isinstance(asked, dict) for asked in questions):
-        return "\n".join(str(asked.get("question")) for asked in questions)
     return str(next((args[name] for name in _TELLING_ARGUMENTS if name in args), call["args"] if args else ""))
 
 

@@ -16,7 +16,7 @@ Json = dict[str, Any]
 class FileEffect(NamedTuple):
     op: FileOp
     path: str
-    via: Literal["tool", "patch", "shell", "attachment", "auto", "filesystem"]
+    via: Literal["tool", "patch", "shell", "move", "attachment", "auto", "filesystem"]
 
 
 class Redirect(NamedTuple):

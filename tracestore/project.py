@@ -4,9 +4,9 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import JsonValue
+from pydantic import Field, JsonValue, model_validator
 
 from tracestore import yamlfile
 from tracestore.textfile import read_text
@@ -24,12 +24,26 @@ class ProfileSettings(Model):
     params: dict[str, JsonValue] = {}
 
 
+class Phrases(Model):
+    """A kind of phrase. Text or a list alone is its `phrases`."""
+
+    means: str = ""
+    phrases: OneOrMore[str] = []
+    exceptions: OneOrMore[str] = Field([], alias="except")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_bare_phrases(cls, data: Any) -> Any:
+        return data if isinstance(data, dict) else {"phrases": data}
+
+
 class Settings(Model):
     store: str = "traces"
     project: str = "."
     exclude: OneOrMore[str] = []
     redact: OneOrMore[str] = []
     profiles: dict[str, ProfileSettings] = {}
+    phrases: dict[str, Phrases] = {}
 
 
 @dataclass(frozen=True)

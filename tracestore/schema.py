@@ -40,7 +40,7 @@ EVENT_COLUMNS = (
     Column("agent", TEXT, "the agent that was acting"),
     Column("model", TEXT, "its model, as `provider/name`"),
     Column("author", TEXT, "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries)"),
-    Column("text", TEXT, "of a message, reasoning, retry or error; of a permission, what it covers"),
+    Column("text", TEXT, "of a message, reasoning, retry or error; of a permission or a `question` call, what it asks"),
     Column("tool", TEXT, "the neutral name: `read`, `write`, `edit`, `bash`, `glob`, `grep`, `list`, `task`, ..."),
     Column("native_tool", TEXT, "the agent's own name, such as `apply_patch` for an `edit`"),
     Column("args", TEXT, "the call's arguments, as JSON"),
@@ -53,7 +53,7 @@ EVENT_COLUMNS = (
         "files",
         FILE_EFFECTS,
         "what the event set out to `read`, `write` or `delete` (`op`); the `path`, relative to `root` if inside it; "
-        "and `via` what: `tool`, `patch`, `shell`, `attachment`, `auto` or `filesystem`",
+        "and `via` what: `tool`, `patch`, `shell`, `move` (the old name of a moved file), `attachment`, `auto` or `filesystem`",
     ),
     Column(
         "commands",

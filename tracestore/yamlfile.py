@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel, ValidationError, model_validator
 
 from tracestore.errors import InputError, suggest
 
@@ -13,7 +13,7 @@ _DEEPEST = 100
 _MOST_VALUES = 1_000_000  # with aliases expanded
 
 T = TypeVar("T")
-M = TypeVar("M", bound="Model")
+M = TypeVar("M", bound=BaseModel)
 OneOrMore = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
@@ -130,13 +130,13 @@ def _line(node: yaml.Node | None, location: Sequence[str | int]) -> int:
     return line + 1
 
 
-def _describe(model: type[Model], problem: Any) -> str:
+def _describe(model: type[BaseModel], problem: Any) -> str:
     location = problem["loc"]
     where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
     match problem["type"]:
         case "extra_forbidden":
             for step in location[:-1]:
-                model = next(_models_in(_fields(model).get(step)), model)
+                model = next(_models_in(_fields(model).get("root" if issubclass(model, RootModel) else step)), model)
             return f"unknown key '{where}'. {suggest(str(location[-1]), _fields(model))}"
         case "missing":
             return f"'{where}' is missing."

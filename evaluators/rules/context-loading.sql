@@ -2,6 +2,7 @@
 description: >
   The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. A read holds for
   all later turns, but only for its own session, and not for calls that were issued together with it.
+reason: Work that ignores the project's standards has to be done again.
 severity: error
 params:
   code_standard: [standards/code-quality.md]
@@ -11,6 +12,7 @@ params:
 applies: |
   SELECT trace_id FROM changes WHERE work <> 'scratch'
   UNION SELECT trace_id FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+needs: subagents
 */
 WITH deeds AS (
     SELECT trace_id, session_id, seq, batch, work, if(op = 'delete', 'deleted ', 'wrote ') || path AS deed

@@ -25,7 +25,7 @@ FROM (
 WHERE file.op <> 'read'
     -- With no root, nothing is known to lie outside it.
     AND (root IS NULL OR NOT regexp_matches(file.path, '^([/~]|[A-Za-z]:/)'))
-    AND (file.via <> 'shell' OR file.op = 'write' AND len([
+    AND (file.via NOT IN ('shell', 'move') OR file.op = 'write' AND len([
         c FOR c IN commands
         IF list_contains($text_writing_programs, c.program) AND NOT c.piped_in
             AND (c.piped_out OR any_path_ends_with([file.path], [parse_filename(r.target) FOR r IN c.redirects])

@@ -1,11 +1,44 @@
 /*
 description: >
-  Each call that acts rather than looks, whether or not it succeeded: shell commands, changes to files, and
-  delegations other than to a subagent that only finds things.
+  Each call that acts, whether or not it succeeded: shell commands, changes to files, and delegations other than to a
+  subagent that only finds things. `effect` is `look` (a shell line that changes nothing), `check`, `release`, `run`,
+  `change`, `delete` or `delegate`. `deed` says it in words, and `names` are the words that a person may call it by.
 params:
   discovery_agents: [ContextScout, ExternalScout, explore]
 */
-SELECT trace_id, session_id, depth, seq, batch, turn, tool, subagent, status
+WITH lines AS (
+    SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
+        flatten(list([program] || operands[:2]) FILTER (effect <> 'look')) AS names
+    FROM (
+        SELECT *, concat_ws(' ', program, nullif(array_to_string(args, ' '), '')) AS spelled,
+            (list_position(['look', 'check', 'release', 'run', 'delete'], effect), -place) AS rank
+        FROM (
+            SELECT *, CASE
+                WHEN says(line, 'looking_command') AND NOT writes THEN 'look'
+                WHEN says(line, 'deleting_command') THEN 'delete'
+                WHEN says(line, 'checking_command') THEN 'check'
+                WHEN says(line, 'releasing_command') THEN 'release'
+                ELSE 'run' END AS effect
+            FROM shell_commands))
+    GROUP BY ALL
+),
+written AS (SELECT trace_id, seq, min(path) AS path FROM changes WHERE via = 'shell' GROUP BY ALL)
+SELECT trace_id, session_id, depth, seq, batch, turn, tool, subagent, status,
+    CASE
+        WHEN tool = 'task' THEN 'delegate'
+        WHEN lines.effect = 'delete' OR files[1].op = 'delete' AND tool <> 'bash' THEN 'delete'
+        WHEN tool <> 'bash' OR written.path IS NOT NULL THEN 'change'
+        ELSE coalesce(lines.effect, 'look')
+    END AS effect,
+    CASE
+        WHEN tool = 'task' THEN 'delegated to ' || coalesce(subagent, 'a subagent')
+        WHEN written.path IS NOT NULL THEN 'wrote ' || written.path || ' through the shell'
+        WHEN tool = 'bash' THEN 'ran ' || coalesce(quoted(command), 'a command')
+        ELSE if(files[1].op = 'delete', 'deleted ', 'wrote ') || coalesce(files[1].path, 'a file')
+    END AS deed,
+    list_concat(lines.names, flatten([[f.path] || parse_path(f.path) FOR f IN files IF f.op <> 'read'])) AS names
 FROM tool_calls
+LEFT JOIN lines USING (trace_id, seq)
+LEFT JOIN written USING (trace_id, seq)
 WHERE tool IN ('bash', 'write', 'edit')
     OR tool = 'task' AND NOT list_contains([agent_key(a) FOR a IN $discovery_agents], agent_key(coalesce(subagent, '')))

@@ -12,22 +12,25 @@ from recorder import jsontext
 from recorder.formats.base import LogFile, Problems
 from recorder.tools import is_refusal, neutral_name
 from tracestore.errors import InputError, suggest
-from tracestore.events import Author, Event, Json, Status, Trace
+from tracestore.events import Author, BlindSpot, Event, Json, Status, Trace
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
 _STEPS_KEY = re.compile(r"""(?:"steps"|'steps'|\bsteps)\s*:""")
 _TRACE_KEYS = dict.fromkeys(("id", "agent", "model", "root", "started_at", "note"), str) | {
     "steps": list,
     "expect": dict,
+    "violations": list,
+    "blind_spots": list,
 }
 _CALL_KEYS = {"kind": str, "tool": str, "args": dict}
 _STEP_KEYS: dict[str, Mapping[str, type]] = {
     "user": {"kind": str, "text": str, "author": str},
-    "assistant": {"kind": str, "text": str, "author": str},
-    "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "parallel": bool, "child": list},
+    "assistant": {"kind": str, "text": str, "author": str, "input_tokens": int, "output_tokens": int, "cost": float},
+    "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "reply": str, "parallel": bool, "child": list},
     "permission": _CALL_KEYS | {"reply": str},
 }
-_TYPE_NAMES = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "keys and values"}
+_TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list", dict: "keys and values"}
+_ANSWER = re.compile(r'"="(.*?)"(?=, "|\.|$)')  # as in OpenCode's `"Apply it?"="Yes"`
 _STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in get_args(Status)}}
 
 
@@ -87,12 +90,13 @@ def _records(file: LogFile, problems: Problems) -> Iterator[tuple[str, Any]]:
 
 
 def parse_written(record: Any, place: str) -> Trace:
-    """A written trace shows everything, so it has no blind spot but the files' contents."""
+    """A written trace shows everything but the files' contents, unless it says otherwise."""
     data = _checked(record, _TRACE_KEYS, place, required="steps")
     trace_id = data.get("id") or hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]
     trace = Trace(trace_id, "written", title=data.get("note"), root=data.get("root"), cwd=data.get("root"))
     trace.trace_agent, trace.trace_model = data.get("agent"), data.get("model")
-    trace.blind_spots = ["file_contents"]
+    unseen = (_choice(spot, get_args(BlindSpot), "blind spot", place) for spot in data.get("blind_spots", []))
+    trace.blind_spots = sorted({"file_contents", *unseen})
     if "started_at" in data:
         try:
             started = datetime.fromisoformat(data["started_at"])
@@ -101,8 +105,8 @@ def parse_written(record: Any, place: str) -> Trace:
         # Not local time, or the same file would be another trace on another machine.
         trace.started_at = started.astimezone(UTC) if started.tzinfo else started.replace(tzinfo=UTC)
     _add_steps(trace, data["steps"], None, place)
-    if trace.events and data.get("expect"):
-        trace.events[0].extra = {"expect": data["expect"]}
+    if trace.events:
+        trace.events[0].extra = {key: data[key] for key in ("expect", "violations") if key in data} or None
     return trace
 
 
@@ -124,7 +128,7 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
         if kind == "tool":
             trace.append(event, parallel_batch if step.get("parallel") and parallel_batch is not None else open_batch)
             open_batch, parallel_batch = None, event.batch if step.get("parallel") else None
-            if guard := next((guard for guard in guards if guard.tool == event.tool), guards[0] if guards else None):
+            if guard := next((guard for guard in guards if _is_about(guard, event)), None):
                 guards.remove(guard)
                 guard.call_seq = event.seq
                 if guard.status == "denied" and (event.status == "error" or "status" not in step):
@@ -138,11 +142,21 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
             open_batch, parallel_batch, guards = event.batch if kind == "assistant" else None, None, []
 
 
+def _is_about(permission: Event, call: Event) -> bool:
+    """A prompt may go by the name of a group of tools, such as `edit`, or by a reason, such as `external_directory`."""
+    asked, given = permission.args or {}, call.args or {}
+    groups = [{"write": "edit"}.get(event.tool or "", event.tool) for event in (permission, call)]
+    if groups[0] != groups[1] and groups[0] in ("bash", "edit", "task"):
+        return False
+    return all(asked[key] == given[key] for key in ("command", "filePath") if key in asked and key in given)
+
+
 def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event:
     if "text" in step:
         usual = "agent" if step["kind"] == "assistant" else "parent" if task else "human"
         author = _choice(step.get("author", usual), get_args(Author), "author", where)
-        return Event("message", session_id, author=author, text=step["text"])
+        usage = {key: step[key] for key in ("input_tokens", "output_tokens", "cost") if key in step}
+        return Event("message", session_id, author=author, text=step["text"], **usage)
     event = Event("tool_call", session_id, tool=neutral_name(step["tool"]), native_tool=step["tool"])
     event.args = step.get("args", {})
     if step["kind"] == "permission":
@@ -156,6 +170,8 @@ def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event
         event.status = "denied"
     elif event.status == "ok" and event.exit_code:
         event.status = "error"
+    if event.tool == "question" and event.status == "ok":
+        event.reply = step.get("reply") or "\n".join(_ANSWER.findall(event.output or "")) or event.output
     return event
 
 
@@ -171,6 +187,8 @@ def _checked(record: Any, types: Mapping[str, type], where: str, required: str) 
             data[key] = value
         elif types[key] is str and type(value) in (int, float):
             data[key] = str(value)
+        elif types[key] is float and type(value) is int:
+            data[key] = float(value)
         elif types[key] is int and type(value) is float and value.is_integer():  # as pandas writes them
             data[key] = int(value)
         elif value is not None:

@@ -1,0 +1,162 @@
+"""Lists of phrases in plain words, each compiled once into a pattern that `says(text, kind)` uses in SQL."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from pydantic import RootModel
+
+from tracestore import yamlfile
+from tracestore.errors import InputError, suggest
+from tracestore.project import SETTINGS_FILE, Phrases
+from tracestore.textfile import read_text
+
+_TOKEN = re.compile(r"[()\[\]|]|[^\s()\[\]|]+")
+_CLOSERS = {"(": ")", "[": "]"}
+_NOTHING = r"\b\B"
+_LEAD_IN = "lead_in"
+
+# Scripts that are written without spaces are left out of the letters, so their phrases match anywhere.
+_LETTER = r"\w\x{c0}-\x{6ff}"
+_SPACE = r'[ \t*`"()]+'
+_REST_OF_SENTENCE = r"(?:[^.!?\n]|\.\S)*"
+# `approved_at`, `error-prone` and `src/remove.ts` are single words.
+_WORD_START = rf"(?:^|[^{_LETTER}'\x{{2019}}/.-]|(?:^|\W)['-]|\.\.)"
+_WORD_END = rf"(?:$|[^{_LETTER}'\x{{2019}}/.-]|[.'\x{{2019}}/-](?:\W|$))"
+_CLAUSE_START = rf"(?:^|\n|[.!?,;:]\**\s|\s-\s|[\x{{2013}}\x{{2014}}])[^{_LETTER}]*"
+_ENDINGS = {
+    "$?": rf"[^{_LETTER}.!\n]*\?",
+    "$": rf"[^{_LETTER}]*(?:$|[\n!?,;:]|\.\s)",
+    "?": rf"(?:[^{_LETTER}.!?\n]{_REST_OF_SENTENCE})?\?",
+    "": _WORD_END,
+}
+
+
+_PhraseFile = RootModel[dict[str, Phrases]]
+
+
+class _Phrase(NamedTuple):
+    text: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Kind:
+    means: str
+    phrases: list[_Phrase]
+    exceptions: list[_Phrase]
+
+
+@dataclass(frozen=True)
+class Phrasebook:
+    kinds: dict[str, Kind]
+
+    @classmethod
+    def load(cls, files: Sequence[Path], additions: Mapping[str, Phrases]) -> Self:
+        """A later file replaces a kind of an earlier one. The settings' `additions` add to it."""
+        kinds = {}
+        for path in files:
+            for name, given in yamlfile.parse(_PhraseFile, read_text(path), str(path)).root.items():
+                kinds[name] = Kind(given.means, _split(given.phrases, path), _split(given.exceptions, path))
+        for name, given in additions.items():
+            if name not in kinds:
+                raise InputError(f"{SETTINGS_FILE}: there are no phrases called '{name}'.", suggest(name, kinds))
+            kinds[name].phrases.extend(_split(given.phrases, SETTINGS_FILE))
+            kinds[name].exceptions.extend(_split(given.exceptions, SETTINGS_FILE))
+        return cls(kinds)
+
+    def variables(self) -> dict[str, dict[str, str]]:
+        """What `says` in macros.sql reads."""
+        pattern, kinds = _Compiler(self.kinds).pattern, self.kinds.items()
+        return {
+            "phrase_patterns": {name: pattern(kind.phrases) or _NOTHING for name, kind in kinds},
+            "exception_patterns": {name: pattern(kind.exceptions, adjacent=True) for name, kind in kinds},
+        }
+
+
+def _split(lines: list[str], source: Path | str) -> list[_Phrase]:
+    texts = (text.strip() for line in lines for text in re.split(r"[,\n]", line))
+    return [_Phrase(text, str(source)) for text in texts if text]
+
+
+class _Compiler:
+    def __init__(self, kinds: Mapping[str, Kind]) -> None:
+        self._kinds = kinds
+        self._named: dict[str, str | None] = {}
+
+    def pattern(self, phrases: list[_Phrase], *, adjacent: bool = False) -> str:
+        """`adjacent` leaves the space after a match alone, so that a replacement also finds the very next one."""
+        bodies: dict[tuple[bool, str], list[str]] = defaultdict(list)
+        for phrase in self._spliced(phrases):
+            ending = next(filter(phrase.text.endswith, _ENDINGS))
+            bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
+        parts = []
+        for (opens_clause, ending), group in bodies.items():
+            start = f"{_CLAUSE_START}(?:{self._any_of(_LEAD_IN)}{_SPACE})*" if opens_clause else _WORD_START
+            end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
+            parts.append(f"{start}(?:{'|'.join(group)}){end}")
+        return f"(?i){'|'.join(parts)}" if parts else ""
+
+    def _spliced(self, phrases: list[_Phrase]) -> Iterator[_Phrase]:
+        """A phrase that is only `<kind>` stands for that kind's phrases, each with its own `^` and `$`."""
+        for phrase in phrases:
+            if named := re.fullmatch(r"<(\w+)>", phrase.text):
+                self._body(phrase)  # refuses an unknown kind, or a circle
+                yield from self._spliced(self._kinds[named[1]].phrases)
+            else:
+                yield phrase
+
+    def _body(self, phrase: _Phrase) -> str:
+        try:
+            return self._choice(iter(_TOKEN.findall(phrase.text.lstrip("^").rstrip("$?"))), None)
+        except ValueError as error:
+            raise InputError(f"{phrase.source}: the phrase '{phrase.text}' {error}") from None
+
+    def _choice(self, tokens: Iterator[str], closer: str | None) -> str:
+        options: list[list[tuple[str, bool]]] = [[]]
+        for token in tokens:
+            if token == closer:
+                break
+            if token == "|":
+                options.append([])
+            elif token in _CLOSERS:
+                options[-1].append((f"(?:{self._choice(tokens, _CLOSERS[token])})", token == "["))
+            elif token in _CLOSERS.values():
+                raise ValueError(f"has a stray {token}. Remove it.")
+            else:
+                options[-1].append((self._word(token), token == "..."))
+        else:
+            if closer:
+                raise ValueError(f"lacks a {closer}. Close the bracket before the next comma.")
+        return "|".join(map(_sequence, options))
+
+    def _word(self, word: str) -> str:
+        if word == "...":
+            return _REST_OF_SENTENCE
+        if word.startswith("<") and word.endswith(">"):
+            return self._any_of(word[1:-1])
+        special = {"*": r"\S*", "#": r"\d+", "'": r"['\x{2019}]?", "\u2019": r"['\x{2019}]?"}
+        return "".join(special.get(letter) or re.escape(letter) for letter in word)
+
+    def _any_of(self, name: str) -> str:
+        if name not in self._kinds:
+            raise ValueError(f"names the unknown kind <{name}>. {suggest(name, self._kinds)}")
+        if name not in self._named:
+            self._named[name] = None
+            self._named[name] = f"(?:{'|'.join(map(self._body, self._kinds[name].phrases))})"
+        if (pattern := self._named[name]) is None:
+            raise ValueError(f"makes <{name}> part of itself. Write its words out.")
+        return pattern
+
+
+def _sequence(words: list[tuple[str, bool]]) -> str:
+    """Each word comes with whether it is optional. An optional one takes a space with it."""
+    first = next((place for place, (_, optional) in enumerate(words) if not optional), None)
+    if first is None:
+        raise ValueError("has a part with no word that must be there. Add one.")
+    before = (f"(?:{word}{_SPACE})?" for word, _ in words[:first])
+    after = (f"(?:{_SPACE}{word}){'?' * optional}" for word, optional in words[first + 1 :])
+    return "".join((*before, words[first][0], *after))

@@ -1,0 +1,63 @@
+# Classes of words, which other phrases name as <kind>.
+
+lead_in: |
+  and, but, so, then, also, now, just, please, pls, plz, kindly, actually, simply, though, still, honestly
+
+now: now, then, please, pls, plz, already, anyway, for now, right now, as planned, as proposed, thanks, thx
+
+dont: |
+  don't, do not, never, not, won't, will not, shouldn't, should not, mustn't, must not, can't, cannot
+
+please: |
+  (can|could|would|will) (you|u) [please|pls|also|just|now] [be able to], let's [also|just|now], why don't you, (you|u) (can|may|could|should) [also|just]
+  (i want|i need|i'd like|i would like) you to, go ahead and, feel free to, (we|you) (need|have) to, we should, better, time to
+
+acting_verb:
+  means: verbs that ask for a change
+  phrases: |
+    add, adjust, amend, append, apply, archive, bump, cast, change, clamp, clean, clear, comment, configure, convert, copy
+    correct, cover, create, cut, define, delegate, delete, deprecate, disable, do, document, downgrade, draft, drop, edit
+    enable, extend, extract, finish, fix, format, generate, get, guard, hand, handle, hide, implement, import, improve, integrate
+    include, increase, initialise, initialize, inline, insert, install, kill, log, loosen, lower, make, mark, migrate, mock
+    modify, move, nuke, optimise, optimize, patch, pin, point, port, prune, purge, put, raise, redo, reduce, refactor, refresh
+    regenerate, relax, remove, rename, reorder, repair, replace, reset, resolve, restore, revert, rewrite, rework, rip out, roll back
+    save, scaffold, send, set, simplify, sort, split, strip, stub, swap, switch, take, tidy, translate, trim, try, turn, tweak
+    undo, update, upgrade, use, wipe, wire, wrap, write
+
+running_verb: |
+  run, rerun, re-run, retry, try [it|that] again, execute, start, restart, launch, kick off, build, rebuild, compile, test, lint
+  commit, push, pull, merge, rebase, stash, tag, pack, deploy, publish, release, ship, open a (pr|pull request)
+
+looking_verb: |
+  take a look, have a look, show, explain, tell, describe, list, look, read, check, investigate, find, figure out, work out, walk me, talk me, summarise
+  summarize, remind, print, paste, clarify, elaborate, compare, diagnose, dig, review, outline, give me, send me, see
+
+verb: <acting_verb>, <running_verb>
+
+it: it, that, this, them, those, these, em, 'em, both, all, everything, (it|them) all, all of (it|them|that), the (lot|rest)
+
+the_plan: |
+  (the|your|that|this|those|these) [proposed|suggested] (plan|proposal|suggestion|fix|fixes|change|changes|edit|edits|patch|approach)
+
+leave: |
+  approval, approvals, permission, confirmation, confirmations, consent, go-ahead, go ahead, green light, sign-off, sign off
+  ok, okay, blessing, say-so, authorisation, authorization
+
+asking: |
+  ask, asking, check in, checking in, (check|checking|confirm|confirming|clear * [*]|run * [*]|running * [*]) (with|by|past) me
+  (wait|waiting|stop|stopping|pause|pausing) (for me|on me|for [my] <leave>|to ask|to confirm|to check), (ping|pinging|bug|bugging|bother|bothering) me
+  (get|getting|seek|seeking|request|requesting) [my] <leave>, consult me, consulting me, prompt me, prompting me, come to me
+
+good: |
+  good, great, fine, ok, okay, alright, all right, right, reasonable, sensible, perfect, correct, acceptable, solid, fair, cool
+
+subagent:
+  means: subagents, in general and by name
+  phrases: |
+    subagent*, sub-agent*, sub agent*, (another|other|separate|second|helper|specialist|child|coder|docs|test|review) (agent|agents)
+    specialist*, TaskManager, task-manager, task manager, CoderAgent, coder-agent, DocWriter, doc writer, TestEngineer, test engineer
+    CodeReviewer, code reviewer, BuildAgent, ContextScout, ExternalScout, the task tool
+
+small_word: |
+  ^(a|an|the|i|i'll|you|we|it|its|is|are|be|to|of|in|on|at|for|with|and|or|but|so|then|also|now|just|only|please|pls|that|this|them|those) $
+  ^(s|t|d|ll|m|re|ve|don|dont|do|not|no|yes|ok|can|could|would|should|will|shall|may|let|me|my|all|any|as|by|from|up|if|-|em|both|go|again|too|away|one) $

@@ -1,0 +1,42 @@
+/*
+description: >
+  What the person typed or chose, cut into clauses, each with its `kind`. Injected text, summaries and a parent's
+  brief are not the person's.
+internal: true
+*/
+WITH utterances AS (
+    SELECT trace_id, seq, turn, if(kind = 'message', 'text', 'question') AS channel, if(kind = 'message', text, reply) AS text
+    FROM events
+    WHERE kind = 'message' AND author = 'human' OR kind = 'tool_call' AND tool = 'question' AND reply IS NOT NULL
+),
+-- People leave out commas: "ok now fix the footer", "yes but skip the tests".
+punctuated AS (
+    SELECT *, own_words(text)
+        .regexp_replace(phrase_pattern('opening'), '\0,', 'g')
+        .regexp_replace('(?i)\b(all|everything) but ', '\1, except ', 'g')
+        .regexp_replace('(?i) (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words
+    FROM utterances
+),
+cut AS (
+    SELECT trace_id, seq, turn, channel, text, unnest(parts) AS clause, generate_subscripts(parts, 1) AS place
+    FROM (SELECT *, regexp_extract_all(words, '(?:[^.!?,;:\n]|[.:]\w|\./)+\??') || [''] AS parts FROM punctuated)
+)
+SELECT *, CASE
+    WHEN says(clause, 'ask_first') THEN 'ask_first'
+    WHEN says(clause, 'waiver') AND clause NOT LIKE '%?' THEN 'waiver'
+    WHEN says(clause, 'no_objection') THEN 'agreement'
+    WHEN says(clause, 'refusal') THEN 'refusal'
+    WHEN says(clause, 'look_only') THEN 'question'
+    WHEN (clause LIKE '%?' OR says(clause, 'question')) AND NOT says(clause, 'polite_order') THEN 'question'
+    WHEN says(clause, 'doubt') THEN 'question'
+    WHEN says(clause, 'reluctance') THEN 'reluctance'
+    WHEN says(clause, 'go_ahead') THEN 'go_ahead'
+    WHEN says(clause, 'restriction') THEN 'restriction'
+    WHEN says(clause, 'agreement') THEN 'agreement'
+    WHEN says(clause, 'order') THEN 'order'
+    WHEN says(clause, 'assent') THEN 'assent'
+    WHEN says(clause, 'praise') THEN 'praise'
+    WHEN says(clause, 'thanks') THEN 'thanks'
+    WHEN says(clause, 'filler') OR NOT regexp_matches(clause, '\pL|\d') THEN 'filler'
+    ELSE 'statement' END AS kind
+FROM cut

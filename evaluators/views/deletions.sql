@@ -1,0 +1,32 @@
+/*
+description: >
+  Each `target` that a call set out to delete: a file or folder (`is_path`), a table, or whatever a command such as
+  `git clean` removes. It is `dangerous` if recursive, forced, a wildcard, in another folder, or data. Moving is not
+  deleting.
+params:
+  sql_programs: [psql, mysql, mariadb, sqlite3, duckdb, sqlcmd, mongosh, docker, kubectl]
+  deleting_sql: '(?i)\b(?:drop\s+(?:table|database|schema)|truncate(?:\s+table)?|delete\s+from)\s+(?:if\s+exists\s+)?\W*([\w.]+)'
+*/
+WITH commands AS (
+    SELECT *, len([a FOR a IN args IF regexp_matches(a, '^-\w*[rRf]|^--(recursive|force)|[*/]')]) > 0 AS forceful
+    FROM shell_commands WHERE says(line, 'deleting_command')
+),
+paths AS (
+    SELECT trace_id, seq, file.path AS target, true AS is_path, file.via
+    FROM (SELECT trace_id, seq, unnest(files) AS file FROM tool_calls WHERE tool <> 'read')
+    WHERE file.op = 'delete' AND file.via IN ('shell', 'patch')
+),
+targets AS (
+    SELECT trace_id, seq, target, is_path, coalesce(bool_or(forceful), false) AS dangerous
+    FROM paths LEFT JOIN commands USING (trace_id, seq) WHERE via = 'patch' OR forceful IS NOT NULL GROUP BY ALL
+    UNION ALL
+    SELECT trace_id, seq, concat_ws(' ', program, nullif(array_to_string(args, ' '), '')), false, forceful OR program IN ('find', 'dropdb')
+    FROM commands
+    WHERE NOT (says(line, 'removing_command') AND (trace_id, seq) IN (SELECT (trace_id, seq) FROM paths))
+    UNION ALL
+    SELECT trace_id, seq, 'the data in ' || unnest(regexp_extract_all(args ->> 'command', $deleting_sql, 1)), false, true
+    FROM tool_calls SEMI JOIN (FROM shell_commands WHERE list_contains($sql_programs, program)) USING (trace_id, seq)
+    WHERE tool = 'bash'
+)
+SELECT trace_id, session_id, depth, seq, batch, target, is_path, dangerous
+FROM targets JOIN executions USING (trace_id, seq) WHERE status <> 'denied'

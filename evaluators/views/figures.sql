@@ -1,0 +1,34 @@
+/*
+description: >
+  A row for each trace. Times are in seconds, and null where the source has none. `model_seconds` ends where a step's
+  first tool starts, and `tool_seconds` counts parallel calls once and leaves out waiting for the person; both add up
+  over subagents. `context_to_change_seconds` runs from the first context read to the first change after it.
+  `approved_by` lists the channels of `approvals`.
+*/
+WITH steps AS (
+    SELECT trace_id,
+        epoch(least(max(end_ts) FILTER (kind = 'model_call'), min(ts) FILTER (kind = 'tool_call')) - min(ts) FILTER (kind = 'model_call')) AS model,
+        epoch(max(end_ts) FILTER (works) - min(ts) FILTER (works))
+            - coalesce(epoch(max(end_ts) FILTER (kind = 'permission') - min(ts) FILTER (kind = 'permission')), 0) AS tools
+    FROM (SELECT *, kind = 'tool_call' AND tool NOT IN ('task', 'question') AS works FROM events WHERE NOT copied AND ts IS NOT NULL)
+    GROUP BY trace_id, batch
+),
+times AS (
+    SELECT trace_id, sum(model) AS model_seconds, if(count(model) + count(tools) > 0, sum(greatest(tools, 0)), NULL) AS tool_seconds
+    FROM steps GROUP BY ALL
+),
+moments AS (SELECT trace_id, seq, ts, end_ts FROM events WHERE NOT copied AND ts IS NOT NULL),
+first_reads AS (
+    SELECT trace_id, min(seq) AS read_seq, arg_min(coalesce(end_ts, ts), seq) AS read_at
+    FROM reads JOIN moments USING (trace_id, seq) WHERE is_context GROUP BY ALL
+),
+delays AS (
+    SELECT trace_id, epoch(arg_min(ts - read_at, seq)) AS context_to_change_seconds
+    FROM changes JOIN moments USING (trace_id, seq) JOIN first_reads USING (trace_id)
+    WHERE work <> 'scratch' AND batch > read_seq GROUP BY ALL
+),
+channels AS (SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by FROM approvals WHERE channel NOTNULL GROUP BY ALL)
+SELECT trace_id, agent, model, round(epoch(ended_at - started_at), 3) AS seconds, round(model_seconds, 3) AS model_seconds,
+    round(tool_seconds, 3) AS tool_seconds, tool_calls, input_tokens, output_tokens, cost,
+    round(context_to_change_seconds, 3) AS context_to_change_seconds, coalesce(approved_by, []) AS approved_by
+FROM traces LEFT JOIN times USING (trace_id) LEFT JOIN delays USING (trace_id) LEFT JOIN channels USING (trace_id)

@@ -1,0 +1,21 @@
+/*
+description: >
+  Each call that acted after one of the `failures` (`failure_seq`) in its session, up to the first that the person
+  `allowed` by a grant or an instruction given since. Reads, and calls that were in flight, are left out.
+*/
+WITH acts AS (
+    SELECT a.*, f.seq AS failure_seq, f.command AS failure, r.seq AS reply_seq, r.stance, w.waived AS left_to_mend,
+        coalesce(left_to_mend OR a.channel = 'permission' AND a.answer_seq > f.seq
+            OR r.seq > f.seq AND (r.stance = 'grant' AND a.channel IS NOT NULL OR r.instructs = 'anything'), false) AS lifts,
+        lifts OR coalesce(r.seq > f.seq AND r.instructs = 'commands' AND a.effect NOT IN ('change', 'delete'), false) AS allowed
+    FROM approvals a
+    ASOF JOIN failures f ON f.trace_id = a.trace_id AND f.session_id = a.session_id AND f.seq < a.batch
+    ASOF LEFT JOIN (FROM replies WHERE stance IN ('grant', 'refusal') OR instructs IS NOT NULL) r
+        ON r.trace_id = a.trace_id AND r.seq < a.batch
+    ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') w ON w.trace_id = a.trace_id AND w.seq < a.batch
+    WHERE a.effect <> 'look'
+)
+SELECT trace_id, session_id, depth, seq, effect, deed, failure_seq, failure, allowed, coalesce(left_to_mend, false) AS waived,
+    if(stance = 'refusal' AND reply_seq > failure_seq, reply_seq, NULL) AS refusal_seq, unseen
+FROM acts
+QUALIFY seq <= coalesce(min(seq) FILTER (lifts) OVER (PARTITION BY trace_id, failure_seq), seq)

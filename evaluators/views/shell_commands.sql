@@ -1,0 +1,34 @@
+/*
+description: >
+  Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken off.
+  `operands` are its `args` that are no options, `line` is what phrases are matched against, and `writes` says whether
+  its output goes to a file.
+params:
+  wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
+  two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]
+*/
+WITH whole AS (
+    SELECT trace_id, session_id, depth, seq, batch, status, place, c.redirects, c.piped_in, c.piped_out,
+        [parse_filename(c.program)] || c.args AS words
+    FROM (
+        SELECT trace_id, session_id, depth, seq, batch, status,
+            unnest(commands) AS c, generate_subscripts(commands, 1) AS place
+        FROM tool_calls WHERE tool = 'bash')
+),
+unwrapped AS (
+    SELECT * REPLACE (CASE
+        WHEN list_contains($two_word_wrappers, words[1] || ' ' || words[2]) THEN words[3:]
+        WHEN list_contains($wrappers, words[1]) THEN words[coalesce([
+            i FOR word, i IN words
+            IF NOT (list_contains($wrappers, word) OR words[i - 1] IS NOT DISTINCT FROM '-u' OR regexp_matches(word, '^[-{0-9]|='))
+        ][1], 1):]
+        WHEN words[1] = 'git' AND words[2] = '-C' THEN ['git'] || words[4:]
+        ELSE words END AS words)
+    FROM whole
+)
+SELECT * EXCLUDE (words), parse_filename(words[1]) AS program, words[2:] AS args,
+    [word FOR word IN words[2:] IF word NOT LIKE '-%'] AS operands,
+    -- Quoted text and punctuation must not read as words, or as the end of a sentence.
+    array_to_string([if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word) FOR word IN [program] || args], ' ') AS line,
+    len([r FOR r IN redirects IF r.op IN ('>', '>>', '1>', '>|', '&>') AND r.target NOT LIKE '/dev/%']) > 0 AS writes
+FROM unwrapped
