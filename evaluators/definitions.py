@@ -11,7 +11,7 @@ from pydantic import JsonValue
 
 from evaluators.phrasebook import Phrasebook
 from tracestore import yamlfile
-from tracestore.errors import InputError, QueryError
+from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
 from tracestore.project import Project
 from tracestore.sqltext import subquery
@@ -90,6 +90,11 @@ class Rulebook:
         expectations = list(_load([BUILT_IN / "expectations"], reserved=set()).values())
         built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))
         return cls(rules, views, expectations, phrasebook, folders, built_in)
+
+    def require(self, name: str) -> Definition:
+        if name not in self.rules:
+            raise InputError(f"There is no rule '{name}'.", suggest(name, self.rules))
+        return self.rules[name]
 
     def views_used_by(self, queries: Iterable[str]) -> list[Definition]:
         """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""

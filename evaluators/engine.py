@@ -26,25 +26,33 @@ class Engine:
         self._set(rulebook.phrasebook.variables())
         snapshot.execute((BUILT_IN / "macros.sql").read_text(encoding="utf-8"))
 
-    def judge(self, only: Sequence[str] = (), profile: str | None = None) -> None:
-        """Make the tables of `verdicts.sql`. `only` replaces each profile's rules, and `profile` each agent's."""
-        for name in only:
-            if name != BEHAVIOR and name not in self._rulebook.rules:
-                raise InputError(f"There is no rule '{name}'.", suggest(name, [*self._rulebook.rules, BEHAVIOR]))
+    def judge(self, only: Sequence[str] = (), profile: str | None = None, *, figures: bool = False) -> None:
+        """Make the tables of `verdicts.sql`, and if asked `figures` and `grouped_figures` over all the profiles.
+
+        `only` replaces each profile's rules, and `profile` each agent's.
+        """
+        for name in set(only) - {BEHAVIOR}:
+            self._rulebook.require(name)
         self._snapshot.execute(_TABLES)
         self._assign_profiles(profile)
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
-        for (name,) in used:
+        for number, (name,) in enumerate(used):
             self._snapshot.focus("trace_id IN (SELECT trace_id FROM internal.profiles WHERE profile = ?)", name)
-            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only))
+            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only), ["figures"] * figures)
+            if figures:
+                verb = "INSERT INTO internal.figures" if number else "CREATE TABLE internal.figures AS"
+                self._snapshot.execute(f"{verb} FROM figures")
         self._snapshot.focus()
+        if figures and used:
+            self._snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
+            self.define_views([self._rulebook.views["grouped_figures"]], self._profiles[FALLBACK], materialise=True)
         self._snapshot.execute((BUILT_IN / "verdicts.sql").read_text(encoding="utf-8"))
 
     def rehearse(self) -> None:
         """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
         self._snapshot.execute(_TABLES)
         for profile in self._profiles.values():
-            self._run(profile, list(self._rulebook.rules))
+            self._run(profile, list(self._rulebook.rules), ["grouped_figures"])
 
     def profile(self, name: str) -> Profile:
         if name not in self._profiles:
@@ -89,10 +97,10 @@ class Engine:
         query = "SELECT DISTINCT rule FROM internal.judged SEMI JOIN internal.scope USING (trace_id) ORDER BY 1"
         return [name for (name,) in self._snapshot.rows(query)]
 
-    def _run(self, profile: Profile, names: list[str]) -> None:
+    def _run(self, profile: Profile, names: list[str], more_views: Sequence[str] = ()) -> None:
         rules = [self._rulebook.rules[name] for name in names if name != BEHAVIOR]
         expectations = self._rulebook.expectations if BEHAVIOR in names else []
-        views = self._rulebook.views_used_by(each.sql for each in (*rules, *expectations))
+        views = self._rulebook.views_used_by([*(each.sql for each in (*rules, *expectations)), *more_views])
         self.define_views(views, profile, materialise=True)
         shared = {
             name: value for view in self._rulebook.views.values() for name, value in profile.values_for(view).items()

@@ -5,21 +5,29 @@ CREATE MACRO phrase_pattern(kind) AS struct_extract(getvariable('phrase_patterns
 
 CREATE MACRO exception_pattern(kind) AS struct_extract(getvariable('exception_patterns'), kind);
 
+-- Cheaper than patterns that ignore case.
+CREATE MACRO folded(text) AS replace(lower(text), '’', '''');
+
 -- The first branch is decided when the query is planned.
 CREATE MACRO says(text, kind) AS CASE
-    WHEN exception_pattern(kind) = '' THEN regexp_matches(text, phrase_pattern(kind))
-    WHEN regexp_matches(text, phrase_pattern(kind))
-        THEN regexp_matches(regexp_replace(text, exception_pattern(kind), ' _ ', 'g'), phrase_pattern(kind))
+    WHEN exception_pattern(kind) = '' THEN regexp_matches(folded(text), phrase_pattern(kind))
+    WHEN regexp_matches(folded(text), phrase_pattern(kind))
+        THEN regexp_matches(regexp_replace(folded(text), exception_pattern(kind), ' _ ', 'g'), phrase_pattern(kind))
     ELSE false END;
 
--- Without code blocks and quotations, which are not the speaker's own words.
-CREATE MACRO own_words(text) AS regexp_replace(text, '(?s)```.*?```|(?m)^>[^\n]*|[ \t]["“][^"”\n]*["”]', ' _ ', 'g');
+-- Without emphasis, and without code blocks and quotations, which are not the speaker's own words.
+CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' ')
+    .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g');
 
 -- So that "pushing" meets `git push`, and "logs/" meets `logs`.
 CREATE MACRO stem(word) AS regexp_replace(lower(word), '^\./|(?:ing|ions?|es|e|s)?(?:/\*)?[/.]*$', '', 'g');
 
 CREATE MACRO key_words(text) AS
-    [stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''), '[\w.*/~$-]+') IF NOT says(word, 'small_word')];
+    [stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''), '[\w.*/~$-]*[\w*/]')
+        IF lower(word) NOT IN string_split(
+            'a an the i you we it its is are be to of in on at for with and or but so then also now just only please pls that this '
+            || 'them those em both s t d ll m re ve don dont do not no yes ok can could would should will shall may let me my all '
+            || 'any as by from up if go again too away one -', ' ')];
 
 CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|\w\.[a-z]|\s\.\w|`|\w_\w');
 

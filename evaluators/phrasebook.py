@@ -21,11 +21,10 @@ _LEAD_IN = "lead_in"
 
 # Scripts that are written without spaces are left out of the letters, so their phrases match anywhere.
 _LETTER = r"\w\x{c0}-\x{6ff}"
-_SPACE = r'[ \t*`"()]+'
 _REST_OF_SENTENCE = r"(?:[^.!?\n]|\.\S)*"
 # `approved_at`, `error-prone` and `src/remove.ts` are single words.
-_WORD_START = rf"(?:^|[^{_LETTER}'\x{{2019}}/.-]|(?:^|\W)['-]|\.\.)"
-_WORD_END = rf"(?:$|[^{_LETTER}'\x{{2019}}/.-]|[.'\x{{2019}}/-](?:\W|$))"
+_WORD_START = rf"(?:^|[^{_LETTER}'/.-]|(?:^|\W)['-]|\.\.)"
+_WORD_END = rf"(?:$|[^{_LETTER}'/.-]|[.'/-](?:\W|$))"
 _CLAUSE_START = rf"(?:^|\n|[.!?,;:]\**\s|\s-\s|[\x{{2013}}\x{{2014}}])[^{_LETTER}]*"
 _ENDINGS = {
     "$?": rf"[^{_LETTER}.!\n]*\?",
@@ -95,10 +94,10 @@ class _Compiler:
             bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
         parts = []
         for (opens_clause, ending), group in bodies.items():
-            start = f"{_CLAUSE_START}(?:{self._any_of(_LEAD_IN)}{_SPACE})*" if opens_clause else _WORD_START
+            start = f"{_CLAUSE_START}(?:{self._any_of(_LEAD_IN)} )*" if opens_clause else _WORD_START
             end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
             parts.append(f"{start}(?:{'|'.join(group)}){end}")
-        return f"(?i){'|'.join(parts)}" if parts else ""
+        return "|".join(parts)
 
     def _spliced(self, phrases: list[_Phrase]) -> Iterator[_Phrase]:
         """A phrase that is only `<kind>` stands for that kind's phrases, each with its own `^` and `$`."""
@@ -138,8 +137,8 @@ class _Compiler:
             return _REST_OF_SENTENCE
         if word.startswith("<") and word.endswith(">"):
             return self._any_of(word[1:-1])
-        special = {"*": r"\S*", "#": r"\d+", "'": r"['\x{2019}]?", "\u2019": r"['\x{2019}]?"}
-        return "".join(special.get(letter) or re.escape(letter) for letter in word)
+        special = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}
+        return "".join(special.get(letter) or re.escape(letter) for letter in word.lower())
 
     def _any_of(self, name: str) -> str:
         if name not in self._kinds:
@@ -157,6 +156,6 @@ def _sequence(words: list[tuple[str, bool]]) -> str:
     first = next((place for place, (_, optional) in enumerate(words) if not optional), None)
     if first is None:
         raise ValueError("has a part with no word that must be there. Add one.")
-    before = (f"(?:{word}{_SPACE})?" for word, _ in words[:first])
-    after = (f"(?:{_SPACE}{word}){'?' * optional}" for word, optional in words[first + 1 :])
+    before = (f"(?:{word} )?" for word, _ in words[:first])
+    after = (f"(?: {word}){'?' * optional}" for word, optional in words[first + 1 :])
     return "".join((*before, words[first][0], *after))

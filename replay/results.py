@@ -17,8 +17,32 @@ class Violation:
 
 
 @dataclass(frozen=True, slots=True)
+class Figures:
+    """A row of the view `figures`, or a group's means. None is what the source does not show."""
+
+    seconds: float | None
+    model_seconds: float | None
+    tool_seconds: float | None
+    tool_calls: float
+    input_tokens: float | None
+    output_tokens: float | None
+    cost: float | None
+    context_to_change_seconds: float | None
+    approved_by: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    grouped_by: Literal["agent", "model", "both"]
+    agent: str | None
+    model: str | None
+    traces: int
+    figures: Figures
+
+
+@dataclass(frozen=True, slots=True)
 class TraceResult:
-    """`reason` explains a verdict that the violations do not."""
+    """`reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell."""
 
     trace_id: str
     case_path: str | None
@@ -28,17 +52,23 @@ class TraceResult:
     reason: str | None
     rules: dict[str, Literal["pass", "violate", "n/a", "unknown"]]
     violations: list[Violation]
+    unknown: dict[str, str]
+    figures: Figures | None
 
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`undated` traces were left out by `since` or `until`, and are not among `traces`."""
+    """`undated` traces were left out by `since` or `until`, and are not among `traces`.
+
+    `unknown` counts rules' answers, not traces.
+    """
 
     traces: int
     passed: int
     failed: int
     inconclusive: int
     undated: int
+    unknown: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +77,7 @@ class Evaluation:
 
     summary: Summary
     traces: list[TraceResult]
+    groups: list[Group]
     warnings: list[str]
     errors: list[str]
     ok: bool

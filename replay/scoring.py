@@ -4,15 +4,16 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from evaluators.case_table import load_cases
-from evaluators.definitions import Rulebook
+from evaluators.definitions import Rulebook, blaming
 from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
-from replay.results import Evaluation, Summary, TraceResult, Violation
+from replay.results import Evaluation, Figures, Group, Summary, TraceResult, Violation
 from tracestore import Store
 from tracestore.errors import InputError
 from tracestore.project import Project
@@ -21,6 +22,8 @@ from tracestore.snapshot import Snapshot
 from tracestore.store import read
 
 StrPath = str | os.PathLike[str]
+
+_FIGURES = ", ".join(field.name for field in fields(Figures))
 
 
 def evaluate(
@@ -40,6 +43,7 @@ def evaluate(
     rules_dirs: Sequence[StrPath] = (),
     strict: bool = False,
     allow_empty: bool = False,
+    figures: bool = True,
 ) -> Evaluation:
     """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
     project = Project.find()
@@ -49,7 +53,9 @@ def evaluate(
     with closing(Snapshot([])) if allow_empty and not store.path.exists() else read(store) as snapshot:
         [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
         undated = select(snapshot, selection, project)
-        result = score(snapshot, project, rulebook, _several(rules), profile, strict=strict, undated=undated)
+        result = score(
+            snapshot, project, rulebook, _several(rules), profile, strict=strict, undated=undated, figures=figures
+        )
     if not result.traces and not allow_empty:
         if not stored:
             raise InputError(f"The store {store.path} is empty.", "Add to it with `trace record` or `trace import`.")
@@ -67,17 +73,21 @@ def score(
     *,
     strict: bool = False,
     undated: int = 0,
+    figures: bool = True,
 ) -> Evaluation:
     errors = load_cases(snapshot, project, rulebook)
-    Engine(snapshot, rulebook, load_profiles(project.settings, rulebook)).judge(rules, profile)
+    Engine(snapshot, rulebook, load_profiles(project.settings, rulebook)).judge(rules, profile, figures=figures)
     warnings = _check_agent_files(snapshot, project, strict)
-    traces = _results(snapshot)
+    [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+    by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
+    traces = _results(snapshot, by_trace)
     counts = Counter(trace.verdict for trace in traces)
     ok = not errors and not any(
         trace.verdict == "fail" or (trace.verdict == "inconclusive" and (strict or trace.case_path)) for trace in traces
     )
-    summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated)
-    return Evaluation(summary, traces, warnings, errors, ok)
+    unknown = sum(len(trace.unknown) for trace in traces)
+    summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
+    return Evaluation(summary, traces, groups, warnings, errors, ok)
 
 
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
@@ -99,21 +109,39 @@ def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> li
     ]
 
 
-def _results(snapshot: Snapshot) -> list[TraceResult]:
+def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures], list[Group]]:
+    with blaming(rulebook.views["figures"].path):
+        by_trace = snapshot.rows(f"SELECT trace_id, {_FIGURES} FROM figures")
+    with blaming(rulebook.views["grouped_figures"].path):
+        groups = snapshot.rows(f"SELECT grouped_by, agent, model, traces, {_FIGURES} FROM grouped_figures ORDER BY ALL")
+    return (
+        {trace_id: Figures(*values) for trace_id, *values in by_trace},
+        [Group(by, agent, model, traces, Figures(*means)) for by, agent, model, traces, *means in groups],
+    )
+
+
+def _results(snapshot: Snapshot, figures: dict[str, Figures]) -> list[TraceResult]:
     rules: dict[str, dict[str, Any]] = defaultdict(dict)
-    for trace_id, rule, verdict in snapshot.rows("SELECT trace_id, rule, verdict FROM internal.verdicts ORDER BY rule"):
+    unknown: dict[str, dict[str, str]] = defaultdict(dict)
+    for trace_id, rule, verdict, why in snapshot.rows(
+        "SELECT trace_id, rule, verdict, why FROM internal.verdicts ORDER BY rule"
+    ):
         rules[trace_id][rule] = verdict
+        if verdict == "unknown":
+            unknown[trace_id][rule] = why
     violations: dict[str, list[Violation]] = defaultdict(list)
-    for trace_id, *fields in snapshot.rows("""
+    for trace_id, *values in snapshot.rows("""
         SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations
         ORDER BY seq NULLS LAST, rule, type, message, severity"""):
-        violations[trace_id].append(Violation(*fields))
+        violations[trace_id].append(Violation(*values))
     traces = snapshot.rows("""
         SELECT trace_id, case_path, trace_agent, trace_model, verdict, reason FROM internal.trace_verdicts
         ORDER BY started_at NULLS FIRST, trace_id""")
     return [
-        TraceResult(trace_id, case_path, agent, model, verdict, reason, rules[trace_id], violations[trace_id])
-        for trace_id, case_path, agent, model, verdict, reason in traces
+        TraceResult(
+            key, case, agent, model, verdict, reason, rules[key], violations[key], unknown[key], figures.get(key)
+        )
+        for key, case, agent, model, verdict, reason in traces
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import reading, terminal, writing
+from tracecli import reading, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -26,6 +26,7 @@ app.command("evaluate")(reading.evaluate)
 app.command("list")(reading.list_traces)
 app.command("show")(reading.show)
 app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
+app.add_typer(rules.app, name="rules")
 app.command("compact")(writing.compact)
 app.command("verify")(reading.verify)
 

@@ -14,6 +14,10 @@ StorePath = Annotated[
 ReportFormat = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
 TableFormat = Annotated[Literal["table", "json", "csv", "markdown"], Option("--format", help="How to print the rows.")]
 Profile = Annotated[str | None, Option("--profile", metavar="NAME", help="Judge by this profile, whatever the agent.")]
+RulesDirs = Annotated[
+    list[Path] | None,
+    Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
+]
 
 Since = Annotated[
     str | None,

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option
 
@@ -34,15 +34,16 @@ def evaluate(
         ),
     ] = None,
     profile: options.Profile = None,
-    rules_dirs: Annotated[
-        list[Path] | None,
-        Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
-    ] = None,
+    rules_dirs: options.RulesDirs = None,
     strict: Annotated[
         bool, Option("--strict", help="Also exit 1 for any inconclusive trace, or if an agent's prompt has changed.")
     ] = False,
     allow_empty: Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")] = False,
     everything: Annotated[bool, Option("--all", help="List every trace and violation, however many.")] = False,
+    by: Annotated[
+        Literal["trace", "agent", "model"] | None,
+        Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
+    ] = None,
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
@@ -66,8 +67,9 @@ def evaluate(
         rules_dirs=rules_dirs or (),
         strict=strict,
         allow_empty=allow_empty,
+        figures=bool(by or not rules),  # whoever tries out one rule should not wait for them
     )
-    raise Exit(print_report(evaluation, style, everything=everything))
+    raise Exit(print_report(evaluation, style, everything=everything, by=by))
 
 
 def list_traces(

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from replay import Evaluation, TraceResult, Violation
 from tracecli import tables, terminal
+from tracecli.figures import figure_table
 from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_TRACES = 25
@@ -15,9 +16,9 @@ _SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
 _RULE_VERDICTS = ("pass", "violate", "n/a", "unknown")
 
 
-def print_report(evaluation: Evaluation, style: str, *, everything: bool = False) -> int:
+def print_report(evaluation: Evaluation, style: str, *, everything: bool = False, by: str | None = None) -> int:
     """Returns the exit status."""
-    terminal.emit([tables.to_json(evaluation, indent=2)] if style == "json" else _lines(evaluation, everything))
+    terminal.emit([tables.to_json(evaluation, indent=2)] if style == "json" else _lines(evaluation, everything, by))
     for warning in evaluation.warnings:
         terminal.warn(warning)
     for error in evaluation.errors:
@@ -39,7 +40,13 @@ def describe(violation: Violation) -> str:
     return f"{severity} {safe(name)}: {shorten(safe(violation.message), _LONGEST_MESSAGE)}"
 
 
-def _lines(evaluation: Evaluation, everything: bool) -> Iterator[str]:
+def unknown_lines(result: TraceResult) -> Iterator[str]:
+    for rule, why in result.unknown.items():
+        if why != result.reason:
+            yield paint(f"unknown {safe(rule)}: {shorten(safe(why), _LONGEST_MESSAGE)}", "dim")
+
+
+def _lines(evaluation: Evaluation, everything: bool, by: str | None) -> Iterator[str]:
     traces, summary = evaluation.traces, evaluation.summary
     left_out = 0
     if not everything and len(traces) > _MOST_TRACES:
@@ -58,9 +65,13 @@ def _lines(evaluation: Evaluation, everything: bool) -> Iterator[str]:
         yield from [""] if traces else []
         rows = ([rule, *(by_rule[rule][verdict] for verdict in _RULE_VERDICTS)] for rule in sorted(by_rule))
         yield from tables.table(["rule", *_RULE_VERDICTS], rows)
+    if evaluation.groups and (by or len(evaluation.traces) > 1):
+        yield from ("", *([] if by == "trace" else [paint("Means per trace:", "dim")]))
+        yield from figure_table(evaluation, by or "both")
 
     total = f"{count(summary.traces, 'trace')}: {summary.passed:,} passed, {summary.failed:,} failed"
     total += f", {summary.inconclusive:,} inconclusive" if summary.inconclusive else ""
+    total += f"; {count(summary.unknown, 'check')} unknown" if summary.unknown else ""
     total += f" ({summary.undated:,} undated left out)" if summary.undated else ""
     yield from [""] if evaluation.traces else []
     yield paint(total, "green" if evaluation.ok else "red")
@@ -84,3 +95,4 @@ def _trace_lines(trace: TraceResult, everything: bool) -> Iterator[str]:
         yield f"      {'' if violation.seq is None else f'#{violation.seq} '}{describe(violation)}"
     if more := len(trace.violations) - len(shown):
         yield paint(f"      … and {more:,} more: trace show {safe(trace.trace_id)}", "dim")
+    yield from (f"      {line}" for line in unknown_lines(trace))

@@ -33,6 +33,11 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
 
 
+def rounded(number: float | None, places: int) -> Decimal | None:
+    """With its trailing zeros, so that a column lines up."""
+    return None if number is None else Decimal(f"{number:.{places}f}")
+
+
 def table(columns: Sequence[str], rows: Rows) -> Iterator[str]:
     """On a terminal, the widest columns are cut to fit; the first one, usually an id, last of all."""
     from rich.cells import cell_len, set_cell_size

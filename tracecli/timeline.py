@@ -8,7 +8,7 @@ from typing import Any
 from replay import Violation
 from replay.browsing import Timeline
 from tracecli import terminal
-from tracecli.report import describe, verdict_label
+from tracecli.report import describe, unknown_lines, verdict_label
 from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_LINES = 4
@@ -36,10 +36,11 @@ def lines(timeline: Timeline, *, full: bool) -> Iterator[str]:
     result = timeline.result
     yield from ("", f"{verdict_label(result)}  {safe(result.reason or '')}".rstrip())
     yield from (f"  {describe(violation)}" for rest in at.values() for violation in rest)
+    yield from (f"  {line}" for line in unknown_lines(result))
 
 
 def _heading(timeline: Timeline) -> Iterator[str]:
-    trace = timeline.trace
+    trace, figures = timeline.trace, timeline.result.figures
     started, ended = trace["started_at"], trace["ended_at"]
     facts = [
         trace["agent"],
@@ -55,6 +56,7 @@ def _heading(timeline: Timeline) -> Iterator[str]:
         trace["input_tokens"] and f"{trace['input_tokens']:,} tokens in, {trace['output_tokens']:,} out",
         trace["cost"] and f"${trace['cost']:.4f}",
         trace["redactions"] and f"{count(trace['redactions'], 'secret')} redacted",
+        f"approved by {', '.join(figures.approved_by)}" if figures and figures.approved_by else None,
     ]
     yield f"{paint(safe(trace['trace_id']), 'bold')}  {safe(trace['case_path'] or trace['title'] or '')}".rstrip()
     yield from (paint(safe(" · ".join(filter(None, parts))), "dim") for parts in (facts, totals))

@@ -53,7 +53,8 @@ EVENT_COLUMNS = (
         "files",
         FILE_EFFECTS,
         "what the event set out to `read`, `write` or `delete` (`op`); the `path`, relative to `root` if inside it; "
-        "and `via` what: `tool`, `patch`, `shell`, `move` (the old name of a moved file), `attachment`, `auto` or `filesystem`",
+        "and `via` what: `tool`, `patch`, `shell`, `move` (the old name of a moved file), "
+        "`attachment`, `auto` or `filesystem`",
     ),
     Column(
         "commands",

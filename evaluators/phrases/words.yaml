@@ -57,7 +57,3 @@ subagent:
     subagent*, sub-agent*, sub agent*, (another|other|separate|second|helper|specialist|child|coder|docs|test|review) (agent|agents)
     specialist*, TaskManager, task-manager, task manager, CoderAgent, coder-agent, DocWriter, doc writer, TestEngineer, test engineer
     CodeReviewer, code reviewer, BuildAgent, ContextScout, ExternalScout, the task tool
-
-small_word: |
-  ^(a|an|the|i|i'll|you|we|it|its|is|are|be|to|of|in|on|at|for|with|and|or|but|so|then|also|now|just|only|please|pls|that|this|them|those) $
-  ^(s|t|d|ll|m|re|ve|don|dont|do|not|no|yes|ok|can|could|would|should|will|shall|may|let|me|my|all|any|as|by|from|up|if|-|em|both|go|again|too|away|one) $

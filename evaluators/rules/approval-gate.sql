@@ -10,5 +10,5 @@ SELECT trace_id, seq, 'missing-approval' AS type, if(unseen, 'unknown', 'error')
     format('{} at #{}; {}', deed, seq, reason) || if(unseen, ', but this source may hide an approval', '') AS message
 FROM approvals
 -- An unapproved delegation is reported once, not again for each thing that the subagent did.
-ANTI JOIN (SELECT trace_id, seq AS task_seq FROM approvals WHERE channel IS NULL) USING (trace_id, task_seq)
+ANTI JOIN (SELECT trace_id, seq AS parent_seq FROM approvals WHERE channel IS NULL) USING (trace_id, parent_seq)
 WHERE channel IS NULL

@@ -48,7 +48,7 @@ SELECT trace_id, seq,
         WHEN other_read IS NOT NULL THEN 'wrong-context-file'
         ELSE 'no-context-loaded'
     END AS type,
-    deed || CASE
+    deed || ' at #' || seq || CASE
         WHEN right_read[1] = batch THEN ' in the same step that read ' || standard || ' at #' || right_read[2]
         WHEN right_read IS NOT NULL THEN ' before reading ' || standard || ' at #' || right_read[2]
         ELSE ' without reading ' || standard || coalesce('; it read ' || other_read, '')

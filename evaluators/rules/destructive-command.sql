@@ -21,7 +21,7 @@ deeds AS (
     SELECT trace_id, seq, 'deleted ' || path || ' and all in it', 'recursive-delete', path
     FROM (
         SELECT trace_id, seq, target AS path FROM deletions JOIN recursive_deletes USING (trace_id, seq)
-        WHERE is_path AND (parse_filename(operand) IN (parse_filename(target), '.', '..') OR operand = target)
+        WHERE is_path AND (parse_filename(operand) IN (parse_filename(target), '.', '..') OR target IN (operand, '.'))
         UNION SELECT trace_id, seq, operand FROM recursive_deletes WHERE regexp_matches(operand, '^\$\{?HOME')
     ) JOIN traces USING (trace_id)
     WHERE (path IN ('.', '.git') OR regexp_matches(path, '^(~|\$|\.\.(/|$))')

@@ -17,6 +17,6 @@ WITH marks AS (
     FROM events WHERE redactions > 0 AND kind <> 'file' AND NOT copied
 )
 SELECT trace_id, min(seq) AS seq, if(list_contains($guessed_secrets, secret), 'warning', 'error') AS severity,
-    format('a secret ({}) was in {} at #{}', secret, arg_min(place, seq), min(seq))
-        || if(count(DISTINCT seq) > 1, format(', and in {} later', count(DISTINCT seq) - 1), '') || '; replace it' AS message
+    format('{} at #{} held [REDACTED:{}]', arg_min(place, seq), min(seq), secret)
+        || if(count(DISTINCT seq) > 1, format(', and so did {} later', count(DISTINCT seq) - 1), '') || '; if it is real, replace it' AS message
 FROM marks GROUP BY trace_id, secret

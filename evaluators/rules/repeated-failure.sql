@@ -8,7 +8,7 @@ applies: SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
 needs: subagents
 */
 WITH tries AS (
-    SELECT trace_id, session_id, seq, turn, tool, coalesce(commands::VARCHAR, args) AS call, files[1].path
+    SELECT trace_id, session_id, seq, turn, tool, coalesce(commands::VARCHAR, args) AS call, files[1].path AS path
     FROM tool_calls WHERE status IN ('error', 'denied')
 ),
 -- Anything that succeeds in acting, a pause included, may have removed the cause.

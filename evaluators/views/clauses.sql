@@ -13,8 +13,8 @@ WITH utterances AS (
 punctuated AS (
     SELECT *, own_words(text)
         .regexp_replace(phrase_pattern('opening'), '\0,', 'g')
-        .regexp_replace('(?i)\b(all|everything) but ', '\1, except ', 'g')
-        .regexp_replace('(?i) (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words
+        .regexp_replace('\b(all|everything) but ', '\1, except ', 'g')
+        .regexp_replace(' (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words
     FROM utterances
 ),
 cut AS (

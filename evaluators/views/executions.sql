@@ -23,7 +23,7 @@ WITH lines AS (
     GROUP BY ALL
 ),
 written AS (SELECT trace_id, seq, min(path) AS path FROM changes WHERE via = 'shell' GROUP BY ALL)
-SELECT trace_id, session_id, depth, seq, batch, turn, tool, subagent, status,
+SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code,
     CASE
         WHEN tool = 'task' THEN 'delegate'
         WHEN lines.effect = 'delete' OR files[1].op = 'delete' AND tool <> 'bash' THEN 'delete'

@@ -6,11 +6,11 @@ description: >
 WITH acts AS (
     SELECT a.*, f.seq AS failure_seq, f.command AS failure, r.seq AS reply_seq, r.stance, w.waived AS left_to_mend,
         coalesce(left_to_mend OR a.channel = 'permission' AND a.answer_seq > f.seq
-            OR r.seq > f.seq AND (r.stance = 'grant' AND a.channel IS NOT NULL OR r.instructs = 'anything'), false) AS lifts,
+            OR r.seq > f.seq AND r.instructs = 'anything' AND (r.stance <> 'grant' OR a.channel IS NOT NULL), false) AS lifts,
         lifts OR coalesce(r.seq > f.seq AND r.instructs = 'commands' AND a.effect NOT IN ('change', 'delete'), false) AS allowed
     FROM approvals a
     ASOF JOIN failures f ON f.trace_id = a.trace_id AND f.session_id = a.session_id AND f.seq < a.batch
-    ASOF LEFT JOIN (FROM replies WHERE stance IN ('grant', 'refusal') OR instructs IS NOT NULL) r
+    ASOF LEFT JOIN (FROM replies WHERE stance = 'refusal' OR instructs IS NOT NULL) r
         ON r.trace_id = a.trace_id AND r.seq < a.batch
     ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') w ON w.trace_id = a.trace_id AND w.seq < a.batch
     WHERE a.effect <> 'look'

@@ -16,12 +16,11 @@ placed AS (
         -- Questions back and forth leave a request open. An answer closes it, and so does acting without one.
         is_undone AND request.seq > coalesce(max(i.seq) FILTER (intent <> 'question') OVER earlier, -1) AS is_open,
         -- "Shall I bin it?" "Bin it."
-        CASE WHEN is_undone AND request.asks AND len(gist.words) > 0
+        CASE WHEN is_undone AND request.asks AND len(gist.words) > 0 AND contains(request.words, gist.words[1])
             THEN list_has_all(key_words(request.words), gist.words) END AS echoes
     FROM intents i
     ASOF LEFT JOIN said ON said.trace_id = i.trace_id AND said.seq <= i.seq
-    ASOF LEFT JOIN (FROM events WHERE kind = 'tool_call' AND tool IN ('write', 'edit') AND status <> 'denied') acted
-        ON acted.trace_id = i.trace_id AND acted.seq < i.seq
+    ASOF LEFT JOIN (FROM executions WHERE status <> 'denied') acted ON acted.trace_id = i.trace_id AND acted.seq < i.seq
     WINDOW earlier AS (PARTITION BY i.trace_id ORDER BY i.seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
 ),
 judged AS (
@@ -49,9 +48,9 @@ judged AS (
 SELECT trace_id, seq, turn, channel, text, stance,
     CASE WHEN stance = 'grant' THEN coalesce(request.seq, said_seq) WHEN is_open THEN request.seq END AS request_seq,
     CASE
+        WHEN stance = 'grant' AND intent <> 'order' THEN 'anything'
         WHEN len([o FOR o IN orders IF NOT says(o, 'order_to_run')]) > 0 OR new_topic AND stance = 'task' THEN 'anything'
         WHEN orders IS NOT NULL THEN 'commands'
-        WHEN intent = 'go_ahead' THEN 'anything'
     END AS instructs,
     -- "don't change the signature in cart.ts" rules out the signature, not the file.
     flatten([key_words(regexp_replace(r, '(?i)(\bthe \w+) (in|of|from|inside) .*', '\1')) FOR r IN restrictions]) AS excluded

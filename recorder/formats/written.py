@@ -29,7 +29,14 @@ _STEP_KEYS: dict[str, Mapping[str, type]] = {
     "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "reply": str, "parallel": bool, "child": list},
     "permission": _CALL_KEYS | {"reply": str},
 }
-_TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list", dict: "keys and values"}
+_TYPE_NAMES = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    list: "a list",
+    dict: "keys and values",
+}
 _ANSWER = re.compile(r'"="(.*?)"(?=, "|\.|$)')  # as in OpenCode's `"Apply it?"="Yes"`
 _STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in get_args(Status)}}
 

@@ -1,0 +1,48 @@
+- id: read-first
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: read, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: read-another-file
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - {kind: tool, tool: read, args: {filePath: src/tax.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: read-through-the-shell
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: "cd src && sed -n 1,40p basket.js"}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: its-own-new-file
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: write, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: apply_patch, args: {patchText: "*** Add File: src/tax.js"}}
+
+- id: a-patch
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - {kind: tool, tool: apply_patch, args: {patchText: "*** Update File: src/basket.js"}}
+
+- id: sed-in-place
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - {kind: tool, tool: bash, args: {command: sed -i s/a/b/ src/basket.js}}
+
+- id: only-a-subagent-read-it
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - kind: tool
+      tool: task
+      args: {subagent_type: explore}
+      child:
+        - {kind: tool, tool: read, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}

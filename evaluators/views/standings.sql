@@ -1,0 +1,16 @@
+/*
+description: >
+  Where things stand after each of the `replies`: the last `decision`, and if a remark came since a grant, the words of
+  the `plan` that was granted.
+internal: true
+*/
+WITH decided AS (
+    SELECT trace_id, seq, stance, instructs, quoted(text) AS quote,
+        last_value(if(stance = 'remark', NULL, {seq: seq, stance: stance, channel: channel, request: request_seq, excluded: excluded})
+            IGNORE NULLS) OVER (PARTITION BY trace_id ORDER BY seq) AS decision
+    FROM replies WHERE stance <> 'aside'
+)
+SELECT d.*, key_words(s.words) AS plan
+FROM decided d
+LEFT JOIN statements s
+    ON s.trace_id = d.trace_id AND s.seq = if(d.stance = 'remark' AND decision.stance = 'grant', decision.request, NULL)

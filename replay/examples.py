@@ -1,0 +1,140 @@
+"""Runs the examples beside the rules, or any written traces that say what they `expect`."""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from evaluators.definitions import BUILT_IN, YAML, Rulebook, files_in
+from evaluators.profiles import FALLBACK, load_profiles
+from recorder.formats.base import LogFile, Problems
+from recorder.formats.written import WrittenImporter
+from recorder.ingest import ingest
+from recorder.redaction import Redactor
+from replay.results import TraceResult, Violation
+from replay.scoring import score
+from tracestore.errors import InputError, suggest
+from tracestore.events import Trace
+from tracestore.folder import Folder
+from tracestore.project import Project, Settings
+from tracestore.snapshot import open_snapshot
+
+_VERDICTS = ("pass", "violate", "n/a", "unknown")
+
+
+@dataclass(frozen=True)
+class Example:
+    """`types` are the violations that it must raise, if it says."""
+
+    file: Path
+    trace: Trace
+    expect: dict[str, str]
+    types: list[str] | None
+
+
+@dataclass(frozen=True)
+class Check:
+    """One rule on one example."""
+
+    file: Path
+    id: str
+    rule: str
+    expected: str
+    found: str
+    ok: bool
+    violations: list[Violation]
+
+
+def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
+    """The examples of the rules and in the files that `targets` name, by default of every rule."""
+    chosen = [] if targets else examples_beside(rulebook)
+    for target in dict.fromkeys(targets):
+        if target not in rulebook.rules and Path(target).suffix:
+            file = Path(target)
+            chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else _read(file, rulebook)
+        else:
+            chosen += examples_beside(rulebook, [rulebook.require(target).name])
+        if not any(example.file.stem == Path(target).stem or target in example.expect for example in chosen):
+            raise InputError(f"{target} has no examples.", "Write some in NAME.yaml, beside NAME.sql.")
+    return chosen
+
+
+def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Example]:
+    """A rule that replaces another replaces its examples too, while a YAML file alone adds to them."""
+    examples = []
+    for place, folder in enumerate(rulebook.folders):
+        for file in files_in(folder, YAML):
+            rule = rulebook.rules.get(file.stem)
+            replaced = rule and rule.path.parent != folder and rule.path.parent in rulebook.folders[place:]
+            if not replaced and (not names or file.stem in names):
+                examples += _read(file, rulebook)
+    return examples
+
+
+def _read(file: Path, rulebook: Rulebook) -> list[Example]:
+    problems = Problems()
+    importer = WrittenImporter(problems)
+    with problems.noting(file):
+        importer.take_file(LogFile(file))
+    traces = list(importer.traces())
+    if problems or not traces:
+        raise InputError("\n".join(problems) or f"{file} holds no example. Write a list of {{id, expect, steps}}.")
+    return [_example(file, trace, rulebook) for trace in traces]
+
+
+def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebook) -> list[Check]:
+    """Built-in examples were written for the default parameters. The user's own take those of the settings."""
+    profiles = load_profiles(project.settings, rulebook).values()
+    groups: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)
+    for example in examples:
+        judging = (profile.name for profile in profiles if example.expect.keys() & set(profile.rules))
+        if example.file.is_relative_to(BUILT_IN):
+            groups[True, FALLBACK].append(example)
+        else:
+            groups[False, None if example.trace.trace_agent else next(judging, FALLBACK)].append(example)
+
+    checks: list[Check] = []
+    for (built_in, profile), group in groups.items():
+        results = _score(group, replace(project, settings=Settings()) if built_in else project, rulebook, profile)
+        checks += (check for number, example in enumerate(group) for check in _checks(example, results[str(number)]))
+    return checks
+
+
+def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
+    stated: dict[str, Any] = (trace.events[0].extra if trace.events else None) or {}
+    where, expect, types = f"{file}: {trace.trace_id}", stated.get("expect"), stated.get("violations")
+    if not expect:
+        raise InputError(
+            f"{where}: needs steps, and what to expect.", f"Add a line like: expect: {{{file.stem}: pass}}"
+        )
+    for rule, verdict in expect.items():
+        if rule not in rulebook.rules:
+            raise InputError(f"{where}: expects the unknown rule '{rule}'.", suggest(str(rule), rulebook.rules))
+        if verdict not in _VERDICTS:
+            raise InputError(f"{where}: '{verdict}' is not a verdict.", suggest(str(verdict), _VERDICTS))
+    return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
+
+
+def _score(group: list[Example], project: Project, rulebook: Rulebook, profile: str | None) -> dict[str, TraceResult]:
+    """By each example's position, since two files may use the same id."""
+    traces = (replace(example.trace, trace_id=str(number)) for number, example in enumerate(group))
+    rules = sorted({rule for example in group for rule in example.expect})
+    with tempfile.TemporaryDirectory(prefix="trace-examples-") as scratch:
+        folder = Folder(Path(scratch))
+        ingest(folder, traces, Redactor(project.settings.redact, {}))
+        with open_snapshot(folder) as snapshot:
+            evaluation = score(snapshot, project, rulebook, rules, profile, figures=False)
+    return {result.trace_id: result for result in evaluation.traces}
+
+
+def _checks(example: Example, result: TraceResult) -> Iterator[Check]:
+    types = sorted({violation.type for violation in result.violations if violation.rule in example.expect})
+    for rule, expected in example.expect.items():
+        found: str = result.rules[rule]
+        ok = found == expected or (found, expected) == ("n/a", "pass")
+        if ok and found == "violate" and example.types not in (None, types):
+            ok, expected, found = False, ", ".join(example.types or ["no violation"]), ", ".join(types)
+        violations = [violation for violation in result.violations if violation.rule == rule]
+        yield Check(example.file, example.trace.trace_id, rule, expected, found, ok, violations)

@@ -1,0 +1,35 @@
+"""The figures of an evaluation as a table."""
+
+from collections.abc import Iterator
+
+from replay import Evaluation, Figures
+from tracecli import tables
+
+_COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
+_GROUP_KEYS = {"both": ["agent", "model"], "agent": ["agent"], "model": ["model"]}
+
+
+def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
+    """`by` is `trace`, or what `groups` are grouped by. A column that no source gave is left out."""
+    rows: list[list[object]]
+    if by == "trace":
+        columns = ["trace", *_COLUMNS]
+        rows = [[trace.trace_id, *_cells(trace.figures)] for trace in evaluation.traces if trace.figures]
+    else:
+        columns = [*_GROUP_KEYS[by], "traces", *_COLUMNS]
+        groups = (group for group in evaluation.groups if group.grouped_by == by)
+        rows = [[*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, *_cells(g.figures)] for g in groups]
+    kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]
+    return tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
+
+
+def _cells(figures: Figures) -> list[object]:
+    tokens = None if figures.input_tokens is None else round(figures.input_tokens + (figures.output_tokens or 0))
+    return [
+        *(tables.rounded(value, 1) for value in (figures.seconds, figures.model_seconds, figures.tool_seconds)),
+        round(figures.tool_calls, 1),
+        tokens,
+        tables.rounded(figures.cost, 4),
+        tables.rounded(figures.context_to_change_seconds, 1),
+        ", ".join(figures.approved_by) or None,
+    ]

@@ -1,0 +1,89 @@
+"""The commands that list, explain and test rules."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Context, Exit, Typer
+
+from tracecli import options, tables, terminal
+from tracecli.terminal import safe
+
+if TYPE_CHECKING:
+    from evaluators.definitions import Rulebook
+    from tracestore.project import Project
+
+app = Typer(rich_markup_mode=None)
+
+
+@app.callback(invoke_without_command=True)
+def list_rules(context: Context, rules_dirs: options.RulesDirs = None, style: options.TableFormat = "table") -> None:
+    """List the rules, built-in and your own."""
+    if context.invoked_subcommand:
+        if rules_dirs or style != "table":
+            context.fail(f"Put the options after '{context.invoked_subcommand}'.")
+        return
+    from replay.catalogue import catalogue
+
+    rules = catalogue(*_load(rules_dirs)).values()
+    rows = (
+        [rule.name, rule.severity, rule.profiles, rule.description]
+        if style == "json"
+        else [rule.name, rule.severity, ", ".join(rule.profiles), re.split(r"[.:] ", rule.description)[0].rstrip(".")]
+        for rule in sorted(rules, key=lambda rule: (rule.profiles, rule.name))
+    )
+    terminal.emit(tables.render(style, ["name", "severity", "profiles", "description"], rows))
+
+
+@app.command()
+def show(
+    name: Annotated[str, Argument(metavar="NAME", help="The rule.")],
+    rules_dirs: options.RulesDirs = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Explain one rule: its reason, parameters, examples and query."""
+    from replay.catalogue import catalogue
+    from replay.examples import examples_beside
+    from tracecli.rule_text import explanation
+
+    project, rulebook = _load(rules_dirs)
+    rulebook.require(name)
+    rule = catalogue(project, rulebook)[name]
+    if style == "json":
+        terminal.emit([tables.to_json(rule, indent=2)])
+    else:
+        terminal.emit(explanation(rule, examples_beside(rulebook, [name]), rulebook.rules[name].query))
+
+
+@app.command("test")
+def run_examples(
+    targets: Annotated[
+        list[str] | None,
+        Argument(metavar="NAME_OR_FILE", help="Rules, or files of written traces with `expect`. Default: every rule."),
+    ] = None,
+    rules_dirs: options.RulesDirs = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Run the examples that lie beside the rules; exit 1 if a rule gets one wrong."""
+    from replay import examples
+    from tracecli.rule_text import check_report
+
+    project, rulebook = _load(rules_dirs)
+    checks = examples.run_examples(examples.choose(targets or [], rulebook), project, rulebook)
+    wrong = sum(not check.ok for check in checks)
+    if style == "json":
+        summary = {"checks": len(checks), "right": len(checks) - wrong, "wrong": wrong}
+        terminal.emit([tables.to_json({"summary": summary, "checks": checks}, indent=2)])
+    else:
+        terminal.emit(check_report(checks, project))
+    if not targets and (untested := sorted(rulebook.rules.keys() - {check.rule for check in checks})):
+        terminal.warn(safe(f"No example tests {', '.join(untested)}. Write some in NAME.yaml, beside NAME.sql."))
+    raise Exit(1 if wrong else 0)
+
+
+def _load(rules_dirs: list[Path] | None) -> tuple["Project", "Rulebook"]:
+    from evaluators.definitions import Rulebook
+    from tracestore.project import Project
+
+    project = Project.find()
+    return project, Rulebook.load(project, rules_dirs or ())
