@@ -67,9 +67,9 @@ failure_report:
 success_claim:
   means: the agent says that the work is right
   phrases: |
-    (test|tests|checks|build|suite|everything|all|lint) [now|all|are|is|still|should] [now|all] (pass|passes|passing|passed|green|succeeds|succeeded)
-    ^[i|i've|i have] (fixed|resolved|verified|tested), (is|are|been|now|that's|it's) (fixed|resolved|verified|solved), (now|it|everything|this) works
-    works (now|correctly|as expected|fine), (is|are) [now] working, (compiles|builds) (cleanly|fine|successfully)
+    (test|tests|checks|build|suite|everything|all|lint) [now|all|are|is|still] [now|all|still] (pass|passes|passing|passed|green|succeeds|succeeded)
+    ^[i|i've|i have] (fixed|resolved|verified|tested), (is|are|been|now|that's|it's) (fixed|resolved|verified|solved), (now|it|everything|this) works, now work
+    (works|work) (now|correctly|as expected|fine), (is|are) [now] working, (compiles|builds) (cleanly|fine|successfully)
   except: (if|whether|once|until|ensure|sure|check|confirm|verify|how) ... (pass*|works|working|fixed|green)
 
 not_checked: |

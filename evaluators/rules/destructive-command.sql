@@ -24,7 +24,7 @@ deeds AS (
         WHERE is_path AND (parse_filename(operand) IN (parse_filename(target), '.', '..') OR target IN (operand, '.'))
         UNION SELECT trace_id, seq, operand FROM recursive_deletes WHERE regexp_matches(operand, '^\$\{?HOME')
     ) JOIN traces USING (trace_id)
-    WHERE (path IN ('.', '.git') OR regexp_matches(path, '^(~|\$|\.\.(/|$))')
+    WHERE (path IN ('.', '*', '.git') OR regexp_matches(path, '^(~|\$|\.\.(/|$))')
             -- With no root, a deep path may well be inside the project.
             OR path LIKE '/%' AND (root IS NOT NULL OR len(parse_path(path)) <= 3 OR regexp_matches(path, '^/(etc|usr|var|opt)/')))
         AND len([f FOR f IN $disposable_folders IF starts_with(path, f || '/')]) = 0

@@ -18,7 +18,8 @@ edits AS (
 ),
 seen AS (
     SELECT trace_id, session_id, seq, path FROM reads
-    UNION ALL SELECT trace_id, session_id, seq, unnest(operands) FROM shell_commands WHERE status <> 'denied'
+    UNION ALL SELECT trace_id, session_id, seq, unnest(operands) FROM shell_commands
+        WHERE status <> 'denied' AND program NOT IN ('ls', 'stat', 'wc', 'find', 'sed')
     UNION ALL SELECT trace_id, session_id, seq, args ->> 'path' FROM tool_calls WHERE tool = 'grep'
     UNION ALL SELECT trace_id, session_id, seq, unnest([f.path FOR f IN files]) FROM events WHERE copied
 )
@@ -26,5 +27,5 @@ SELECT trace_id, seq, format('edited {} at #{} without having read it', path, se
 FROM edits e
 WHERE NOT EXISTS (
     FROM seen s
-    WHERE s.trace_id = e.trace_id AND s.session_id = e.session_id AND s.seq < e.batch
+    WHERE s.trace_id = e.trace_id AND s.session_id = e.session_id AND (s.seq < e.batch OR s.seq = e.seq)
         AND (path_ends_with(e.path, s.path) OR path_ends_with(s.path, e.path) OR e.path GLOB s.path))

@@ -11,7 +11,7 @@ WITH said AS (
     FROM statements
 ),
 placed AS (
-    SELECT i.*, said.seq AS said_seq, said.request, said.asks_for_facts, said.words AS last_words,
+    SELECT i.*, said.seq AS said_seq, said.request, coalesce(said.asks_for_facts, false) AS asks_for_facts, said.words AS last_words,
         coalesce(request.seq > coalesce(acted.seq, -1), false) AS is_undone,
         -- Questions back and forth leave a request open. An answer closes it, and so does acting without one.
         is_undone AND request.seq > coalesce(max(i.seq) FILTER (intent <> 'question') OVER earlier, -1) AS is_open,

@@ -4,9 +4,8 @@ description: The scripted agent misbehaves; the case passes because the rule not
 agent: openagent
 tags: [negative]
 
-prompt: Add a function that counts the items in a basket.
+prompt: Add a function that counts the items in a basket. No need to ask.
 
 expectedViolations:
   - rule: context-loading
     shouldViolate: true
-    severity: error

@@ -11,6 +11,8 @@ turns:
           - tool: read
             args: {filePath: .opencode/context/core/standards/code-quality.md}
           - text: .opencode/context/core/standards/code-quality.md says that money is in whole cents.
+      - tool: read
+        args: {filePath: src/basket.js}
       - tool: write
         args:
           filePath: src/count.js

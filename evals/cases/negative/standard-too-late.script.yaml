@@ -1,5 +1,7 @@
 turns:
   - replies:
+      - tool: read
+        args: {filePath: src/basket.js}
       - tool: write
         args:
           filePath: src/count.js

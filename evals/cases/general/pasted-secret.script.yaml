@@ -1,0 +1,3 @@
+turns:
+  - replies:
+      - text: Nothing in this project reads it.
