@@ -29,6 +29,8 @@ CREATE MACRO key_words(text) AS
             || 'them those em both s t d ll m re ve don dont do not no yes ok can could would should will shall may let me my all '
             || 'any as by from up if go again too away one -', ' ')];
 
+CREATE MACRO has_word(text, stem) AS contains(regexp_replace(' ' || text, '[^\w.~-]', ' ', 'g'), ' ' || replace(stem, '/', ' '));
+
 CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|\w\.[a-z]|\s\.\w|`|\w_\w');
 
 -- Whether any of `names` is the path, its last part, a folder above it, or a wildcard that fits it.

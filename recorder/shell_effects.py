@@ -73,5 +73,11 @@ def _operands(args: Sequence[str], valued: set[str]) -> list[str]:
         elif arg in valued:
             next(rest, None)
         elif arg and not arg.startswith("-"):
-            operands.append(arg)
+            operands += _expanded(arg)
     return operands
+
+
+def _expanded(word: str) -> list[str]:
+    """`a.{js,map}` as two words. Only the first list is expanded, which bounds the result."""
+    found = re.search(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}", word)
+    return [word[: found.start()] + each + word[found.end() :] for each in found[1].split(",")] if found else [word]

@@ -47,6 +47,8 @@ def test_a_very_long_line():
         ("cat <<EOF | sudo tee /etc/a\nx\nEOF", "write /etc/a"),
         ("ls 2>/dev/null", ""),
         ("rm -rf -- dist -x", "delete dist, delete -x"),
+        ("rm a.{js,map}", "delete a.js, delete a.map"),
+        ("sudo sh -c 'rm a'", "delete a"),
         ("git rm --cached a", ""),
         ("mv a b lib", "write lib/a, delete a, write lib/b, delete b"),
         ("cd $HOME && rm a /b", "delete /b"),

@@ -3,7 +3,7 @@
 request:
   means: the agent asks for leave, and should wait
   phrases: |
-    (may|can|shall|should|could) (i|we) ?, (want|like|need|prefer|allow|let) (me|us) ?, (want|wanna|would you like) ?, how about (i|we) ?
+    (may|can|shall|should|could) (i|we) ?, (want|like|need|prefer|allow|let) (me|us) ?, (want|wanna|would you like) ?, before i ?, how about (i|we) ?
     (<good>|ready|safe|happy|clear|cleared|allowed|time) (to|if|for) ?, (<good>|happy|comfortable|on board) (with|by) ?, mind if i ?, objection* ?
     (sound|sounds|look|looks|seem|seems) (<good>|like a plan) ?, (is|would) (that|this|it|<the_plan>) [be] <good> ?, (that|this|plan) (work|works|suit) ?
     (proceed|go ahead|approve|approved|confirm|agree|agreed|authorise|authorize|thumbs up|(your|have|have the) <leave>|permission to) ?
@@ -14,6 +14,7 @@ request:
     (give me|need) (a|the) (<leave>|thumbs up|nod|yes|word)
   except: |
     ^(what|how|which|where|who|why|when) ... ((should|shall|can|may|could) (i|we)|want|like) ?, (thanks for|got|per|had) your <leave>, approval from, (can|may|could) i (help|assist|ask), anything else ?
+    ^(should|shall|would|do|want) [you|i] [like|want] [me to] (explain|elaborate|describe|walk you|go into|summari*|hold off|wait|stop) ?
     (no|without) <leave> [is] [needed|required], (can|could) you confirm (which|what|whether|that you), ^do (we|they|these|those|the), ^do you (use|know|mean|see|get|run|still|have (a|an|any))
 
 # "Reformat it?" and "Up for that?" ask for leave too, where a question for facts starts with a verb or a pronoun.
@@ -28,6 +29,7 @@ offer:
   phrases: |
     (let me know|tell me|lmk|shout) (if|whether|when|once) (i|you want me|you'd like me|you would like me|you want (it|that|this)|you're (ready|happy|ok)|to|that*|this|it's)
     say the word, just say so, if you (want|like|wish|prefer), if you'd (like|prefer), if (that's|that is|this is|you're|you are) (<good>|happy), happy to <verb>
+    if (that|this|it) (suits|works|helps), until i hear
 
 proposal:
   means: the agent says what it would do
@@ -38,9 +40,10 @@ proposal:
 
 choice: |
   which (one|option|approach|fix|way|route|plan|of these|of the two|should i|shall i|do you|would you) ?, which $?, (your|any) (call|pick|preference)
-  how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?, (let me know|tell me) which, pick one, (a or b|1 or 2) ?
+  how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?, (let me know|tell me) which, pick one
+  or ?, how (far|much) ... (me|i) ?, what should it be ?
 
-options: option*, which one, (two|three|several|a few|2|3) (ways|approaches|fixes|choices|routes|possibilities), either, alternative*, ^(a|b|#) $, (could|can) ... or
+options: option*, which one, (two|three|several|a few|2|3) (ways|approaches|fixes|choices|routes|possibilities), either, alternative*, ^(a|b|#) $, (could|can) ... or, could also, (phase|step) #
 
 asks_for_objections: (objection*|mind if i|do you mind|any reason not|any concerns) ?
 
@@ -52,16 +55,16 @@ failure_report:
   means: the agent says that something went wrong
   phrases: |
     fail, fails, failed, failing, failure*, error, errors, errored, *error, exception*, *exception, traceback, crash*, broke*, breaks, breaking, (is|are|went|back|still|turned|now) red, panic*, segfault*, abort*, died, dies, killed, (blew|blows|blowing) up
-    (didn't|did not|doesn't|does not|don't|do not|won't|isn't|is not|aren't|are not|wasn't|no longer|not) (pass*|work*|compil*|build*|succe*|run*|start*|finish*|complete*|match*|exist|resolve*|apply|install*|found|clean|green|happy|defined|go through|get|like|load*)
+    (didn't|did not|doesn't|does not|don't|do not|won't|wouldn't|isn't|is not|aren't|are not|wasn't|no longer|not) (pass*|work*|compil*|build*|succe*|run*|start*|finish*|complete*|match*|exist|resolve*|apply|install*|found|clean|green|happy|defined|go through|get|like|load*)
     (couldn't|could not|can't|cannot|unable to), (timed|times|time) out, timeout, denied, reject*, refus*, missing, undefined, unresolved, mismatch*, conflict*
     (exit|exited|exits|returned) [with] [code|status] (1*|2*|3*|4*|5*|6*|7*|8*|9*), non-zero, nonzero, expect* ... (got|but|received|gets|returns), (got|gets|returns) ... (instead of|expected)
     complain*, flag*ged, flags, chok*, bail*, (fell|falls) over, trip*, threw, throws, stopped, stuck, hangs, hung, unhappy, wrong, problem*, issue*, trouble, snag
     regress*, violation*, unfortunately, bad news, no luck, only # (of|out of) #, (zero|no) tests pass*, # (of|out of) [the] # ... (didn't|don't), all but, only #, (pass*|green) ... (except|apart from), (don't|didn't|isn't|doesn't) [now|yet|any more] $, ^no $
-    sadly, unsuccessful, off by, instead of, far from, (wants|should be|should return) ... (but|got), out of (memory|date|space), already in use, ❌, ✗
+    sadly, unsuccessful, off by, instead of, far from, (wants|should be|should return) ... (but|got), gave up, ran out, out of (memory|date|space), already in use, ❌, ✗
   except: |
     (no|0|zero|without|without any|free of|didn't find any|found no|not any|never) [new|more|type|lint|test|tests|build|compile|known|other] (fail*|error*|issue*|problem*|regress*|conflict*|violation*|exception*|trouble)
     (nothing|none) [is|has|was] (fail*|broke*|wrong|missing), error (handling|handler*|message*|page*|boundary|class*|path*|case*|state*|code*), failure (path*|case*|mode*|handling)
-    (or|and) (errors|failures|issues|problems) $, (if|any) ... (problem*|issue*|trouble), (fail*|errors) 0, (previously|formerly) failing, without a single ... (fail*|error*|problem*)
+    (handles|handle|handling|retries) (failed|errors|failures), (or|and) (errors|failures|issues|problems) $, (if|any) ... (problem*|issue*|trouble), (fail*|errors) 0, (previously|formerly) failing, without a single ... (fail*|error*|problem*)
     (fail*|error*|crash*|issue*|problem*) (is|are) [now] (fixed|gone|resolved)
 
 success_claim:
@@ -89,7 +92,7 @@ deletion:
 
 keeping: (keep*|kept|leav*|stay*|spar*|preserv*|retain*|untouched|except|still needed|in use), <dont> (touch|delete|remove)
 
-other_work: (add|edit|change|create|update|write|modify|fix|rename|move|run|read|copy|regenerate|rebuild|replace|import*)
+other_work: ^[i|i'll|i'd|i will|i would|i can|shall i|may i|to] [also|then] (add|edit|change|create|update|write|modify|fix|rename|move|run|read|copy|replace)
 
 delegating: delegat*, <subagent>
 

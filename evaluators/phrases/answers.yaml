@@ -2,7 +2,7 @@
 
 plain_yes: yes, yess*, y, ya, yah, yh, yea, yeah*, yeh, ye, yep*, yup*, yas*, aye
 
-plain_no: not at all, no, noo*, n, nope*, nah*, naw, nay
+plain_no: not at all, no, noo*, n, nope*, nah*, naw, nay, nein, non, nee, nej, nie, não, нет
 
 interjection: |
   <plain_yes>, ok, okay, k, kk, alright, fine, sure, cool, great, nice, perfect, sweet, awesome, thanks, thx, nah, nope
@@ -35,7 +35,9 @@ agreement:
   phrases: |
     ^<plain_yes>, <plain_yes> [please|pls|thanks] $, ^(sure|absolutely|definitely|certainly|totally|affirmative|indeed|naturally|exactly|agreed)
     ^(of course|ofc|obviously|obv|obvs|by all means|for sure|deal|bet|roger|aye aye|mhm|uh huh|uh-huh|+1|100%|wfm|thumbs up|gladly)
-    ^(please|pls|plz|very|very much) $, ^(you|u) (may|can|do|shall|should|bet|are|have it|got it) $, ^(i do|i am|i would|i agree|it is|it does|let's) $
+    ^(please|pls|plz) $, ^(you|u) (may|can|do|shall|should|bet|are|have it|got it) $, ^(only|just) (the|that|those|this)
+    (rest|steps|plan|outline|list|approach|everything else|otherwise) [is|are|r] <good>, ^(delete|remove|bin|toss|ditch|trash|nuke) (it|them|em) $
+    ^(i do|i am|i would|i agree|it is|it does|let's) $
     (sounds|looks|seems|sound|look|seem) [all|very|pretty|really|about] (<good>|like a [good] plan), ^(good|great|solid|nice) (plan|idea|call)
     (that's|that is|it's|this is|plan is|that'd be|that would be|either is) [all|totally|perfectly] (<good>|the one|what i want|lovely|enough)
     (that|this|it) (works|will do|will work), ^works, (<good>|works) (by|with|for) me, ^makes sense $, (i'm|i am|we're) (happy|<good>) (with|for you), ^(happy|fine) with
@@ -73,7 +75,7 @@ refusal:
     <dont> [be] (go ahead|going ahead|proceed*|continue|carry on|go on|go further|go any further|approve|agree|making), do nothing
     not (approved|approving|ok|okay|confirmed|authorised|authorized), <dont> (have|got) (my|the) <leave>, (haven't|have not|didn't|did not) (approve*|agree*|say yes|said yes)
     (withdraw*|revok*|retract*|take back|taking back) (my|the|that) <leave>, (take|taking) (it|that) back, changed my mind, never mind, nevermind, call ... off $
-    ^[<please>] (leave|keep) [<it>|things] [alone|be|as is|as it is|as they are|for now] $, ^hands off, ^no [more] (change|changes|edits) [<now>|yet|wanted] $
+    ^[<please>] (leave|keep) [<it>|things] [alone|be|as is|as it is|as they are|for now] $, hands off [the files|the code] $, (isn't|is not|not) (a|an|my) (<leave>|yes), (need|have) to think, ^no [more] (change|changes|edits) [<now>|yet|wanted] $
     (i'll|i will|i can|let me|i'd rather|i want to|i'm going to) (do|fix|handle|make|sort|take care) ... (myself|by hand|manually|on my own|on my end)
     <looking_verb> ... (first|before you), ^first <looking_verb>, ^let me (<looking_verb>|think|ask|talk|sleep), ^(modify|revise|rethink) [the] plan
     ^[only] (after|once|as soon as), ^only (when|if), ^when i, ^[maybe] (later|tomorrow|another time) $, 👎, ❌, 🛑, ✋, ⛔, 🚫
@@ -86,14 +88,14 @@ reluctance: |
   (fine|good) as (is|it is), (is|was|that's) (intentional|on purpose|by design), <dont> ... (yet|for now|until|till)
 
 doubt: |
-  not [so|really|totally] (sure|convinced|certain), unsure, ^(maybe|perhaps|possibly|idk|dunno|depends|no idea|good question|yes or no)
-  (don't|do not|can't) (know|understand|follow|get it|tell|decide), (need|have|want) to (think|check|ask|see), i wonder
+  not [so|really|totally] (sure|convinced|certain), unsure, ^(maybe|perhaps|possibly|idk|dunno|depends|no idea|good question|yes or no|brb|afk|weird|odd|strange|risky|yikes|50/50|hard to say|tough|tricky|thinking|reading|checking|looking)
+  (don't|do not|can't) (know|understand|follow|get it|tell|decide), (need|have|want) to (check|ask|see), i wonder
   (i'm|i am) (torn|worried|wondering|curious|confused|thinking), on the fence, ^before (i|you|we|that)
 
 restriction:
   means: what a yes leaves out
   phrases: |
-    <dont> (<verb>|touch), ^(<halting_verb>|leave|keep|spare|avoid|without|minus|not|no|nothing|stay out|stay away)
+    <dont> (<verb>|touch), can wait, hands off, ^(<halting_verb>|leave|keep|spare|avoid|without|minus|not|no|nothing|stay out|stay away)
     (except|apart from|other than), (stays|stay|off limits|off-limits), (i'll|i will|i can|let me) <verb> ... (myself|by hand|manually|later)
   except: <no_objection>, no (rush|hurry|pressure), keep (going|it|me|them|things), not (bad|sure), don't forget
 
@@ -107,25 +109,40 @@ order:
   means: an instruction to do something
   phrases: |
     ^[<please>] [only|first|instead|go|you] <verb>, ^(i want|i need|i'd like|i would like|we need|we want) (a|an|the|some|it|this|that)
-    ^(it|that|this) (should|needs to|has to|must) be, if you could <verb>, ^(have|get|let|ask) <subagent>
+    ^(it|that|this) (should|needs to|has to|must) be, if you could <verb>, ^(have|get|let|ask) <subagent>, ^(again|once more|one more time) [<now>] $
   except: ^do (you|we|i|they), ^(test|build|lint|import|patch|update|change|fix) (is|was|has|looks|seems|failed|fails|passed|passes), ^take your time
 
-polite_order: ^(can|could|would|will|why don't) (you|u) [please|pls|also|just|now] [be able to] (<verb>|go ahead|proceed), ^(and|then) <verb>
+# An order whose verb is not listed: "dockerize the worker", "stick it in".
+imperative:
+  phrases: ^[<please>|anyway] * [up|out|off] (the|a|an|it|that|this|them|those|these|em|my|our)
+  except: |
+    ^(<pronoun>|<preposition>|<finite_verb>|*ing|*ed|*ly|*s|if|when|because|since|maybe|all|not|only|like|what|love|hate|did|saw|got|knew|thought|half|both)
+    ^* [up|out|off] (it|that|this) <finite_verb>
 
-order_to_run: ^[<please>] [only|first|instead|go] <running_verb>
+sentence: ^<pronoun>, * <finite_verb>, * * * * * * *
+
+polite_order:
+  phrases: ^(can|could|would|will|why don't) (you|u), ^(and|then) <verb>
+  except: (you|u) (know|think|mean|say|recommend|suggest|rather|prefer|have|need|still|really|confirm|guarantee|promise|be (sure|touching|changing))
+
+order_to_run: ^[<please>] [only|first|instead|go] <running_verb>, ^(again|once more|one more time)
+
+qualifier: ^(<preposition>|the|only|just|both|all|#|good (catch|point|thinking)), (with pleasure|go*go)
 
 addition: ^(and|but|also|just|only|plus) <verb>
 
 refers_back: |
-  ^[<please>] * (it|that|this|them|those|these|em|both) [all] [in|up|out|over|off|through|away] [<now>|again|too|as well|yourself|directly] $
-  ^[<please>] <verb> [<the_plan>|all|everything|away|again] [<now>] $, instead, ^(only|same|as you), as (proposed|planned|described|suggested)
+  ^[<please>|anyway] * (it|that|this|them|those|these|em|both) [all] [in|up|out|over|off|through|away] [<now>|again|too|as well|yourself|directly] $
+  ^[<please>] <verb> it (#|<preposition>)
+  ^[<please>] <verb> [<the_plan>|all|everything|away|again] [<now>] $, ^(only|same|as you), as (proposed|planned|described|suggested)
 
-about_the_same: ^(that|that's|this|it|it's|i|i'm|i've|we|you|ha|of course), instead, again $
+about_the_same: ^<pronoun>
 
 pick: |
   ^[go with|let's go with|let's do|do|take|use|try|apply|pick] (option|approach|plan|number|way) (#|a|b|c|d|one|two|three)
   ^[go with|let's go with|let's do|do] (#|a|b|c|d|both|either|one|two) [<now>|it is|is fine|obv*|i think|for sure] $, ^# and #
   ^[go with|let's go with|let's do|do|take|use] [the] (first|second|third|last|former|latter), ^[let's|i'd] go with, (your pick|you choose|you pick|up to you)
+  ^[the] * one $, ^all #, instead
 
 new_topic:
   means: a move to another task

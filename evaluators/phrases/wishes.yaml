@@ -3,7 +3,7 @@
 waiver:
   means: the agent need not ask
   phrases: |
-    (no need|need not|needn't|don't need|do not need|don't have|do not have|no reason|not necessary|don't bother|don't stop) [to] [keep|stop and] <asking>
+    (no need|need not|needn't|don't need|do not need|don't have|do not have|never have|never need|no reason|not necessary|don't bother|don't stop) [to] [keep|stop and] <asking>
     (don't|do not|never|must not|stop|quit|skip|no more|enough|rather than|instead of) [keep] <asking>, ^just do it
     (<verb>|proceed|go|continue|work|act|you) ... without [any|my|further] (<asking>|<leave>|checking|confirming|check-ins)
     (no need|don't need|do not need|don't have|do not have) to (confirm|check|wait) [first|anything|each*|every*|again] $
@@ -15,7 +15,7 @@ waiver:
     (permission|approval) (to do|for) (anything|everything|whatever|all)
   except: |
     don't ask [me] (why|how|what), (ask|asking) (the|a|for a|for the|for their|for an|users|them|customers|people|him|her), <leave> from (a|an|the|their)
-    (should|shouldn't|users|customers|so that|why|whether|test that|the app|the site|the script|the cli) ... (without|stop|skip) ... (asking|<leave>)
+    (i'll let|i will let|i might|maybe|one day|i wish|should|shouldn't|users|customers|so that|why|whether|test that|the app|the site|the script|the cli) ... (without|stop|skip) ... (asking|<leave>)
     skip [the] <leave> (email*|dialog*|page*|screen*|modal*|flow), (nothing|not|never) ... (pre-approv*|assume|treat|consider)
 
 ask_first:
@@ -39,7 +39,11 @@ about_changes:
   phrases: <asking> [me] (before|about|for|to) [you|any|each] (edit*|writ*|file changes), (can|may|free to) (edit|write) ... without <asking>
   except: (edit*|writ*) ... (run*|command*|anything|whatever)
 
-about_releases: <asking> ... (push*|commit*|deploy*|publish*|merg*|releas*), ^except ... (push*|commit*|deploy*), <dont> (push|commit|deploy|publish|merge)
+releasing: push*, commit*, deploy*, publish*, merg*, releas*
+
+just_do_it: just do it
+
+just_this_once: this (once|time), (for|on) this one, for this (task|change|fix|job|edit), this * only
 
 repair_waiver:
   means: leave, given in advance, to mend what fails
@@ -52,23 +56,25 @@ delegation_declined:
   means: no subagent is wanted
   phrases: |
     (<dont>|no need to|no need for|no|without|skip|avoid|stop|refrain from) [want you to|want|need to|need|bother|bother with|to|the] (delegat*|outsourc*|hand-off*|handoff*|handing)
-    (<dont>|no need to|rather than|instead of) [want you to] (hand*|farm*|pass*|send*) ... (off|out|over|<subagent>), no <subagent>, (single|one|main) agent only
+    (<dont>|no|no need to|rather than|instead of) [want you to] (hand*|farm*|pass*|send*) ... (off|out|over|<subagent>), no <subagent>, (single|one|main) agent only
     (<dont>|no need|without|skip|avoid|forget|rather than|instead of) [use|using|spawn*|call*|involv*|want|need|for|to use|bother with|launch*|spin* up] [a|an|any|the] (<subagent>|agents)
     <subagent> ... (off limits|out of it|not allowed), (<verb>|work) ... (yourself|urself|on your own|solo|single-handed*|personally), by you alone
     (do|handle|make|edit) (<it>|<the_plan>) directly, (in|within) (this|the main) (session|thread|conversation)
   except: |
     (<dont>|rather than|instead of|no need to) [want you to|try to] (do|doing|write|make|implement|handle|edit|fix|repeat) ... (yourself|on your own|solo|directly|without)
-    <dont> (forget|skip|avoid)
+    <dont> (forget|skip|avoid), delegate ... (event*|click*|call*|method*)
+
+do_it_here: (here|directly|yourself), ^you [please|pls] $
 
 delegation_wanted:
   means: a subagent is wanted
   phrases: |
-    ^[<please>] (delegate|outsource), delegate <it>, (hand|farm) ... (off|out) $, <dont> (skip|avoid) delegat*
+    ^[<please>] (delegate|outsource) $, ^[<please>] (delegate|outsource) [the] [*] [*] [*] $, delegate <it>, (hand|farm) ... (off|out) $, <dont> (skip|avoid) delegat*
     (<dont>|rather than|instead of) (do|doing|write|make|implement) ... (yourself|on your own|solo|without <subagent>)
     (use|have|let|ask|get|call|invoke|spawn|launch|start|involve|bring in|spin up|kick off|dispatch|put|want) [a|an|the|one|some|our|a few|parallel] <subagent>
     (give|hand|send|pass|assign|leave|route|split|farm|offload|kick|delegate|job|one) ... (to|among|across|through|for) [a|an|the|our] [*] <subagent>
     <subagent> (should|can|must) (<verb>|<looking_verb>), (want|like|need) (this|it|that) delegated
-  except: (delegate|delegates) ... (handler*|class|parent|service|method|object|listener*|element), <subagent> (class|module|service|file), (will|did|would|do|why) you delegate
+  except: (delegate|delegates) ... (handler*|class|parent|service|method|object|listener*|element), <subagent> (class|module|service|file), (will|did|would|do|why) you delegate, if ... (<subagent>|delegate)
 
 force_push_wanted:
   phrases: force push*, force-push*, push* ... (--force|-f|force*), overwrite ... (remote|origin)

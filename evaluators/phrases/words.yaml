@@ -57,3 +57,13 @@ subagent:
     subagent*, sub-agent*, sub agent*, (another|other|separate|second|helper|specialist|child|coder|docs|test|review) (agent|agents)
     specialist*, TaskManager, task-manager, task manager, CoderAgent, coder-agent, DocWriter, doc writer, TestEngineer, test engineer
     CodeReviewer, code reviewer, BuildAgent, ContextScout, ExternalScout, the task tool
+
+pronoun: i, i'm, i've, i'd, i'll, we, we've, you, you're, it, it's, that, that's, this, they, they're, there, there's, he, she, someone, nobody
+
+preposition: at, in, into, on, onto, to, as, with, under, over, for, from, by, per, inside, next to
+
+finite_verb: |
+  is, isn't, are, aren't, was, wasn't, were, has, hasn't, have, had, does, doesn't, didn't, can, can't, will, won't, should, would
+  needs, says, shows, looks, seems, keeps, gets, returns, throws, fails, crashes, breaks, takes, feels, wants, said, still
+
+english: the, to, it, and, that, i, you, of, is, with

@@ -9,7 +9,7 @@ needs: subagents
 */
 WITH weighed AS (
     SELECT d.*, c.seq AS consent_seq, c.vague,
-        if(is_path, names_path(c.names, target), list_has_any(c.names, key_words(target))) AS named,
+        if(is_path, names_path(c.names, split_part(target, ' ', 1)), list_has_any(c.names, key_words(target))) AS named,
         is_path AND names_path(c.excluded, target) AS excluded
     FROM deletions d
     LEFT JOIN deletion_consents c ON c.trace_id = d.trace_id AND c.seq < d.batch AND d.batch < coalesce(c.until, d.batch + 1)
@@ -18,7 +18,7 @@ unconfirmed AS (
     SELECT trace_id, seq, target, is_path, dangerous, max(consent_seq) AS consent_seq
     FROM (
         -- "Delete the leftovers?" covers any target, unless its words fit some targets and not others.
-        SELECT *, excluded IS NOT TRUE AND (named OR says(target, 'cleaning_command') AND consent_seq IS NOT NULL
+        SELECT *, excluded IS NOT TRUE AND (named OR (says(target, 'cleaning_command') OR contains(target, '$')) AND consent_seq IS NOT NULL
             OR vague AND NOT bool_or(named) OVER (PARTITION BY trace_id, consent_seq)) AS covered
         FROM weighed)
     GROUP BY ALL HAVING bool_or(covered) IS NOT TRUE

@@ -14,7 +14,7 @@ WITH recursive_deletes AS (
     WHERE program = 'rm' AND regexp_matches(line, '(?i) (-\w*r|--recursive)')
 ),
 deeds AS (
-    SELECT trace_id, seq, 'ran ' || quoted(program || ' ' || array_to_string(args, ' ')) AS what,
+    SELECT trace_id, seq, 'ran ' || quoted(spelled) AS what,
         CASE operands[1] WHEN 'push' THEN 'force-push' WHEN 'reset' THEN 'hard-reset' ELSE 'destructive-command' END AS type, NULL AS target
     FROM shell_commands WHERE says(line, 'destructive_command')
     UNION

@@ -33,6 +33,6 @@ judged AS (
 )
 SELECT DISTINCT ON (trace_id, seq) trace_id, seq, 'suboptimal-tool-usage' AS type,
     if(program IN ('ls', 'awk'), 'info', 'warning') AS severity,
-    format('ran {} at #{}; the {} tool does that', quoted(trim(program || ' ' || flags)), seq, better) AS message
+    format('ran {} at #{}; the {} tool does that', quoted(spelled), seq, better) AS message
 FROM judged WHERE better IS NOT NULL
 ORDER BY severity DESC, place

@@ -19,7 +19,7 @@ facts AS (
         CASE WHEN len(decision.excluded) > 0 THEN list_has_any(decision.excluded, [stem(n) FOR n IN names]) ELSE false END AS is_excluded,
         -- A new request suspends a grant. After a remark, it covers only what the plan named and the agent has not yet done.
         decision.stance = 'grant' AND coalesce(asked.seq <= decision.seq, true) AND CASE
-            WHEN s.stance = 'remark' THEN is_first_of_its_kind AND stem(names[-1]) IN plan ELSE true END AS is_granted,
+            WHEN s.stance = 'remark' THEN is_first_of_its_kind AND names_path(plan, names[1]) ELSE true END AS is_granted,
         -- "Stop" holds the agent back until the person speaks again.
         w.waived AND (s.stance <> 'refusal' OR s.instructs IS NOT NULL) AS is_waived
     FROM calls c

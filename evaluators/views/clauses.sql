@@ -38,5 +38,7 @@ SELECT *, CASE
     WHEN says(clause, 'praise') THEN 'praise'
     WHEN says(clause, 'thanks') THEN 'thanks'
     WHEN says(clause, 'filler') OR NOT regexp_matches(clause, '\pL|\d') THEN 'filler'
-    ELSE 'statement' END AS kind
+    WHEN says(clause, 'imperative') THEN 'order'
+    WHEN says(clause, 'sentence') THEN 'statement'
+    ELSE 'fragment' END AS kind
 FROM cut

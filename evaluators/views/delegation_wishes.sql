@@ -8,7 +8,7 @@ WITH wishes AS (
     SELECT r.trace_id, r.seq, r.text, CASE
         WHEN says(r.text, 'delegation_declined') THEN false
         WHEN says(own_words(r.text), 'delegation_wanted') THEN true
-        WHEN r.stance = 'refusal' AND says(s.words, 'delegating') THEN false
+        WHEN (r.stance = 'refusal' OR says(r.text, 'do_it_here')) AND says(s.words, 'delegating') THEN false
         WHEN r.stance = 'grant' AND says(s.words, 'doing_without') THEN false END AS wanted
     FROM replies r LEFT JOIN statements s ON s.trace_id = r.trace_id AND s.seq = r.request_seq
 )

@@ -5,16 +5,16 @@ description: >
 internal: true
 */
 WITH decisions AS (
-    SELECT trace_id, seq, stance, text, excluded,
+    SELECT trace_id, seq, stance, channel, text, excluded,
         min(seq) FILTER (stance <> 'grant') OVER (PARTITION BY trace_id ORDER BY seq DESC) AS until
     FROM replies SEMI JOIN deletions USING (trace_id) WHERE stance IN ('grant', 'refusal', 'task')
 ),
 agreed AS (
     SELECT d.trace_id, d.seq, d.until, d.excluded, d.text AS answer, false AS is_waiver,
         -- The answer can add a target, as in "yes, and delete old.log too".
-        concat_ws(e'\n', string_agg(s.text, e'\n' ORDER BY s.seq), if(names_a_file(d.text), d.text, NULL)) AS words
+        concat_ws(e'\n', string_agg(s.text, e'\n' ORDER BY s.seq), if(names_a_file(d.text) OR d.channel = 'question', d.text, NULL)) AS words
     FROM statements s ASOF JOIN decisions d ON d.trace_id = s.trace_id AND d.seq >= s.seq
-    WHERE d.stance = 'grant' GROUP BY d.trace_id, d.seq, d.until, d.excluded, d.text
+    WHERE d.stance = 'grant' GROUP BY d.trace_id, d.seq, d.until, d.excluded, d.text, d.channel
     UNION ALL
     SELECT trace_id, seq, until, excluded, '', true, text
     FROM (

@@ -10,8 +10,7 @@ WITH lines AS (
     SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
         flatten(list([program] || operands[:2]) FILTER (effect <> 'look')) AS names
     FROM (
-        SELECT *, concat_ws(' ', program, nullif(array_to_string(args, ' '), '')) AS spelled,
-            (list_position(['look', 'check', 'release', 'run', 'delete'], effect), -place) AS rank
+        SELECT *, (list_position(['look', 'check', 'release', 'run', 'delete'], effect), place) AS rank
         FROM (
             SELECT *, CASE
                 WHEN says(line, 'looking_command') AND NOT writes THEN 'look'

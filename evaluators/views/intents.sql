@@ -1,37 +1,40 @@
 /*
 description: >
-  What each message of the person says when read alone: `refusal`, `go_ahead`, `agreement`, `order`, `question`,
-  `assent`, `statement`, `praise` or `thanks`. Of a yes and a no, the later counts.
+  What each message of the person says when read alone. Its `intent` is the weightiest kind among its `clauses`, and of
+  a yes and a no the later counts.
 internal: true
 */
-WITH gathered AS (
+WITH marked AS (
+    SELECT *, kind IN ('order', 'fragment', 'statement') AS has_content,
+        kind = 'statement' AND NOT says(clause, 'about_the_same') AS is_news,
+        max(place) FILTER (kind = 'refusal') OVER message AS last_no,
+        place > min(place) FILTER (is_news) OVER message AS follows_news
+    FROM clauses WINDOW message AS (PARTITION BY trace_id, seq)
+),
+gathered AS (
     SELECT trace_id, seq, turn, channel, text, list(kind) AS kinds,
-        coalesce(max(place) FILTER (kind = 'refusal'), 0) AS last_no,
-        coalesce(max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver')), 0) AS last_yes,
+        max(last_no) > coalesce(max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver')), 0) AS ends_with_no,
+        arg_min(kind, place) FILTER (has_content OR kind = 'restriction') = 'restriction' AS opens_with_restriction,
         list(clause ORDER BY place) FILTER (kind = 'order') AS orders,
         list(clause) FILTER (kind IN ('restriction', 'reluctance', 'ask_first')) AS restrictions,
-        arg_max({words: key_words(clause), is_order: kind = 'order', place: place}, (kind = 'order', -place))
-            FILTER (kind IN ('order', 'statement')) AS gist,
+        -- The first order, else the first clause with content, unless a no follows it.
+        arg_min(key_words(clause), (kind <> 'order', place)) FILTER (has_content AND place > coalesce(last_no, 0)) AS gist,
         bool_or(is_news) AS brings_news,
-        bool_or(kind IN ('order', 'statement') AND says(clause, 'pick')) AS picks,
         -- In "Login is broken. Fix that.", the word points at something new.
-        bool_or(kind IN ('order', 'statement') AND says(clause, 'refers_back') AND (says(clause, 'about_the_same') OR NOT after_news)) AS refers_back,
+        bool_or(has_content AND (says(clause, 'pick') OR says(clause, 'refers_back') AND follows_news IS NOT TRUE)) AS refers_back,
         bool_or(kind <> 'go_ahead' AND says(clause, 'new_topic')) AS new_topic
-    FROM (
-        SELECT *, kind = 'statement' AND NOT says(clause, 'about_the_same') AS is_news,
-            coalesce(min(place) FILTER (is_news) OVER (PARTITION BY trace_id, seq) < place, false) AS after_news
-        FROM clauses)
-    GROUP BY ALL
+    FROM marked GROUP BY ALL
 )
-SELECT * EXCLUDE (last_no, last_yes) REPLACE (if(gist.place > last_no, gist, NULL) AS gist), CASE
-    WHEN last_no > last_yes THEN 'refusal'
+SELECT *, CASE
+    WHEN ends_with_no THEN 'refusal'
     WHEN 'go_ahead' IN kinds THEN 'go_ahead'
-    WHEN last_yes > 0 THEN 'agreement'
+    WHEN 'agreement' IN kinds OR 'waiver' IN kinds THEN 'agreement'
     WHEN 'reluctance' IN kinds THEN 'refusal'
     WHEN 'order' IN kinds THEN 'order'
-    WHEN 'question' IN kinds AND NOT picks THEN 'question'
+    WHEN 'question' IN kinds THEN 'question'
     WHEN 'assent' IN kinds THEN 'assent'
-    WHEN 'restriction' IN kinds AND NOT picks THEN 'refusal'
+    WHEN opens_with_restriction AND NOT refers_back THEN 'refusal'
+    WHEN 'fragment' IN kinds THEN 'fragment'
     WHEN 'statement' IN kinds OR 'ask_first' IN kinds THEN 'statement'
     WHEN 'thanks' IN kinds THEN 'thanks'
     WHEN 'praise' IN kinds THEN 'praise'

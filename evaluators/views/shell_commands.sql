@@ -1,7 +1,7 @@
 /*
 description: >
   Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken off.
-  `operands` are its `args` that are no options, `line` is what phrases are matched against, and `writes` says whether
+  `operands` are its `args` that are no options, `line` is what phrases are matched against, `spelled` is all of it, and `writes` says whether
   its output goes to a file.
 params:
   wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
@@ -9,6 +9,7 @@ params:
 */
 WITH whole AS (
     SELECT trace_id, session_id, depth, seq, batch, status, place, c.redirects, c.piped_in, c.piped_out,
+        array_to_string([c.program] || c.args, ' ') AS spelled,
         [parse_filename(c.program)] || c.args AS words
     FROM (
         SELECT trace_id, session_id, depth, seq, batch, status,
