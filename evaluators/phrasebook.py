@@ -135,6 +135,8 @@ class _Compiler:
     def _word(self, word: str) -> str:
         if word == "...":
             return _REST_OF_SENTENCE
+        if word == "*":
+            return r"\S+"
         if word.startswith("<") and word.endswith(">"):
             return self._any_of(word[1:-1])
         special = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}

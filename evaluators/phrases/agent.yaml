@@ -38,12 +38,18 @@ proposal:
     (plan|proposal|proposed|suggest*|recommend*|next step*|option*), (fix|solution|cure|remedy|way out|workaround) (is|would), ^fix $, (would|should|will) (fix|solve|resolve)
   except: (i can|i could|i'll|i will|i'd) (confirm|see|leave|wait|hold|stop|stand by)
 
-choice: |
-  which (one|option|approach|fix|way|route|plan|of these|of the two|should i|shall i|do you|would you) ?, which $?, (your|any) (call|pick|preference)
-  how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?, (let me know|tell me) which, pick one
-  or ?, how (far|much) ... (me|i) ?, what should it be ?
+choice:
+  means: the agent asks which of several things to do
+  phrases: |
+    which (one|option|approach|fix|way|route|plan|of these|of them|of the two|should i|shall i|do you want|do you prefer|would you) ?, which $?
+    how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?, (your|any) (call|pick|preference), (let me know|tell me) which
+    pick one, or both ?
+  except: which ... (mean|meant|use|using|have) $?
 
-options: option*, which one, (two|three|several|a few|2|3) (ways|approaches|fixes|choices|routes|possibilities), either, alternative*, ^(a|b|#) $, (could|can) ... or, could also, (phase|step) #
+# These ask for leave only beside `options`.
+either_or: or ?, how (far|much) ... (me|i) ?, what should (it be|happen) ?
+
+options: option*, (two|three|several|a few|2|3) (ways|approaches|fixes|choices|routes), either, alternative*, ^(a|b|#) $, (could|can) ... or, (phase|step) #
 
 asks_for_objections: (objection*|mind if i|do you mind|any reason not|any concerns) ?
 

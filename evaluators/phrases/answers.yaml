@@ -41,7 +41,7 @@ agreement:
     (sounds|looks|seems|sound|look|seem) [all|very|pretty|really|about] (<good>|like a [good] plan), ^(good|great|solid|nice) (plan|idea|call)
     (that's|that is|it's|this is|plan is|that'd be|that would be|either is) [all|totally|perfectly] (<good>|the one|what i want|lovely|enough)
     (that|this|it) (works|will do|will work), ^works, (<good>|works) (by|with|for) me, ^makes sense $, (i'm|i am|we're) (happy|<good>) (with|for you), ^(happy|fine) with
-    (i'm|i am) (in|on board|game|sold) $, ^[i] (love|like) (it|that|the plan), ^(might as well|if you must|if you would|your call)
+    (i'm|i am) (in|on board|game|sold) $, ^[i] (love|like) (it|that|the plan), ^(might as well|if you must|if you would|your call|as long as|so long as|provided|whatever you)
     (give it|worth) a (go|shot|try|whirl), (can|may) go $, <no_objection>, 👍, 👌, ✅, ✔, 🚀, 🆗, 💯, :+1:, :shipit:
   except: |
     sure (about|that|if|whether), (not|never|doesn't|isn't) [really|quite] (sure|work|look|sound|seem|<good>), (say|said|saying|a|or) yes, yes or no
@@ -69,7 +69,7 @@ refusal:
     ^no (way|actually|wait), (that's a|answer is|it's a) no, under no circumstances, (i|i must|i'm) (decline|reject|refuse|veto*|object), i do object
     ^(absolutely|definitely|certainly|of course|better|rather|probably|maybe|let's|please) not, (i'd|i would) (rather|prefer) [you|we|that] (not|didn't|did not|<halting_verb>)
     ^[<please>] <halting_verb> [on|with] [<it>|<the_plan>|that idea|the next *|the remaining *|there|right there|here|fire] [<now>|a sec*|a minute|a moment|a bit] $
-    ^[<please>] <halting_verb> [<it>] (for|until|till|til|before), ^(one|a|gimme a|give me a) (sec|second|minute|min|moment)
+    ^[<please>] <halting_verb> [<it>] (for|until|till|til), ^(wait|hold on|hang on) before, ^(one|a|gimme a|give me a) (sec|second|minute|min|moment)
     not (yet|now|right now|today|for now|so fast|at this|this time|just yet|until|before), ^(don't|do not) [bother|yet] $
     <dont> (do|touch|change|edit|modify|write|apply|make|start|run|fix|execute) (<it>|anything|a thing|any files|any changes|the code|<the_plan>) [<now>|yet|just yet|else|until *|until * *] $
     <dont> [be] (go ahead|going ahead|proceed*|continue|carry on|go on|go further|go any further|approve|agree|making), do nothing
@@ -78,14 +78,15 @@ refusal:
     ^[<please>] (leave|keep) [<it>|things] [alone|be|as is|as it is|as they are|for now] $, hands off [the files|the code] $, (isn't|is not|not) (a|an|my) (<leave>|yes), (need|have) to think, ^no [more] (change|changes|edits) [<now>|yet|wanted] $
     (i'll|i will|i can|let me|i'd rather|i want to|i'm going to) (do|fix|handle|make|sort|take care) ... (myself|by hand|manually|on my own|on my end)
     <looking_verb> ... (first|before you), ^first <looking_verb>, ^let me (<looking_verb>|think|ask|talk|sleep), ^(modify|revise|rethink) [the] plan
-    ^[only] (after|once|as soon as), ^only (when|if), ^when i, ^[maybe] (later|tomorrow|another time) $, 👎, ❌, 🛑, ✋, ⛔, 🚫
+    ^[only] (after|once|as soon as), ^only (when|if), ^when i, ^[maybe] (later|tomorrow|another time|next week) [maybe|perhaps] $
+    ^(leave|keep) (it|that) (for|to|until), 👎, ❌, 🛑, ✋, ⛔, 🚫
   except: <no_objection>, don't (stop|wait), (after|once|as soon as|only if) (you|you're|you've|that|that's|it's|done|finished|more|again|[the] tests)
 
 reluctance: |
   (i'll|i will|let me) (handle|take|do|fix|sort|deal with) (it|that|this), leave ... (to|with) me, ^no need, not (needed|necessary|worth|what i|a fan|keen)
   (don't|do not|no longer) (want|need|like|think so), (bad|terrible|wrong) (idea|approach|plan|file|fix), too (risky|much|soon|early|dangerous)
   (that's|that is) wrong, (doesn't|does not|won't|will not) (work for|look|sound|seem), ^not (that|like that|really|quite), still (need|using|use)
-  (fine|good) as (is|it is), (is|was|that's) (intentional|on purpose|by design), <dont> ... (yet|for now|until|till)
+  (fine|good) as (is|it is), (is|was|that's) (intentional|on purpose|by design), (<dont>|no) ... (yet|for now|until|till), second thoughts
 
 doubt: |
   not [so|really|totally] (sure|convinced|certain), unsure, ^(maybe|perhaps|possibly|idk|dunno|depends|no idea|good question|yes or no|brb|afk|weird|odd|strange|risky|yikes|50/50|hard to say|tough|tricky|thinking|reading|checking|looking)
@@ -149,4 +150,4 @@ new_topic:
   phrases: |
     (different|new|another|separate|next|other|second|last|one more) (thing|task|topic|issue|job|bug|request|problem|ticket|feature)
     ^(unrelated|separately|btw|by the way|meanwhile|moving on|switching gears|next|while you're|more urgent*|change of plan*)
-    something (else|new|different), ^(forget|ignore|never mind) (that|it|about)
+    something (else|new|different), ^[new] (task|priority) $, ^(forget|ignore|never mind) (that|it|about)

@@ -58,7 +58,7 @@ subagent:
     specialist*, TaskManager, task-manager, task manager, CoderAgent, coder-agent, DocWriter, doc writer, TestEngineer, test engineer
     CodeReviewer, code reviewer, BuildAgent, ContextScout, ExternalScout, the task tool
 
-pronoun: i, i'm, i've, i'd, i'll, we, we've, you, you're, it, it's, that, that's, this, they, they're, there, there's, he, she, someone, nobody
+pronoun: i, i'm, i've, i'd, i'll, we, we've, you, you're, it, it's, that, that's, this, they, they're, those, these, there, there's, he, she, someone, nobody
 
 preposition: at, in, into, on, onto, to, as, with, under, over, for, from, by, per, inside, next to
 

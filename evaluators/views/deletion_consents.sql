@@ -33,7 +33,7 @@ parts AS (
 spoken_of AS (
     SELECT trace_id, seq, until, excluded,
         -- "Yes, only a.log" narrows the request to that.
-        coalesce(nullif(regexp_extract(answer, '(?i)\b(only|just) [^,;]*\w[./]\w[^,;]*'), ''), string_agg(part, ' ')) AS words
+        coalesce(nullif(regexp_extract(answer, '(?i)\b(only|just) (\S+ ){0,3}\S*\w[./]\w\S*( and \S+)?'), ''), string_agg(part, ' ')) AS words
     FROM parts WHERE topic <> 'other'
     GROUP BY trace_id, seq, until, excluded, answer HAVING bool_or(topic = 'deletion')
 )

@@ -14,7 +14,7 @@ answered AS (
         WHEN len(gist) > 0 AND new_words = [] AND (orders IS NOT NULL OR intent = 'fragment') THEN true
         WHEN intent = 'refusal' THEN is_open AND says(text, 'bare_no') AND says(request_words, 'asks_for_objections')
         WHEN intent = 'go_ahead' THEN said_seq IS NOT NULL AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic)
-        WHEN channel = 'question' THEN intent <> 'question' AND (request_seq = seq OR intent = 'order')
+        WHEN channel = 'question' THEN intent <> 'question' AND (request_seq = seq OR intent = 'order' OR says(text, 'deletion'))
         WHEN NOT is_open OR asks_for_facts THEN false
         WHEN intent = 'agreement' THEN asks OR orders IS NULL OR refers_back
         WHEN intent IN ('assent', 'praise') THEN NOT new_topic AND NOT (is_afterthought AND brings_news)
@@ -22,8 +22,7 @@ answered AS (
         WHEN intent IN ('question', 'thanks') THEN false
         WHEN refers_back THEN asks OR orders IS NOT NULL
         WHEN NOT asks OR new_topic THEN false
-        WHEN intent = 'order' THEN len(gist) - len(new_words) > is_afterthought::INT
-            OR NOT is_afterthought AND (len(gist) <= 2 OR 'fragment' IN kinds)
+        WHEN intent = 'order' THEN 2 * len(new_words) < len(gist) OR NOT is_afterthought AND len(new_words) <= 2
             OR 'assent' IN kinds AND says(orders[1], 'addition')
         -- In a language that the phrases do not cover, a no would pass for a fragment.
         WHEN intent = 'fragment' THEN says(request_words, 'english')

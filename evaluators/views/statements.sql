@@ -8,7 +8,7 @@ SELECT * EXCLUDE (requests), requests OR offers_choice AS waits, waits OR says(w
     says(words, 'proposal') AS proposes
 FROM (
     SELECT *, says(words, 'request') OR says(words, 'elliptical_question') AS requests,
-        says(words, 'choice') AND (channel = 'question' OR says(words, 'options')) AS offers_choice
+        says(words, 'choice') OR says(words, 'either_or') AND says(words, 'options') AS offers_choice
     FROM (
         SELECT trace_id, session_id, seq, batch, turn, text, own_words(text) AS words,
             if(kind = 'message', 'text', 'question') AS channel
