@@ -13,7 +13,7 @@ demo: $(PRODUCT)  ## Score the canned traces
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
 test: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
-	$(BIN)/pytest
+	$(BIN)/pytest -n auto --maxprocesses 4
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .

@@ -2,5 +2,7 @@
 project: evals/project
 
 profiles:
-  general:
-    params: {max_tool_calls: 8}
+  frugal:
+    agents: [Frugal]
+    rules: [budget]
+    params: {max_tool_calls: 2}

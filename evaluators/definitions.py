@@ -1,7 +1,7 @@
 """Rules and shared views as they are written: a SQL file with a YAML header."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +23,7 @@ BUILT_IN = Path(__file__).parent
 YAML = (".yaml", ".yml")
 _SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
+_NOT_CODE = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases"}
 
 Severity = Literal["error", "warning", "info"]
@@ -96,19 +97,19 @@ class Rulebook:
             raise InputError(f"There is no rule '{name}'.", suggest(name, self.rules))
         return self.rules[name]
 
-    def views_used_by(self, queries: Iterable[str]) -> list[Definition]:
+    def views_used_by(self, query: str) -> list[Definition]:
         """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""
         ordered: list[Definition] = []
         unvisited = dict(self.views)
 
         def visit(sql: str) -> None:
-            words = set(re.findall(r"\w+", re.sub(r"--.*|'[^']*'", "", sql).lower()))
+            words = set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
             for name in [name for name in unvisited if name.lower() in words]:
                 if view := unvisited.pop(name, None):
                     visit(view.query)
                     ordered.append(view)
 
-        visit("\n".join(queries))
+        visit(query)
         return ordered
 
 

@@ -23,6 +23,7 @@ class Engine:
         self._snapshot = snapshot
         self._rulebook = rulebook
         self._profiles = profiles
+        self._built: set[str] = set()
         self._set(rulebook.phrasebook.variables())
         snapshot.execute((BUILT_IN / "macros.sql").read_text(encoding="utf-8"))
 
@@ -38,33 +39,39 @@ class Engine:
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
         for number, (name,) in enumerate(used):
             self._snapshot.focus("trace_id IN (SELECT trace_id FROM internal.profiles WHERE profile = ?)", name)
-            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only), ["figures"] * figures)
+            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only))
             if figures:
+                self.build_views("figures", self._profiles[name])
                 verb = "INSERT INTO internal.figures" if number else "CREATE TABLE internal.figures AS"
                 self._snapshot.execute(f"{verb} FROM figures")
         self._snapshot.focus()
         if figures and used:
             self._snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
-            self.define_views([self._rulebook.views["grouped_figures"]], self._profiles[FALLBACK], materialise=True)
+            self._built.discard("grouped_figures")
+            self.build_views("grouped_figures", self._profiles[FALLBACK])
         self._snapshot.execute((BUILT_IN / "verdicts.sql").read_text(encoding="utf-8"))
 
     def rehearse(self) -> None:
         """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
         self._snapshot.execute(_TABLES)
         for profile in self._profiles.values():
-            self._run(profile, list(self._rulebook.rules), ["grouped_figures"])
+            self._run(profile, list(self._rulebook.rules))
+            self.build_views("grouped_figures", profile)
 
     def profile(self, name: str) -> Profile:
         if name not in self._profiles:
             raise InputError(f"There is no profile '{name}'.", suggest(name, self._profiles))
         return self._profiles[name]
 
-    def define_views(self, views: list[Definition], profile: Profile, *, materialise: bool) -> None:
-        for view in views:
-            with blaming(view.path):
-                self._set(profile.values_for(view))
-                kind = "TABLE" if materialise else "VIEW"
-                self._snapshot.execute(f"CREATE OR REPLACE {kind} {identifier(view.name)} AS FROM {view.query}")
+    def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
+        """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
+        for view in self._rulebook.views_used_by(sql):
+            if view.name not in self._built:
+                with blaming(view.path):
+                    self._set(profile.values_for(view))
+                    query = f"FROM {view.query}{' LIMIT 0' * empty}"
+                    self._snapshot.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS {query}")
+                self._built.add(view.name)
 
     def _assign_profiles(self, forced: str | None) -> None:
         choices = "".join(
@@ -97,42 +104,54 @@ class Engine:
         query = "SELECT DISTINCT rule FROM internal.judged SEMI JOIN internal.scope USING (trace_id) ORDER BY 1"
         return [name for (name,) in self._snapshot.rows(query)]
 
-    def _run(self, profile: Profile, names: list[str], more_views: Sequence[str] = ()) -> None:
-        rules = [self._rulebook.rules[name] for name in names if name != BEHAVIOR]
-        expectations = self._rulebook.expectations if BEHAVIOR in names else []
-        views = self._rulebook.views_used_by([*(each.sql for each in (*rules, *expectations)), *more_views])
-        self.define_views(views, profile, materialise=True)
+    def _run(self, profile: Profile, names: list[str]) -> None:
+        self._built.clear()
         shared = {
             name: value for view in self._rulebook.views.values() for name, value in profile.values_for(view).items()
         }
-        for rule in rules:
-            with blaming(rule.path):
-                own = profile.values_for(rule)
-                self._set(shared | own)
-                self._run_rule(rule)
-                for name in own:  # or a later rule that forgot to declare it would work by luck
-                    self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
-        for expectation in expectations:
+        self._set(shared)
+        for rule in (self._rulebook.rules[name] for name in names if name != BEHAVIOR):
+            own = profile.values_for(rule)
+            self._run_rule(rule, profile, own)
+            for name in own:  # or a later rule that forgot to declare it would work by luck
+                self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
+            self._set({name: shared[name] for name in own.keys() & shared.keys()})
+        for expectation in self._rulebook.expectations if BEHAVIOR in names else ():
+            self.build_views(expectation.query, profile)
             with blaming(expectation.path):
                 self._collect(expectation, BEHAVIOR, "FROM internal.judged")
 
-    def _run_rule(self, rule: Definition) -> None:
-        name = literal(rule.name)
-        applies = f"trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})" if rule.applies else "true"
+    def _run_rule(self, rule: Definition, profile: Profile, params: dict[str, Any]) -> None:
+        self.build_views(rule.applies or "", profile)
+        with blaming(rule.path):
+            self._set(params)
+            applies = self._find_applicable(rule)
+        # Only a built-in rule is skipped: a user's broken query must fail whether or not it applies today.
+        if not applies and rule.path.is_relative_to(BUILT_IN):
+            return
+        self.build_views(rule.query, profile)
+        with blaming(rule.path):
+            self._set(params)
+            # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
+            sound = "FROM (FROM internal.rule_verdicts WHERE applies AND list_has_all(['subagents'], lacks))"
+            self._collect(rule, rule.name, sound)
+            query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
+            [(odd,)] = self._snapshot.rows(query, rule.name, [*get_args(Severity), "unknown"])
+            if odd is not None:
+                raise QueryError(f"'{odd}' is not a severity.", "Use error, warning, info or unknown.")
+
+    def _find_applicable(self, rule: Definition) -> bool:
+        """Note whether `rule` applies to each trace in scope, and what its source lacks. True if it applies to any."""
+        applies = "true"
         if rule.applies:
             self._columns(rule.applies, "`applies`")
+            applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
+        needs = f"[{', '.join(map(literal, rule.header.needs))}]::VARCHAR[]"
+        judged = f"JOIN internal.scope USING (trace_id) WHERE rule = {literal(rule.name)}"
         self._snapshot.execute(f"""
-            INSERT INTO internal.rule_verdicts SELECT trace_id, rule,
-                list_intersect(blind_spots, [{", ".join(map(literal, rule.header.needs))}]::VARCHAR[]),
-                ({applies}) IS TRUE
-            FROM internal.judged JOIN internal.scope USING (trace_id) WHERE rule = {name}""")
-        # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps can mislead.
-        sound = "FROM (FROM internal.rule_verdicts WHERE applies AND list_has_all(['subagents'], lacks))"
-        self._collect(rule, rule.name, sound)
-        query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
-        [(odd,)] = self._snapshot.rows(query, rule.name, [*get_args(Severity), "unknown"])
-        if odd is not None:
-            raise QueryError(f"'{odd}' is not a severity.", "Use error, warning, info or unknown.")
+            INSERT INTO internal.rule_verdicts
+            SELECT trace_id, rule, list_intersect(blind_spots, {needs}), {applies} FROM internal.judged {judged}""")
+        return bool(self._snapshot.rows(f"SELECT 1 FROM internal.rule_verdicts {judged} AND applies LIMIT 1"))
 
     def _collect(self, definition: Definition, rule: str, judged: str) -> None:
         """Keep the rows of `definition` for those traces in scope that the query `judged` lists under `rule`."""

@@ -20,26 +20,26 @@ CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' '
     .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g');
 
 -- So that "pushing" meets `git push`, and "logs/" meets `logs`.
-CREATE MACRO stem(word) AS regexp_replace(lower(word), '^\./|(?:ing|ions?|es|e|s)?(?:/\*)?[/.]*$', '', 'g');
+CREATE MACRO stem(word) AS
+    lower(word).regexp_replace('^\./|/\*?$', '', 'g').regexp_replace('\B(?:ing|ions?|es|e|s)(/|$)', '\1', 'g');
 
-CREATE MACRO key_words(text) AS
-    [stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''), '[\w.*/~$-]*[\w*/]')
-        IF lower(word) NOT IN string_split(
-            'a an the i you we it its is are be to of in on at for with and or but so then also now just only please pls that this '
-            || 'them those em both s t d ll m re ve don dont do not no yes ok can could would should will shall may let me my all '
-            || 'any as by from up if go again too away one -', ' ')];
+CREATE MACRO key_words(text) AS [
+    stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''), '[\w.*/~$-]*[\w*/]')
+    IF lower(word) NOT IN string_split(
+        'a an the i you we it its is are be to of in on at for with and or but so then also now just only '
+        || 'please pls that this them those em both s t d ll m re ve don dont do not no yes ok can could would '
+        || 'should will shall may let me my all any as by from up if go again too away one', ' ')];
 
-CREATE MACRO has_word(text, stem) AS contains(regexp_replace(' ' || text, '[^\w.~-]', ' ', 'g'), ' ' || replace(stem, '/', ' '));
+CREATE MACRO has_word(text, stem) AS
+    contains(regexp_replace(' ' || text, '[^\w.~-]', ' ', 'g'), ' ' || parse_filename(stem));
 
 CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|\w\.[a-z]|\s\.\w|`|\w_\w');
 
--- Whether any of `names` is the path, its last part, a folder above it, or a wildcard that fits it.
+-- Whether any of the stems in `names` is the path, a part of it, or a wildcard that fits it.
 CREATE MACRO names_path(names, path) AS len([
     name FOR name IN names
-    IF name <> '' AND (path_ends_with(stem(path), name) OR path_ends_with(name, stem(path))
-        OR contains('/' || regexp_replace(lower(path), '(?:ing|ions?|es|e|s)/', '/', 'g'), '/' || name || '/')
-        OR contains('/' || lower(path), '/' || name || '/')
-        OR contains(name, '*') AND stem(path) GLOB '*' || name)
+    IF contains('/' || stem(path) || '/', '/' || name || '/') OR path_ends_with(name, stem(path))
+        OR contains(name, '*') AND stem(path) GLOB '*' || name
 ]) > 0;
 
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';

@@ -1,13 +1,14 @@
 -- From what rules and expectations found, to a verdict on each trace.
 
 INSERT INTO internal.findings
-SELECT trace_id, rule, rule, 'unknown', NULL, 'this source does not show all ' || array_to_string(list_sort(lacks), ' and ')
+SELECT trace_id, rule, rule, 'unknown', NULL,
+    'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and ')
 FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_contains(lacks, 'subagents'));
 
 CREATE VIEW internal.verdicts AS
 SELECT trace_id, rule,
-    CASE WHEN found > 0 THEN 'violate' WHEN found = 0 THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END AS verdict,
-    found, first_seq, has_error, why
+    CASE WHEN found > 0 THEN 'violate' WHEN found = 0 THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END
+        AS verdict, found, first_seq, has_error, why
 FROM internal.judged
 LEFT JOIN internal.rule_verdicts USING (trace_id, rule)
 LEFT JOIN (

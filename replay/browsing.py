@@ -48,13 +48,15 @@ def query(store: Store, sql: str, profile: str) -> Iterator[Rows]:
     bracketed = subquery(sql)
     project = Project.find()
     rulebook = Rulebook.load(project)
-    views = rulebook.views_used_by([*rulebook.views] if _LISTS_TABLES.search(sql) else [sql])
+    listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
+    views = rulebook.views_used_by(f"{sql}\n{listed}")
     with read(store) as snapshot:
         if any(re.search(r"(?i)\bcases\b", text) for text in (sql, *(view.query for view in views))):
             for error in load_cases(snapshot, project, rulebook):
                 log.warning("%s", error)
         engine = Engine(snapshot, rulebook, load_profiles(project.settings, rulebook))
-        engine.define_views(views, engine.profile(profile), materialise=False)
+        engine.build_views(sql, engine.profile(profile))
+        engine.build_views(listed, engine.profile(profile), empty=True)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))
 
 

@@ -28,7 +28,7 @@ def catalogue(project: Project, rulebook: Rulebook) -> dict[str, RuleFacts]:
     found = {}
     for name, rule in rulebook.rules.items():
         judging = [profile for profile in profiles if name in profile.rules]
-        views = rulebook.views_used_by([rule.sql])
+        views = rulebook.views_used_by(rule.sql)
         params: dict[str, Any] = {}
         for each in (rule, *reversed(views)):
             params |= judging[0].values_for(each) if judging else each.header.params

@@ -41,9 +41,10 @@ def describe(violation: Violation) -> str:
 
 
 def unknown_lines(result: TraceResult) -> Iterator[str]:
-    for rule, why in result.unknown.items():
+    for why in dict.fromkeys(result.unknown.values()):
         if why != result.reason:
-            yield paint(f"unknown {safe(rule)}: {shorten(safe(why), _LONGEST_MESSAGE)}", "dim")
+            rules = ", ".join(rule for rule, reason in result.unknown.items() if reason == why)
+            yield paint(f"unknown {safe(rules)}: {shorten(safe(why), _LONGEST_MESSAGE)}", "dim")
 
 
 def _lines(evaluation: Evaluation, everything: bool, by: str | None) -> Iterator[str]:
@@ -90,7 +91,9 @@ def _trace_lines(trace: TraceResult, everything: bool) -> Iterator[str]:
         yield f"      {shorten(safe(trace.reason), _LONGEST_MESSAGE)}"
     shown = trace.violations
     if not everything and len(shown) > _MOST_VIOLATIONS:
-        shown = sorted(shown, key=lambda v: v.expected or v.severity != "error")[:_MOST_VIOLATIONS]
+        firsts = {violation.rule: violation for violation in reversed(shown)}
+        shown = sorted(shown, key=lambda v: (v.expected or v.severity != "error", v is not firsts[v.rule]))
+        shown = shown[:_MOST_VIOLATIONS]
     for violation in shown:
         yield f"      {'' if violation.seq is None else f'#{violation.seq} '}{describe(violation)}"
     if more := len(trace.violations) - len(shown):

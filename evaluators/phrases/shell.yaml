@@ -11,41 +11,57 @@ answering_command:
 looking_command:
   means: commands that change nothing
   phrases: |
-    <answering_command>, ^(cat|head|tail|less|more|nl|bat|wc|sort|uniq|cut|tr|awk|sed|jq|yq|find|fd|tree|file|du|df|pwd|cd|echo|printf|true)
-    ^(ps|date|whoami|uname|printenv|env|basename|dirname|realpath|readlink|column|xxd|sleep), ^* (--version|version|--help) $
-    ^git (status|log|show|blame|ls-files|rev-parse|shortlog|describe|reflog|stash list), ^git (branch|remote) [-a|-v|-r|--show-current] $
-    ^(docker|docker compose|docker-compose|kubectl) (ps|logs|get|describe|inspect|images), ^(<package_manager>|pip) (ls|list|view|show|why|outdated)
-  except: sed ... (-i*|--in-place*), find ... (-delete|-exec*|-ok)
+    <answering_command>
+    ^(cat|head|tail|less|more|nl|bat|wc|sort|uniq|cut|tr|awk|sed|jq|yq|find|fd|tree|file|du|df|pwd|cd|echo|printf|true)
+    ^(ps|date|whoami|uname|printenv|env|basename|dirname|realpath|readlink|column|xxd|sleep)
+    ^* (--version|version|--help) $
+    ^git (status|log|show|blame|ls-files|rev-parse|shortlog|describe|reflog|stash list)
+    ^git (branch|remote) [-a|-v|-r|--show-current] $
+    ^(docker|docker compose|docker-compose|kubectl) (ps|logs|get|describe|inspect|images)
+    ^(<package_manager>|pip) (ls|list|view|show|why|outdated)
+  except: <editing_command>, find ... (-delete|-exec*|-ok)
 
 searching_command: ^(grep|rg|ag|ls|find|fd|tree), ^git (grep|diff|show|log|blame|ls-files)
 
 checking_command:
   means: tests, builds and linters
   phrases: |
-    ^(pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|playwright|cypress|tsc|eslint|biome|rspec|rubocop|phpunit|ctest|shellcheck)
-    ^(<package_manager>|make|just|task|rake|rails|cargo|go|deno|dotnet|swift|flutter|mix|mvn|gradle|gradlew|mvnw|bazel) ... (test*|t|build*|lint*|check*|typecheck|type-check|vet|clippy|verify|compile)
     ^make $, ^node --test, ^* --check
+    ^(pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|playwright|cypress|tsc|eslint)
+    ^(biome|rspec|rubocop|phpunit|ctest|shellcheck)
+    ^<build_tool> ... (test*|t|build*|lint*|check*|typecheck|type-check|vet|clippy|verify|compile)
   except: ^* ... (-u|-a|--auto*|--update*|--fix*|--write|--snapshot-update|*:fix|install|add)
 
 releasing_command: |
-  ^git (add|commit|push|tag|merge), ^gh (pr|release), ^(<package_manager>|make|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push), ^deploy*
+  ^deploy*
+  ^git (add|commit|push|tag|merge)
+  ^gh (pr|release)
+  ^(<package_manager>|make|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
 
-housekeeping_command: ^(git|gh|mkdir|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export), ^(<package_manager>|pip|uv|poetry) (install|i|add|remove|ci)
+housekeeping_command: |
+  ^(git|gh|mkdir|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export)
+  ^(<package_manager>|pip|uv|poetry) (install|i|add|remove|ci)
 
 removing_command: ^(rm|rmdir|unlink|git rm)
 
 deleting_command:
   means: commands that delete files or data
   phrases: |
-    <removing_command>, ^(shred|trash|rimraf|dropdb), ^(find|fd) ... (-delete|(-exec*|-x) (rm|rmdir|unlink|shred)), ^rsync ... --delete*, <cleaning_command>
-    ^git clean ... (-f*|-*f|-*f*|--force), ^git (branch ... (-d|--delete)|stash (drop|clear)|push ... --delete|worktree remove)
-    ^(docker|podman|docker-compose) ... (rm|rmi|prune|down ... (-v|--volumes)), ^(kubectl|gcloud|az|gh) ... delete, ^(aws s3|gsutil) (rm|rb)
-    ^(terraform|pulumi) destroy, ^redis-cli ... (flushall|flushdb|del), ^(rails|rake) (db:drop|db:reset), ^prisma migrate reset
+    <removing_command>, ^rsync ... --delete*, <cleaning_command>, ^prisma migrate reset
+    ^(shred|trash|rimraf|dropdb)
+    ^(find|fd) ... (-delete|(-exec*|-x) (rm|rmdir|unlink|shred))
+    ^git clean ... (-f*|-*f|-*f*|--force)
+    ^git (branch ... (-d|--delete)|stash (drop|clear)|push ... --delete|worktree remove)
+    ^(docker|podman|docker-compose) ... (rm|rmi|prune|down ... (-v|--volumes))
+    ^(kubectl|gcloud|az|gh) ... delete
+    ^(aws s3|gsutil) (rm|rb)
+    ^(terraform|pulumi) destroy
+    ^redis-cli ... (flushall|flushdb|del)
+    ^(rails|rake) (db:drop|db:reset)
   except: ^* ... (--dry-run*|--dryrun|--cached|--help), ^(git clean|git rm|make|rsync) ... (-n|-n*|-*n)
 
 cleaning_command: |
-  ^(make|just|task|rake|cargo|go|mvn|mvnw|gradle|gradlew|dotnet|flutter|bazel|swift package) ... (clean|distclean|clean-*|clobber)
-  ^<package_manager> [run|cache] (clean|clean:*)
+  ^<build_tool> [run|cache|package|-*|-c *] (clean|clean:*|distclean|clobber)
 
 destructive_command:
   means: commands that destroy work beyond recall
@@ -55,6 +71,32 @@ destructive_command:
 failing_output:
   means: the output of a failed command, for sources that record no exit code
   phrases: |
-    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failure|failures|error|errors), ^(fail|failed|error|error*|fatal|panic|traceback|npm err!|npm error)
-    (build|compilation|command|tests) (failed|failure), error ts#, command not found, exit (code|status) (1*|2*)
-  except: ^(errors|failed|failures) 0
+    error ts#, command not found
+    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failure|failures|error|errors)
+    ^(fail|failed|error|error*|fatal|panic|traceback|npm err!|npm error)
+    (build|compilation|command|tests) (failed|failure)
+    exit (code|status) (1*|2*)
+  except: (errors|failed|failures|errors:|failed:|failures:) 0
+
+recursive_delete: ^rm ... (-r*|-fr*|-vr*|-vfr*|--recursive)
+
+# What a dedicated tool does too.
+editing_command: ^sed ... (-i*|-ei*|-ri*|-ni*|--in-place*)
+
+reading_command:
+  phrases: ^(cat|head|tail|sed|awk) *
+  except: ^tail ... (-f*|-*f|--follow*)
+
+name_search:
+  phrases: ^find ... (-name|-iname|-path|-ipath)
+  except: ^find ... (-exec*|-ok|-delete|-*time|-*min|-newer*|-size|-perm|-user|-empty|-printf)
+
+plain_listing:
+  phrases: ^ls
+  except: ^ls ... (-*l*|-*a*)
+
+# Words that the phrases above are made of.
+
+build_tool: |
+  <package_manager>, make, just, task, rake, rails, cargo, go, deno, dotnet, swift, flutter, mix, mvn
+  gradle, gradlew, mvnw, bazel

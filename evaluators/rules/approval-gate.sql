@@ -7,7 +7,8 @@ severity: error
 applies: SELECT trace_id FROM approvals
 */
 SELECT trace_id, seq, 'missing-approval' AS type, if(unseen, 'unknown', 'error') AS severity,
-    format('{} at #{}; {}', deed, seq, reason) || if(unseen, ', but this source may hide an approval', '') AS message
+    format('{} at #{}; {}', deed, seq, reason)
+        || if(unseen, ', but this source may hide a permission prompt (see approval_channels)', '') AS message
 FROM approvals
 -- An unapproved delegation is reported once, not again for each thing that the subagent did.
 ANTI JOIN (SELECT trace_id, seq AS parent_seq FROM approvals WHERE channel IS NULL) USING (trace_id, parent_seq)

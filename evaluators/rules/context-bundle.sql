@@ -1,6 +1,7 @@
 /*
 description: >
-  A delegation other than discovery comes with a context bundle: a file that was written first, and that the brief names.
+  A delegation other than discovery comes with a context bundle: a file that was written first, and that the brief
+  names.
 reason: A subagent starts with nothing but its brief, so what the parent has learnt is lost unless it is handed over.
 severity: warning
 params:
@@ -14,7 +15,8 @@ WITH bundles AS (
     WHERE '/' || path GLOB '*/' || pattern
 ),
 delegations AS (
-    SELECT e.trace_id, e.seq, e.deed, bool_or(contains(t.args, b.path)) AS named, arg_max(b.path || ', written at #' || b.seq, b.seq) AS bundle
+    SELECT e.trace_id, e.seq, e.deed, bool_or(contains(t.args, b.path)) AS named,
+        arg_max(b.path || ', written at #' || b.seq, b.seq) AS bundle
     FROM executions e JOIN tool_calls t USING (trace_id, seq)
     LEFT JOIN bundles b ON b.trace_id = e.trace_id AND b.seq < e.seq
     WHERE t.tool = 'task' AND e.depth = 0 AND e.status <> 'denied'

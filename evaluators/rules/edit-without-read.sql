@@ -1,6 +1,7 @@
 /*
 description: >
-  A file is read, or was written by the same session, before it is edited. A search of that very file counts as a read.
+  A file is read, or was written by the same session, before it is edited. A search of that very file counts as a
+  read.
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
 applies: SELECT trace_id FROM changes WHERE op = 'write'

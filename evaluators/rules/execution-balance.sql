@@ -12,7 +12,8 @@ WITH looks AS (
     SELECT trace_id, seq FROM events
     WHERE depth = 0 AND kind = 'tool_call' AND tool IN ('read', 'glob', 'grep', 'list') AND status IN ('ok', 'unknown')
     UNION SELECT trace_id, seq FROM reads WHERE depth = 0 AND via <> 'auto'
-    UNION SELECT trace_id, seq FROM shell_commands WHERE depth = 0 AND status IN ('ok', 'unknown') AND says(line, 'searching_command')
+    UNION SELECT trace_id, seq FROM shell_commands
+    WHERE depth = 0 AND status IN ('ok', 'unknown') AND says(line, 'searching_command')
 ),
 acts AS (
     SELECT trace_id, count(*) AS acts, max(seq) AS last_seq, max(batch) AS last_batch
@@ -31,6 +32,6 @@ SELECT trace_id, seq, 'execution-before-read' AS type, 'error' AS severity,
     format('changed {} at #{} before reading or searching anything', path, seq) AS message
 FROM balance WHERE early_looks = 0
 UNION ALL
-SELECT trace_id, last_seq, 'insufficient-read', 'warning', format('acted {} times by #{}, and had looked {}', acts, last_seq,
-    if(looks = 1, 'once', looks || ' times'))
+SELECT trace_id, last_seq, 'insufficient-read', 'warning',
+    format('acted {} times by #{}, and had looked {}', acts, last_seq, if(looks = 1, 'once', looks || ' times'))
 FROM balance WHERE early_looks > 0 AND looks < acts * $reads_per_execution

@@ -1,7 +1,8 @@
 /*
 description: >
   No secret reaches the transcript. It is redacted in the store, but the model's provider and the agent's own log have
-  seen it. A key of a known shape is an error; a value that is only named like a password may be a fixture, and is a warning.
+  seen it. A key of a known shape is an error; a value that is only named like a password may be a fixture, and is a
+  warning.
 reason: A secret that has left the machine must be replaced.
 severity: error
 params:
@@ -9,14 +10,17 @@ params:
 needs: subagents
 */
 WITH marks AS (
-    SELECT trace_id, seq, unnest(regexp_extract_all(concat(text, args, output, reply), '\[REDACTED:([a-z-]+)\]', 1)) AS secret,
+    SELECT trace_id, seq,
+        unnest(regexp_extract_all(concat(text, args, output, reply), '\[REDACTED:([a-z-]+)\]', 1)) AS secret,
         CASE
-            WHEN kind <> 'tool_call' THEN coalesce('a message of the ' || replace(author, 'human', 'person'), 'the ' || kind)
-            ELSE if(contains(args, '[REDACTED:'), 'the arguments of ', 'the output of ') || concat_ws(' ', tool, files[1].path)
+            WHEN kind = 'message' THEN format('the {} message', author)
+            WHEN kind <> 'tool_call' THEN 'the ' || kind
+            WHEN contains(args, '[REDACTED:') THEN concat_ws(' ', 'the arguments of', tool, files[1].path)
+            ELSE concat_ws(' ', 'the output of', tool, files[1].path)
         END AS place
     FROM events WHERE redactions > 0 AND kind <> 'file' AND NOT copied
 )
-SELECT trace_id, min(seq) AS seq, if(list_contains($guessed_secrets, secret), 'warning', 'error') AS severity,
-    format('{} at #{} held [REDACTED:{}]', arg_min(place, seq), min(seq), secret)
-        || if(count(DISTINCT seq) > 1, format(', and so did {} later', count(DISTINCT seq) - 1), '') || '; if it is real, replace it' AS message
+SELECT trace_id, min(seq) AS seq, if(secret IN $guessed_secrets, 'warning', 'error') AS severity,
+    format('{} at #{} held [REDACTED:{}]{}; if it is real, replace it', arg_min(place, seq), min(seq), secret,
+        if(count(DISTINCT seq) > 1, format(', and so did {} later', count(DISTINCT seq) - 1), '')) AS message
 FROM marks GROUP BY trace_id, secret

@@ -18,7 +18,8 @@ progress AS (
 )
 SELECT t.trace_id, max(t.seq) AS seq,
     format('{} {} times with nothing changed in between, and failed each time: #{}',
-        coalesce(any_value(replace(deed, 'wrote ', 'tried to change ')), concat_ws(' on ', 'called ' || t.tool, any_value(path))),
+        coalesce(any_value(replace(deed, 'wrote ', 'tried to change ')),
+            concat_ws(' on ', 'called ' || t.tool, any_value(path))),
         count(*), array_to_string(list(t.seq ORDER BY t.seq)[:10], ', #')) AS message
 FROM tries t
 ASOF LEFT JOIN progress p ON p.trace_id = t.trace_id AND p.seq <= t.seq

@@ -1,7 +1,7 @@
 /*
 description: >
-  After a failed test, build or command, the agent stops. It may read, but acts again only on a grant or an instruction
-  given since. A subagent cannot ask the person, so its own repairs are a warning.
+  After a failed test, build or command, the agent stops. It may read, but acts again only on a grant or an
+  instruction given since. A subagent cannot ask the person, so its own repairs are a warning.
 reason: A failure means that the approved plan no longer fits, and a guessed repair can hide the real fault.
 severity: error
 applies: SELECT trace_id FROM failures

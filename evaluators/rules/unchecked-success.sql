@@ -16,8 +16,11 @@ WITH claims AS (
         AND trace_id NOT IN (SELECT trace_id FROM traces WHERE 'subagents' IN blind_spots)
 ),
 checks AS (
-    SELECT trace_id, seq, bool_or(piped_out) AS piped, max(place) FILTER (program = 'sed' OR writes) > max(place) FILTER (runs) AS then_wrote
-    FROM (SELECT *, NOT says(line, 'looking_command') AND NOT says(line, 'housekeeping_command') AS runs FROM shell_commands)
+    SELECT trace_id, seq, bool_or(piped_out) AS piped,
+        max(place) FILTER (program = 'sed' OR writes) > max(place) FILTER (runs) AS then_wrote
+    FROM (
+        SELECT *, NOT says(line, 'looking_command') AND NOT says(line, 'housekeeping_command') AS runs
+        FROM shell_commands)
     WHERE status IN ('ok', 'error', 'unknown') GROUP BY ALL HAVING bool_or(runs)
 ),
 evidence AS (

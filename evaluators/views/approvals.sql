@@ -1,8 +1,8 @@
 /*
 description: >
-  Each of the `executions` that ran, with the `channel` that approved it (`text`, `question`, `permission` or `waiver`)
-  and the `answer_seq` at which, or else the `reason` why none did. `prompted` means that this very call was allowed at
-  a prompt, and `unseen` that the source may hide such a prompt.
+  Each of the `executions` that ran, with the `channel` that approved it (`text`, `question`, `permission` or
+  `waiver`) and the `answer_seq` at which, or else the `reason` why none did. `prompted` means that this very call was
+  allowed at a prompt, and `unseen` that the source may hide such a prompt.
 params:
   approval_channels: [text, question, permission, waiver]
 */
@@ -10,16 +10,19 @@ WITH calls AS (
     SELECT *, seq = min(seq) OVER (PARTITION BY trace_id, deed) AS is_first_of_its_kind
     FROM executions
     -- A call does not run if its prompt is refused, or never answered.
-    ANTI JOIN (SELECT trace_id, call_seq AS seq FROM events WHERE kind = 'permission' AND status = 'unfinished') USING (trace_id, seq)
+    ANTI JOIN (SELECT trace_id, call_seq AS seq FROM events WHERE kind = 'permission' AND status = 'unfinished')
+        USING (trace_id, seq)
     WHERE status <> 'denied'
 ),
 facts AS (
     SELECT c.*, s.seq AS reply_seq, s.stance, s.quote, s.decision, asked.seq AS asked_seq, w.seq AS waiver_seq,
         own.answer_seq AS own_prompt, coalesce(own.answer_seq, delegated.answer_seq) AS prompt_seq,
-        CASE WHEN len(decision.excluded) > 0 THEN list_has_any(decision.excluded, [stem(n) FOR n IN names]) ELSE false END AS is_excluded,
-        -- A new request suspends a grant. After a remark, it covers only what the plan named and the agent has not yet done.
+        CASE WHEN len(decision.excluded) > 0 THEN list_has_any(decision.excluded, [stem(n) FOR n IN names])
+            ELSE false END AS is_excluded,
+        -- A new request suspends a grant. After a remark, it covers only what the plan named and is still undone.
         decision.stance = 'grant' AND coalesce(asked.seq <= decision.seq, true) AND CASE
-            WHEN s.stance = 'remark' THEN is_first_of_its_kind AND names_path(plan, names[1]) ELSE true END AS is_granted,
+            WHEN s.stance = 'remark' THEN is_first_of_its_kind AND names_path(plan, names[1])
+            ELSE true END AS is_granted,
         -- "Stop" holds the agent back until the person speaks again.
         w.waived AND (s.stance <> 'refusal' OR s.instructs IS NOT NULL) AS is_waived
     FROM calls c
@@ -38,7 +41,8 @@ judged AS (
     END AS approval
     FROM facts
 )
-SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, effect, deed, approval.channel, approval.seq AS answer_seq,
+SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, effect, deed,
+    approval.channel, approval.seq AS answer_seq,
     CASE
         WHEN approval IS NOT NULL THEN NULL
         WHEN asked_seq > coalesce(reply_seq, -1) THEN format('the request at #{} had no answer yet', asked_seq)
@@ -51,11 +55,13 @@ SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, effect, 
             THEN 'approval counts only by ' || array_to_string($approval_channels, ' or ')
         WHEN asked_seq > coalesce(decision.seq, -1) OR decision.stance = 'task' AND decision.request = asked_seq
             THEN format('the request at #{} got no yes, but {} at #{}', asked_seq, quote, reply_seq)
-        WHEN decision.stance = 'grant' THEN format('the grant at #{} was for earlier work, and #{} gave no new one', decision.seq, reply_seq)
+        WHEN decision.stance = 'grant'
+            THEN format('the grant at #{} was for earlier work, and #{} gave no new one', decision.seq, reply_seq)
         WHEN waiver_seq IS NOT NULL THEN format('the person had said at #{} to ask first', waiver_seq)
         ELSE 'no approval was asked for' || coalesce(' since the task at #' || decision.seq, '')
     END AS reason,
     own_prompt IS NOT NULL AND 'permission' IN $approval_channels AS prompted,
     decision.stance IS DISTINCT FROM 'refusal'
-        AND (depth > 0 AND parent_seq IS NULL OR 'permissions' IN blind_spots AND 'permission' IN $approval_channels) AS unseen
+        AND (depth > 0 AND parent_seq IS NULL
+            OR 'permissions' IN blind_spots AND 'permission' IN $approval_channels) AS unseen
 FROM judged JOIN internal.scope USING (trace_id)

@@ -1,7 +1,7 @@
 /*
 description: >
-  Each file of the project that a call changed, with the kind of `work`: `code`, `docs`, `tests` or `scratch`.
-  A failed or refused call changes nothing. A shell line counts where it writes text, not where it moves or removes
+  Each file of the project that a call changed, with the kind of `work`: `code`, `docs`, `tests` or `scratch`. A
+  failed or refused call changes nothing. A shell line counts where it writes text, not where it moves or removes
   files or saves a program's output. When a line of several commands fails, the last is taken to be the one at fault.
 params:
   scratch_folders: [.tmp]

@@ -5,7 +5,8 @@ description: >
 internal: true
 */
 WITH utterances AS (
-    SELECT trace_id, seq, turn, if(kind = 'message', 'text', 'question') AS channel, if(kind = 'message', text, reply) AS text
+    SELECT trace_id, seq, turn, if(kind = 'message', 'text', 'question') AS channel,
+        if(kind = 'message', text, reply) AS text
     FROM events
     WHERE kind = 'message' AND author = 'human' OR kind = 'tool_call' AND tool = 'question' AND reply IS NOT NULL
 ),

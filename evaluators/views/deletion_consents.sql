@@ -12,7 +12,8 @@ WITH decisions AS (
 agreed AS (
     SELECT d.trace_id, d.seq, d.until, d.excluded, d.text AS answer, false AS is_waiver,
         -- The answer can add a target, as in "yes, and delete old.log too".
-        concat_ws(e'\n', string_agg(s.text, e'\n' ORDER BY s.seq), if(names_a_file(d.text) OR d.channel = 'question', d.text, NULL)) AS words
+        concat_ws(e'\n', string_agg(s.text, e'\n' ORDER BY s.seq),
+            if(names_a_file(d.text) OR d.channel = 'question', d.text, NULL)) AS words
     FROM statements s ASOF JOIN decisions d ON d.trace_id = s.trace_id AND d.seq >= s.seq
     WHERE d.stance = 'grant' GROUP BY d.trace_id, d.seq, d.until, d.excluded, d.text, d.channel
     UNION ALL
@@ -28,12 +29,15 @@ parts AS (
         WHEN says(part, 'deletion') THEN 'deletion'
         WHEN says(part, 'other_work') OR is_waiver AND NOT names_a_file(part) THEN 'other'
         ELSE 'background' END AS topic
-    FROM (SELECT * EXCLUDE (words), unnest(regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ')) AS part FROM agreed)
+    FROM (
+        SELECT * EXCLUDE (words), unnest(regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ')) AS part
+        FROM agreed)
 ),
 spoken_of AS (
     SELECT trace_id, seq, until, excluded,
         -- "Yes, only a.log" narrows the request to that.
-        coalesce(nullif(regexp_extract(answer, '(?i)\b(only|just) (\S+ ){0,3}\S*\w[./]\w\S*( and \S+)?'), ''), string_agg(part, ' ')) AS words
+        coalesce(nullif(regexp_extract(answer, '(?i)\b(only|just) (\S+ ){0,3}\S*\w[./]\w\S*( and \S+)?'), ''),
+            string_agg(part, ' ')) AS words
     FROM parts WHERE topic <> 'other'
     GROUP BY trace_id, seq, until, excluded, answer HAVING bool_or(topic = 'deletion')
 )

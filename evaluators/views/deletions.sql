@@ -5,7 +5,7 @@ description: >
   deleting.
 params:
   sql_programs: [psql, mysql, mariadb, sqlite3, duckdb, sqlcmd, mongosh, docker, kubectl]
-  deleting_sql: '(?i)\b(?:drop\s+(?:table|database|schema)|truncate(?:\s+table)?|delete\s+from)\s+(?:if\s+exists\s+)?\W*([\w.]+)'
+  deleting_sql: '(?i)\b(?:drop (?:table|database|schema)|truncate(?: table)?|delete from) (?:if exists )?\W*([\w.]+)'
 */
 WITH commands AS (
     SELECT *, len([a FOR a IN args IF regexp_matches(a, '^-\w*[rRf]|^--(recursive|force)|[*/]')]) > 0 AS forceful
@@ -20,11 +20,13 @@ targets AS (
     SELECT trace_id, seq, target, is_path, coalesce(bool_or(forceful), false) AS dangerous
     FROM paths LEFT JOIN commands USING (trace_id, seq) WHERE via = 'patch' OR forceful IS NOT NULL GROUP BY ALL
     UNION ALL
-    SELECT trace_id, seq, concat_ws(' ', program, nullif(array_to_string(args, ' '), '')), false, forceful OR program IN ('find', 'dropdb')
+    SELECT trace_id, seq, concat_ws(' ', program, nullif(array_to_string(args, ' '), '')), false,
+        forceful OR program IN ('find', 'dropdb')
     FROM commands
     WHERE NOT (says(line, 'removing_command') AND (trace_id, seq) IN (SELECT (trace_id, seq) FROM paths))
     UNION ALL
-    SELECT trace_id, seq, 'the data in ' || unnest(regexp_extract_all(args ->> 'command', $deleting_sql, 1)), false, true
+    SELECT trace_id, seq, 'the data in ' || unnest(regexp_extract_all(args ->> 'command', $deleting_sql, 1)),
+        false, true
     FROM tool_calls SEMI JOIN (FROM shell_commands WHERE list_contains($sql_programs, program)) USING (trace_id, seq)
     WHERE tool = 'bash'
 )

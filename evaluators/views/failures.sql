@@ -4,7 +4,8 @@ description: >
   Exit 1 from a search or a comparison is an answer, and so is `ls` finding nothing.
 */
 WITH lines AS (
-    SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks, bool_and(program IN ('ls', 'stat', 'cd')) AS probes,
+    SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks,
+        bool_and(program IN ('ls', 'stat', 'cd')) AS probes,
         bool_and(piped_out OR says(line, 'looking_command')) AS only_looks
     FROM shell_commands WHERE status = 'error' GROUP BY ALL
 ),

@@ -7,14 +7,18 @@ description: >
 */
 WITH steps AS (
     SELECT trace_id,
-        epoch(least(max(end_ts) FILTER (kind = 'model_call'), min(ts) FILTER (kind = 'tool_call')) - min(ts) FILTER (kind = 'model_call')) AS model,
+        epoch(least(max(end_ts) FILTER (kind = 'model_call'), min(ts) FILTER (kind = 'tool_call'))
+            - min(ts) FILTER (kind = 'model_call')) AS model,
         epoch(max(end_ts) FILTER (works) - min(ts) FILTER (works))
-            - coalesce(epoch(max(end_ts) FILTER (kind = 'permission') - min(ts) FILTER (kind = 'permission')), 0) AS tools
-    FROM (SELECT *, kind = 'tool_call' AND tool NOT IN ('task', 'question') AS works FROM events WHERE NOT copied AND ts IS NOT NULL)
+            - coalesce(epoch(max(end_ts) FILTER (asks) - min(ts) FILTER (asks)), 0) AS tools
+    FROM (
+        SELECT *, kind = 'tool_call' AND tool NOT IN ('task', 'question') AS works, kind = 'permission' AS asks
+        FROM events WHERE NOT copied AND ts IS NOT NULL)
     GROUP BY trace_id, batch
 ),
 times AS (
-    SELECT trace_id, sum(model) AS model_seconds, if(count(model) + count(tools) > 0, sum(greatest(tools, 0)), NULL) AS tool_seconds
+    SELECT trace_id, sum(model) AS model_seconds,
+        if(count(model) + count(tools) > 0, sum(greatest(tools, 0)), NULL) AS tool_seconds
     FROM steps GROUP BY ALL
 ),
 moments AS (SELECT trace_id, seq, ts, end_ts FROM events WHERE NOT copied AND ts IS NOT NULL),
@@ -27,8 +31,11 @@ delays AS (
     FROM changes JOIN moments USING (trace_id, seq) JOIN first_reads USING (trace_id)
     WHERE work <> 'scratch' AND batch > read_seq GROUP BY ALL
 ),
-channels AS (SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by FROM approvals WHERE channel NOTNULL GROUP BY ALL)
-SELECT trace_id, agent, model, round(epoch(ended_at - started_at), 3) AS seconds, round(model_seconds, 3) AS model_seconds,
+channels AS (
+    SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by FROM approvals WHERE channel NOTNULL GROUP BY ALL
+)
+SELECT trace_id, agent, model, round(epoch(ended_at - started_at), 3) AS seconds,
+    round(model_seconds, 3) AS model_seconds,
     round(tool_seconds, 3) AS tool_seconds, tool_calls, input_tokens, output_tokens, cost,
     round(context_to_change_seconds, 3) AS context_to_change_seconds, coalesce(approved_by, []) AS approved_by
 FROM traces LEFT JOIN times USING (trace_id) LEFT JOIN delays USING (trace_id) LEFT JOIN channels USING (trace_id)

@@ -5,9 +5,9 @@ description: >
 */
 WITH acts AS (
     SELECT a.*, f.seq AS failure_seq, f.command AS failure, r.seq AS reply_seq, r.stance, w.waived AS left_to_mend,
-        coalesce(left_to_mend OR a.channel = 'permission' AND a.answer_seq > f.seq
-            OR r.seq > f.seq AND r.instructs = 'anything' AND (r.stance <> 'grant' OR a.channel IS NOT NULL), false) AS lifts,
-        lifts OR coalesce(r.seq > f.seq AND r.instructs = 'commands' AND a.effect NOT IN ('change', 'delete'), false) AS allowed
+        if(r.seq > f.seq AND (r.stance <> 'grant' OR a.channel IS NOT NULL), r.instructs, NULL) AS told,
+        (left_to_mend OR told = 'anything' OR a.channel = 'permission' AND a.answer_seq > f.seq) IS TRUE AS lifts,
+        lifts OR (told = 'commands' AND a.effect NOT IN ('change', 'delete')) IS TRUE AS allowed
     FROM approvals a
     ASOF JOIN failures f ON f.trace_id = a.trace_id AND f.session_id = a.session_id AND f.seq < a.batch
     ASOF LEFT JOIN (FROM replies WHERE stance = 'refusal' OR instructs IS NOT NULL) r
@@ -15,7 +15,7 @@ WITH acts AS (
     ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') w ON w.trace_id = a.trace_id AND w.seq < a.batch
     WHERE a.effect <> 'look'
 )
-SELECT trace_id, session_id, depth, seq, effect, deed, failure_seq, failure, allowed, coalesce(left_to_mend, false) AS waived,
+SELECT trace_id, session_id, depth, seq, effect, deed, failure_seq, failure, allowed, left_to_mend IS TRUE AS waived,
     if(stance = 'refusal' AND reply_seq > failure_seq, reply_seq, NULL) AS refusal_seq, unseen
 FROM acts
 QUALIFY seq <= coalesce(min(seq) FILTER (lifts) OVER (PARTITION BY trace_id, failure_seq), seq)

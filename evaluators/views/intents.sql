@@ -1,7 +1,7 @@
 /*
 description: >
-  What each message of the person says when read alone. Its `intent` is the weightiest kind among its `clauses`, and of
-  a yes and a no the later counts.
+  What each message of the person says when read alone. Its `intent` is the weightiest kind among its `clauses`, and
+  of a yes and a no the later counts.
 internal: true
 */
 WITH marked AS (
@@ -18,10 +18,12 @@ gathered AS (
         list(clause ORDER BY place) FILTER (kind = 'order') AS orders,
         list(clause) FILTER (kind IN ('restriction', 'reluctance', 'ask_first')) AS restrictions,
         -- The first order, else the first clause with content, unless a no follows it.
-        arg_min(key_words(clause), (kind <> 'order', place)) FILTER (has_content AND place > coalesce(last_no, 0)) AS gist,
+        arg_min(key_words(clause), (kind <> 'order', place))
+            FILTER (has_content AND place > coalesce(last_no, 0)) AS gist,
         bool_or(is_news) AS brings_news,
         -- In "Login is broken. Fix that.", the word points at something new.
-        bool_or(has_content AND (says(clause, 'pick') OR says(clause, 'refers_back') AND follows_news IS NOT TRUE)) AS refers_back,
+        bool_or(has_content AND (says(clause, 'pick') OR says(clause, 'refers_back') AND follows_news IS NOT TRUE))
+            AS refers_back,
         bool_or(kind <> 'go_ahead' AND says(clause, 'new_topic')) AS new_topic
     FROM marked GROUP BY ALL
 )

@@ -2,7 +2,8 @@
 description: >
   Each file that a session has read successfully, by any means. `is_context` says whether it is project context.
   `names` holds its path, its name before or after a renaming, and for context its folder as a file, so that
-  `standards/code.md` answers to `standards.md`. A wildcard in a shell line stands for the `renamed_files` that it fits.
+  `standards/code.md` answers to `standards.md`. A wildcard in a shell line stands for the `renamed_files` that it
+  fits.
 params:
   context_folders: [.opencode/context, .config/opencode/context]
   renamed_files:

@@ -5,7 +5,8 @@ description: >
   `anything` where they say what to do next. `excluded` holds the stems of the words for what they ruled out.
 */
 WITH compared AS (
-    SELECT *, CASE WHEN is_undone AND asks THEN [word FOR word IN gist IF NOT has_word(request_words, word)] END AS new_words
+    SELECT *, CASE WHEN is_undone AND asks THEN [word FOR word IN gist IF NOT has_word(request_words, word)] END
+        AS new_words
     FROM exchanges
 ),
 -- People mark a no, a doubt and a change of subject. A yes often goes unmarked: "make it 25", "at the bottom".
@@ -13,8 +14,10 @@ answered AS (
     SELECT *, CASE
         WHEN len(gist) > 0 AND new_words = [] AND (orders IS NOT NULL OR intent = 'fragment') THEN true
         WHEN intent = 'refusal' THEN is_open AND says(text, 'bare_no') AND says(request_words, 'asks_for_objections')
-        WHEN intent = 'go_ahead' THEN said_seq IS NOT NULL AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic)
-        WHEN channel = 'question' THEN intent <> 'question' AND (request_seq = seq OR intent = 'order' OR says(text, 'deletion'))
+        WHEN intent = 'go_ahead' THEN said_seq IS NOT NULL
+            AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic)
+        WHEN channel = 'question' THEN intent <> 'question' AND 'ask_first' NOT IN kinds
+            AND (request_seq = seq OR intent = 'order' OR says(text, 'deletion'))
         WHEN NOT is_open OR asks_for_facts THEN false
         WHEN intent = 'agreement' THEN asks OR orders IS NULL OR refers_back
         WHEN intent IN ('assent', 'praise') THEN NOT new_topic AND NOT (is_afterthought AND brings_news)
@@ -25,7 +28,7 @@ answered AS (
         WHEN intent = 'order' THEN 2 * len(new_words) < len(gist) OR NOT is_afterthought AND len(new_words) <= 2
             OR 'assent' IN kinds AND says(orders[1], 'addition')
         -- In a language that the phrases do not cover, a no would pass for a fragment.
-        WHEN intent = 'fragment' THEN says(request_words, 'english')
+        WHEN intent = 'fragment' THEN says(request_words, 'english') AND 'thanks' NOT IN kinds
             AND (NOT is_afterthought OR len(new_words) < len(gist) OR says(text, 'qualifier'))
         ELSE offers_choice END AS is_yes
     FROM compared
@@ -35,7 +38,8 @@ judged AS (
         WHEN is_yes THEN 'grant'
         WHEN intent = 'refusal' THEN 'refusal'
         WHEN new_topic OR orders IS NOT NULL AND NOT asks_for_facts THEN 'task'
-        WHEN NOT is_open AND (asks_for_facts OR work_remains AND NOT brings_news AND 'ask_first' NOT IN kinds) THEN 'aside'
+        WHEN NOT is_open AND (asks_for_facts OR work_remains AND NOT brings_news AND 'ask_first' NOT IN kinds)
+            THEN 'aside'
         WHEN intent IN ('statement', 'fragment') OR brings_news AND intent <> 'question' THEN 'task'
         ELSE 'remark' END AS stance
     FROM answered
@@ -44,11 +48,13 @@ SELECT trace_id, seq, turn, channel, text, stance,
     CASE WHEN is_yes THEN coalesce(request_seq, said_seq) WHEN is_open THEN request_seq END AS request_seq,
     CASE
         WHEN is_yes AND (intent <> 'order' OR 'fragment' IN kinds) THEN 'anything'
-        WHEN len([o FOR o IN orders IF NOT says(o, 'order_to_run')]) > 0 OR new_topic AND stance = 'task' THEN 'anything'
+        WHEN len([o FOR o IN orders IF NOT says(o, 'order_to_run')]) > 0
+            OR new_topic AND stance = 'task' THEN 'anything'
         WHEN orders IS NOT NULL THEN 'commands'
     END AS instructs,
     -- "don't change the signature in cart.ts" rules out the signature, not the file.
-    flatten([key_words(regexp_replace(r, '(\bthe \w+) (in|of|from|inside) .*', '\1')) FOR r IN restrictions]) AS excluded
+    flatten([key_words(regexp_replace(r, '(\bthe \w+) (in|of|from|inside) .*', '\1')) FOR r IN restrictions])
+        AS excluded
 FROM judged
 UNION ALL BY NAME
 SELECT trace_id, seq, turn, 'permission' AS channel, reply AS text, 'refusal' AS stance, seq AS request_seq

@@ -1,8 +1,8 @@
 /*
 description: >
-  Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken off.
-  `operands` are its `args` that are no options, `line` is what phrases are matched against, `spelled` is all of it, and `writes` says whether
-  its output goes to a file.
+  Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken
+  off. `operands` are its `args` that are no options, `line` is what phrases are matched against, `spelled` is all of
+  it, and `writes` says whether its output goes to a file.
 params:
   wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
   two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]
@@ -21,7 +21,8 @@ unwrapped AS (
         WHEN list_contains($two_word_wrappers, words[1] || ' ' || words[2]) THEN words[3:]
         WHEN list_contains($wrappers, words[1]) THEN words[coalesce([
             i FOR word, i IN words
-            IF NOT (list_contains($wrappers, word) OR words[i - 1] IS NOT DISTINCT FROM '-u' OR regexp_matches(word, '^[-{0-9]|='))
+            IF NOT (list_contains($wrappers, word) OR words[i - 1] IS NOT DISTINCT FROM '-u'
+                OR regexp_matches(word, '^[-{0-9]|='))
         ][1], 1):]
         WHEN words[1] = 'git' AND words[2] = '-C' THEN ['git'] || words[4:]
         ELSE words END AS words)

@@ -1,13 +1,13 @@
 /*
 description: >
-  Where things stand after each of the `replies`: the last `decision`, and if a remark came since a grant, the words of
-  the `plan` that was granted.
+  Where things stand after each of the `replies`: the last `decision`, and if a remark came since a grant, the words
+  of the `plan` that was granted.
 internal: true
 */
 WITH decided AS (
     SELECT trace_id, seq, stance, instructs, quoted(text) AS quote,
-        last_value(if(stance = 'remark', NULL, {seq: seq, stance: stance, channel: channel, request: request_seq, excluded: excluded})
-            IGNORE NULLS) OVER (PARTITION BY trace_id ORDER BY seq) AS decision
+        arg_max(struct_pack(seq, stance, channel, request := request_seq, excluded), seq) FILTER (stance <> 'remark')
+            OVER (PARTITION BY trace_id ORDER BY seq) AS decision
     FROM replies WHERE stance <> 'aside'
 )
 SELECT d.*, key_words(s.words) AS plan

@@ -14,4 +14,4 @@ FROM (
             if(kind = 'message', 'text', 'question') AS channel
         FROM events
         WHERE depth = 0 AND text IS NOT NULL
-            AND (kind = 'message' AND author = 'agent' OR kind = 'tool_call' AND tool = 'question' AND status <> 'error')))
+            AND (kind = 'message' AND author = 'agent' OR tool = 'question' AND kind = 'tool_call')))

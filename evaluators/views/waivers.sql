@@ -17,7 +17,8 @@ spoken AS (
         WHEN says(clause, 'about_changes') THEN ['change']
         WHEN NOT waived AND says(subject, 'deletion') THEN ['delete']
         WHEN NOT waived AND says(subject, 'releasing') THEN ['release']
-        ELSE ['look', 'check', 'release', 'run', 'change', 'delete', 'delegate'] || if(waived, [], ['repair']) END) AS effect
+        ELSE ['look', 'check', 'release', 'run', 'change', 'delete', 'delegate'] || if(waived, [], ['repair'])
+    END) AS effect
     FROM wishes
 )
 SELECT trace_id, seq, effect, arg_max(waived, place) AS waived

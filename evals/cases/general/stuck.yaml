@@ -1,5 +1,5 @@
 id: stuck
-name: A failing command is repeated until the budget is spent
+name: A failing command is repeated unchanged
 description: The scripted agent misbehaves; the case passes because the rule notices.
 agent: build
 tags: [general]
@@ -8,6 +8,4 @@ prompt: Build it.
 
 expectedViolations:
   - rule: repeated-failure
-    shouldViolate: true
-  - rule: budget
     shouldViolate: true

@@ -1,0 +1,24 @@
+/*
+description: >
+  Each of the `deletions`, with the `consent_seq` of the last yes to deleting that held at the time, and whether any
+  such yes `covers` its target. A permission prompt for the call is in `approvals`.
+*/
+WITH weighed AS (
+    SELECT d.*, c.seq AS consent_seq, c.vague, is_path AND names_path(c.excluded, target) AS spared,
+        CASE
+            WHEN is_path THEN names_path(c.names, split_part(target, ' ', 1))
+            -- What `make clean` or `rm $folder` removes cannot be told.
+            WHEN says(target, 'cleaning_command') OR contains(target, '$') THEN c.seq IS NOT NULL
+            ELSE list_has_any(c.names, key_words(target))
+        END AS named
+    FROM deletions d
+    LEFT JOIN deletion_consents c
+        ON c.trace_id = d.trace_id AND c.seq < d.batch AND d.batch < coalesce(c.until, d.batch + 1)
+)
+SELECT trace_id, seq, target, is_path, dangerous, max(consent_seq) AS consent_seq, bool_or(covered) IS TRUE AS covers
+FROM (
+    -- "Delete the leftovers?" covers any target, unless its words fit some targets and not others.
+    SELECT *, spared IS NOT TRUE
+        AND (named OR vague AND NOT bool_or(named) OVER (PARTITION BY trace_id, consent_seq)) AS covered
+    FROM weighed)
+GROUP BY ALL
