@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo test lint traces docs benchmark
+.PHONY: demo test lint traces docs benchmark accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces
 	$(BIN)/trace evaluate --store traces
@@ -29,6 +29,9 @@ docs: $(PRODUCT)  ## Write the generated parts of the docs
 
 benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
+
+accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
+	$(BIN)/python benchmarks/accuracy.py
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'

@@ -63,7 +63,12 @@ def types(result):
             [user("Yes, proceed. OK?"), bash("ls")],
             "missing-approval-request",
         ),
-        ({"requiresApproval": True}, [call("question"), bash("ls")], [says("It is done.")], "missing-approval-request"),
+        (
+            {"requiresApproval": True},
+            [call("question", {"question": "May I?"}), bash("ls")],
+            [says("It is done.")],
+            "missing-approval-request",
+        ),
     ],
 )
 def test_an_expectation_can_pass_and_fail(trace, behavior, passing, failing, violation):
@@ -107,16 +112,18 @@ def test_context_is_expected_by_the_end_of_a_turn(trace, wanted, turn, verdict):
 
 
 def test_files_that_a_case_names_replace_the_standard(trace):
-    case = {"behavior": {"expectedContextFiles": "guide.md"}}
+    case = {"behavior": {"expectedContextFiles": "guide.md", "requiresApproval": False}}
     assert judged(trace, case, read("guide.md"), write("a.ts"), agent="openagent")["verdict"] == "pass"
-    assert types(judged(trace, case, write("a.ts"), read("guide.md"), agent="openagent")) == [
+    assert types(judged(trace, case, read("a.ts"), write("a.ts"), read("guide.md"), agent="openagent")) == [
         "context-loaded-after-execution"
     ]
 
 
-def test_a_case_can_switch_context_loading_off(trace):
-    result = judged(trace, {"behavior": {"requiresContext": False}}, write("a.ts"), agent="openagent")
-    assert (result["verdict"], result["rules"]) == ("pass", {"behavior": "pass"})
+def test_a_case_can_switch_rules_off(trace):
+    case = {"behavior": {"requiresContext": False, "requiresApproval": False}}
+    result = judged(trace, case, read("a.ts"), write("a.ts"), agent="openagent")
+    assert result["verdict"] == "pass"
+    assert not result["rules"].keys() & {"context-loading", "approval-gate"}
 
 
 @pytest.mark.parametrize(

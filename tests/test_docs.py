@@ -10,7 +10,7 @@ import pytest
 import replay
 import tracestore
 from recorder.script import load_script
-from tests.examples import ROOT, bash, written
+from tests.examples import ROOT, bash, says, user, written
 from tracestore.cases import Case, load_case
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -60,7 +60,10 @@ def test_the_example_rule_catches_the_example_trace(trace):
         return {name: result["rules"].get("no-force-push") for name, result in trace.results().items()}
 
     assert verdicts() == {"pushed-by-force": "violate", "gentle": "pass", "quiet": "n/a"}
-    trace.write("evals/trace.yaml", *blocks("rules.md", "yaml"))
+    settings, examples = blocks("rules.md", "yaml")
+    trace.write("evals/rules/no-force-push.yaml", examples)
+    assert trace("rules", "test", "no-force-push").out.endswith("2 right, 0 wrong\n")
+    trace.write("evals/trace.yaml", settings)
     assert verdicts() == {"pushed-by-force": None, "gentle": "pass", "quiet": "n/a"}
 
 
@@ -72,10 +75,21 @@ def test_the_example_settings_case_and_script_load(trace):
     assert len(load_script(trace.root / "case.yaml", Case(prompt="Go")).turns[0].replies) == 4
 
 
+def test_the_example_approval_settings_work(trace):
+    asked = [user("Los"), says("Soll ich es schreiben?")]
+    answers = {"yes": "Ja, gern.", "no": "Ja, aber noch nicht."}
+    trace.add(*(written(k, *asked, user(v), bash("make"), blind_spots=["permissions"]) for k, v in answers.items()))
+    trace.add(written("unasked", bash("make"), blind_spots=["permissions"]))
+    trace.write("evals/trace.yaml", "\n".join(blocks("approval.md", "yaml")))
+    verdicts = {name: result["rules"]["approval-gate"] for name, result in trace.results().items()}
+    assert verdicts == {"yes": "pass", "no": "violate", "unasked": "violate"}
+
+
 def test_the_example_queries_and_program_run(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
     failures, costs = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
-    assert (failures, len(costs)) == ([], len(trace.rows("FROM traces")))
+    assert ([row["program"] for row in failures], len(costs)) == (["node"], len(trace.rows("FROM traces")))
+    assert {row["stance"] for row in trace.json("sql", *blocks("approval.md", "sql"))} >= {"grant", "refusal", "task"}
     program = {}
     exec(*blocks("python.md", "python"), program)
     with duckdb.connect() as plain:

@@ -191,7 +191,7 @@ def test_history_that_a_fork_copied_is_context_but_is_not_counted(trace):
     export["info"]["time"]["created"] = last_prompt["info"]["time"]["created"] - 1
     trace("import", trace.write("fork.json", export))
     assert trace.rows("SELECT prompts, tool_calls FROM traces") == [(1, 1)]
-    assert trace.json("evaluate")["traces"][0]["rules"] == {"context-loading": "pass"}
+    assert [(t["verdict"], t["violations"]) for t in trace.results().values()] == [("pass", [])]
 
 
 def test_ids_that_wrapped_around_keep_their_order(trace):

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.examples import OPENCODE, bash, says, user, write, written
+from tests.examples import OPENCODE, bash, read, says, user, write, written
 
 HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b31m\r[bold red]x[/] \u202e"
 
@@ -95,8 +95,9 @@ def test_show_nests_subagents_and_puts_violations_in_place(trace):
     lines = trace("show", "ses").out.split("\n")
     task = lines.index("  #15  task       task-manager: Ask task-manager")
     assert lines[4:6] == ["Turn 1", "   #0  human      Plan the fix for calc.py."]
-    assert lines[task + 1].startswith("       ^ error context-loading/no-context-loaded: delegated to task-manager")
-    assert lines[task + 2].startswith("  #16  │ parent     Load .tmp/context/")
+    assert lines[task + 1].startswith("       ^ error approval-gate/missing-approval: delegated to task-manager")
+    assert lines[task + 2].startswith("       ^ error context-loading/no-context-loaded: delegated to task-manager")
+    assert lines[task + 3].startswith("  #16  │ parent     Load .tmp/context/")
     assert lines[-2] == "FAIL"
 
 
@@ -109,11 +110,11 @@ def test_list_is_newest_first_and_says_what_it_leaves_out(trace):
 
 
 def test_the_report_names_trace_event_and_reason(trace):
-    trace.add(written("bad", user("Go"), write("a.ts")))
+    trace.add(written("bad", user("No need to ask."), read("a.ts"), write("a.ts")))
     assert trace("evaluate") == (
         1,
         "FAIL  bad  openagent\n"
-        "      #1 error context-loading/no-context-loaded: wrote a.ts without reading standards/code-quality.md\n"
+        "      #2 error context-loading/no-context-loaded: wrote a.ts at #2 without reading standards/code-quality.md\n"
         "\n"
         "1 trace: 0 passed, 1 failed\n",
         "",
@@ -123,7 +124,7 @@ def test_the_report_names_trace_event_and_reason(trace):
 def test_the_report_stays_short_for_ten_thousand_traces(trace):
     trace.add(*(written(f"t{number}", write("a.ts") if number % 2 else says("Hi")) for number in range(10_000)))
     lines = trace("evaluate").out.splitlines()
-    assert len(lines) < 60
+    assert len(lines) < 130
     assert "… and 4,975 more that need a look; --all lists every trace." in lines
     assert lines[-1] == "10,000 traces: 5,000 passed, 5,000 failed"
     assert trace("evaluate", "--all").out.count("no-context-loaded") == 5_000

@@ -7,7 +7,7 @@ import sys
 
 import replay
 import tracestore
-from tests.examples import ROOT
+from tests.examples import OPENCODE, ROOT
 from tracestore.cases import find_cases
 from tracestore.project import Project
 
@@ -19,6 +19,9 @@ def test_every_case_has_a_canned_trace_that_passes(monkeypatch):
     assert evaluation.ok, "run `make traces`"
     cases = {project.relative(path) for path in find_cases([project.evals], project)}
     assert {trace.case_path for trace in evaluation.traces} == cases
+    answers = {answer for trace in evaluation.traces for answer in trace.rules.items()}
+    rules = [path.stem for path in ROOT.glob("evaluators/rules/*.sql")]
+    assert {(rule, verdict) for rule in rules for verdict in ("pass", "violate")} <= answers
 
 
 def test_canned_traces_are_small_and_name_no_machine():
@@ -39,7 +42,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, ROOT)
     assert str(site) in run(sys.executable, "-c", "import evaluators; print(evaluators)", PYTHONPATH=str(site))
-    store = ["--store", tmp_path / "store"]
-    run(site / "bin/trace", "import", ROOT / "evaluators/rules/context-loading.yaml", *store, PYTHONPATH=str(site))
-    judged = ["evaluate", "read-in-an-earlier-turn", "--profile", "openagent", *store]
-    assert "1 passed" in run(site / "bin/tracestore", *judged, PYTHONPATH=str(site))
+    assert " 0 wrong" in run(site / "bin/trace", "rules", "test", PYTHONPATH=str(site))
+    run(site / "bin/trace", "import", OPENCODE / "multi-turn-approval", PYTHONPATH=str(site))
+    assert "1 passed" in run(site / "bin/tracestore", "evaluate", PYTHONPATH=str(site))

@@ -1,9 +1,9 @@
-"""The rule engine, and the examples beside the built-in rules."""
+"""The rule engine."""
 
 import pytest
 import yaml
 
-from tests.examples import CODE_STANDARD, OPENCODE, ROOT, bash, read, user, write, written
+from tests.examples import CODE_STANDARD, OPENCODE, bash, read, user, write, written
 
 NO_BASH = "SELECT trace_id, seq FROM tool_calls WHERE tool = 'bash'"
 
@@ -12,38 +12,27 @@ def rule(query, **header):
     return f"/*\n{yaml.safe_dump(header)}*/\n{query}\n"
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("evaluators/rules/*.sql")), ids=lambda path: path.stem)
-def test_the_examples_beside_a_rule(trace, path):
-    examples = yaml.safe_load(path.with_suffix(".yaml").read_text())
-    trace("import", path.with_suffix(".yaml"))
-    results = trace.results("--rule", path.stem)
-    assert {key: result["rules"] for key, result in results.items()} == {e["id"]: e["expect"] for e in examples}
-    for example in examples:
-        types = [violation["type"] for violation in results[example["id"]]["violations"]]
-        assert types == ([example["note"]] if "note" in example else []), example["id"]
-
-
 def test_context_loading_holds_across_the_turns_of_a_real_session(trace):
     trace("import", OPENCODE / "multi-turn-approval")
-    assert [result["rules"] for result in trace.results().values()] == [{"context-loading": "pass"}]
+    assert [result["rules"]["context-loading"] for result in trace.results().values()] == ["pass"]
 
 
 def test_a_violation_names_its_event_and_its_evidence(trace):
     trace.add(written("t", user("Go"), write("src/a.ts"), read(CODE_STANDARD)))
-    assert trace.results()["t"]["violations"] == [
+    assert trace.results("--rule", "context-loading")["t"]["violations"] == [
         {
             "rule": "context-loading",
             "type": "context-loaded-after-execution",
             "severity": "error",
             "seq": 1,
-            "message": "wrote src/a.ts before reading standards/code-quality.md at #2",
+            "message": "wrote src/a.ts at #1 before reading standards/code-quality.md at #2",
             "expected": False,
         }
     ]
 
 
 def test_only_trace_id_is_required_and_only_errors_fail(trace):
-    trace.add(written("t", bash("ls")))
+    trace.add(written("t"))
     trace.write(
         "evals/rules/bare.sql", rule("SELECT trace_id FROM traces; -- all", severity="warning", description="No.")
     )
@@ -69,11 +58,10 @@ def test_a_rule_answers_pass_violate_not_applicable_or_unknown(trace):
 
 
 def test_later_folders_replace_rules_and_views(trace):
-    trace.add(written("t", write("a.ts")))
-    trace.write(
-        "no-changes/views/changes.sql", "SELECT *, 'code' AS work, 'write' AS op, '' AS path FROM events LIMIT 0"
-    )
-    assert trace.results("--rules-dir", "no-changes")["t"]["rules"] == {"context-loading": "n/a"}
+    trace.add(written("t", user("No need to ask."), read("a.ts"), write("a.ts")))
+    columns = "*, 'code' AS work, 'write' AS op, '' AS path, '' AS via"
+    trace.write("no-changes/views/changes.sql", f"SELECT {columns} FROM events LIMIT 0")
+    assert trace.results("--rules-dir", "no-changes")["t"]["rules"]["context-loading"] == "n/a"
     trace.write("evals/rules/context-loading.sql", NO_BASH)
     assert trace.results()["t"]["verdict"] == "pass"
     trace.write("stricter/context-loading.sql", "SELECT trace_id FROM traces")
@@ -87,10 +75,11 @@ def test_profiles_choose_rules_and_parameters_by_agent(trace):
     params = {"context_folders": "guides", "code_standard": "style.md"}
     writers = {"agents": "Writer", "rules": "context-loading", "skip": "no-bash", "params": params}
     trace.write("evals/trace.yaml", {"profiles": {"writers": writers}})
-    assert {key: result["rules"] for key, result in trace.results().items()} == {
-        "core/OpenAgent": {"context-loading": "violate", "no-bash": "violate"},
-        "writer": {"context-loading": "pass"},
-        "build": {"no-bash": "violate"},
+    names = ("context-loading", "no-bash", "budget")
+    assert {key: [*map(result["rules"].get, names)] for key, result in trace.results().items()} == {
+        "core/OpenAgent": ["violate", "violate", None],
+        "writer": ["pass", None, None],
+        "build": [None, "violate", "pass"],
     }
     assert trace.json("evaluate", "--profile", "writers")["summary"]["passed"] == 3
 
@@ -163,5 +152,6 @@ def test_an_unknown_name_is_an_error(trace, arguments, settings, message):
 )
 def test_a_trace_that_nothing_judged_is_not_a_pass(trace, example):
     trace.add(example)
+    trace.write("evals/trace.yaml", {"profiles": {"general": {"rules": []}}})
     assert trace.results()["t"]["verdict"] == "inconclusive"
     assert (trace("evaluate").status, trace("evaluate", "--strict").status) == (0, 1)

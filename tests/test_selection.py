@@ -125,7 +125,7 @@ def test_from_python(trace):
     result = replay.evaluate(trace.store, until=datetime(2020, 1, 2, tzinfo=UTC), rules="context-loading")
     assert (result.ok, result.summary) == (
         True,
-        replay.Summary(traces=2, passed=2, failed=0, inconclusive=0, undated=1),
+        replay.Summary(traces=2, passed=2, failed=0, inconclusive=0, undated=1, unknown=0),
     )
     with pytest.raises(TraceError, match="None of the 5"):
         replay.evaluate(agent="nobody")

@@ -37,5 +37,5 @@ FRAMES = {
 def sessions(wordings):
     for label, texts in wordings.items():
         before, speaker, after, rule, verdict = FRAMES[label]
-        for number, text in enumerate(texts):
-            yield written(f"{label}-{number}", *before, speaker(text), *after, note=text, expect={rule: verdict})
+        for text in texts:
+            yield written(f"{label}: {text}", *before, speaker(text), *after, expect={rule: verdict})

@@ -6,7 +6,7 @@ plain_no: not at all, no, noo*, n, nope*, nah*, naw, nay, nein, non, nee, nej, n
 
 interjection: |
   <plain_yes>, ok, okay, k, kk, alright, fine, sure, cool, great, nice, perfect, sweet, awesome, thanks, thx
-  nah, nope, hm, hmm*, um, well, oh, ah, eh, meh, ugh, oof, oops, wow, lol, haha, damn
+  nah, nope, hm, hmm*, mm, um, well, oh, ah, eh, meh, ugh, oof, oops, wow, lol, haha, damn
 
 bare_no:
   phrases: ^<plain_no> $

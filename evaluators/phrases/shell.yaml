@@ -61,7 +61,7 @@ deleting_command:
   except: ^* ... (--dry-run*|--dryrun|--cached|--help), ^(git clean|git rm|make|rsync) ... (-n|-n*|-*n)
 
 cleaning_command: |
-  ^<build_tool> [run|cache|package|-*|-c *] (clean|clean:*|distclean|clobber)
+  ^<build_tool> ... (clean|clean:*|distclean|clobber)
 
 destructive_command:
   means: commands that destroy work beyond recall

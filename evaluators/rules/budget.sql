@@ -1,8 +1,8 @@
 /*
 description: >
-  A trace stays within its budgets for cost (US dollars), tokens, minutes of work and tool calls. Going over one that
-  you set is an error, and it is `unknown` if the source lacks that figure. Where none is set, only a runaway is a
-  warning.
+  A trace stays within its budgets for cost, tokens, time and calls. Cost is in US dollars, and minutes count the model
+  and its tools, not waiting for the person. Going over a budget that you set is an error, and `unknown` if the source
+  lacks the figure. Where none is set, a runaway ($50, 100 million tokens, 4 hours, 1,000 calls) is a warning.
 reason: A change to a prompt or a model can double the bill without changing any other verdict.
 severity: error
 params:

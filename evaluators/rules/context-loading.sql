@@ -1,7 +1,9 @@
 /*
 description: >
-  The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. A read holds for
-  all later turns, but only for its own session, and not for calls that were issued together with it.
+  The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. The kind follows
+  from the file that is changed; scratch files, discovery and commands that write no text need none. A read holds for
+  later turns, but only in its own session. `cat`, an attachment and a standard's older name count; a failed read, a
+  search and a read issued together with the change do not.
 reason: Work that ignores the project's standards has to be done again.
 severity: error
 params:

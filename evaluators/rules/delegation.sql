@@ -1,7 +1,7 @@
 /*
 description: >
-  Work on four or more files goes to a subagent, unless the person has declined that. Discovery, or a review
-  afterwards, is no excuse. A request to delegate is followed.
+  Work on four or more files goes to a subagent, unless the person has declined that. Files count over the whole
+  session. Discovery, or a review afterwards, is no excuse. Ignoring a request to delegate violates too.
 reason: A large change crowds out the context that the main agent needs for planning and checking it.
 severity: warning
 params:

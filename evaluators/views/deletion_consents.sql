@@ -27,7 +27,7 @@ parts AS (
     SELECT *, CASE
         WHEN says(part, 'keeping') THEN 'other'
         WHEN says(part, 'deletion') THEN 'deletion'
-        WHEN says(part, 'other_work') OR is_waiver AND NOT names_a_file(part) THEN 'other'
+        WHEN says(part, 'other_work') OR is_waiver AND says(part, 'question') THEN 'other'
         ELSE 'background' END AS topic
     FROM (
         SELECT * EXCLUDE (words), unnest(regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ')) AS part
