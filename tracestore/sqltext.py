@@ -20,6 +20,7 @@ def subquery(sql: str) -> str:
 
     A `COPY` inside a `WITH` parses as a `SELECT` and can overwrite a file; DuckDB refuses it in a subquery.
     """
+    sql = sql.encode(errors="surrogateescape").decode()  # how an argument's bytes arrive in an ASCII locale
     try:
         statements = duckdb.extract_statements(sql)
     except duckdb.Error as error:

@@ -30,7 +30,8 @@ ask_first:
   means: the agent must ask, which also ends a waiver
   phrases: |
     <dont> just do it
-    ^[<from_now_on>] [always] <asking>
+    ^[<from_now_on>] [always] <asking> [me] [<now>|from now on] $
+    ^[<from_now_on>] [always] <asking> [me] (first|before|for|about|each|every|again|when*|if)
     (<dont>|nothing|no changes|no edits|no more|no longer|stop) ... without (<asking>|my|me|<leave>|checking|confirming)
     <dont> (skip|waiv*) [the] <leave>
     (back to|start|resume|keep) <asking>

@@ -26,7 +26,8 @@ seen AS (
 )
 SELECT trace_id, seq, format('edited {} at #{} without having read it', path, seq) AS message
 FROM edits e
-WHERE NOT EXISTS (
-    FROM seen s
-    WHERE s.trace_id = e.trace_id AND s.session_id = e.session_id AND (s.seq < e.batch OR s.seq = e.seq)
-        AND (path_ends_with(e.path, s.path) OR path_ends_with(s.path, e.path) OR e.path GLOB s.path))
+ANTI JOIN seen s ON s.trace_id = e.trace_id AND s.session_id = e.session_id AND (s.seq < e.batch OR s.seq = e.seq)
+    AND parse_filename(s.path) = parse_filename(e.path)
+    AND (path_ends_with(e.path, s.path) OR path_ends_with(s.path, e.path))
+ANTI JOIN (FROM seen WHERE contains(path, '*')) w
+    ON w.trace_id = e.trace_id AND w.session_id = e.session_id AND w.seq < e.batch AND e.path GLOB w.path
