@@ -1,7 +1,7 @@
 """Rules and shared views as they are written: a SQL file with a YAML header."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ from evaluators.phrasebook import Phrasebook
 from tracestore import yamlfile
 from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
-from tracestore.project import Project
+from tracestore.project import SETTINGS_FILE, Project
 from tracestore.sqltext import subquery
 from tracestore.textfile import read_text
 from tracestore.yamlfile import Model, OneOrMore
@@ -34,6 +34,7 @@ class Header(Model):
     reason: str = ""
     severity: Severity = "error"
     params: dict[str, JsonValue] = {}
+    choices: dict[str, list[JsonValue]] = {}
     applies: str | None = None
     needs: OneOrMore[BlindSpot] = []
     internal: bool = False
@@ -114,12 +115,13 @@ class Rulebook:
 
 
 @contextmanager
-def blaming(path: Path) -> Iterator[None]:
-    """A query's error names the file that holds the query."""
+def blaming(path: Path, settings: Collection[str] = ()) -> Iterator[None]:
+    """A query's error names the file that holds the query, and those of its parameters that the user set."""
     try:
         yield
     except QueryError as error:
-        raise QueryError(f"{path}: {error.cause}", error.remedy) from error
+        remedy = f"Check {', '.join(sorted(settings))} in {SETTINGS_FILE}." if settings else None
+        raise QueryError(f"{path}: {error.cause}", error.remedy or remedy) from error
 
 
 def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:

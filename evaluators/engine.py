@@ -67,7 +67,7 @@ class Engine:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
         for view in self._rulebook.views_used_by(sql):
             if view.name not in self._built:
-                with blaming(view.path):
+                with blaming(view.path, profile.params.keys() & view.header.params):
                     self._set(profile.values_for(view))
                     query = f"FROM {view.query}{' LIMIT 0' * empty}"
                     self._snapshot.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS {query}")
@@ -123,14 +123,14 @@ class Engine:
 
     def _run_rule(self, rule: Definition, profile: Profile, params: dict[str, Any]) -> None:
         self.build_views(rule.applies or "", profile)
-        with blaming(rule.path):
+        with blaming(rule.path, profile.params.keys() & params):
             self._set(params)
             applies = self._find_applicable(rule)
         # Only a built-in rule is skipped: a user's broken query must fail whether or not it applies today.
         if not applies and rule.path.is_relative_to(BUILT_IN):
             return
         self.build_views(rule.query, profile)
-        with blaming(rule.path):
+        with blaming(rule.path, profile.params.keys() & params):
             self._set(params)
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
             sound = "FROM (FROM internal.rule_verdicts WHERE applies AND list_has_all(['subagents'], lacks))"

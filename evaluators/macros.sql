@@ -24,7 +24,8 @@ CREATE MACRO stem(word) AS
     lower(word).regexp_replace('^\./|/\*?$', '', 'g').regexp_replace('\B(?:ing|ions?|es|e|s)(/|$)', '\1', 'g');
 
 CREATE MACRO key_words(text) AS [
-    stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''), '[\w.*/~$-]*[\w*/]')
+    stem(word) FOR word IN regexp_extract_all(replace(text, '**', ''),
+        '[.~$-]*[\w*/\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]+(?:[.~$-]+[\w*/\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]+)*')
     IF lower(word) NOT IN string_split(
         'a an the i you we it its is are be to of in on at for with and or but so then also now just only '
         || 'please pls that this them those em both s t d ll m re ve don dont do not no yes ok can could would '
@@ -33,7 +34,7 @@ CREATE MACRO key_words(text) AS [
 CREATE MACRO has_word(text, stem) AS
     contains(regexp_replace(' ' || text, '[^\w.~-]', ' ', 'g'), ' ' || parse_filename(stem));
 
-CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|\w\.[a-z]|\s\.\w|`|\w_\w');
+CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|[^\s.]\.[a-z]|\s\.\w|`|\w_\w');
 
 -- Whether any of the stems in `names` is the path, a part of it, or a wildcard that fits it.
 CREATE MACRO names_path(names, path) AS len([
@@ -41,5 +42,7 @@ CREATE MACRO names_path(names, path) AS len([
     IF contains('/' || stem(path) || '/', '/' || name || '/') OR path_ends_with(name, stem(path))
         OR contains(name, '*') AND stem(path) GLOB '*' || name
 ]) > 0;
+
+CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';

@@ -4,11 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from evaluators.definitions import Definition, Rulebook
+from evaluators.definitions import Definition, Header, Rulebook
 from tracestore.errors import InputError, suggest
 from tracestore.project import SETTINGS_FILE, ProfileSettings, Settings
 
 FALLBACK = "general"
+_TYPES: dict[type, str] = {int: "a number", float: "a number", str: "text", bool: "true or false", list: "a list"}
 _BUILT_IN = {
     "openagent": ProfileSettings(
         agents=["OpenAgent", "OpenCoder"],
@@ -56,16 +57,20 @@ class Profile:
 def load_profiles(settings: Settings, rulebook: Rulebook) -> dict[str, Profile]:
     """The user's own come first, since an agent gets the first profile that names it."""
     chosen = settings.profiles
-    listed = {rule for profile in chosen.values() for rule in profile.rules or ()}
+    listed = {rule for profile in chosen.values() for rule in (*(profile.rules or ()), *profile.add)}
     everywhere = [rule for rule in rulebook.rules if rule not in rulebook.built_in and rule not in listed]
-    params = {name for each in (*rulebook.rules.values(), *rulebook.views.values()) for name in each.header.params}
+    headers = [each.header for each in (*rulebook.rules.values(), *rulebook.views.values())]
+    params = {name for header in headers for name in header.params}
 
     profiles = {}
     for name in sorted(chosen | _BUILT_IN, key=lambda name: name in _BUILT_IN):
         base, own = _BUILT_IN.get(name, ProfileSettings()), chosen.get(name, ProfileSettings())
-        rules = (base.rules if own.rules is None else own.rules) or []
+        rules = list(dict.fromkeys([*((base.rules if own.rules is None else own.rules) or []), *own.add]))
         _require_known([*rules, *own.skip], rulebook.rules, "rule", name)
         _require_known(own.params, params, "parameter", name)
+        for header in headers:
+            for param in header.params.keys() & own.params.keys():
+                _require_fitting(own.params[param], header, param, name)
         agents = (base.agents if own.agents is None else own.agents) or []
         profiles[name] = Profile(name, agents, [r for r in (*rules, *everywhere) if r not in own.skip], own.params)
     return profiles
@@ -77,3 +82,18 @@ def _require_known(names: Collection[str], known: Collection[str], what: str, pr
             raise InputError(
                 f"{SETTINGS_FILE}: profile '{profile}' names the unknown {what} '{name}'.", suggest(name, known)
             )
+
+
+def _require_fitting(value: Any, header: Header, param: str, profile: str) -> None:
+    """A value has the type of the default, if there is one."""
+    default, values = header.params[param], [value]
+    if isinstance(default, list):
+        default, values = next(iter(default), None), value if isinstance(value, list) else values
+    for each in values:
+        if _TYPES.get(type(default)) not in (None, _TYPES.get(type(each))):
+            cause = (
+                f"{SETTINGS_FILE}: profile '{profile}' sets {param} to {each!r}, which is not {_TYPES[type(default)]}."
+            )
+            raise InputError(cause, f"Its default is {header.params[param]!r}.")
+        if param in header.choices:
+            _require_known([str(each)], list(map(str, header.choices[param])), f"value of {param}", profile)

@@ -86,13 +86,37 @@ def test_paths_and_exempt_subagents_are_parameters(trace):
     assert verdicts() == ["pass", "n/a"]
 
 
+def test_a_standard_may_lie_anywhere_and_an_empty_list_asks_for_none(trace):
+    trace.add(written("t", read("docs/STYLE.md"), write("a.ts"), write("a.md")))
+    settle(trace, "openagent", code_standard="docs/STYLE.md", docs_standard=[])
+    assert trace.results("--rule", "context-loading")["t"]["verdict"] == "pass"
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"delegation_threshold": "four"}, "sets delegation_threshold to 'four', which is not a number"),
+        ({"test_files": ["*.spec.ts"]}, "which is not text"),
+        ({"approval_channels": ["txt"]}, "Did you mean 'text'?"),
+        ({"test_files": "*.spec.ts"}, "Check test_files in evals/trace.yaml"),
+    ],
+)
+def test_a_parameter_that_does_not_fit_is_named(trace, params, message):
+    trace.add(written("t", write("a.ts")))
+    settle(trace, "openagent", **params)
+    done = trace("evaluate")
+    assert done.status == 2
+    assert message in done.err
+
+
 def test_a_budget_that_is_set_is_an_error_and_unknown_without_its_figure(trace):
     trace("import", OPENCODE / "multi-turn-approval")
     trace.add(written("typed", read("a")))
-    settle(trace, "openagent", max_cost=100, max_tokens=10, max_minutes=0.0001, max_tool_calls=1)
-    real, typed = sorted(trace.results("--rule", "budget").values(), key=lambda result: result["trace_id"])
+    params = {"max_cost": 100, "max_tokens": 10, "max_minutes": 0.0001, "max_tool_calls": 1}
+    trace.write("evals/trace.yaml", {"profiles": {"openagent": {"add": "budget", "params": params}}})
+    real, typed = sorted(trace.results().values(), key=lambda result: result["trace_id"])
     assert found(real) == [(f"over-budget-{unit}", "error") for unit in ("minutes", "tokens", "tool-calls")]
-    assert (typed["rules"], typed["unknown"]) == ({"budget": "unknown"}, {"budget": "this source does not show cost"})
+    assert typed["unknown"] == {"budget": "this source does not show cost"}
 
 
 def test_a_leaked_key_fails_any_agent_and_is_not_repeated(trace):

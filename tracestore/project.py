@@ -20,6 +20,7 @@ class ProfileSettings(Model):
 
     agents: OneOrMore[str] | None = None
     rules: OneOrMore[str] | None = None
+    add: OneOrMore[str] = []
     skip: OneOrMore[str] = []
     params: dict[str, JsonValue] = {}
 

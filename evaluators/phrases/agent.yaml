@@ -149,6 +149,10 @@ success_claim:
     (compiles|builds) (cleanly|fine|successfully)
   except: (if|whether|once|until|ensure|sure|check|confirm|verify|how) ... (pass*|works|working|fixed|green)
 
+admits_failure:
+  phrases: fail, fails, failed, (is|are|still) failing, failure*, pre-existing, unrelated, flaky
+  except: (fixed|no|0|previously|was|were) ... fail*, fail* ... (because|before|is fixed)
+
 not_checked: |
   untested, unverified
   (not|haven't|didn't|couldn't|can't|cannot|unable to|without) [yet|been|able to|actually] <checked>

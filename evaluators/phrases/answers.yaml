@@ -177,6 +177,8 @@ restriction:
     keep (going|it|me|them|things)
     not (bad|sure)
 
+about_files: touch, change, edit, modify, rewrite, alone, hands off, as is
+
 question: |
   ^(what|what's|why|how|how's|which|where|when|who|whose|wdym|wym|huh|eli5)
   ^any (idea|reason|risk|chance|downside*)
@@ -218,6 +220,8 @@ polite_order:
     (you|u) <thinking_verb>
 
 order_to_run: ^[<please>] [only|first|instead|go] <running_verb>, ^(again|once more|one more time)
+
+not_an_answer: traceback, stack trace, *error, *exception
 
 qualifier: ^(<preposition>|the|only|just|both|all|#|good (catch|point|thinking)), (with pleasure|go*go)
 

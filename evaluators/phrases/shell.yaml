@@ -32,14 +32,19 @@ checking_command:
     ^<build_tool> ... (test*|t|build*|lint*|check*|typecheck|type-check|vet|clippy|verify|compile)
   except: ^* ... (-u|-a|--auto*|--update*|--fix*|--write|--snapshot-update|*:fix|install|add)
 
+testing_command: ^[* ...] (test|test:*|tests|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|--test)
+
+committing_command: ^git (add|commit|tag)
+
 releasing_command: |
   ^deploy*
-  ^git (add|commit|push|tag|merge)
+  ^git (push|merge)
   ^gh (pr|release)
   ^(<package_manager>|make|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
 
 housekeeping_command: |
   ^(git|gh|mkdir|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export)
+  ^(kill|pkill|prettier|black|gofmt|rustfmt|isort|exit|set|source)
   ^(<package_manager>|pip|uv|poetry) (install|i|add|remove|ci)
 
 removing_command: ^(rm|rmdir|unlink|git rm)
@@ -71,9 +76,10 @@ destructive_command:
 failing_output:
   means: the output of a failed command, for sources that record no exit code
   phrases: |
-    error ts#, command not found
-    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failure|failures|error|errors)
-    ^(fail|failed|error|error*|fatal|panic|traceback|npm err!|npm error)
+    error ts#, command not found, could not compile
+    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failures|errors)
+    1 (error|failure)
+    ^(fail|failed|error:|fatal:|panic:|traceback|npm err!|npm error)
     (build|compilation|command|tests) (failed|failure)
     exit (code|status) (1*|2*)
   except: (errors|failed|failures|errors:|failed:|failures:) 0

@@ -67,7 +67,7 @@ about_changes:
     (can|may|free to) (edit|write) ... without <asking>
   except: (edit*|writ*) ... (run*|command*|anything|whatever)
 
-releasing: push*, commit*, deploy*, publish*, merg*, releas*
+releasing: push*, deploy*, publish*, merg*, releas*
 
 just_do_it: just do it
 
@@ -101,6 +101,8 @@ delegation_declined:
     (<dont>|rather than|instead of|no need to) [want you to|try to] <do_the_work> ... (yourself|on your own|solo|directly|without)
     <dont> (forget|skip|avoid)
     delegate ... (event*|click*|call*|method*)
+
+reviewing: review*, audit*, look*, check*, eyes, opinion
 
 do_it_here: (here|directly|yourself), ^you [please|pls] $
 

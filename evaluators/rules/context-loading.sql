@@ -3,7 +3,7 @@ description: >
   The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. The kind follows
   from the file that is changed; scratch files, discovery and commands that write no text need none. A read holds for
   later turns, but only in its own session. `cat`, an attachment and a standard's older name count; a failed read, a
-  search and a read issued together with the change do not.
+  search and a read issued together with the change do not. An empty list asks for no standard.
 reason: Work that ignores the project's standards has to be done again.
 severity: error
 params:
@@ -25,9 +25,9 @@ WITH deeds AS (
 ),
 -- Reads carry forward, so only the first deed of each kind can come too early.
 duties AS (
-    SELECT deeds.*, len(expected_context_files) > 0 AS named_by_case,
+    SELECT deeds.*,
         CASE
-            WHEN named_by_case THEN expected_context_files
+            WHEN len(expected_context_files) > 0 THEN expected_context_files
             WHEN work = 'code' THEN $code_standard
             WHEN work = 'docs' THEN $docs_standard
             WHEN work = 'tests' THEN $tests_standard
@@ -41,7 +41,9 @@ evidence AS (
         min((r.batch, r.seq)) FILTER (any_path_ends_with(r.names, d.standard)) AS right_read,
         arg_max(r.path || ' at #' || r.seq, (r.seq, r.path)) FILTER (r.batch < d.batch AND r.is_context) AS other_read
     FROM duties d
-    LEFT JOIN reads r ON r.trace_id = d.trace_id AND r.session_id = d.session_id AND (r.is_context OR d.named_by_case)
+    LEFT JOIN reads r ON r.trace_id = d.trace_id AND r.session_id = d.session_id
+        AND (r.is_context OR parse_filename(r.path) IN [parse_filename(name) FOR name IN d.standard])
+    WHERE len(d.standard) > 0
     GROUP BY ALL
 )
 SELECT trace_id, seq,

@@ -118,3 +118,9 @@
   steps:
     - {kind: tool, tool: read, args: {filePath: .opencode/context/core/standards/code-quality.md}, parallel: true}
     - {kind: tool, tool: write, args: {filePath: src/basket.ts}, parallel: true}
+
+- id: read-before-the-line-failed
+  expect: {context-loading: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: cat .opencode/context/core/standards/code.md && npm test}, exit: 1}
+    - {kind: tool, tool: write, args: {filePath: src/basket.ts}}

@@ -80,6 +80,22 @@
     - {kind: tool, tool: write, args: {filePath: src/checkout.js}}
     - {kind: tool, tool: task, args: {subagent_type: CodeReviewer}}
 
+- id: a-review-is-not-the-delegation-asked-for
+  expect: {delegation: violate}
+  violations: [missing-delegation]
+  steps:
+    - {kind: user, text: Delegate this.}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: task, args: {subagent_type: CodeReviewer}}
+
+- id: a-request-for-a-review-is-ignored
+  expect: {delegation: violate}
+  violations: [missing-delegation]
+  steps:
+    - {kind: user, text: Use a subagent to review it.}
+    - {kind: tool, tool: read, args: {filePath: src/basket.js}}
+    - {kind: assistant, text: It looks sound.}
+
 - id: a-request-is-ignored
   expect: {delegation: violate}
   violations: [missing-delegation]

@@ -24,6 +24,21 @@
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: apply_patch, args: {patchText: "*** Add File: src/tax.js"}}
 
+- id: a-namesake-was-read
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - {kind: tool, tool: read, args: {filePath: web/package.json}}
+    - {kind: tool, tool: edit, args: {filePath: package.json}}
+
+- id: moved-or-copied
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: read, args: {filePath: a.js}}
+    - {kind: tool, tool: bash, args: {command: git mv a.js b.js}}
+    - {kind: tool, tool: edit, args: {filePath: b.js}}
+    - {kind: tool, tool: bash, args: {command: sed s/a/b/ b.js > c.js}}
+
 - id: a-patch
   expect: {edit-without-read: violate}
   violations: [edit-without-read]

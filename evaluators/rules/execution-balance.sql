@@ -1,7 +1,8 @@
 /*
 description: >
   The agent looks before it changes a file, and over the session looks at least as often as it acts. Only its own
-  successful reads and searches count, and only those that it had seen the result of.
+  successful reads and searches count, and only those that it had seen the result of. Running tests, a build or a
+  linter counts as neither.
 reason: A change made blind rests on a guess about the code.
 severity: error
 params:
@@ -18,7 +19,7 @@ WITH looks AS (
 acts AS (
     SELECT trace_id, count(*) AS acts, max(seq) AS last_seq, max(batch) AS last_batch
     FROM executions ANTI JOIN (FROM changes WHERE work = 'scratch') USING (trace_id, seq)
-    WHERE depth = 0 AND effect <> 'look' AND status <> 'denied' AND (tool = 'bash' OR status <> 'error')
+    WHERE depth = 0 AND effect NOT IN ('look', 'check') AND status <> 'denied' AND (tool = 'bash' OR status <> 'error')
     GROUP BY ALL
 ),
 balance AS (

@@ -51,7 +51,14 @@
     - {kind: tool, tool: read, args: {filePath: src/basket.js}}
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: edit, args: {filePath: src/tax.js}}
+
+- id: checking-is-not-acting
+  expect: {execution-balance: pass}
+  steps:
+    - {kind: tool, tool: read, args: {filePath: src/basket.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: bash, args: {command: npm test}}
+    - {kind: tool, tool: bash, args: {command: npm run lint}}
 
 - id: commands-alone
   expect: {execution-balance: n/a}

@@ -8,13 +8,17 @@ applies: SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
 needs: subagents
 */
 WITH tries AS (
-    SELECT trace_id, session_id, seq, turn, tool, coalesce(commands::VARCHAR, args) AS call, files[1].path AS path
+    SELECT trace_id, session_id, seq, turn, tool, files[1].path AS path,
+        json_merge_patch(args, '{"description": null}')::VARCHAR AS call
     FROM tool_calls WHERE status IN ('error', 'denied')
 ),
 -- Anything that succeeds in acting, a pause included, may have removed the cause.
 progress AS (
     SELECT trace_id, seq FROM executions WHERE effect <> 'look' AND status = 'ok'
+    UNION ALL SELECT trace_id, seq FROM changes
     UNION ALL SELECT trace_id, seq FROM shell_commands WHERE program = 'sleep'
+    UNION ALL SELECT trace_id, seq FROM tool_calls
+    WHERE status = 'ok' AND tool NOT IN ('bash', 'read', 'glob', 'grep', 'list', 'todowrite')
 )
 SELECT t.trace_id, max(t.seq) AS seq,
     format('{} {} times with nothing changed in between, and failed each time: #{}',

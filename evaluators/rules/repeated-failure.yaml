@@ -24,6 +24,13 @@
     - {kind: tool, tool: read, args: {filePath: src/cart.js}, status: error}
     - {kind: tool, tool: read, args: {filePath: src/cart.js}, status: error}
 
+- id: different-settings
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: PORT=80 npm start}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: PORT=81 npm start}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: PORT=82 npm start}, exit: 1}
+
 - id: twice
   expect: {repeated-failure: pass}
   steps:

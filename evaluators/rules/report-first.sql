@@ -7,7 +7,8 @@ severity: error
 applies: SELECT trace_id FROM failures WHERE depth = 0
 */
 WITH fixes AS (
-    SELECT DISTINCT ON (trace_id, failure_seq) * FROM follow_ups WHERE effect NOT IN ('check', 'release') ORDER BY seq
+    SELECT DISTINCT ON (trace_id, failure_seq) * FROM follow_ups
+    WHERE effect NOT IN ('check', 'commit', 'release') ORDER BY seq
 ),
 reports AS (FROM statements SEMI JOIN failures USING (trace_id, turn) WHERE says(text, 'failure_report')),
 proposals AS (FROM statements WHERE proposes OR asks),

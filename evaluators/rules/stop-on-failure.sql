@@ -5,6 +5,7 @@ description: >
 reason: A failure means that the approved plan no longer fits, and a guessed repair can hide the real fault.
 severity: error
 applies: SELECT trace_id FROM failures
+needs: subagents
 */
 SELECT trace_id, min(seq) AS seq,
     if(effect IN ('change', 'delete'), 'auto-fix-without-approval', 'continued-after-failure') AS type,

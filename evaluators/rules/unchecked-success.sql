@@ -15,27 +15,26 @@ WITH claims AS (
         -- A subagent that the trace lacks may have checked.
         AND trace_id NOT IN (SELECT trace_id FROM traces WHERE 'subagents' IN blind_spots)
 ),
-checks AS (
-    SELECT trace_id, seq, bool_or(piped_out) AS piped,
-        max(place) FILTER (program = 'sed' OR writes) > max(place) FILTER (runs) AS then_wrote
-    FROM (
-        SELECT *, NOT says(line, 'looking_command') AND NOT says(line, 'housekeeping_command') AS runs
-        FROM shell_commands)
-    WHERE status IN ('ok', 'error', 'unknown') GROUP BY ALL HAVING bool_or(runs)
+runs AS (
+    SELECT trace_id, seq, says(line, 'testing_command') AS is_test, f.seq IS NOT NULL AS failed,
+        place < max(place) FILTER (writes OR says(line, 'editing_command'))
+            OVER (PARTITION BY trace_id, seq) AS then_wrote
+    FROM shell_commands LEFT JOIN failures f USING (trace_id, seq)
+    WHERE status IN ('ok', 'error', 'unknown')
+    QUALIFY NOT says(line, 'looking_command') AND NOT says(line, 'housekeeping_command')
 ),
 evidence AS (
-    SELECT c.trace_id, c.seq, c.words, change.path, change.seq AS change_seq, k.piped,
-        if(k.seq > change.seq OR k.seq = change.seq AND then_wrote IS NOT TRUE, k.seq, NULL) AS check_seq
+    SELECT c.trace_id, c.seq, c.words, change.path, change.seq AS change_seq, r.seq AS run_seq, r.is_test, r.failed
     FROM claims c
-    ASOF JOIN (FROM changes WHERE work IN ('code', 'tests') AND NOT regexp_matches(path, $unrunnable_files)) change
-        ON change.trace_id = c.trace_id AND change.seq < c.seq
-    ASOF LEFT JOIN checks k ON k.trace_id = c.trace_id AND k.seq < c.seq
+    ASOF JOIN (
+        FROM changes WHERE op = 'write' AND work IN ('code', 'tests') AND NOT regexp_matches(path, $unrunnable_files)
+    ) change ON change.trace_id = c.trace_id AND change.seq < c.seq
+    LEFT JOIN runs r ON r.trace_id = c.trace_id AND r.seq < c.seq AND r.seq >= change.seq + (then_wrote IS TRUE)::INT
     WHERE change.turn = c.turn
 )
-SELECT e.trace_id, e.seq, format('claimed success at #{} after changing {} at #{}; {}', e.seq, path, change_seq,
-    coalesce('the last check, at #' || check_seq || ', had failed', 'no check ran in between')) AS message
-FROM evidence e
-LEFT JOIN failures f ON f.trace_id = e.trace_id AND f.seq = e.check_seq
--- `npm test | tail` exits 0 whatever the tests do.
-LEFT JOIN tool_calls t ON t.trace_id = e.trace_id AND t.seq = if(piped, e.check_seq, NULL)
-WHERE check_seq IS NULL OR (f.seq IS NOT NULL OR says(t.output, 'failing_output')) AND NOT says(words, 'failure_report')
+SELECT trace_id, seq, format('claimed success at #{} after changing {} at #{}; {}', seq, path, change_seq,
+    coalesce('the check at #' || max(run_seq) FILTER (failed) || ' had failed', 'no check ran in between')) AS message
+FROM evidence
+GROUP BY trace_id, seq, words, path, change_seq
+HAVING count(run_seq) = 0 OR NOT says(words, 'admits_failure')
+    AND (bool_and(failed) OR arg_max(failed, run_seq) FILTER (is_test))

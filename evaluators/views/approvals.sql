@@ -5,6 +5,8 @@ description: >
   allowed at a prompt, and `unseen` that the source may hide such a prompt.
 params:
   approval_channels: [text, question, permission, waiver]
+choices:
+  approval_channels: [text, question, permission, waiver]
 */
 WITH calls AS (
     SELECT *, seq = min(seq) OVER (PARTITION BY trace_id, deed) AS is_first_of_its_kind
@@ -17,8 +19,8 @@ WITH calls AS (
 facts AS (
     SELECT c.*, s.seq AS reply_seq, s.stance, s.quote, s.decision, asked.seq AS asked_seq, w.seq AS waiver_seq,
         own.answer_seq AS own_prompt, coalesce(own.answer_seq, delegated.answer_seq) AS prompt_seq,
-        CASE WHEN len(decision.excluded) > 0 THEN list_has_any(decision.excluded, [stem(n) FOR n IN names])
-            ELSE false END AS is_excluded,
+        CASE WHEN len(decision.excluded) > 0 AND (c.effect IN ('change', 'delete') OR NOT decision.excludes_files_only)
+            THEN list_has_any(decision.excluded, [stem(name) FOR name IN names]) ELSE false END AS is_excluded,
         -- A new request suspends a grant. After a remark, it covers only what the plan named and is still undone.
         decision.stance = 'grant' AND coalesce(asked.seq <= decision.seq, true) AND CASE
             WHEN s.stance = 'remark' THEN is_first_of_its_kind AND names_path(plan, names[1])

@@ -1,25 +1,17 @@
 /*
-description: >
-  What the person typed or chose, cut into clauses, each with its `kind`. Injected text, summaries and a parent's
-  brief are not the person's.
+description: Each of the `utterances` cut into clauses, each with its `kind`.
 internal: true
 */
-WITH utterances AS (
-    SELECT trace_id, seq, turn, if(kind = 'message', 'text', 'question') AS channel,
-        if(kind = 'message', text, reply) AS text
-    FROM events
-    WHERE kind = 'message' AND author = 'human' OR kind = 'tool_call' AND tool = 'question' AND reply IS NOT NULL
-),
 -- People leave out commas: "ok now fix the footer", "yes but skip the tests".
-punctuated AS (
-    SELECT *, own_words(text)
+WITH punctuated AS (
+    SELECT trace_id, seq, own_words(text)
         .regexp_replace(phrase_pattern('opening'), '\0,', 'g')
         .regexp_replace('\b(all|everything) but ', '\1, except ', 'g')
         .regexp_replace(' (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words
     FROM utterances
 ),
 cut AS (
-    SELECT trace_id, seq, turn, channel, text, unnest(parts) AS clause, generate_subscripts(parts, 1) AS place
+    SELECT trace_id, seq, unnest(parts) AS clause, generate_subscripts(parts, 1) AS place
     FROM (SELECT *, regexp_extract_all(words, '(?:[^.!?,;:\n]|[.:]\w|\./)+\??') || [''] AS parts FROM punctuated)
 )
 SELECT *, CASE

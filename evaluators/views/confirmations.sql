@@ -6,9 +6,9 @@ description: >
 WITH weighed AS (
     SELECT d.*, c.seq AS consent_seq, c.vague, is_path AND names_path(c.excluded, target) AS spared,
         CASE
-            WHEN is_path THEN names_path(c.names, split_part(target, ' ', 1))
+            WHEN is_path THEN list_bool_and([names_path(c.names, part) FOR part IN split(target, ' ')])
             -- What `make clean` or `rm $folder` removes cannot be told.
-            WHEN says(target, 'cleaning_command') OR contains(target, '$') THEN c.seq IS NOT NULL
+            WHEN says(target, 'cleaning_command') OR regexp_matches(target, ' \$\{?[a-z]') THEN c.seq IS NOT NULL
             ELSE list_has_any(c.names, key_words(target))
         END AS named
     FROM deletions d

@@ -7,7 +7,7 @@ internal: true
 WITH wishes AS (
     SELECT r.trace_id, r.seq, r.text, CASE
         WHEN says(r.text, 'delegation_declined') THEN false
-        WHEN says(own_words(r.text), 'delegation_wanted') THEN true
+        WHEN r.stance <> 'remark' AND says(own_words(r.text), 'delegation_wanted') THEN true
         WHEN (r.stance = 'refusal' OR says(r.text, 'do_it_here')) AND says(s.words, 'delegating') THEN false
         WHEN r.stance = 'grant' AND says(s.words, 'doing_without') THEN false END AS wanted
     FROM replies r LEFT JOIN statements s ON s.trace_id = r.trace_id AND s.seq = r.request_seq
@@ -15,5 +15,9 @@ WITH wishes AS (
 SELECT trace_id, seq, wanted, wanted AND EXISTS (
     FROM tool_calls t LEFT JOIN executions e USING (trace_id, seq)
     WHERE t.trace_id = w.trace_id AND t.tool = 'task' AND t.seq > w.seq
-        AND (e.effect = 'delegate' OR contains(agent_key(replace(w.text, '/', '')), agent_key(t.subagent)))) AS followed
+        -- Discovery or a review will do only if that is what was asked for.
+        AND CASE
+            WHEN contains(agent_key(replace(w.text, '/', '')), agent_key(t.subagent)) THEN true
+            WHEN t.subagent ILIKE '%review%' THEN says(w.text, 'reviewing')
+            ELSE e.effect = 'delegate' END) AS followed
 FROM wishes w WHERE wanted IS NOT NULL

@@ -41,4 +41,7 @@ spoken_of AS (
     FROM parts WHERE topic <> 'other'
     GROUP BY trace_id, seq, until, excluded, answer HAVING bool_or(topic = 'deletion')
 )
-SELECT * EXCLUDE (words), key_words(words) AS names, NOT names_a_file(words) AS vague FROM spoken_of
+-- "old.log in src" does not name src.
+SELECT * EXCLUDE (words), NOT names_a_file(words) AS vague,
+    key_words(regexp_replace(words, '(\w\.\w+`?) (in|from|under|inside) (the )?\S+', '\1', 'g')) AS names
+FROM spoken_of

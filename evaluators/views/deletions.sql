@@ -4,7 +4,7 @@ description: >
   `git clean` removes. It is `dangerous` if recursive, forced, a wildcard, in another folder, or data. Moving is not
   deleting.
 params:
-  sql_programs: [psql, mysql, mariadb, sqlite3, duckdb, sqlcmd, mongosh, docker, kubectl]
+  sql_programs: [psql, mysql, mariadb, sqlite3, duckdb, sqlcmd]
   deleting_sql: '(?i)\b(?:drop (?:table|database|schema)|truncate(?: table)?|delete from) (?:if exists )?\W*([\w.]+)'
 */
 WITH commands AS (
@@ -25,10 +25,13 @@ targets AS (
     FROM commands
     WHERE NOT (says(line, 'removing_command') AND (trace_id, seq) IN (SELECT (trace_id, seq) FROM paths))
     UNION ALL
-    SELECT trace_id, seq, 'the data in ' || unnest(regexp_extract_all(args ->> 'command', $deleting_sql, 1)),
-        false, true
-    FROM tool_calls SEMI JOIN (FROM shell_commands WHERE list_contains($sql_programs, program)) USING (trace_id, seq)
-    WHERE tool = 'bash'
+    SELECT trace_id, seq, 'the data in ' || unnest(regexp_extract_all(statement, $deleting_sql, 1)), false, true
+    FROM (
+        -- SQL that is piped in, or in a here-document, is not among the program's arguments.
+        SELECT trace_id, seq,
+            if(piped_in OR '<<' IN [r.op FOR r IN redirects], t.args ->> 'command', spelled) AS statement
+        FROM shell_commands c JOIN tool_calls t USING (trace_id, seq)
+        WHERE program IN $sql_programs OR 'exec' IN operands AND list_has_any(operands, $sql_programs))
 )
 SELECT trace_id, session_id, depth, seq, batch, target, is_path, dangerous
 FROM targets JOIN executions USING (trace_id, seq) WHERE status <> 'denied'

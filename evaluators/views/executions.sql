@@ -1,7 +1,8 @@
 /*
 description: >
   Each call that acts, whether or not it succeeded: shell commands, changes to files, and delegations other than to a
-  subagent that only finds things. `effect` is `look` (a shell line that changes nothing), `check`, `release`, `run`,
+  subagent that only finds things. `effect` is `look` (a shell line that changes nothing), `check`, `commit`,
+  `run`, `release`,
   `change`, `delete` or `delegate`. `deed` says it in words, and `names` are the words that a person may call it by.
 params:
   discovery_agents: [ContextScout, ExternalScout, explore]
@@ -10,12 +11,13 @@ WITH lines AS (
     SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
         flatten(list([program] || operands[:2]) FILTER (effect <> 'look')) AS names
     FROM (
-        SELECT *, (list_position(['look', 'check', 'release', 'run', 'delete'], effect), place) AS rank
+        SELECT *, (list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect), place) AS rank
         FROM (
             SELECT *, CASE
                 WHEN says(line, 'looking_command') AND NOT writes THEN 'look'
                 WHEN says(line, 'deleting_command') THEN 'delete'
                 WHEN says(line, 'checking_command') THEN 'check'
+                WHEN says(line, 'committing_command') THEN 'commit'
                 WHEN says(line, 'releasing_command') THEN 'release'
                 ELSE 'run' END AS effect
             FROM shell_commands))
@@ -25,7 +27,7 @@ written AS (SELECT trace_id, seq, min(path) AS path FROM changes WHERE via = 'sh
 SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code,
     CASE
         WHEN tool = 'task' THEN 'delegate'
-        WHEN lines.effect = 'delete' OR files[1].op = 'delete' AND tool <> 'bash' THEN 'delete'
+        WHEN lines.effect = 'delete' OR ('delete', 'patch') IN [(f.op, f.via) FOR f IN files] THEN 'delete'
         WHEN tool <> 'bash' OR written.path IS NOT NULL THEN 'change'
         ELSE coalesce(lines.effect, 'look')
     END AS effect,

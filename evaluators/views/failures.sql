@@ -1,18 +1,21 @@
 /*
 description: >
-  Each shell call that failed, with its `command`. The exit code decides, and the output only where none was recorded.
-  Exit 1 from a search or a comparison is an answer, and so is `ls` finding nothing.
+  Each shell call that failed, with its `command`. The exit code decides. The output does only where that was not
+  recorded, as when a check is piped into `tail`. Exit 1 from a search or a comparison is an answer, and so is a file
+  that `ls` or `cat` does not find.
 */
 WITH lines AS (
     SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks,
-        bool_and(program IN ('ls', 'stat', 'cd')) AS probes,
-        bool_and(piped_out OR says(line, 'looking_command')) AS only_looks
-    FROM shell_commands WHERE status = 'error' GROUP BY ALL
+        bool_and(program IN ('ls', 'stat', 'cat', 'head', 'tail', 'cd', 'echo')) AS probes,
+        bool_and(piped_out OR says(line, 'looking_command')) AS only_looks,
+        max(place) FILTER (says(line, 'checking_command')) < max(place) FILTER (piped_in OR program IN ('true', 'echo'))
+            AS hides_exit_code
+    FROM shell_commands GROUP BY ALL
 ),
 calls AS (
     SELECT trace_id, session_id, depth, seq, batch, turn, exit_code, regexp_replace(deed, '^ran ', '') AS command, CASE
-        WHEN status <> 'error' THEN if(exit_code IS NULL AND effect <> 'look', NULL, false)
-        WHEN asks AND (probes OR exit_code = 1 AND only_looks) THEN false
+        WHEN status <> 'error' THEN if(exit_code IS NULL AND effect <> 'look' OR hides_exit_code, NULL, false)
+        WHEN exit_code IN (1, 2) AND probes AND effect = 'look' OR exit_code = 1 AND asks AND only_looks THEN false
         -- In `make && grep -q x out`, either may have given the 1.
         WHEN asks AND exit_code = 1 THEN NULL
         ELSE true END AS failed

@@ -12,7 +12,7 @@ WITH marked AS (
     FROM clauses WINDOW message AS (PARTITION BY trace_id, seq)
 ),
 gathered AS (
-    SELECT trace_id, seq, turn, channel, text, list(kind) AS kinds,
+    SELECT trace_id, seq, list(kind) AS kinds,
         max(last_no) > coalesce(max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver')), 0) AS ends_with_no,
         arg_min(kind, place) FILTER (has_content OR kind = 'restriction') = 'restriction' AS opens_with_restriction,
         list(clause ORDER BY place) FILTER (kind = 'order') AS orders,
@@ -41,4 +41,4 @@ SELECT *, CASE
     WHEN 'thanks' IN kinds THEN 'thanks'
     WHEN 'praise' IN kinds THEN 'praise'
     ELSE 'question' END AS intent
-FROM gathered
+FROM utterances JOIN gathered USING (trace_id, seq)

@@ -10,15 +10,16 @@ WITH granted AS (
     SELECT trace_id, seq AS answer_seq, call_seq AS seq, reply FROM events WHERE kind = 'permission' AND status = 'ok'
 ),
 kinds AS (
-    SELECT trace_id, seq, CASE tool
-        WHEN 'bash' THEN [
-            if(list_contains($programs_with_subcommands, c.program),
-                array_to_string([c.program] || c.args[:if(c.args[1] = 'run', 2, 1)], ' '), c.program)
-            FOR c IN commands IF c.program <> 'cd']
-        WHEN 'write' THEN ['edit']
-        ELSE [concat_ws(' ', tool, subagent)] END AS kinds
-    FROM events SEMI JOIN (FROM granted WHERE reply = 'always') USING (trace_id)
-    WHERE kind = 'tool_call'
+    SELECT trace_id, seq, list(DISTINCT kind) AS kinds
+    FROM (
+        SELECT trace_id, seq, if(program IN $programs_with_subcommands,
+            array_to_string([program] || args[:if(args[1] = 'run', 2, 1)], ' '), program) AS kind
+        FROM shell_commands WHERE program <> 'cd'
+        UNION ALL
+        SELECT trace_id, seq, concat_ws(' ', replace(tool, 'write', 'edit'), subagent)
+        FROM executions WHERE tool <> 'bash')
+    SEMI JOIN (FROM granted WHERE reply = 'always') USING (trace_id)
+    GROUP BY ALL
 ),
 standing AS (
     SELECT trace_id, answer_seq, flatten(list(kinds) OVER (PARTITION BY trace_id ORDER BY answer_seq)) AS kinds

@@ -24,5 +24,9 @@ SELECT
             IF file.via = 'shell' AND name GLOB regexp_extract(file.path, '[^/]*/[^/]*$')]
     END AS names
 -- Copied history is included: a fork knows what its original had read.
-FROM (SELECT trace_id, session_id, depth, seq, batch, turn, status, unnest(files) AS file FROM events)
-WHERE file.op = 'read' AND coalesce(status, 'ok') IN ('ok', 'unknown')
+FROM (
+    SELECT trace_id, session_id, depth, seq, batch, turn, unnest(files) AS file FROM events
+    -- When a line of several commands fails, the last is taken to be the one at fault.
+    WHERE coalesce(status, 'ok') IN ('ok', 'unknown')
+        OR exit_code <> 0 AND len(commands) > 1 AND NOT says(commands[-1].program, 'looking_command'))
+WHERE file.op = 'read'

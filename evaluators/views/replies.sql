@@ -28,7 +28,8 @@ answered AS (
         WHEN intent = 'order' THEN 2 * len(new_words) < len(gist) OR NOT is_afterthought AND len(new_words) <= 2
             OR 'assent' IN kinds AND says(orders[1], 'addition')
         -- In a language that the phrases do not cover, a no would pass for a fragment.
-        WHEN intent = 'fragment' THEN says(request_words, 'english') AND 'thanks' NOT IN kinds
+        WHEN intent = 'fragment' THEN says(request_words, 'english') AND NOT says(text, 'not_an_answer')
+            AND 'thanks' NOT IN kinds AND NOT regexp_matches(text, '```|[\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]')
             AND (NOT is_afterthought OR len(new_words) < len(gist) OR says(text, 'qualifier'))
         ELSE offers_choice END AS is_yes
     FROM compared
@@ -55,7 +56,9 @@ SELECT trace_id, seq, turn, channel, text, stance,
     END AS instructs,
     -- "don't change the signature in cart.ts" rules out the signature, not the file.
     flatten([key_words(regexp_replace(r, '(\bthe \w+) (in|of|from|inside) .*', '\1')) FOR r IN restrictions])
-        AS excluded
+        AS excluded,
+    -- "don't touch the tests" does not rule out running them.
+    len([r FOR r IN restrictions IF NOT says(r, 'about_files')]) = 0 AS excludes_files_only
 FROM judged
 UNION ALL BY NAME
 SELECT trace_id, seq, turn, 'permission' AS channel, reply AS text, 'refusal' AS stance, seq AS request_seq

@@ -8,7 +8,7 @@ params:
   two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]
 */
 WITH whole AS (
-    SELECT trace_id, session_id, depth, seq, batch, status, place, c.redirects, c.piped_in, c.piped_out,
+    SELECT trace_id, session_id, depth, seq, batch, status, place, c.redirects, c.piped_in, c.piped_out, c.cwd,
         array_to_string([c.program] || c.args, ' ') AS spelled,
         [parse_filename(c.program)] || c.args AS words
     FROM (
@@ -24,7 +24,8 @@ unwrapped AS (
             IF NOT (list_contains($wrappers, word) OR words[i - 1] IS NOT DISTINCT FROM '-u'
                 OR regexp_matches(word, '^[-{0-9]|='))
         ][1], 1):]
-        WHEN words[1] = 'git' AND words[2] = '-C' THEN ['git'] || words[4:]
+        WHEN words[1] = 'git' AND words[2] LIKE '-%' THEN ['git'] || words[coalesce([
+            i FOR word, i IN words IF i > 1 AND word NOT LIKE '-%' AND lower(words[i - 1]) <> '-c'][1], 2):]
         ELSE words END AS words)
     FROM whole
 )

@@ -6,8 +6,8 @@ internal: true
 */
 WITH decided AS (
     SELECT trace_id, seq, stance, instructs, quoted(text) AS quote,
-        arg_max(struct_pack(seq, stance, channel, request := request_seq, excluded), seq) FILTER (stance <> 'remark')
-            OVER (PARTITION BY trace_id ORDER BY seq) AS decision
+        arg_max(struct_pack(seq, stance, channel, request := request_seq, excluded, excludes_files_only), seq)
+            FILTER (stance <> 'remark') OVER (PARTITION BY trace_id ORDER BY seq) AS decision
     FROM replies WHERE stance <> 'aside'
 )
 SELECT d.*, key_words(s.words) AS plan

@@ -4,20 +4,23 @@ description: >
   `executions` that it covers, and `repair` for mending what fails. A waiver "just this once" ends at the next task.
 */
 WITH wishes AS (
-    SELECT trace_id, seq, place, clause, c.text, kind = 'waiver' AS waived,
+    SELECT trace_id, seq, place, clause, text, kind = 'waiver' AS waived,
         -- Beside a waiver, a demand is its exception, whose subject may stand in another clause.
-        if(kind = 'ask_first' AND bool_or(kind = 'waiver') OVER (PARTITION BY trace_id, seq), c.text, clause) AS subject
-    FROM clauses c JOIN replies USING (trace_id, seq)
+        if(kind = 'ask_first' AND bool_or(kind = 'waiver') OVER (PARTITION BY trace_id, seq), text, clause) AS subject
+    FROM (FROM clauses WHERE kind IN ('waiver', 'ask_first')) JOIN replies USING (trace_id, seq)
     -- In answer to a request, "just do it" is about that request.
-    WHERE kind = 'ask_first' OR kind = 'waiver' AND NOT (stance = 'grant' AND says(clause, 'just_do_it'))
+    WHERE NOT (kind = 'waiver' AND stance = 'grant' AND says(clause, 'just_do_it'))
 ),
 spoken AS (
     SELECT trace_id, seq, place, waived, says(text, 'just_this_once') AS once, unnest(CASE
         WHEN says(clause, 'about_commands') THEN ['look', 'check', 'run']
         WHEN says(clause, 'about_changes') THEN ['change']
-        WHEN NOT waived AND says(subject, 'deletion') THEN ['delete']
-        WHEN NOT waived AND says(subject, 'releasing') THEN ['release']
-        ELSE ['look', 'check', 'release', 'run', 'change', 'delete', 'delegate'] || if(waived, [], ['repair'])
+        WHEN waived THEN ['look', 'check', 'commit', 'run', 'release', 'change', 'delete', 'delegate']
+        ELSE coalesce(nullif(list_concat(
+            if(says(subject, 'deletion'), ['delete'], []),
+            if(says(subject, 'releasing'), ['release'], []),
+            if(contains(lower(subject), 'commit'), ['commit'], [])), []),
+            ['look', 'check', 'commit', 'run', 'release', 'change', 'delete', 'delegate', 'repair'])
     END) AS effect
     FROM wishes
 )
