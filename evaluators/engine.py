@@ -1,6 +1,7 @@
-"""Runs rules and expectations over a snapshot, each as one query for all the traces of a profile."""
+"""Runs rules and expectations over a snapshot, each as one query for all the traces that it judges alike."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, get_args
 
 from evaluators.definitions import BEHAVIOR, BUILT_IN, Definition, Rulebook, Severity, blaming
@@ -10,8 +11,9 @@ from tracestore.snapshot import Snapshot
 from tracestore.sqltext import identifier, literal
 
 _TABLES = """
-    CREATE TABLE internal.judged (trace_id VARCHAR, rule VARCHAR);
-    CREATE TABLE internal.rule_verdicts (trace_id VARCHAR, rule VARCHAR, lacks VARCHAR[], applies BOOL);
+    CREATE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
+    CREATE TABLE internal.rule_verdicts (
+        trace_id VARCHAR, profile VARCHAR, rule VARCHAR, lacks VARCHAR[], applies BOOLEAN);
     CREATE TABLE internal.findings (
         trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR)"""
 
@@ -37,11 +39,12 @@ class Engine:
         self._snapshot.execute(_TABLES)
         self._assign_profiles(profile)
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
-        for number, (name,) in enumerate(used):
-            self._snapshot.focus("trace_id IN (SELECT trace_id FROM internal.profiles WHERE profile = ?)", name)
-            self._run(self._profiles[name], self._assign_rules(self._profiles[name], only))
+        groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
+        for number, group in enumerate(groups):
+            self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {_among(group)})")
+            self._run(group, {each.name: self._assign_rules(each, only) for each in group})
             if figures:
-                self.build_views("figures", self._profiles[name])
+                self.build_views("figures", group[0])
                 verb = "INSERT INTO internal.figures" if number else "CREATE TABLE internal.figures AS"
                 self._snapshot.execute(f"{verb} FROM figures")
         self._snapshot.focus()
@@ -54,9 +57,9 @@ class Engine:
     def rehearse(self) -> None:
         """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
         self._snapshot.execute(_TABLES)
-        for profile in self._profiles.values():
-            self._run(profile, list(self._rulebook.rules))
-            self.build_views("grouped_figures", profile)
+        for group in _alike(self._profiles.values(), self._rulebook.views.values()):
+            self._run(group, {each.name: list(self._rulebook.rules) for each in group})
+            self.build_views("grouped_figures", group[0])
 
     def profile(self, name: str) -> Profile:
         if name not in self._profiles:
@@ -87,74 +90,79 @@ class Engine:
         )
 
     def _assign_rules(self, profile: Profile, only: Sequence[str]) -> list[str]:
-        """Note which rules judge each trace in scope, and return them all."""
+        """Note which rules judge each trace of `profile`, and return them all."""
         self._snapshot.execute(
             """
             INSERT INTO internal.judged
-            SELECT DISTINCT trace_id, rule FROM (
+            SELECT DISTINCT trace_id, profile, rule FROM (
                 SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM internal.scope
                 UNION ALL
                 SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || [$3]) FROM cases WHERE NOT $2
-            ) LEFT JOIN cases USING (trace_id)
-            WHERE if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
+            ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
+            WHERE profile = $4 AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
             list(only or profile.rules),
             bool(only),
             BEHAVIOR,
+            profile.name,
         )
-        query = "SELECT DISTINCT rule FROM internal.judged SEMI JOIN internal.scope USING (trace_id) ORDER BY 1"
-        return [name for (name,) in self._snapshot.rows(query)]
+        query = "SELECT DISTINCT rule FROM internal.judged WHERE profile = ?"
+        return [name for (name,) in self._snapshot.rows(query, profile.name)]
 
-    def _run(self, profile: Profile, names: list[str]) -> None:
+    def _run(self, group: list[Profile], rules: dict[str, list[str]]) -> None:
+        """`group` are profiles that can share their views, and `rules` says which rules each of them runs."""
         self._built.clear()
-        shared = {
-            name: value for view in self._rulebook.views.values() for name, value in profile.values_for(view).items()
-        }
+        views = self._rulebook.views.values()
+        shared = {name: value for view in views for name, value in group[0].values_for(view).items()}
         self._set(shared)
-        for rule in (self._rulebook.rules[name] for name in names if name != BEHAVIOR):
-            own = profile.values_for(rule)
-            self._run_rule(rule, profile, own)
-            for name in own:  # or a later rule that forgot to declare it would work by luck
-                self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
-            self._set({name: shared[name] for name in own.keys() & shared.keys()})
-        for expectation in self._rulebook.expectations if BEHAVIOR in names else ():
-            self.build_views(expectation.query, profile)
-            with blaming(expectation.path):
-                self._collect(expectation, BEHAVIOR, "FROM internal.judged")
+        for rule in self._rulebook.rules.values():
+            for profiles in _alike((each for each in group if rule.name in rules[each.name]), [rule]):
+                self._run_rule(rule, profiles)
+                for name in rule.header.params:  # or a later rule that forgot to declare it would work by luck
+                    self._snapshot.execute(f"RESET VARIABLE {identifier(name)}")
+                self._set({name: shared[name] for name in shared.keys() & rule.header.params})
+        if any(BEHAVIOR in names for names in rules.values()):
+            for expectation in self._rulebook.expectations:
+                self.build_views(expectation.query, group[0])
+                with blaming(expectation.path):
+                    self._collect(expectation, BEHAVIOR, f"internal.judged WHERE {_among(group)}")
 
-    def _run_rule(self, rule: Definition, profile: Profile, params: dict[str, Any]) -> None:
+    def _run_rule(self, rule: Definition, profiles: list[Profile]) -> None:
+        profile = profiles[0]
+        chosen = profile.params.keys() & rule.header.params
         self.build_views(rule.applies or "", profile)
-        with blaming(rule.path, profile.params.keys() & params):
-            self._set(params)
-            applies = self._find_applicable(rule)
-        # Only a built-in rule is skipped: a user's broken query must fail whether or not it applies today.
-        if not applies and rule.path.is_relative_to(BUILT_IN):
+        with blaming(rule.path, chosen):
+            self._set(profile.values_for(rule))
+            applies = self._find_applicable(rule, profiles)
+        # What the user wrote or set must fail if it is broken, whether or not it applies today.
+        if not applies and not chosen and rule.path.is_relative_to(BUILT_IN):
             return
         self.build_views(rule.query, profile)
-        with blaming(rule.path, profile.params.keys() & params):
-            self._set(params)
+        with blaming(rule.path, chosen):
+            self._set(profile.values_for(rule))
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
-            sound = "FROM (FROM internal.rule_verdicts WHERE applies AND list_has_all(['subagents'], lacks))"
-            self._collect(rule, rule.name, sound)
+            sound = f"{_among(profiles)} AND applies AND list_has_all(['subagents'], lacks)"
+            self._collect(rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
             query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
             [(odd,)] = self._snapshot.rows(query, rule.name, [*get_args(Severity), "unknown"])
             if odd is not None:
                 raise QueryError(f"'{odd}' is not a severity.", "Use error, warning, info or unknown.")
 
-    def _find_applicable(self, rule: Definition) -> bool:
-        """Note whether `rule` applies to each trace in scope, and what its source lacks. True if it applies to any."""
+    def _find_applicable(self, rule: Definition, profiles: list[Profile]) -> bool:
+        """Note whether `rule` applies to each trace, and what the trace's source lacks. True if it applies to any."""
         applies = "true"
         if rule.applies:
             self._columns(rule.applies, "`applies`")
             applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
         needs = f"[{', '.join(map(literal, rule.header.needs))}]::VARCHAR[]"
-        judged = f"JOIN internal.scope USING (trace_id) WHERE rule = {literal(rule.name)}"
+        judged = f"rule = {literal(rule.name)} AND {_among(profiles)}"
         self._snapshot.execute(f"""
             INSERT INTO internal.rule_verdicts
-            SELECT trace_id, rule, list_intersect(blind_spots, {needs}), {applies} FROM internal.judged {judged}""")
-        return bool(self._snapshot.rows(f"SELECT 1 FROM internal.rule_verdicts {judged} AND applies LIMIT 1"))
+            SELECT trace_id, profile, rule, list_intersect(blind_spots, {needs}), {applies}
+            FROM internal.judged JOIN internal.scope USING (trace_id) WHERE {judged}""")
+        return bool(self._snapshot.rows(f"SELECT 1 FROM internal.rule_verdicts WHERE {judged} AND applies LIMIT 1"))
 
     def _collect(self, definition: Definition, rule: str, judged: str) -> None:
-        """Keep the rows of `definition` for those traces in scope that the query `judged` lists under `rule`."""
+        """Keep the rows of `definition` for the traces that `judged`, a table and a condition, lists under `rule`."""
         present = self._columns(definition.query, "The query")
         defaults = {
             "type": literal(definition.name),
@@ -168,7 +176,7 @@ class Engine:
         self._snapshot.execute(
             f"INSERT INTO internal.findings SELECT found.trace_id, {literal(rule)}, {', '.join(values)} "
             f"FROM {definition.query} found WHERE found.trace_id::VARCHAR IN "
-            f"(SELECT trace_id {judged} SEMI JOIN internal.scope USING (trace_id) WHERE rule = {literal(rule)})"
+            f"(SELECT trace_id FROM {judged} AND rule = {literal(rule)})"
         )
 
     def _columns(self, query: str, what: str) -> set[str]:
@@ -180,3 +188,15 @@ class Engine:
     def _set(self, values: dict[str, Any]) -> None:
         for name, value in values.items():
             self._snapshot.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
+
+
+def _alike(profiles: Iterable[Profile], definitions: Collection[Definition]) -> list[list[Profile]]:
+    """The profiles in groups that give `definitions` the same parameters."""
+    groups: dict[str, list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        groups[repr([profile.values_for(definition) for definition in definitions])].append(profile)
+    return list(groups.values())
+
+
+def _among(profiles: list[Profile]) -> str:
+    return f"profile IN ({', '.join(literal(profile.name) for profile in profiles)})"

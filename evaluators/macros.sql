@@ -32,7 +32,7 @@ CREATE MACRO key_words(text) AS [
         || 'should will shall may let me my all any as by from up if go again too away one', ' ')];
 
 CREATE MACRO has_word(text, stem) AS
-    contains(regexp_replace(' ' || text, '[^\w.~-]', ' ', 'g'), ' ' || parse_filename(stem));
+    len([c FOR c IN [' ', '`', '/', '(', e'\n'] IF contains(' ' || text, c || parse_filename(stem))]) > 0;
 
 CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|[^\s.]\.[a-z]|\s\.\w|`|\w_\w');
 

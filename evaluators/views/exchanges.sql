@@ -14,7 +14,8 @@ SELECT i.*, said.seq AS said_seq, request_seq, request.asks, request.offers_choi
     is_undone AND request_seq > coalesce(max(i.seq) FILTER (intent <> 'question') OVER earlier, -1) AS is_open,
     -- "Done. Want tests too?" is often passed over for a new task; a plan seldom is.
     (acted.turn = request.turn AND acted.status <> 'error' AND acted.effect <> 'look') IS TRUE AS is_afterthought,
-    CASE WHEN NOT is_open THEN (acted.seq > said.seq OR says(said.words, 'work_remains')) IS TRUE END AS work_remains
+    CASE WHEN NOT is_open AND orders IS NULL
+        THEN (acted.seq > said.seq OR says(said.words, 'work_remains')) IS TRUE END AS work_remains
 FROM intents i
 ASOF LEFT JOIN said ON said.trace_id = i.trace_id AND said.seq <= i.seq
 ASOF LEFT JOIN (FROM executions WHERE status <> 'denied') acted ON acted.trace_id = i.trace_id AND acted.seq < i.seq

@@ -5,8 +5,8 @@ description: >
   `anything` where they say what to do next. `excluded` holds the stems of the words for what they ruled out.
 */
 WITH compared AS (
-    SELECT *, CASE WHEN is_undone AND asks THEN [word FOR word IN gist IF NOT has_word(request_words, word)] END
-        AS new_words
+    SELECT *, CASE WHEN is_undone AND asks AND len(gist) > 0
+        THEN [word FOR word IN gist IF NOT has_word(request_words, word)] END AS new_words
     FROM exchanges
 ),
 -- People mark a no, a doubt and a change of subject. A yes often goes unmarked: "make it 25", "at the bottom".
