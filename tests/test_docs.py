@@ -3,6 +3,7 @@
 import re
 import shlex
 
+import accuracy
 import duckdb
 import make_docs
 import pytest
@@ -25,6 +26,10 @@ def blocks(page, language):
 @pytest.mark.parametrize("name", make_docs.PAGES)
 def test_generated_pages_are_current(name):
     assert (ROOT / "docs" / name).read_text() == make_docs.PAGES[name](), "run `make docs`"
+
+
+def test_the_stated_accuracy_is_current():
+    assert accuracy.table() in (ROOT / "docs/accuracy.md").read_text(), "copy in what `make accuracy` prints"
 
 
 def test_the_public_names_are_documented():
