@@ -119,6 +119,11 @@ def test_files_that_a_case_names_replace_the_standard(trace):
     ]
 
 
+def test_a_rule_answers_to_its_older_name(trace):
+    result = judged(trace, {"expectedViolations": {"rule": "confirm-cleanup", "shouldViolate": True}}, bash("rm a"))
+    assert (result["verdict"], types(result)) == ("pass", ["cleanup-without-approval"])
+
+
 def test_a_case_can_switch_rules_off(trace):
     case = {"behavior": {"requiresContext": False, "requiresApproval": False}}
     result = judged(trace, case, read("a.ts"), write("a.ts"), agent="openagent")

@@ -17,6 +17,10 @@ from tracestore.cases import Case, load_case
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+def prose(page):
+    return re.sub(r"`[^`\n]+`", "code", page.read_text())
+
+
 def blocks(page, language):
     found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
     assert found
@@ -39,8 +43,7 @@ def test_the_public_names_are_documented():
 
 def test_links_lead_somewhere_and_every_page_is_listed():
     targets = {
-        page: {page.parent / link for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text())}
-        for page in PAGES
+        page: {page.parent / link for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose(page))} for page in PAGES
     }
     assert [link for links in targets.values() for link in links if not link.exists()] == []
     assert targets[PAGES[0]] >= set(PAGES[1:])

@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.examples import CODE_STANDARD, OPENCODE, bash, read, user, write, written
+from tests.examples import CODE_STANDARD, OPENCODE, ROOT, bash, read, user, write, written
 
 NO_BASH = "SELECT trace_id, seq FROM tool_calls WHERE tool = 'bash'"
 
@@ -59,8 +59,7 @@ def test_a_rule_answers_pass_violate_not_applicable_or_unknown(trace):
 
 def test_later_folders_replace_rules_and_views(trace):
     trace.add(written("t", user("No need to ask."), read("a.ts"), write("a.ts")))
-    columns = "*, 'code' AS work, 'write' AS op, '' AS path, '' AS via"
-    trace.write("no-changes/views/changes.sql", f"SELECT {columns} FROM events LIMIT 0")
+    trace.write("no-changes/views/changes.sql", (ROOT / "evaluators/views/changes.sql").read_text() + "LIMIT 0")
     assert trace.results("--rules-dir", "no-changes")["t"]["rules"]["context-loading"] == "n/a"
     trace.write("evals/rules/context-loading.sql", NO_BASH)
     assert trace.results()["t"]["verdict"] == "pass"

@@ -92,8 +92,8 @@ def _trace_lines(trace: TraceResult, everything: bool) -> Iterator[str]:
     shown = trace.violations
     if not everything and len(shown) > _MOST_VIOLATIONS:
         firsts = {violation.rule: violation for violation in reversed(shown)}
-        shown = sorted(shown, key=lambda v: (v.expected or v.severity != "error", v is not firsts[v.rule]))
-        shown = shown[:_MOST_VIOLATIONS]
+        ranked = sorted(shown, key=lambda v: (v.expected or v.severity != "error", v is not firsts[v.rule]))
+        shown = sorted(ranked[:_MOST_VIOLATIONS], key=shown.index)
     for violation in shown:
         yield f"      {'' if violation.seq is None else f'#{violation.seq} '}{describe(violation)}"
     if more := len(trace.violations) - len(shown):

@@ -52,6 +52,11 @@ class ExpectedViolation(CamelCaseModel):
     severity: Literal["error", "warning", "info"] | None = None
     description: str | None = None
 
+    @field_validator("rule")
+    @classmethod
+    def _accept_older_name(cls, rule: str) -> str:
+        return "cleanup-confirmation" if rule == "confirm-cleanup" else rule
+
 
 class ApprovalStrategy(CamelCaseModel):
     type: Literal["auto-approve", "auto-deny"] = "auto-approve"
