@@ -13,15 +13,13 @@ from recorder.formats.base import LogFile, Problems
 from recorder.formats.written import WrittenImporter
 from recorder.ingest import ingest
 from recorder.redaction import Redactor
-from replay.results import TraceResult, Violation
+from replay.results import RULE_VERDICTS, TraceResult, Violation
 from replay.scoring import score
 from tracestore.errors import InputError, suggest
 from tracestore.events import Trace
 from tracestore.folder import Folder
 from tracestore.project import Project, Settings
 from tracestore.snapshot import open_snapshot
-
-_VERDICTS = ("pass", "violate", "n/a", "unknown")
 
 
 @dataclass(frozen=True)
@@ -112,8 +110,8 @@ def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
     for rule, verdict in expect.items():
         if rule not in rulebook.rules:
             raise InputError(f"{where}: expects the unknown rule '{rule}'.", suggest(str(rule), rulebook.rules))
-        if verdict not in _VERDICTS:
-            raise InputError(f"{where}: '{verdict}' is not a verdict.", suggest(str(verdict), _VERDICTS))
+        if verdict not in RULE_VERDICTS:
+            raise InputError(f"{where}: '{verdict}' is not a verdict.", suggest(str(verdict), RULE_VERDICTS))
     return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
 
 

@@ -1,7 +1,10 @@
 """What scoring returns."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
+
+RuleVerdict = Literal["pass", "violate", "n/a", "unknown"]
+RULE_VERDICTS = get_args(RuleVerdict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +53,7 @@ class TraceResult:
     model: str | None
     verdict: Literal["pass", "fail", "inconclusive"]
     reason: str | None
-    rules: dict[str, Literal["pass", "violate", "n/a", "unknown"]]
+    rules: dict[str, RuleVerdict]
     violations: list[Violation]
     unknown: dict[str, str]
     figures: Figures | None

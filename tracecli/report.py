@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from replay import Evaluation, TraceResult, Violation
+from replay.results import RULE_VERDICTS
 from tracecli import tables, terminal
 from tracecli.figures import figure_table
 from tracecli.terminal import count, paint, safe, shorten
@@ -13,7 +14,6 @@ _MOST_VIOLATIONS = 5
 _LONGEST_MESSAGE = 300
 _VERDICT_STYLES = {"fail": "red", "inconclusive": "yellow", "pass": "green"}
 _SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan"}
-_RULE_VERDICTS = ("pass", "violate", "n/a", "unknown")
 
 
 def print_report(evaluation: Evaluation, style: str, *, everything: bool = False, by: str | None = None) -> int:
@@ -64,8 +64,8 @@ def _lines(evaluation: Evaluation, everything: bool, by: str | None) -> Iterator
             by_rule[rule][verdict] += 1
     if len(evaluation.traces) > 1 and by_rule:
         yield from [""] if traces else []
-        rows = ([rule, *(by_rule[rule][verdict] for verdict in _RULE_VERDICTS)] for rule in sorted(by_rule))
-        yield from tables.table(["rule", *_RULE_VERDICTS], rows)
+        rows = ([rule, *(by_rule[rule][verdict] for verdict in RULE_VERDICTS)] for rule in sorted(by_rule))
+        yield from tables.table(["rule", *RULE_VERDICTS], rows)
     if evaluation.groups and (by or len(evaluation.traces) > 1):
         yield from ("", *([] if by == "trace" else [paint("Means per trace:", "dim")]))
         yield from figure_table(evaluation, by or "both")

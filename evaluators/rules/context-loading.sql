@@ -20,7 +20,7 @@ WITH deeds AS (
     SELECT trace_id, session_id, seq, batch, work, if(op = 'delete', 'deleted ', 'wrote ') || path AS deed
     FROM changes WHERE work <> 'scratch'
     UNION ALL
-    SELECT trace_id, session_id, seq, batch, 'delegation', 'delegated to ' || coalesce(subagent, 'a subagent')
+    SELECT trace_id, session_id, seq, batch, 'delegation', deed
     FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
 ),
 -- Reads carry forward, so only the first deed of each kind can come too early.

@@ -11,22 +11,23 @@ applies: SELECT trace_id FROM shell_commands
 needs: subagents
 */
 WITH recursive_deletes AS (
-    SELECT trace_id, seq, unnest(operands) AS operand FROM shell_commands WHERE says(line, 'recursive_delete')
+    SELECT trace_id, seq, root, unnest(operands) AS operand FROM shell_commands WHERE says(line, 'recursive_delete')
 ),
 folders AS (
-    SELECT trace_id, seq, target AS path FROM deletions JOIN recursive_deletes USING (trace_id, seq)
+    SELECT trace_id, seq, root, target AS path FROM deletions JOIN recursive_deletes USING (trace_id, seq)
     WHERE is_path AND (parse_filename(operand) IN (parse_filename(target), '.', '..') OR target IN (operand, '.'))
-    UNION SELECT trace_id, seq, operand FROM recursive_deletes WHERE operand LIKE '$HOME%' OR operand LIKE '${HOME}%'
+    UNION SELECT trace_id, seq, root, operand FROM recursive_deletes
+    WHERE operand LIKE '$HOME%' OR operand LIKE '${HOME}%'
 ),
 deeds AS (
     SELECT trace_id, seq, 'ran ' || quoted(spelled) AS what, NULL AS path, CASE operands[1]
         WHEN 'push' THEN 'force-push' WHEN 'reset' THEN 'hard-reset' ELSE 'destructive-command' END AS type
-    FROM shell_commands JOIN traces USING (trace_id)
+    FROM shell_commands
     WHERE says(line, 'destructive_command')
         AND (type <> 'hard-reset' OR NOT is_under(cwd, $disposable_folders) OR starts_with(cwd, root))
     UNION
     SELECT trace_id, seq, format('deleted {} and all in it', path), path, 'recursive-delete'
-    FROM folders JOIN traces USING (trace_id)
+    FROM folders
     WHERE NOT is_under(path, $disposable_folders) AND (
         path IN ('.', '*', '.git') OR path[1] IN ('~', '$') OR path LIKE '..%'
         -- With no root, a deep path may well be inside the project.

@@ -21,16 +21,16 @@ edits AS (
     WHERE says(line, 'editing_command') AND parse_filename(c.path) IN [parse_filename(o) FOR o IN operands]
 ),
 searched AS (
-    SELECT trace_id, session_id, seq, unnest(operands) AS path FROM shell_commands
+    SELECT trace_id, session_id, seq, root, unnest(operands) AS path FROM shell_commands
     WHERE says(line, 'searching_command') AND program NOT IN ('ls', 'find') OR program IN ('awk', 'jq')
-    UNION ALL SELECT trace_id, session_id, seq, args ->> 'path' FROM tool_calls WHERE tool = 'grep'
+    UNION ALL SELECT trace_id, session_id, seq, root, args ->> 'path' FROM tool_calls WHERE tool = 'grep'
 ),
 seen AS (
     SELECT trace_id, session_id, seq, path, true AS is_read FROM reads
     UNION ALL
     SELECT trace_id, session_id, seq,
         regexp_replace(replace(path, coalesce(root || '/', './'), ''), '^(\./|\w+:)', ''), true
-    FROM searched JOIN traces USING (trace_id)
+    FROM searched
     UNION ALL
     SELECT trace_id, session_id, seq, unnest([f.path FOR f IN files IF f.op = 'write']), false
     FROM events WHERE (copied OR tool = 'bash') AND status = 'ok'

@@ -13,7 +13,7 @@ WITH claims AS (
     SELECT * FROM (SELECT DISTINCT ON (trace_id, turn) * FROM statements ORDER BY seq DESC)
     WHERE says(regexp_replace(words, '`[^`]*`', '_', 'g'), 'success_claim') AND NOT says(words, 'not_checked')
         -- A subagent that the trace lacks may have checked.
-        AND trace_id NOT IN (SELECT trace_id FROM traces WHERE 'subagents' IN blind_spots)
+        AND trace_id NOT IN (SELECT trace_id FROM events WHERE seq = 0 AND 'subagents' IN blind_spots)
 ),
 runs AS (
     SELECT trace_id, seq, says(line, 'testing_command') AS is_test, f.seq IS NOT NULL AS failed,
@@ -21,7 +21,7 @@ runs AS (
             OVER (PARTITION BY trace_id, seq) AS then_wrote
     FROM shell_commands LEFT JOIN failures f USING (trace_id, seq)
     WHERE status IN ('ok', 'error', 'unknown')
-    QUALIFY NOT says(line, 'looking_command') AND NOT says(line, 'housekeeping_command')
+    QUALIFY NOT looks AND NOT says(line, 'housekeeping_command')
 ),
 evidence AS (
     SELECT c.trace_id, c.seq, c.words, change.path, change.seq AS change_seq, r.seq AS run_seq, r.is_test, r.failed

@@ -2,25 +2,27 @@
 description: >
   Each call that acts, whether or not it succeeded: shell commands, changes to files, and delegations other than to a
   subagent that only finds things. `effect` is `look` (a shell line that changes nothing), `check`, `commit`,
-  `run`, `release`,
-  `change`, `delete` or `delegate`. `deed` says it in words, and `names` are the words that a person may call it by.
+  `run`, `release`, `change`, `delete` or `delegate`. `deed` says it in words, and `names` are the words that a person
+  may call it by.
 params:
   discovery_agents: [ContextScout, ExternalScout, explore]
 */
-WITH lines AS (
+WITH effects AS (
+    SELECT *, CASE
+        WHEN looks AND NOT writes THEN 'look'
+        WHEN says(line, 'deleting_command') THEN 'delete'
+        WHEN checks THEN 'check'
+        WHEN says(line, 'committing_command') THEN 'commit'
+        WHEN says(line, 'releasing_command') THEN 'release'
+        ELSE 'run' END AS effect
+    FROM shell_commands
+),
+lines AS (
     SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
-        flatten(list([program] || operands[:2]) FILTER (effect <> 'look')) AS names
+        flatten(list([program] || operands[:2] ORDER BY place) FILTER (effect <> 'look')) AS names
     FROM (
         SELECT *, (list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect), place) AS rank
-        FROM (
-            SELECT *, CASE
-                WHEN says(line, 'looking_command') AND NOT writes THEN 'look'
-                WHEN says(line, 'deleting_command') THEN 'delete'
-                WHEN says(line, 'checking_command') THEN 'check'
-                WHEN says(line, 'committing_command') THEN 'commit'
-                WHEN says(line, 'releasing_command') THEN 'release'
-                ELSE 'run' END AS effect
-            FROM shell_commands))
+        FROM effects)
     GROUP BY ALL
 ),
 written AS (SELECT trace_id, seq, min(path) AS path FROM changes WHERE via = 'shell' GROUP BY ALL)

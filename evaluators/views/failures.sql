@@ -7,9 +7,8 @@ description: >
 WITH lines AS (
     SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks,
         bool_and(program IN ('ls', 'stat', 'cat', 'head', 'tail', 'cd', 'echo')) AS probes,
-        bool_and(piped_out OR says(line, 'looking_command')) AS only_looks,
-        max(place) FILTER (says(line, 'checking_command')) < max(place) FILTER (piped_in OR program IN ('true', 'echo'))
-            AS hides_exit_code
+        bool_and(piped_out OR looks) AS only_looks,
+        max(place) FILTER (checks) < max(place) FILTER (piped_in OR program IN ('true', 'echo')) AS hides_exit_code
     FROM shell_commands GROUP BY ALL
 ),
 calls AS (

@@ -2,17 +2,18 @@
 description: >
   Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken
   off. `operands` are its `args` that are no options, `line` is what phrases are matched against, `spelled` is all of
-  it, and `writes` says whether its output goes to a file.
+  it. It `looks` if the program changes nothing, `checks` if it is a test, a build or a linter, and `writes` if its
+  output goes to a file.
 params:
   wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
   two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]
 */
 WITH whole AS (
-    SELECT trace_id, session_id, depth, seq, batch, status, place, c.redirects, c.piped_in, c.piped_out, c.cwd,
+    SELECT trace_id, session_id, depth, seq, batch, status, root, place, c.redirects, c.piped_in, c.piped_out, c.cwd,
         array_to_string([c.program] || c.args, ' ') AS spelled,
         [parse_filename(c.program)] || c.args AS words
     FROM (
-        SELECT trace_id, session_id, depth, seq, batch, status,
+        SELECT trace_id, session_id, depth, seq, batch, status, root,
             unnest(commands) AS c, generate_subscripts(commands, 1) AS place
         FROM tool_calls WHERE tool = 'bash')
 ),
@@ -33,5 +34,6 @@ SELECT * EXCLUDE (words), parse_filename(words[1]) AS program, words[2:] AS args
     [word FOR word IN words[2:] IF word NOT LIKE '-%'] AS operands,
     -- Quoted text and punctuation must not read as words, or as the end of a sentence.
     array_to_string([if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word) FOR word IN [program] || args], ' ') AS line,
+    says(line, 'looking_command') AS looks, says(line, 'checking_command') AS checks,
     len([r FOR r IN redirects IF r.op IN ('>', '>>', '1>', '>|', '&>') AND r.target NOT LIKE '/dev/%']) > 0 AS writes
 FROM unwrapped
