@@ -93,10 +93,9 @@ class Rulebook:
         built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))
         return cls(rules, views, expectations, phrasebook, folders, built_in)
 
-    def require(self, name: str) -> Definition:
-        if name not in self.rules:
-            raise InputError(f"There is no rule '{name}'.", suggest(name, self.rules))
-        return self.rules[name]
+    def require(self, name: str, *also_known: str) -> None:
+        if name not in (known := [*self.rules, *also_known]):
+            raise InputError(f"There is no rule '{name}'.", suggest(name, known))
 
     def views_used_by(self, query: str) -> list[Definition]:
         """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""

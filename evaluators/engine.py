@@ -34,8 +34,8 @@ class Engine:
 
         `only` replaces each profile's rules, and `profile` each agent's.
         """
-        for name in set(only) - {BEHAVIOR}:
-            self._rulebook.require(name)
+        for name in only:
+            self._rulebook.require(name, BEHAVIOR)
         self._snapshot.execute(_TABLES)
         self._assign_profiles(profile)
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")

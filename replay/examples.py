@@ -53,7 +53,8 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
             file = Path(target)
             chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else _read(file, rulebook)
         else:
-            chosen += examples_beside(rulebook, [rulebook.require(target).name])
+            rulebook.require(target)
+            chosen += examples_beside(rulebook, [target])
         if not any(example.file.stem == Path(target).stem or target in example.expect for example in chosen):
             raise InputError(f"{target} has no examples.", "Write some in NAME.yaml, beside NAME.sql.")
     return chosen

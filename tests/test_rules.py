@@ -127,6 +127,7 @@ def test_a_broken_rule_is_an_error_that_names_it(trace, text, message):
     ("arguments", "settings", "message"),
     [
         (["--rule", "context-loadng"], {}, "Did you mean 'context-loading'?"),
+        (["--rule", "behaviour"], {}, "Did you mean 'behavior'?"),
         (["--profile", "openagnet"], {}, "Did you mean 'openagent'?"),
         (["--rules-dir", "nowhere"], {}, "There is no rule in nowhere"),
         ([], {"profiles": {"p": {"rules": "nope"}}}, "unknown rule 'nope'"),
