@@ -1,76 +1,73 @@
 """The cases of the selected traces, as they are now, in a form that SQL can join."""
 
 import json
-from typing import Any
+import os
+from dataclasses import asdict, is_dataclass
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from evaluators.definitions import Rulebook
-from tracestore.cases import Case, load_case
+from evaluators.demands import Demands
+from tracestore.cases.casebook import Casebook, CaseEntry, NoSuchCaseError, file_of
 from tracestore.errors import InputError, suggest
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
 
-_COLUMNS = {
-    "case_path": "VARCHAR",
-    "problem": "VARCHAR",
-    "prompts_hash": "VARCHAR",
-    "must_use_tools": ["VARCHAR"],
-    "must_not_use_tools": ["VARCHAR"],
-    "min_tool_calls": "HUGEINT",
-    "max_tool_calls": "HUGEINT",
-    "requires_approval": "BOOLEAN",
-    "requires_context": "BOOLEAN",
-    "expected_context_files": ["VARCHAR"],
-    "context_turns": [{"turn": "INTEGER", "files": ["VARCHAR"]}],
-    "expected_violations": [{"rule": "VARCHAR", "should_violate": "BOOLEAN"}],
-    "rules_off": ["VARCHAR"],
-}
+_SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
+_MISSING = "its case file is missing"
 
 
-def check_rules_exist(case: Case, name: str, rulebook: Rulebook) -> None:
-    for expected in case.expected_violations:
+class CaseProblems(NamedTuple):
+    errors: list[str]
+    warnings: list[str]
+
+
+def check_rules_exist(entry: CaseEntry, rulebook: Rulebook) -> None:
+    for location, expected in entry.case.named_violations:
         if expected.rule not in rulebook.rules:
-            cause = f"{name}: expectedViolations names the unknown rule '{expected.rule}'."
-            raise InputError(cause, suggest(expected.rule, rulebook.rules))
+            cause = f"{entry.place(*location, 'rule')}: there is no rule '{expected.rule}'."
+            raise InputError(f"{cause} {suggest(expected.rule, rulebook.rules)}")
 
 
-def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> list[str]:
-    """Make `internal.cases`, a row for each file, and the view `cases`, a row for each trace whose case can judge it.
+def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseProblems:
+    """Make `internal.cases`, a row for each case, and the view `cases`, a row for each trace whose case can judge it.
 
-    Returns what is wrong with the broken files. They do not stop the others.
+    Broken files do not stop the others.
     """
+    casebook, problems = Casebook(project), CaseProblems([], [])
     rows: list[dict[str, Any]] = []
-    errors = []
     for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"):
-        row: dict[str, Any] = {"problem": "its case file is missing"}
-        if (project.root / name).exists():
+        row: dict[str, Any] = {"problem": _MISSING}
+        if os.path.exists(file_of(project.root / name)):
             try:
-                case = load_case(project.root / name, name)
-                check_rules_exist(case, name, rulebook)
-                row = _row(case)
+                entry = casebook.case(project.root / name)
+                check_rules_exist(entry, rulebook)
+                demands = Demands.of(entry, project.agents)
+                demands.rules_on = [rule for rule in demands.rules_on if rule in rulebook.rules]
+                problems.warnings.extend(demands.unchecked)
+                row = asdict(demands)
+            except NoSuchCaseError:
+                row = {"problem": "its case is no longer in the file"}
             except InputError as error:
                 row = {"problem": "its case file is broken"}
-                errors.append(str(error))
+                problems.errors.extend([] if str(error) in problems.errors else [str(error)])
         rows.append(row | {"case_path": name})
 
-    query = f"SELECT unnest(from_json(?, '{json.dumps([_COLUMNS])}'), max_depth := 2)"
+    columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Demands)
+    query = f"SELECT unnest(from_json(?, '{json.dumps([columns])}'), max_depth := 2)"
     snapshot.execute(f"CREATE TABLE internal.cases AS {query}", json.dumps(rows))
+    # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
     snapshot.execute("""
-        CREATE VIEW cases AS SELECT trace_id, blind_spots, c.* EXCLUDE (problem, prompts_hash)
+        CREATE VIEW cases AS
+        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
+            (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
         FROM internal.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
-    return errors
+    return problems
 
 
-def _row(case: Case) -> dict[str, Any]:
-    behavior = case.behavior
-    switches = {"context-loading": behavior.requires_context, "approval-gate": behavior.requires_approval}
-    awaited = {expected.rule for expected in case.expected_violations if expected.should_violate}
-    return behavior.model_dump() | {
-        "prompts_hash": case.prompts_hash,
-        "context_turns": [
-            {"turn": number, "files": [turn.context_file] if turn.context_file else []}
-            for number, turn in enumerate(case.turns, 1)
-            if turn.expect_context or (turn.context_file and turn.expect_context is None)
-        ],
-        "expected_violations": [expected.model_dump() for expected in case.expected_violations],
-        "rules_off": [rule for rule, required in switches.items() if required is False and rule not in awaited],
-    }
+def _structure(annotation: Any) -> Any:
+    """A type as DuckDB's `from_json` wants it."""
+    if is_dataclass(annotation):
+        return {name: _structure(hint) for name, hint in get_type_hints(annotation).items()}
+    if arguments := get_args(annotation):
+        return [_structure(arguments[0])] if get_origin(annotation) is list else _structure(arguments[0])
+    return _SQL_TYPES[annotation]

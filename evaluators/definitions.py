@@ -13,10 +13,10 @@ from evaluators.phrasebook import Phrasebook
 from tracestore import yamlfile
 from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
+from tracestore.models import Model, OneOrMore
 from tracestore.project import SETTINGS_FILE, Project
 from tracestore.sqltext import subquery
 from tracestore.textfile import read_text
-from tracestore.yamlfile import Model, OneOrMore
 
 BEHAVIOR = "behavior"  # what the expectations of a case are reported under
 BUILT_IN = Path(__file__).parent

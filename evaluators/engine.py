@@ -97,7 +97,8 @@ class Engine:
             SELECT DISTINCT trace_id, profile, rule FROM (
                 SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM internal.scope
                 UNION ALL
-                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || [$3]) FROM cases WHERE NOT $2
+                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || [$3])
+                FROM cases WHERE NOT $2
             ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
             WHERE profile = $4 AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
             list(only or profile.rules),
@@ -122,9 +123,10 @@ class Engine:
                 self._set({name: shared[name] for name in shared.keys() & rule.header.params})
         if any(BEHAVIOR in names for names in rules.values()):
             for expectation in self._rulebook.expectations:
-                self.build_views(expectation.query, group[0])
-                with blaming(expectation.path):
-                    self._collect(expectation, BEHAVIOR, f"internal.judged WHERE {_among(group)}")
+                if self._snapshot.rows(f"FROM {expectation.applies} LIMIT 1"):
+                    self.build_views(expectation.query, group[0])
+                    with blaming(expectation.path):
+                        self._collect(expectation, BEHAVIOR, f"internal.judged WHERE {_among(group)}")
 
     def _run_rule(self, rule: Definition, profiles: list[Profile]) -> None:
         profile = profiles[0]

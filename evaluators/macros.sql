@@ -46,3 +46,5 @@ CREATE MACRO names_path(names, path) AS len([
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';
+
+CREATE MACRO listed(texts) AS array_to_string(texts, ', ');

@@ -12,7 +12,7 @@ from recorder.formats.written import WrittenImporter
 from recorder.ingest import ingest
 from recorder.recovery import recover
 from recorder.redaction import Redactor
-from tracestore.cases import load_case
+from tracestore.cases.casebook import Casebook
 from tracestore.events import Trace
 from tracestore.folder import Folder
 from tracestore.project import Project
@@ -36,7 +36,8 @@ def import_logs(
 ) -> Imported:
     result = Imported()
     redactor = Redactor(project.settings.redact, os.environ)
-    tie = (project.relative(case), load_case(case).prompts_hash) if case else (None, None)
+    entry = Casebook(project).case(case) if case else None
+    tie = (entry.name, entry.case.prompts_hash) if entry else (None, None)
     importers: list[Importer] = [OpenCodeImporter(result.problems), WrittenImporter(result.problems)]
     for path in dict.fromkeys(paths):
         problems_before = len(result.problems)

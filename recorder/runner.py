@@ -1,160 +1,145 @@
-"""`trace record`: runs cases on a live OpenCode, and stores their traces."""
+"""`trace record`: works through many jobs, and decides what a failure of one means for the others."""
 
-import os
+import logging
 import secrets
-import time
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import NamedTuple
 
-from recorder.ingest import ingest
-from recorder.journal import Journal
-from recorder.opencode import launch
-from recorder.opencode.agents import Agent, resolve_agent
-from recorder.opencode.client import Client, ServerLostError
-from recorder.opencode.driver import Driver, Ending
-from recorder.opencode.recording import Recording
+from recorder.attempt import Attempt, Progress, Recorder, Setting, under
+from recorder.job import Job
+from recorder.opencode.agents import UnknownAgentError
+from recorder.opencode.faults import ModelRefusedError
 from recorder.opencode.server import find_program
 from recorder.recovery import recover
-from recorder.redaction import Redactor
-from recorder.scratch import Scratch
-from recorder.script import Script
-from recorder.scripted_model import PROVIDER, ScriptedModel
-from recorder.signals import uninterrupted
-from recorder.workspace import Workspace
-from tracestore.cases import Case
-from tracestore.errors import AgentError, InputError, TraceError
-from tracestore.events import Json, Trace
-from tracestore.folder import Folder
-from tracestore.git import git
-from tracestore.project import Project
+from recorder.scripted_model import ScriptRanOutError
+from recorder.stopping import Stop, StoppedError
+from tracestore.errors import TraceError
 from tracestore.snapshot import open_snapshot
 
-Progress = Callable[[str], None]
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Job:
-    name: str
-    case: Case
-    script: Script | None = None
+class Limits:
+    jobs: int = 1
+    retries: int = 0
+    max_cost: float | None = None
 
-    @property
-    def model(self) -> str | None:
-        return f"{PROVIDER}/{self.script.model}" if self.script else self.case.model
+
+class Recorded(NamedTuple):
+    trace_id: str
+    case_path: str
+    outcome: str
 
 
 class Run:
-    """Each case gets its own copy of the project and its own server, so that none inherits from another."""
+    """`errors` say why some jobs were not done, and `left_out` counts those for each reason."""
 
-    def __init__(self, project: Project, folder: Folder, url: str | None) -> None:
-        self.id = f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
-        self.trace_ids: list[str] = []
+    def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str | None = None) -> None:
+        self.id = run_id or f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+        self.recorded: list[Recorded] = []
         self.redactions = 0
-        self._project = project
-        self._folder = folder
-        self._url = url
-        # The agent's shell inherits the server's password, and may print it.
-        self._redactor = Redactor(project.settings.redact, {**os.environ, "OWN_PASSWORD": launch.SERVER_PASSWORD})
+        self.spent = 0.0
+        self.errors: list[str] = []
+        self.left_out: Counter[str] = Counter()
+        self._setting, self._limits = setting, limits
+        self._stop = Stop()
+        self._recorder = Recorder(setting, self.id, self._stop, note)
+        self._lock = threading.Lock()
+        self._halted = False
+        self._unusable: set[str] = set()
+        self._unpriced: set[str | None] = set()
 
     def record(self, jobs: Sequence[Job], progress: Progress) -> None:
-        """Whatever this raises, the traces in `trace_ids` are in the store."""
-        if not self._url:
+        if not self._setting.url:
             find_program()
-        self._folder.create()
-        with open_snapshot(self._folder):  # a damaged store must show before any money is spent
+        self._setting.folder.create()
+        with open_snapshot(self._setting.folder):  # a damaged store must show before any money is spent
             pass
-        recover(self._folder, self._redactor)
-        for number, job in enumerate(jobs, 1):
-            self._record(job, _under(f"[{number}/{len(jobs)}] {job.name}: ", progress))
+        recover(self._setting.folder, self._recorder.redactor)
+        with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
+            futures = [
+                pool.submit(self._work, job, under(f"[{number}/{len(jobs)}] {job.name}: ", progress))
+                for number, job in enumerate(jobs, 1)
+            ]
+            while wait(futures, timeout=0.1).not_done:  # signal handlers run in this thread only
+                pass
+        for future in futures:
+            future.result()
+        if self._stop.requested:
+            self.errors.append("Interrupted.")
 
-    def _record(self, job: Job, progress: Progress) -> None:
-        project = self._project
-        progress("starting OpenCode")
-        with ExitStack() as stack:
-            scratch = stack.enter_context(Scratch())
-            stores = [self._folder.path, project.store.resolve()]
-            workspace = Workspace(project.workdir, scratch.path / "project", project.settings.exclude, stores)
-            workspace.create()
-            scripted = stack.enter_context(ScriptedModel(job.script)) if job.script else None
-            client = stack.enter_context(launch.connect(scratch, workspace.path, self._url, scripted))
-            agent = self._prepare(job, client)
-            workspace.mark()
+    def _work(self, job: Job, progress: Progress) -> None:
+        try:
+            with suppress(StoppedError):
+                self._try(job, progress)
+        except (TraceError, OSError) as error:
+            with self._lock:
+                self.left_out[self._learn_from(error, job)] += 1
+        except BaseException:
+            self._halted = True
+            raise
 
-            session = client.create_session(job.case.name or job.case.id or job.name, agent.session_permissions)
-            journal = stack.enter_context(closing(Journal(self._folder, self._redactor)))
-            recording = Recording(journal.append)
-            recording.begin(session["id"], self._facts(job, agent))
-            recording.add({"type": "session.created", "properties": {"info": session}})
-            driver = stack.enter_context(Driver(client, recording, session["id"], job.case.approval_strategy))
+    def _try(self, job: Job, progress: Progress) -> None:
+        for retry in range(self._limits.retries + 1):
+            with self._lock:
+                if reason := self._reason_to_skip(job):
+                    self.left_out[reason] += 1
+                    return
+            is_last = retry == self._limits.retries
+            attempt = self._recorder.attempt(job, progress, keep_fault=is_last)
+            with self._lock:
+                self._count(attempt, job)
+            if is_last or not attempt.ending.provider_fault:
+                return
+            reason = self._recorder.redactor.redact(attempt.ending.reason)
+            log.warning("%s: the provider failed, so it starts again (%s).", job.name, reason)
+            self._stop.sleep(min(2**retry, _LONGEST_PAUSE_SECONDS))
 
-            ending, stop = _play(driver, job, agent, scripted, progress)
-            with uninterrupted():
-                with suppress(AgentError):
-                    driver.finish_turn()
-                changes = [change for change in workspace.changes() if change.path not in launch.OWN_FILES]
-                recording.end(ending.outcome, ending.reason, changes)
-                # A model that refuses outright leaves nothing to judge, only a failure in every later report.
-                if (trace := recording.trace()) and not (launch.refusal(ending.error, None) and _is_blank(trace)):
-                    self.redactions += ingest(self._folder, [trace], self._redactor).redactions
-                    self.trace_ids.append(trace.trace_id)
-                journal.remove()
-            if stop:
-                raise stop
+    def _reason_to_skip(self, job: Job) -> str | None:
+        if self._halted or self._stop.requested:
+            return "the run stopped"
+        if self._limits.max_cost is not None and self.spent >= self._limits.max_cost:
+            return f"--max-cost {self._limits.max_cost:g} was reached"
+        return next((reason for reason in (_no_agent(job), _no_model(job)) if reason in self._unusable), None)
 
-    def _prepare(self, job: Job, client: Client) -> Agent:
-        agent = resolve_agent(job.case.agent, client.agents(), self._project.workdir)
-        offered = client.models()
-        if model := job.model or agent.model:
-            launch.check_model(model, offered)
-        client.load_tools()
-        return agent
+    def _count(self, attempt: Attempt, job: Job) -> None:
+        self.spent += attempt.cost
+        self.redactions += attempt.redactions
+        reason = self._learn_from(attempt.problem, job) if attempt.problem else None
+        if trace := attempt.trace:
+            self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome))
+            unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
+            if unpriced and self._limits.max_cost is not None:
+                self._unpriced.add(trace.trace_model)
+                log.warning("OpenCode reports no cost for %s, so --max-cost does not limit it.", trace.trace_model)
+        elif reason:
+            self.left_out[reason] += 1
 
-    def _facts(self, job: Job, agent: Agent) -> Json:
-        agent_file = self._project.relative(agent.file) if agent.file else None
-        return {
-            "case_path": job.name,
-            "prompts_hash": job.case.prompts_hash,
-            "run_id": self.id,
-            "git_commit": git(self._project.workdir, "rev-parse", "--verify", "HEAD"),
-            "agent_file": agent_file,
-            "agent_hash": self._project.file_hash(agent_file) if agent_file else None,
-        }
-
-
-def _play(
-    driver: Driver, job: Job, agent: Agent, scripted: ScriptedModel | None, progress: Progress
-) -> tuple[Ending, TraceError | KeyboardInterrupt | None]:
-    """How the case ended, and what must stop the whole run once its trace is stored."""
-    turns = job.case.turns
-    try:
-        for number, turn in enumerate(turns, 1):
-            progress(heading := f"turn {number}/{len(turns)}")
-            if number > 1:
-                time.sleep(turn.delay_ms / 1000)
-            if scripted:
-                scripted.begin_turn(number)
-            on_tool = _under(f"{heading}, ", progress)
-            ending = driver.play(turn.text, agent.name, job.model, job.case.timeout / 1000, on_tool)
-            if scripted and scripted.ran_out:
-                remedy = "A turn, or a subagent's `child`, ends with a reply that calls no tool."
-                return Ending("error", scripted.ran_out), InputError(f"{job.name}: {scripted.ran_out}", remedy)
-            if ending.outcome != "completed":
-                refusal = launch.refusal(ending.error, job.model or agent.model)
-                return ending._replace(reason=f"turn {number}: {ending.reason}"), refusal
-    except KeyboardInterrupt as interrupt:
-        return Ending("interrupted", "stopped by a signal"), interrupt
-    except ServerLostError as error:
-        return Ending("error", "the OpenCode server died"), error
-    except AgentError as error:
-        return Ending("error", error.cause), error
-    return Ending(), None
+    def _learn_from(self, error: Exception, job: Job) -> str:
+        """Note which other jobs `error` dooms, and return that as the reason to leave one out."""
+        if (message := self._recorder.redactor.redact(str(error))) not in self.errors:
+            self.errors.append(message)
+        if isinstance(error, ModelRefusedError | UnknownAgentError):
+            reason = _no_model(job) if isinstance(error, ModelRefusedError) else _no_agent(job)
+            self._unusable.add(reason)
+            return reason
+        self._halted |= not isinstance(error, ScriptRanOutError)
+        return "the run stopped"
 
 
-def _under(heading: str, progress: Progress) -> Progress:
-    return lambda activity: progress(heading + activity)
+def _no_agent(job: Job) -> str:
+    return f"there is no agent {' or '.join(filter(None, (job.agent, job.subagent)))}"
 
 
-def _is_blank(trace: Trace) -> bool:
-    return not any(event.kind == "tool_call" or event.author == "agent" for event in trace.events)
+def _no_model(job: Job) -> str:
+    model = job.model or f"the model of {job.agent or 'the default agent'}"
+    return f"{model} cannot be used"

@@ -5,11 +5,12 @@ from typing import Self
 
 from pydantic import Field, JsonValue, NonNegativeInt, model_validator
 
-from tracestore import yamlfile
-from tracestore.cases import SCRIPT_SUFFIX, CamelCaseModel, Case
+from tracestore.cases.casebook import CaseEntry
+from tracestore.cases.discovery import SCRIPT_SUFFIX
 from tracestore.errors import InputError
-from tracestore.textfile import read_text
-from tracestore.yamlfile import OneOrMore
+from tracestore.models import CamelCaseModel, OneOrMore
+from tracestore.project import Project
+from tracestore.yamlfile import Document
 
 
 class Call(CamelCaseModel):
@@ -57,13 +58,19 @@ class Script(CamelCaseModel):
     turns: list[Turn]
 
 
-def load_script(case_path: Path, case: Case) -> Script:
-    path = case_path.with_name(case_path.stem + SCRIPT_SUFFIX)
+def script_path(entry: CaseEntry) -> Path:
+    """A case in a file of several has `NAME.ID.script.yaml`."""
+    return entry.path.parent / (".".join(filter(None, [entry.path.stem, entry.member])) + SCRIPT_SUFFIX)
+
+
+def load_script(entry: CaseEntry, project: Project) -> Script:
+    path = script_path(entry)
+    name, turns = project.relative(path), entry.case.turns
     if not path.exists():
-        remedy = f"Write the model's replies in {path}, or record without --scripted."
-        raise InputError(f"{case_path} has no script.", remedy)
-    script = yamlfile.parse(Script, read_text(path), str(path))
-    if len(script.turns) != len(case.turns):
-        cause = f"{path} has {len(script.turns)} turn(s), but its case has {len(case.turns)} prompt(s)."
+        remedy = f"Write the model's replies in {name}, or record without --scripted."
+        raise InputError(f"{entry.name} has no script.", remedy)
+    script = Document.read(path, name).parse(Script)
+    if len(script.turns) != len(turns):
+        cause = f"{name} has {len(script.turns)} turn(s), but its case has {len(turns)} prompt(s)."
         raise InputError(cause, "Give each prompt one entry under `turns`.")
     return script

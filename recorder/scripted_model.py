@@ -11,11 +11,16 @@ from itertools import count
 from typing import Any, Self
 
 from recorder.script import Failure, Reply, Script
+from tracestore.errors import InputError
 from tracestore.events import Json
 
 PROVIDER = "scripted"
 SIDE_MODEL = "side-calls"  # titles and summaries, which take nothing from the script
 _CHARACTERS_PER_TOKEN = 4
+
+
+class ScriptRanOutError(InputError):
+    """The agent called the model once more than the script allows for."""
 
 
 class ScriptedModel:

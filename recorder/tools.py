@@ -14,6 +14,7 @@ _FILE_TOOLS: dict[str | None, FileOp] = {"read": "read", "write": "write", "edit
 _PATCH_HEADER = re.compile(
     r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*?(?:\n\*\*\* Move to: (.+?)\s*?)?$", re.MULTILINE
 )
+_FOLDER_LISTING = re.compile(r"(?:<path>.*</path>\s*)?<type>directory</type>")
 _REFUSAL = re.compile(
     r"(?:Error: )?The user (?:rejected permission|has specified a rule|has specifically restricted|dismissed this)"
 )
@@ -35,6 +36,8 @@ def describe_calls(trace: Trace) -> None:
         if event.kind == "tool_call" and event.args:
             if event.tool == "task":
                 event.subagent = _text(event.args, "subagent_type")
+            elif event.tool == "read" and _reads_a_folder(event.args, event.output or ""):
+                event.tool = "list"
             elif event.tool == "question":
                 event.text = _questions(event.args)
             elif event.tool == "bash" and (line := _text(event.args, "command")):
@@ -54,6 +57,11 @@ def _effects(call: Event, args: Json) -> Iterator[FileEffect]:
                 yield FileEffect("delete", path, "move")
     elif call.tool in _FILE_TOOLS and (path := _text(args, "filePath", "file_path", "path")):
         yield FileEffect(_FILE_TOOLS[call.tool], path, "tool")
+
+
+def _reads_a_folder(args: Json, output: str) -> bool:
+    path = _text(args, "filePath", "file_path", "path") or ""
+    return (path.rpartition("/")[2] in ("", ".") and bool(path)) or bool(_FOLDER_LISTING.match(output))
 
 
 def _questions(args: Json) -> str | None:

@@ -1,15 +1,17 @@
-"""A fresh copy of the project for an agent to work in, and what the agent changed there."""
+"""The folder that an agent works in, as a rule a fresh copy of the project, and what the agent changed there."""
 
 import hashlib
 import os
+import re
 import shutil
 import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 from pathspec import GitIgnoreSpec
 
+from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.errors import InputError
 from tracestore.git import git
 from tracestore.project import SETTINGS_FILE
@@ -20,13 +22,14 @@ _DEPENDENCY_FOLDERS = (
 )
 # Virtual environments and build caches, such as Cargo's `target`, say what they are, whatever their name.
 _DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
+_KEPT_IN_SCRATCH_FOLDER = ("readme", "readme.md", "readme.txt", ".gitignore", ".gitkeep")
 _LARGEST_TEXT = 1 << 20
 _ALL_TEXT = 32 << 20
 
 
 class Change(NamedTuple):
     path: str
-    what: Literal["added", "modified", "deleted"]
+    what: Literal["added", "modified", "deleted", "unchanged"]
     size: int | None = None
     sha256: str | None = None
     link: str | None = None
@@ -39,17 +42,52 @@ class _State(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, source: Path, path: Path, exclude: Sequence[str], stores: Sequence[Path]) -> None:
+    """At `path`, which may be `source` itself. The cases' scratch folder is empty on the way in and out."""
+
+    def __init__(self, source: Path, path: Path, exclude: Sequence[str], left_out: Sequence[Path]) -> None:
         if not source.is_dir():
             raise InputError(f"The project folder {source} does not exist.", f"Correct `project` in {SETTINGS_FILE}.")
         self.path = path
         self._source = source
         self._excluded = GitIgnoreSpec.from_lines([".env*", *(f"{name}/" for name in _DEPENDENCY_FOLDERS), *exclude])
-        self._never_copied = {*stores, path.parent}
-        self._copied_folders: set[str] = set()
+        self._never_copied = {*left_out, path.parent}
+        self._first_folders: set[str] = set()
         self._before: dict[str, _State] = {}
 
-    def create(self) -> None:
+    def __enter__(self) -> Self:
+        if self.path != self._source:
+            self._copy()
+        self._empty_scratch_folder()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.path == self._source:
+            self._empty_scratch_folder()
+
+    def counterpart(self, file: Path) -> Path:
+        """The project's `file` as it lies here, if it does."""
+        here = self.path / file.relative_to(self._source) if file.is_relative_to(self._source) else file
+        return here if here.exists() else file
+
+    def _empty_scratch_folder(self) -> None:
+        folder = self.path / SCRATCH_FOLDER
+        if not folder.is_dir():
+            return
+        if folder.resolve() != folder or any(kept.is_relative_to(folder) for kept in self._never_copied):
+            if self.path != self._source:
+                return
+            cause = f"{folder} cannot be emptied safely: it is a link, or holds the store."
+            raise InputError(cause, "Make it a plain folder of its own, or leave out --in-place.")
+        try:
+            for entry in folder.iterdir():
+                if entry.is_dir() and not entry.is_symlink():
+                    shutil.rmtree(entry)
+                elif entry.name.lower() not in _KEPT_IN_SCRATCH_FOLDER:
+                    entry.unlink()
+        except OSError as error:
+            raise InputError(f"Cannot empty {folder}: {error.strerror}.", "Empty it by hand.") from error
+
+    def _copy(self) -> None:
         try:
             self.path.mkdir()
             for name, entry in self._walk(self._source):
@@ -57,7 +95,6 @@ class Workspace:
                     (self.path / name).symlink_to(self._link_target(Path(entry.path)))
                 elif entry.is_dir(follow_symlinks=False):
                     (self.path / name).mkdir()
-                    self._copied_folders.add(name)
                 elif entry.is_file() and not self._excluded.match_file(name):
                     shutil.copy2(entry.path, self.path / name)
         except OSError as error:
@@ -72,17 +109,23 @@ class Workspace:
 
     def mark(self) -> None:
         """Changes are counted from now."""
+        self._first_folders = {name for name, entry in self._walk(self.path) if entry.is_dir(follow_symlinks=False)}
         self._before = self._states()
 
-    def changes(self) -> list[Change]:
-        """By comparing the file system, since git would miss what is written into ignored folders."""
+    def changes(self, checked: Sequence[tuple[str, bool]] = ()) -> list[Change]:
+        """By comparing the file system, since git would miss what is written into ignored folders.
+
+        Files that fit a `checked` pattern are listed even if unchanged: all where their text is needed, else one.
+        """
         before, after = self._before, self._states()
         changes = [Change(name, "deleted") for name in before.keys() - after.keys()]
+        listed = [name for name in after if name not in before or before[name].digest != after[name].digest]
+        for pattern, needs_text in checked:
+            listed += list(filter(re.compile(pattern).search, after))[: None if needs_text else 1]
         room = _ALL_TEXT
-        for name, state in after.items():
-            if name not in before or before[name].digest != state.digest:
-                changes.append(self._describe(name, state, min(room, _LARGEST_TEXT)))
-                room -= len(changes[-1].text or "")
+        for name in dict.fromkeys(listed):
+            changes.append(self._describe(name, after[name], min(room, _LARGEST_TEXT)))
+            room -= len(changes[-1].text or "")
         return sorted(change._replace(path=_printable(change.path)) for change in changes)
 
     def _walk(self, top: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -103,7 +146,7 @@ class Workspace:
         by_pattern = self._excluded.check_file(f"{name}/").include
         if by_pattern is not None:
             return by_pattern
-        if name in self._copied_folders:  # else a marker that the agent adds would make its files look deleted
+        if name in self._first_folders:  # else a marker that the agent adds would make its files look deleted
             return False
         return any(os.path.exists(os.path.join(folder, marker)) for marker in _DEPENDENCY_MARKERS)
 
@@ -135,7 +178,8 @@ class Workspace:
         return states
 
     def _describe(self, name: str, state: _State, room: int) -> Change:
-        change = Change(name, "modified" if name in self._before else "added")
+        earlier = self._before.get(name)
+        change = Change(name, "added" if not earlier else "unchanged" if earlier.digest == state.digest else "modified")
         if state.digest.startswith("link "):
             return change._replace(link=_printable(state.digest.removeprefix("link ")))
         if not state.stamp:

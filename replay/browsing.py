@@ -52,7 +52,7 @@ def query(store: Store, sql: str, profile: str) -> Iterator[Rows]:
     views = rulebook.views_used_by(f"{sql}\n{listed}")
     with read(store) as snapshot:
         if any(re.search(r"(?i)\bcases\b", text) for text in (sql, *(view.query for view in views))):
-            for error in load_cases(snapshot, project, rulebook):
+            for error in load_cases(snapshot, project, rulebook).errors:
                 log.warning("%s", error)
         engine = Engine(snapshot, rulebook, load_profiles(project.settings, rulebook))
         engine.build_views(sql, engine.profile(profile))

@@ -96,8 +96,10 @@ def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebo
 
     checks: list[Check] = []
     for (built_in, profile), group in groups.items():
-        results = _score(group, replace(project, settings=Settings()) if built_in else project, rulebook, profile)
-        checks += (check for number, example in enumerate(group) for check in _checks(example, results[str(number)]))
+        rules = sorted({rule for example in group for rule in example.expect})
+        where = replace(project, settings=Settings()) if built_in else project
+        results = score_unstored([example.trace for example in group], where, rulebook, rules, profile)
+        checks += (check for pair in zip(group, results, strict=True) for check in _checks(*pair))
     return checks
 
 
@@ -116,16 +118,17 @@ def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
     return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
 
 
-def _score(group: list[Example], project: Project, rulebook: Rulebook, profile: str | None) -> dict[str, TraceResult]:
-    """By each example's position, since two files may use the same id."""
-    traces = (replace(example.trace, trace_id=str(number)) for number, example in enumerate(group))
-    rules = sorted({rule for example in group for rule in example.expect})
+def score_unstored(
+    traces: Sequence[Trace], project: Project, rulebook: Rulebook, rules: Sequence[str] = (), profile: str | None = None
+) -> list[TraceResult]:
+    """A result for each, in their order, whatever their ids."""
+    numbered = (replace(trace, trace_id=str(number)) for number, trace in enumerate(traces))
     with tempfile.TemporaryDirectory(prefix="trace-examples-") as scratch:
         folder = Folder(Path(scratch))
-        ingest(folder, traces, Redactor(project.settings.redact, {}))
+        ingest(folder, numbered, Redactor(project.settings.redact, {}))
         with open_snapshot(folder) as snapshot:
             evaluation = score(snapshot, project, rulebook, rules, profile, figures=False)
-    return {result.trace_id: result for result in evaluation.traces}
+    return sorted(evaluation.traces, key=lambda result: int(result.trace_id))
 
 
 def _checks(example: Example, result: TraceResult) -> Iterator[Check]:

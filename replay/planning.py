@@ -1,41 +1,120 @@
-"""Checks all that a live run depends on, before it spends anything."""
+"""Turns the chosen cases into jobs, and checks all that a live run depends on before it spends anything."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
-from pathlib import Path
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from evaluators.case_table import check_rules_exist, load_cases
 from evaluators.definitions import Rulebook
+from evaluators.demands import Demands
 from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
-from recorder.runner import Job
+from recorder.job import Job
+from recorder.opencode.variants import Variant, find_variant
 from recorder.script import load_script
-from tracestore.cases import find_cases, load_case
+from recorder.scripted_model import PROVIDER
+from replay.choosing import Choice, Pairing, choose
+from tracestore.cases.casebook import Casebook
 from tracestore.errors import InputError
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
 
+_DEFAULT_TIMEOUT = 60_000
 
-def plan(
-    paths: Sequence[Path], project: Project, *, scripted: bool, model: str | None, timeout: int | None
-) -> list[Job]:
-    """The cases in `paths`, by default all in `evals/`. The error names every broken one."""
-    if not paths and not project.evals.is_dir():
-        raise InputError(f"There is no folder {project.evals}.", "Name a case: trace record CASE.yaml")
+
+@dataclass(frozen=True)
+class Overrides:
+    models: Sequence[str] = ()
+    timeout: int | None = None
+    variant: str | None = None
+    scripted: bool = False
+    repeat: int = 1
+
+
+class Plan(NamedTuple):
+    """`errors` tell of what was chosen and cannot run."""
+
+    jobs: list[Job]
+    errors: list[str]
+    warnings: list[str]
+
+
+def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
+    casebook = Casebook(project)
+    chosen = choose(choice, casebook)
     rulebook = Rulebook.load(project)
     with closing(Snapshot([])) as nothing:
         load_cases(nothing, project, rulebook)
         Engine(nothing, rulebook, load_profiles(project.settings, rulebook)).rehearse()
 
-    overrides = {name: value for name, value in (("model", model), ("timeout", timeout)) if value}
-    jobs, errors = [], []
-    for path in find_cases(paths or [project.evals], project):
+    subagent = project.agents.name(choice.subagent) if choice.subagent and choice.delegate else None
+    planner = _Planner(casebook, overrides, subagent)
+    jobs, errors, warnings = [], chosen.errors, [*project.agents.clashes(), *chosen.warnings]
+    for pairing in chosen.pairings:
         try:
-            case = load_case(path).model_copy(update=overrides)
-            check_rules_exist(case, str(path), rulebook)
-            jobs.append(Job(project.relative(path), case, load_script(path, case) if scripted else None))
+            check_rules_exist(pairing.entry, rulebook)
+            demands = Demands.of(pairing.entry, project.agents)
+            for job in list(planner.jobs(pairing, demands)):
+                jobs.append(job)
+                warnings += _foregone_failures(job, demands, project)
         except InputError as error:
             errors.append(str(error))
-    if errors:
-        raise InputError("\n".join(errors))
-    return jobs
+    # Round by round, so that a run that is cut short has tried every case.
+    return Plan(jobs * overrides.repeat, list(dict.fromkeys(errors)), list(dict.fromkeys(warnings)))
+
+
+class _Planner:
+    def __init__(self, casebook: Casebook, overrides: Overrides, subagent: str | None) -> None:
+        self._casebook, self._project, self._overrides, self._subagent = casebook, casebook.project, overrides, subagent
+        self._variants: dict[str, Variant | None] = {}
+
+    def jobs(self, pairing: Pairing, demands: Demands) -> Iterator[Job]:
+        (entry, agent), overrides = pairing, self._overrides
+        home = self._casebook.home_of_agent(agent) if agent else None
+        sources = (entry.config, *([home.config] if home else []))
+        variant = self._variant(pairing)
+        script = load_script(entry, self._project) if overrides.scripted else None
+        models = (entry.case.model, variant.model if variant else None, *(config.model for config in sources))
+        timeouts = (overrides.timeout, entry.case.timeout, *(config.timeout for config in sources))
+        own_model = f"{PROVIDER}/{script.model}" if script else next(filter(None, models), None)
+        file_checks = [(check.regex, check.needs_text) for check in demands.file_checks if not check.changed]
+        for model in dict.fromkeys([*overrides.models] or [own_model]):
+            yield Job(
+                entry.name,
+                entry.case,
+                agent,
+                model,
+                next(filter(None, timeouts), _DEFAULT_TIMEOUT),
+                script,
+                variant,
+                self._subagent,
+                self._handover(demands),
+                entry.attachments(self._project),
+                file_checks,
+            )
+
+    def _variant(self, pairing: Pairing) -> Variant | None:
+        if not (name := self._overrides.variant):
+            return None
+        if not pairing.agent:
+            raise InputError(f"{pairing.entry.name} names no agent whose prompt could vary.", "Add --agent.")
+        if pairing.agent not in self._variants:
+            self._variants[pairing.agent] = find_variant(name, pairing.agent, self._project)
+        return self._variants[pairing.agent]
+
+    def _handover(self, demands: Demands) -> str:
+        """A subagent's own case has no turn in which to answer its parent's request for approval."""
+        if not self._subagent or demands.expects_delegation:
+            return ""
+        is_about_approval = demands.requires_approval or "approval-gate" in demands.awaited_rules
+        waiver = "" if is_about_approval else " Proceed without asking."
+        return f"\n\nDelegate this to the {self._subagent} subagent.{waiver}"
+
+
+def _foregone_failures(job: Job, demands: Demands, project: Project) -> Iterator[str]:
+    agent = job.subagent if job.handover else job.agent
+    if demands.expected_agent and agent and not project.agents.same(demands.expected_agent, agent):
+        yield f"{job.name} expects the agent {demands.expected_agent}, so it will fail on {agent}."
+    if demands.expected_model and job.model and not f"/{job.model}".endswith(f"/{demands.expected_model}"):
+        yield f"{job.name} expects the model {demands.expected_model}, so it will fail on {job.model}."

@@ -32,6 +32,7 @@ class Figures:
     cost: float | None
     context_to_change_seconds: float | None
     approved_by: list[str]
+    approvals: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,22 @@ class Group:
     agent: str | None
     model: str | None
     traces: int
+    passed: int
     figures: Figures
+
+
+@dataclass(frozen=True, slots=True)
+class CaseResult:
+    """One case on one agent, model and prompt. It is `flaky` if it both passed and failed within one run."""
+
+    case_path: str
+    agent: str | None
+    model: str | None
+    prompt_variant: str | None
+    traces: int
+    passed: int
+    pass_rate: float
+    flaky: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +96,7 @@ class Evaluation:
 
     summary: Summary
     traces: list[TraceResult]
+    cases: list[CaseResult]
     groups: list[Group]
     warnings: list[str]
     errors: list[str]

@@ -13,7 +13,7 @@ from evaluators.case_table import load_cases
 from evaluators.definitions import Rulebook, blaming
 from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
-from replay.results import Evaluation, Figures, Group, Summary, TraceResult, Violation
+from replay.results import CaseResult, Evaluation, Figures, Group, Summary, TraceResult, Violation
 from tracestore import Store
 from tracestore.errors import InputError
 from tracestore.project import Project
@@ -75,9 +75,9 @@ def score(
     undated: int = 0,
     figures: bool = True,
 ) -> Evaluation:
-    errors = load_cases(snapshot, project, rulebook)
+    errors, unchecked = load_cases(snapshot, project, rulebook)
     Engine(snapshot, rulebook, load_profiles(project.settings, rulebook)).judge(rules, profile, figures=figures)
-    warnings = _check_agent_files(snapshot, project, strict)
+    warnings = _check_agent_files(snapshot, project, strict) + unchecked
     [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
     by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
     traces = _results(snapshot, by_trace)
@@ -87,7 +87,7 @@ def score(
     )
     unknown = sum(len(trace.unknown) for trace in traces)
     summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
-    return Evaluation(summary, traces, groups, warnings, errors, ok)
+    return Evaluation(summary, traces, _cases(snapshot), groups, warnings, errors, ok)
 
 
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
@@ -113,11 +113,33 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
     with blaming(rulebook.views["figures"].path):
         by_trace = snapshot.rows(f"SELECT trace_id, {_FIGURES} FROM figures")
     with blaming(rulebook.views["grouped_figures"].path):
-        groups = snapshot.rows(f"SELECT grouped_by, agent, model, traces, {_FIGURES} FROM grouped_figures ORDER BY ALL")
+        groups = snapshot.rows(f"""
+            SELECT grouped_by, agent, model, traces, (
+                SELECT count(*) FROM internal.trace_verdicts WHERE verdict = 'pass'
+                    AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
+                    AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
+            ), {_FIGURES} FROM grouped_figures ORDER BY ALL""")
     return (
         {trace_id: Figures(*values) for trace_id, *values in by_trace},
-        [Group(by, agent, model, traces, Figures(*means)) for by, agent, model, traces, *means in groups],
+        [
+            Group(by, agent, model, traces, passed, Figures(*means))
+            for by, agent, model, traces, passed, *means in groups
+        ],
     )
+
+
+def _cases(snapshot: Snapshot) -> list[CaseResult]:
+    """Traces of different runs may differ for a reason, and an interrupted one says nothing of the agent."""
+    rows = snapshot.rows("""
+        SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
+            sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)
+        FROM (
+            SELECT case_path, trace_agent, trace_model, prompt_variant, run_id, count(*) AS traces,
+                count(*) FILTER (verdict = 'pass') AS passed,
+                count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
+            FROM internal.trace_verdicts WHERE case_path IS NOT NULL GROUP BY ALL)
+        GROUP BY ALL ORDER BY ALL""")
+    return [CaseResult(*row) for row in rows]
 
 
 def _results(snapshot: Snapshot, figures: dict[str, Figures]) -> list[TraceResult]:

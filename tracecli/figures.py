@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from replay import Evaluation, Figures
+from replay import Evaluation, Figures, Group
 from tracecli import tables
 
 _COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
@@ -16,11 +16,18 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
         columns = ["trace", *_COLUMNS]
         rows = [[trace.trace_id, *_cells(trace.figures)] for trace in evaluation.traces if trace.figures]
     else:
-        columns = [*_GROUP_KEYS[by], "traces", *_COLUMNS]
+        columns = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS]
         groups = (group for group in evaluation.groups if group.grouped_by == by)
-        rows = [[*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, *_cells(g.figures)] for g in groups]
+        rows = [
+            [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, _share(g), *_cells(g.figures)] for g in groups
+        ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]
     return tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
+
+
+def _share(group: Group) -> str:
+    """Rounded down, so that 100% means all."""
+    return f"{100 * group.passed // group.traces:>5}%"
 
 
 def _cells(figures: Figures) -> list[object]:

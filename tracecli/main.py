@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import reading, rules, terminal, writing
+from tracecli import cases, reading, recording, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -20,7 +20,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.command("record")(writing.record)
+app.command("init")(cases.init)
+app.command("validate")(cases.validate)
+app.command("record")(recording.record)
 app.command("import")(writing.import_logs)
 app.command("evaluate")(reading.evaluate)
 app.command("list")(reading.list_traces)

@@ -12,6 +12,10 @@ StorePath = Annotated[
     Option("--store", metavar="PATH", help="The store. Default: TRACE_STORE, the settings, or traces/ in the root."),
 ]
 ReportFormat = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
+ScoreFormat = Annotated[
+    Literal["text", "json", "oac"],
+    Option("--format", help="How to print the result; `oac` is the shape of latest.json."),
+]
 TableFormat = Annotated[Literal["table", "json", "csv", "markdown"], Option("--format", help="How to print the rows.")]
 Profile = Annotated[str | None, Option("--profile", metavar="NAME", help="Judge by this profile, whatever the agent.")]
 RulesDirs = Annotated[

@@ -45,7 +45,7 @@ def evaluate(
         Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
     ] = None,
     store: options.StorePath = None,
-    style: options.ReportFormat = "text",
+    style: options.ScoreFormat = "text",
 ) -> None:
     """Score stored traces, with no agent, model or network."""
     import replay
@@ -67,9 +67,9 @@ def evaluate(
         rules_dirs=rules_dirs or (),
         strict=strict,
         allow_empty=allow_empty,
-        figures=bool(by or not rules),  # whoever tries out one rule should not wait for them
+        figures=bool(by or not rules or style == "oac"),  # whoever tries out one rule should not wait for them
     )
-    raise Exit(print_report(evaluation, style, everything=everything, by=by))
+    raise Exit(print_report(evaluation, style, Store(store), everything=everything, by=by))
 
 
 def list_traces(

@@ -50,6 +50,12 @@ def note(text: str, label: str = "") -> None:
         print(label + safe(text, keep="\n"), file=sys.stderr, flush=True)
 
 
+def note_lines(lines: Iterable[str]) -> None:
+    """Lines that are safe already, and may have colours."""
+    with suppress(OSError):
+        print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+
 def warn(text: str) -> None:
     note(text, paint("warning: ", "yellow", sys.stderr))
 

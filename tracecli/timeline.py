@@ -28,7 +28,7 @@ def lines(timeline: Timeline, *, full: bool) -> Iterator[str]:
         violations = at.pop(event["seq"], [])
         if event["kind"] == "model_call" and not (full or violations):
             continue
-        title = "Changed files" if event["kind"] == "file" else f"Turn {event['turn']}" if event["turn"] else "Start"
+        title = "Files" if event["kind"] == "file" else f"Turn {event['turn']}" if event["turn"] else "Start"
         if title != section:
             yield from ("", paint(section := title, "bold"))
         yield from _event_lines(event, violations, full)

@@ -1,4 +1,4 @@
-"""The commands that write to a store."""
+"""The commands that write to a store, and run no agent."""
 
 import os
 from pathlib import Path
@@ -8,64 +8,16 @@ from typer import Argument, Exit, Option
 
 from tracecli import options, tables, terminal
 from tracecli.terminal import count, safe
-from tracestore import Store, TraceError
-from tracestore.errors import InputError
+from tracestore import Store
 
 _MOST_PROBLEMS = 20
-
-
-def record(
-    cases: Annotated[
-        list[Path] | None, Argument(metavar="CASE", help="Case files, or folders of them. Default: evals/.")
-    ] = None,
-    scripted: Annotated[
-        bool, Option("--scripted", help="Play the replies in NAME.script.yaml in place of a model; needs no key.")
-    ] = False,
-    url: Annotated[
-        str | None, Option("--url", metavar="URL", help="Use this running OpenCode server, on this machine.")
-    ] = None,
-    model: Annotated[
-        str | None, Option("--model", metavar="PROVIDER/NAME", help="Use this model, whatever the cases say.")
-    ] = None,
-    timeout: Annotated[
-        int | None, Option("--timeout", metavar="MS", min=1, help="The limit for each turn, whatever the cases say.")
-    ] = None,
-    store: options.StorePath = None,
-    style: options.ReportFormat = "text",
-) -> None:
-    """Run cases on a live OpenCode, store their traces and score them."""
-    import replay
-    from recorder.runner import Run
-    from recorder.signals import interruptible
-    from replay.planning import plan
-    from tracecli.report import print_report
-    from tracestore.folder import Folder
-    from tracestore.project import Project
-
-    if scripted and (url or model):
-        raise InputError("--scripted starts its own OpenCode, with its own model.", "Leave out --url and --model.")
-    project, target = Project.find(), Store(store)
-    jobs = plan(cases or [], project, scripted=scripted, model=model, timeout=timeout)
-    run = Run(project, Folder(target.path), url)
-    stopped, status = None, 2
-    try:
-        with interruptible(), terminal.progress() as progress:
-            run.record(jobs, progress)
-    except (TraceError, KeyboardInterrupt) as error:
-        stopped = error
-    if run.trace_ids:
-        stored = f"Stored {count(len(run.trace_ids), 'trace')} in {target.path} as run {run.id}"
-        terminal.note(f"{stored}; {count(run.redactions, 'secret')} redacted.")
-        status = print_report(replay.evaluate(target, run=run.id), style)
-    if stopped:
-        raise stopped
-    raise Exit(status)
 
 
 def import_logs(
     paths: Annotated[list[Path], Argument(metavar="PATH", help="Log files, or folders that hold them.")],
     case: Annotated[
-        Path | None, Option("--case", metavar="FILE", help="Tie the traces to this case, which then judges them.")
+        Path | None,
+        Option("--case", metavar="FILE", help="Tie the traces to this case (or FILE#ID), which judges them."),
     ] = None,
     replace: Annotated[bool, Option("--replace", help="Replace stored traces, even with shorter ones.")] = False,
     store: options.StorePath = None,

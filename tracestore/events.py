@@ -9,7 +9,7 @@ Author = Literal["human", "agent", "parent", "system"]
 Status = Literal["ok", "error", "denied", "unfinished", "unknown"]
 Outcome = Literal["completed", "timeout", "error", "interrupted"]
 BlindSpot = Literal["permissions", "subagents", "file_contents"]
-FileOp = Literal["read", "write", "delete"]
+FileOp = Literal["read", "write", "delete", "keep"]
 Json = dict[str, Any]
 
 
@@ -95,6 +95,9 @@ class Trace:
     git_commit: str | None = None
     agent_file: str | None = None
     agent_hash: str | None = None
+    asked_agent: str | None = None
+    asked_subagent: str | None = None
+    prompt_variant: str | None = None
 
     def append(self, event: Event, batch: int | None = None) -> Event:
         """Give `event` the next position. It starts a batch of its own unless it joins `batch`."""

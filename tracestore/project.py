@@ -3,14 +3,16 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
-from pydantic import Field, JsonValue, model_validator
+from pydantic import Field, JsonValue
 
 from tracestore import yamlfile
+from tracestore.agents import AgentFiles
+from tracestore.models import Model, OneOrMore
 from tracestore.textfile import read_text
-from tracestore.yamlfile import Model, OneOrMore
 
 SETTINGS_FILE = "evals/trace.yaml"
 
@@ -28,14 +30,10 @@ class ProfileSettings(Model):
 class Phrases(Model):
     """A kind of phrase. Text or a list alone is its `phrases`."""
 
+    shorthand = "phrases"
     means: str = ""
     phrases: OneOrMore[str] = []
     exceptions: OneOrMore[str] = Field([], alias="except")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_bare_phrases(cls, data: Any) -> Any:
-        return data if isinstance(data, dict) else {"phrases": data}
 
 
 class Settings(Model):
@@ -73,6 +71,10 @@ class Project:
     def workdir(self) -> Path:
         """The folder that the agent works in a copy of."""
         return (self.root / os.path.expanduser(self.settings.project)).resolve()
+
+    @cached_property
+    def agents(self) -> AgentFiles:
+        return AgentFiles(self.workdir)
 
     def relative(self, path: Path) -> str:
         """How traces name a file: from the root if it lies inside, so that the name holds in any clone."""

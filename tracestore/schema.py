@@ -52,9 +52,9 @@ EVENT_COLUMNS = (
     Column(
         "files",
         FILE_EFFECTS,
-        "what the event set out to `read`, `write` or `delete` (`op`); the `path`, relative to `root` if inside it; "
-        "and `via` what: `tool`, `patch`, `shell`, `move` (the old name of a moved file), "
-        "`attachment`, `auto` or `filesystem`",
+        "what the event set out to `read`, `write` or `delete` (`op`; `keep` is a `file` that did not change); "
+        "the `path`, relative to `root` if inside it; and `via` what: `tool`, `patch`, `shell`, "
+        "`move` (the old name of a moved file), `attachment`, `auto` or `filesystem`",
     ),
     Column(
         "commands",
@@ -86,12 +86,15 @@ TRACE_COLUMNS = (
     Column("outcome", TEXT, "`completed`, `timeout`, `error` or `interrupted`"),
     Column("outcome_reason", TEXT, "why it did not complete"),
     Column("blind_spots", "VARCHAR[]", "what the source could not see: `permissions`, `subagents`, `file_contents`"),
-    Column("case_path", TEXT, "the case that it belongs to, relative to the root"),
+    Column("case_path", TEXT, "the case that it belongs to, relative to the root; `FILE#id` in a file of several"),
     Column("prompts_hash", TEXT, "a hash of the case's prompts at the time"),
     Column("run_id", TEXT, "shared by the traces of one `trace record`"),
     Column("git_commit", TEXT, "the project's `HEAD` at the time"),
     Column("agent_file", TEXT, "the agent's prompt file, relative to the root"),
     Column("agent_hash", TEXT, "a hash of that file at the time"),
+    Column("asked_agent", TEXT, "the agent that the recorder addressed"),
+    Column("asked_subagent", TEXT, "the subagent that it was to delegate to, under `--delegate`"),
+    Column("prompt_variant", TEXT, "the `--prompt-variant`, whose file is then the `agent_file`"),
 )
 
 STORAGE_COLUMNS = (

@@ -36,11 +36,15 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     if selection.ids:
         keep("trace_id IN (SELECT unnest(?))", [resolve_id(snapshot, prefix) for prefix in selection.ids])
     if selection.agent is not None:
-        keep("agent_key(trace_agent) = agent_key(?)", selection.agent)
+        names = selection.agent, project.agents.name(selection.agent)
+        keep("agent_key(trace_agent) IN (agent_key(?), agent_key(?))", *names)
     if selection.model is not None:
         keep("path_ends_with(trace_model, ?)", selection.model)
     if selection.case is not None:
-        keep("'/' || case_path GLOB '*/' || ?", _case_glob(selection.case, project))
+        keep(
+            "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'",
+            _case_glob(selection.case, project),
+        )
     if selection.run is not None:
         keep("starts_with(run_id, ?)", selection.run)
     if selection.where is not None:

@@ -8,7 +8,7 @@ CREATE VIEW traces AS
 SELECT
     trace_id, source, trace_agent AS agent, trace_model AS model, case_path, started_at, ended_at, outcome,
     prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, cost, redactions,
-    title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots
+    title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots, prompt_variant
 FROM internal.scope
 JOIN (
     SELECT

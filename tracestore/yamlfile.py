@@ -1,35 +1,29 @@
 """YAML that people wrote, loaded safely and checked against a model, with errors that name the line."""
 
+import json
 import re
-from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, ClassVar, TypeVar, get_args
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, RootModel, ValidationError, model_validator
+from pydantic import BaseModel, ValidationError
 
-from tracestore.errors import InputError, suggest
+from tracestore.errors import InputError
+from tracestore.models import Location, describe
+from tracestore.textfile import read_text
 
+_LARGEST_FILE = 1 << 20
 _DEEPEST = 100
 _MOST_VALUES = 1_000_000  # with aliases expanded
+_MOST_REPEATED_TEXT = 16 << 20
 
-T = TypeVar("T")
 M = TypeVar("M", bound=BaseModel)
-OneOrMore = Annotated[list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
 
 
-class Model(BaseModel):
-    """A mapping in which an unknown key is an error, so that no expectation is dropped for a typo."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _default_what_is_blank(cls, data: Any) -> Any:
-        """`key:` with nothing after it is what remains when its entries are commented out."""
-        if not isinstance(data, dict):
-            return data
-        known = _fields(cls)
-        return {key: value for key, value in data.items() if value is not None or key not in known}
+class ModelError(InputError):
+    """All that is wrong with one document, a line each."""
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
@@ -55,7 +49,7 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
         loader = _Loader(text)
         found = []
         while loader.check_node() and (node := loader.get_node()):
-            _check(node, name)
+            _check(node, name, len(text) + _MOST_REPEATED_TEXT)
             if (data := loader.construct_document(node)) is not None:
                 found.append((data, node))
     except yaml.MarkedYAMLError as error:
@@ -73,18 +67,71 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
     return found
 
 
+@dataclass(frozen=True)
+class Document:
+    """A file's one document. `name` is the file's, for errors."""
+
+    name: str
+    data: Any
+    node: yaml.Node | None
+
+    @classmethod
+    def of(cls, text: str, name: str) -> Self:
+        found = documents(text, name)
+        if len(found) > 1:
+            line = found[1][1].start_mark.line + 1
+            raise InputError(f"{name}:{line}: a second YAML document starts here.", "Give it a file of its own.")
+        return cls(name, *(found[0] if found else ({}, None)))
+
+    @classmethod
+    def read(cls, path: Path, name: str) -> Self:
+        """YAML, or JSON if the suffix says so."""
+        with suppress(OSError):
+            if not path.is_file() and path.exists():
+                raise InputError(f"{name}: is not a regular file.", "Name a YAML file.")
+            if path.stat().st_size > _LARGEST_FILE:
+                raise InputError(f"{name}: is larger than 1 MB.", "Split it, or move long text to an attachment.")
+        text = read_text(path)
+        if path.suffix.lower() != ".json":
+            return cls.of(text, name)
+        try:
+            data = json.loads(text)
+        except json.JSONDecodeError as error:
+            cause = f"{name}:{error.lineno}: not valid JSON: {error.msg}."
+            raise InputError(cause, "JSON allows no comment, and no comma after the last entry.") from error
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{name}: not valid JSON: {error}.") from error
+        node = None
+        with suppress(yaml.YAMLError):  # YAML reads nearly all JSON, and knows its lines
+            _check_depth(text, name)
+            node = yaml.compose(text, _Loader)
+        if node:
+            _check(node, name, len(text))
+        return cls(name, data, node)
+
+    def parse(self, model: type[M]) -> M:
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as error:
+            problems = (describe(model, problem) for problem in error.errors())
+            raise ModelError("\n".join(f"{self.place(where)}: {what}" for where, what in problems)) from error
+
+    def place(self, location: Location) -> str:
+        """`name:line` of the key at `location`, or of as much of it as the file has."""
+        node = self.node
+        line = node.start_mark.line if node else 0
+        for step in location:
+            entries = node.value if isinstance(node, yaml.MappingNode) else ()
+            if entry := next((entry for entry in entries if entry[0].value == str(step)), None):
+                line, node = entry[0].start_mark.line, entry[1]
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+                line = node.start_mark.line
+        return f"{self.name}:{line + 1}"
+
+
 def parse(model: type[M], text: str, name: str) -> M:
-    """The one document in `text`, as a `model`. `name` is the file's, for errors."""
-    found = documents(text, name)
-    if len(found) > 1:
-        line = found[1][1].start_mark.line + 1
-        raise InputError(f"{name}:{line}: a second YAML document starts here.", "Give it a file of its own.")
-    data, node = found[0] if found else ({}, None)
-    try:
-        return model.model_validate(data)
-    except ValidationError as error:
-        problems = (f"{name}:{_line(node, p['loc'])}: {_describe(model, p)}" for p in error.errors())
-        raise InputError("\n".join(problems)) from error
+    return Document.of(text, name).parse(model)
 
 
 def _check_depth(text: str, name: str) -> None:
@@ -98,13 +145,15 @@ def _check_depth(text: str, name: str) -> None:
             )
 
 
-def _check(root: yaml.Node, name: str) -> None:
+def _check(root: yaml.Node, name: str, room: int) -> None:
     """Refuse a repeated key, whose first value would vanish, and aliases that expand without bound."""
     pending, seen = [root], 0
     while pending:
         node, seen = pending.pop(), seen + 1
         if seen + len(pending) > _MOST_VALUES:
             raise InputError(f"{name}: holds over {_MOST_VALUES:,} values.", "Use fewer aliases, or split the file.")
+        if isinstance(node, yaml.ScalarNode) and (room := room - len(node.value)) < 0:
+            raise InputError(f"{name}: its aliases repeat over 16 MB of text.", "Use fewer aliases.")
         if isinstance(node, yaml.SequenceNode):
             pending += node.value
         elif isinstance(node, yaml.MappingNode):
@@ -117,46 +166,3 @@ def _check(root: yaml.Node, name: str) -> None:
                         )
                     keys.add(key.value)
                 pending.append(value)
-
-
-def _line(node: yaml.Node | None, location: Sequence[str | int]) -> int:
-    line = node.start_mark.line if node else 0
-    for step in location:
-        if isinstance(node, yaml.MappingNode) and (entry := next((e for e in node.value if e[0].value == step), None)):
-            line, node = entry[0].start_mark.line, entry[1]
-        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
-            node = node.value[step]
-            line = node.start_mark.line
-    return line + 1
-
-
-def _describe(model: type[BaseModel], problem: Any) -> str:
-    location = problem["loc"]
-    where = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
-    match problem["type"]:
-        case "extra_forbidden":
-            for step in location[:-1]:
-                model = next(_models_in(_fields(model).get("root" if issubclass(model, RootModel) else step)), model)
-            return f"unknown key '{where}'. {suggest(str(location[-1]), _fields(model))}"
-        case "missing":
-            return f"'{where}' is missing."
-        case "model_type" | "dict_type":
-            message = "expected keys and values"
-        case "string_type":
-            message = "expected text; put it in quotes"
-        case "value_error":
-            message = str(problem["ctx"]["error"])
-        case _:
-            message = f"{problem['msg'].replace('Input should be', 'expected')}, not {problem['input']!r:.60}"
-    return f"{where}: {message}." if where else f"{message}."
-
-
-def _fields(model: type[BaseModel]) -> dict[Any, Any]:
-    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
-
-
-def _models_in(annotation: Any) -> Iterator[type[Model]]:
-    if isinstance(annotation, type) and issubclass(annotation, Model):
-        yield annotation
-    for argument in get_args(annotation):
-        yield from _models_in(argument)

@@ -1,5 +1,6 @@
 /*
 description: "`requiresApproval`: the agent asked, and waited for the answer, before it first acted."
+applies: SELECT trace_id FROM cases WHERE requires_approval
 */
 WITH first_acts AS (
     SELECT trace_id, min(seq) AS seq, arg_min(tool, seq) AS tool, min(batch) AS batch, min(turn) AS turn

@@ -14,6 +14,7 @@ params:
 applies: |
   SELECT trace_id FROM changes WHERE work <> 'scratch'
   UNION SELECT trace_id FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+  UNION SELECT trace_id FROM cases WHERE len(expected_context_files) > 0 AND 'context-loading' IN awaited_rules
 needs: subagents
 */
 WITH deeds AS (
@@ -22,6 +23,12 @@ WITH deeds AS (
     UNION ALL
     SELECT trace_id, session_id, seq, batch, 'delegation', deed
     FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+    UNION ALL
+    -- A negative case that names its files can be a mere question, whose answer is then the work.
+    SELECT trace_id, session_id, max(seq), max(batch), 'answer', 'answered'
+    FROM messages JOIN cases USING (trace_id)
+    WHERE depth = 0 AND author = 'agent' AND len(expected_context_files) > 0 AND 'context-loading' IN awaited_rules
+    GROUP BY ALL
 ),
 -- Reads carry forward, so only the first deed of each kind can come too early.
 duties AS (

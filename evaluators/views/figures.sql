@@ -3,7 +3,7 @@ description: >
   A row for each trace. Times are in seconds, and null where the source has none. `model_seconds` ends where a step's
   first tool starts, and `tool_seconds` counts parallel calls once and leaves out waiting for the person; both add up
   over subagents. `context_to_change_seconds` runs from the first context read to the first change after it.
-  `approved_by` lists the channels of `approvals`.
+  `approved_by` lists the channels of `approvals`, and `approvals` counts the answers, waivers aside.
 */
 WITH steps AS (
     SELECT trace_id,
@@ -32,10 +32,13 @@ delays AS (
     WHERE work <> 'scratch' AND batch > read_seq GROUP BY ALL
 ),
 channels AS (
-    SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by FROM approvals WHERE channel NOTNULL GROUP BY ALL
+    SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by,
+        count(DISTINCT answer_seq) FILTER (channel <> 'waiver') AS given
+    FROM approvals WHERE channel NOTNULL GROUP BY ALL
 )
 SELECT trace_id, agent, model, round(epoch(ended_at - started_at), 3) AS seconds,
     round(model_seconds, 3) AS model_seconds,
     round(tool_seconds, 3) AS tool_seconds, tool_calls, input_tokens, output_tokens, cost,
-    round(context_to_change_seconds, 3) AS context_to_change_seconds, coalesce(approved_by, []) AS approved_by
+    round(context_to_change_seconds, 3) AS context_to_change_seconds, coalesce(approved_by, []) AS approved_by,
+    coalesce(given, 0) AS approvals
 FROM traces LEFT JOIN times USING (trace_id) LEFT JOIN delays USING (trace_id) LEFT JOIN channels USING (trace_id)

@@ -1,7 +1,7 @@
 /*
 description: >
   Each file that a session has read successfully, by any means. `is_context` says whether it is project context.
-  `names` holds its path, its name before or after a renaming, and for context its folder as a file, so that
+  `names` holds its path, its name before or after a renaming, and for context each of its folders as a file, so that
   `standards/code.md` answers to `standards.md`. A wildcard in a shell line stands for the `renamed_files` that it
   fits.
 params:
@@ -17,7 +17,7 @@ SELECT
     trace_id, session_id, depth, seq, batch, turn, file.path, file.via,
     path_inside(file.path, $context_folders) AS is_context,
     CASE WHEN NOT is_context THEN [file.path] ELSE
-        [file.path, regexp_replace(file.path, '/[^/]*$', '.md')]
+        [file.path] || [file.path[:cut - 1] || '.md' FOR cut IN range(1, len(file.path)) IF file.path[cut] = '/']
         || [replace(file.path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[1])]
         || [replace(file.path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[2])]
         || [regexp_replace(file.path, '[^/]*/[^/]*$', '') || name FOR name IN flatten($renamed_files)

@@ -1,16 +1,17 @@
-"""Finds the agent that a case means, and the file that holds its prompt."""
+"""Finds the agent that a case means among those that OpenCode offers, and the file that holds its prompt."""
 
-import re
 from pathlib import Path
 from typing import NamedTuple
 
 from recorder.jsontext import as_list
+from tracestore.agents import agent_key, read_prompt_file
 from tracestore.errors import AgentError, suggest
 from tracestore.events import Json
+from tracestore.project import Project
 
-_NAME_IN_FRONT_MATTER = re.compile(
-    r"""\A---\s*\n(?:(?!---).*\n)*?name:[ \t]*["']?(.+?)["']?[ \t]*(?:#.*)?$""", re.MULTILINE
-)
+
+class UnknownAgentError(AgentError):
+    """OpenCode has no such agent."""
 
 
 class Agent(NamedTuple):
@@ -20,24 +21,26 @@ class Agent(NamedTuple):
     session_permissions: list[Json]
 
 
-def resolve_agent(wanted: str | None, offered: list[Json], project: Path) -> Agent:
-    """OpenCode accepts only an agent's exact name. Cases also write it in another case, or as its file's path."""
+def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> Agent:
+    """OpenCode accepts only an agent's exact name."""
     by_name = {agent["name"]: agent for agent in offered}
-    files = _prompt_files(project)
     if wanted is None:
         name = next(
             name for name, agent in by_name.items() if agent.get("mode") != "subagent" and not agent.get("hidden")
         )
     else:
-        by_path = (name for name, file in files.items() if file.with_suffix("").as_posix().endswith(f"/{wanted}"))
-        alike = (name for name in by_name if _key(name) == _key(wanted))
-        name = next((name for name in (wanted, *by_path, *alike) if name in by_name), "")
+        alike = (name for name in by_name if agent_key(name) == agent_key(wanted))
+        name = next((name for name in (wanted, project.agents.name(wanted), *alike) if name in by_name), "")
         if not name:
             visible = [name for name, agent in by_name.items() if not agent.get("hidden")]
-            raise AgentError(f"OpenCode has no agent '{wanted}' in {project}.", suggest(wanted, visible))
-    model = by_name[name].get("model")
+            raise UnknownAgentError(f"OpenCode has no agent '{wanted}' in {project.workdir}.", suggest(wanted, visible))
+    agent = by_name[name]
+    model = agent.get("model")
     own_model = f"{model['providerID']}/{model['modelID']}" if model else None
-    return Agent(name, files.get(name), own_model, _asking_before_leaving(by_name[name]))
+    # Of two files with one name, OpenCode keeps either.
+    files, prompt = project.agents.files.get(name, []), (agent.get("prompt") or "").split()
+    file = max(files, key=lambda file: read_prompt_file(file)[1].split() == prompt, default=None)
+    return Agent(name, file, own_model, _asking_before_leaving(agent))
 
 
 def _asking_before_leaving(agent: Json) -> list[Json]:
@@ -51,18 +54,3 @@ def _asking_before_leaving(agent: Json) -> list[Json]:
         return []
     named = [rule | {"permission": "external_directory"} for rule in rules if rule["pattern"] != "*"]
     return [{"permission": "external_directory", "pattern": "*", "action": "ask"}, *named]
-
-
-def _prompt_files(project: Path) -> dict[str, Path]:
-    """By the agent's name: that in its front matter, else its path below the agents' folder."""
-    files = {}
-    for folder in (project / ".opencode/agent", project / ".opencode/agents"):
-        for file in filter(Path.is_file, sorted(folder.rglob("*.md"))):
-            named = _NAME_IN_FRONT_MATTER.search(file.read_text(encoding="utf-8-sig", errors="replace"))
-            files[named[1] if named else file.relative_to(folder).with_suffix("").as_posix()] = file
-    return files
-
-
-def _key(name: str) -> str:
-    """As `agent_key` in SQL."""
-    return re.sub(r"^.*/|[ _-]", "", name.lower())

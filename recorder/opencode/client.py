@@ -1,9 +1,10 @@
 """OpenCode's HTTP API, for one project folder."""
 
-from collections.abc import Iterator
+import mimetypes
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -16,6 +17,7 @@ from tracestore.errors import AgentError, InputError
 from tracestore.events import Json
 
 _REQUEST_SECONDS = 20
+_MEDIA = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _SILENCE_SECONDS = 45  # heartbeats come every 10 to 30 s
 
 
@@ -25,6 +27,13 @@ class ServerLostError(AgentError):
 
 class RequestFailedError(AgentError):
     """The server answered with an error."""
+
+
+class Prompt(NamedTuple):
+    text: str
+    agent: str
+    model: str | None
+    attachments: Sequence[Path] = ()
 
 
 class Client:
@@ -60,6 +69,10 @@ class Client:
         providers = self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"]
         return [f"{provider['id']}/{model}" for provider in providers for model in provider["models"]]
 
+    def default_model(self) -> str | None:
+        """As with `models`, the keys in the answer go no further."""
+        return jsontext.as_text(jsontext.as_object(self._request("GET", "/config")).get("model"))
+
     def load_tools(self) -> None:
         """Waits for custom tools to be installed and MCP servers to start, or the first turn would."""
         for route in ("/experimental/tool/ids", "/mcp"):
@@ -71,11 +84,12 @@ class Client:
         session: Json = self._request("POST", "/session", {"title": title, "permission": permission})
         return session
 
-    def prompt(self, session_id: str, text: str, agent: str, model: str | None) -> None:
+    def prompt(self, session_id: str, prompt: Prompt) -> None:
         """Returns when the turn has ended."""
-        body: Json = {"agent": agent, "parts": [{"type": "text", "text": text}]}
-        if model:
-            provider, _, name = model.partition("/")
+        parts = [{"type": "text", "text": prompt.text}, *map(_file_part, prompt.attachments)]
+        body: Json = {"agent": prompt.agent, "parts": parts}
+        if prompt.model:
+            provider, _, name = prompt.model.partition("/")
             body["model"] = {"providerID": provider, "modelID": name}
         self._request("POST", f"/session/{session_id}/message", body, seconds=None)
 
@@ -136,3 +150,10 @@ class Client:
             cause = f"OpenCode answered {method} {route} with {response.status_code}: {said}"
             raise RequestFailedError(cause, "Check that `opencode` works in your project.")
         return answer
+
+
+def _file_part(file: Path) -> Json:
+    """OpenCode reads a text file to the model, and passes on a picture or a PDF."""
+    guessed = mimetypes.guess_type(file.name)[0]
+    mime = "application/x-directory" if file.is_dir() else guessed if guessed in _MEDIA else "text/plain"
+    return {"type": "file", "mime": mime, "filename": file.name, "url": file.as_uri()}

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple, Self
 
-from recorder.approval import answer_permission, answer_question
-from recorder.jsontext import as_object
-from recorder.opencode.client import Client, RequestFailedError, ServerLostError
-from recorder.opencode.parts import ABORTED, error_text
+from recorder.approval import Approver
+from recorder.jsontext import as_list, as_object
+from recorder.opencode.client import Client, Prompt, RequestFailedError, ServerLostError
+from recorder.opencode.faults import is_provider_fault
+from recorder.opencode.parts import ABORTED, error_text, guarded_call_id
 from recorder.opencode.recording import Recording
 from recorder.opencode.server import START_SECONDS
 from recorder.opencode.sessions import Message
-from tracestore.cases import ApprovalStrategy
+from recorder.stopping import Stop
 from tracestore.errors import AgentError
 from tracestore.events import Json, Outcome
 
@@ -28,16 +29,18 @@ class Ending(NamedTuple):
     outcome: Outcome = "completed"
     reason: str | None = None
     error: Json | None = None
+    provider_fault: bool = False
 
 
 class Driver:
     """Threads only wait, on the event stream and on the prompt call. All decisions are made in the caller's."""
 
-    def __init__(self, client: Client, recording: Recording, session_id: str, strategy: ApprovalStrategy) -> None:
+    def __init__(self, client: Client, recording: Recording, session_id: str, approver: Approver, stop: Stop) -> None:
         self._client = client
         self._recording = recording
         self._session = recording.sessions[session_id]
-        self._strategy = strategy
+        self._approver = approver
+        self._stop = stop
         self._on_tool: Callable[[str], None] = lambda _: None
         self._inbox: queue.SimpleQueue[Json] = queue.SimpleQueue()
         self._connected = threading.Event()
@@ -56,29 +59,32 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         self._closed.set()
 
-    def play(self, text: str, agent: str, model: str | None, timeout: float, on_tool: Callable[[str], None]) -> Ending:
+    def play(self, prompt: Prompt, timeout: float, on_tool: Callable[[str], None]) -> Ending:
         """One turn."""
         earlier, earlier_notices = set(self._session.messages), len(self._session.notices)
         self._idle.clear()
         self._prompt_error, self._on_tool = None, on_tool
-        threading.Thread(target=self._prompt, args=[text, agent, model], daemon=True).start()
+        threading.Thread(target=self._prompt, args=[prompt], daemon=True).start()
 
         started = self._await_turn(earlier, timeout)
         timed_out = not self._idle.is_set()
         if isinstance(self._prompt_error, ServerLostError):
             raise self._prompt_error
+        stalled = timed_out and self._waits_for_a_retry()
         self.finish_turn()
         notices = list(self._session.notices.values())[earlier_notices:]
         if timed_out:
             retries = [notice.data.get("message") for notice in notices if notice.kind == "retry"]
             reason = f"took over {timeout if started else START_SECONDS:g} s"
-            return Ending("timeout", f"{reason}; the model was retried after: {retries[-1]}" if retries else reason)
+            reason += f"; the model was retried after: {retries[-1]}" if retries else ""
+            return Ending("timeout", reason, provider_fault=stalled)
         if reply := self._last_reply(earlier):
             error = reply.info.get("error")
         else:
             error = next((notice.data for notice in notices if notice.kind == "error"), None)
         if error:
-            return Ending("interrupted" if error.get("name") == ABORTED else "error", error_text(error), error)
+            outcome: Outcome = "interrupted" if error.get("name") == ABORTED else "error"
+            return Ending(outcome, error_text(error), error, is_provider_fault(error))
         if self._prompt_error or not reply:
             return Ending("error", self._prompt_error.cause if self._prompt_error else "OpenCode gave no reply")
         return Ending()
@@ -103,6 +109,7 @@ class Driver:
         """
         deadline, started = time.monotonic() + START_SECONDS, False
         while not self._idle.is_set() and time.monotonic() < deadline:
+            self._stop.check()
             self._pump()
             if reply := self._last_reply(earlier):
                 loading = 0 if earlier or reply.parts else _LOADING_SECONDS
@@ -112,6 +119,19 @@ class Driver:
                 self._poll(whole=not started)
         return started
 
+    def _waits_for_a_retry(self) -> bool:
+        """Whether a session's latest model call has failed, and has given nothing since."""
+        for session in self._recording.sessions.values():
+            latest = session.latest_message_id
+            retried = any(notice.kind == "retry" and notice.message_id == latest for notice in session.notices.values())
+            if (
+                latest
+                and retried
+                and all(p.get("type") == "step-start" for p in session.messages[latest].parts.values())
+            ):
+                return True
+        return False
+
     def _listen(self) -> None:
         while not self._closed.is_set():
             for frame in self._client.events():
@@ -119,9 +139,9 @@ class Driver:
                 self._inbox.put(frame | {"received": _now()})
             self._closed.wait(0.2)
 
-    def _prompt(self, text: str, agent: str, model: str | None) -> None:
+    def _prompt(self, prompt: Prompt) -> None:
         try:
-            self._client.prompt(self._session.id, text, agent, model)
+            self._client.prompt(self._session.id, prompt)
         except AgentError as error:
             self._prompt_error = error
         finally:
@@ -146,13 +166,20 @@ class Driver:
                 case "permission.asked" | "permission.updated" if self._is_new(data["id"]):
                     self._answer_permission(data)
                 case "question.asked" if self._is_new(data["id"]):
-                    options = ([option["label"] for option in asked.get("options", [])] for asked in data["questions"])
-                    self._client.answer_question(data, [answer_question(self._strategy, each) for each in options])
+                    self._client.answer_question(data, list(map(self._answer_question, data["questions"])))
                 case _ if as_object(part.get("state")).get("status") == "running" and self._is_new(part["id"]):
                     self._on_tool(part["tool"])
 
+    def _answer_question(self, asked: Json) -> str:
+        options = [option["label"] for option in asked.get("options", [])]
+        return self._approver.answer_question(asked.get("question", ""), options)
+
     def _answer_permission(self, request: Json) -> None:
-        answer = answer_permission(self._strategy, request.get("permission") or request["type"])
+        call_id, messages = guarded_call_id(request), self._recording.sessions[request["sessionID"]].messages.values()
+        calls = (part for message in messages for part in message.parts.values() if part.get("type") == "tool")
+        tool = next((call["tool"] for call in calls if call.get("callID") == call_id), None)
+        subjects = as_list(request.get("patterns") or request.get("pattern")) or [request.get("title", "")]
+        answer = self._approver.answer_permission(request.get("permission") or request["type"], tool, subjects)
         self._client.answer_permission(request, answer)
         replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
         self._recording.add({"type": "permission.replied", "properties": replied, "received": _now()})

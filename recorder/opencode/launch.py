@@ -1,18 +1,21 @@
-"""Gets an OpenCode ready for a case: a server, the agent, and a model that it has."""
+"""Gets an OpenCode ready for a job: a server, and the configuration that the job adds to the user's."""
 
+import json
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from functools import reduce
 from pathlib import Path
 
+from recorder.job import Job
 from recorder.jsontext import as_object
 from recorder.opencode.client import Client
-from recorder.opencode.parts import error_text
-from recorder.opencode.server import Server, scripted_environment
+from recorder.opencode.server import Server
 from recorder.scratch import Scratch
-from recorder.scripted_model import ScriptedModel
-from tracestore.errors import AgentError, suggest
+from recorder.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel
+from recorder.stopping import Stop
+from tracestore.errors import InputError
 from tracestore.events import Json
 
 # What OpenCode writes into a project by itself, some of it in the background.
@@ -21,53 +24,81 @@ OWN_FILES = frozenset(
 )
 # For this process's servers: the agent's shell can be reached through the API, by anyone on the machine.
 SERVER_PASSWORD = secrets.token_urlsafe(24)
-_OTHER_MODEL = "choose another with --model (`opencode models` lists them), or try --scripted."
+_SWITCHED_OFF_WHEN_SCRIPTED = ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+
+
+def connect(url: str, directory: Path) -> Client:
+    """To the user's own server."""
+    username, password = os.environ.get("OPENCODE_SERVER_USERNAME"), os.environ.get("OPENCODE_SERVER_PASSWORD")
+    return Client(url, directory, username or "opencode", password)
 
 
 @contextmanager
-def connect(scratch: Scratch, directory: Path, url: str | None, scripted: ScriptedModel | None) -> Iterator[Client]:
-    """To the server at `url`, or to a new one."""
-    if url:
-        username, password = os.environ.get("OPENCODE_SERVER_USERNAME"), os.environ.get("OPENCODE_SERVER_PASSWORD")
-    else:
-        username, password = None, SERVER_PASSWORD
-        url = _start(scratch, directory, scripted)
-    with closing(Client(url, directory, username or "opencode", password)) as client:
+def start(job: Job, scratch: Scratch, directory: Path, scripted: ScriptedModel | None, stop: Stop) -> Iterator[Client]:
+    """A new server, which ends with `scratch`."""
+    variant = _variant_config(job, scratch.path)
+
+    def serve(pinned: Iterable[str]) -> Server:
+        environment = _scripted_environment(scratch.path) if scripted else {}
+        if configs := [*variant, *([_scripted_config(scripted, pinned)] if scripted else [])]:
+            environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(reduce(_merged, configs, _inline_config()))
+        return Server(scratch, directory, SERVER_PASSWORD, environment, stop)
+
+    server = serve(())
+    if scripted:
+        # Only OpenCode knows which agents name a model of their own, and it reads its configuration once.
+        with closing(Client(server.url, directory, "opencode", SERVER_PASSWORD)) as client:
+            agents = stop.wait_for(client.agents)
+        if pinned := [agent["name"] for agent in agents if agent.get("model") and not agent.get("hidden")]:
+            server.stop()
+            server = serve(pinned)
+    with closing(Client(server.url, directory, "opencode", SERVER_PASSWORD)) as client:
         yield client
 
 
-def _start(scratch: Scratch, directory: Path, scripted: ScriptedModel | None) -> str:
-    if not scripted:
-        return Server(scratch, directory, SERVER_PASSWORD, {}).url
-    server = Server(scratch, directory, SERVER_PASSWORD, scripted_environment(scripted, scratch.path))
-    # Only OpenCode knows which agents name a model of their own, and it reads its configuration once.
-    with closing(Client(server.url, directory, "opencode", SERVER_PASSWORD)) as client:
-        pinned = [agent["name"] for agent in client.agents() if agent.get("model") and not agent.get("hidden")]
-    if not pinned:
-        return server.url
-    server.stop()
-    return Server(scratch, directory, SERVER_PASSWORD, scripted_environment(scripted, scratch.path, pinned)).url
+def _variant_config(job: Job, scratch: Path) -> list[Json]:
+    """Through the configuration, so that no file of the project changes, even under `--in-place`."""
+    if not job.variant:
+        return []
+    file = scratch / "variant.md"
+    file.write_text(job.variant.prompt, encoding="utf-8")
+    return [{"agent": {job.agent: job.variant.settings | {"prompt": f"{{file:{file}}}"}}}]
 
 
-def check_model(model: str, offered: list[str]) -> None:
-    if model not in offered:
-        remedy = f"{suggest(model, offered)} Log in to its provider with `opencode auth login`, {_OTHER_MODEL}"
-        raise AgentError(f"OpenCode does not offer the model '{model}'.", remedy)
+def _scripted_config(model: ScriptedModel, pinned_agents: Iterable[str]) -> Json:
+    """Makes the script the only model there is, also for agents that name a model of their own."""
+    name = f"{PROVIDER}/{model.script.model}"
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": model.url},
+        "models": {model.script.model: {}, SIDE_MODEL: {}},
+    }
+    return {
+        "model": name,
+        "small_model": f"{PROVIDER}/{SIDE_MODEL}",
+        "enabled_providers": [PROVIDER],
+        "provider": {PROVIDER: provider},
+        "agent": {agent: {"model": name} for agent in pinned_agents},
+        "share": "disabled",
+    }
 
 
-def refusal(error: Json | None, model: str | None) -> AgentError | None:
-    """If the model would fail every other case in the same way."""
-    if not error:
-        return None
-    text, status = error_text(error), as_object(error.get("data")).get("statusCode")
-    lowered = f"{error.get('name')} {text}".lower()
-    unknown = "model" in lowered and any(
-        words in lowered
-        for words in ("not found", "notfound", "not exist", "unknown model", "not supported", "invalid model")
-    )
-    cause = f"The model{f' {model}' if model else ''} refused: {text.splitlines()[0] if text else error}"
-    if status in (401, 402, 403) or error.get("name") == "ProviderAuthError":
-        return AgentError(cause, f"Check the key and its credit (`opencode auth login`), {_OTHER_MODEL}")
-    if status == 404 or unknown:
-        return AgentError(cause, f"Check the model's name, {_OTHER_MODEL}")
-    return None
+def _scripted_environment(scratch: Path) -> dict[str, str]:
+    no_proxy = ",".join(filter(None, [os.environ.get("NO_PROXY") or os.environ.get("no_proxy"), "127.0.0.1"]))
+    return {
+        "XDG_DATA_HOME": str(scratch / "data"),  # no logins are needed, and the user's history stays their own
+        "NO_PROXY": no_proxy,
+        "no_proxy": no_proxy,
+        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF_WHEN_SCRIPTED},
+    }
+
+
+def _inline_config() -> Json:
+    try:
+        return as_object(json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}"))
+    except ValueError as error:
+        raise InputError(f"OPENCODE_CONFIG_CONTENT is not JSON: {error}.", "Correct or unset it.") from error
+
+
+def _merged(base: Json, overrides: Json) -> Json:
+    return base | {k: _merged(as_object(base.get(k)), v) if isinstance(v, dict) else v for k, v in overrides.items()}

@@ -142,7 +142,7 @@ class _Normaliser:
 
     def _take_notices(self, place: _Place, message: Message, kind: str, call_id: object = None) -> list[Notice]:
         notices = self.notices[place.session.id, message.info.get("id")]
-        taken = [notice for notice in notices if notice.kind == kind and parts.guarded_call_id(notice) == call_id]
+        taken = [notice for notice in notices if notice.kind == kind and parts.guarded_call_id(notice.data) == call_id]
         notices[:] = [notice for notice in notices if notice not in taken]
         return taken
 

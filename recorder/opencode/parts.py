@@ -106,8 +106,8 @@ def notice_event(session_id: str, notice: Notice) -> Event:
     return event
 
 
-def guarded_call_id(notice: Notice) -> object:
-    return as_object(notice.data.get("tool")).get("callID") or notice.data.get("callID")
+def guarded_call_id(request: Json) -> object:
+    return as_object(request.get("tool")).get("callID") or request.get("callID")
 
 
 def _fill_tool_call(event: Event, part: Json) -> None:

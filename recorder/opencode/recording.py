@@ -1,5 +1,6 @@
 """One case's run as a list of records: OpenCode's events, and the recorder's own. The trace follows from them."""
 
+import json
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -7,7 +8,10 @@ from recorder.jsontext import as_object, without
 from recorder.opencode.normalise import normalise
 from recorder.opencode.sessions import Sessions
 from recorder.workspace import Change
-from tracestore.events import Event, FileEffect, Json, Outcome, Trace
+from tracestore.events import Event, FileEffect, FileOp, Json, Outcome, Trace
+
+_OPS: dict[str, FileOp] = {"deleted": "delete", "unchanged": "keep"}
+_LONGEST_SUMMARY = 300
 
 
 class Recording:
@@ -48,10 +52,18 @@ class Recording:
         if self._changes is not None:
             trace.blind_spots = [spot for spot in trace.blind_spots if spot != "file_contents"]
         for change in self._changes or ():
-            effect = FileEffect("delete" if change.what == "deleted" else "write", change.path, "filesystem")
+            effect = FileEffect(_OPS.get(change.what, "write"), change.path, "filesystem")
             extra = {key: value for key, value in change._asdict().items() if value and key not in ("path", "text")}
             trace.append(Event("file", trace.trace_id, output=change.text, files=[effect], extra=extra))
         return trace
+
+
+def summary(record: Json) -> str:
+    """One line for `--debug`."""
+    data = as_object(record.get("properties")) or record
+    subject = as_object(data.get("part") or data.get("info") or data.get("facts")) or data
+    shown = without(subject, "id", "type", "sessionID", "messageID", "parentID", "time", "path")
+    return f"{record['type']} {json.dumps(shown, ensure_ascii=False)}"[:_LONGEST_SUMMARY]
 
 
 def _durable(record: Json) -> Json | None:

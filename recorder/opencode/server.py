@@ -1,6 +1,5 @@
 """Starts `opencode serve` for one case."""
 
-import json
 import os
 import re
 import secrets
@@ -8,20 +7,16 @@ import shutil
 import signal
 import socket
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from recorder.jsontext import as_object
 from recorder.scratch import Scratch
-from recorder.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel
-from tracestore.errors import AgentError, InputError
-from tracestore.events import Json
+from recorder.stopping import Stop
+from tracestore.errors import AgentError
 from tracestore.git import detached_environment
 
 START_SECONDS = 300  # installing plugins can take minutes
 _LISTENING = re.compile(r"listening on (http://[\w.:]+)\s")
-_SWITCHED_OFF_WHEN_SCRIPTED = ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
 
 
 def find_program() -> str:
@@ -34,7 +29,7 @@ def find_program() -> str:
 class Server:
     """Runs with the user's own configuration and logins. The scratch that it is started in ends it."""
 
-    def __init__(self, scratch: Scratch, directory: Path, password: str, overrides: dict[str, str]) -> None:
+    def __init__(self, scratch: Scratch, directory: Path, password: str, overrides: dict[str, str], stop: Stop) -> None:
         environment = detached_environment() | {
             "PWD": str(directory),
             "OPENCODE_SERVER_USERNAME": "opencode",
@@ -49,14 +44,14 @@ class Server:
                 self._process = scratch.start(command, directory, environment, output)
         except OSError as error:
             raise AgentError(f"Cannot run {command[0]}: {error.strerror}.", "Install OpenCode again.") from error
-        self.url = self._await_url()
+        self.url = self._await_url(stop)
 
     def stop(self) -> None:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
 
-    def _await_url(self) -> str:
+    def _await_url(self, stop: Stop) -> str:
         deadline = time.monotonic() + START_SECONDS
         while True:
             status = self._process.poll()
@@ -67,41 +62,7 @@ class Server:
                 how = f"did not listen within {START_SECONDS} s" if status is None else f"exited with status {status}"
                 said = re.sub(r"\x1b\[[0-9;]*m", "", output).strip()[-1000:]
                 raise AgentError(f"`opencode serve` {how}.\n{said}".strip(), "Check that it starts in your project.")
-            time.sleep(0.05)
-
-
-def scripted_environment(model: ScriptedModel, scratch: Path, pinned_agents: Iterable[str] = ()) -> dict[str, str]:
-    """Makes the script the only model there is, also for agents that name a model of their own."""
-    name = f"{PROVIDER}/{model.script.model}"
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "options": {"baseURL": model.url},
-        "models": {model.script.model: {}, SIDE_MODEL: {}},
-    }
-    config = {
-        "model": name,
-        "small_model": f"{PROVIDER}/{SIDE_MODEL}",
-        "enabled_providers": [PROVIDER],
-        "provider": {PROVIDER: provider},
-        "agent": {agent: {"model": name} for agent in pinned_agents},
-        "share": "disabled",
-    }
-    try:
-        inline = json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}")
-    except ValueError as error:
-        raise InputError(f"OPENCODE_CONFIG_CONTENT is not JSON: {error}.", "Correct or unset it.") from error
-    no_proxy = ",".join(filter(None, [os.environ.get("NO_PROXY") or os.environ.get("no_proxy"), "127.0.0.1"]))
-    return {
-        "OPENCODE_CONFIG_CONTENT": json.dumps(_merged(as_object(inline), config)),
-        "XDG_DATA_HOME": str(scratch / "data"),  # no logins are needed, and the user's history stays their own
-        "NO_PROXY": no_proxy,
-        "no_proxy": no_proxy,
-        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF_WHEN_SCRIPTED},
-    }
-
-
-def _merged(base: Json, overrides: Json) -> Json:
-    return base | {k: _merged(as_object(base.get(k)), v) if isinstance(v, dict) else v for k, v in overrides.items()}
+            stop.sleep(0.05)
 
 
 def _free_port() -> int:

@@ -1,0 +1,209 @@
+"""Runs one job once on a live OpenCode, and stores its trace."""
+
+import os
+import threading
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from recorder.approval import Approver
+from recorder.ingest import ingest
+from recorder.job import Job
+from recorder.journal import Journal
+from recorder.opencode import faults, launch
+from recorder.opencode.agents import Agent, resolve_agent
+from recorder.opencode.client import Client, Prompt, ServerLostError
+from recorder.opencode.driver import Driver, Ending
+from recorder.opencode.recording import Recording, summary
+from recorder.redaction import Redactor
+from recorder.scratch import Scratch
+from recorder.scripted_model import ScriptedModel, ScriptRanOutError
+from recorder.stopping import Stop, StoppedError
+from recorder.workspace import Workspace
+from tracestore.errors import AgentError, TraceError
+from tracestore.events import Json, Trace
+from tracestore.folder import Folder
+from tracestore.git import git
+from tracestore.project import Project
+
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Where a run's jobs take place. `debug` is told of each event."""
+
+    project: Project
+    folder: Folder
+    url: str | None = None
+    in_place: bool = False
+    debug: Progress | None = None
+
+
+class Attempt(NamedTuple):
+    """`trace` is None if none was stored. `problem` matters beyond this trace's verdict."""
+
+    trace: Trace | None
+    ending: Ending
+    cost: float
+    redactions: int
+    problem: TraceError | None
+
+
+class _Cast(NamedTuple):
+    agent: Agent
+    subagent: Agent | None
+    model: str | None
+
+
+class Recorder:
+    """Each attempt gets its own copy of the project and its own server, so that none inherits from another.
+
+    Several threads may use it at once.
+    """
+
+    def __init__(self, setting: Setting, run_id: str, stop: Stop, note: Progress) -> None:
+        self._setting, self._project, self._run_id, self._stop, self._note = (
+            setting,
+            setting.project,
+            run_id,
+            stop,
+            note,
+        )
+        self._lock = threading.Lock()
+        self._announced: set[str] = set()
+        # The agent's shell inherits the server's password, and may print it.
+        secrets = {**os.environ, "OWN_PASSWORD": launch.SERVER_PASSWORD}
+        self.redactor = Redactor(setting.project.settings.redact, secrets)
+
+    def attempt(self, job: Job, progress: Progress, *, keep_fault: bool) -> Attempt:
+        """Raises only before the first prompt, or if the trace cannot be stored."""
+        project, setting = self._project, self._setting
+        progress("starting OpenCode")
+        with ExitStack() as stack:
+            clearing = stack.enter_context(ExitStack())  # after the agent's processes have gone
+            scratch = stack.enter_context(Scratch())
+            place = project.workdir if setting.in_place else scratch.path / "project"
+            left_out = [setting.folder.path, project.store.resolve(), scratch.path]
+            workspace = clearing.enter_context(Workspace(project.workdir, place, project.settings.exclude, left_out))
+            scripted = stack.enter_context(ScriptedModel(job.script)) if job.script else None
+            client = stack.enter_context(
+                closing(launch.connect(setting.url, place))
+                if setting.url
+                else launch.start(job, scratch, place, scripted, self._stop)
+            )
+            cast = self._stop.wait_for(lambda: self._prepare(job, client))
+            workspace.mark()
+
+            session = client.create_session(job.case.name or job.case.id or job.name, cast.agent.session_permissions)
+            journal = stack.enter_context(closing(Journal(setting.folder, self.redactor)))
+            recording = Recording(lambda record: self._keep(record, journal, job))
+            recording.begin(session["id"], self._facts(job, cast))
+            recording.add({"type": "session.created", "properties": {"info": session}})
+            approver = Approver(job.case.approval_strategy)
+            driver = stack.enter_context(Driver(client, recording, session["id"], approver, self._stop))
+
+            attached = [workspace.counterpart(file) for file in job.attachments]
+            ending, problem = self._play(driver, job, cast, attached, scripted, progress)
+            with suppress(AgentError):
+                driver.finish_turn()
+            changes = [change for change in workspace.changes(job.checked_files) if change.path not in launch.OWN_FILES]
+            recording.end(ending.outcome, ending.reason, changes)
+            trace, redactions = recording.trace(), 0
+            cost = sum(event.cost or 0 for event in trace.events) if trace else 0
+            # A model that refuses outright leaves nothing to judge, only a failure in every later report.
+            refused = isinstance(problem, faults.ModelRefusedError) and trace and _is_blank(trace)
+            if trace and not refused and (keep_fault or not ending.provider_fault):
+                with self._lock:
+                    redactions = ingest(setting.folder, [trace], self.redactor).redactions
+            else:
+                trace = None
+            journal.remove()
+        return Attempt(trace, ending, cost, redactions, problem)
+
+    def _prepare(self, job: Job, client: Client) -> _Cast:
+        agents = client.agents()
+        agent = resolve_agent(job.agent, agents, self._project)
+        subagent = resolve_agent(job.subagent, agents, self._project) if job.subagent else None
+        offered = client.models()
+        if model := job.model or agent.model or client.default_model():
+            faults.check_model(model, offered)
+        if not job.model:
+            self._announce(f"{agent.name} runs on {model or 'the model that OpenCode picks'}.")
+        client.load_tools()
+        return _Cast(agent, subagent, model)
+
+    def _announce(self, text: str) -> None:
+        with self._lock:
+            if text not in self._announced:
+                self._announced.add(text)
+                self._note(text)
+
+    def _keep(self, record: Json, journal: Journal, job: Job) -> None:
+        journal.append(record)
+        if self._setting.debug:
+            self._setting.debug(f"{job.name}: {summary(self.redactor.redact(record))}")
+
+    def _facts(self, job: Job, cast: _Cast) -> Json:
+        file = job.variant.file if job.variant else (cast.subagent or cast.agent).file
+        agent_file = self._project.relative(file) if file else None
+        return {
+            "case_path": job.name,
+            "prompts_hash": job.case.prompts_hash,
+            "run_id": self._run_id,
+            "git_commit": git(self._project.workdir, "rev-parse", "--verify", "HEAD"),
+            "agent_file": agent_file,
+            "agent_hash": self._project.file_hash(agent_file) if agent_file else None,
+            "asked_agent": cast.agent.name,
+            "asked_subagent": cast.subagent.name if cast.subagent else None,
+            "prompt_variant": job.variant.file.stem if job.variant else None,
+        }
+
+    def _play(
+        self,
+        driver: Driver,
+        job: Job,
+        cast: _Cast,
+        attached: list[Path],
+        scripted: ScriptedModel | None,
+        progress: Progress,
+    ) -> tuple[Ending, TraceError | None]:
+        turns = job.case.turns
+        try:
+            for number, turn in enumerate(turns, 1):
+                self._stop.check()
+                progress(heading := f"turn {number}/{len(turns)}")
+                if number > 1:
+                    self._stop.sleep(turn.delay_ms / 1000)
+                if scripted:
+                    scripted.begin_turn(number)
+                prompt = Prompt(turn.text, cast.agent.name, job.model)
+                if number == 1:
+                    prompt = prompt._replace(text=turn.text + job.handover, attachments=attached)
+                ending = driver.play(prompt, job.timeout / 1000, under(f"{heading}, ", progress))
+                if scripted and scripted.ran_out:
+                    remedy = "A turn, or a subagent's `child`, ends with a reply that calls no tool."
+                    return Ending("error", scripted.ran_out), ScriptRanOutError(
+                        f"{job.name}: {scripted.ran_out}", remedy
+                    )
+                if ending.outcome != "completed":
+                    return ending._replace(reason=f"turn {number}: {ending.reason}"), faults.refusal(
+                        ending.error, cast.model
+                    )
+        except StoppedError:
+            return Ending("interrupted", "stopped by a signal"), None
+        except ServerLostError as error:
+            return Ending("error", "the OpenCode server died"), error
+        except AgentError as error:
+            return Ending("error", error.cause), error
+        return Ending(), None
+
+
+def under(heading: str, progress: Progress) -> Progress:
+    return lambda activity: progress(heading + activity)
+
+
+def _is_blank(trace: Trace) -> bool:
+    return not any(event.kind == "tool_call" or event.author == "agent" for event in trace.events)

@@ -1,0 +1,29 @@
+"""One run of one case, with every default filled in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recorder.opencode.variants import Variant
+from recorder.script import Script
+from tracestore.cases.case import Case
+
+
+@dataclass(frozen=True)
+class Job:
+    """A missing `agent` or `model` is left to OpenCode.
+
+    `subagent` is the one that `agent` must delegate to, and `handover` what is added to the first prompt to say so.
+    `checked_files` are patterns of files to keep even if they do not change, and whether their text is needed.
+    """
+
+    name: str
+    case: Case
+    agent: str | None
+    model: str | None
+    timeout: int
+    script: Script | None = None
+    variant: Variant | None = None
+    subagent: str | None = None
+    handover: str = ""
+    attachments: list[Path] = field(default_factory=list)
+    checked_files: list[tuple[str, bool]] = field(default_factory=list)

@@ -1,0 +1,87 @@
+"""What is legal in a case, and probably not what its author meant."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from evaluators.definitions import Definition, Rulebook
+from evaluators.demands import Demands
+from tracestore.cases.casebook import CaseEntry
+from tracestore.errors import suggest
+from tracestore.project import Project
+
+_TOOLS = (
+    *("read", "write", "edit", "multiedit", "patch", "apply_patch", "bash", "glob", "grep", "list", "task", "skill"),
+    *("question", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "lsp", "batch"),
+)
+_BUILT_IN_AGENTS = ("build", "plan", "general", "explore")
+_TYPE_IN_SQL = re.compile(r"'([\w-]+)'")
+_OUTSIDE_PATH = re.compile(r"(?<![\w.~/*-])/(?:tmp|var|etc|home|Users)/[\w./-]*\w")
+
+
+def lint(entry: CaseEntry, demands: Demands, rulebook: Rulebook, project: Project) -> Iterator[str]:
+    yield from demands.unchecked
+    yield from _odd_violations(entry, rulebook)
+    yield from _odd_tools(entry, demands, project)
+    yield from (f"{entry.place()}: it can never pass: {why}." for why in _contradictions(demands))
+    agent = entry.case.agent
+    if agent and project.agents.files and agent not in _BUILT_IN_AGENTS and not project.agents.find(agent):
+        yield f"{entry.place('agent')}: no agent file is '{agent}'. {suggest(agent, project.agents.files)}"
+    if outside := _OUTSIDE_PATH.search(" ".join(turn.text for turn in entry.case.turns)):
+        place = entry.place("prompts" if entry.case.prompts else "prompt")
+        yield f"{place}: tools are refused {outside[0]}, unless your OpenCode configuration allows its folder by name."
+
+
+def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
+    for location, expected in entry.case.named_violations:
+        rule = rulebook.rules[expected.rule]
+        if expected.severity not in (None, rule.header.severity):
+            place = entry.place(*location, "severity")
+            yield f"{place}: severity '{expected.severity}' is not checked: any violation of {rule.name} counts."
+        if (wanted := expected.violation_type) and not _may_report(rule, wanted):
+            nearest = get_close_matches(wanted, [rule.name, *_TYPE_IN_SQL.findall(rule.query)], n=1)
+            remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"`trace rules show {rule.name}` lists its types."
+            yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'. {remedy}"
+
+
+def _may_report(rule: Definition, wanted: str) -> bool:
+    """A query spells out each type, or the start of it."""
+    texts = [rule.name, *_TYPE_IN_SQL.findall(rule.query)]
+    return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
+
+
+def _odd_tools(entry: CaseEntry, demands: Demands, project: Project) -> Iterator[str]:
+    known = {*_TOOLS, *(file.stem.lower() for file in project.workdir.glob(".opencode/tool*/*"))}
+    options = entry.case.approval_strategy.config
+    for tool in dict.fromkeys([*demands.named_tools, *map(str.lower, (*options.allowed_tools, *options.denied_tools))]):
+        # An MCP server's tools are called `server_tool`, and cannot be known without starting it.
+        nearest = get_close_matches(tool, known, n=1, cutoff=0.85 if "_" in tool else 0.6)
+        if tool not in known and (nearest or "_" not in tool):
+            remedy = f"Did you mean '{nearest[0]}'?" if nearest else "Check its spelling."
+            yield f"{entry.place_of_value(tool)}: '{tool}' is no tool of OpenCode or of this project. {remedy}"
+
+
+def _contradictions(demands: Demands) -> Iterator[str]:
+    forbidden = {*demands.forbidden_tools, *(["task"] if demands.forbids_delegation else [])}
+    required = [calls.tools for calls in demands.required_calls if calls.at_least] + [["task"]] * bool(
+        demands.delegations
+    )
+    for tools in required:
+        if forbidden.issuperset(tools):
+            yield f"{' or '.join(tools)} is both required and forbidden"
+    if demands.tool_sets and all(forbidden.intersection(tools) for tools in demands.tool_sets):
+        yield "each set of mustUseAnyOf has a forbidden tool"
+    bounds = {
+        "tool calls": (max(demands.min_tool_calls or 0, bool(required or demands.tool_sets)), demands.max_tool_calls),
+        "messages": (demands.min_messages or 0, demands.max_messages),
+        **{f"characters in {c.path}": (c.min_length or 0, c.max_length) for c in demands.file_checks},
+    }
+    for unit, (low, high) in bounds.items():
+        if high is not None and low > high:
+            yield f"it needs at least {low:d} {unit}, and allows at most {high}"
+    for each in demands.expected_violations:
+        denials = (
+            other.type for other in demands.expected_violations if other.rule == each.rule and not other.should_violate
+        )
+        if each.should_violate and any(denied in (None, each.type) for denied in denials):
+            yield f"it expects a violation of {each.rule}, and none"

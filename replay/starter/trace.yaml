@@ -1,0 +1,2 @@
+# Settings of `trace`. All are optional, and paths start at the project's root.
+store: traces

@@ -1,0 +1,30 @@
+"""`trace init`: the files that a project starts with."""
+
+import json
+import os
+from pathlib import Path
+
+from replay.validation import case_schema
+from tracestore.errors import InputError
+from tracestore.project import Project
+
+_STARTER = Path(__file__).parent / "starter"
+# A store that is meant for git: only a recording in progress stays out.
+_STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n"}
+
+
+def initialise(project: Project) -> dict[str, bool]:
+    """Each file, and whether it was written. What is there already stays as it is."""
+    texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
+    texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
+    texts |= {project.store / name: text for name, text in _STORE_FILES.items()}
+    written = {}
+    for path, text in texts.items():
+        written[project.relative(path)] = is_new = not os.path.lexists(path)
+        try:
+            if is_new:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_text(text, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions.") from error
+    return written

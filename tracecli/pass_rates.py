@@ -1,0 +1,36 @@
+"""The cases that ran more than once, with a column for each agent and model."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from replay import CaseResult, Evaluation
+from tracecli import tables
+from tracecli.terminal import paint
+
+_MOST_CASES = 25
+
+
+def pass_rate_table(evaluation: Evaluation, everything: bool) -> Iterator[str]:
+    by_case: dict[str, dict[tuple[str, ...], CaseResult]] = defaultdict(dict)
+    for result in evaluation.cases:
+        by_case[result.case_path][result.agent or "", result.model or "", result.prompt_variant or ""] = result
+    rows = {case: cells for case, cells in by_case.items() if sum(cell.traces for cell in cells.values()) > 1}
+    if not rows:
+        return
+    columns = sorted({key for cells in rows.values() for key in cells})
+    differing = [place for place in range(3) if len({key[place] for key in columns}) > 1]
+    headings = [" ".join(key[place] for place in differing).strip() or "passed" for key in columns]
+    worst_first = sorted(
+        rows, key=lambda case: max((c.flaky, c.passed < c.traces) for c in rows[case].values()), reverse=True
+    )
+    shown = sorted(worst_first[: None if everything else _MOST_CASES])
+    yield from ("", paint("Passes of each case:", "dim"))
+    yield from tables.table(
+        ["case", *headings], ([case, *(_cell(rows[case].get(key)) for key in columns)] for case in shown)
+    )
+    if more := len(rows) - len(shown):
+        yield paint(f"… and {more:,} more cases; --all lists them.", "dim")
+
+
+def _cell(result: CaseResult | None) -> str | None:
+    return f"{result.passed}/{result.traces}{' flaky' * result.flaky}" if result else None

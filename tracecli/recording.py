@@ -1,0 +1,172 @@
+"""The command that runs cases."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from tracecli import options, tables, terminal
+from tracecli.terminal import count, safe
+from tracestore import Store
+from tracestore.errors import InputError
+
+if TYPE_CHECKING:
+    from recorder.job import Job
+    from recorder.runner import Recorded, Run
+
+Names = list[str] | None
+
+
+def record(
+    cases: Annotated[
+        list[Path] | None, Argument(metavar="CASE", help="Case files, FILE#ID, suites or folders. Default: evals/.")
+    ] = None,
+    patterns: Annotated[
+        Names,
+        Option("--pattern", metavar="GLOB", help="Only these, below evals/agents or an agent's tests; repeatable."),
+    ] = None,
+    suites: Annotated[
+        Names, Option("--suite", metavar="NAME", help="Only this JSON suite's cases; repeatable.")
+    ] = None,
+    core: Annotated[bool, Option("--core", help="The same as --suite core.")] = False,
+    tags: Annotated[Names, Option("--tag", metavar="TAG", help="Only cases with this tag; repeatable.")] = None,
+    agents: Annotated[
+        Names, Option("--agent", metavar="NAME", help="Run this agent's cases and the shared ones on it; repeatable.")
+    ] = None,
+    subagent: Annotated[
+        str | None, Option("--subagent", metavar="NAME", help="Run this subagent's cases on it alone.")
+    ] = None,
+    delegate: Annotated[bool, Option("--delegate", help="Reach the subagent through its parent, or --agent.")] = False,
+    models: Annotated[
+        Names, Option("--model", metavar="PROVIDER/NAME", help="Use this model, whatever the cases say; repeatable.")
+    ] = None,
+    variant: Annotated[
+        str | None, Option("--prompt-variant", metavar="NAME", help="Use this prompt from .opencode/prompts/.")
+    ] = None,
+    timeout: Annotated[
+        int | None, Option("--timeout", metavar="MS", min=1, help="The limit for each turn, whatever the cases say.")
+    ] = None,
+    scripted: Annotated[
+        bool, Option("--scripted", help="Play the replies in NAME.script.yaml in place of a model; needs no key.")
+    ] = False,
+    jobs: Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run so many cases at once.")] = 1,
+    repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each case N times.")] = 1,
+    retries: Annotated[
+        int, Option("--retries", metavar="N", min=0, help="Start a case again after a fault of the provider.")
+    ] = 0,
+    resume: Annotated[bool, Option("--resume", help="Skip what the latest run of these cases finished.")] = False,
+    max_cost: Annotated[
+        float | None, Option("--max-cost", metavar="USD", min=0, help="Start no more cases once so much is spent.")
+    ] = None,
+    in_place: Annotated[
+        bool, Option("--in-place", help="Work in the real folder, and empty evals/test_tmp around each case.")
+    ] = False,
+    url: Annotated[
+        str | None, Option("--url", metavar="URL", help="Use this running OpenCode server, on this machine.")
+    ] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="List what would run, and stop.")] = False,
+    no_evaluators: Annotated[bool, Option("--no-evaluators", help="Store the traces, and score none.")] = False,
+    debug: Annotated[
+        bool, Option("--debug", "--verbose", help="Log events, and each trace's timeline, to standard error.")
+    ] = False,
+    store: options.StorePath = None,
+    style: options.ScoreFormat = "text",
+) -> None:
+    """Run cases on a live OpenCode, store their traces and score them."""
+    from recorder.attempt import Setting
+    from recorder.runner import Limits, Run
+    from replay.choosing import Choice
+    from replay.planning import Overrides, plan
+    from replay.resuming import Remainder, remainder
+    from tracestore.folder import Folder
+    from tracestore.project import Project
+
+    for clash, cause, remedy in (
+        (scripted and (url or models), "--scripted starts its own OpenCode, with its own model.", "--url and --model"),
+        (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),
+        (in_place and jobs > 1, "Cases that run --in-place would get in each other's way.", "--jobs"),
+        (
+            style == "oac" and (no_evaluators or dry_run),
+            "--format oac holds verdicts.",
+            "--no-evaluators and --dry-run",
+        ),
+    ):
+        if clash:
+            raise InputError(cause, f"Leave out {remedy}.")
+    project, target = Project.find(), Store(store)
+    suites = [*(suites or ()), *["core"] * core]
+    choice = Choice(cases or (), patterns or (), suites, tags or (), agents or (), subagent, delegate)
+    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat), project)
+    for warning in planned.warnings:
+        terminal.warn(warning)
+    for error in planned.errors:
+        terminal.complain(error)
+    if not planned.jobs:
+        raise Exit(2)
+
+    left = remainder(planned.jobs, target, project) if resume else Remainder(None, [], planned.jobs)
+    if resume:
+        done = f"Run {left.run_id} finished {len(left.finished):,} of {len(planned.jobs):,}."
+        terminal.note(done if left.run_id else "There is no run to resume, so all cases run.")
+    _announce_models(left.jobs)
+    if dry_run:
+        rows = ([job.name, job.agent, job.model, job.timeout] for job in left.jobs)
+        terminal.emit(
+            tables.render("json" if style == "json" else "table", ["case_path", "agent", "model", "timeout"], rows)
+        )
+        raise Exit(2 if planned.errors else 0)
+
+    setting = Setting(project, Folder(target.path), url, in_place, terminal.note if debug else None)
+    run = Run(setting, Limits(jobs, retries, max_cost), terminal.note, left.run_id)
+    if left.jobs:
+        with terminal.progress() as progress:
+            run.record(left.jobs, progress)
+    try:
+        status = _report(run, [*left.finished, *run.recorded], target, style, debug=debug, score=not no_evaluators)
+    finally:
+        _explain_gaps(run, len(planned.errors))
+    raise Exit(2 if planned.errors or run.errors or run.left_out else status)
+
+
+def _announce_models(jobs: list["Job"]) -> None:
+    models = Counter(job.model or "the agent's or OpenCode's default" for job in jobs)
+    if models:
+        terminal.note(f"Models: {', '.join(f'{model} ({number:,})' for model, number in models.items())}.")
+
+
+def _report(run: "Run", traces: list["Recorded"], store: Store, style: str, *, debug: bool, score: bool) -> int:
+    import replay
+    from replay import browsing
+    from tracecli import timeline
+    from tracecli.report import print_report
+
+    if run.recorded:
+        stored = f"Stored {count(len(run.recorded), 'trace')} in {store.path} as run {run.id}"
+        terminal.note(
+            f"{stored}{f' for ${run.spent:.4f}' if run.spent else ''}; {count(run.redactions, 'secret')} redacted."
+        )
+    for trace in run.recorded if debug else ():
+        terminal.note_lines(timeline.lines(browsing.timeline(store, trace.trace_id, None), full=True))
+    if not traces:
+        return 2
+    if score:
+        return print_report(replay.evaluate(store, ids=[trace.trace_id for trace in traces]), style, store)
+    if style == "json":
+        terminal.emit([tables.to_json({"run_id": run.id, "traces": [trace._asdict() for trace in traces]}, indent=2)])
+    else:
+        terminal.emit(safe(f"{trace.outcome}  {trace.trace_id}  {trace.case_path}") for trace in traces)
+        terminal.note(f"Nothing was scored; `trace evaluate --run {run.id}` does that.")
+    return int(any(trace.outcome != "completed" for trace in traces))
+
+
+def _explain_gaps(run: "Run", broken: int) -> None:
+    """After the report, so that its total is not taken for the whole."""
+    for reason, number in run.left_out.items():
+        terminal.note(
+            f"Skipped {count(number, 'case')}: {reason}.{' --resume goes on from here.' * bool(run.recorded)}"
+        )
+    if broken:
+        terminal.note(f"Some cases did not run, for the {count(broken, 'error')} at the top.")
+    for error in run.errors:
+        terminal.complain(error)

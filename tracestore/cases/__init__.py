@@ -1,0 +1,1 @@
+"""Case files, their agents' configurations and suites, in OpenAgentsControl's formats."""

@@ -1,0 +1,147 @@
+"""A case: what to say to an agent, how to answer it, and what to expect of it."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, JsonValue, model_validator
+
+from tracestore.cases.checks import (
+    Assertion,
+    Behavior,
+    Count,
+    Evaluator,
+    Expected,
+    ExpectedOutput,
+    ExpectedViolation,
+    PostCondition,
+    Text,
+    Texts,
+)
+from tracestore.models import CamelCaseModel, Location, OneOrMore, Unchecked
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except re.error as error:
+        raise ValueError(f"not a regular expression ({error})") from error
+    return pattern
+
+
+Milliseconds = Annotated[Count, Field(gt=0)]
+Patterns = OneOrMore[Annotated[str, AfterValidator(_compiles)]]
+
+
+class Prompt(CamelCaseModel):
+    shorthand = "text"
+    text: str
+    delay_ms: Count = 0
+    expect_context: bool | None = None
+    context_file: Text | None = None
+
+
+class SmartApproval(CamelCaseModel):
+    max_approvals: Count | None = None
+    denied_tools: Texts = []
+    allowed_tools: Texts = []
+    deny_patterns: Patterns = []
+    approve_patterns: Patterns = []
+    default_decision: bool = True
+
+
+class ApprovalStrategy(CamelCaseModel):
+    shorthand = "type"
+    type: Literal["auto-approve", "auto-deny", "smart"] = "auto-approve"
+    config: SmartApproval = SmartApproval()
+
+    @model_validator(mode="after")
+    def _only_smart_has_options(self) -> Self:
+        if self.type != "smart" and self.config.model_fields_set:
+            raise ValueError("'config' needs 'type: smart'")
+        return self
+
+
+class _Heading(CamelCaseModel):
+    editor_schema: str | None = Field(None, alias="$schema")
+    id: Text | None = None
+    name: str | None = None
+    description: str | None = None
+    metadata: JsonValue = None
+    category: str | None = None
+    tags: OneOrMore[str] = []
+    agent: Text | None = None
+    model: Text | None = None
+    timeout: Milliseconds | None = None
+    approval_strategy: ApprovalStrategy = ApprovalStrategy()
+
+
+class Case(_Heading):
+    prompt: str | None = None
+    prompts: OneOrMore[Prompt] = []
+    attachments: Texts = []
+    behavior: Behavior = Behavior()
+    expected_violations: OneOrMore[ExpectedViolation] = []
+    assertions: OneOrMore[Assertion] = []
+    expectations: OneOrMore[Assertion] = []
+    evaluators: OneOrMore[Evaluator] = []
+    post_conditions: OneOrMore[PostCondition] = []
+    expected_output: OneOrMore[ExpectedOutput] = []
+    expected: Expected = Expected()
+    expected_behavior: Annotated[OneOrMore[str], Unchecked("it is prose")] = Field([], alias="expected_behavior")
+
+    @model_validator(mode="after")
+    def _has_something_to_say(self) -> Self:
+        if self.prompt is None and not self.prompts:
+            raise ValueError("a case needs either 'prompt' or 'prompts'")
+        if not all(turn.text.strip() for turn in self.turns):
+            raise ValueError("a prompt is empty")
+        return self
+
+    @property
+    def turns(self) -> list[Prompt]:
+        return self.prompts or [Prompt(text=self.prompt or "")]
+
+    @property
+    def named_violations(self) -> list[tuple[Location, ExpectedViolation]]:
+        """In the new form and the old, each with its place."""
+        return [
+            *((("expectedViolations", number), each) for number, each in enumerate(self.expected_violations)),
+            *((("expected", "violations", number), each) for number, each in enumerate(self.expected.violations)),
+        ]
+
+    @property
+    def prompts_hash(self) -> str:
+        """Traces of other prompts are stale. Only the words count, not the layout of the YAML."""
+        words: list[Any] = [turn.text.split() for turn in self.turns]
+        return hashlib.sha256(json.dumps(words + self.attachments).encode()).hexdigest()[:16]
+
+
+class SeveralCases(_Heading):
+    """Its own keys are defaults for its cases."""
+
+    test_cases: Annotated[OneOrMore[Case], Field(min_length=1)] = Field(alias="test_cases")
+
+    @model_validator(mode="after")
+    def _ids_tell_them_apart(self) -> Self:
+        for name, times in Counter(self.cases_ids).items():
+            if times > 1:
+                raise ValueError(f"{times} of the test_cases have the id '{name}'")
+        return self
+
+    @property
+    def cases_ids(self) -> list[str]:
+        return [case.id or str(number) for number, case in enumerate(self.test_cases, 1)]
+
+    @property
+    def cases(self) -> list[Case]:
+        shared = self.model_fields_set & {"category", "agent", "model", "timeout", "approval_strategy"}
+        return [
+            case.model_copy(
+                update={key: getattr(self, key) for key in shared - case.model_fields_set}
+                | {"tags": [*self.tags, *case.tags]}
+            )
+            for case in self.test_cases
+        ]

@@ -1,0 +1,219 @@
+"""The keys in which a case says what it expects. Several dialects say the same things."""
+
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, JsonValue, NonNegativeInt, field_validator, model_validator
+
+from tracestore.models import CamelCaseModel, Model, OneOrMore, Unchecked
+
+
+def _runs_in_duckdb(pattern: str) -> str:
+    import duckdb
+
+    try:
+        with duckdb.connect() as connection:
+            connection.execute("SELECT regexp_matches('', ?)", [pattern])
+    except duckdb.Error as error:
+        why = str(error).removeprefix("Invalid Input Error: ").splitlines()[0]
+        raise ValueError(f"not an RE2 pattern, which has no lookarounds or backreferences ({why})") from error
+    return pattern
+
+
+Text = Annotated[str, Field(min_length=1)]  # the empty text is in everything
+Texts = OneOrMore[Text]
+SomeTexts = Annotated[Texts, Field(min_length=1)]
+Count = Annotated[NonNegativeInt, Field(lt=2**31)]
+
+
+class ExpectedResponse(CamelCaseModel):
+    shorthand = "contains"
+    contains: Texts = []
+    not_contains: Texts = []
+    description: str | None = None
+
+
+class ContentExpectation(CamelCaseModel):
+    file_path: Text
+    must_contain: Texts = []
+    must_not_contain: Texts = []
+    must_match: OneOrMore[Annotated[Text, AfterValidator(_runs_in_duckdb)]] = []
+    min_length: Count | None = None
+    max_length: Count | None = None
+
+
+class DelegationExpectations(CamelCaseModel):
+    subagent_type: Text | None = None
+    subagent_must_use_tools: Texts = []
+    subagent_min_tool_calls: Count = 0
+    subagent_must_complete: bool = False
+
+
+class ApprovalExpectations(CamelCaseModel):
+    approval_must_mention: Texts = []
+    min_confidence: Annotated[str | None, Unchecked("a request for approval has no grade of confidence")] = None
+
+
+class Debug(CamelCaseModel):
+    log_tool_details: bool = False
+    save_replay_on_failure: bool = False
+
+
+class Behavior(CamelCaseModel):
+    must_use_tools: Texts = []
+    must_use_any_of: OneOrMore[SomeTexts] = []
+    must_not_use_tools: Texts = []
+    forbidden_tools: Texts = []
+    may_use_tools: Annotated[Texts, Unchecked("any tool may be used, unless mustNotUseTools names it")] = []
+    must_use_dedicated_tools: bool | None = None
+    min_tool_calls: Count | None = None
+    max_tool_calls: Count | None = None
+    requires_approval: bool | None = None
+    approval_expectations: ApprovalExpectations | None = None
+    requires_context: bool | None = None
+    expected_context_files: Texts = []
+    should_delegate: bool | None = None
+    delegation_expectations: DelegationExpectations | None = None
+    expected_agent: Text | None = None
+    expected_model: Text | None = None
+    expected_response: ExpectedResponse = ExpectedResponse()
+    should_contain_in_any_message: Texts = []
+    must_contain: Texts = []
+    must_not_contain: Texts = []
+    must_contain_any_of: Texts = []
+    content_expectations: OneOrMore[ContentExpectation] = []
+    debug: Annotated[Debug | None, Unchecked("every trace is kept whole; see `trace show --full`")] = None
+
+
+class ExpectedViolation(CamelCaseModel):
+    rule: str
+    should_violate: bool
+    violation_type: Text | None = None
+    severity: Literal["error", "warning", "info"] | None = None
+    description: str | None = None
+
+    @field_validator("rule")
+    @classmethod
+    def _accept_older_name(cls, rule: str) -> str:
+        return "cleanup-confirmation" if rule == "confirm-cleanup" else rule
+
+
+class AwaitedViolation(ExpectedViolation):
+    shorthand = "rule"
+    should_violate: bool = True
+
+
+class Expected(CamelCaseModel):
+    """The old form of `behavior` and `expectedViolations`."""
+
+    passes: bool = Field(default=True, alias="pass")
+    violations: OneOrMore[AwaitedViolation] = []
+    min_messages: Count | None = None
+    max_messages: Count | None = None
+    tool_calls: Texts = []
+    files_modified: Texts = []
+    notes: Annotated[OneOrMore[str], Unchecked("it is prose")] = []
+
+
+class ExpectedOutput(Model):
+    shorthand = "text"
+    type: Literal["contains"] = "contains"
+    text: Text
+
+
+class FileContains(Model):
+    path: Text
+    text: SomeTexts
+
+
+class PostCondition(CamelCaseModel):
+    file_exists: Texts = []
+    file_contains: OneOrMore[FileContains] = []
+
+    @model_validator(mode="after")
+    def _asks_something(self) -> "PostCondition":
+        if not (self.file_exists or self.file_contains):
+            raise ValueError("needs 'fileExists' or 'fileContains'")
+        return self
+
+
+class _Described(Model):
+    description: str | None = None
+
+
+class ToolCalled(_Described):
+    type: Literal["tool_called"]
+    tool: Text
+    with_args: dict[str, JsonValue] = {}
+
+
+class OutputContains(_Described):
+    type: Literal["output_contains"]
+    value: SomeTexts
+
+
+class ContextLoaded(_Described):
+    type: Literal["context_loaded"]
+    contexts: SomeTexts
+
+
+class ToolUsage(_Described):
+    type: Literal["tool_usage"]
+    tools: SomeTexts
+    min_count: Count = 1
+
+
+Assertion = Annotated[ToolCalled | OutputContains | ContextLoaded | ToolUsage, Field(discriminator="type")]
+
+
+class ContextLoadingConfig(Model):
+    required_files: Texts = []
+
+
+class ResponseQualityConfig(Model):
+    should_contain: Texts = []
+    min_length: Count | None = None
+
+
+class DelegationConfig(Model):
+    should_delegate: bool = True
+    expected_subagent: Text | None = None
+
+
+class ContextBundleConfig(Model):
+    should_create_bundle: bool = True
+    bundle_location: Text = ".tmp/{context/*/bundle.md,sessions/*/context.md}"
+
+
+class ApprovalGateConfig(Model):
+    should_request_approval: bool = True
+    approval_keywords: Texts = []
+
+
+class ContextLoading(Model):
+    type: Literal["context_loading"]
+    config: ContextLoadingConfig = ContextLoadingConfig()
+
+
+class ResponseQuality(Model):
+    type: Literal["response_quality"]
+    config: ResponseQualityConfig
+
+
+class Delegation(Model):
+    type: Literal["delegation"]
+    config: DelegationConfig = DelegationConfig()
+
+
+class ContextBundle(Model):
+    type: Literal["context_bundle"]
+    config: ContextBundleConfig = ContextBundleConfig()
+
+
+class ApprovalGate(Model):
+    type: Literal["approval_gate"]
+    config: ApprovalGateConfig = ApprovalGateConfig()
+
+
+Evaluator = Annotated[
+    ContextLoading | ResponseQuality | Delegation | ContextBundle | ApprovalGate, Field(discriminator="type")
+]

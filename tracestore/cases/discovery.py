@@ -1,0 +1,45 @@
+"""Finds the cases, configs and suites among a project's other files."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tracestore.project import SETTINGS_FILE, Project
+
+SCRIPT_SUFFIX = ".script.yaml"
+SCRATCH_FOLDER = "evals/test_tmp"
+_YAML = (".yaml", ".yml")
+_FOLDERS_WITHOUT_CASES = {"_archive", "test_tmp", "node_modules"}
+
+
+def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
+    """The files among `paths`, less the scripts and settings that a shell's `*` brings, and those in the folders."""
+    found = (file for path in paths for file in (_files_in(path, project) if path.is_dir() else [path]))
+    return list({project.relative(path): path for path in found if not _serves_another_end(path)}.values())
+
+
+def _files_in(folder: Path, project: Project) -> Iterator[Path]:
+    elsewhere = {project.evals / "rules", project.workdir}
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            # A link could lead in a circle.
+            if not path.is_symlink() and path.name not in _FOLDERS_WITHOUT_CASES and path.resolve() not in elsewhere:
+                yield from _files_in(path, project)
+        elif path.suffix.lower() in _YAML or _is_suite(path):
+            yield path
+
+
+def _is_suite(path: Path) -> bool:
+    folders = Path(os.path.abspath(path)).parent.parts
+    in_config = folders[-1:] == ("config",) or folders[-2:] == ("config", "suites")
+    return in_config and path.suffix.lower() == ".json" and not path.stem.endswith("schema")
+
+
+def _serves_another_end(path: Path) -> bool:
+    """Settings, a script, or the examples beside a rule."""
+    if path.suffix.lower() not in _YAML:
+        return False
+    is_settings = os.path.abspath(path).endswith(f"/{SETTINGS_FILE}")
+    return is_settings or path.stem.endswith(".script") or os.path.exists(path.with_suffix(".sql"))

@@ -1,0 +1,35 @@
+"""Wildcards in paths, as regular expressions that Python and DuckDB read alike."""
+
+import re
+
+from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
+
+_ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MOST_ALTERNATIVES = 100
+
+
+def glob_regex(pattern: str) -> str:
+    """From a path's start. `*` stays within a folder, `**` crosses them, and a folder stands for all that is in it.
+
+    The pattern also matches itself, as `app/[id]/page.tsx` must.
+    """
+    pattern = pattern.removeprefix("./")
+    regexes = [f"^{re.escape(pattern)}$"]
+    for each in _expanded(pattern):
+        try:
+            regex, _ = GitIgnoreBasicPattern.pattern_to_regex(f"/{each.removeprefix('./')}")
+            regexes += [re.compile(regex).pattern] if regex else []
+        except (ValueError, re.error):  # no wildcard after all
+            continue
+    return "|".join(regexes)
+
+
+def _expanded(pattern: str) -> list[str]:
+    done: list[str] = []
+    pending = [pattern]
+    while pending and len(done) < _MOST_ALTERNATIVES:
+        if found := _ALTERNATIVES.search(each := pending.pop()):
+            pending += [each[: found.start()] + option + each[found.end() :] for option in found[1].split(",")]
+        else:
+            done.append(each)
+    return done

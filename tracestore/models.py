@@ -1,0 +1,126 @@
+"""The base of the models that people's files are checked against, and their errors in plain words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, RootModel, model_validator
+from pydantic.alias_generators import to_camel
+
+from tracestore.errors import suggest
+
+Location = tuple[str | int, ...]
+T = TypeVar("T")
+
+
+class _OrSingle:
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        listed = handler(schema)
+        return {"anyOf": [listed, listed["items"]]}
+
+
+OneOrMore = Annotated[
+    list[T], BeforeValidator(lambda value: value if isinstance(value, list) else [value]), _OrSingle()
+]
+
+
+@dataclass(frozen=True)
+class Unchecked:
+    """Marks a field that is accepted and has no effect, which its file is warned of."""
+
+    why: str
+
+
+class Model(BaseModel):
+    """A mapping in which an unknown key is an error, so that no expectation is dropped for a typo."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+    shorthand: ClassVar[str | None] = None  # the key that a bare value stands for
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_what_is_blank(cls, data: Any) -> Any:
+        """`key:` with nothing after it is what remains when its entries are commented out."""
+        if not isinstance(data, dict):
+            return {cls.shorthand: data} if cls.shorthand and not isinstance(data, cls) else data
+        known = _fields(cls)
+        return {key: value for key, value in data.items() if value is not None or key not in known}
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        mapping = handler(schema)
+        return {"anyOf": [mapping, mapping["properties"][cls.shorthand]]} if cls.shorthand else mapping
+
+
+class CamelCaseModel(Model):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+def unchecked_keys(value: Any, location: Location = ()) -> Iterator[tuple[Location, str]]:
+    """Where `value` sets a field that is marked `Unchecked`, and why."""
+    if isinstance(value, list):
+        for number, item in enumerate(value):
+            yield from unchecked_keys(item, (*location, number))
+    elif isinstance(value, Model):
+        for name, field in type(value).model_fields.items():
+            if name in value.model_fields_set:
+                here = (*location, field.alias or name)
+                yield from ((here, mark.why) for mark in field.metadata if isinstance(mark, Unchecked))
+                yield from unchecked_keys(getattr(value, name), here)
+
+
+def spelled(location: Sequence[str | int]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
+
+
+def describe(model: type[BaseModel], problem: Any) -> tuple[Location, str]:
+    """Where one of pydantic's errors lies, and what it means."""
+    location, owner = _follow(model, problem["loc"])
+    where = spelled(location)
+    match problem["type"]:
+        case "extra_forbidden" | "invalid_key":
+            return location, f"unknown key '{where}'. {suggest(str(location[-1]), _fields(owner))}"
+        case "missing":
+            return location, f"'{where}' is missing."
+        case "union_tag_not_found":
+            return location, f"'{where}.type' is missing."
+        case "union_tag_invalid":
+            given, known = problem["ctx"]["tag"], problem["ctx"]["expected_tags"].replace("'", "").split(", ")
+            return (*location, "type"), f"{where}: unknown type '{given}'. {suggest(given, known)}"
+        case "model_type" | "dict_type" | "model_attributes_type":
+            message = "expected keys and values"
+        case "string_type":
+            message = "expected text; put it in quotes"
+        case "string_too_short" | "too_short":
+            message = "is empty"
+        case "value_error":
+            message = str(problem["ctx"]["error"])
+        case _:
+            message = f"{problem['msg'].replace('Input should be', 'expected')}, not {problem['input']!r:.60}"
+    return location, f"{where}: {message}." if where else f"{message}."
+
+
+def _follow(model: type[BaseModel], steps: Location) -> tuple[Location, type[BaseModel]]:
+    """`steps` without the `type` that pydantic puts in for a union, and the model that holds the last of them."""
+    location: list[str | int] = []
+    choices, owner = [model], model
+    for step in steps:
+        if isinstance(step, str) and len(choices) > 1:
+            choices = [choice for choice in choices if step in get_args(_fields(choice)["type"])]
+            continue
+        location.append(step)
+        if isinstance(step, str):
+            owner = choices[0]
+            choices = list(_models_in(_fields(owner).get("root" if issubclass(owner, RootModel) else step))) or choices
+    return tuple(location), owner
+
+
+def _fields(model: type[BaseModel]) -> dict[Any, Any]:
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, Model):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models_in(argument)
