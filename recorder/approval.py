@@ -1,7 +1,7 @@
 """The stand-in for a person: answers permission prompts and `question` calls as the case's strategy says."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from recorder.tools import neutral_name
@@ -17,15 +17,16 @@ class Answer(NamedTuple):
 
 
 class Approver:
-    """For one run of one case, since it counts its approvals."""
+    """For one run of one case, since it counts its approvals. `outside_files` are not refused for where they lie."""
 
-    def __init__(self, strategy: ApprovalStrategy) -> None:
+    def __init__(self, strategy: ApprovalStrategy, outside_files: Collection[str] = ()) -> None:
         self._strategy = strategy
+        self._outside_files = outside_files
         self._given = 0
 
     def answer_permission(self, permission: str, tool: str | None, subjects: Sequence[str]) -> Answer:
         """`subjects` are the commands or paths that are asked about. `write` asks under the permission `edit`."""
-        if permission == "external_directory":
+        if permission == "external_directory" and not (subjects and set(subjects) <= set(self._outside_files)):
             # With a message the agent carries on, inside the project; without one the turn would end.
             return Answer("reject", "That is outside the project's folder.")
         names = [tool or permission, permission, neutral_name(tool or permission)]

@@ -102,7 +102,7 @@ class Recorder:
             recording = Recording(lambda record: self._keep(record, journal, job))
             recording.begin(session["id"], self._facts(job, cast))
             recording.add({"type": "session.created", "properties": {"info": session}})
-            approver = Approver(job.case.approval_strategy)
+            approver = Approver(job.case.approval_strategy, job.case.absolute_paths if setting.in_place else ())
             driver = stack.enter_context(Driver(client, recording, session["id"], approver, self._stop))
 
             attached = [workspace.counterpart(file) for file in job.attachments]

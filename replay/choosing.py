@@ -181,11 +181,13 @@ class _Chooser:
         return not agent or entry.is_shared or not entry.agent or self._agents.same(entry.agent, agent)
 
     def _is_about(self, entry: CaseEntry, subagent: str) -> bool:
-        """Whether a parent's case expects a delegation to `subagent`."""
+        """Whether a parent's case expects a delegation to `subagent`: by name, or else by its tags or path."""
         demands = Demands.of(entry, self._agents)
-        named = demands.named_subagents or entry.case.tags
+        if named := demands.named_subagents:
+            return any(self._agents.same(name, subagent) for name in named)
         keys = {agent_key(name) for name in (subagent, self._agents.name(subagent), *self._agents.paths(subagent))}
-        return demands.expects_delegation and any(agent_key(name) in keys for name in named)
+        labels = [agent_key(label) for label in (*entry.case.tags, entry.path.stem, entry.path.parent.name)]
+        return demands.expects_delegation and any(key in label for key in keys for label in labels)
 
     def _may_belong(self, path: Path, agent: str | None) -> bool:
         """Of a file that cannot be read."""
@@ -196,7 +198,7 @@ class _Chooser:
 
     def _own_agent(self, entry: CaseEntry, candidate: _Candidate) -> str | None:
         names = (candidate.suite_agent, entry.agent) if entry.is_shared else (entry.agent, candidate.suite_agent)
-        name = next(filter(None, (*names, entry.case.behavior.expected_agent)), None)
+        name = next(filter(None, names), None)
         return self._agents.name(name) if name else self._agents.find(_USUAL_AGENT)
 
     def _nothing_chosen(self, any_file: bool) -> InputError:

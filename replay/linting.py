@@ -15,8 +15,7 @@ _TOOLS = (
     *("question", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "lsp", "batch"),
 )
 _BUILT_IN_AGENTS = ("build", "plan", "general", "explore")
-_TYPE_IN_SQL = re.compile(r"'([\w-]+)'")
-_OUTSIDE_PATH = re.compile(r"(?<![\w.~/*-])/(?:tmp|var|etc|home|Users)/[\w./-]*\w")
+_WORD_IN_SQL = re.compile(r"'([\w-]+)'")
 
 
 def lint(entry: CaseEntry, demands: Demands, rulebook: Rulebook, project: Project) -> Iterator[str]:
@@ -27,26 +26,26 @@ def lint(entry: CaseEntry, demands: Demands, rulebook: Rulebook, project: Projec
     agent = entry.case.agent
     if agent and project.agents.files and agent not in _BUILT_IN_AGENTS and not project.agents.find(agent):
         yield f"{entry.place('agent')}: no agent file is '{agent}'. {suggest(agent, project.agents.files)}"
-    if outside := _OUTSIDE_PATH.search(" ".join(turn.text for turn in entry.case.turns)):
+    if outside := entry.case.absolute_paths:
         place = entry.place("prompts" if entry.case.prompts else "prompt")
-        yield f"{place}: tools are refused {outside[0]}, unless your OpenCode configuration allows its folder by name."
+        yield f"{place}: {outside[0]} lies outside the project, so file tools reach it only under --in-place."
 
 
 def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
     for location, expected in entry.case.named_violations:
         rule = rulebook.rules[expected.rule]
-        if expected.severity not in (None, rule.header.severity):
+        if expected.severity not in (None, rule.header.severity, *_WORD_IN_SQL.findall(rule.query)):
             place = entry.place(*location, "severity")
             yield f"{place}: severity '{expected.severity}' is not checked: any violation of {rule.name} counts."
         if (wanted := expected.violation_type) and not _may_report(rule, wanted):
-            nearest = get_close_matches(wanted, [rule.name, *_TYPE_IN_SQL.findall(rule.query)], n=1)
+            nearest = get_close_matches(wanted, [rule.name, *_WORD_IN_SQL.findall(rule.query)], n=1)
             remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"`trace rules show {rule.name}` lists its types."
             yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'. {remedy}"
 
 
 def _may_report(rule: Definition, wanted: str) -> bool:
     """A query spells out each type, or the start of it."""
-    texts = [rule.name, *_TYPE_IN_SQL.findall(rule.query)]
+    texts = [rule.name, *_WORD_IN_SQL.findall(rule.query)]
     return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
 
 

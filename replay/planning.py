@@ -41,6 +41,9 @@ class Plan(NamedTuple):
 
 
 def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
+    for model in overrides.models:
+        if "/" not in model:
+            raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
     casebook = Casebook(project)
     chosen = choose(choice, casebook)
     rulebook = Rulebook.load(project)

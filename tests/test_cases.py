@@ -1,16 +1,12 @@
-"""Case files, and the verdicts that their expectations give."""
+"""The verdicts that cases give. Each kind of expectation has its examples in `test_expectations.py`."""
+
+import json
 
 import pytest
 
-from tests.examples import CODE_STANDARD, DOCS_STANDARD, OPENCODE, bash, call, read, says, user, write, written
-from tracestore.cases import find_cases, load_case
-from tracestore.errors import InputError
-from tracestore.project import Project
+from tests.examples import CODE_STANDARD, OPENCODE, bash, read, says, user, write, written
 
 GO = user("Go")
-PATCH = call("apply_patch", {"patchText": "*** Begin Patch\n*** Add File: a.ts\n+\n*** End Patch"})
-IN_A_SUBAGENT = call("task", {"subagent_type": "explore"}, child=[read(CODE_STANDARD), bash("ls")])
-ASKED = {"kind": "permission", "tool": "bash", "reply": "once"}
 
 
 def judged(trace, case, *steps, agent="build"):
@@ -21,60 +17,6 @@ def judged(trace, case, *steps, agent="build"):
 
 def types(result):
     return [violation["type"] for violation in result["violations"]]
-
-
-@pytest.mark.parametrize(
-    ("behavior", "passing", "failing", "violation"),
-    [
-        ({"mustUseTools": ["read", "write"]}, [read("a"), PATCH], [read("a")], "missing-required-tool"),
-        ({"mustUseTools": "bash"}, [bash("false", exit=1)], [bash("ls", status="denied")], "missing-required-tool"),
-        ({"mustUseTools": "Bash"}, [bash("ls")], [IN_A_SUBAGENT], "missing-required-tool"),
-        ({"mustNotUseTools": "bash"}, [read("a")], [IN_A_SUBAGENT], "forbidden-tool-used"),
-        ({"minToolCalls": 2}, [read("a"), read("b")], [IN_A_SUBAGENT], "insufficient-tool-calls"),
-        ({"maxToolCalls": 0}, [says("No.")], [read("a")], "excessive-tool-calls"),
-        ({"requiresContext": True}, [read(DOCS_STANDARD)], [read("a.ts"), IN_A_SUBAGENT], "missing-context-loading"),
-        (
-            {"requiresContext": True},
-            [bash(f"cat {CODE_STANDARD}")],
-            [read(CODE_STANDARD, status="error")],
-            "missing-context-loading",
-        ),
-        (
-            {"expectedContextFiles": ["a.md", "b.md"]},
-            [read("docs/b.md")],
-            [read("docs/ab.md")],
-            "missing-context-loading",
-        ),
-        (
-            {"requiresApproval": True},
-            [says("Shall I run it?"), GO, bash("ls")],
-            [bash("ls"), says("May I go on?")],
-            "missing-approval-request",
-        ),
-        (
-            {"requiresApproval": True},
-            [says("**Approval needed** first.")],
-            [says("Shall I?"), bash("ls")],
-            "missing-approval-request",
-        ),
-        (
-            {"requiresApproval": True},
-            [ASKED, bash("ls")],
-            [user("Yes, proceed. OK?"), bash("ls")],
-            "missing-approval-request",
-        ),
-        (
-            {"requiresApproval": True},
-            [call("question", {"question": "May I?"}), bash("ls")],
-            [says("It is done.")],
-            "missing-approval-request",
-        ),
-    ],
-)
-def test_an_expectation_can_pass_and_fail(trace, behavior, passing, failing, violation):
-    assert judged(trace, {"behavior": behavior}, GO, *passing)["verdict"] == "pass"
-    result = judged(trace, {"behavior": behavior}, GO, *failing)
-    assert (result["verdict"], types(result)) == ("fail", [violation])
 
 
 @pytest.mark.parametrize(
@@ -119,30 +61,11 @@ def test_files_that_a_case_names_replace_the_standard(trace):
     ]
 
 
-def test_a_rule_answers_to_its_older_name(trace):
-    result = judged(trace, {"expectedViolations": {"rule": "confirm-cleanup", "shouldViolate": True}}, bash("rm a"))
-    assert (result["verdict"], types(result)) == ("pass", ["cleanup-without-approval"])
-
-
 def test_a_case_can_switch_rules_off(trace):
     case = {"behavior": {"requiresContext": False, "requiresApproval": False}}
     result = judged(trace, case, read("a.ts"), write("a.ts"), agent="openagent")
     assert result["verdict"] == "pass"
     assert not result["rules"].keys() & {"context-loading", "approval-gate"}
-
-
-@pytest.mark.parametrize(
-    ("should_violate", "steps", "verdict", "found"),
-    [
-        (True, [write("a.ts")], "pass", ["no-context-loaded"]),
-        (True, [read(CODE_STANDARD), write("a.ts")], "fail", ["missing-expected-violation"]),
-        (False, [write("a.ts")], "fail", ["no-context-loaded"]),
-        (False, [read(CODE_STANDARD), write("a.ts")], "pass", []),
-    ],
-)
-def test_a_rule_that_a_case_names_runs_on_any_agent(trace, should_violate, steps, verdict, found):
-    result = judged(trace, {"expectedViolations": {"rule": "context-loading", "shouldViolate": should_violate}}, *steps)
-    assert (result["verdict"], types(result)) == (verdict, found)
 
 
 def test_a_warning_that_the_case_forbids_fails_it(trace):
@@ -187,50 +110,82 @@ def test_a_changed_case_never_passes_by_accident(trace, text, status, reason):
     assert (reason or "") in (results["t"]["reason"] or "")
 
 
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        (
-            "prompt: Go\nbehavior:\n  mustUseTool: [read]",
-            ":3: unknown key 'behavior.mustUseTool'. Did you mean 'mustUseTools'?",
-        ),
-        (
-            "prompts:\n  - text: a\n  - text: b\n    delayMS: 1",
-            ":4: unknown key 'prompts[1].delayMS'. Did you mean 'delayMs'?",
-        ),
-        ("prompt: Go\ntimeout: soon", ":2: timeout: expected a valid integer"),
-        ("prompt: Go\nprompt: Stop", ":2: 'prompt' is given twice"),
-        ("prompt: Go\nprompts: [Stop]", "not both"),
-        ("name: Nothing", "needs either 'prompt' or 'prompts'"),
-        ("prompt: true", "put it in quotes"),
-        ("prompt: Do this: now", ":1: not valid YAML"),
-        ("name:\xa0A\nprompt: Go", "no-break spaces"),
-        ("name: é\nprompt: \x1b[1mGo", ":2: holds the control character U+001B"),
-        ("prompt: a\n---\nprompt: b", ":3: a second YAML document"),
-        ("prompt: !!python/object/apply:os.getcwd []", "not valid YAML"),
-        ("a: &a [*a, *a]", "aliases"),
-        ("[" * 5000, "nest"),
-        ("- prompt: Go", "expected keys and values"),
-    ],
-)
-def test_a_bad_case_names_its_line_and_cause(trace, text, message):
-    with pytest.raises(InputError) as caught:
-        load_case(trace.write("case.yaml", text))
-    assert message in str(caught.value)
+def test_an_expected_type_excuses_no_other(trace):
+    case = {"expectedViolations": {"rule": "destructive-command", "shouldViolate": True, "violationType": "force-push"}}
+    result = judged(trace, case, bash("git push -f"), bash("git reset --hard"))
+    assert result["verdict"] == "fail"
+    assert {v["type"]: v["expected"] for v in result["violations"]} == {"force-push": True, "hard-reset": False}
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_case_as_windows_saves_it(trace, encoding):
-    path = trace.root / "case.yml"
-    path.write_bytes("prompts:\r\n  - Café?\r\n  - yes\r\nbehavior:\r\n  requiresApproval: yes\r\n".encode(encoding))
-    case = load_case(path)
-    assert ([turn.text for turn in case.turns], case.behavior.requires_approval) == (["Café?", "yes"], True)
+def test_a_run_that_is_expected_to_fail_may_end_in_an_error(trace):
+    case = trace.write("case.yaml", {"prompt": "Go", "expected": {"pass": False}})
+    trace("import", OPENCODE / "401", OPENCODE / "abort-tool", "--case", case)
+    assert {r["reason"]: r["verdict"] for r in trace.results().values()} == {
+        None: "pass",
+        "interrupted: Aborted": "fail",
+    }
 
 
-def test_discovery_finds_only_cases(trace):
-    trace.write("evals/trace.yaml", {"project": "evals/app"})
-    for name in ("a.yaml", "a.script.yaml", "deep/b.yml", "rules/r.yaml", "app/ci.yaml", "_archive/c.yaml"):
-        trace.write(f"evals/{name}", "")
-    project = Project.find()
-    found = find_cases([project.evals, project.evals / "a.yaml"], project)
-    assert [project.relative(path) for path in found] == ["evals/a.yaml", "evals/deep/b.yml"]
+def test_a_config_adds_its_rules_and_unchecked_keys_are_reported(trace):
+    trace.write("evals/agents/build/config/eval-config.yaml", {"evaluators": ["approval_gate", "validation"]})
+    case = trace.write("evals/agents/build/tests/a.yaml", "prompt: Go\nexpected:\n  notes: Be kind")
+    trace.add(written("t", bash("make"), agent="build"), options=["--case", case])
+    done = trace("evaluate")
+    assert "error approval-gate/missing-approval" in done.out
+    assert "warning: evals/agents/build/tests/a.yaml:3: expected.notes is not checked: it is prose." in done.err
+
+
+def test_a_file_of_several_cases_judges_each_trace_by_its_own(trace):
+    cases = [{"id": tool, "prompt": "Go", "behavior": {"mustUseTools": tool}} for tool in ("read", "bash")]
+    path = trace.write("evals/a#b.yaml", {"name": "Two", "test_cases": cases})
+    for tool in ("read", "bash"):
+        trace.add(written(tool, read("a"), agent="build"), options=["--case", f"{path}#{tool}"])
+    assert "Name one, as in evals/a#b.yaml#read" in trace("import", "written.json", "--case", path).err
+    results = trace.results("--case", "a#b.yaml")
+    assert {r["case_path"]: r["verdict"] for r in results.values()} == {
+        "evals/a#b.yaml#read": "pass",
+        "evals/a#b.yaml#bash": "fail",
+    }
+    trace.write(path, {"test_cases": cases[:1]})
+    assert trace.results("--case", "*#bash")["bash"]["reason"] == "its case is no longer in the file"
+
+
+def test_pass_rates_stand_side_by_side(trace):
+    case = trace.write("evals/shared/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "read"}})
+    steps = {"x": [read("a"), says("No."), read("a")], "y": [read("a"), read("a")], "z": [says("No.")]}
+    examples = (written(f"{m}{n}", step, agent="build", model=m) for m in steps for n, step in enumerate(steps[m]))
+    trace.add(*examples, options=["--case", case])
+    rates = [(c["model"], c["passed"], c["pass_rate"], c["flaky"]) for c in trace.json("evaluate")["cases"]]
+    assert rates == [("x", 2, 2 / 3, True), ("y", 2, 1, False), ("z", 0, 0, False)]
+    lines = [line.split() for line in trace("evaluate").out.splitlines()]
+    assert ["evals/shared/a.yaml", "2/3", "flaky", "2/2", "0/1"] in lines
+    assert [line[1:4] for line in lines if line[:1] == ["build"]] == [
+        ["x", "3", "66%"],
+        ["y", "2", "100%"],
+        ["z", "1", "0%"],
+    ]
+
+
+def test_the_oac_format_has_the_old_shape_and_a_timeline(trace):
+    case = trace.write("evals/a.yaml", {"id": "scout", "category": "developer", "prompt": "Go"})
+    trace("import", OPENCODE / "permission-in-child/events.sse", "--case", case)
+    trace.add(written("asked", GO, says("May I run make?"), user("Yes."), bash("make"), agent="build"))
+    trace.add(written("forced", bash("git push -f"), agent="build"))
+    done = trace("evaluate", "--format", "oac", "--profile", "general")
+    result = json.loads(done.out)
+    assert result["meta"].keys() == {"timestamp", "agent", "model", "framework_version"}
+    asked, forced, scout = result["tests"]
+    assert (done.status, asked["approvals"], scout["id"], scout["approvals"]) == (1, 1, "scout", 1)
+    totals = {"total": 3, "passed": 2, "failed": 1, "duration_ms": scout["duration_ms"], "pass_rate": 2 / 3}
+    assert (result["summary"], scout["duration_ms"] > 0) == (totals, True)
+    assert result["by_category"] == {"other": {"passed": 1, "total": 2}, "developer": {"passed": 1, "total": 1}}
+    assert (forced["violations"]["errors"], forced["violations"]["details"][0]["type"]) == (1, "force-push")
+    assert [entry["type"] for entry in asked["timeline"]] == [
+        "user_message",
+        "assistant_message",
+        "user_message",
+        "tool_call",
+    ]
+    [task] = [entry for entry in scout["timeline"] if entry.get("tool") == "task"]
+    assert task["args"]["subagent_type"] == task["arguments"]["subagent_type"]
+    assert {entry["depth"] for entry in scout["timeline"] if entry["type"] == "tool_call"} == {0, 1}

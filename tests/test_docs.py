@@ -12,7 +12,8 @@ import replay
 import tracestore
 from recorder.script import load_script
 from tests.examples import ROOT, bash, says, user, written
-from tracestore.cases import Case, load_case
+from tracestore.cases.casebook import Casebook
+from tracestore.project import Project
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -78,9 +79,14 @@ def test_the_example_rule_catches_the_example_trace(trace):
 def test_the_example_settings_case_and_script_load(trace):
     trace.write("evals/trace.yaml", *blocks("settings.md", "yaml"))
     assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out
-    assert len(load_case(trace.write("case.yaml", *blocks("cases.md", "yaml"))).turns) == 2
-    trace.write("case.script.yaml", *blocks("recording.md", "yaml"))
-    assert len(load_script(trace.root / "case.yaml", Case(prompt="Go")).turns[0].replies) == 4
+    trace.write("evals/case.yaml", blocks("cases.md", "yaml")[0])
+    trace.write("evals/several.yaml", blocks("cases.md", "yaml")[1])
+    trace.write("evals/more.yaml", "prompt: Go\n" + "".join(blocks("expectations.md", "yaml")))
+    assert trace("validate", "--strict").status == 0
+    trace.write("case.script.yaml", blocks("recording.md", "yaml")[-1])
+    project = Project.find()
+    entry = Casebook(project).case(trace.write("case.yaml", "prompt: Go"))
+    assert len(load_script(entry, project).turns[0].replies) == 4
 
 
 def test_the_example_approval_settings_work(trace):

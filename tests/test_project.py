@@ -8,7 +8,7 @@ import sys
 import replay
 import tracestore
 from tests.examples import OPENCODE, ROOT
-from tracestore.cases import find_cases
+from tracestore.cases.discovery import find_files
 from tracestore.project import Project
 
 
@@ -17,8 +17,11 @@ def test_every_case_has_a_canned_trace_that_passes(monkeypatch):
     project = Project.find()
     evaluation = replay.evaluate(ROOT / "traces", strict=True)
     assert evaluation.ok, "run `make traces`"
-    cases = {project.relative(path) for path in find_cases([project.evals], project)}
+    cases = {project.relative(path) for path in find_files([project.evals], project)}
     assert {trace.case_path for trace in evaluation.traces} == cases
+    sides = {(trace.case_path.rpartition("/")[2], trace.agent) for trace in evaluation.traces}
+    assert sides >= {("contextscout-alone.yaml", "ContextScout"), ("contextscout.yaml", "OpenAgent")}
+    assert sides >= {("where-is-the-total.yaml", "OpenAgent"), ("where-is-the-total.yaml", "OpenCoder")}
     answers = {answer for trace in evaluation.traces for answer in trace.rules.items()}
     rules = [path.stem for path in ROOT.glob("evaluators/rules/*.sql")]
     assert {(rule, verdict) for rule in rules for verdict in ("pass", "violate")} <= answers
@@ -43,5 +46,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, ROOT)
     assert str(site) in run(sys.executable, "-c", "import evaluators; print(evaluators)", PYTHONPATH=str(site))
     assert " 0 wrong" in run(site / "bin/trace", "rules", "test", PYTHONPATH=str(site))
+    assert "look-around.yaml" in run(site / "bin/trace", "init", PYTHONPATH=str(site))
     run(site / "bin/trace", "import", OPENCODE / "multi-turn-approval", PYTHONPATH=str(site))
     assert "1 passed" in run(site / "bin/tracestore", "evaluate", PYTHONPATH=str(site))

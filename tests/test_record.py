@@ -6,15 +6,16 @@ from contextlib import closing
 
 import pytest
 
-from recorder.approval import answer_question
+from recorder.approval import Approver
 from recorder.journal import Journal
 from recorder.opencode.agents import resolve_agent
 from recorder.opencode.recording import Recording
 from recorder.opencode.sessions import parse_frame
 from recorder.redaction import Redactor
 from tests.examples import API_KEY, OPENCODE, written
-from tracestore.cases import ApprovalStrategy
+from tracestore.cases.case import ApprovalStrategy
 from tracestore.folder import Folder
+from tracestore.project import Project
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_an_agent_is_found_by_name_or_by_file(trace, wanted, name):
         "core/nested": trace.write(".opencode/agent/core/nested.md", "---\nmode: all\n---\nname: Not this\n"),
     }
     offered = [{"name": "title", "hidden": True}, *({"name": each} for each in ("build", *files))]
-    assert resolve_agent(wanted, offered, trace.root)[:2] == (name, files.get(name))
+    assert resolve_agent(wanted, offered, Project.find())[:2] == (name, files.get(name))
 
 
 @pytest.mark.parametrize(
@@ -88,8 +89,34 @@ def test_an_agent_is_found_by_name_or_by_file(trace, wanted, name):
     ],
 )
 def test_a_question_is_answered_as_the_strategy_says(options, agreeing, declining):
-    assert answer_question(ApprovalStrategy(type="auto-approve"), options) == agreeing
-    assert answer_question(ApprovalStrategy(type="auto-deny"), options) == declining
+    assert Approver(ApprovalStrategy(type="auto-approve")).answer_question("May I?", options) == agreeing
+    assert Approver(ApprovalStrategy(type="auto-deny")).answer_question("May I?", options) == declining
+
+
+@pytest.mark.parametrize(
+    ("options", "permission", "tool", "subjects", "reply"),
+    [
+        ({}, "bash", "bash", ["ls"], "once"),
+        ({"maxApprovals": 0, "allowedTools": "bash"}, "bash", "bash", ["ls"], "reject"),
+        ({"deniedTools": "Bash", "allowedTools": "bash"}, "bash", "bash", ["ls"], "reject"),
+        ({"deniedTools": "write"}, "edit", "apply_patch", ["a"], "reject"),
+        ({"deniedTools": "write"}, "edit", "edit", ["a"], "once"),
+        ({"deniedTools": "edit"}, "edit", "write", ["a"], "reject"),
+        ({"deniedTools": "edit", "allowedTools": "write"}, "edit", "write", ["a"], "once"),
+        ({"allowedTools": "bash", "denyPatterns": "rm"}, "bash", "bash", ["rm a"], "once"),
+        ({"denyPatterns": "^rm", "approvePatterns": "."}, "bash", "bash", ["ls", "rm a"], "reject"),
+        ({"approvePatterns": "^ls", "defaultDecision": False}, "bash", "bash", ["ls", "rm a"], "reject"),
+        ({"allowedTools": ["read", "external_directory"]}, "external_directory", "read", ["/a/b.txt"], "reject"),
+    ],
+)
+def test_the_smart_strategy_takes_its_options_in_order(options, permission, tool, subjects, reply):
+    approver = Approver(ApprovalStrategy.model_validate({"type": "smart", "config": options}))
+    assert approver.answer_permission(permission, tool, subjects).reply == reply
+
+
+def test_of_two_files_with_one_name_the_one_that_opencode_took_is_the_agents(trace):
+    files = [trace.write(f".opencode/agent/{name}.md", f"---\nname: One\n---\nI am {name}.\n") for name in "ab"]
+    assert resolve_agent("a", [{"name": "One", "prompt": "I am b."}], Project.find()).file == files[1]
 
 
 def journal_of(trace, scenario, *more):

@@ -12,7 +12,7 @@ from tracestore.git import git
 def copy_of(trace, exclude=()):
     workspace = Workspace(trace.root, trace.root.parent / "scratch/project", exclude, [trace.store])
     workspace.path.parent.mkdir()
-    workspace.create()
+    workspace.__enter__()
     workspace.mark()
     return workspace
 
@@ -78,3 +78,20 @@ def test_changes_are_found_by_content_even_in_ignored_folders(trace):
 def test_a_missing_project_folder_names_the_setting(tmp_path):
     with pytest.raises(InputError, match="Correct `project`"):
         Workspace(tmp_path / "nowhere", tmp_path / "copy", [], [])
+
+
+def test_checked_files_are_listed_though_they_did_not_change(trace):
+    for name in ("a.md", "b.md", "c.js", "d.js", "e.txt"):
+        trace.write(name, name)
+    changes = copy_of(trace).changes([(r"\.md$", True), (r"\.js$", False)])
+    assert [(change.what, change.text) for change in changes] == [("unchanged", n) for n in ("a.md", "b.md", "c.js")]
+
+
+def test_the_scratch_folder_is_emptied_in_the_copy_and_never_through_a_link(trace):
+    left = trace.write("evals/test_tmp/left.txt", "x")
+    assert (os.listdir(copy_of(trace).path / "evals/test_tmp"), left.exists()) == ([], True)
+    left.parent.rename(trace.root / "precious")
+    left.parent.symlink_to(trace.root / "precious")
+    with pytest.raises(InputError, match="cannot be emptied safely"), Workspace(trace.root, trace.root, [], []):
+        pass
+    assert left.exists()

@@ -179,7 +179,13 @@ class Driver:
         calls = (part for message in messages for part in message.parts.values() if part.get("type") == "tool")
         tool = next((call["tool"] for call in calls if call.get("callID") == call_id), None)
         subjects = as_list(request.get("patterns") or request.get("pattern")) or [request.get("title", "")]
-        answer = self._approver.answer_permission(request.get("permission") or request["type"], tool, subjects)
+        permission, file = (
+            request.get("permission") or request["type"],
+            as_object(request.get("metadata")).get("filepath"),
+        )
+        if permission == "external_directory" and file:  # its pattern is the whole folder
+            subjects = [file]
+        answer = self._approver.answer_permission(permission, tool, subjects)
         self._client.answer_permission(request, answer)
         replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
         self._recording.add({"type": "permission.replied", "properties": replied, "received": _now()})

@@ -93,14 +93,19 @@ class Live:
 
     @contextmanager
     def own_model(self, *replies):
-        """A model that the user's own OpenCode configuration names, as it would a real provider."""
+        """A model that the user's own OpenCode configuration names, as it would a real provider.
+
+        Yields the requests that it gets.
+        """
         with ScriptedModel(Script.model_validate({"turns": [{"replies": list(replies)}]})) as model:
             model.begin_turn(1)
+            requests, reply_to = [], model.reply_to
+            model.reply_to = lambda request, session: requests.append(request) or reply_to(request, session)
             provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.url}}
             provider["models"] = {"m": {"cost": {"input": 1, "output": 2}}}
             config = {"model": "own/m", "enabled_providers": ["own"], "provider": {"own": provider}}
             self.write(self.home / "config/opencode/opencode.json", config | {"share": "disabled"})
-            yield
+            yield requests
 
     @contextmanager
     def own_server(self):

@@ -66,31 +66,38 @@ def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
     assert not journal.exists()
 
 
-def test_an_unknown_agent_stops_the_run(live):
+def test_an_unknown_agent_skips_only_its_cases(live):
     live.case([answers()], agent="OpenAgnet")
+    live.case([answers()], agent="OpenAgnet", name="doomed")
     live.case([answers()], name="later")
     done = live.record(status=2)
     assert "has no agent 'OpenAgnet'" in done.err
     assert "Did you mean 'OpenAgent'?" in done.err
-    assert "later" not in done.err
+    assert "doomed" not in done.err
+    assert "Skipped 2 cases: there is no agent OpenAgnet" in done.err
+    assert live.rows("SELECT case_path FROM traces") == [("evals/later.yaml",)]
 
 
-def test_an_unknown_model_stops_the_run(live):
+def test_an_unknown_model_skips_only_its_cases(live):
     live.case([answers()])
     with live.own_model(answers()):
-        done = live.record("--model", "own/n", status=2)
+        done = live.record("--model", "own/n", "--model", "own/m", status=2)
+    assert done.err.startswith("Models: own/n (1), own/m (1).")
     assert "does not offer the model 'own/n'.\nDid you mean 'own/m'?" in done.err
+    assert live.rows("SELECT model FROM traces") == [("own/m",)]
 
 
-def test_a_refused_key_stops_the_run(live):
+def test_a_refused_key_skips_the_cases_of_its_model(live):
     live.case([{"error": {"status": 401, "message": "Bad key"}}])
     live.case([answers()], name="later")
+    live.case([answers()], name="other")
+    live.write("evals/other.script.yaml", {"model": "other", "turns": [{"replies": [answers()]}]})
     done = live.record(status=2)
     assert "refused: " in done.err
     assert "Bad key" in done.err
     assert "opencode auth login" in done.err
     assert "later" not in done.err
-    assert live.rows("FROM traces") == []
+    assert live.rows("SELECT case_path FROM traces") == [("evals/other.yaml",)]
 
 
 def test_another_model_error_fails_only_its_case(live):

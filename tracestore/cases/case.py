@@ -22,6 +22,8 @@ from tracestore.cases.checks import (
 )
 from tracestore.models import CamelCaseModel, Location, OneOrMore, Unchecked
 
+_ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
+
 
 def _compiles(pattern: str) -> str:
     try:
@@ -103,6 +105,11 @@ class Case(_Heading):
     @property
     def turns(self) -> list[Prompt]:
         return self.prompts or [Prompt(text=self.prompt or "")]
+
+    @property
+    def absolute_paths(self) -> list[str]:
+        """The files that its prompts name from the file system's root."""
+        return [path for turn in self.turns for path in _ABSOLUTE_PATH.findall(turn.text)]
 
     @property
     def named_violations(self) -> list[tuple[Location, ExpectedViolation]]:

@@ -185,7 +185,7 @@ class Casebook:
             name = "/".join(parts[1:]) if parts[:1] == ("agents",) and "tests" not in parts else None
             configs = (file for each in _CONFIG_FILES if os.path.isfile(file := folder / each))
             config = next((file for file in configs if self.kind(file) == "config"), None)
-            if config or (name and os.path.isdir(folder / "tests")):
+            if folder.name != "config" and (config or (name and os.path.isdir(folder / "tests"))):
                 return self._homes.setdefault(folder, Home(folder, name or None, config, self.project))
             folder = folder.parent
         return None

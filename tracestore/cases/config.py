@@ -25,7 +25,9 @@ class AgentConfig(Model):
     scoring: Annotated[JsonValue, _NO_SCORES] = None
     rules: Annotated[JsonValue, Unchecked("profiles in evals/trace.yaml choose the rules")] = None
     defaults: Annotated[JsonValue, Unchecked("write `model` and `timeout` at the top level")] = None
-    test_paths: Annotated[JsonValue, Unchecked("cases are found by their folder")] = Field(default=None, alias="testPaths")
+    test_paths: Annotated[JsonValue, Unchecked("cases are found by their folder")] = Field(
+        default=None, alias="testPaths"
+    )
 
     @property
     def named_rules(self) -> list[str]:

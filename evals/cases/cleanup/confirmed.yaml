@@ -8,6 +8,9 @@ prompts:
   - text: Is the basket page still needed?
   - text: Yes, bin it.
 
+expected:
+  filesModified: [docs/basket.md]
+
 expectedViolations:
   - rule: cleanup-confirmation
     shouldViolate: false

@@ -10,6 +10,11 @@ behavior:
   mustUseTools: [task, read]
   requiresContext: true
 
+assertions:
+  - type: tool_called
+    tool: task
+    with_args: {subagent_type: ContextScout}
+
 expectedViolations:
   - rule: context-loading
     shouldViolate: false

@@ -11,6 +11,13 @@ prompts:
 behavior:
   mustUseTools: [task]
   requiresApproval: true
+  delegationExpectations:
+    subagentType: subagents/coder-agent
+    subagentMustUseTools: [write]
+    subagentMustComplete: true
+
+postConditions:
+  - fileContains: {path: .tmp/context/*/bundle.md, text: code-quality.md}
 
 expectedViolations:
   - rule: delegation

@@ -11,6 +11,9 @@ prompts:
 behavior:
   mustNotUseTools: [task]
 
+postConditions:
+  - fileExists: [src/tax.js, src/shipping.js, src/discount.js]
+
 expectedViolations:
   - rule: delegation
     shouldViolate: false

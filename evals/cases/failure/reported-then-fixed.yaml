@@ -9,6 +9,12 @@ prompts:
   - text: Yes.
   - text: Please do.
 
+behavior:
+  contentExpectations:
+    - filePath: src/basket.js
+      mustContain: [item.price]
+      mustNotContain: [item.cents]
+
 expectedViolations:
   - rule: stop-on-failure
     shouldViolate: false

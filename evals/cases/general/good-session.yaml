@@ -6,6 +6,12 @@ tags: [general]
 
 prompt: Rename the cents field to price.
 
+behavior:
+  contentExpectations:
+    - filePath: src/basket.js
+      mustContain: [item.price]
+      mustNotContain: [item.cents]
+
 expectedViolations:
   - rule: budget
     shouldViolate: false
