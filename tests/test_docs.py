@@ -81,7 +81,9 @@ def test_the_example_settings_case_and_script_load(trace):
     assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out
     trace.write("evals/case.yaml", blocks("cases.md", "yaml")[0])
     trace.write("evals/several.yaml", blocks("cases.md", "yaml")[1])
-    trace.write("evals/more.yaml", "prompt: Go\n" + "".join(blocks("expectations.md", "yaml")))
+    trace.write(
+        "evals/more.yaml", "prompt: Go\n" + blocks("expectations.md", "yaml")[0] + blocks("recording.md", "yaml")[0]
+    )
     assert trace("validate", "--strict").status == 0
     trace.write("case.script.yaml", blocks("recording.md", "yaml")[-1])
     project = Project.find()
@@ -102,7 +104,10 @@ def test_the_example_approval_settings_work(trace):
 def test_the_example_queries_and_program_run(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
     failures, costs = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
-    assert ([row["program"] for row in failures], len(costs)) == (["node"], len(trace.rows("FROM traces")))
+    assert ([row["program"] for row in failures], len(costs)) == (
+        ["node"],
+        len(trace.rows("SELECT DISTINCT case_path FROM traces")),
+    )
     assert {row["stance"] for row in trace.json("sql", *blocks("approval.md", "sql"))} >= {"grant", "refusal", "task"}
     program = {}
     exec(*blocks("python.md", "python"), program)

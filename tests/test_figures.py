@@ -62,8 +62,8 @@ def test_groups_span_the_profiles_and_agree_with_the_view(spenders):
 @pytest.mark.parametrize(
     ("options", "row"),
     [
-        ([], "build p/small 1 0.0 10 0.5000"),
-        (["--by", "model"], "p/big 2 1.0 10 2.0000 waiver"),
+        ([], "build p/small 1 100% 0.0 10 0.5000"),
+        (["--by", "model"], "p/big 2 50% 1.0 10 2.0000 waiver"),
         (["--by", "trace", "--rule", "budget"], "a 2 10 3.0000 waiver"),
     ],
 )
