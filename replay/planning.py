@@ -82,7 +82,8 @@ class _Planner:
         timeouts = (overrides.timeout, entry.case.timeout, *(config.timeout for config in sources))
         own_model = f"{PROVIDER}/{script.model}" if script else next(filter(None, models), None)
         file_checks = [(check.regex, check.needs_text) for check in demands.file_checks if not check.changed]
-        for model in dict.fromkeys([*overrides.models] or [own_model]):
+        chosen: Sequence[str | None] = overrides.models or (own_model,)
+        for model in dict.fromkeys(chosen):
             yield Job(
                 entry.name,
                 entry.case,

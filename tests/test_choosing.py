@@ -52,7 +52,8 @@ def planned(trace, options, *columns):
     [
         (
             "",
-            "a:OpenAgent b:OpenAgent scouting:OpenAgent c#x:OpenCoder c#y:OpenCoder s:OpenAgent t:TestEngineer d:ContextScout",
+            "a:OpenAgent b:OpenAgent scouting:OpenAgent c#x:OpenCoder c#y:OpenCoder "
+            "s:OpenAgent t:TestEngineer d:ContextScout",
         ),
         ("--agent=opencoder", "c#x:OpenCoder c#y:OpenCoder s:OpenCoder"),
         ("--agent core/openagent --agent OpenAgent", "a:OpenAgent b:OpenAgent scouting:OpenAgent s:OpenAgent"),

@@ -46,7 +46,8 @@ def test_a_subagent_alone_and_through_its_parent(live):
 
 
 def test_a_variant_and_attachments_in_the_real_folder(live):
-    variant = "---\nmodel_family: gpt\nrecommended_models: [own/m]\nstatus: stable\ntools: {bash: false}\n---\nBe {env:HOME} terse."
+    front_matter = "model_family: gpt\nrecommended_models: [own/m]\nstatus: stable\ntools: {bash: false}"
+    variant = f"---\n{front_matter}\n---\nBe {{env:HOME}} terse."
     live.write(".opencode/prompts/core/openagent/gpt.md", variant)
     for name in ("README.md", ".gitignore", "stale/old.txt"):
         live.write(f"evals/test_tmp/{name}", "")
