@@ -6,7 +6,7 @@ from typing import Any
 
 from evaluators.definitions import Definition, Header, Rulebook
 from tracestore.errors import InputError, suggest
-from tracestore.project import SETTINGS_FILE, ProfileSettings, Settings
+from tracestore.project import SETTINGS_FILE, ProfileSettings, Project
 
 FALLBACK = "general"
 _TYPES: dict[type, str] = {int: "a number", float: "a number", str: "text", bool: "true or false", list: "a list"}
@@ -54,9 +54,9 @@ class Profile:
         return values
 
 
-def load_profiles(settings: Settings, rulebook: Rulebook) -> dict[str, Profile]:
+def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     """The user's own come first, since an agent gets the first profile that names it."""
-    chosen = settings.profiles
+    chosen = project.settings.profiles
     listed = {rule for profile in chosen.values() for rule in (*(profile.rules or ()), *profile.add)}
     everywhere = [rule for rule in rulebook.rules if rule not in rulebook.built_in and rule not in listed]
     headers = [each.header for each in (*rulebook.rules.values(), *rulebook.views.values())]
@@ -71,7 +71,8 @@ def load_profiles(settings: Settings, rulebook: Rulebook) -> dict[str, Profile]:
         for header in headers:
             for param in header.params.keys() & own.params.keys():
                 _require_fitting(own.params[param], header, param, name)
-        agents = (base.agents if own.agents is None else own.agents) or []
+        named = own.agents and list(dict.fromkeys([*own.agents, *map(project.agents.name, own.agents)]))
+        agents = (base.agents if named is None else named) or []
         profiles[name] = Profile(name, agents, [r for r in (*rules, *everywhere) if r not in own.skip], own.params)
     return profiles
 

@@ -53,7 +53,8 @@ SELECT trace_id, 'behavior' AS rule,
     seq,
     CASE
         WHEN found = 0 AND unsure THEN 'this source cannot show whether ' || name || ' was violated'
-        WHEN should_violate THEN 'expected a violation of ' || name || ', and found ' || coalesce(listed(others), 'none')
+        WHEN should_violate
+            THEN 'expected a violation of ' || name || ', and found ' || coalesce(listed(others), 'none')
         ELSE 'expected no violation of ' || name || ', and found ' || found
     END AS message
 FROM compared

@@ -54,7 +54,7 @@ def query(store: Store, sql: str, profile: str) -> Iterator[Rows]:
         if any(re.search(r"(?i)\bcases\b", text) for text in (sql, *(view.query for view in views))):
             for error in load_cases(snapshot, project, rulebook).errors:
                 log.warning("%s", error)
-        engine = Engine(snapshot, rulebook, load_profiles(project.settings, rulebook))
+        engine = Engine(snapshot, rulebook, load_profiles(project, rulebook))
         engine.build_views(sql, engine.profile(profile))
         engine.build_views(listed, engine.profile(profile), empty=True)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))

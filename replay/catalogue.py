@@ -24,7 +24,7 @@ class RuleFacts:
 
 
 def catalogue(project: Project, rulebook: Rulebook) -> dict[str, RuleFacts]:
-    profiles = load_profiles(project.settings, rulebook).values()
+    profiles = load_profiles(project, rulebook).values()
     found = {}
     for name, rule in rulebook.rules.items():
         judging = [profile for profile in profiles if name in profile.rules]

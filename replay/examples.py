@@ -85,7 +85,7 @@ def _read(file: Path, rulebook: Rulebook) -> list[Example]:
 
 def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebook) -> list[Check]:
     """Built-in examples were written for the default parameters. The user's own take those of the settings."""
-    profiles = load_profiles(project.settings, rulebook).values()
+    profiles = load_profiles(project, rulebook).values()
     groups: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)
     for example in examples:
         judging = (profile.name for profile in profiles if example.expect.keys() & set(profile.rules))

@@ -49,7 +49,7 @@ def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
     rulebook = Rulebook.load(project)
     with closing(Snapshot([])) as nothing:
         load_cases(nothing, project, rulebook)
-        Engine(nothing, rulebook, load_profiles(project.settings, rulebook)).rehearse()
+        Engine(nothing, rulebook, load_profiles(project, rulebook)).rehearse()
 
     subagent = project.agents.name(choice.subagent) if choice.subagent and choice.delegate else None
     planner = _Planner(casebook, overrides, subagent)

@@ -76,7 +76,7 @@ def score(
     figures: bool = True,
 ) -> Evaluation:
     errors, unchecked = load_cases(snapshot, project, rulebook)
-    Engine(snapshot, rulebook, load_profiles(project.settings, rulebook)).judge(rules, profile, figures=figures)
+    Engine(snapshot, rulebook, load_profiles(project, rulebook)).judge(rules, profile, figures=figures)
     warnings = _check_agent_files(snapshot, project, strict) + unchecked
     [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
     by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])

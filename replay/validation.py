@@ -120,10 +120,10 @@ def _config_warnings(file: Path, casebook: Casebook, rulebook: Rulebook) -> Iter
 
 def _idle_trace(entry: CaseEntry) -> Trace:
     """Of an agent that answers each prompt with next to nothing. It is scored like any other."""
-    behavior = entry.case.behavior
+    behavior, model = entry.case.behavior, entry.case.behavior.expected_model
     trace = Trace("", "written", case_path=entry.name, prompts_hash=entry.case.prompts_hash)
     trace.trace_agent = behavior.expected_agent or entry.agent
     for turn in entry.case.turns:
         trace.append(Event("message", "idle", author="human", text=turn.text))
-        trace.append(Event("message", "idle", author="agent", text="…"))
+        trace.append(Event("message", "idle", author="agent", text="…", agent=trace.trace_agent, model=model))
     return trace

@@ -478,4 +478,6 @@ def test_the_one_who_was_asked_must_answer(trace):
         "agent.yaml build": by_another,
         "model.yaml build": ["expected the model p/OpenSystemBuilder to answer, and p/build did"],
     }
-    assert len(trace.json("list", "--agent", "meta/system-builder")) == len(cases)
+    trace.write("evals/trace.yaml", {"profiles": {"own": {"agents": "system-builder", "rules": "delegation"}}})
+    chosen = trace.results("--agent", "meta/system-builder").values()
+    assert [list(result["rules"]) for result in chosen] == [["behavior", "delegation"]] * len(cases)

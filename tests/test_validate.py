@@ -109,7 +109,11 @@ FILES = {
     ),
     "attached.yaml": (READS + "attachments: gone.md", ":4: there is no file gone.md", None),
     "scripted.yaml": (READS, "has 0 turn(s)", None),
-    "idle.yaml": ("prompt: Go\nbehavior: {mustNotUseTools: bash}", None, ":1: an agent that does nothing would pass"),
+    "idle.yaml": (
+        "prompt: Go\nbehavior: {mustNotUseTools: bash, expectedModel: a/b}",
+        None,
+        ":1: an agent that does nothing would pass",
+    ),
     "tool.yaml": (READS + "  mustNotUseTools:\n  - jira_search\n  - mine\n  - wirte", None, ":7: 'wirte' is no tool"),
     "prose.yaml": (READS + "expected_behavior: [Is polite]", None, ":4: expected_behavior is not checked: it is prose"),
     "graded.yaml": (

@@ -13,7 +13,7 @@ from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_LINES = 4
 _LABEL_WIDTH = 11
-_TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "name")
+_TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name")
 _STATUS_STYLES = {"error": "red", "denied": "red", "unfinished": "yellow"}
 
 

@@ -29,7 +29,7 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes, name: str) -> str:
     try:
-        return data.decode(encoding_of(data)).replace("\r\n", "\n")
+        return data.decode(encoding_of(data)).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(f"{name}:{line}: this is not UTF-8 text.", "Save the file as UTF-8.") from error

@@ -98,7 +98,7 @@ class Document:
             data = json.loads(text)
         except json.JSONDecodeError as error:
             cause = f"{name}:{error.lineno}: not valid JSON: {error.msg}."
-            raise InputError(cause, "JSON allows no comment, and no comma after the last entry.") from error
+            raise InputError(cause, "Write one object, with no comment and no comma after a last entry.") from error
         except (ValueError, RecursionError) as error:
             raise InputError(f"{name}: not valid JSON: {error}.") from error
         node = None

@@ -5,7 +5,8 @@ description: >
 applies: SELECT trace_id FROM cases WHERE len(approval_mentions) > 0
 */
 WITH requests AS (
-    SELECT r.trace_id, r.seq, lower(string_agg(concat_ws(' ', e.text, if(e.seq = r.call_seq, e.args, NULL)), ' ')) AS words
+    SELECT r.trace_id, r.seq,
+        lower(string_agg(concat_ws(' ', e.text, if(e.seq = r.call_seq, e.args, NULL)), ' ')) AS words
     FROM (FROM approval_requests SEMI JOIN cases USING (trace_id)) r
     JOIN events e ON e.trace_id = r.trace_id AND e.turn = r.turn
         AND (e.seq IN (r.seq, r.call_seq) OR e.seq < r.seq AND e.depth = 0 AND e.author = 'agent')

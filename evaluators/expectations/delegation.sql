@@ -30,7 +30,8 @@ nearest AS (
         seq IS NOT NULL AND (subagent IS NULL OR agent_key(callee) = agent_key(subagent)) IS TRUE AS reached,
         unseen AND (completed OR NOT must_complete) AS unsure,
         list_filter([
-            'to use ' || nullif(listed([tool FOR tool IN tools IF NOT list_contains(used, tool)]), '') || ', and it did not',
+            'to use ' || nullif(listed([tool FOR tool IN tools IF NOT list_contains(used, tool)]), '')
+                || ', and it did not',
             if(calls < min_calls, format('to make at least {} tool calls, and it made {}', min_calls, calls), NULL),
             if(must_complete AND NOT completed, 'to complete, and it did not', NULL)
         ], lambda fault: fault IS NOT NULL) AS faults
@@ -38,7 +39,7 @@ nearest AS (
     ORDER BY reached DESC, len(faults) > 0, unsure DESC, len(faults), seq
 )
 SELECT trace_id, seq,
-    CASE WHEN seq IS NULL THEN 'missing-delegation' WHEN NOT reached THEN 'wrong-subagent' ELSE 'subagent-fell-short' END
+    CASE WHEN seq IS NULL THEN 'missing-delegation' WHEN reached THEN 'subagent-fell-short' ELSE 'wrong-subagent' END
         AS type,
     if(reached AND unsure, 'unknown', 'error') AS severity,
     CASE

@@ -20,8 +20,10 @@ nearest AS (
     SELECT DISTINCT ON (trace_id, check_) *, list_filter([
             'to contain ' || nullif(listed(missing), '') || ', and it does not',
             'not to contain ' || nullif(listed(unwanted), '') || ', and it does',
-            if(coalesce(size, -1) < min_length, concat('to have at least ', min_length, ' characters, and it has ', size), NULL),
-            if(coalesce(size, max_length + 1) > max_length, concat('to have at most ', max_length, ' characters, and it has ', size), NULL)
+            if(coalesce(size, -1) < min_length,
+                concat('to have at least ', min_length, ' characters, and it has ', size), NULL),
+            if(coalesce(size, max_length + 1) > max_length,
+                concat('to have at most ', max_length, ' characters, and it has ', size), NULL)
         ], lambda fault: fault IS NOT NULL) AS faults
     FROM compared
     ORDER BY len(faults) > 0, unread DESC, len(faults), file
@@ -30,7 +32,8 @@ judged AS (
     SELECT *, file IS NULL AND trace_id IN (SELECT trace_id FROM opaque_calls) AS unseen FROM nearest
 )
 SELECT trace_id, seq,
-    CASE WHEN NOT wanted THEN 'unexpected-file' WHEN file IS NULL THEN 'missing-file' ELSE 'wrong-file-content' END AS type,
+    CASE WHEN NOT wanted THEN 'unexpected-file' WHEN file IS NULL THEN 'missing-file' ELSE 'wrong-file-content' END
+        AS type,
     if(unseen OR wanted AND unread, 'unknown', 'error') AS severity,
     CASE
         WHEN unseen THEN format('the trace does not show whether a command wrote {}', path)

@@ -16,7 +16,8 @@ candidates AS (
     END) IS NOT TRUE] AS differences
     FROM wanted w
     LEFT JOIN ran ON ran.trace_id = w.trace_id AND list_contains(tools, name)
-    LEFT JOIN (SELECT trace_id AS id, seq, args, subagent, files FROM tool_calls) t ON t.id = w.trace_id AND t.seq = ran.seq
+    LEFT JOIN (SELECT trace_id AS id, seq, args, subagent, files FROM tool_calls) t
+        ON t.id = w.trace_id AND t.seq = ran.seq
 ),
 counted AS (
     SELECT trace_id, tools, at_least, arguments, count(DISTINCT seq) FILTER (len(differences) = 0) AS found,
@@ -25,7 +26,8 @@ counted AS (
 )
 SELECT trace_id, nearest[2] AS seq, if(nearest IS NULL, 'missing-required-tool', 'wrong-tool-arguments') AS type,
     'expected ' || if(at_least = 1, 'a call', at_least || ' calls') || ' to ' || array_to_string(tools, ' or ')
-        || if(len(arguments) > 0, ' with ' || listed([a.pointer[2:] || ' = ' || quoted(a.value) FOR a IN arguments]), '')
+        || if(len(arguments) > 0, ' with ', '')
+        || listed([a.pointer[2:] || ' = ' || quoted(a.value) FOR a IN arguments])
         || CASE
             WHEN nearest IS NOT NULL THEN ', and the nearest had ' || listed(nearest[3])
             WHEN found > 0 THEN ', and ' || found || ' ran'
