@@ -2,15 +2,20 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import asdict, is_dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
 from evaluators.definitions import Rulebook
 from evaluators.demands import Demands
 from tracestore.cases.casebook import Casebook, CaseEntry, NoSuchCaseError, file_of
+from tracestore.cases.config import AgentConfig
 from tracestore.errors import InputError, suggest
+from tracestore.models import spelled, unchecked_keys
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
+from tracestore.yamlfile import Document
 
 _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
 _MISSING = "its case file is missing"
@@ -28,12 +33,22 @@ def check_rules_exist(entry: CaseEntry, rulebook: Rulebook) -> None:
             raise InputError(f"{cause} {suggest(expected.rule, rulebook.rules)}")
 
 
+def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]:
+    config = document.parse(AgentConfig)
+    for location, why in unchecked_keys(config):
+        yield f"{document.place(location)}: {spelled(location)} has no effect: {why}."
+    for number, rule in enumerate(config.named_rules):
+        if rule not in rulebook.rules:
+            yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
+
+
 def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseProblems:
     """Make `internal.cases`, a row for each case, and the view `cases`, a row for each trace whose case can judge it.
 
     Broken files do not stop the others.
     """
     casebook, problems = Casebook(project), CaseProblems([], [])
+    configs: set[Path] = set()
     rows: list[dict[str, Any]] = []
     for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"):
         row: dict[str, Any] = {"problem": _MISSING}
@@ -44,6 +59,8 @@ def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> Case
                 demands = Demands.of(entry, project.agents)
                 demands.rules_on = [rule for rule in demands.rules_on if rule in rulebook.rules]
                 problems.warnings.extend(demands.unchecked)
+                if entry.home and entry.home.config_file:
+                    configs.add(entry.home.config_file)
                 row = asdict(demands)
             except NoSuchCaseError:
                 row = {"problem": "its case is no longer in the file"}
@@ -51,6 +68,8 @@ def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> Case
                 row = {"problem": "its case file is broken"}
                 problems.errors.extend([] if str(error) in problems.errors else [str(error)])
         rows.append(row | {"case_path": name})
+    for file in sorted(configs):
+        problems.warnings.extend(unchecked_in_config(casebook.document(file), rulebook))
 
     columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Demands)
     query = f"SELECT unnest(from_json(?, '{json.dumps([columns])}'), max_depth := 2)"

@@ -67,13 +67,12 @@ class FileCheck:
     min_length: int | None = None
     max_length: int | None = None
     regex: str = field(init=False)
+    needs_text: bool = field(init=False)
 
     def __post_init__(self) -> None:
+        self.path = self.path.removeprefix("./")
         self.regex = glob_regex(self.path)
-
-    @property
-    def needs_text(self) -> bool:
-        return bool(self.has or self.lacks or self.matches or self.min_length or self.max_length is not None)
+        self.needs_text = bool(self.has or self.lacks or self.matches or self.min_length or self.max_length is not None)
 
 
 @dataclass
@@ -210,14 +209,17 @@ class _Reader:
         for condition in self._case.post_conditions:
             found += map(FileCheck, condition.file_exists)
             found += (FileCheck(each.path, has=each.text) for each in condition.file_contains)
-        for content in self._case.behavior.content_expectations:
-            check = FileCheck(content.file_path, has=content.must_contain, lacks=content.must_not_contain)
-            check.matches, check.min_length, check.max_length = (
-                content.must_match,
-                content.min_length,
-                content.max_length,
+        found += (
+            FileCheck(
+                content.file_path,
+                has=content.must_contain,
+                lacks=content.must_not_contain,
+                matches=content.must_match,
+                min_length=content.min_length,
+                max_length=content.max_length,
             )
-            found.append(check)
+            for content in self._case.behavior.content_expectations
+        )
 
     def _read_delegation(self) -> None:
         behavior = self._case.behavior

@@ -75,6 +75,15 @@ INSERT INTO internal.findings FROM internal.unmet;
 
 INSERT INTO internal.violations SELECT *, false FROM internal.unmet WHERE severity <> 'unknown';
 
+-- An attempt that the provider cut short answers for what it did, and not for what it had no time to do.
+CREATE MACRO is_excused(id, rule, type) AS rule = 'behavior'
+    AND id IN (SELECT s.trace_id FROM internal.selected s WHERE retried)
+    AND NOT regexp_matches(type, '^(forbidden|unexpected|excessive)-|^wrong-(agent|model)$');
+
+DELETE FROM internal.findings WHERE is_excused(trace_id, rule, type);
+
+DELETE FROM internal.violations WHERE is_excused(trace_id, rule, type);
+
 CREATE TABLE internal.trace_verdicts AS
 WITH facts AS (
     SELECT s.*,
@@ -100,9 +109,11 @@ WITH facts AS (
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
-    prompt_variant,
+    prompt_variant, retried,
     unnest(CASE
         WHEN case_problem IS NOT NULL THEN {verdict: 'inconclusive', reason: case_problem}
+        WHEN retried
+            THEN (if(has_error, 'fail', 'inconclusive'), 'run again, since the provider failed in ' || outcome_reason)
         WHEN case_path IS NOT NULL AND outcome <> 'completed' AND NOT failed_as_expected
             THEN ('fail', concat_ws(': ', outcome, outcome_reason))
         WHEN has_error THEN ('fail', NULL)

@@ -47,6 +47,7 @@ class Attempt(NamedTuple):
 
     trace: Trace | None
     ending: Ending
+    retry: bool
     cost: float
     redactions: int
     problem: TraceError | None
@@ -78,7 +79,7 @@ class Recorder:
         secrets = {**os.environ, "OWN_PASSWORD": launch.SERVER_PASSWORD}
         self.redactor = Redactor(setting.project.settings.redact, secrets)
 
-    def attempt(self, job: Job, progress: Progress, *, keep_fault: bool) -> Attempt:
+    def attempt(self, job: Job, progress: Progress, *, may_retry: bool) -> Attempt:
         """Raises only before the first prompt, or if the trace cannot be stored."""
         project, setting = self._project, self._setting
         progress("starting OpenCode")
@@ -109,19 +110,23 @@ class Recorder:
             ending, problem = self._play(driver, job, cast, attached, scripted, progress)
             with suppress(AgentError):
                 driver.finish_turn()
-            changes = [change for change in workspace.changes(job.checked_files) if change.path not in launch.OWN_FILES]
-            recording.end(ending.outcome, ending.reason, changes)
+            changes, listing = workspace.survey(job.checked_files)
+            changes = [change for change in changes if change.path not in launch.OWN_FILES]
+            recording.end(ending.outcome, ending.reason, changes, listing)
             trace, redactions = recording.trace(), 0
-            cost = sum(event.cost or 0 for event in trace.events) if trace else 0
-            # A model that refuses outright leaves nothing to judge, only a failure in every later report.
-            refused = isinstance(problem, faults.ModelRefusedError) and trace and _is_blank(trace)
-            if trace and not refused and (keep_fault or not ending.provider_fault):
+            events = trace.events if trace else []
+            acted = any(event.kind == "tool_call" for event in events)
+            # In the real folder, a second attempt would start from what the first one did.
+            retry = may_retry and ending.provider_fault and not (acted and setting.in_place)
+            # A model that fails outright leaves nothing to judge, only a failure in every later report.
+            if retry or isinstance(problem, faults.ModelRefusedError):
+                trace = trace if acted or any(event.author == "agent" for event in events) else None
+            if trace:
+                trace.retried = retry
                 with self._lock:
                     redactions = ingest(setting.folder, [trace], self.redactor).redactions
-            else:
-                trace = None
             journal.remove()
-        return Attempt(trace, ending, cost, redactions, problem)
+        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem)
 
     def _prepare(self, job: Job, client: Client) -> _Cast:
         agents = client.agents()
@@ -203,7 +208,3 @@ class Recorder:
 
 def under(heading: str, progress: Progress) -> Progress:
     return lambda activity: progress(heading + activity)
-
-
-def _is_blank(trace: Trace) -> bool:
-    return not any(event.kind == "tool_call" or event.author == "agent" for event in trace.events)

@@ -13,7 +13,7 @@ class Job:
     """A missing `agent` or `model` is left to OpenCode.
 
     `subagent` is the one that `agent` must delegate to, and `handover` what is added to the first prompt to say so.
-    `checked_files` are patterns of files to keep even if they do not change, and whether their text is needed.
+    `checked_files` are patterns of the files whose text is kept even if they do not change.
     """
 
     name: str
@@ -26,4 +26,4 @@ class Job:
     subagent: str | None = None
     handover: str = ""
     attachments: list[Path] = field(default_factory=list)
-    checked_files: list[tuple[str, bool]] = field(default_factory=list)
+    checked_files: list[str] = field(default_factory=list)

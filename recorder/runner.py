@@ -1,5 +1,6 @@
 """`trace record`: works through many jobs, and decides what a failure of one means for the others."""
 
+import hashlib
 import logging
 import secrets
 import threading
@@ -38,13 +39,24 @@ class Recorded(NamedTuple):
     trace_id: str
     case_path: str
     outcome: str
+    retried: bool = False
+
+
+def new_run_id(jobs: Sequence[Job]) -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{signature(jobs)}-{secrets.token_hex(2)}"
+
+
+def signature(jobs: Sequence[Job]) -> str:
+    """The same for runs of the same cases on the same agents and models, so that `--resume` finds its own."""
+    sides = sorted({repr((job.name, job.agent, job.subagent, job.model)) for job in jobs})
+    return hashlib.sha256(repr(sides).encode()).hexdigest()[:4]
 
 
 class Run:
     """`errors` say why some jobs were not done, and `left_out` counts those for each reason."""
 
-    def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str | None = None) -> None:
-        self.id = run_id or f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}"
+    def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str) -> None:
+        self.id = run_id
         self.recorded: list[Recorded] = []
         self.redactions = 0
         self.spent = 0.0
@@ -94,11 +106,10 @@ class Run:
                 if reason := self._reason_to_skip(job):
                     self.left_out[reason] += 1
                     return
-            is_last = retry == self._limits.retries
-            attempt = self._recorder.attempt(job, progress, keep_fault=is_last)
+            attempt = self._recorder.attempt(job, progress, may_retry=retry < self._limits.retries)
             with self._lock:
                 self._count(attempt, job)
-            if is_last or not attempt.ending.provider_fault:
+            if not attempt.retry:
                 return
             reason = self._recorder.redactor.redact(attempt.ending.reason)
             log.warning("%s: the provider failed, so it starts again (%s).", job.name, reason)
@@ -116,7 +127,7 @@ class Run:
         self.redactions += attempt.redactions
         reason = self._learn_from(attempt.problem, job) if attempt.problem else None
         if trace := attempt.trace:
-            self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome))
+            self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
             unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
             if unpriced and self._limits.max_cost is not None:
                 self._unpriced.add(trace.trace_model)

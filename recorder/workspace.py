@@ -25,6 +25,9 @@ _DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
 _KEPT_IN_SCRATCH_FOLDER = ("readme", "readme.md", "readme.txt", ".gitignore", ".gitkeep")
 _LARGEST_TEXT = 1 << 20
 _ALL_TEXT = 32 << 20
+_MOST_LISTED = 20_000
+
+_Entry = tuple[str, os.DirEntry[str]]
 
 
 class Change(NamedTuple):
@@ -34,6 +37,13 @@ class Change(NamedTuple):
     sha256: str | None = None
     link: str | None = None
     text: str | None = None
+
+
+class Listing(NamedTuple):
+    """A folder's path ends with `/`. What lies in the `unlisted` ones is not known."""
+
+    paths: list[str]
+    unlisted: list[str]
 
 
 class _State(NamedTuple):
@@ -109,26 +119,34 @@ class Workspace:
 
     def mark(self) -> None:
         """Changes are counted from now."""
-        self._first_folders = {name for name, entry in self._walk(self.path) if entry.is_dir(follow_symlinks=False)}
-        self._before = self._states()
+        entries = list(self._walk(self.path))
+        self._first_folders = {name for name, entry in entries if entry.is_dir(follow_symlinks=False)}
+        self._before = self._states(entries)
 
-    def changes(self, checked: Sequence[tuple[str, bool]] = ()) -> list[Change]:
+    def survey(self, checked: Sequence[str] = ()) -> tuple[list[Change], Listing]:
         """By comparing the file system, since git would miss what is written into ignored folders.
 
-        Files that fit a `checked` pattern are listed even if unchanged: all where their text is needed, else one.
+        Files that fit a `checked` pattern are among the changes even if they are unchanged.
         """
-        before, after = self._before, self._states()
+        unlisted: list[str] = []
+        entries = list(self._walk(self.path, skipped=unlisted)) if self.path.is_dir() else []
+        paths = [_printable(name) + "/" * entry.is_dir(follow_symlinks=False) for name, entry in entries]
+        unlisted = [f"{_printable(name)}/" for name in unlisted]
+        listing = Listing(paths + unlisted, unlisted) if len(paths) <= _MOST_LISTED else Listing([], [""])
+        return self._changes(self._states(entries), checked), listing
+
+    def _changes(self, after: dict[str, _State], checked: Sequence[str]) -> list[Change]:
+        before = self._before
         changes = [Change(name, "deleted") for name in before.keys() - after.keys()]
         listed = [name for name in after if name not in before or before[name].digest != after[name].digest]
-        for pattern, needs_text in checked:
-            listed += list(filter(re.compile(pattern).search, after))[: None if needs_text else 1]
+        listed += (name for pattern in checked for name in after if re.search(pattern, name))
         room = _ALL_TEXT
         for name in dict.fromkeys(listed):
             changes.append(self._describe(name, after[name], min(room, _LARGEST_TEXT)))
             room -= len(changes[-1].text or "")
         return sorted(change._replace(path=_printable(change.path)) for change in changes)
 
-    def _walk(self, top: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    def _walk(self, top: Path, prefix: str = "", skipped: list[str] | None = None) -> Iterator[_Entry]:
         with os.scandir(top / prefix) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
@@ -140,7 +158,9 @@ class Workspace:
             elif not self._is_left_out(name, entry.path):
                 yield name, entry
                 if top != self.path or os.access(entry.path, os.R_OK | os.X_OK):  # an agent may lock a folder
-                    yield from self._walk(top, f"{name}/")
+                    yield from self._walk(top, f"{name}/", skipped)
+            elif skipped is not None:
+                skipped.append(name)
 
     def _is_left_out(self, name: str, folder: str) -> bool:
         by_pattern = self._excluded.check_file(f"{name}/").include
@@ -158,9 +178,9 @@ class Workspace:
             target = Path(os.path.realpath(target))
         return os.path.relpath(target, link.parent) if target.is_relative_to(self._source) else str(target)
 
-    def _states(self) -> dict[str, _State]:
+    def _states(self, entries: list[_Entry]) -> dict[str, _State]:
         states = {}
-        for name, entry in self._walk(self.path) if self.path.is_dir() else ():
+        for name, entry in entries:
             try:
                 status = entry.stat(follow_symlinks=False)
                 stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)

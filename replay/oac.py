@@ -25,7 +25,9 @@ def latest_json(evaluation: Evaluation, store: Store) -> Json:
     project = Project.find()
     traces, timelines = _read(evaluation, store) if evaluation.traces else ([], {})
     casebook = Casebook(project)
-    tests = [_test(result, timelines[result.trace_id], casebook) for result in evaluation.traces]
+    retried = {trace["trace_id"] for trace in traces if trace["retried"]}
+    results = (result for result in evaluation.traces if result.verdict == "fail" or result.trace_id not in retried)
+    tests = [_test(result, timelines[result.trace_id], casebook) for result in results]
     categories: dict[str, Json] = defaultdict(lambda: {"passed": 0, "total": 0})
     for test in tests:
         categories[test["category"]]["passed"] += test["passed"]

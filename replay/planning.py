@@ -16,6 +16,7 @@ from recorder.script import load_script
 from recorder.scripted_model import PROVIDER
 from replay.choosing import Choice, Pairing, choose
 from tracestore.cases.casebook import Casebook
+from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.errors import InputError
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
@@ -30,6 +31,7 @@ class Overrides:
     variant: str | None = None
     scripted: bool = False
     repeat: int = 1
+    in_place: bool = False
 
 
 class Plan(NamedTuple):
@@ -81,7 +83,11 @@ class _Planner:
         models = (entry.case.model, variant.model if variant else None, *(config.model for config in sources))
         timeouts = (overrides.timeout, entry.case.timeout, *(config.timeout for config in sources))
         own_model = f"{PROVIDER}/{script.model}" if script else next(filter(None, models), None)
-        file_checks = [(check.regex, check.needs_text) for check in demands.file_checks if not check.changed]
+        file_checks = [check.regex for check in demands.file_checks if check.needs_text]
+        attachments = entry.attachments(self._project)
+        if overrides.in_place and any(f.is_relative_to(self._project.workdir / SCRATCH_FOLDER) for f in attachments):
+            cause = f"{entry.place('attachments')}: --in-place would delete an attachment in {SCRATCH_FOLDER}."
+            raise InputError(cause, "Move it beside the case.")
         chosen: Sequence[str | None] = overrides.models or (own_model,)
         for model in dict.fromkeys(chosen):
             yield Job(
@@ -94,7 +100,7 @@ class _Planner:
                 variant,
                 self._subagent,
                 self._handover(demands),
-                entry.attachments(self._project),
+                attachments,
                 file_checks,
             )
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from recorder.job import Job
-from recorder.runner import Recorded
+from recorder.runner import Recorded, signature
 from recorder.scripted_model import PROVIDER
 from tracestore import Store
 from tracestore.project import Project
@@ -21,19 +21,21 @@ class Remainder(NamedTuple):
 
 
 def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
-    """Of the latest run that had any of these cases. A case that ended in an error was not finished."""
+    """Of the latest run of these very jobs, else of any of their cases. A case that ended in an error is unfinished."""
     if not store.path.exists():
         return Remainder(None, [], list(jobs))
     with read(store) as snapshot:
         traces = snapshot.records(
             """
             FROM internal.selected WHERE run_id IS NOT NULL AND case_path IN (SELECT unnest(?))
-            QUALIFY run_id = arg_max(run_id, started_at) OVER () ORDER BY started_at""",
+            QUALIFY run_id = arg_max(run_id, (contains(run_id, ?), started_at)) OVER ()
+            ORDER BY started_at""",
             [job.name for job in jobs],
+            f"-{signature(jobs)}-",
         )
     unclaimed = defaultdict(list)
     for trace in traces:
-        if trace["outcome"] in ("completed", "timeout"):
+        if trace["outcome"] in ("completed", "timeout") and not trace["retried"]:
             unclaimed[trace["case_path"]].append(trace)
     left = Remainder(traces[0]["run_id"] if traces else None, [], [])
     for job in jobs:

@@ -82,9 +82,12 @@ def score(
     by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
     traces = _results(snapshot, by_trace)
     counts = Counter(trace.verdict for trace in traces)
-    ok = not errors and not any(
-        trace.verdict == "fail" or (trace.verdict == "inconclusive" and (strict or trace.case_path)) for trace in traces
+    [(objections,)] = snapshot.rows(
+        """SELECT count(*) FROM internal.trace_verdicts WHERE verdict = 'fail'
+            OR verdict = 'inconclusive' AND (? OR case_path IS NOT NULL) AND retried IS NOT TRUE""",
+        strict,
     )
+    ok = not errors and not objections
     unknown = sum(len(trace.unknown) for trace in traces)
     summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
     return Evaluation(summary, traces, _cases(snapshot), groups, warnings, errors, ok)
@@ -137,7 +140,8 @@ def _cases(snapshot: Snapshot) -> list[CaseResult]:
             SELECT case_path, trace_agent, trace_model, prompt_variant, run_id, count(*) AS traces,
                 count(*) FILTER (verdict = 'pass') AS passed,
                 count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
-            FROM internal.trace_verdicts WHERE case_path IS NOT NULL GROUP BY ALL)
+            FROM internal.trace_verdicts
+            WHERE case_path IS NOT NULL AND (verdict = 'fail' OR retried IS NOT TRUE) GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from evaluators.case_table import check_rules_exist
+from evaluators.case_table import check_rules_exist, unchecked_in_config
 from evaluators.definitions import Rulebook
 from evaluators.demands import Demands
 from recorder.script import load_script, script_path
@@ -17,11 +17,9 @@ from replay.examples import score_unstored
 from replay.linting import lint
 from tracestore.cases.case import Case, SeveralCases
 from tracestore.cases.casebook import Casebook, CaseEntry, Kind, file_of
-from tracestore.cases.config import AgentConfig
 from tracestore.cases.discovery import find_files
 from tracestore.errors import InputError
 from tracestore.events import Event, Trace
-from tracestore.models import spelled, unchecked_keys
 from tracestore.project import Project
 from tracestore.yamlfile import ModelError
 
@@ -103,15 +101,11 @@ def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, projec
 
 def _config_warnings(file: Path, casebook: Casebook, rulebook: Rulebook) -> Iterator[str]:
     document, home = casebook.document(file), casebook.home_of(file)
-    config = document.parse(AgentConfig)
-    for location, why in unchecked_keys(config):
-        yield f"{document.place(location)}: {spelled(location)} has no effect: {why}."
-    for number, rule in enumerate(config.named_rules):
-        if rule not in rulebook.rules:
-            yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
+    yield from unchecked_in_config(document, rulebook)
     if not (home and home.config_file and home.config_file.samefile(file)):
         yield f"{document.place(())}: no case reads it. An agent's defaults are in its config/config.yaml."
         return
+    config = home.config
     if missing := [name for name in config.suites if not home.suite_file(name)]:
         yield f"{document.place(('suites',))}: --suite finds no JSON file for {', '.join(missing)}."
     if not (home.tests.is_dir() and home.tests.is_relative_to(home.folder)) and config.test_directory:

@@ -15,7 +15,7 @@ def main() -> int:
     # In /tmp, because the traces hold the paths of the copies, and a user's own temporary folder can name them.
     with tempfile.TemporaryDirectory(prefix="trace-", dir="/tmp") as scratch:
         store = Path(scratch, "store")
-        for command in (["record", "--scripted"], _ON_A_SECOND_AGENT, ["compact"]):
+        for command in (["record", "--scripted", "--jobs", "2"], _ON_A_SECOND_AGENT, ["compact"]):
             arguments = [sys.executable, "-m", "tracecli", *command, "--store", str(store)]
             if status := subprocess.run(arguments, cwd=ROOT, env=environment(Path(scratch, "home"))).returncode:
                 return status

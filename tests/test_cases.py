@@ -133,6 +133,7 @@ def test_a_config_adds_its_rules_and_unchecked_keys_are_reported(trace):
     done = trace("evaluate")
     assert "error approval-gate/missing-approval" in done.out
     assert "warning: evals/agents/build/tests/a.yaml:3: expected.notes is not checked: it is prose." in done.err
+    assert "eval-config.yaml:3: validation is not checked" in done.err
 
 
 def test_a_file_of_several_cases_judges_each_trace_by_its_own(trace):

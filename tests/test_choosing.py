@@ -122,3 +122,10 @@ def test_a_broken_file_is_named_and_stops_only_itself(project):
     done = project("record", "--dry-run", "--agent", "openagent")
     assert (done.status, "a.yaml:1: unknown key 'promt'" in done.err, "gate/b.yaml" in done.out) == (2, True, True)
     assert project("record", "--dry-run", "--agent", "opencoder").status == 0
+
+
+def test_an_attachment_that_in_place_would_delete_is_refused(project):
+    project.write("evals/test_tmp/a.txt", "")
+    case = project.write("evals/a.yaml", {"prompt": "Go", "attachments": "evals/test_tmp/a.txt"})
+    assert project("record", "--dry-run", case).status == 0
+    assert "would delete an attachment" in project("record", "--dry-run", "--in-place", case).err

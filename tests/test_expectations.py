@@ -76,6 +76,8 @@ TOOLS = [
         [IN_A_SUBAGENT],
         "forbidden-tool-used: expected no call to bash, and found 1",
     ),
+    (behavior(mustUseTools="list", mustNotUseTools="read"), [FOLDER], [FOLDER, read("a")], "read, and found 1"),
+    (tool_called("list", path="src/"), [FOLDER], [read("docs/")], "wrong-tool-arguments"),
     (behavior(forbiddenTools="write"), [read("a")], [PATCH], "forbidden-tool-used"),
     (
         behavior(minToolCalls=2),
@@ -169,6 +171,7 @@ REPLIES = [
     ),
 ]
 CONTEXT = [
+    (behavior(expectedContextFiles="context.md"), [read("a/context.md")], [read(CODE_STANDARD)], "context.md"),
     (behavior(requiresContext=True), [read(DOCS_STANDARD)], [read("a.ts"), IN_A_SUBAGENT], "missing-context-loading"),
     (
         behavior(requiresContext=True),
@@ -311,16 +314,28 @@ DELEGATION = [
 ]
 FILES = [
     (
-        {"postConditions": [{"fileExists": ".tmp/context/*/bundle.md"}]},
+        {"postConditions": {"fileExists": "./a/[id].ts"}},
+        [write("a/[id].ts")],
+        [write("a/[id].ts"), bash("rm 'a/[id].ts'")],
+        "missing-file: expected a file a/[id].ts, and there is none",
+    ),
+    (
+        {"expected": {"filesModified": ".tmp/context/*/bundle.md"}},
         [write(BUNDLE)],
         [write(".tmp/context/a/b/bundle.md")],
         "missing-file",
     ),
     (
-        {"postConditions": {"fileExists": "./a/[id].ts"}},
-        [write("a/[id].ts")],
-        [write("a/[id].ts"), bash("rm 'a/[id].ts'")],
-        "and the agent left none",
+        {"expected": {"filesModified": "x[[:digit:]] [ab].md"}},
+        [write("x[[:digit:]] b.md")],
+        [write("x1 b.md")],
+        "missing-file",
+    ),
+    (
+        content(filePath="*.js", mustNotContain="log"),
+        [writes("a.js", "")],
+        [writes("a.js", ""), writes("b.js", "log")],
+        "expected b.js not to contain",
     ),
     (
         {"postConditions": [{"fileContains": {"path": "**/*.md", "text": "Task"}}]},
@@ -340,7 +355,7 @@ FILES = [
         [writes("out/a.ts", "x: any")],
         'not to contain "any", and it does',
     ),
-    (content(mustNotContain="any"), [writes("out/a.ts", "")], [says("Done.")], "missing-file"),
+    (content(mustNotContain="any"), [writes("out/a.ts", "")], [bash("rm out/a.ts")], "missing-file"),
     (content(mustMatch=r"f\s*\("), [writes("out/a.ts", "f ()")], [writes("out/a.ts", "f")], r"to contain /f\s*\(/"),
     (
         content(minLength=2),
@@ -442,7 +457,9 @@ def test_each_expectation_can_pass_and_fail(trace, table):
             "does not hold the final text",
         ),
         (content(mustNotContain="a"), [call("edit", {"filePath": "out/a.ts"})], [], "does not hold the final text"),
-        ({"postConditions": {"fileExists": "a"}}, [bash("python make.py")], [], "whether a command wrote a"),
+        ({"postConditions": {"fileExists": "a"}}, [says("Hi")], [], "what became of a"),
+        ({"postConditions": {"fileExists": "out/a"}}, [write("out/a"), bash("rm -r out")], [], "what became of out/a"),
+        ({"expected": {"filesModified": "a"}}, [bash("python make.py")], [], "what became of a"),
         (delegation(subagentMustUseTools="write"), [task("a")], ["subagents"], "session is missing"),
         (behavior(expectedModel="a/b"), [says("Hi")], [], "the trace names none"),
     ],

@@ -61,6 +61,9 @@ def load_case(path):
         ("prompt: Go\npostConditions: [{}]", "needs 'fileExists' or 'fileContains'"),
         ("prompt: Go\napprovalStrategy: {config: {maxApprovals: 1}}", "needs 'type: smart'"),
         ("prompt: Go\napprovalStrategy: {type: smart, config: {denyPatterns: '('}}", "not a regular expression"),
+        ("prompt: Go\nid: !!bool x", "does not fit its `!!` tag"),
+        ("prompt: Go\ntimeout: true", "timeout: expected a number"),
+        ("prompt: Go\napprovalStrategy: {type: smart, config: {denyPatterns: 'a{99999999999999}'}}", "not a regular"),
         ("- prompt: Go", "expected keys and values"),
     ],
     ids=lambda value: value[:30],
@@ -90,9 +93,9 @@ def test_discovery_finds_only_cases_configs_and_suites(trace):
         "test_tmp/d.yaml",
         "results/latest.json",
     ]
-    others += ["x/node_modules/e.yaml", "more/r.yaml", "more/r.sql", "deep/config/suite-schema.json"]
+    others += ["a.sql", "x/node_modules/e.yaml", "more/r.yaml", "more/r.sql", "deep/config/suite-schema.json"]
     for name in wanted + others:
-        trace.write(f"evals/{name}", "")
+        trace.write(f"evals/{name}", "- steps: []" if name == "more/r.yaml" else "prompt: List the steps")
     project = Project.find()
     found = find_files([project.evals, project.evals / "a.yaml", project.evals / "a.script.yaml"], project)
     assert [project.relative(path) for path in found] == [f"evals/{name}" for name in wanted]
@@ -100,7 +103,8 @@ def test_discovery_finds_only_cases_configs_and_suites(trace):
 
 FILES = {
     "sound.yaml": (READS, None, None),
-    "config/is-a-case.yaml": (READS, None, None),
+    "config/config.yaml": (READS, None, None),
+    "config/typo.yaml": ("promt: Go", "Did you mean 'prompt'?", None),
     "two-faults.yaml": ("prompt: Go\ntimeout: soon\ntgas: []", ":3: unknown key 'tgas'. Did you mean 'tags'?", None),
     "rule.yaml": (
         READS + "expectedViolations:\n- {rule: aproval-gate, shouldViolate: no}",

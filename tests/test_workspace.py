@@ -34,7 +34,7 @@ def test_an_environment_is_known_by_its_marker_not_its_name(trace):
     workspace = copy_of(trace, ["!wanted/"])
     assert git(workspace.path, "ls-files").splitlines() == kept
     (workspace.path / "src/CACHEDIR.TAG").touch()
-    assert [change.path for change in workspace.changes()] == ["src/CACHEDIR.TAG"]
+    assert [change.path for change in workspace.survey()[0]] == ["src/CACHEDIR.TAG"]
 
 
 def test_no_link_leads_back_into_the_original(trace):
@@ -64,7 +64,7 @@ def test_changes_are_found_by_content_even_in_ignored_folders(trace):
     (copy / "huge").write_text("x" * (2 << 20))
     os.symlink(trace.write("../private", "never read"), copy / "link")
 
-    assert [change._replace(sha256=None) for change in workspace.changes()] == [
+    assert [change._replace(sha256=None) for change in workspace.survey()[0]] == [
         Change(".env", "added", 3, text="A=1"),
         Change(".tmp/note", "added", 1, text="n"),
         Change("edited.txt", "modified", 3, text="two"),
@@ -80,11 +80,14 @@ def test_a_missing_project_folder_names_the_setting(tmp_path):
         Workspace(tmp_path / "nowhere", tmp_path / "copy", [], [])
 
 
-def test_checked_files_are_listed_though_they_did_not_change(trace):
-    for name in ("a.md", "b.md", "c.js", "d.js", "e.txt"):
+def test_all_is_listed_and_checked_files_are_kept_though_they_did_not_change(trace):
+    for name in ("a.md", "docs/b.js"):
         trace.write(name, name)
-    changes = copy_of(trace).changes([(r"\.md$", True), (r"\.js$", False)])
-    assert [(change.what, change.text) for change in changes] == [("unchanged", n) for n in ("a.md", "b.md", "c.js")]
+    workspace = copy_of(trace)
+    (workspace.path / "node_modules/x").mkdir(parents=True)
+    changes, listing = workspace.survey([r"\.md$"])
+    assert [(change.what, change.text) for change in changes] == [("unchanged", "a.md")]
+    assert listing == (["a.md", "docs/", "docs/b.js", "node_modules/"], ["node_modules/"])
 
 
 def test_the_scratch_folder_is_emptied_in_the_copy_and_never_through_a_link(trace):

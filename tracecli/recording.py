@@ -75,7 +75,7 @@ def record(
 ) -> None:
     """Run cases on a live OpenCode, store their traces and score them."""
     from recorder.attempt import Setting
-    from recorder.runner import Limits, Run
+    from recorder.runner import Limits, Run, new_run_id
     from replay.choosing import Choice
     from replay.planning import Overrides, plan
     from replay.resuming import Remainder, remainder
@@ -97,7 +97,7 @@ def record(
     project, target = Project.find(), Store(store)
     suites = [*(suites or ()), *["core"] * core]
     choice = Choice(cases or (), patterns or (), suites, tags or (), agents or (), subagent, delegate)
-    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat), project)
+    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat, in_place), project)
     for warning in planned.warnings:
         terminal.warn(warning)
     for error in planned.errors:
@@ -118,7 +118,7 @@ def record(
         raise Exit(2 if planned.errors else 0)
 
     setting = Setting(project, Folder(target.path), url, in_place, terminal.note if debug else None)
-    run = Run(setting, Limits(jobs, retries, max_cost), terminal.note, left.run_id)
+    run = Run(setting, Limits(jobs, retries, max_cost), terminal.note, left.run_id or new_run_id(planned.jobs))
     if left.jobs:
         with terminal.progress() as progress:
             run.record(left.jobs, progress)
@@ -157,7 +157,7 @@ def _report(run: "Run", traces: list["Recorded"], store: Store, style: str, *, d
     else:
         terminal.emit(safe(f"{trace.outcome}  {trace.trace_id}  {trace.case_path}") for trace in traces)
         terminal.note(f"Nothing was scored; `trace evaluate --run {run.id}` does that.")
-    return int(any(trace.outcome != "completed" for trace in traces))
+    return int(any(trace.outcome != "completed" and not trace.retried for trace in traces))
 
 
 def _explain_gaps(run: "Run", broken: int) -> None:

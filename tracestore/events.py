@@ -97,6 +97,7 @@ class Trace:
     agent_hash: str | None = None
     asked_agent: str | None = None
     asked_subagent: str | None = None
+    retried: bool = False
     prompt_variant: str | None = None
 
     def append(self, event: Event, batch: int | None = None) -> Event:

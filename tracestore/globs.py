@@ -5,6 +5,7 @@ import re
 from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_ODD_BRACKET = re.compile(r"(?<!\\)\[(?![!^]?(?:\w-\w|[\w.])+\])")  # the two engines differ on those
 _MOST_ALTERNATIVES = 100
 
 
@@ -17,7 +18,7 @@ def glob_regex(pattern: str) -> str:
     regexes = [f"^{re.escape(pattern)}$"]
     for each in _expanded(pattern):
         try:
-            regex, _ = GitIgnoreBasicPattern.pattern_to_regex(f"/{each.removeprefix('./')}")
+            regex, _ = GitIgnoreBasicPattern.pattern_to_regex("/" + _ODD_BRACKET.sub(r"\\[", each.removeprefix("./")))
             regexes += [re.compile(regex).pattern] if regex else []
         except (ValueError, re.error):  # no wildcard after all
             continue

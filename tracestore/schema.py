@@ -70,7 +70,12 @@ EVENT_COLUMNS = (
     Column("cost", "DOUBLE", "of a model call, in US dollars, as the source reports it"),
     Column("copied", FLAG, "history that a fork copied from another session: context, never counted or judged"),
     Column("redactions", INT, "how many secrets were removed from the event"),
-    Column("extra", TEXT, "what the source said that no column holds, as JSON in the source's own shape"),
+    Column(
+        "extra",
+        TEXT,
+        "what the source said that no column holds, as JSON in the source's own shape; "
+        "a recording's first event also has a `listing` of the project's files",
+    ),
 )
 
 TRACE_COLUMNS = (
@@ -94,6 +99,7 @@ TRACE_COLUMNS = (
     Column("agent_hash", TEXT, "a hash of that file at the time"),
     Column("asked_agent", TEXT, "the agent that the recorder addressed"),
     Column("asked_subagent", TEXT, "the subagent that it was to delegate to, under `--delegate`"),
+    Column("retried", FLAG, "true if the provider cut it short, and `--retries` ran its case again"),
     Column("prompt_variant", TEXT, "the `--prompt-variant`, whose file is then the `agent_file`"),
 )
 

@@ -62,7 +62,9 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         cause = f"{name}:{line}: holds the control character U+{error.character:04X}."
         raise InputError(cause, "Remove it, or write it as an escape inside double quotes.") from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
+    except (LookupError, AttributeError) as error:  # how PyYAML fails on `!!bool x`
+        raise InputError(f"{name}: a value does not fit its `!!` tag.", "Remove the tag.") from error
+    except (yaml.YAMLError, ValueError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"{name}: not valid YAML: {error}") from error
     return found
 

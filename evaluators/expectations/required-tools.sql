@@ -11,7 +11,9 @@ candidates AS (
         WHEN a.pointer = '/subagent_type' THEN agent_key(subagent) = agent_key(a.value)
         -- Paths are absolute, and lie in a copy of the project.
         WHEN a.pointer IN ('/filePath', '/file_path', '/path')
-            THEN any_path_ends_with([args ->> a.pointer] || [f.path FOR f IN files IF f.via <> 'auto'], [a.value])
+            THEN any_path_ends_with(list_concat(
+                [rtrim(path, '/') FOR path IN args ->> ['/filePath', '/file_path', '/path']],
+                [f.path FOR f IN files IF f.via <> 'auto']), [rtrim(a.value, '/')])
         ELSE coalesce(args ->> a.pointer, (args -> a.pointer)::VARCHAR) = a.value
     END) IS NOT TRUE] AS differences
     FROM wanted w

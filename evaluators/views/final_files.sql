@@ -1,7 +1,8 @@
 /*
 description: >
-  The files that a case's trace ended with, as far as it shows them. A recording has them from the file system.
-  Other traces have what their calls wrote or read, and a file's `text` only if a `write` call had the last word.
+  The files that a case's trace ended with, as far as it shows them. A recording has them from the file system, and
+  folders too, which end with `/`. Other traces have what their calls wrote or read, and a file's `text` only if a
+  `write` call had the last word. `present` is null where a later program may have removed the file.
 internal: true
 */
 WITH touches AS (
@@ -12,13 +13,16 @@ WITH touches AS (
 ),
 last_touches AS (
     SELECT trace_id, file.path, bool_or(file.op IN ('write', 'delete')) AS changed,
-        unnest(arg_max({seq: seq, op: file.op, kind: kind, text: CASE
+        unnest(arg_max({seq: seq, op: file.op, text: CASE
             WHEN kind = 'file' THEN output
             WHEN tool = 'write' AND file.via = 'tool' THEN args ->> 'content'
         END}, (file.op <> 'read', seq)))
     FROM touches GROUP BY trace_id, file.path
 )
-SELECT trace_id, path, seq, changed, op <> 'delete' AS present,
-    if(kind = 'file' OR seq > coalesce(last_run, -1), text, NULL) AS text
+SELECT trace_id, path, seq, changed,
+    if(last_run > seq, NULL, op <> 'delete') AS present, if(last_run > seq, NULL, text) AS text
 FROM last_touches
 LEFT JOIN (SELECT trace_id, max(seq) AS last_run FROM opaque_calls GROUP BY ALL) USING (trace_id)
+UNION ALL
+SELECT trace_id, path, NULL, false, true, NULL
+FROM (SELECT trace_id, unnest(paths) AS path FROM listings) ANTI JOIN last_touches USING (trace_id, path)

@@ -5,4 +5,5 @@ internal: true
 SELECT trace_id, seq
 FROM executions JOIN cases USING (trace_id)
 WHERE list_contains(blind_spots, 'file_contents') AND status <> 'denied'
-    AND (effect = 'run' OR effect = 'delegate' AND list_contains(blind_spots, 'subagents'))
+    AND (tool = 'bash' AND effect IN ('run', 'delete')
+        OR effect = 'delegate' AND list_contains(blind_spots, 'subagents'))

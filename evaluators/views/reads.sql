@@ -17,7 +17,8 @@ SELECT
     trace_id, session_id, depth, seq, batch, turn, file.path, file.via,
     path_inside(file.path, $context_folders) AS is_context,
     CASE WHEN NOT is_context THEN [file.path] ELSE
-        [file.path] || [file.path[:cut - 1] || '.md' FOR cut IN range(1, len(file.path)) IF file.path[cut] = '/']
+        [file.path] || [file.path[:cut - 1] || '.md' FOR cut IN range(1, len(file.path))
+            IF file.path[cut] = '/' AND path_inside(file.path[:cut - 1], $context_folders)]
         || [replace(file.path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[1])]
         || [replace(file.path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[2])]
         || [regexp_replace(file.path, '[^/]*/[^/]*$', '') || name FOR name IN flatten($renamed_files)

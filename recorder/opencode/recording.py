@@ -7,7 +7,7 @@ from dataclasses import replace
 from recorder.jsontext import as_object, without
 from recorder.opencode.normalise import normalise
 from recorder.opencode.sessions import Sessions
-from recorder.workspace import Change
+from recorder.workspace import Change, Listing
 from tracestore.events import Event, FileEffect, FileOp, Json, Outcome, Trace
 
 _OPS: dict[str, FileOp] = {"deleted": "delete", "unchanged": "keep"}
@@ -22,21 +22,23 @@ class Recording:
         self._last_journalled: Json | None = None
         self._facts: Json = {}
         self._changes: list[Change] | None = None
+        self._listing: Json | None = None
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
 
     def begin(self, session_id: str, facts: Json) -> None:
         """`facts` are fields of the trace."""
         self.add({"type": "recording.began", "session_id": session_id, "facts": facts})
 
-    def end(self, outcome: Outcome, reason: str | None, changes: list[Change]) -> None:
-        ending = {"outcome": outcome, "outcome_reason": reason}
-        self.add({"type": "recording.ended", "ending": ending, "changes": [change._asdict() for change in changes]})
+    def end(self, outcome: Outcome, reason: str | None, changes: list[Change], listing: Listing) -> None:
+        files = {"changes": [change._asdict() for change in changes], "listing": listing._asdict()}
+        self.add({"type": "recording.ended", "ending": {"outcome": outcome, "outcome_reason": reason}, **files})
 
     def add(self, record: Json) -> None:
         if record.get("type") == "recording.began":
             self.session_id, self._facts = record["session_id"], record["facts"]
         elif record.get("type") == "recording.ended":
             self._ending, self._changes = record["ending"], [Change(**change) for change in record["changes"]]
+            self._listing = record["listing"]
         elif not self.sessions.apply(record):
             return
         if self._journal and (durable := _durable(record)):
@@ -55,6 +57,8 @@ class Recording:
             effect = FileEffect(_OPS.get(change.what, "write"), change.path, "filesystem")
             extra = {key: value for key, value in change._asdict().items() if value and key not in ("path", "text")}
             trace.append(Event("file", trace.trace_id, output=change.text, files=[effect], extra=extra))
+        if self._listing and trace.events:
+            trace.events[0].extra = (trace.events[0].extra or {}) | {"listing": self._listing}
         return trace
 
 

@@ -19,6 +19,18 @@ def test_a_repeated_case_is_flaky_and_only_a_provider_fault_is_retried(live):
     assert (len(requests), live.rows("SELECT outcome FROM traces")) == (9, [("completed",)] * 2)
 
 
+def test_an_attempt_that_was_cut_short_is_kept_and_answers_for_what_it_did(live):
+    case = {"agent": "build", "behavior": {"mustNotUseTools": "bash", "expectedResponse": "Done."}}
+    live.case([answers()], **case)
+    with live.own_model(runs("rm README.md"), *OUTAGE, answers()):
+        result = json.loads(live.record("--retries", "1", "--format", "json", status=1).out)
+    found = [(trace["verdict"], [v["type"] for v in trace["violations"]]) for trace in result["traces"]]
+    assert found == [("fail", ["forbidden-tool-used"]), ("pass", [])]
+    live.case([answers()], **case | {"behavior": {"expectedResponse": "Done."}})
+    done = live("evaluate")
+    assert (done.status, "run again, since the provider failed in turn 1: Overloaded" in done.out) == (0, True)
+
+
 def test_a_budget_stops_a_run_of_two_agents_and_resume_finishes_it(live):
     live.case([answers()], name="shared/case")
     options = ["--agent", "openagent", "--agent", "opencoder", "--agent", "build"]
@@ -45,6 +57,7 @@ def test_resume_runs_again_what_a_signal_cut_off(live):
 
     for name in "bc":
         live.case([answers()], name=name, agent="build")
+    live.record("--scripted", "evals/b.yaml")  # a later run of other jobs is not the one to resume
     done = live.record("--scripted", "--resume", "--jobs", "2", "--format", "json")
     assert (json.loads(done.out)["summary"]["passed"], "evals/a.yaml" in done.err) == (3, False)
 

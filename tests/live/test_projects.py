@@ -51,6 +51,7 @@ def test_a_variant_and_attachments_in_the_real_folder(live):
     live.write(".opencode/prompts/core/openagent/gpt.md", variant)
     for name in ("README.md", ".gitignore", "stale/old.txt"):
         live.write(f"evals/test_tmp/{name}", "")
+    live.write("node_modules/a.js", "")
     os.symlink(live.root / "src", live.root / "evals/test_tmp/link")
     named, other = (live.write(live.folder / name, "words") for name in ("named.txt", "other.txt"))
     case = {
@@ -83,8 +84,14 @@ def test_a_variant_and_attachments_in_the_real_folder(live):
     assert sorted(os.listdir(live.root / "src")) == ["basket.js", "kept.js"]
     assert (live.root / ".opencode/agent/core/openagent.md").read_bytes() == agent
 
-    live.write(path, case | {"postConditions": {"fileContains": {"path": "src/kept.js", "text": "absent"}}})
-    assert verdicts(live("evaluate", "--format=json"))["case.yaml"] == ("fail", ["wrong-file-content"])
+    def outcome(condition):
+        live.write(path, case | {"postConditions": condition})
+        return verdicts(live("evaluate", "--format=json", "--rule=behavior"))["case.yaml"]
+
+    assert outcome({"fileContains": {"path": "src/kept.js", "text": "absent"}}) == ("fail", ["wrong-file-content"])
+    assert outcome({"fileExists": ["README.md", "tests", "src/*/bundle.md"]}) == ("fail", ["missing-file"])
+    assert outcome({"fileContains": {"path": "README.md", "text": "a"}}) == ("inconclusive", [])
+    assert outcome({"fileExists": "node_modules/a.js"}) == ("inconclusive", [])
 
 
 def test_the_smart_strategy_tells_tools_and_commands_apart(live):

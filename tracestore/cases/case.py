@@ -16,6 +16,7 @@ from tracestore.cases.checks import (
     Expected,
     ExpectedOutput,
     ExpectedViolation,
+    Milliseconds,
     PostCondition,
     Text,
     Texts,
@@ -28,12 +29,11 @@ _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
 def _compiles(pattern: str) -> str:
     try:
         re.compile(pattern)
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise ValueError(f"not a regular expression ({error})") from error
     return pattern
 
 
-Milliseconds = Annotated[Count, Field(gt=0)]
 Patterns = OneOrMore[Annotated[str, AfterValidator(_compiles)]]
 
 

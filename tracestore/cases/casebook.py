@@ -126,7 +126,7 @@ class Casebook:
         """A file that has prompts is a case wherever it lies."""
         path = file_of(path)
         is_json = path.suffix.lower() == ".json"
-        if not (is_json or path.stem in ("config", "eval-config") or path.parent.name == "config"):
+        if not (is_json or path.stem in ("config", "eval-config")):
             return "case"
         try:
             data = self.document(path).data

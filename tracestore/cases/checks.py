@@ -2,7 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field, JsonValue, NonNegativeInt, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    NonNegativeInt,
+    PositiveInt,
+    field_validator,
+    model_validator,
+)
 
 from tracestore.models import CamelCaseModel, Model, OneOrMore, Unchecked
 
@@ -19,10 +28,17 @@ def _runs_in_duckdb(pattern: str) -> str:
     return pattern
 
 
+def _is_no_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value
+
+
 Text = Annotated[str, Field(min_length=1)]  # the empty text is in everything
 Texts = OneOrMore[Text]
 SomeTexts = Annotated[Texts, Field(min_length=1)]
-Count = Annotated[NonNegativeInt, Field(lt=2**31)]
+Count = Annotated[NonNegativeInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
+Milliseconds = Annotated[PositiveInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 
 
 class ExpectedResponse(CamelCaseModel):

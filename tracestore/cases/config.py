@@ -4,8 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from tracestore.cases.case import Milliseconds
-from tracestore.cases.checks import Count, Text, Texts
+from tracestore.cases.checks import Count, Milliseconds, Text, Texts
 from tracestore.models import CamelCaseModel, Model, OneOrMore, Unchecked
 
 _NO_SCORES = Unchecked("a case passes or fails, and has no score")

@@ -1,7 +1,9 @@
 """Finds the cases, configs and suites among a project's other files."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from tracestore.project import SETTINGS_FILE, Project
@@ -42,4 +44,12 @@ def _serves_another_end(path: Path) -> bool:
     if path.suffix.lower() not in _YAML:
         return False
     is_settings = os.path.abspath(path).endswith(f"/{SETTINGS_FILE}")
-    return is_settings or path.stem.endswith(".script") or os.path.exists(path.with_suffix(".sql"))
+    return is_settings or path.stem.endswith(".script") or _holds_examples(path)
+
+
+def _holds_examples(path: Path) -> bool:
+    """A case may lie beside an SQL file too."""
+    with suppress(OSError):
+        text = path.read_bytes() if path.with_suffix(".sql").exists() else b""
+        return b"steps" in text and not re.search(rb"(?m)^(prompts?|test_cases):", text)
+    return False
