@@ -2,8 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -66,14 +66,11 @@ class Recorder:
     """
 
     def __init__(self, setting: Setting, run_id: str, stop: Stop, note: Progress) -> None:
-        self._setting, self._project, self._run_id, self._stop, self._note = (
-            setting,
-            setting.project,
-            run_id,
-            stop,
-            note,
-        )
+        self._setting, self._project = setting, setting.project
+        self._run_id, self._stop, self._note = run_id, stop, note
         self._lock = threading.Lock()
+        self._first_start = threading.Lock()
+        self._has_started = False
         self._announced: set[str] = set()
         # The agent's shell inherits the server's password, and may print it.
         secrets = {**os.environ, "OWN_PASSWORD": launch.SERVER_PASSWORD}
@@ -90,12 +87,13 @@ class Recorder:
             left_out = [setting.folder.path, project.store.resolve(), scratch.path]
             workspace = clearing.enter_context(Workspace(project.workdir, place, project.settings.exclude, left_out))
             scripted = stack.enter_context(ScriptedModel(job.script)) if job.script else None
-            client = stack.enter_context(
-                closing(launch.connect(setting.url, place))
-                if setting.url
-                else launch.start(job, scratch, place, scripted, self._stop)
-            )
-            cast = self._stop.wait_for(lambda: self._prepare(job, client))
+            with self._starting():
+                client = stack.enter_context(
+                    closing(launch.connect(setting.url, place))
+                    if setting.url
+                    else launch.start(job, scratch, place, scripted, self._stop)
+                )
+                cast = self._stop.wait_for(lambda: self._prepare(job, client))
             workspace.mark()
 
             session = client.create_session(job.case.name or job.case.id or job.name, cast.agent.session_permissions)
@@ -127,6 +125,17 @@ class Recorder:
                     redactions = ingest(setting.folder, [trace], self.redactor).redactions
             journal.remove()
         return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem)
+
+    @contextmanager
+    def _starting(self) -> Iterator[None]:
+        """The first server starts alone: it may create or migrate OpenCode's database, which two cannot do at once."""
+        with self._first_start:
+            self._stop.check()
+            if not self._has_started:
+                yield
+                self._has_started = True
+                return
+        yield
 
     def _prepare(self, job: Job, client: Client) -> _Cast:
         agents = client.agents()

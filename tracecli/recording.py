@@ -164,7 +164,7 @@ def _explain_gaps(run: "Run", broken: int) -> None:
     """After the report, so that its total is not taken for the whole."""
     for reason, number in run.left_out.items():
         terminal.note(
-            f"Skipped {count(number, 'case')}: {reason}.{' --resume goes on from here.' * bool(run.recorded)}"
+            f"Skipped {count(number, 'case')}: {reason}.{' --resume runs only what is missing.' * bool(run.recorded)}"
         )
     if broken:
         terminal.note(f"Some cases did not run, for the {count(broken, 'error')} at the top.")

@@ -31,6 +31,12 @@ def test_an_attempt_that_was_cut_short_is_kept_and_answers_for_what_it_did(live)
     assert (done.status, "run again, since the provider failed in turn 1: Overloaded" in done.out) == (0, True)
 
 
+def test_parallel_servers_share_a_database_that_does_not_exist_yet(live):
+    live.case([answers()])
+    with live.own_model(*[answers()] * 4):
+        assert "4 passed" in live.record("--repeat", "4", "--jobs", "4").out
+
+
 def test_a_budget_stops_a_run_of_two_agents_and_resume_finishes_it(live):
     live.case([answers()], name="shared/case")
     options = ["--agent", "openagent", "--agent", "opencoder", "--agent", "build"]
