@@ -60,7 +60,7 @@ def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
         try:
             check_rules_exist(pairing.entry, rulebook)
             demands = Demands.of(pairing.entry, project.agents)
-            for job in list(planner.jobs(pairing, demands)):
+            for job in planner.jobs(pairing, demands):
                 jobs.append(job)
                 warnings += _foregone_failures(job, demands, project)
         except InputError as error:

@@ -41,7 +41,7 @@ class Group:
     agent: str | None
     model: str | None
     traces: int
-    passed: int
+    pass_rate: float
     figures: Figures
 
 

@@ -21,23 +21,32 @@ class Remainder(NamedTuple):
 
 
 def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
-    """Of the latest run of these very jobs, else of any of their cases. A case that ended in an error is unfinished."""
-    if not store.path.exists():
-        return Remainder(None, [], list(jobs))
-    with read(store) as snapshot:
-        traces = snapshot.records(
-            """
-            FROM internal.selected WHERE run_id IS NOT NULL AND case_path IN (SELECT unnest(?))
-            QUALIFY run_id = arg_max(run_id, (contains(run_id, ?), started_at)) OVER ()
-            ORDER BY started_at""",
-            [job.name for job in jobs],
-            f"-{signature(jobs)}-",
+    """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
+    runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    if store.path.exists():
+        query = (
+            "FROM internal.selected WHERE run_id NOTNULL AND case_path IN (SELECT unnest(?)) ORDER BY started_at DESC"
         )
+        with read(store) as snapshot:
+            for trace in snapshot.records(query, [job.name for job in jobs]):
+                runs[trace["run_id"]].append(trace)
+    mark = f"-{signature(jobs)}-"
+    own = next((run_id for run_id in runs if mark in run_id), None)
+    if own and (left := _left_of(own, runs[own], jobs, project)).jobs:
+        return left
+    latest = next(iter(runs), None)
+    return _left_of(latest, runs[latest] if latest else [], jobs, project)
+
+
+def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Job], project: Project) -> Remainder:
+    """A case that ended in an error is not finished. A retried attempt stays in the report, since it can fail."""
+    left = Remainder(run_id, [], [])
     unclaimed = defaultdict(list)
     for trace in traces:
-        if trace["outcome"] in ("completed", "timeout") and not trace["retried"]:
+        if trace["retried"]:
+            left.finished.append(Recorded(trace["trace_id"], trace["case_path"], trace["outcome"], retried=True))
+        elif trace["outcome"] in ("completed", "timeout"):
             unclaimed[trace["case_path"]].append(trace)
-    left = Remainder(traces[0]["run_id"] if traces else None, [], [])
     for job in jobs:
         if done := next((trace for trace in unclaimed[job.name] if _is_of(trace, job, project)), None):
             unclaimed[job.name].remove(done)

@@ -84,7 +84,7 @@ def score(
     counts = Counter(trace.verdict for trace in traces)
     [(objections,)] = snapshot.rows(
         """SELECT count(*) FROM internal.trace_verdicts WHERE verdict = 'fail'
-            OR verdict = 'inconclusive' AND (? OR case_path IS NOT NULL) AND retried IS NOT TRUE""",
+            OR verdict = 'inconclusive' AND (? OR case_path IS NOT NULL) AND NOT set_aside""",
         strict,
     )
     ok = not errors and not objections
@@ -118,16 +118,13 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
     with blaming(rulebook.views["grouped_figures"].path):
         groups = snapshot.rows(f"""
             SELECT grouped_by, agent, model, traces, (
-                SELECT count(*) FROM internal.trace_verdicts WHERE verdict = 'pass'
+                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM internal.trace_verdicts WHERE NOT set_aside
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
             ), {_FIGURES} FROM grouped_figures ORDER BY ALL""")
     return (
         {trace_id: Figures(*values) for trace_id, *values in by_trace},
-        [
-            Group(by, agent, model, traces, passed, Figures(*means))
-            for by, agent, model, traces, passed, *means in groups
-        ],
+        [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups],
     )
 
 
@@ -141,7 +138,7 @@ def _cases(snapshot: Snapshot) -> list[CaseResult]:
                 count(*) FILTER (verdict = 'pass') AS passed,
                 count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
             FROM internal.trace_verdicts
-            WHERE case_path IS NOT NULL AND (verdict = 'fail' OR retried IS NOT TRUE) GROUP BY ALL)
+            WHERE case_path IS NOT NULL AND NOT set_aside GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]
 

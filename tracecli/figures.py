@@ -27,7 +27,7 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
 
 def _share(group: Group) -> str:
     """Rounded down, so that 100% means all."""
-    return f"{100 * group.passed // group.traces:>5}%"
+    return f"{int(round(100 * group.pass_rate, 6)):>5}%"
 
 
 def _cells(figures: Figures) -> list[object]:

@@ -107,7 +107,7 @@ def record(
 
     left = remainder(planned.jobs, target, project) if resume else Remainder(None, [], planned.jobs)
     if resume:
-        done = f"Run {left.run_id} finished {len(left.finished):,} of {len(planned.jobs):,}."
+        done = f"Run {left.run_id} finished {len(planned.jobs) - len(left.jobs):,} of {len(planned.jobs):,}."
         terminal.note(done if left.run_id else "There is no run to resume, so all cases run.")
     _announce_models(left.jobs)
     if dry_run:

@@ -28,7 +28,8 @@ def test_an_attempt_that_was_cut_short_is_kept_and_answers_for_what_it_did(live)
     assert found == [("fail", ["forbidden-tool-used"]), ("pass", [])]
     live.case([answers()], **case | {"behavior": {"expectedResponse": "Done."}})
     done = live("evaluate")
-    assert (done.status, "run again, since the provider failed in turn 1: Overloaded" in done.out) == (0, True)
+    assert (done.status, "cut short by the provider in turn 1: Overloaded" in done.out) == (0, True)
+    assert ["build", "own/m", "2", "100%"] in [line.split()[:4] for line in done.out.splitlines()]
 
 
 def test_parallel_servers_share_a_database_that_does_not_exist_yet(live):
