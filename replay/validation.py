@@ -63,7 +63,7 @@ def validate(paths: Sequence[Path], project: Project) -> Validation:
             else:
                 sound += [(e, report) for e in casebook.cases(file) if _check_case(e, report, rulebook, project)]
 
-    results = score_unstored([_idle_trace(entry) for entry, _ in sound], project, rulebook) if sound else []
+    results = score_unstored([_idle_trace(entry, project) for entry, _ in sound], project, rulebook) if sound else []
     for (entry, report), result in zip(sound, results, strict=True):
         if result.verdict == "pass":
             remedy = "Expect a tool, a file or some text."
@@ -112,11 +112,12 @@ def _config_warnings(file: Path, casebook: Casebook, rulebook: Rulebook) -> Iter
         yield f"{document.place(('test_directory',))}: these defaults reach only the agent's own folders."
 
 
-def _idle_trace(entry: CaseEntry) -> Trace:
+def _idle_trace(entry: CaseEntry, project: Project) -> Trace:
     """Of an agent that answers each prompt with next to nothing. It is scored like any other."""
     behavior, model = entry.case.behavior, entry.case.behavior.expected_model
     trace = Trace("", "written", case_path=entry.name, prompts_hash=entry.case.prompts_hash)
-    trace.trace_agent = behavior.expected_agent or entry.agent
+    agent = behavior.expected_agent or entry.agent
+    trace.trace_agent = agent and project.agents.name(agent)
     for turn in entry.case.turns:
         trace.append(Event("message", "idle", author="human", text=turn.text))
         trace.append(Event("message", "idle", author="agent", text="…", agent=trace.trace_agent, model=model))

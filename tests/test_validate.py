@@ -114,7 +114,7 @@ FILES = {
     "attached.yaml": (READS + "attachments: gone.md", ":4: there is no file gone.md", None),
     "scripted.yaml": (READS, "has 0 turn(s)", None),
     "idle.yaml": (
-        "prompt: Go\nbehavior: {mustNotUseTools: bash, expectedModel: a/b}",
+        "prompt: Go\nbehavior: {mustNotUseTools: bash, expectedModel: a/b}\nagent: eval-runner",
         None,
         ":1: an agent that does nothing would pass",
     ),
