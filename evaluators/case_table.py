@@ -18,7 +18,6 @@ from tracestore.snapshot import Snapshot
 from tracestore.yamlfile import Document
 
 _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
-_MISSING = "its case file is missing"
 
 
 class CaseProblems(NamedTuple):
@@ -51,7 +50,7 @@ def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> Case
     configs: set[Path] = set()
     rows: list[dict[str, Any]] = []
     for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"):
-        row: dict[str, Any] = {"problem": _MISSING}
+        row: dict[str, Any] = {"problem": "its case file is missing"}
         if os.path.exists(file_of(project.root / name)):
             try:
                 entry = casebook.case(project.root / name)
@@ -66,7 +65,8 @@ def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> Case
                 row = {"problem": "its case is no longer in the file"}
             except InputError as error:
                 row = {"problem": "its case file is broken"}
-                problems.errors.extend([] if str(error) in problems.errors else [str(error)])
+                if str(error) not in problems.errors:  # several cases share a file or a config
+                    problems.errors.append(str(error))
         rows.append(row | {"case_path": name})
     for file in sorted(configs):
         problems.warnings.extend(unchecked_in_config(casebook.document(file), rulebook))

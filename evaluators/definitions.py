@@ -17,10 +17,10 @@ from tracestore.models import Model, OneOrMore
 from tracestore.project import SETTINGS_FILE, Project
 from tracestore.sqltext import subquery
 from tracestore.textfile import read_text
+from tracestore.yamlfile import YAML
 
 BEHAVIOR = "behavior"  # what the expectations of a case are reported under
 BUILT_IN = Path(__file__).parent
-YAML = (".yaml", ".yml")
 _SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
 _NOT_CODE = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)

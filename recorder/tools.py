@@ -55,13 +55,17 @@ def _effects(call: Event, args: Json) -> Iterator[FileEffect]:
             yield FileEffect("delete" if action == "Delete" else "write", moved_to or path, "patch")
             if moved_to:
                 yield FileEffect("delete", path, "move")
-    elif call.tool in _FILE_TOOLS and (path := _text(args, "filePath", "file_path", "path")):
+    elif call.tool in _FILE_TOOLS and (path := _path(args)):
         yield FileEffect(_FILE_TOOLS[call.tool], path, "tool")
 
 
 def _reads_a_folder(args: Json, output: str) -> bool:
-    path = _text(args, "filePath", "file_path", "path") or ""
-    return (path.rpartition("/")[2] in ("", ".") and bool(path)) or bool(_FOLDER_LISTING.match(output))
+    path = _path(args)
+    return bool((path and path.rpartition("/")[2] in ("", ".")) or _FOLDER_LISTING.match(output))
+
+
+def _path(args: Json) -> str | None:
+    return _text(args, "filePath", "file_path", "path")
 
 
 def _questions(args: Json) -> str | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evaluators.definitions import BUILT_IN, YAML, Rulebook, files_in
+from evaluators.definitions import BUILT_IN, Rulebook, files_in
 from evaluators.profiles import FALLBACK, load_profiles
 from recorder.formats.base import LogFile, Problems
 from recorder.formats.written import WrittenImporter
@@ -20,6 +20,7 @@ from tracestore.events import Trace
 from tracestore.folder import Folder
 from tracestore.project import Project, Settings
 from tracestore.snapshot import open_snapshot
+from tracestore.yamlfile import YAML
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 
-from evaluators.definitions import Definition, Rulebook
+from evaluators.definitions import Rulebook
 from evaluators.demands import Demands
 from tracestore.cases.casebook import CaseEntry
 from tracestore.errors import suggest
@@ -34,18 +34,18 @@ def lint(entry: CaseEntry, demands: Demands, rulebook: Rulebook, project: Projec
 def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
     for location, expected in entry.case.named_violations:
         rule = rulebook.rules[expected.rule]
-        if expected.severity not in (None, rule.header.severity, *_WORD_IN_SQL.findall(rule.query)):
+        words = _WORD_IN_SQL.findall(rule.query)
+        if expected.severity not in (None, rule.header.severity, *words):
             place = entry.place(*location, "severity")
             yield f"{place}: severity '{expected.severity}' is not checked: any violation of {rule.name} counts."
-        if (wanted := expected.violation_type) and not _may_report(rule, wanted):
-            nearest = get_close_matches(wanted, [rule.name, *_WORD_IN_SQL.findall(rule.query)], n=1)
+        if (wanted := expected.violation_type) and not _is_spelt_out(wanted, [rule.name, *words]):
+            nearest = get_close_matches(wanted, [rule.name, *words], n=1)
             remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"`trace rules show {rule.name}` lists its types."
             yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'. {remedy}"
 
 
-def _may_report(rule: Definition, wanted: str) -> bool:
+def _is_spelt_out(wanted: str, texts: list[str]) -> bool:
     """A query spells out each type, or the start of it."""
-    texts = [rule.name, *_WORD_IN_SQL.findall(rule.query)]
     return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
 
 

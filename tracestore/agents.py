@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -40,14 +41,15 @@ class AgentFiles:
 
     def find(self, written: str) -> str | None:
         """The name of the agent that `written` means: by name, by its file's path, or by either in another spelling."""
-        paths, key = self._names_by_path.items(), agent_key(written)
-        candidates = (
-            *([written] if written in self.files else []),
-            *(name for path, name in paths if f"/{path}".endswith(f"/{written.removesuffix('.md')}")),
-            *(name for name in self.files if agent_key(name) == key),
-            *(name for path, name in paths if agent_key(path) == key),
+        if written in self.files:
+            return written
+        paths, key, ending = self._names_by_path.items(), agent_key(written), f"/{written.removesuffix('.md')}"
+        candidates = chain(
+            (name for path, name in paths if f"/{path}".endswith(ending)),
+            (name for name in self.files if agent_key(name) == key),
+            (name for path, name in paths if agent_key(path) == key),
         )
-        return next(iter(candidates), None)
+        return next(candidates, None)
 
     def name(self, written: str) -> str:
         """Agents also come from OpenCode and its configuration, so an unknown name stays as it is."""

@@ -14,6 +14,7 @@ from tracestore.errors import InputError
 from tracestore.models import Location, describe
 from tracestore.textfile import read_text
 
+YAML = (".yaml", ".yml")
 _LARGEST_FILE = 1 << 20
 _DEEPEST = 100
 _MOST_VALUES = 1_000_000  # with aliases expanded

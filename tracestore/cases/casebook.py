@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,14 +14,12 @@ from tracestore.cases.discovery import find_files
 from tracestore.errors import InputError, suggest
 from tracestore.models import Location
 from tracestore.project import Project
-from tracestore.yamlfile import Document
+from tracestore.yamlfile import YAML, Document
 
 Kind = Literal["case", "suite", "config"]
 
 SHARED = "shared"
-_CONFIG_FILES = [
-    f"{stem}{suffix}" for stem in ("config/config", "config/eval-config", "config") for suffix in (".yaml", ".yml")
-]
+_CONFIG_FILES = [f"{stem}{suffix}" for stem in ("config/config", "config/eval-config", "config") for suffix in YAML]
 _SUITE_FILES = ("suites/{}.json", "{}.json", "{}-tests.json", "{}-suite.json")
 
 
@@ -32,13 +30,11 @@ class Home:
     folder: Path
     name: str | None
     config_file: Path | None
-    project: Project
+    read: Callable[[Path], Document]
 
     @cached_property
     def config(self) -> AgentConfig:
-        if not self.config_file:
-            return AgentConfig()
-        return Document.read(self.config_file, self.project.relative(self.config_file)).parse(AgentConfig)
+        return self.read(self.config_file).parse(AgentConfig) if self.config_file else AgentConfig()
 
     @property
     def agent(self) -> str | None:
@@ -186,7 +182,7 @@ class Casebook:
             configs = (file for each in _CONFIG_FILES if os.path.isfile(file := folder / each))
             config = next((file for file in configs if self.kind(file) == "config"), None)
             if folder.name != "config" and (config or (name and os.path.isdir(folder / "tests"))):
-                return self._homes.setdefault(folder, Home(folder, name or None, config, self.project))
+                return self._homes.setdefault(folder, Home(folder, name or None, config, self.document))
             folder = folder.parent
         return None
 

@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracestore.project import SETTINGS_FILE, Project
+from tracestore.yamlfile import YAML
 
 SCRIPT_SUFFIX = ".script.yaml"
 SCRATCH_FOLDER = "evals/test_tmp"
-_YAML = (".yaml", ".yml")
 _FOLDERS_WITHOUT_CASES = {"_archive", "test_tmp", "node_modules"}
 
 
@@ -29,7 +29,7 @@ def _files_in(folder: Path, project: Project) -> Iterator[Path]:
             # A link could lead in a circle.
             if not path.is_symlink() and path.name not in _FOLDERS_WITHOUT_CASES and path.resolve() not in elsewhere:
                 yield from _files_in(path, project)
-        elif path.suffix.lower() in _YAML or _is_suite(path):
+        elif path.suffix.lower() in YAML or _is_suite(path):
             yield path
 
 
@@ -41,7 +41,7 @@ def _is_suite(path: Path) -> bool:
 
 def _serves_another_end(path: Path) -> bool:
     """Settings, a script, or the examples beside a rule."""
-    if path.suffix.lower() not in _YAML:
+    if path.suffix.lower() not in YAML:
         return False
     is_settings = os.path.abspath(path).endswith(f"/{SETTINGS_FILE}")
     return is_settings or path.stem.endswith(".script") or _holds_examples(path)
