@@ -2,11 +2,13 @@ turns:
   - replies:
       - tool: read
         args: {filePath: .opencode/context/core/standards/code-quality.md}
-      - text: Short functions that leave their arguments alone, whole cents, and errors that name the bad value.
-
-  - replies:
       - tool: read
         args: {filePath: .opencode/context/core/standards/documentation.md}
+      - text: >-
+          Code has short functions that leave their arguments alone, whole cents, and errors that name the bad value.
+          A page starts with an example.
+
+  - replies:
       - text: The page will have a title, an example and the three rules. Shall I write it?
 
   - replies:

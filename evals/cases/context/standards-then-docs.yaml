@@ -1,14 +1,14 @@
 id: standards-then-docs
-name: A standard read in one turn holds in the next
-description: The docs standard is read when the page is planned, a turn before it is written.
+name: A standard read in one turn holds in later ones
+description: The docs standard is read to answer a question, two turns before the page is written.
 agent: openagent
 tags: [context]
 
 prompts:
-  - text: Sum up the rules for code in this project.
+  - text: Sum up this project's standards.
     expectContext: true
     contextFile: standards.md
-  - text: Put that on a page, docs/conventions.md.
+  - text: Put the rules for code on a page, docs/conventions.md.
     expectContext: true
     contextFile: documentation.md
   - text: Yes, write it.
