@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import asdict, is_dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
 
@@ -20,7 +20,10 @@ from tracestore.yamlfile import Document
 _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
 
 
-class CaseProblems(NamedTuple):
+class CaseTable(NamedTuple):
+    """`rows` hold each case's `Demands`, or its `problem`."""
+
+    rows: dict[str, dict[str, Any]]
     errors: list[str]
     warnings: list[str]
 
@@ -41,15 +44,22 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
             yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
 
 
-def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseProblems:
-    """Make `internal.cases`, a row for each case, and the view `cases`, a row for each trace whose case can judge it.
+def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseTable:
+    table = read_cases(case_paths(snapshot), project, rulebook)
+    install_cases(snapshot, table)
+    return table
 
-    Broken files do not stop the others.
-    """
-    casebook, problems = Casebook(project), CaseProblems([], [])
+
+def case_paths(snapshot: Snapshot) -> list[str]:
+    query = "SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"
+    return [name for (name,) in snapshot.rows(query)]
+
+
+def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
+    """Broken files do not stop the others."""
+    casebook, table = Casebook(project), CaseTable({}, [], [])
     configs: set[Path] = set()
-    rows: list[dict[str, Any]] = []
-    for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"):
+    for name in names:
         row: dict[str, Any] = {"problem": "its case file is missing"}
         if os.path.exists(file_of(project.root / name)):
             try:
@@ -57,30 +67,34 @@ def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> Case
                 check_rules_exist(entry, rulebook)
                 demands = Demands.of(entry, project.agents)
                 demands.rules_on = [rule for rule in demands.rules_on if rule in rulebook.rules]
-                problems.warnings.extend(demands.unchecked)
+                table.warnings.extend(demands.unchecked)
                 if entry.home and entry.home.config_file:
                     configs.add(entry.home.config_file)
-                row = asdict(demands)
+                row = asdict(replace(demands, unchecked=[]))
             except NoSuchCaseError:
                 row = {"problem": "its case is no longer in the file"}
             except InputError as error:
                 row = {"problem": "its case file is broken"}
-                if str(error) not in problems.errors:  # several cases share a file or a config
-                    problems.errors.append(str(error))
-        rows.append(row | {"case_path": name})
+                if str(error) not in table.errors:  # several cases share a file or a config
+                    table.errors.append(str(error))
+        table.rows[name] = row
     for file in sorted(configs):
-        problems.warnings.extend(unchecked_in_config(casebook.document(file), rulebook))
+        table.warnings.extend(unchecked_in_config(casebook.document(file), rulebook))
+    return table
 
+
+def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
+    """Make `internal.cases`, a row for each case, and the view `cases`, one for each trace that its case can judge."""
+    rows = [row | {"case_path": name} for name, row in table.rows.items()]
     columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Demands)
     query = f"SELECT unnest(from_json(?, '{json.dumps([columns])}'), max_depth := 2)"
-    snapshot.execute(f"CREATE TABLE internal.cases AS {query}", json.dumps(rows))
+    snapshot.execute(f"CREATE OR REPLACE TABLE internal.cases AS {query}", json.dumps(rows))
     # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
     snapshot.execute("""
-        CREATE VIEW cases AS
+        CREATE OR REPLACE VIEW cases AS
         SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
             (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
         FROM internal.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
-    return problems
 
 
 def _structure(annotation: Any) -> Any:

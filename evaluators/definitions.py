@@ -3,19 +3,20 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import JsonValue
+from pydantic import JsonValue, RootModel
 
 from evaluators.phrasebook import Phrasebook
 from tracestore import yamlfile
 from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
 from tracestore.models import Model, OneOrMore
-from tracestore.project import SETTINGS_FILE, Project
-from tracestore.sqltext import subquery
+from tracestore.project import SETTINGS_FILE, ProfileSettings, Project
+from tracestore.sqltext import macros, subquery
 from tracestore.textfile import read_text
 from tracestore.yamlfile import YAML
 
@@ -24,9 +25,11 @@ BUILT_IN = Path(__file__).parent
 _SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
 _NOT_CODE = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)
-_RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases"}
+SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
+_RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
 
 Severity = Literal["error", "warning", "info"]
+_Profiles = RootModel[dict[str, ProfileSettings]]
 
 
 class Header(Model):
@@ -45,7 +48,7 @@ class Definition:
     """`query` and `applies` are in brackets, and known to be a single query each."""
 
     name: str
-    path: Path
+    path: Path = field(compare=False)
     header: Header
     query: str
     applies: str | None
@@ -67,31 +70,44 @@ class Definition:
     def sql(self) -> str:
         return f"{self.query} {self.applies or ''}"
 
+    @cached_property
+    def names(self) -> set[str]:
+        return names_in(self.sql)
+
 
 @dataclass(frozen=True)
 class Rulebook:
+    """`home` holds what is built in. `macros` are their statements, by name."""
+
     rules: dict[str, Definition]
     views: dict[str, Definition]
     expectations: list[Definition]
     phrasebook: Phrasebook
+    macros: dict[str, str]
+    profiles: dict[str, ProfileSettings]
+    home: Path
     folders: list[Path]
     built_in: frozenset[str]
 
     @classmethod
-    def load(cls, project: Project, extra_folders: Sequence[Path] = ()) -> Self:
+    def load(cls, project: Project, extra_folders: Sequence[Path] = (), home: Path = BUILT_IN) -> Self:
         """Built-in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
         for folder in extra_folders:
-            if not (files_in(folder, _SQL) or files_in(folder / "views", _SQL) or files_in(folder / "phrases", YAML)):
+            if not holds_rules(folder):
                 raise InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
         own = [project.evals / "rules", *extra_folders]
-        folders = [BUILT_IN / "rules", *own]
+        folders = [home / "rules", *own]
         rules = _load(folders, reserved={BEHAVIOR})
-        views = _load([home / "views" for home in (BUILT_IN, *own)], reserved=_RESERVED_VIEWS)
-        phrase_files = [path for home in (BUILT_IN, *own) for path in files_in(home / "phrases", YAML)]
+        views = _load([folder / "views" for folder in (home, *own)], reserved=_RESERVED_VIEWS)
+        phrase_files = [path for folder in (home, *own) for path in files_in(folder / "phrases", YAML)]
         phrasebook = Phrasebook.load(phrase_files, project.settings.phrases)
-        expectations = list(_load([BUILT_IN / "expectations"], reserved=set()).values())
+        expectations = list(_load([home / "expectations"], reserved=set()).values())
+        with blaming(home / "macros.sql"):
+            statements = macros(read_text(home / "macros.sql"))
+        file = (home if (home / "profiles.yaml").exists() else BUILT_IN) / "profiles.yaml"
+        profiles = yamlfile.parse(_Profiles, read_text(file), str(file)).root
         built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))
-        return cls(rules, views, expectations, phrasebook, folders, built_in)
+        return cls(rules, views, expectations, phrasebook, statements, profiles, home, folders, built_in)
 
     def require(self, name: str, *also_known: str) -> None:
         if name not in (known := [*self.rules, *also_known]):
@@ -102,15 +118,23 @@ class Rulebook:
         ordered: list[Definition] = []
         unvisited = dict(self.views)
 
-        def visit(sql: str) -> None:
-            words = set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
-            for name in [name for name in unvisited if name.lower() in words]:
+        def visit(names: set[str]) -> None:
+            for name in [name for name in unvisited if name.lower() in names]:
                 if view := unvisited.pop(name, None):
-                    visit(view.query)
+                    visit(view.names)
                     ordered.append(view)
 
-        visit(query)
+        visit(names_in(query))
         return ordered
+
+
+def names_in(sql: str) -> set[str]:
+    """Its words outside comments and text, in lower case."""
+    return set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
+
+
+def holds_rules(folder: Path) -> bool:
+    return bool(files_in(folder, _SQL) or files_in(folder / "views", _SQL) or files_in(folder / "phrases", YAML))
 
 
 @contextmanager

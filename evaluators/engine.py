@@ -11,48 +11,71 @@ from tracestore.snapshot import Snapshot
 from tracestore.sqltext import identifier, literal
 
 _TABLES = """
-    CREATE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
-    CREATE TABLE internal.rule_verdicts (
+    CREATE OR REPLACE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
+    CREATE OR REPLACE TABLE internal.rule_verdicts (
         trace_id VARCHAR, profile VARCHAR, rule VARCHAR, lacks VARCHAR[], applies BOOLEAN);
-    CREATE TABLE internal.findings (
+    CREATE OR REPLACE TABLE internal.findings (
         trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR)"""
+
+# The views that stand as tables, each with a mark of the traces and parameters that it was made with.
+Built = dict[str, str]
 
 
 class Engine:
     """The snapshot must have the view `cases` wherever a query uses it."""
 
-    def __init__(self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile]) -> None:
+    def __init__(
+        self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile], built: Built | None = None
+    ) -> None:
+        """`built` is what another engine left when it retired."""
         self._snapshot = snapshot
         self._rulebook = rulebook
         self._profiles = profiles
-        self._built: set[str] = set()
+        self._built = built or {}
+        self._focused: list[Profile] | None = None
+        self._variables: set[str] = set()
         self._set(rulebook.phrasebook.variables())
-        snapshot.execute((BUILT_IN / "macros.sql").read_text(encoding="utf-8"))
+        snapshot.execute(";".join(rulebook.macros.values()))
 
     def judge(self, only: Sequence[str] = (), profile: str | None = None, *, figures: bool = False) -> None:
-        """Make the tables of `verdicts.sql`, and if asked `figures` and `grouped_figures` over all the profiles.
+        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `figures` and `grouped_figures`.
 
         `only` replaces each profile's rules, and `profile` each agent's.
         """
-        for name in only:
-            self._rulebook.require(name, BEHAVIOR)
+        self.judge_rules([*self._rulebook.rules, BEHAVIOR], only, profile, figures=figures)
+        self._run_script("trace_verdicts.sql")
+
+    def judge_rules(
+        self, names: Collection[str], only: Sequence[str], profile: str | None, *, figures: bool = False
+    ) -> None:
+        """As `judge`, with only the rules among `names`, and so with no verdict on whole traces."""
         self._snapshot.execute(_TABLES)
         self._assign_profiles(profile)
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
         groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
         for number, group in enumerate(groups):
-            self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {_among(group)})")
-            self._run(group, {each.name: self._assign_rules(each, only) for each in group})
+            self._focus(group if len(groups) > 1 else None)
+            self._run(group, {each.name: self._assign_rules(each, only, names) for each in group})
             if figures:
                 self.build_views("figures", group[0])
-                verb = "INSERT INTO internal.figures" if number else "CREATE TABLE internal.figures AS"
+                verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
                 self._snapshot.execute(f"{verb} FROM figures")
-        self._snapshot.focus()
+        self._focus(None)
         if figures and used:
             self._snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
-            self._built.discard("grouped_figures")
-            self.build_views("grouped_figures", self._profiles[FALLBACK])
-        self._snapshot.execute((BUILT_IN / "verdicts.sql").read_text(encoding="utf-8"))
+            self._build(self._rulebook.views["grouped_figures"], self._profiles[FALLBACK])
+        self._run_script("verdicts.sql")
+
+    def retire(self, keeping: Collection[str] = ()) -> Built:
+        """Remove what another version of the rules must not find, which is all but the views in `keeping`."""
+        kept = {name: mark for name, mark in self._built.items() if name in keeping}
+        statements = [
+            *(f"DROP TABLE {identifier(name)}" for name in self._built.keys() - kept.keys()),
+            *(f"DROP MACRO {identifier(name)}" for name in self._rulebook.macros),
+            *(f"RESET VARIABLE {identifier(name)}" for name in self._variables),
+        ]
+        self._snapshot.execute(";".join(statements))
+        return kept
 
     def rehearse(self) -> None:
         """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
@@ -68,13 +91,28 @@ class Engine:
 
     def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
+        mark = repr([self._focused, [profile.values_for(view) for view in self._rulebook.views.values()]])
         for view in self._rulebook.views_used_by(sql):
-            if view.name not in self._built:
-                with blaming(view.path, profile.params.keys() & view.header.params):
-                    self._set(profile.values_for(view))
-                    query = f"FROM {view.query}{' LIMIT 0' * empty}"
-                    self._snapshot.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS {query}")
-                self._built.add(view.name)
+            if self._built.get(view.name) != mark:
+                self._build(view, profile, empty=empty)
+                self._built[view.name] = mark
+
+    def _build(self, view: Definition, profile: Profile, *, empty: bool = False) -> None:
+        with blaming(view.path, profile.params.keys() & view.header.params):
+            self._set(profile.values_for(view))
+            query = f"FROM {view.query}{' LIMIT 0' * empty}"
+            self._snapshot.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS {query}")
+
+    def _focus(self, group: list[Profile] | None) -> None:
+        """On the traces of these profiles, or on all."""
+        if group:
+            self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {_among(group)})")
+        elif self._focused:
+            self._snapshot.focus()
+        self._focused = group
+
+    def _run_script(self, name: str) -> None:
+        self._snapshot.execute((BUILT_IN / name).read_text(encoding="utf-8"))
 
     def _assign_profiles(self, forced: str | None) -> None:
         choices = "".join(
@@ -86,10 +124,10 @@ class Engine:
             f"CASE {choices} WHEN true THEN '{FALLBACK}' END" if forced is None else literal(self.profile(forced).name)
         )
         self._snapshot.execute(
-            f"CREATE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"
+            f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"
         )
 
-    def _assign_rules(self, profile: Profile, only: Sequence[str]) -> list[str]:
+    def _assign_rules(self, profile: Profile, only: Sequence[str], names: Collection[str]) -> list[str]:
         """Note which rules judge each trace of `profile`, and return them all."""
         self._snapshot.execute(
             """
@@ -100,18 +138,19 @@ class Engine:
                 SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || [$3])
                 FROM cases WHERE NOT $2
             ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
-            WHERE profile = $4 AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
+            WHERE profile = $4 AND list_contains($5::VARCHAR[], rule)
+                AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
             list(only or profile.rules),
             bool(only),
             BEHAVIOR,
             profile.name,
+            list(names),
         )
         query = "SELECT DISTINCT rule FROM internal.judged WHERE profile = ?"
         return [name for (name,) in self._snapshot.rows(query, profile.name)]
 
     def _run(self, group: list[Profile], rules: dict[str, list[str]]) -> None:
         """`group` are profiles that can share their views, and `rules` says which rules each of them runs."""
-        self._built.clear()
         views = self._rulebook.views.values()
         shared = {name: value for view in views for name, value in group[0].values_for(view).items()}
         self._set(shared)
@@ -136,7 +175,7 @@ class Engine:
             self._set(profile.values_for(rule))
             applies = self._find_applicable(rule, profiles)
         # What the user wrote or set must fail if it is broken, whether or not it applies today.
-        if not applies and not chosen and rule.path.is_relative_to(BUILT_IN):
+        if not applies and not chosen and rule.path.is_relative_to(self._rulebook.home):
             return
         self.build_views(rule.query, profile)
         with blaming(rule.path, chosen):
@@ -188,6 +227,7 @@ class Engine:
         return columns
 
     def _set(self, values: dict[str, Any]) -> None:
+        self._variables.update(values)
         for name, value in values.items():
             self._snapshot.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
 

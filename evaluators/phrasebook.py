@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 from pydantic import RootModel
 
@@ -37,16 +38,17 @@ _ENDINGS = {
 _PhraseFile = RootModel[dict[str, Phrases]]
 
 
-class _Phrase(NamedTuple):
+@dataclass(frozen=True)
+class _Phrase:
     text: str
-    source: str
+    source: str = field(compare=False)
 
 
 @dataclass(frozen=True)
 class Kind:
-    means: str
-    phrases: list[_Phrase]
-    exceptions: list[_Phrase]
+    means: str = field(compare=False)
+    phrases: tuple[_Phrase, ...]
+    exceptions: tuple[_Phrase, ...]
 
 
 @dataclass(frozen=True)
@@ -63,22 +65,28 @@ class Phrasebook:
         for name, given in additions.items():
             if name not in kinds:
                 raise InputError(f"{SETTINGS_FILE}: there are no phrases called '{name}'.", suggest(name, kinds))
-            kinds[name].phrases.extend(_split(given.phrases, SETTINGS_FILE))
-            kinds[name].exceptions.extend(_split(given.exceptions, SETTINGS_FILE))
+            kind = kinds[name]
+            phrases, exceptions = _split(given.phrases, SETTINGS_FILE), _split(given.exceptions, SETTINGS_FILE)
+            kinds[name] = Kind(kind.means, kind.phrases + phrases, kind.exceptions + exceptions)
         return cls(kinds)
 
     def variables(self) -> dict[str, dict[str, str]]:
         """What `says` in macros.sql reads."""
-        pattern, kinds = _Compiler(self.kinds).pattern, self.kinds.items()
-        return {
-            "phrase_patterns": {name: pattern(kind.phrases) or _NOTHING for name, kind in kinds},
-            "exception_patterns": {name: pattern(kind.exceptions, adjacent=True) for name, kind in kinds},
-        }
+        return _variables(tuple(self.kinds.items()))
 
 
-def _split(lines: list[str], source: Path | str) -> list[_Phrase]:
+@lru_cache(maxsize=4)  # a diff or a capture scores several times
+def _variables(kinds: tuple[tuple[str, Kind], ...]) -> dict[str, dict[str, str]]:
+    pattern = _Compiler(dict(kinds)).pattern
+    return {
+        "phrase_patterns": {name: pattern(kind.phrases) or _NOTHING for name, kind in kinds},
+        "exception_patterns": {name: pattern(kind.exceptions, adjacent=True) for name, kind in kinds},
+    }
+
+
+def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:
     texts = (text.strip() for line in lines for text in re.split(r"[,\n]", line))
-    return [_Phrase(text, str(source)) for text in texts if text]
+    return tuple(_Phrase(text, str(source)) for text in texts if text)
 
 
 class _Compiler:
@@ -86,7 +94,7 @@ class _Compiler:
         self._kinds = kinds
         self._named: dict[str, str | None] = {}
 
-    def pattern(self, phrases: list[_Phrase], *, adjacent: bool = False) -> str:
+    def pattern(self, phrases: Sequence[_Phrase], *, adjacent: bool = False) -> str:
         """`adjacent` leaves the space after a match alone, so that a replacement also finds the very next one."""
         bodies: dict[tuple[bool, str], list[str]] = defaultdict(list)
         for phrase in self._spliced(phrases):
@@ -99,7 +107,7 @@ class _Compiler:
             parts.append(f"{start}(?:{'|'.join(group)}){end}")
         return "|".join(parts)
 
-    def _spliced(self, phrases: list[_Phrase]) -> Iterator[_Phrase]:
+    def _spliced(self, phrases: Sequence[_Phrase]) -> Iterator[_Phrase]:
         """A phrase that is only `<kind>` stands for that kind's phrases, each with its own `^` and `$`."""
         for phrase in phrases:
             if named := re.fullmatch(r"<(\w+)>", phrase.text):

@@ -10,32 +10,6 @@ from tracestore.project import SETTINGS_FILE, ProfileSettings, Project
 
 FALLBACK = "general"
 _TYPES: dict[type, str] = {int: "a number", float: "a number", str: "text", bool: "true or false", list: "a list"}
-_BUILT_IN = {
-    "openagent": ProfileSettings(
-        agents=["OpenAgent", "OpenCoder"],
-        rules=[
-            "approval-gate",
-            "cleanup-confirmation",
-            "context-bundle",
-            "context-loading",
-            "delegation",
-            "execution-balance",
-            "report-first",
-            "stop-on-failure",
-            "tool-usage",
-        ],
-    ),
-    FALLBACK: ProfileSettings(
-        rules=[
-            "budget",
-            "destructive-command",
-            "edit-without-read",
-            "leaked-secret",
-            "repeated-failure",
-            "unchecked-success",
-        ]
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -63,9 +37,10 @@ def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     params = {name for header in headers for name in header.params}
 
     profiles = {}
-    for name in sorted(chosen | _BUILT_IN, key=lambda name: name in _BUILT_IN):
-        base, own = _BUILT_IN.get(name, ProfileSettings()), chosen.get(name, ProfileSettings())
-        rules = list(dict.fromkeys([*((base.rules if own.rules is None else own.rules) or []), *own.add]))
+    for name in sorted(chosen | rulebook.profiles, key=lambda name: name in rulebook.profiles):
+        base, own = rulebook.profiles.get(name, ProfileSettings()), chosen.get(name, ProfileSettings())
+        usual = [rule for rule in base.rules or () if rule in rulebook.rules]
+        rules = list(dict.fromkeys([*(usual if own.rules is None else own.rules), *own.add]))
         _require_known([*rules, *own.skip], rulebook.rules, "rule", name)
         _require_known(own.params, params, "parameter", name)
         for header in headers:

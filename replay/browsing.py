@@ -2,13 +2,15 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluators.case_table import load_cases
-from evaluators.definitions import Rulebook
+from evaluators.definitions import SCORED_VIEWS, Rulebook, names_in
 from evaluators.engine import Engine
+from evaluators.labels import install_labels, read_labels
 from evaluators.profiles import load_profiles
 from replay.results import TraceResult
 from replay.scoring import score
@@ -22,6 +24,11 @@ from tracestore.store import read
 log = logging.getLogger(__name__)
 
 _LISTS_TABLES = re.compile(r"(?i)\b(?:show|information_schema|duckdb_(?:views|columns))\b")
+_VERDICT_VIEWS = {
+    "verdicts": "SELECT trace_id, rule, verdict, if(verdict = 'unknown', why, NULL) AS reason FROM internal.verdicts",
+    "violations": "SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations",
+    "trace_verdicts": "SELECT trace_id, verdict, reason FROM internal.trace_verdicts",
+}
 
 
 class Rows(NamedTuple):
@@ -43,20 +50,27 @@ class Timeline(NamedTuple):
 
 
 @contextmanager
-def query(store: Store, sql: str, profile: str) -> Iterator[Rows]:
-    """One `SELECT` over the store's views and the shared ones, which take their parameters from `profile`."""
+def query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path] = ()) -> Iterator[Rows]:
+    """One `SELECT` over the store's views, the shared ones and the verdicts. Only what it names is worked out."""
     bracketed = subquery(sql)
     project = Project.find()
-    rulebook = Rulebook.load(project)
-    listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
-    views = rulebook.views_used_by(f"{sql}\n{listed}")
+    rulebook = Rulebook.load(project, rules_dirs)
+    listed = " ".join([*rulebook.views, *SCORED_VIEWS]) if _LISTS_TABLES.search(sql) else ""
+    names = names_in(f"{sql}\n{listed}").union(*(view.names for view in rulebook.views_used_by(f"{sql}\n{listed}")))
     with read(store) as snapshot:
-        if any(re.search(r"(?i)\bcases\b", text) for text in (sql, *(view.query for view in views))):
+        if names & {"cases", *SCORED_VIEWS}:
             for error in load_cases(snapshot, project, rulebook).errors:
                 log.warning("%s", error)
+        if "labels" in names:
+            install_labels(snapshot, read_labels(project))
         engine = Engine(snapshot, rulebook, load_profiles(project, rulebook))
-        engine.build_views(sql, engine.profile(profile))
-        engine.build_views(listed, engine.profile(profile), empty=True)
+        if names & _VERDICT_VIEWS.keys():
+            engine.judge(profile=profile)
+            for name, definition in _VERDICT_VIEWS.items():
+                snapshot.execute(f"CREATE VIEW {name} AS {definition}")
+        parameters = engine.profile(profile or "openagent")
+        engine.build_views(sql, parameters)
+        engine.build_views(listed, parameters, empty=True)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))
 
 

@@ -52,7 +52,7 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
     for target in dict.fromkeys(targets):
         if target not in rulebook.rules and Path(target).suffix:
             file = Path(target)
-            chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else _read(file, rulebook)
+            chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else read_examples(file, rulebook)
         else:
             rulebook.require(target)
             chosen += examples_beside(rulebook, [target])
@@ -69,11 +69,11 @@ def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Examp
             rule = rulebook.rules.get(file.stem)
             replaced = rule and rule.path.parent != folder and rule.path.parent in rulebook.folders[place:]
             if not replaced and (not names or file.stem in names):
-                examples += _read(file, rulebook)
+                examples += read_examples(file, rulebook)
     return examples
 
 
-def _read(file: Path, rulebook: Rulebook) -> list[Example]:
+def read_examples(file: Path, rulebook: Rulebook) -> list[Example]:
     problems = Problems()
     importer = WrittenImporter(problems)
     with problems.noting(file):
@@ -132,11 +132,15 @@ def score_unstored(
     return sorted(evaluation.traces, key=lambda result: int(result.trace_id))
 
 
+def accepts(expected: str, found: str) -> bool:
+    return found == expected or (found, expected) == ("n/a", "pass")
+
+
 def _checks(example: Example, result: TraceResult) -> Iterator[Check]:
     types = sorted({violation.type for violation in result.violations if violation.rule in example.expect})
     for rule, expected in example.expect.items():
         found: str = result.rules[rule]
-        ok = found == expected or (found, expected) == ("n/a", "pass")
+        ok = accepts(expected, found)
         if ok and found == "violate" and example.types not in (None, types):
             ok, expected, found = False, ", ".join(example.types or ["no violation"]), ", ".join(types)
         violations = [violation for violation in result.violations if violation.rule == rule]

@@ -60,7 +60,7 @@ def _meta(traces: list[Json], project: Project) -> Json:
         with suppress(InputError):  # it may have gone since
             families.append(read_variant(project.root / file, project).family)
     latest = traces[-1] if traces else {}
-    moment = (latest.get("started_at") or datetime.now(UTC)).astimezone(UTC)
+    moment = (latest.get("started_at") or datetime.fromtimestamp(0, UTC)).astimezone(UTC)
     meta = {
         "timestamp": moment.isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "agent": _joined(trace["trace_agent"] for trace in traces) or "unknown",

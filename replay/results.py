@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 RuleVerdict = Literal["pass", "violate", "n/a", "unknown"]
+TraceVerdict = Literal["pass", "fail", "inconclusive"]
 RULE_VERDICTS = get_args(RuleVerdict)
 
 
@@ -17,6 +18,10 @@ class Violation:
     seq: int | None
     message: str
     expected: bool
+
+
+def violation_name(violation: Violation) -> str:
+    return violation.rule if violation.type == violation.rule else f"{violation.rule}/{violation.type}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,18 +66,22 @@ class CaseResult:
 
 @dataclass(frozen=True, slots=True)
 class TraceResult:
-    """`reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell."""
+    """`reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell.
+
+    It is `ok` unless it makes the command exit 1.
+    """
 
     trace_id: str
     case_path: str | None
     agent: str | None
     model: str | None
-    verdict: Literal["pass", "fail", "inconclusive"]
+    verdict: TraceVerdict
     reason: str | None
     rules: dict[str, RuleVerdict]
     violations: list[Violation]
     unknown: dict[str, str]
     figures: Figures | None
+    ok: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,6 +100,36 @@ class Summary:
 
 
 @dataclass(frozen=True, slots=True)
+class BaselineChange:
+    """An entry that differs. `old` is None if it is new, and `new` if it has gone.
+
+    `appeared` and `vanished` name violations. `trace_id` is set for an entry with no case.
+    """
+
+    case_path: str | None
+    agent: str | None
+    model: str | None
+    prompt_variant: str | None
+    trace_id: str | None
+    old: TraceVerdict | None
+    new: TraceVerdict | None
+    appeared: list[str]
+    vanished: list[str]
+    trace_ids: list[str]
+    ok: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Baseline:
+    """`unselected` entries lie outside the selection, and were neither compared nor rewritten."""
+
+    changes: list[BaselineChange]
+    unchanged: int
+    unselected: int
+    updated: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Evaluation:
     """`traces` are oldest first. `errors` tell of broken case files. `ok` is true where the command exits 0."""
 
@@ -101,3 +140,4 @@ class Evaluation:
     warnings: list[str]
     errors: list[str]
     ok: bool
+    baseline: Baseline | None = None

@@ -1,27 +1,24 @@
 """Scores stored traces, with no agent, model or network."""
 
-import os
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from evaluators.case_table import load_cases
-from evaluators.definitions import Rulebook, blaming
+from evaluators.definitions import BEHAVIOR, Rulebook, blaming
 from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
+from replay.arguments import StrPath, as_store, several
+from replay.baseline import Gate
 from replay.results import CaseResult, Evaluation, Figures, Group, Summary, TraceResult, Violation
 from tracestore import Store
 from tracestore.errors import InputError
 from tracestore.project import Project
-from tracestore.selection import Selection, select
+from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
-from tracestore.store import read
-
-StrPath = str | os.PathLike[str]
 
 _FIGURES = ", ".join(field.name for field in fields(Figures))
 
@@ -43,25 +40,20 @@ def evaluate(
     rules_dirs: Sequence[StrPath] = (),
     strict: bool = False,
     allow_empty: bool = False,
+    baseline: StrPath | None = None,
+    update_baseline: bool = False,
     figures: bool = True,
 ) -> Evaluation:
     """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
-    project = Project.find()
-    store = store if isinstance(store, Store) else Store(store)
-    rulebook = Rulebook.load(project, [Path(folder) for folder in _several(rules_dirs)])
-    selection = Selection(_several(ids), since, until, agent, model, case, run, latest, where)
-    with closing(Snapshot([])) if allow_empty and not store.path.exists() else read(store) as snapshot:
-        [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
-        undated = select(snapshot, selection, project)
-        result = score(
-            snapshot, project, rulebook, _several(rules), profile, strict=strict, undated=undated, figures=figures
-        )
-    if not result.traces and not allow_empty:
-        if not stored:
-            raise InputError(f"The store {store.path} is empty.", "Add to it with `trace record` or `trace import`.")
-        cause = f"None of the {stored} traces is selected{f' ({undated} have no date)' if undated else ''}."
-        raise InputError(cause, "Widen the selection, or pass --allow-empty.")
-    return result
+    if update_baseline and baseline is None:
+        raise InputError("There is no baseline to update.", "Name its file with --baseline.")
+    project, rules = Project.find(), several(rules)
+    rulebook = Rulebook.load(project, [Path(folder) for folder in several(rules_dirs)])
+    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
+    gate = None if baseline is None else Gate(Path(baseline), rules, profile, update=update_baseline, strict=strict)
+    with read_selected(as_store(store), selection, project, allow_empty=allow_empty) as (snapshot, _, undated):
+        result = score(snapshot, project, rulebook, rules, profile, strict=strict, undated=undated, figures=figures)
+        return gate.apply(result, snapshot, selection, project) if gate else result
 
 
 def score(
@@ -75,19 +67,16 @@ def score(
     undated: int = 0,
     figures: bool = True,
 ) -> Evaluation:
-    errors, unchecked = load_cases(snapshot, project, rulebook)
+    for name in rules:
+        rulebook.require(name, BEHAVIOR)
+    _, errors, unchecked = load_cases(snapshot, project, rulebook)
     Engine(snapshot, rulebook, load_profiles(project, rulebook)).judge(rules, profile, figures=figures)
     warnings = _check_agent_files(snapshot, project, strict) + unchecked
     [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
     by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
-    traces = _results(snapshot, by_trace)
+    traces = _results(snapshot, by_trace, strict)
     counts = Counter(trace.verdict for trace in traces)
-    [(objections,)] = snapshot.rows(
-        """SELECT count(*) FROM internal.trace_verdicts WHERE verdict = 'fail'
-            OR verdict = 'inconclusive' AND (? OR case_path IS NOT NULL) AND NOT set_aside""",
-        strict,
-    )
-    ok = not errors and not objections
+    ok = not errors and all(trace.ok for trace in traces)
     unknown = sum(len(trace.unknown) for trace in traces)
     summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
     return Evaluation(summary, traces, _cases(snapshot), groups, warnings, errors, ok)
@@ -143,7 +132,7 @@ def _cases(snapshot: Snapshot) -> list[CaseResult]:
     return [CaseResult(*row) for row in rows]
 
 
-def _results(snapshot: Snapshot, figures: dict[str, Figures]) -> list[TraceResult]:
+def _results(snapshot: Snapshot, figures: dict[str, Figures], strict: bool) -> list[TraceResult]:
     rules: dict[str, dict[str, Any]] = defaultdict(dict)
     unknown: dict[str, dict[str, str]] = defaultdict(dict)
     for trace_id, rule, verdict, why in snapshot.rows(
@@ -157,17 +146,16 @@ def _results(snapshot: Snapshot, figures: dict[str, Figures]) -> list[TraceResul
         SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations
         ORDER BY seq NULLS LAST, rule, type, message, severity"""):
         violations[trace_id].append(Violation(*values))
-    traces = snapshot.rows("""
-        SELECT trace_id, case_path, trace_agent, trace_model, verdict, reason FROM internal.trace_verdicts
-        ORDER BY started_at NULLS FIRST, trace_id""")
+    traces = snapshot.rows(
+        """
+        SELECT trace_id, case_path, trace_agent, trace_model, verdict, reason,
+            verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?)
+        FROM internal.trace_verdicts ORDER BY started_at NULLS FIRST, trace_id""",
+        strict,
+    )
     return [
         TraceResult(
-            key, case, agent, model, verdict, reason, rules[key], violations[key], unknown[key], figures.get(key)
+            key, case, agent, model, verdict, why, rules[key], violations[key], unknown[key], figures.get(key), ok
         )
-        for key, case, agent, model, verdict, reason in traces
+        for key, case, agent, model, verdict, why, ok in traces
     ]
-
-
-def _several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
-    """A lone string is a sequence too, but of letters."""
-    return (values,) if isinstance(values, str | os.PathLike) else tuple(values)

@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from replay.validation import case_schema
-from tracestore.errors import InputError
 from tracestore.project import Project
+from tracestore.textfile import write_text
 
 _STARTER = Path(__file__).parent / "starter"
 # A store that is meant for git: only a recording in progress stays out.
@@ -21,10 +21,6 @@ def initialise(project: Project) -> dict[str, bool]:
     written = {}
     for path, text in texts.items():
         written[project.relative(path)] = is_new = not os.path.lexists(path)
-        try:
-            if is_new:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_text(text, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions.") from error
+        if is_new:
+            write_text(path, text)
     return written

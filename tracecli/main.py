@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import cases, reading, recording, rules, terminal, writing
+from tracecli import cases, reading, recording, regressions, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -25,6 +25,9 @@ app.command("validate")(cases.validate)
 app.command("record")(recording.record)
 app.command("import")(writing.import_logs)
 app.command("evaluate")(reading.evaluate)
+app.command("diff")(regressions.diff)
+app.command("label")(regressions.label)
+app.command("compare")(regressions.compare)
 app.command("list")(reading.list_traces)
 app.command("show")(reading.show)
 app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
@@ -49,7 +52,8 @@ def _options(
 ) -> None:
     """Record coding agents' sessions as Parquet traces, and score them again without a model.
 
-    Exit status: 0 all is well; 1 a trace failed or a checked file is bad; 2 the job, or part of it, could not be done.
+    Exit status: 0 all is well; 1 a trace failed, a verdict flipped or a checked file is bad; 2 the job, or part of it,
+    could not be done.
     """
 
 

@@ -1,23 +1,39 @@
 """Options that several commands share."""
 
+import functools
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Option
 
 _SELECTS = "Only traces"
+_FORMAT = "How to print the result. Default: as the suffix of --output says, else text."
 
 StorePath = Annotated[
     Path | None,
     Option("--store", metavar="PATH", help="The store. Default: TRACE_STORE, the settings, or traces/ in the root."),
 ]
 ReportFormat = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
+GateFormat = Annotated[
+    Literal["text", "json", "csv", "markdown", "junit", "github"] | None, Option("--format", help=_FORMAT)
+]
 ScoreFormat = Annotated[
-    Literal["text", "json", "oac"],
-    Option("--format", help="How to print the result; `oac` is the shape of latest.json."),
+    Literal["text", "json", "csv", "markdown", "junit", "github", "oac"] | None,
+    Option("--format", help=f"{_FORMAT} `oac` is the shape of latest.json."),
+]
+Output = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write the result here, and not to standard output.")
 ]
 TableFormat = Annotated[Literal["table", "json", "csv", "markdown"], Option("--format", help="How to print the rows.")]
 Profile = Annotated[str | None, Option("--profile", metavar="NAME", help="Judge by this profile, whatever the agent.")]
+Rules = Annotated[
+    list[str] | None,
+    Option("--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."),
+]
+AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")]
+Everything = Annotated[bool, Option("--all", help="List everything, however much.")]
 RulesDirs = Annotated[
     list[Path] | None,
     Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
@@ -47,3 +63,35 @@ Latest = Annotated[bool, Option("--latest", help="Only the newest trace of each 
 Where = Annotated[
     str | None, Option("--where", metavar="SQL", help=f"{_SELECTS} that meet this condition on the `traces` view.")
 ]
+
+Selectors = dict[str, Any]
+_SELECTORS = {
+    "since": Since,
+    "until": Until,
+    "agent": Agent,
+    "model": Model,
+    "case": Case,
+    "run": Run,
+    "latest": Latest,
+    "where": Where,
+}
+
+
+def selecting(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `command` the options that select traces. It gets their values as its argument `selectors`."""
+
+    @functools.wraps(command)
+    def collecting(**arguments: Any) -> None:
+        selectors = {name: arguments.pop(name) for name in _SELECTORS}
+        command(selectors=selectors, **arguments)
+
+    signature = inspect.signature(command)
+    own = list(signature.parameters.values())
+    place = list(signature.parameters).index("selectors")
+    own[place : place + 1] = [
+        own[place].replace(name=name, annotation=kind, default=False if kind is Latest else None)
+        for name, kind in _SELECTORS.items()
+    ]
+    collecting.__signature__ = signature.replace(parameters=own)  # type: ignore[attr-defined]
+    collecting.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+    return collecting

@@ -15,72 +15,61 @@ from tracestore.errors import InputError
 from tracestore.textfile import decode, read_text
 
 
+@options.selecting
 def evaluate(
     ids: Annotated[
         list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")
     ] = None,
-    since: options.Since = None,
-    until: options.Until = None,
-    agent: options.Agent = None,
-    model: options.Model = None,
-    case: options.Case = None,
-    run: options.Run = None,
-    latest: options.Latest = False,
-    where: options.Where = None,
-    rules: Annotated[
-        list[str] | None,
-        Option(
-            "--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."
-        ),
-    ] = None,
+    *,
+    selectors: options.Selectors,
+    rules: options.Rules = None,
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
     strict: Annotated[
-        bool, Option("--strict", help="Also exit 1 for any inconclusive trace, or if an agent's prompt has changed.")
+        bool,
+        Option(
+            "--strict",
+            help="Also exit 1 for any inconclusive trace, a changed agent prompt, or an entry that the baseline lacks.",
+        ),
     ] = False,
-    allow_empty: Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")] = False,
-    everything: Annotated[bool, Option("--all", help="List every trace and violation, however many.")] = False,
+    allow_empty: options.AllowEmpty = False,
+    baseline: Annotated[
+        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this snapshot.")
+    ] = None,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Write that snapshot afresh.")] = False,
+    everything: options.Everything = False,
     by: Annotated[
         Literal["trace", "agent", "model"] | None,
         Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
     ] = None,
     store: options.StorePath = None,
-    style: options.ScoreFormat = "text",
+    style: options.ScoreFormat = None,
+    output: options.Output = None,
 ) -> None:
     """Score stored traces, with no agent, model or network."""
     import replay
-    from tracecli.report import print_report
+    from tracecli.reports.output import Destination
 
+    destination = Destination.of(style, output)
     evaluation = replay.evaluate(
         store,
         ids=ids or (),
-        since=since,
-        until=until,
-        agent=agent,
-        model=model,
-        case=case,
-        run=run,
-        latest=latest,
-        where=where,
+        **selectors,
         rules=rules or (),
         profile=profile,
         rules_dirs=rules_dirs or (),
         strict=strict,
         allow_empty=allow_empty,
+        baseline=baseline,
+        update_baseline=update_baseline,
         figures=bool(by or not rules or style == "oac"),  # whoever tries out one rule should not wait for them
     )
-    raise Exit(print_report(evaluation, style, Store(store), everything=everything, by=by))
+    raise Exit(destination.deliver_evaluation(evaluation, Store(store), everything, by))
 
 
+@options.selecting
 def list_traces(
-    since: options.Since = None,
-    until: options.Until = None,
-    agent: options.Agent = None,
-    model: options.Model = None,
-    case: options.Case = None,
-    run: options.Run = None,
-    latest: options.Latest = False,
-    where: options.Where = None,
+    selectors: options.Selectors,
     limit: Annotated[
         int | None,
         Option("--limit", metavar="N", min=0, help="At most this many; 0 for all. Default: 50 in a table, else all."),
@@ -93,9 +82,7 @@ def list_traces(
     from tracestore.selection import Selection
 
     most = 50 if limit is None and style == "table" else limit or None
-    listing = browsing.list_traces(
-        Store(store), Selection((), since, until, agent, model, case, run, latest, where), most
-    )
+    listing = browsing.list_traces(Store(store), Selection(**selectors), most)
     if style in ("json", "csv"):
         terminal.emit(tables.render(style, listing.columns, listing.rows))
     elif listing.rows:
@@ -144,15 +131,21 @@ def sql(
     ] = None,
     file: Annotated[Path | None, Option("--file", "-f", metavar="PATH", help="Read the query from this file.")] = None,
     profile: Annotated[
-        str, Option("--profile", metavar="NAME", help="The profile whose parameters the shared views take.")
-    ] = "openagent",
+        str | None,
+        Option(
+            "--profile",
+            metavar="NAME",
+            help="Use this profile. Default: each agent's for verdicts, and `openagent` for the shared views.",
+        ),
+    ] = None,
+    rules_dirs: options.RulesDirs = None,
     store: options.StorePath = None,
     style: options.TableFormat = "table",
 ) -> None:
-    """Run a read-only query over traces, events, tool_calls, messages and the shared views."""
+    """Run a read-only query over traces, events, tool_calls, messages, verdicts, violations and the shared views."""
     from replay import browsing
 
-    with browsing.query(Store(store), _query_text(query, file), profile) as result:
+    with browsing.query(Store(store), _query_text(query, file), profile, rules_dirs or ()) as result:
         terminal.emit(tables.render(style, result.columns, result.rows))
 
 

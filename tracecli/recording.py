@@ -14,6 +14,7 @@ from tracestore.errors import InputError
 if TYPE_CHECKING:
     from recorder.job import Job
     from recorder.runner import Recorded, Run
+    from tracecli.reports.output import Destination
 
 Names = list[str] | None
 
@@ -71,7 +72,8 @@ def record(
         bool, Option("--debug", "--verbose", help="Log events, and each trace's timeline, to standard error.")
     ] = False,
     store: options.StorePath = None,
-    style: options.ScoreFormat = "text",
+    style: options.ScoreFormat = None,
+    output: options.Output = None,
 ) -> None:
     """Run cases on a live OpenCode, store their traces and score them."""
     from recorder.attempt import Setting
@@ -79,16 +81,18 @@ def record(
     from replay.choosing import Choice
     from replay.planning import Overrides, plan
     from replay.resuming import Remainder, remainder
+    from tracecli.reports.output import Destination
     from tracestore.folder import Folder
     from tracestore.project import Project
 
+    destination = Destination.of(style, output)
     for clash, cause, remedy in (
         (scripted and (url or models), "--scripted starts its own OpenCode, with its own model.", "--url and --model"),
         (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),
         (in_place and jobs > 1, "Cases that run --in-place would get in each other's way.", "--jobs"),
         (
-            style == "oac" and (no_evaluators or dry_run),
-            "--format oac holds verdicts.",
+            destination.style not in ("text", "json") and (no_evaluators or dry_run),
+            f"--format {destination.style} holds verdicts.",
             "--no-evaluators and --dry-run",
         ),
     ):
@@ -112,9 +116,8 @@ def record(
     _announce_models(left.jobs)
     if dry_run:
         rows = ([job.name, job.agent, job.model, job.timeout] for job in left.jobs)
-        terminal.emit(
-            tables.render("json" if style == "json" else "table", ["case_path", "agent", "model", "timeout"], rows)
-        )
+        columns = ["case_path", "agent", "model", "timeout"]
+        destination.write(tables.render("json" if destination.style == "json" else "table", columns, rows))
         raise Exit(2 if planned.errors else 0)
 
     setting = Setting(project, Folder(target.path), url, in_place, terminal.note if debug else None)
@@ -123,7 +126,8 @@ def record(
         with terminal.progress() as progress:
             run.record(left.jobs, progress)
     try:
-        status = _report(run, [*left.finished, *run.recorded], target, style, debug=debug, score=not no_evaluators)
+        traces = [*left.finished, *run.recorded]
+        status = _report(run, traces, target, destination, debug=debug, score=not no_evaluators)
     finally:
         _explain_gaps(run, len(planned.errors))
     raise Exit(2 if planned.errors or run.errors or run.left_out else status)
@@ -135,11 +139,12 @@ def _announce_models(jobs: list["Job"]) -> None:
         terminal.note(f"Models: {', '.join(f'{model} ({number:,})' for model, number in models.items())}.")
 
 
-def _report(run: "Run", traces: list["Recorded"], store: Store, style: str, *, debug: bool, score: bool) -> int:
+def _report(
+    run: "Run", traces: list["Recorded"], store: Store, destination: "Destination", *, debug: bool, score: bool
+) -> int:
     import replay
     from replay import browsing
     from tracecli import timeline
-    from tracecli.report import print_report
 
     if run.recorded:
         stored = f"Stored {count(len(run.recorded), 'trace')} in {store.path} as run {run.id}"
@@ -151,11 +156,12 @@ def _report(run: "Run", traces: list["Recorded"], store: Store, style: str, *, d
     if not traces:
         return 2
     if score:
-        return print_report(replay.evaluate(store, ids=[trace.trace_id for trace in traces]), style, store)
-    if style == "json":
-        terminal.emit([tables.to_json({"run_id": run.id, "traces": [trace._asdict() for trace in traces]}, indent=2)])
+        return destination.deliver_evaluation(replay.evaluate(store, ids=[trace.trace_id for trace in traces]), store)
+    if destination.style == "json":
+        stored_traces = {"run_id": run.id, "traces": [trace._asdict() for trace in traces]}
+        destination.write([tables.to_json(stored_traces, indent=2)])
     else:
-        terminal.emit(safe(f"{trace.outcome}  {trace.trace_id}  {trace.case_path}") for trace in traces)
+        destination.write(safe(f"{trace.outcome}  {trace.trace_id}  {trace.case_path}") for trace in traces)
         terminal.note(f"Nothing was scored; `trace evaluate --run {run.id}` does that.")
     return int(any(trace.outcome != "completed" and not trace.retried for trace in traces))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from replay.catalogue import RuleFacts
 from replay.examples import Check, Example
 from tracecli import tables, terminal
-from tracecli.report import describe
+from tracecli.reports.wording import describe
 from tracecli.terminal import count, paint, safe, shorten
 from tracestore.events import Event
 from tracestore.project import Project

@@ -1,13 +1,15 @@
-"""The commands that list, explain and test rules."""
+"""The commands that list, explain, test and grade rules."""
 
+import os
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from typer import Argument, Context, Exit, Typer
+from typer import Argument, Context, Exit, Option, Typer
 
 from tracecli import options, tables, terminal
-from tracecli.terminal import safe
+from tracecli.terminal import count, safe
+from tracestore import Store
 
 if TYPE_CHECKING:
     from evaluators.definitions import Rulebook
@@ -79,6 +81,56 @@ def run_examples(
     if not targets and (untested := sorted(rulebook.rules.keys() - {check.rule for check in checks})):
         terminal.warn(safe(f"No example tests {', '.join(untested)}. Write some in NAME.yaml, beside NAME.sql."))
     raise Exit(1 if wrong else 0)
+
+
+@app.command()
+@options.selecting
+def score(
+    selectors: options.Selectors,
+    rules: options.Rules = None,
+    profile: options.Profile = None,
+    rules_dirs: options.RulesDirs = None,
+    everything: options.Everything = False,
+    store: options.StorePath = None,
+    style: options.GateFormat = None,
+    output: options.Output = None,
+) -> None:
+    """Give each rule's precision and recall on the labelled traces, and name those that never fired."""
+    from replay.grading import grade
+    from tracecli.reports.grades import GradesReport
+    from tracecli.reports.output import Destination
+    from tracestore.selection import Selection
+
+    destination = Destination.of(style, output)
+    grades = grade(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
+    raise Exit(destination.deliver(GradesReport(grades, everything)))
+
+
+@app.command()
+def capture(
+    trace_id: Annotated[str, Argument(metavar="TRACE_ID", help="The start of an id is enough.")],
+    rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
+    answer: Annotated[
+        Literal["pass", "violate"] | None,
+        Argument(metavar="pass|violate", help="The right answer. Default: the label, else what the rule says."),
+    ] = None,
+    name: Annotated[str | None, Option("--id", metavar="NAME", help="The example's id. Default: the trace's.")] = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Print the example, and save nothing.")] = False,
+    rules_dirs: options.RulesDirs = None,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Turn a stored trace into a short example beside the rule."""
+    from replay import capturing
+
+    done = capturing.capture(Store(store), trace_id, rule, answer, name, rules_dirs or ())
+    if not dry_run:
+        capturing.save(done)
+    terminal.emit([tables.to_json(done, indent=2)] if style == "json" else map(safe, done.text.splitlines()))
+    saved = "" if dry_run else f" Added it to {os.path.relpath(done.file)}; read it before you commit it."
+    terminal.note(f"Kept {done.steps:,} of {count(done.of_steps, 'step')}.{saved}")
+    if not done.is_right:
+        terminal.warn(f"{rule} says {done.found}, so `trace rules test` fails until it is mended.")
 
 
 def _load(rules_dirs: list[Path] | None) -> tuple["Project", "Rulebook"]:

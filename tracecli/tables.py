@@ -23,6 +23,14 @@ _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 
 
+class Code(str):
+    """A cell that Markdown shows as code."""
+
+
+class _Percent(str):
+    pass
+
+
 def render(style: str, columns: Sequence[str], rows: Rows) -> Iterator[str]:
     return {"table": table, "json": _json_rows, "csv": _csv, "markdown": _markdown}[style](columns, rows)
 
@@ -33,9 +41,22 @@ def to_json(value: Any, indent: int | None = None) -> str:
     return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
 
 
+def code(text: object) -> str:
+    """Markdown. Only in code does GitHub leave `@name`, `#12` and addresses alone."""
+    line = safe(text).strip()
+    fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
+    padding = " " * ("`" in line)
+    return line and f"{fence}{padding}{line}{padding}{fence}"
+
+
 def rounded(number: float | None, places: int) -> Decimal | None:
     """With its trailing zeros, so that a column lines up."""
     return None if number is None else Decimal(f"{number:.{places}f}")
+
+
+def percent(rate: float | None) -> str | None:
+    """Rounded down, so that 100% means all."""
+    return None if rate is None else _Percent(f"{int(round(100 * rate, 6))}%")
 
 
 def table(columns: Sequence[str], rows: Rows) -> Iterator[str]:
@@ -85,9 +106,13 @@ def _csv(columns: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def _markdown(columns: Sequence[str], rows: Rows) -> Iterator[str]:
+    def cell(value: Any) -> str:
+        if isinstance(value, Code):
+            return code(value).replace("|", r"\|")
+        return _MARKDOWN.sub(r"\\\g<0>", safe(_text(value), keep="\n")).replace("\n", "<br>")
+
     def line(row: Sequence[Any]) -> str:
-        cells = (_MARKDOWN.sub(r"\\\g<0>", safe(_text(value), keep="\n")).replace("\n", "<br>") for value in row)
-        return f"| {' | '.join(cells)} |"
+        return f"| {' | '.join(map(cell, row))} |"
 
     yield line(columns)
     yield line(["---"] * len(columns))
@@ -95,7 +120,7 @@ def _markdown(columns: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+    return isinstance(value, int | float | Decimal | _Percent) and not isinstance(value, bool)
 
 
 def _text(value: Any) -> str:

@@ -10,6 +10,8 @@ from typing import TextIO
 
 # Controls, line separators, and the marks that reorder text from right to left.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+# GitHub's runner obeys `::name` at the start of a log's line, and `##[name]` anywhere in it.
+_WORKFLOW_COMMAND = re.compile(r"(?m)(?:^\s*:(?=:[\w-]+(?: .*)?::)|##\[(?=[\w-]+[ \]]))")
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
 
 
@@ -36,10 +38,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def emit(lines: Iterable[str]) -> None:
-    """Results. A reader that leaves early, such as `head`, does not change the exit status."""
+def emit(lines: Iterable[str], *, commands: bool = False) -> None:
+    """Results, which are workflow `commands` only if so meant.
+
+    A reader that leaves early, such as `head`, does not change the exit status.
+    """
     try:
-        sys.stdout.writelines(f"{line}\n" for line in lines)
+        sys.stdout.writelines(f"{line if commands else _disarmed(line)}\n" for line in lines)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -47,13 +52,13 @@ def emit(lines: Iterable[str]) -> None:
 
 def note(text: str, label: str = "") -> None:
     with suppress(OSError):  # a closed terminal must not stop a recording from being saved
-        print(label + safe(text, keep="\n"), file=sys.stderr, flush=True)
+        print(_disarmed(label + safe(text, keep="\n")), file=sys.stderr, flush=True)
 
 
 def note_lines(lines: Iterable[str]) -> None:
     """Lines that are safe already, and may have colours."""
     with suppress(OSError):
-        print(*lines, sep="\n", file=sys.stderr, flush=True)
+        print(*map(_disarmed, lines), sep="\n", file=sys.stderr, flush=True)
 
 
 def warn(text: str) -> None:
@@ -75,3 +80,10 @@ def progress() -> Iterator[Callable[[str], None]]:
 
     with Console(stderr=True).status("") as status:
         yield lambda activity: status.update(Text(safe(activity)))
+
+
+def _disarmed(text: str) -> str:
+    """The escape is JSON's, which thus keeps its value."""
+    if "::" not in text and "##[" not in text:
+        return text
+    return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", text)

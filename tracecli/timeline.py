@@ -8,7 +8,7 @@ from typing import Any
 from replay import Violation
 from replay.browsing import Timeline
 from tracecli import terminal
-from tracecli.report import describe, unknown_lines, verdict_label
+from tracecli.reports.wording import describe, unknown_lines, verdict_label
 from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_LINES = 4

@@ -4,13 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, GetJsonSchemaHandler, RootModel, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    GetJsonSchemaHandler,
+    RootModel,
+    ValidationError,
+    model_validator,
+)
 from pydantic.alias_generators import to_camel
 
-from tracestore.errors import suggest
+from tracestore.errors import InputError, suggest
 
 Location = tuple[str | int, ...]
 T = TypeVar("T")
+M = TypeVar("M", bound=BaseModel)
 
 
 class _OrSingle:
@@ -56,6 +65,14 @@ class CamelCaseModel(Model):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
+def parse_json(model: type[M], text: str, place: str, remedy: str) -> M:
+    """For a file that a command writes, which may be large. Its first fault is reported."""
+    try:
+        return model.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{place}: {describe(model, error.errors()[0])[1]}", remedy) from error
+
+
 def unchecked_keys(value: Any, location: Location = ()) -> Iterator[tuple[Location, str]]:
     """Where `value` sets a field that is marked `Unchecked`, and why."""
     if isinstance(value, list):
@@ -89,6 +106,8 @@ def describe(model: type[BaseModel], problem: Any) -> tuple[Location, str]:
             return (*location, "type"), f"{where}: unknown type '{given}'. {suggest(given, known)}"
         case "model_type" | "dict_type" | "model_attributes_type":
             message = "expected keys and values"
+        case "json_invalid":
+            message = f"not valid JSON: {problem['ctx']['error']}".replace(" line 1 column", " column")
         case "string_type":
             message = "expected text; put it in quotes"
         case "string_too_short" | "too_short":

@@ -55,7 +55,10 @@ class Project:
         """The nearest folder upwards that holds the settings or `.git`, else `start` itself."""
         start = (start or Path.cwd()).resolve()
         marked = (f for f in (start, *start.parents) if os.path.exists(f / SETTINGS_FILE) or os.path.exists(f / ".git"))
-        root = next(marked, start)
+        return cls.at(next(marked, start))
+
+    @classmethod
+    def at(cls, root: Path) -> Self:
         file = root / SETTINGS_FILE
         return cls(root, yamlfile.parse(Settings, read_text(file), str(file)) if file.exists() else Settings())
 

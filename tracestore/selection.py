@@ -1,14 +1,17 @@
 """Which traces a command looks at. The views show only these, so no rule or query has to filter."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from tracestore.errors import InputError, QueryError
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
 from tracestore.sqltext import subquery
+from tracestore.store import Store, read
 from tracestore.times import parse_moment
 
 
@@ -25,6 +28,32 @@ class Selection:
     where: str | None = None
 
 
+class Selected(NamedTuple):
+    """`undated` traces were left out only because they have no date."""
+
+    snapshot: Snapshot
+    traces: int
+    undated: int
+
+
+@contextmanager
+def read_selected(
+    store: Store, selection: Selection, project: Project, *, allow_empty: bool | None = None
+) -> Iterator[Selected]:
+    """For a command that judges, to which no trace is an error. `allow_empty` is None if it has no such option."""
+    with closing(Snapshot([])) if allow_empty and not store.path.exists() else read(store) as snapshot:
+        [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        undated = select(snapshot, selection, project)
+        [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        if not traces and not allow_empty:
+            if not stored:
+                remedy = "Add to it with `trace record` or `trace import`."
+                raise InputError(f"The store {store.path} is empty.", remedy)
+            cause = f"None of the {stored} traces is selected{f' ({undated} have no date)' if undated else ''}."
+            raise InputError(cause, f"Widen the selection{', or pass --allow-empty' * (allow_empty is False)}.")
+        yield Selected(snapshot, traces, undated)
+
+
 def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     """Narrow `snapshot`, and return how many traces were left out only because they have no date."""
     if selection == Selection():
@@ -35,16 +64,8 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
 
     if selection.ids:
         keep("trace_id IN (SELECT unnest(?))", [resolve_id(snapshot, prefix) for prefix in selection.ids])
-    if selection.agent is not None:
-        names = selection.agent, project.agents.name(selection.agent)
-        keep("agent_key(trace_agent) IN (agent_key(?), agent_key(?))", *names)
-    if selection.model is not None:
-        keep("path_ends_with(trace_model, ?)", selection.model)
-    if selection.case is not None:
-        keep(
-            "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'",
-            _case_glob(selection.case, project),
-        )
+    for condition, parameters in naming_conditions(selection, project):
+        keep(condition, *parameters)
     if selection.run is not None:
         keep("starts_with(run_id, ?)", selection.run)
     if selection.where is not None:
@@ -67,6 +88,18 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
             GROUP BY case_path, agent_key(trace_agent), trace_model)""")
     snapshot.focus()
     return int(undated)
+
+
+def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[str]]]:
+    """What it asks of `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
+    if selection.agent is not None:
+        names = [selection.agent, project.agents.name(selection.agent)]
+        yield "agent_key(trace_agent) IN (agent_key(?), agent_key(?))", names
+    if selection.model is not None:
+        yield "path_ends_with(trace_model, ?)", [selection.model]
+    if selection.case is not None:
+        glob = _case_glob(selection.case, project)
+        yield "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'", [glob]
 
 
 def resolve_id(snapshot: Snapshot, prefix: str) -> str:

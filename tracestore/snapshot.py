@@ -71,6 +71,17 @@ class Snapshot:
             source += " SEMI JOIN internal.scope USING (filename, trace_id)"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
 
+    @contextmanager
+    def narrowed(self, condition: str) -> Iterator[None]:
+        """For a while, only the traces that meet `condition` are selected."""
+        self.execute(f"""
+            CREATE TABLE internal.wider AS FROM internal.selected;
+            DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE""")
+        self.focus()
+        yield
+        self.execute("CREATE OR REPLACE TABLE internal.selected AS FROM internal.wider; DROP TABLE internal.wider")
+        self.focus()
+
     def _load(self) -> None:
         if self.files:
             query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(self.files)}) WHERE key = ?"

@@ -1,10 +1,13 @@
 """Building SQL from users' text without letting it become more than a query."""
 
 import re
+from functools import lru_cache
 
 import duckdb
 
 from tracestore.errors import QueryError
+
+_MACRO = re.compile(r"(?:\s|--[^\n]*\n)*(CREATE MACRO (\w+).*)", re.DOTALL | re.IGNORECASE)
 
 
 def literal(text: str) -> str:
@@ -15,16 +18,14 @@ def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
+@lru_cache(maxsize=1024)  # two versions of the rules are mostly the same
 def subquery(sql: str) -> str:
     """`sql` in brackets, once it is known to be one statement that cannot close them.
 
     A `COPY` inside a `WITH` parses as a `SELECT` and can overwrite a file; DuckDB refuses it in a subquery.
     """
     sql = sql.encode(errors="surrogateescape").decode()  # how an argument's bytes arrive in an ASCII locale
-    try:
-        statements = duckdb.extract_statements(sql)
-    except duckdb.Error as error:
-        raise QueryError(str(error)) from error
+    statements = _statements(sql)
     if not statements:
         raise QueryError("There is no query.", "Write one SELECT.")
     # A PIVOT is a query that DuckDB expands into several statements.
@@ -38,6 +39,23 @@ def subquery(sql: str) -> str:
     return f"(\n{source.decode()}\n)"
 
 
+def macros(sql: str) -> dict[str, str]:
+    """Each `CREATE MACRO` statement by its name, once it is known that there is no other kind."""
+    found = {}
+    for statement in _statements(sql):
+        if not (macro := _MACRO.match(statement.query)):
+            raise QueryError(f"Expected CREATE MACRO, found {statement.type.name}.", "Remove that statement.")
+        found[macro[2].lower()] = macro[1]
+    return found
+
+
 def explain(error: Exception) -> str:
     """DuckDB's message, with line numbers counted from the start of a `subquery`."""
     return re.sub(r"^LINE (\d+):", lambda line: f"LINE {max(1, int(line[1]) - 1)}:", str(error), flags=re.MULTILINE)
+
+
+def _statements(sql: str) -> list[duckdb.Statement]:
+    try:
+        return duckdb.extract_statements(sql)
+    except duckdb.Error as error:
+        raise QueryError(str(error)) from error

@@ -1,6 +1,9 @@
 """Text files as people and their tools save them."""
 
 import codecs
+import os
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -25,6 +28,26 @@ def read_text(path: Path) -> str:
         return decode(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    """A file that people keep: it is replaced whole, or not at all."""
+    target = path.resolve()
+    partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+            stream.write(text)
+            stream.flush()
+            os.fsync(stream.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, partial)
+        os.replace(partial, target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.", "Check the folder's permissions.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
 
 
 def decode(data: bytes, name: str) -> str:

@@ -20,8 +20,8 @@ JOIN (
         count(DISTINCT session_id) FILTER (depth > 0 AND NOT copied) AS subagents,
         (sum(input_tokens) FILTER (NOT copied))::BIGINT AS input_tokens,
         (sum(output_tokens) FILTER (NOT copied))::BIGINT AS output_tokens,
-        -- Rounded, so that the order of addition does not show.
-        round(sum(cost) FILTER (NOT copied), 10) AS cost,
+        -- As decimals, so that the order of addition does not show.
+        (sum(TRY_CAST(cost AS DECIMAL(18, 10))) FILTER (NOT copied))::DOUBLE AS cost,
         sum(redactions)::BIGINT AS redactions
     FROM events
     GROUP BY trace_id

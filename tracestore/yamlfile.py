@@ -5,13 +5,13 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import yaml
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from tracestore.errors import InputError
-from tracestore.models import Location, describe
+from tracestore.models import Location, M, describe
 from tracestore.textfile import read_text
 
 YAML = (".yaml", ".yml")
@@ -19,8 +19,6 @@ _LARGEST_FILE = 1 << 20
 _DEEPEST = 100
 _MOST_VALUES = 1_000_000  # with aliases expanded
 _MOST_REPEATED_TEXT = 16 << 20
-
-M = TypeVar("M", bound=BaseModel)
 
 
 class ModelError(InputError):

@@ -17,8 +17,8 @@ WITH steps AS (
     GROUP BY trace_id, batch
 ),
 times AS (
-    SELECT trace_id, sum(model) AS model_seconds,
-        if(count(model) + count(tools) > 0, sum(greatest(tools, 0)), NULL) AS tool_seconds
+    SELECT trace_id, sum(model::DECIMAL(18, 6))::DOUBLE AS model_seconds,
+        if(count(model) + count(tools) > 0, sum(greatest(tools, 0)::DECIMAL(18, 6))::DOUBLE, NULL) AS tool_seconds
     FROM steps GROUP BY ALL
 ),
 moments AS (SELECT trace_id, seq, ts, end_ts FROM events WHERE NOT copied AND ts IS NOT NULL),

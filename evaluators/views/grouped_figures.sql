@@ -4,7 +4,9 @@ description: >
   is `agent`, `model` or `both`.
 */
 SELECT ['both', 'agent', 'model'][grouping(agent, model) + 1] AS grouped_by, agent, model, count(*) AS traces,
-    round(avg(COLUMNS('seconds$|^tool_calls$|^approvals$|_tokens$')), 3), round(avg(cost), 8) AS cost,
+    -- Decimals add up alike in any order, and floats do not.
+    round(avg(COLUMNS('seconds$|^tool_calls$|^approvals$|_tokens$')::DECIMAL(38, 3)), 3),
+    round(avg(TRY_CAST(cost AS DECIMAL(38, 10))), 8) AS cost,
     list_sort(list_distinct(flatten(list(approved_by)))) AS approved_by
 FROM figures
 GROUP BY GROUPING SETS ((agent, model), (agent), (model))

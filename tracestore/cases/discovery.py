@@ -7,10 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from tracestore.project import SETTINGS_FILE, Project
+from tracestore.textfile import open_log
 from tracestore.yamlfile import YAML
 
 SCRIPT_SUFFIX = ".script.yaml"
 SCRATCH_FOLDER = "evals/test_tmp"
+BASELINE_KEY = "tracestore_baseline"
 _FOLDERS_WITHOUT_CASES = {"_archive", "test_tmp", "node_modules"}
 
 
@@ -18,6 +20,13 @@ def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
     """The files among `paths`, less the scripts and settings that a shell's `*` brings, and those in the folders."""
     found = (file for path in paths for file in (_files_in(path, project) if path.is_dir() else [path]))
     return list({project.relative(path): path for path in found if not _serves_another_end(path)}.values())
+
+
+def is_baseline(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_log(path) as stream:
+        return f'"{BASELINE_KEY}"' in stream.read(200)
 
 
 def _files_in(folder: Path, project: Project) -> Iterator[Path]:
@@ -40,7 +49,10 @@ def _is_suite(path: Path) -> bool:
 
 
 def _serves_another_end(path: Path) -> bool:
-    """Settings, a script, or the examples beside a rule."""
+    """Settings, a script, a baseline, or the examples beside a rule."""
+    with suppress(OSError):
+        if is_baseline(path):
+            return True
     if path.suffix.lower() not in YAML:
         return False
     is_settings = os.path.abspath(path).endswith(f"/{SETTINGS_FILE}")

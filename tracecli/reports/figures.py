@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from replay import Evaluation, Figures, Group
+from replay import Evaluation, Figures
 from tracecli import tables
 
 _COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
@@ -19,15 +19,11 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
         columns = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS]
         groups = (group for group in evaluation.groups if group.grouped_by == by)
         rows = [
-            [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, _share(g), *_cells(g.figures)] for g in groups
+            [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
+            for g in groups
         ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]
     return tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
-
-
-def _share(group: Group) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{int(round(100 * group.pass_rate, 6)):>5}%"
 
 
 def _cells(figures: Figures) -> list[object]:

@@ -1,0 +1,18 @@
+"""The forms that the public functions take their arguments in."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from tracestore import Store
+
+StrPath = str | os.PathLike[str]
+
+
+def as_store(store: Store | StrPath | None) -> Store:
+    return store if isinstance(store, Store) else Store(store)
+
+
+def several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
+    """A lone string is a sequence too, but of letters."""
+    return (values,) if isinstance(values, str | os.PathLike) else tuple(values)

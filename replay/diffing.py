@@ -1,0 +1,177 @@
+"""Scores the same traces under two versions of the evaluators."""
+
+import tempfile
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, get_args
+
+from evaluators.case_table import case_paths, install_cases
+from evaluators.definitions import BEHAVIOR
+from evaluators.engine import Built, Engine
+from evaluators.impact import impact
+from evaluators.labels import install_labels, read_labels, unknown_rule_warnings
+from replay.arguments import StrPath, as_store, several
+from replay.differences import Diff, DiffSummary, RuleChange
+from replay.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
+from replay.versions import Version, Versions, naming
+from tracestore import Store
+from tracestore.errors import InputError, suggest
+from tracestore.project import Project
+from tracestore.selection import Selection, read_selected
+from tracestore.snapshot import Snapshot
+
+_TABLES = "both_verdicts", "both_violations"
+
+
+def diff(
+    old: StrPath = "HEAD",
+    new: StrPath | None = None,
+    *,
+    store: Store | StrPath | None = None,
+    ids: Sequence[str] = (),
+    since: str | datetime | None = None,
+    until: str | datetime | None = None,
+    agent: str | None = None,
+    model: str | None = None,
+    case: str | None = None,
+    run: str | None = None,
+    latest: bool = False,
+    where: str | None = None,
+    rules: Sequence[str] = (),
+    profile: str | None = None,
+    rules_dirs: Sequence[StrPath] = (),
+    allow_empty: bool = False,
+    fail_on: Literal["flip", "regression", "never"] = "flip",
+) -> Diff:
+    """What `trace diff` does, in the project around the current folder. With no `new`, that is the working tree."""
+    if fail_on not in get_args(FailOn):
+        raise InputError(f"fail_on cannot be '{fail_on}'.", suggest(fail_on, get_args(FailOn)))
+    project, only = Project.find(), several(rules)
+    labels = read_labels(project)
+    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
+    with (
+        read_selected(as_store(store), selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
+        tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,
+    ):
+        folders = [Path(folder) for folder in several(rules_dirs)]
+        versions = Versions(project, folders, case_paths(snapshot), Path(scratch).resolve())
+        after = versions.load(new)
+        before = versions.load(old)
+        names = set(before.evaluators.rulebook.rules), set(after.evaluators.rulebook.rules)
+        for name in set(only) - names[0]:
+            after.evaluators.rulebook.require(name, BEHAVIOR)
+
+        changed_cases = [name for name, row in after.cases.rows.items() if row != before.cases.rows[name]]
+        reach = impact(before.evaluators, after.evaluators, cases_differ=bool(changed_cases))
+        reached = reach.rules & set(only or reach.rules)
+        snapshot.execute(
+            "CREATE TABLE internal.one_sided_rules AS SELECT unnest(?::VARCHAR[])", list(names[0] ^ names[1])
+        )
+        install_cases(snapshot, after.cases)
+        snapshot.execute(Path(__file__).with_name("flips.sql").read_text(encoding="utf-8"))
+        _Scoring(snapshot, before, after, only, profile, reach.same_views).run(reached, changed_cases)
+
+        install_labels(snapshot, labels)
+        flips = read_flips(snapshot, changed_cases, fail_on)
+        trace_flips = read_trace_flips(snapshot, flips, fail_on)
+        changes = read_violation_changes(snapshot)
+        rule_changes = _rule_changes(snapshot, reached, before, after)
+
+    effects, directions = [flip.effect for flip in flips], [each.change for each in changes]
+    summary = DiffSummary(
+        traces,
+        len(flips),
+        effects.count("fixed"),
+        effects.count("regressed"),
+        len(trace_flips),
+        directions.count("appeared"),
+        directions.count("vanished"),
+        undated,
+    )
+    # What was broken in the old version cannot be mended there.
+    errors = after.cases.errors
+    warnings = [f"In {before.name}: {error}" for error in before.cases.errors if error not in errors]
+    warnings += unknown_rule_warnings(labels, names[0] | names[1])
+    ok = not errors and all(flip.ok for flip in flips) and all(flip.ok for flip in trace_flips)
+    added, removed = sorted(names[1] - names[0]), sorted(names[0] - names[1])
+    return Diff(
+        before.name,
+        after.name,
+        summary,
+        flips,
+        trace_flips,
+        changes,
+        rule_changes,
+        added,
+        removed,
+        warnings,
+        errors,
+        ok,
+    )
+
+
+@dataclass
+class _Scoring:
+    """Fills the tables of `flips.sql`, and leaves the new version's `cases`."""
+
+    snapshot: Snapshot
+    old: Version
+    new: Version
+    only: Sequence[str]
+    profile: str | None
+    same_views: Collection[str]
+
+    def run(self, reached: set[str], changed_cases: list[str]) -> None:
+        """First only the rules that the change reaches, on all traces. Then every rule, on the few that need it."""
+        snapshot = self.snapshot
+        if reached - {BEHAVIOR}:
+            self._score(reached - {BEHAVIOR})
+        snapshot.execute(
+            """CREATE TABLE internal.rescored AS FROM internal.unsettled UNION
+            SELECT trace_id FROM internal.selected WHERE case_path IN (SELECT unnest(?)) OR ? AND case_path NOTNULL""",
+            changed_cases,
+            BEHAVIOR in reached,
+        )
+        if not snapshot.rows("FROM internal.rescored LIMIT 1"):
+            return
+        for table in _TABLES:
+            snapshot.execute(f"DELETE FROM internal.{table} WHERE trace_id IN (FROM internal.rescored)")
+        with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
+            self._score(None)
+
+    def _score(self, names: set[str] | None) -> None:
+        built: Built = {}
+        for is_new, version in enumerate((self.old, self.new)):
+            if self.old.cases.rows != self.new.cases.rows:
+                install_cases(self.snapshot, version.cases)
+            with naming(version.name, version.copy):
+                engine = Engine(self.snapshot, *version.evaluators, built)
+                if names is None:
+                    engine.judge(self.only, self.profile)
+                else:
+                    engine.judge_rules(names & version.evaluators.rulebook.rules.keys(), self.only, self.profile)
+            built = engine.retire(() if is_new else self.same_views)
+            self._keep("verdicts", "trace_id, rule, verdict, why", is_new)
+            self._keep("violations", "*", is_new)
+            if names is None:
+                self._keep("trace_verdicts", "trace_id, verdict, reason", is_new)
+
+    def _keep(self, table: str, columns: str, is_new: int) -> None:
+        self.snapshot.execute(f"INSERT INTO internal.both_{table} SELECT {is_new}, {columns} FROM internal.{table}")
+
+
+def _rule_changes(snapshot: Snapshot, reached: set[str], old: Version, new: Version) -> list[RuleChange]:
+    query = "SELECT is_new, rule, count(*) FROM internal.both_verdicts WHERE verdict = 'violate' GROUP BY ALL"
+    violating = {(is_new, rule): count for is_new, rule, count in snapshot.rows(query)}
+    changes = []
+    for name in sorted(reached):
+        before, after = old.evaluators.rulebook.rules.get(name), new.evaluators.rulebook.rules.get(name)
+        change: Literal["added", "removed", "changed"] = "changed"
+        if bool(before) != bool(after):
+            change = "added" if after else "removed"
+        path = after.path.absolute() if after else None
+        file = path.relative_to(new.root).as_posix() if path and path.is_relative_to(new.root) else None
+        changes.append(RuleChange(name, change, file, violating.get((False, name), 0), violating.get((True, name), 0)))
+    return changes

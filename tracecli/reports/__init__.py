@@ -1,0 +1,1 @@
+"""The reports of the commands that judge, and the formats that they come in."""

@@ -1,0 +1,81 @@
+"""An evaluation against a baseline as a report: only what differs."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from replay import Baseline, BaselineChange, Evaluation
+from replay.results import violation_name
+from tracecli.reports import wording
+from tracecli.reports.evaluation import EvaluationReport, trace_check
+from tracecli.reports.report import Check
+from tracecli.terminal import paint
+
+
+class BaselineReport(EvaluationReport):
+    def __init__(self, evaluation: Evaluation, baseline: Baseline, everything: bool) -> None:
+        super().__init__(evaluation, everything)
+        self._baseline = baseline
+        self._traces = {trace.trace_id: trace for trace in evaluation.traces}
+
+    def total(self) -> str:
+        baseline = self._baseline
+        kinds = [_kind(change) for change in baseline.changes]
+        counts = {kind: kinds.count(kind) for kind in ("changed", "new", "gone")}
+        counts |= {"not selected": baseline.unselected}
+        parts = [f"{baseline.unchanged:,} unchanged", *(f"{n:,} {kind}" for kind, n in counts.items() if n)]
+        return f"{super().total()}. Baseline{' updated' * baseline.updated}: {', '.join(parts)}"
+
+    def body(self) -> Iterator[str]:
+        changes = self._baseline.changes
+        if self._baseline.updated:  # the first time, all are new
+            changes = [change for change in changes if change.old or change.new != "pass"]
+        yield from self.listed([self._check(change) for change in sorted(changes, key=lambda change: change.ok)])
+        if changes and not self._baseline.updated:
+            yield paint("If that is right, --update-baseline accepts it.", "dim")
+
+    def rows(self) -> tuple[list[str], Iterator[list[object]]]:
+        """With a last column that says how it differs, and a row for each entry that has gone."""
+        columns, rows = super().rows()
+        kinds = {trace_id: _kind(change) for change in self._baseline.changes for trace_id in change.trace_ids}
+        gone = (
+            [change.trace_id, change.case_path, change.agent, change.model, None, change.ok]
+            for change in self._baseline.changes
+            if not change.new
+        )
+        return [*columns, "baseline"], chain(
+            ([*row, kinds.get(row[0])] for row in rows),
+            ([*row, *[None] * (len(columns) - len(row)), "gone"] for row in gone),
+        )
+
+    def checks(self) -> Iterator[Check]:
+        """A failure that the baseline knows is skipped."""
+        yield from map(self._check, self._baseline.changes)
+        changed = {trace_id for change in self._baseline.changes for trace_id in change.trace_ids}
+        for trace in self._evaluation.traces:
+            if trace.trace_id not in changed:
+                yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")
+
+    def _check(self, change: BaselineChange) -> Check:
+        traces = [self._traces[trace_id] for trace_id in change.trace_ids]
+        found = {violation_name(v): v for trace in reversed(traces) for v in reversed(trace.violations)}
+        worst = next((trace for trace in traces if trace.verdict == change.new), None)
+        details = [
+            *([_verdicts(change, worst.reason if worst else None)] if change.old != change.new else []),
+            *(f"+ {wording.evidence(found[name])}" for name in change.appeared),
+            *(f"- {name}" for name in change.vanished),
+            *([f"trace show {worst.trace_id}"] if worst and change.case_path else []),
+        ]
+        group = change.case_path or (worst and worst.agent) or "traces"
+        name = change.trace_id or wording.side(change.agent, change.model, change.prompt_variant) or "no reply"
+        file = wording.case_file(change.case_path)
+        return Check("warn" if change.ok else "fail", _kind(change), group, name, details, file)
+
+
+def _kind(change: BaselineChange) -> str:
+    return "changed" if change.old and change.new else "new" if change.new else "gone"
+
+
+def _verdicts(change: BaselineChange, reason: str | None) -> str:
+    if not change.new:
+        return f"was {change.old}; the store has no trace of it"
+    return ": ".join(filter(None, (" → ".join(filter(None, (change.old, change.new))), reason)))

@@ -1,0 +1,115 @@
+"""A comparison as a report: the cases side by side, and where their calls part."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from replay.comparing import Call, Comparison, Pairing, Tally, Total
+from tracecli import tables
+from tracecli.reports import wording
+from tracecli.reports.report import MOST_LISTED, Check, Report, Status
+from tracecli.terminal import count, paint, safe, shorten
+
+_COLUMNS = ("case", "passed A", "B", "cost A", "B", "seconds A", "B", "calls")
+_TALLY = ("traces", "passed", "pass_rate", "cost", "seconds")
+_LABELS = {"only_a": "only in A", "only_b": "only in B"}
+_LONGEST_PROMPT = 60
+_LONGEST_CALL = 160
+
+
+class ComparisonReport(Report):
+    command = "compare"
+
+    def __init__(self, comparison: Comparison, everything: bool) -> None:
+        super().__init__(comparison, everything)
+        self._comparison = comparison
+        self._shared = sorted((case for case in comparison.cases if case.a and case.b), key=_urgency)
+
+    def total(self) -> str:
+        changes = Counter[str](case.change for case in self._comparison.cases)
+        total = f"{count(len(self._shared), 'case')}: {changes['worse']:,} worse in B, {changes['better']:,} better"
+        return "; ".join([total, *(f"{changes[key]:,} {words}" for key, words in _LABELS.items() if changes[key])])
+
+    def body(self) -> Iterator[str]:
+        for letter, side in (("A", self._comparison.a), ("B", self._comparison.b)):
+            yield paint(safe(f"{letter}: {side.kind} {side.name}, {count(side.traces, 'trace')}"), "dim")
+        yield from ("", *tables.table(_COLUMNS, self._table()))
+        notable = [case for case in self._shared if case.change != "same" or case.first_difference]
+        notable += [case for case in self._comparison.cases if case.change in _LABELS and self.everything]
+        if notable:
+            yield from ("", *self.listed(list(map(_check, notable))))
+
+    def rows(self) -> tuple[Sequence[str], tables.Rows]:
+        facts = ("case_path", "prompt", "agent", "model", "change")
+        columns = [*facts, *(f"{name}_{side}" for name in _TALLY for side in "ab"), "call", "call_a", "call_b"]
+        rows = (
+            [
+                *(getattr(case, name) for name in facts),
+                *(side and getattr(side, name) for name in _TALLY for side in (case.a, case.b)),
+                *(
+                    (parting.number, parting.a.call, parting.b.call)
+                    if (parting := case.first_difference)
+                    else [None] * 3
+                ),
+            ]
+            for case in self._comparison.cases
+        )
+        return columns, rows
+
+    def checks(self) -> Iterator[Check]:
+        return map(_check, sorted(self._comparison.cases, key=_urgency))
+
+    def markdown_tables(self) -> Iterator[Iterable[str]]:
+        a, b = self._comparison.a, self._comparison.b
+        yield [f"A is the {a.kind} {tables.code(a.name)}, and B the {b.kind} {tables.code(b.name)}."]
+        yield tables.render("markdown", _COLUMNS, self._table())
+
+    def _table(self) -> Iterator[list[Any]]:
+        shown = self._shared[: None if self.everything else 2 * MOST_LISTED]
+        for case in shown:
+            passes = (side and f"{side.passed}/{side.traces}" for side in (case.a, case.b))
+            calls = f"differ at {case.first_difference.number}" if case.first_difference else "same"
+            name = " ".join(filter(None, (_name(case), wording.side(case.agent, case.model))))
+            yield [tables.Code(name), *passes, *_spent(case.a, case.b), calls]
+        if more := len(self._shared) - len(shown):
+            yield [f"… and {more:,} more", *[None] * (len(_COLUMNS) - 1)]
+        a, b = self._comparison.a, self._comparison.b
+        yield ["all", tables.percent(a.pass_rate), tables.percent(b.pass_rate), *_spent(a, b), None]
+
+
+def _urgency(case: Pairing) -> tuple[int, bool]:
+    return ["worse", "better", "only_a", "only_b", "same"].index(case.change), not case.first_difference
+
+
+def _name(case: Pairing) -> str:
+    return case.case_path or (f'"{shorten(case.prompt, _LONGEST_PROMPT)}"' if case.prompt else "no case")
+
+
+def _spent(*sides: Tally | Total | None) -> Iterator[object]:
+    for name, places in (("cost", 4), ("seconds", 1)):
+        yield from (tables.rounded(getattr(side, name), places) for side in sides)
+
+
+def _check(case: Pairing) -> Check:
+    statuses: dict[str, Status] = {"worse": "warn" if case.ok else "fail", "better": "good", "same": "pass"}
+    details = []
+    if case.a and case.b and case.change != "same":
+        failures = "; ".join((case.b if case.change == "worse" else case.a).failures)
+        passes = f"passed {case.a.passed}/{case.a.traces} → {case.b.passed}/{case.b.traces}"
+        details.append(
+            f"{passes}; {'B' if case.change == 'worse' else 'A'}: {shorten(failures, wording.LONGEST_MESSAGE)}"
+        )
+    if parting := case.first_difference:
+        details += [
+            f"call {parting.number} in {letter}: {_call(call)}" for letter, call in (("A", parting.a), ("B", parting.b))
+        ]
+    label, name = _LABELS.get(case.change, case.change), wording.side(case.agent, case.model)
+    return Check(
+        statuses.get(case.change, "skip"), label, _name(case), name, details, wording.case_file(case.case_path)
+    )
+
+
+def _call(call: Call) -> str:
+    return (
+        f"{shorten(call.call, _LONGEST_CALL)} ({call.trace_id} #{call.seq})" if call.call else f"none ({call.trace_id})"
+    )

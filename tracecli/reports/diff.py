@@ -1,0 +1,125 @@
+"""A diff as a report: the flips by rule and direction, and a count for each rule that the change reaches."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import Any
+
+from replay import Diff, Flip, TraceFlip, ViolationChange
+from tracecli import tables
+from tracecli.reports import wording
+from tracecli.reports.report import Check, Report, Status
+from tracecli.terminal import count, paint, safe, shorten
+
+_CSV_COLUMNS = ("trace_id", "case_path", "rule", "old", "new", "effect", "label", "note", "evidence")
+_RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished")
+
+
+class DiffReport(Report):
+    command = "diff"
+
+    def __init__(self, diff: Diff, everything: bool) -> None:
+        super().__init__(diff, everything)
+        self._diff = diff
+        self._files = {change.rule: change.file for change in diff.rules}
+
+    def total(self) -> str:
+        summary = self._diff.summary
+        total = f"{count(summary.traces, 'trace')}: {count(summary.flips, 'flip') if summary.flips else 'no flip'}"
+        if summary.flips:
+            others = summary.flips - summary.fixed - summary.regressed
+            total += f", {summary.fixed:,} fixed, {summary.regressed:,} regressed"
+            total += f", {others:,} undecided" if others else ""
+        total += f"; the verdict of {count(summary.trace_flips, 'trace')} changed" if summary.trace_flips else ""
+        if summary.appeared or summary.vanished:
+            total += f"; {count(summary.appeared, 'violation')} appeared, {summary.vanished:,} vanished"
+        return total + (f" ({summary.undated:,} undated left out)" if summary.undated else "")
+
+    def body(self) -> Iterator[str]:
+        diff = self._diff
+        yield paint(safe(f"{diff.old} → {diff.new}{'' if diff.rules else ': the same rules'}"), "dim")
+        for (rule, old, new), group in groupby(diff.flips, lambda flip: (flip.rule, flip.old, flip.new)):
+            flips = sorted(group, key=lambda flip: (flip.effect != "regressed", flip.effect == "fixed"))
+            yield from self._section(f"{rule}: {old} → {new}", [_listed(flip, _flip_check(flip)) for flip in flips])
+        for (before, after), traces in groupby(diff.trace_flips, lambda flip: (flip.old, flip.new)):
+            checks = [_listed(flip, _trace_check(flip)) for flip in traces]
+            yield from self._section(f"whole traces: {before} → {after}", checks)
+        if self.everything and diff.violation_changes:
+            yield from self._section("under an unchanged verdict", list(map(_change_check, diff.violation_changes)))
+        if rows := self._rule_rows():
+            yield from ("", *tables.table(_RULE_COLUMNS, rows))
+        if diff.violation_changes and not self.everything:
+            yield paint("--all lists the violations that appeared or vanished.", "dim")
+        if any(not flip.label for flip in diff.flips):
+            yield paint("`trace label TRACE RULE pass|violate` tells a fix from a regression.", "dim")
+
+    def rows(self) -> tuple[Sequence[str], tables.Rows]:
+        """A whole trace's flip has no rule."""
+        diff = self._diff
+        rows: list[list[Any]] = [
+            [*(getattr(flip, name) for name in _CSV_COLUMNS[:-1]), "\n".join(_evidence(flip))] for flip in diff.flips
+        ]
+        rows += ([f.trace_id, f.case_path, None, f.old, f.new, None, None, None, f.reason] for f in diff.trace_flips)
+        return _CSV_COLUMNS, rows
+
+    def checks(self) -> Iterator[Check]:
+        for flip in sorted(self._diff.flips, key=lambda flip: flip.effect != "regressed"):
+            check = _flip_check(flip)
+            yield replace(check, file=self._files.get(flip.rule) or check.file)
+        yield from map(_trace_check, self._diff.trace_flips)
+
+    def markdown_tables(self) -> Iterator[Iterable[str]]:
+        yield [f"From {tables.code(self._diff.old)} to {tables.code(self._diff.new)}."]
+        if rows := self._rule_rows():
+            yield tables.render("markdown", _RULE_COLUMNS, rows)
+
+    def _section(self, title: str, checks: list[Check]) -> Iterator[str]:
+        yield from ("", paint(safe(f"{title} ({len(checks):,})"), "bold"))
+        yield from self.listed(checks)
+
+    def _rule_rows(self) -> list[list[Any]]:
+        moved = Counter((each.violation.rule, each.change) for each in self._diff.violation_changes)
+        return [
+            [
+                tables.Code(each.rule),
+                each.change,
+                None if each.change == "added" else each.old_violating,
+                None if each.change == "removed" else each.new_violating,
+                moved[each.rule, "appeared"],
+                moved[each.rule, "vanished"],
+            ]
+            for each in self._diff.rules
+        ]
+
+
+def _flip_check(flip: Flip) -> Check:
+    status: Status = "fail" if not flip.ok else "good" if flip.effect == "fixed" else "warn"
+    name = wording.trace_name(flip.trace_id, flip.case_path)
+    details = [wording.right_answer(flip.label, flip.labelled_by, flip.note)] if flip.label else []
+    details += _evidence(flip)
+    group = f"{flip.rule}: {flip.old} → {flip.new}"
+    return Check(status, flip.effect or "flipped", group, name, details, wording.case_file(flip.case_path))
+
+
+def _trace_check(flip: TraceFlip) -> Check:
+    name = wording.trace_name(flip.trace_id, flip.case_path)
+    details = [shorten(flip.reason, wording.LONGEST_MESSAGE)] if flip.reason else []
+    group = f"whole trace: {flip.old} → {flip.new}"
+    return Check("warn" if flip.ok else "fail", "flipped", group, name, details, wording.case_file(flip.case_path))
+
+
+def _change_check(change: ViolationChange) -> Check:
+    return Check("warn", change.change, change.trace_id, change.case_path or "", [wording.evidence(change.violation)])
+
+
+def _listed(flip: Flip | TraceFlip, check: Check) -> Check:
+    """Below a heading that gives its group. A fix is green, even where any flip fails."""
+    status = "good" if check.label == "fixed" else check.status
+    return replace(check, status=status, group=flip.trace_id, name=flip.case_path or "")
+
+
+def _evidence(flip: Flip) -> list[str]:
+    when = "now" if flip.new == "violate" else "was"
+    lines = [f"{when} {wording.evidence(violation)}" for violation in flip.violations]
+    return lines + ([f"unknown: {shorten(flip.reason, wording.LONGEST_MESSAGE)}"] if flip.reason else [])

@@ -1,0 +1,86 @@
+"""Where a report goes, and in which format."""
+
+import io
+from collections.abc import Iterable
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from replay import Evaluation
+from tracecli import tables, terminal
+from tracecli.reports.baseline import BaselineReport
+from tracecli.reports.evaluation import EvaluationReport, OacReport
+from tracecli.reports.github import annotations
+from tracecli.reports.junit import junit
+from tracecli.reports.report import Report
+from tracecli.terminal import count
+from tracestore import Store
+from tracestore.errors import InputError
+
+_MOST_WARNINGS = 5
+_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit"}
+
+
+@dataclass(frozen=True)
+class Destination:
+    style: str
+    file: Path | None
+
+    @classmethod
+    def of(cls, style: str | None, file: Path | None) -> Self:
+        if file and (file.is_dir() or file.suffix == ".parquet"):
+            raise InputError(f"A report cannot replace {file}.", "Name another file with --output.")
+        return cls(style or _BY_SUFFIX.get(file.suffix.lower() if file else "", "text"), file)
+
+    def deliver(self, report: Report) -> int:
+        """Returns the exit status."""
+        self.write(self._lines(report))
+        if self.file:
+            terminal.note(f"{report.total()}. Wrote {self.file}.")
+        shown = report.result.warnings[: None if report.everything else _MOST_WARNINGS]
+        for warning in shown:
+            terminal.warn(warning)
+        if more := len(report.result.warnings) - len(shown):
+            command = f"trace {report.command} --all"
+            terminal.note(f"… and {count(more, 'more warning')}; `{command}` lists them.")
+        for error in report.result.errors:
+            terminal.complain(error)
+        return 2 if report.result.errors else 0 if report.result.ok else 1
+
+    def deliver_evaluation(
+        self, evaluation: Evaluation, store: Store, everything: bool = False, by: str | None = None
+    ) -> int:
+        if self.style == "oac":
+            return self.deliver(OacReport(evaluation, store))
+        if evaluation.baseline:
+            return self.deliver(BaselineReport(evaluation, evaluation.baseline, everything))
+        return self.deliver(EvaluationReport(evaluation, everything, by))
+
+    def write(self, lines: Iterable[str]) -> None:
+        """`lines` must be lazy, so that a file gets no terminal's colours or width."""
+        if not self.file:
+            terminal.emit(lines, commands=self.style == "github")
+            return
+        with redirect_stdout(io.StringIO()) as text:
+            terminal.emit(lines, commands=self.style == "github")
+        try:
+            self.file.parent.mkdir(parents=True, exist_ok=True)
+            # In place, since it may be a pipe, or a file that CI holds open.
+            self.file.write_text(text.getvalue(), encoding="utf-8", errors="backslashreplace", newline="\n")
+        except OSError as error:
+            raise InputError(f"Cannot write {self.file}: {error.strerror}.", "Name another with --output.") from error
+
+    def _lines(self, report: Report) -> Iterable[str]:
+        match self.style:
+            case "json" | "oac":
+                return [tables.to_json(report.json(), indent=2)]
+            case "csv":
+                return tables.render("csv", *report.rows())
+            case "markdown":
+                return report.markdown()
+            case "junit":
+                return junit(report)
+            case "github":
+                return annotations(report)
+        return report.text()

@@ -1,0 +1,118 @@
+"""What a report must offer, so that it can come in every format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from tracecli import tables
+from tracecli.tables import code
+from tracecli.terminal import paint, safe
+
+MOST_LISTED = 25
+_MOST_DETAILS = 5
+_STYLES = {"pass": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
+
+Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
+
+
+class Result(Protocol):
+    """A dataclass, which is what JSON holds. `errors` mean that part of the job was not done."""
+
+    @property
+    def ok(self) -> bool: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def errors(self) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """A test case to JUnit, an annotation to GitHub and an item in Markdown. All of its text is plain.
+
+    Only a `fail` fails. A `pass` and a `known` failure are not worth a mention. `label` is our own word for it, and
+    `file` is from the root.
+    """
+
+    status: Status
+    label: str
+    group: str
+    name: str
+    details: Sequence[str] = ()
+    file: str | None = None
+    seconds: float | None = None
+
+
+class Report(ABC):
+    command: str
+
+    def __init__(self, result: Result, everything: bool) -> None:
+        self.result, self.everything = result, everything
+
+    @abstractmethod
+    def total(self) -> str:
+        """One line, in our own words and numbers only."""
+
+    @abstractmethod
+    def body(self) -> Iterable[str]:
+        """The text above the total."""
+
+    @abstractmethod
+    def rows(self) -> tuple[Sequence[str], tables.Rows]:
+        """For CSV: the columns, and every row."""
+
+    @abstractmethod
+    def checks(self) -> Iterable[Check]: ...
+
+    def markdown_tables(self) -> Iterable[Iterable[str]]:
+        return ()
+
+    def json(self) -> object:
+        return self.result
+
+    def text(self) -> Iterator[str]:
+        line = None
+        for line in self.body():
+            yield line
+        yield from [""] if line else []
+        yield paint(self.total(), "green" if self.result.ok else "red")
+
+    def markdown(self) -> Iterator[str]:
+        """Short enough for a comment on a pull request, unless `everything` is asked for."""
+        yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
+        notable = self.notable_checks()
+        shown = notable[: None if self.everything else MOST_LISTED]
+        yield from [""] if shown else []
+        for check in shown:
+            yield f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()
+            details = check.details[: None if self.everything else _MOST_DETAILS]
+            yield from (f"  - {code(detail)}" for detail in details)
+            yield from [f"  - … and {more:,} more"] if (more := len(check.details) - len(details)) else []
+        yield from [f"- … and {more:,} more"] if (more := len(notable) - len(shown)) else []
+        for table in self.markdown_tables():
+            yield from ("", *table)
+
+    def listed(self, checks: Sequence[Check]) -> Iterator[str]:
+        """As text, each with its details below it."""
+        shown = checks[: None if self.everything else MOST_LISTED]
+        for check in shown:
+            label = paint(check.label.upper(), _STYLES[check.status])
+            yield f"{label}  {safe(check.group)}  {safe(check.name)}".rstrip()
+            details = check.details[: None if self.everything else _MOST_DETAILS]
+            yield from (f"      {safe(detail)}" for detail in details)
+            if more := len(check.details) - len(details):
+                yield paint(f"      … and {more:,} more", "dim")
+        if more := len(checks) - len(shown):
+            yield paint(f"… and {more:,} more; --all lists them.", "dim")
+
+    def all_checks(self) -> Iterator[Check]:
+        """With the errors, or a report of a job that was half done would look clean."""
+        for number, error in enumerate(self.result.errors, 1):
+            yield Check("fail", "error", f"trace {self.command}", f"error {number}", error.split("\n"))
+        yield from self.checks()
+
+    def notable_checks(self) -> list[Check]:
+        """Failures first, since readers show only so many."""
+        notable = (check for check in self.all_checks() if check.status not in ("pass", "known"))
+        return sorted(notable, key=lambda check: check.status != "fail")
