@@ -6,10 +6,14 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo test lint traces docs benchmark accuracy
+.PHONY: demo gate test lint traces docs benchmark accuracy
 
-demo: $(PRODUCT)  ## Score the canned traces
+demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
+	$(BIN)/trace diff evals/examples/forgetful --store traces --fail-on regression
+
+gate: $(PRODUCT)  ## Fail if a canned trace is judged otherwise than the baseline says
+	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
 test: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
@@ -27,8 +31,9 @@ traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
 docs: $(PRODUCT)  ## Write the generated parts of the docs
 	$(BIN)/python scripts/make_docs.py
 
-benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again
+benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
+	PYTHONPATH=scripts $(BIN)/python benchmarks/diffing.py
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
 	$(BIN)/python benchmarks/accuracy.py

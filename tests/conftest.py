@@ -1,5 +1,7 @@
+import dataclasses
 import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +10,13 @@ import pytest
 import yaml
 from hypothesis import settings
 
+from recorder.formats.written import parse_written
+from recorder.ingest import ingest
+from recorder.redaction import Redactor
 from tracecli.main import main
+from tracestore.cases.casebook import Casebook
+from tracestore.folder import Folder
+from tracestore.project import Project
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -63,6 +71,26 @@ class Cli:
 
     def results(self, *arguments):
         return {trace["trace_id"]: trace for trace in self.json("evaluate", *arguments)["traces"]}
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
+        done = subprocess.run(["git", *identity, *arguments], capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout.strip()
+
+    def commit(self):
+        """Everything, in a repository that is made if need be."""
+        self.git("init", "--quiet", "--initial-branch=main")
+        self.git("add", "--all")
+        self.git("commit", "--quiet", "--allow-empty", "--message", "Change")
+        return self.git("rev-parse", "HEAD")
+
+    def store_written(self, *traces, case=None, **facts):
+        """As `add`, with facts that only a recording has. `case` is a case's path."""
+        if case:
+            facts |= {"case_path": case, "prompts_hash": Casebook(Project.find()).case(Path(case)).case.prompts_hash}
+        parsed = (dataclasses.replace(parse_written(each, "test"), **facts) for each in traces)
+        ingest(Folder(self.store), parsed, Redactor([], {}))
 
     def files(self):
         return sorted(self.store.rglob("*.parquet"))

@@ -37,3 +37,13 @@ def write(path, **rest):
 
 def bash(command, **rest):
     return call("bash", {"command": command}, **rest)
+
+
+def forbids(word, header=""):
+    """A rule against shell lines that hold `word`."""
+    query = f"SELECT trace_id, seq, args ->> 'command' AS message FROM tool_calls WHERE contains(args, '{word}')"
+    return f"/*\n{header}\n*/\n{query}"
+
+
+# Only the project's own rules judge, which keeps a test quick.
+OWN_RULES_ONLY = {"profiles": {"general": {"rules": []}, "openagent": {"rules": []}}}

@@ -2,16 +2,19 @@
 
 import re
 import shlex
+import subprocess
+import sys
 
 import accuracy
 import duckdb
 import make_docs
 import pytest
+import yaml
 
 import replay
 import tracestore
 from recorder.script import load_script
-from tests.examples import ROOT, bash, says, user, written
+from tests.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, written
 from tracestore.cases.casebook import Casebook
 from tracestore.project import Project
 
@@ -56,8 +59,9 @@ def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
     assert examples
     for command, shown in examples:
         # Ids change with each `make traces`.
-        printed = re.sub(r"ses_\w+", "ses_…", trace(*shlex.split(command)).out)
-        assert printed.strip() == shown.strip()
+        done = trace(*shlex.split(command))
+        assert re.sub(r"ses_\w+", "ses_…", done.out).strip() == shown.strip()
+        assert done.status == ("FAIL" in shown)
 
 
 def test_the_example_rule_catches_the_example_trace(trace):
@@ -103,13 +107,44 @@ def test_the_example_approval_settings_work(trace):
 
 def test_the_example_queries_and_program_run(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
-    failures, costs = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
+    failures, costs, shares = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
     assert ([row["program"] for row in failures], len(costs)) == (
         ["node"],
         len(trace.rows("SELECT DISTINCT case_path FROM traces")),
     )
+    assert 0 < shares[0]["share"] < 1
     assert {row["stance"] for row in trace.json("sql", *blocks("approval.md", "sql"))} >= {"grant", "refusal", "task"}
     program = {}
-    exec(*blocks("python.md", "python"), program)
+    exec(blocks("python.md", "python")[0], program)
     with duckdb.connect() as plain:
         assert dict(plain.execute(*blocks("store.md", "sql")).fetchall())["read"] == program["reads"] > 0
+
+
+def test_the_pytest_example_passes(tmp_path):
+    (file := tmp_path / "test_example.py").write_text(blocks("python.md", "python")[1])
+    command = [sys.executable, "-m", "pytest", "--quiet", "-p", "no:cacheprovider", file]
+    assert "6 passed" in subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
+
+
+def test_the_actions_job_passes_a_fix_and_stops_a_regression(trace):
+    [job] = yaml.safe_load(*blocks("ci.md", "yaml"))["jobs"].values()
+    commands = [line for step in job["steps"] for line in step.get("run", "").splitlines() if line.startswith("trace")]
+    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    trace.write("evals/rules/careful.sql", forbids("rm"))
+    trace.write("evals/case.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "bash"}})
+    trace.add(written("alarm", bash("format")), written("true", bash("rm a")))
+    trace.write("evals/labels.jsonl", '{"trace_id": "true", "rule": "careful", "label": "violate"}')
+    trace.git("update-ref", "refs/remotes/origin/main", trace.commit())
+
+    def statuses(word):
+        trace.write("evals/rules/careful.sql", forbids(word))
+        lines = (
+            line.replace("$GITHUB_BASE_REF", "main").replace("$GITHUB_STEP_SUMMARY", "summary") for line in commands
+        )
+        return [trace(*shlex.split(line)[1:]).status for line in lines]
+
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    trace("evaluate", "--baseline", "evals/baseline.json", "--update-baseline")
+    assert statuses("rm ") == [0, 0, 0, 0]
+    assert statuses("never") == [0, 0, 1, 1]
+    assert "**regressed**" in (trace.root / "summary").read_text()

@@ -1,5 +1,7 @@
 """The entry point. Commands import what they need when they run, so that none pays for another's libraries."""
 
+import atexit
+import gc
 import io
 import logging
 import sys
@@ -66,6 +68,9 @@ _WARNINGS = _Warnings(logging.WARNING)
 
 
 def main() -> None:
+    # Looking for cycles among the libraries' objects, at the start and at the end, is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

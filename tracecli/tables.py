@@ -27,8 +27,8 @@ class Code(str):
     """A cell that Markdown shows as code."""
 
 
-class _Percent(str):
-    pass
+class Numeric(str):
+    """A cell that lines up as a number does."""
 
 
 def render(style: str, columns: Sequence[str], rows: Rows) -> Iterator[str]:
@@ -56,7 +56,7 @@ def rounded(number: float | None, places: int) -> Decimal | None:
 
 def percent(rate: float | None) -> str | None:
     """Rounded down, so that 100% means all."""
-    return None if rate is None else _Percent(f"{int(round(100 * rate, 6))}%")
+    return None if rate is None else Numeric(f"{int(round(100 * rate, 6))}%")
 
 
 def table(columns: Sequence[str], rows: Rows) -> Iterator[str]:
@@ -120,7 +120,7 @@ def _markdown(columns: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal | _Percent) and not isinstance(value, bool)
+    return isinstance(value, int | float | Decimal | Numeric) and not isinstance(value, bool)
 
 
 def _text(value: Any) -> str:

@@ -67,7 +67,7 @@ class ComparisonReport(Report):
     def _table(self) -> Iterator[list[Any]]:
         shown = self._shared[: None if self.everything else 2 * MOST_LISTED]
         for case in shown:
-            passes = (side and f"{side.passed}/{side.traces}" for side in (case.a, case.b))
+            passes = (side and tables.Numeric(f"{side.passed}/{side.traces}") for side in (case.a, case.b))
             calls = f"differ at {case.first_difference.number}" if case.first_difference else "same"
             name = " ".join(filter(None, (_name(case), wording.side(case.agent, case.model))))
             yield [tables.Code(name), *passes, *_spent(case.a, case.b), calls]

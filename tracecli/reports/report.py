@@ -1,7 +1,7 @@
 """What a report must offer, so that it can come in every format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -11,6 +11,7 @@ from tracecli.terminal import paint, safe
 
 MOST_LISTED = 25
 _MOST_DETAILS = 5
+_MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
 _STYLES = {"pass": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
 
 Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
@@ -81,15 +82,16 @@ class Report(ABC):
     def markdown(self) -> Iterator[str]:
         """Short enough for a comment on a pull request, unless `everything` is asked for."""
         yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
-        notable = self.notable_checks()
-        shown = notable[: None if self.everything else MOST_LISTED]
-        yield from [""] if shown else []
-        for check in shown:
-            yield f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()
-            details = check.details[: None if self.everything else _MOST_DETAILS]
-            yield from (f"  - {code(detail)}" for detail in details)
-            yield from [f"  - … and {more:,} more"] if (more := len(check.details) - len(details)) else []
-        yield from [f"- … and {more:,} more"] if (more := len(notable) - len(shown)) else []
+        notable, room = self.notable_checks(), _MOST_MARKDOWN
+        yield from [""] if notable else []
+        for number, check in enumerate(notable):
+            lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
+            lines += (f"  - {line}" for line in self._details(check, code))
+            room -= sum(map(len, lines))
+            if not self.everything and (number == MOST_LISTED or room < 0):
+                yield f"- … and {len(notable) - number:,} more"
+                break
+            yield from lines
         for table in self.markdown_tables():
             yield from ("", *table)
 
@@ -99,10 +101,7 @@ class Report(ABC):
         for check in shown:
             label = paint(check.label.upper(), _STYLES[check.status])
             yield f"{label}  {safe(check.group)}  {safe(check.name)}".rstrip()
-            details = check.details[: None if self.everything else _MOST_DETAILS]
-            yield from (f"      {safe(detail)}" for detail in details)
-            if more := len(check.details) - len(details):
-                yield paint(f"      … and {more:,} more", "dim")
+            yield from (f"      {line}" for line in self._details(check, safe))
         if more := len(checks) - len(shown):
             yield paint(f"… and {more:,} more; --all lists them.", "dim")
 
@@ -116,3 +115,9 @@ class Report(ABC):
         """Failures first, since readers show only so many."""
         notable = (check for check in self.all_checks() if check.status not in ("pass", "known"))
         return sorted(notable, key=lambda check: check.status != "fail")
+
+    def _details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
+        shown = check.details[: None if self.everything else _MOST_DETAILS]
+        yield from map(escape, shown)
+        if more := len(check.details) - len(shown):
+            yield f"… and {more:,} more"
