@@ -22,8 +22,6 @@ from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
 
-_TABLES = "both_verdicts", "both_violations"
-
 
 def diff(
     old: StrPath = "HEAD",
@@ -124,42 +122,45 @@ class _Scoring:
     same_views: Collection[str]
 
     def run(self, reached: set[str], changed_cases: list[str]) -> None:
-        """First only the rules that the change reaches, on all traces. Then every rule, on the few that need it."""
-        snapshot = self.snapshot
-        if reached - {BEHAVIOR}:
-            self._score(reached - {BEHAVIOR})
+        """First only the rules that the change reaches, on all traces. Then every rule, on the few that need it.
+
+        The first answers stand, since a rule that mixes up traces may be right on a few and wrong on all.
+        """
+        snapshot, first = self.snapshot, reached - {BEHAVIOR}
+        if first:
+            self._score(first, whole=False)
         snapshot.execute(
             """CREATE TABLE internal.rescored AS FROM internal.unsettled UNION
             SELECT trace_id FROM internal.selected WHERE case_path IN (SELECT unnest(?)) OR ? AND case_path NOTNULL""",
             changed_cases,
             BEHAVIOR in reached,
         )
-        if not snapshot.rows("FROM internal.rescored LIMIT 1"):
-            return
-        for table in _TABLES:
-            snapshot.execute(f"DELETE FROM internal.{table} WHERE trace_id IN (FROM internal.rescored)")
-        with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
-            self._score(None)
+        if snapshot.rows("FROM internal.rescored LIMIT 1"):
+            with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
+                self._score(first, whole=True)
 
-    def _score(self, names: set[str] | None) -> None:
+    def _score(self, first: set[str], *, whole: bool) -> None:
         built: Built = {}
         for is_new, version in enumerate((self.old, self.new)):
             if self.old.cases.rows != self.new.cases.rows:
                 install_cases(self.snapshot, version.cases)
             with naming(version.name, version.copy):
                 engine = Engine(self.snapshot, *version.evaluators, built)
-                if names is None:
+                if whole:
                     engine.judge(self.only, self.profile)
                 else:
-                    engine.judge_rules(names & version.evaluators.rulebook.rules.keys(), self.only, self.profile)
+                    engine.judge_rules(first & version.evaluators.rulebook.rules.keys(), self.only, self.profile)
             built = engine.retire(() if is_new else self.same_views)
-            self._keep("verdicts", "trace_id, rule, verdict, why", is_new)
-            self._keep("violations", "*", is_new)
-            if names is None:
-                self._keep("trace_verdicts", "trace_id, verdict, reason", is_new)
-
-    def _keep(self, table: str, columns: str, is_new: int) -> None:
-        self.snapshot.execute(f"INSERT INTO internal.both_{table} SELECT {is_new}, {columns} FROM internal.{table}")
+            for table, columns in (("verdicts", "trace_id, rule, verdict, why"), ("violations", "*")):
+                self.snapshot.execute(
+                    f"INSERT INTO internal.both_{table} SELECT {is_new}, {columns} FROM internal.{table} "
+                    "WHERE NOT list_contains(?::VARCHAR[], rule)",
+                    list(first) if whole else [],
+                )
+            if whole:
+                self.snapshot.execute(f"""
+                    INSERT INTO internal.both_trace_verdicts
+                    SELECT {is_new}, trace_id, verdict, reason FROM internal.trace_verdicts""")
 
 
 def _rule_changes(snapshot: Snapshot, reached: set[str], old: Version, new: Version) -> list[RuleChange]:

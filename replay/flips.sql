@@ -30,7 +30,8 @@ SELECT * EXCLUDE (nth) FROM odd QUALIFY count(*) OVER (PARTITION BY trace_id, ru
 CREATE VIEW internal.unsettled AS
 SELECT trace_id FROM (
     SELECT DISTINCT is_new, trace_id, rule, severity, if(case_path IS NULL, '', type) AS type
-    FROM internal.both_violations JOIN internal.compared USING (trace_id) ANTI JOIN internal.flips USING (trace_id, rule))
+    FROM internal.both_violations JOIN internal.compared USING (trace_id) ANTI JOIN internal.flips USING (trace_id, rule)
+    WHERE severity = 'error' OR case_path IS NOT NULL)
 GROUP BY trace_id, rule, severity, type HAVING count(*) = 1
 UNION
 SELECT trace_id FROM internal.flips JOIN main.cases USING (trace_id) WHERE should_fail;

@@ -149,6 +149,15 @@ def test_a_new_severity_flips_whole_traces_and_a_new_wording_nothing(trace):
     assert trace("diff", "reworded").out.endswith("\n4 traces: no flip\n")
 
 
+def test_a_rule_that_mixes_up_traces_is_shown_as_evaluate_would_judge(trace):
+    add_case(trace, "negative", "rm a", **expects(True))
+    add_case(trace, "edited", "rm a")
+    trace.commit()
+    trace.write("evals/edited.yaml", {"prompt": "Go", "behavior": {"maxToolCalls": 9}})
+    trace.write(RULE, forbids("rm") + " AND NOT EXISTS (FROM tool_calls WHERE contains(args, 'push'))")
+    assert {flip.trace_id for flip in replay.diff().flips} == {"removes", "both", "negative", "edited"}
+
+
 def test_labels_tell_a_fix_from_a_regression(trace):
     answers = {"pass": "NULL", "violate": "'error'", "unknown": "'unknown'"}
     moves = [(old, new, label) for old in answers for new in answers for label in ("pass", "violate") if old != new]
