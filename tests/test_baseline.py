@@ -1,5 +1,7 @@
 """`trace evaluate --baseline`."""
 
+import json
+
 import pytest
 
 import replay
@@ -118,6 +120,11 @@ def test_a_conflict_is_mended_by_an_update_but_a_newer_version_is_not(trace, bas
     assert baseline.read_text() == text
     baseline.write_text(text.replace('baseline": 1', 'baseline": 2'))
     assert "has version 2" in trace(*GATE, "--update-baseline").err
+
+
+def test_a_formatter_may_sort_its_keys(trace, baseline):
+    baseline.write_text(json.dumps(json.loads(baseline.read_text()), sort_keys=True, indent=4))
+    assert changes(trace) == (True, [])
 
 
 def test_a_broken_case_is_not_written_into_the_baseline(trace, baseline):

@@ -73,7 +73,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Only a terminal goes by the locale: a report is the same bytes wherever it is made.
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
     logging.getLogger().addHandler(_WARNINGS)
     try:
         app()

@@ -35,7 +35,7 @@ def junit(report: Report) -> Iterator[str]:
 
 def _add(suite: ElementTree.Element, check: Check, nth: int) -> None:
     """Readers merge the tests that share a name, so repeats are numbered."""
-    name = check.name if nth == 1 else f"{check.name} ({nth})"
+    name = (check.name or check.group) + f" ({nth})" * (nth > 1)
     case = ElementTree.SubElement(suite, "testcase", classname=_text(check.group), name=_text(name))
     if check.file:
         case.set("file", _text(check.file))
