@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, get_args
 
 from evaluators.definitions import BEHAVIOR, BUILT_IN, Definition, Rulebook, Severity, blaming
-from evaluators.profiles import FALLBACK, Profile
-from tracestore.errors import InputError, QueryError, suggest
+from evaluators.profiles import FALLBACK, Profile, profile_named
+from tracestore.errors import QueryError
 from tracestore.snapshot import Snapshot
 from tracestore.sqltext import identifier, literal
 
@@ -84,11 +84,6 @@ class Engine:
             self._run(group, {each.name: list(self._rulebook.rules) for each in group})
             self.build_views("grouped_figures", group[0])
 
-    def profile(self, name: str) -> Profile:
-        if name not in self._profiles:
-            raise InputError(f"There is no profile '{name}'.", suggest(name, self._profiles))
-        return self._profiles[name]
-
     def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
         mark = repr([self._focused, [profile.values_for(view) for view in self._rulebook.views.values()]])
@@ -121,7 +116,9 @@ class Engine:
             for agent in profile.agents
         )
         choice = (
-            f"CASE {choices} WHEN true THEN '{FALLBACK}' END" if forced is None else literal(self.profile(forced).name)
+            f"CASE {choices} WHEN true THEN '{FALLBACK}' END"
+            if forced is None
+            else literal(profile_named(forced, self._profiles).name)
         )
         self._snapshot.execute(
             f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"

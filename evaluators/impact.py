@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from evaluators.definitions import BEHAVIOR, Definition, Rulebook
 from evaluators.profiles import Profile
+from tracestore.agents import agent_key
 
 
 class Evaluators(NamedTuple):
@@ -22,7 +23,7 @@ class Impact(NamedTuple):
 
 def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
     sides = old, new
-    if _seating(old) != _seating(new):
+    if _seating(old) != _seating(new) or old.profiles.keys() != new.profiles.keys():
         return Impact({BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set())
 
     changed_views = _differing(*map(_views, sides))
@@ -43,21 +44,27 @@ def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
     return Impact(rules, set(views) - changed_views)
 
 
-def _seating(side: Evaluators) -> list[tuple[str, list[str]]]:
-    return [(profile.name, profile.agents) for profile in side.profiles.values()]
+def _seating(side: Evaluators) -> dict[str, str]:
+    """An agent gets the first profile that names it."""
+    profiles = reversed(side.profiles.values())
+    return {agent_key(agent): profile.name for profile in profiles for agent in profile.agents}
+
+
+def _profiles(side: Evaluators) -> list[Profile]:
+    return [side.profiles[name] for name in sorted(side.profiles)]
 
 
 def _rules(side: Evaluators) -> dict[str, object]:
     """Values are compared as text, since to Python `1` is `1.0` and `true`."""
     return {
-        name: (rule, repr([(name in profile.rules, profile.values_for(rule)) for profile in side.profiles.values()]))
+        name: (rule, repr([(name in profile.rules, profile.values_for(rule)) for profile in _profiles(side)]))
         for name, rule in side.rulebook.rules.items()
     }
 
 
 def _views(side: Evaluators) -> dict[str, object]:
     return {
-        name: (view.query, repr([profile.values_for(view) for profile in side.profiles.values()]))
+        name: (view.query, repr([profile.values_for(view) for profile in _profiles(side)]))
         for name, view in side.rulebook.views.items()
     }
 
@@ -65,7 +72,7 @@ def _views(side: Evaluators) -> dict[str, object]:
 def _shared_parameters(side: Evaluators) -> dict[str, object]:
     """A rule may use a view's parameter without the view."""
     return {
-        name: repr([profile.values_for(view)[name] for profile in side.profiles.values()])
+        name: repr([profile.values_for(view)[name] for profile in _profiles(side)])
         for view in side.rulebook.views.values()
         for name in view.header.params
     }

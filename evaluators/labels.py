@@ -79,23 +79,13 @@ def unknown_rule_warnings(labels: Iterable[Label], rules: Collection[str]) -> li
 
 
 def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
-    """Make the view `labels`, over the view `cases`. A label outranks a case, which only says what should happen."""
+    """Make what `labels.sql` does, over the view `cases`."""
     structure = json.dumps([dict.fromkeys(Label.model_fields, "VARCHAR")])
     snapshot.execute(
         f"CREATE OR REPLACE TABLE internal.labels AS SELECT unnest(from_json(?, '{structure}'), max_depth := 2)",
         json.dumps([label.model_dump() for label in labels]),
     )
-    snapshot.execute("""
-        CREATE OR REPLACE VIEW labels AS
-        SELECT trace_id, rule, label, nullif(note, '') AS note, 'label' AS labelled_by
-        FROM internal.labels SEMI JOIN internal.scope USING (trace_id)
-        UNION ALL
-        SELECT trace_id, rule, if(bool_or(should_violate), 'violate', 'pass'), NULL, 'case'
-        FROM (SELECT trace_id, unnest(expected_violations, max_depth := 2) FROM cases)
-        JOIN internal.scope USING (trace_id) ANTI JOIN internal.labels USING (trace_id, rule)
-        -- A run that was cut short may not have come to its fault, and a forbidden type says nothing of the others.
-        WHERE if(should_violate, outcome = 'completed', type IS NULL)
-        GROUP BY trace_id, rule""")
+    snapshot.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
 
 
 def _lines(project: Project) -> Iterator[_Line]:

@@ -52,6 +52,12 @@ def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     return profiles
 
 
+def profile_named(name: str, profiles: dict[str, Profile]) -> Profile:
+    if name not in profiles:
+        raise InputError(f"There is no profile '{name}'.", suggest(name, profiles))
+    return profiles[name]
+
+
 def _require_known(names: Collection[str], known: Collection[str], what: str, profile: str) -> None:
     for name in names:
         if name not in known:

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +25,7 @@ log = logging.getLogger(__name__)
 _VERSION = 1
 _WORST_LAST: tuple[TraceVerdict, ...] = ("pass", "inconclusive", "fail")
 _SUBJECT = "case_path, trace_agent, trace_model, prompt_variant, trace_id"
-_REWRITE = "Write it afresh with --update-baseline."
+_REWRITE = "Write it afresh with --update-baseline, and no option that selects traces."
 
 
 class _Subject(NamedTuple):
@@ -53,6 +52,11 @@ class _Entry(Model):
     trace_id: str | None = None
     verdict: TraceVerdict
     violations: list[str] = []
+    unknown: list[str] = []
+
+    @property
+    def findings(self) -> set[str]:
+        return {*self.violations, *(f"unknown {rule}" for rule in self.unknown)}
 
     @property
     def subject(self) -> _Subject:
@@ -72,26 +76,28 @@ class _File(_Version, extra="forbid"):
 class Gate:
     """It reads its file at once, so that nobody waits for the scoring to learn that it is bad."""
 
-    def __init__(self, path: Path, rules: Sequence[str], profile: str | None, *, update: bool, strict: bool) -> None:
-        self._path, self._update, self._strict = path, update, strict
+    def __init__(
+        self, path: Path, selection: Selection, rules: Sequence[str], profile: str | None, *, update: bool, strict: bool
+    ) -> None:
+        self._path, self._selection, self._update, self._strict = path, selection, update, strict
         self._rules, self._profile = sorted(set(rules)), profile
         self._entries: dict[tuple[str, ...], _Entry] = {}
         for entry in self._read():
             if self._entries.setdefault(entry.subject.key, entry) is not entry and not update:
                 raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", _REWRITE)
 
-    def apply(self, evaluation: Evaluation, snapshot: Snapshot, selection: Selection, project: Project) -> Evaluation:
+    def apply(self, evaluation: Evaluation, snapshot: Snapshot, project: Project) -> Evaluation:
         """`snapshot` must still hold the verdicts of `evaluation`."""
         current = _current(evaluation, snapshot)
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
-        gone = _gone(missing, snapshot, selection, project)
+        gone = _gone(missing, snapshot, self._selection, project)
         updated = self._update and not evaluation.errors
         changes = []
         for key in sorted(entries.keys() | gone):
             old, new = self._entries.get(key), entries.get(key)
             subject, traces = current.get(key) or (self._entries[key].subject, [])
-            before, after = set(old.violations if old else ()), set(new.violations if new else ())
+            before, after = old.findings if old else set(), new.findings if new else set()
             verdicts = old.verdict if old else None, new.verdict if new else None
             if verdicts[0] != verdicts[1] or before != after:
                 ok = updated or (not old and not self._strict and all(trace.ok for trace in traces))
@@ -101,11 +107,14 @@ class Gate:
             self._write({key: entry for key, entry in self._entries.items() if key not in gone} | entries)
 
         failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
+        compared = {trace.trace_id for _, traces in current.values() for trace in traces}
+        superseded = [trace.trace_id for trace in evaluation.traces if trace.trace_id not in compared]
+        unchanged = len(entries) + len(gone) - len(changes)
         return replace(
             evaluation,
             traces=[replace(trace, ok=trace.trace_id not in failing) for trace in evaluation.traces],
             ok=not evaluation.errors and all(change.ok for change in changes),
-            baseline=Baseline(changes, len(entries) + len(gone) - len(changes), len(missing) - len(gone), updated),
+            baseline=Baseline(changes, unchanged, len(missing) - len(gone), superseded, updated),
         )
 
     def _read(self) -> list[_Entry]:
@@ -121,9 +130,9 @@ class Gate:
             version = parse_json(_Version, text, str(path), _REWRITE).version
             file = parse_json(_File, text, str(path), _REWRITE) if version <= _VERSION else None
         except InputError as error:
-            if not self._update:
+            if not self._update or replace(self._selection, latest=False) != Selection():
                 raise
-            log.warning("%s It is written afresh, from the selected traces.", error.cause)  # as after a merge
+            log.warning("%s It is written afresh.", error.cause)  # as after a merge
             return []
         if not file:
             raise InputError(f"{path} has version {version}, and this tracestore reads {_VERSION}.", "Upgrade it.")
@@ -145,17 +154,17 @@ class Gate:
 
 
 def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]]:
-    """Each subject's traces from its latest run. An imported trace is a run by itself, if it has a date."""
+    """Each subject's traces from its latest run, and all that were imported, of which none replaces another."""
     results = {trace.trace_id: trace for trace in evaluation.traces}
-    runs: dict[tuple[str, ...], dict[str | None, list[str]]] = defaultdict(dict)
-    subjects: dict[tuple[str, ...], _Subject] = {}
+    current: dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]] = {}
+    latest_runs: dict[tuple[str, ...], str] = {}
     for *facts, trace_id, run in snapshot.rows(f"""
-        SELECT {_SUBJECT}, coalesce(run_id, started_at::VARCHAR) FROM internal.trace_verdicts WHERE NOT set_aside
+        SELECT {_SUBJECT}, run_id FROM internal.trace_verdicts WHERE NOT set_aside
         ORDER BY started_at DESC NULLS LAST, trace_id"""):
         subject = _Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
-        subjects.setdefault(subject.key, subject)
-        runs[subject.key].setdefault(run, []).append(trace_id)
-    return {key: (subjects[key], [results[each] for each in next(iter(runs[key].values()))]) for key in subjects}
+        if run is None or latest_runs.setdefault(subject.key, run) == run:
+            current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
+    return current
 
 
 def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
@@ -168,6 +177,7 @@ def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
         trace_id=subject.trace_id,
         verdict=max((trace.verdict for trace in traces), key=_WORST_LAST.index),
         violations=sorted({violation_name(violation) for trace in traces for violation in trace.violations}),
+        unknown=sorted({rule for trace in traces for rule in trace.unknown}),
     )
 
 

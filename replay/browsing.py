@@ -11,7 +11,7 @@ from evaluators.case_table import load_cases
 from evaluators.definitions import SCORED_VIEWS, Rulebook, names_in
 from evaluators.engine import Engine
 from evaluators.labels import install_labels, read_labels
-from evaluators.profiles import load_profiles
+from evaluators.profiles import load_profiles, profile_named
 from replay.results import TraceResult
 from replay.scoring import score
 from tracestore import Store
@@ -63,12 +63,13 @@ def query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path
                 log.warning("%s", error)
         if "labels" in names:
             install_labels(snapshot, read_labels(project))
-        engine = Engine(snapshot, rulebook, load_profiles(project, rulebook))
+        profiles = load_profiles(project, rulebook)
+        engine = Engine(snapshot, rulebook, profiles)
         if names & _VERDICT_VIEWS.keys():
             engine.judge(profile=profile)
             for name, definition in _VERDICT_VIEWS.items():
                 snapshot.execute(f"CREATE VIEW {name} AS {definition}")
-        parameters = engine.profile(profile or "openagent")
+        parameters = profile_named(profile or "openagent", profiles)
         engine.build_views(sql, parameters)
         engine.build_views(listed, parameters, empty=True)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))

@@ -30,12 +30,16 @@ class Flip:
 
 @dataclass(frozen=True, slots=True)
 class TraceFlip:
-    """A trace whose own verdict changed though no rule's did, as by a new severity or a case that went stale."""
+    """A trace whose own verdict changed though no rule's did, as by a new severity or a case that went stale.
+
+    `violations` are the errors of the side that fails.
+    """
 
     trace_id: str
     case_path: str | None
     old: TraceVerdict
     new: TraceVerdict
+    violations: list[Violation]
     reason: str | None
     ok: bool
 

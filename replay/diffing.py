@@ -12,10 +12,11 @@ from evaluators.definitions import BEHAVIOR
 from evaluators.engine import Built, Engine
 from evaluators.impact import impact
 from evaluators.labels import install_labels, read_labels, unknown_rule_warnings
+from evaluators.profiles import profile_named
 from replay.arguments import StrPath, as_store, several
 from replay.differences import Diff, DiffSummary, RuleChange
 from replay.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
-from replay.versions import Version, Versions, naming
+from replay.versions import Version, Versions, borrowing_warnings, naming
 from tracestore import Store
 from tracestore.errors import InputError, suggest
 from tracestore.project import Project
@@ -60,6 +61,8 @@ def diff(
         names = set(before.evaluators.rulebook.rules), set(after.evaluators.rulebook.rules)
         for name in set(only) - names[0]:
             after.evaluators.rulebook.require(name, BEHAVIOR)
+        if profile is not None:
+            profile_named(profile, after.evaluators.profiles)
 
         changed_cases = [name for name, row in after.cases.rows.items() if row != before.cases.rows[name]]
         reach = impact(before.evaluators, after.evaluators, cases_differ=bool(changed_cases))
@@ -72,7 +75,7 @@ def diff(
         _Scoring(snapshot, before, after, only, profile, reach.same_views).run(reached, changed_cases)
 
         install_labels(snapshot, labels)
-        flips = read_flips(snapshot, changed_cases, fail_on)
+        flips = read_flips(snapshot, {name for name in changed_cases if _is_restated(name, before, after)}, fail_on)
         trace_flips = read_trace_flips(snapshot, flips, fail_on)
         changes = read_violation_changes(snapshot)
         rule_changes = _rule_changes(snapshot, reached, before, after)
@@ -92,6 +95,7 @@ def diff(
     errors = after.cases.errors
     warnings = [f"In {before.name}: {error}" for error in before.cases.errors if error not in errors]
     warnings += unknown_rule_warnings(labels, names[0] | names[1])
+    warnings += borrowing_warnings(old, new, project)
     ok = not errors and all(flip.ok for flip in flips) and all(flip.ok for flip in trace_flips)
     added, removed = sorted(names[1] - names[0]), sorted(names[0] - names[1])
     return Diff(
@@ -131,8 +135,10 @@ class _Scoring:
             self._score(first, whole=False)
         snapshot.execute(
             """CREATE TABLE internal.rescored AS FROM internal.unsettled UNION
-            SELECT trace_id FROM internal.selected WHERE case_path IN (SELECT unnest(?)) OR ? AND case_path NOTNULL""",
+            SELECT trace_id FROM internal.selected
+            WHERE case_path IN (SELECT unnest(?)) OR if(case_path IS NULL, ?, ?)""",
             changed_cases,
+            _idle_profiles(self.old) != _idle_profiles(self.new),
             BEHAVIOR in reached,
         )
         if snapshot.rows("FROM internal.rescored LIMIT 1"):
@@ -161,6 +167,16 @@ class _Scoring:
                 self.snapshot.execute(f"""
                     INSERT INTO internal.both_trace_verdicts
                     SELECT {is_new}, trace_id, verdict, reason FROM internal.trace_verdicts""")
+
+
+def _idle_profiles(version: Version) -> set[str]:
+    """Their traces are inconclusive, which no rule's verdict shows."""
+    return {name for name, profile in version.evaluators.profiles.items() if not profile.rules}
+
+
+def _is_restated(case: str, old: Version, new: Version) -> bool:
+    before, after = old.cases.rows[case], new.cases.rows[case]
+    return any(before.get(key) != after.get(key) for key in ("expected_violations", "should_fail"))
 
 
 def _rule_changes(snapshot: Snapshot, reached: set[str], old: Version, new: Version) -> list[RuleChange]:

@@ -72,24 +72,24 @@ def grade(
         install_labels(snapshot, labels)
         snapshot.execute("""
             CREATE TABLE internal.graded AS
-            SELECT *, verdict = 'violate' AS fired, label = 'violate' AS due
-            FROM internal.verdicts LEFT JOIN labels USING (trace_id, rule)""")
+            SELECT *, label = 'violate' AS due, is_right(label, types, found) AS is_right
+            FROM internal.verdicts LEFT JOIN internal.right_answers USING (trace_id, rule)
+            LEFT JOIN (
+                SELECT trace_id, rule, list(DISTINCT type) AS found, first(message ORDER BY seq, message) AS message
+                FROM internal.violations GROUP BY ALL
+            ) USING (trace_id, rule)""")
         counts = snapshot.rows(
             """
-            SELECT rule, count(trace_id), count(*) FILTER (verdict <> 'n/a'), count(*) FILTER (fired), count(label),
-                count(*) FILTER (fired AND due), count(*) FILTER (fired AND NOT due),
-                count(*) FILTER (NOT fired AND due), count(*) FILTER (NOT fired AND NOT due AND verdict <> 'unknown')
+            SELECT rule, count(trace_id), count(*) FILTER (verdict <> 'n/a'), count(found), count(label),
+                count(*) FILTER (due AND is_right), count(*) FILTER (NOT due AND NOT is_right),
+                count(*) FILTER (due AND NOT is_right), count(*) FILTER (NOT due AND is_right AND verdict <> 'unknown')
             FROM (SELECT unnest(?) AS rule) LEFT JOIN internal.graded USING (rule) GROUP BY rule ORDER BY rule""",
             names,
         )
         mistakes = snapshot.rows("""
             SELECT trace_id, case_path, rule, verdict, label, labelled_by, note, coalesce(message, why)
             FROM internal.graded JOIN internal.selected USING (trace_id)
-            LEFT JOIN (
-                SELECT trace_id, rule, first(message ORDER BY seq, message) AS message
-                FROM internal.violations GROUP BY ALL
-            ) USING (trace_id, rule)
-            WHERE fired <> due ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
+            WHERE NOT is_right ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
         [(unjudged, unstored)] = snapshot.rows(
             """
             SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM internal.selected)),

@@ -103,7 +103,7 @@ class Summary:
 class BaselineChange:
     """An entry that differs. `old` is None if it is new, and `new` if it has gone.
 
-    `appeared` and `vanished` name violations. `trace_id` is set for an entry with no case.
+    `appeared` and `vanished` name violations, or `unknown RULE`. `trace_id` is set for an entry with no case.
     """
 
     case_path: str | None
@@ -121,11 +121,15 @@ class BaselineChange:
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
-    """`unselected` entries lie outside the selection, and were neither compared nor rewritten."""
+    """`unselected` entries lie outside the selection, and were neither compared nor rewritten.
+
+    `superseded` are the ids of traces that a later run or attempt has replaced.
+    """
 
     changes: list[BaselineChange]
     unchanged: int
     unselected: int
+    superseded: list[str]
     updated: bool
 
 

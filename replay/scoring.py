@@ -50,10 +50,14 @@ def evaluate(
     project, rules = Project.find(), several(rules)
     rulebook = Rulebook.load(project, [Path(folder) for folder in several(rules_dirs)])
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
-    gate = None if baseline is None else Gate(Path(baseline), rules, profile, update=update_baseline, strict=strict)
+    gate = (
+        None
+        if baseline is None
+        else Gate(Path(baseline), selection, rules, profile, update=update_baseline, strict=strict)
+    )
     with read_selected(as_store(store), selection, project, allow_empty=allow_empty) as (snapshot, _, undated):
         result = score(snapshot, project, rulebook, rules, profile, strict=strict, undated=undated, figures=figures)
-        return gate.apply(result, snapshot, selection, project) if gate else result
+        return gate.apply(result, snapshot, project) if gate else result
 
 
 def score(

@@ -59,6 +59,11 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
             begun += [Side(kind, value, set(ids)) for value, ids in snapshot.rows(query, name)]
     if whole or begun:
         return whole or begun
+    if "commit" in kinds and (commit := commit_of(project.workdir, name)):
+        cause = f"No selected trace was recorded at {name} ({commit[:7]})."
+        raise InputError(
+            cause, '`trace sql "select distinct git_commit from traces"` lists the commits that have some.'
+        )
     columns = ", ".join(_KINDS[kind] for kind in kinds if kind != "trace" or len(kinds) == 1)
     known = snapshot.rows(f"SELECT DISTINCT unnest([{columns}]) FROM internal.selected")
     cause = f"'{name}' is no {' or '.join(kinds)} among the selected traces."

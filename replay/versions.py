@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evaluators.case_table import CaseTable, read_cases
-from evaluators.definitions import BUILT_IN, Rulebook, holds_rules
+from evaluators.definitions import BUILT_IN, Rulebook, files_in, holds_rules
 from evaluators.impact import Evaluators
 from evaluators.profiles import load_profiles
 from replay.arguments import StrPath
 from tracestore.errors import InputError, TraceError
-from tracestore.git import commit_of, top_of
+from tracestore.git import commit_of, git, top_of
 from tracestore.gittree import export
 from tracestore.project import Project
 from tracestore.yamlfile import YAML
 
 WORKING_TREE = "working tree"
-_EVALUATORS = "evaluators"
+_MARK = "verdicts.sql"
 _SUFFIXES = (".sql", *YAML)
 
 
@@ -39,6 +39,7 @@ class Versions:
     def __init__(self, project: Project, rules_dirs: Sequence[Path], case_paths: list[str], scratch: Path) -> None:
         self._project, self._rules_dirs, self._case_paths, self._scratch = project, rules_dirs, case_paths, scratch
         self._top = top_of(project.root)
+        self._own_built_in = _own_built_in(project.root, self._top)
         self._cases: dict[tuple[Path, frozenset[str]], CaseTable] = {}
 
     def load(self, given: StrPath | None) -> Version:
@@ -60,14 +61,15 @@ class Versions:
         if not self._top:
             cause = f"'{name}' is no folder, and {self._project.root} is in no git repository that git can read."
             raise InputError(cause, "Name a folder of rules, or two: trace diff OLD NEW")
-        remedy = "Commit the rules first." if name == "HEAD" else "Check its spelling, or fetch it."
+        remedy = "Check its spelling, or fetch it. Two versions are two arguments, and a trace follows --trace."
+        remedy = "Commit the rules first." if name == "HEAD" else remedy
         raise InputError(f"'{name}' is neither a folder nor a commit.", remedy)
 
     def _load_commit(self, name: str, commit: str, top: Path) -> Version:
         copy, root = self._scratch / commit, self._project.root
         if not copy.exists():
             cases = {root / file for case in self._case_paths for file in (case, case.rpartition("#")[0]) if file}
-            folders = root / "evals", root / _EVALUATORS, top / _EVALUATORS, *map(Path.resolve, self._rules_dirs)
+            folders = root / "evals", self._own_built_in, *map(Path.resolve, self._rules_dirs)
             # A case's config lies in the `evals` that it does, if any.
             homes = (parent for case in cases for parent in case.parents if parent.name == "evals")
             named = _below(top, cases)
@@ -86,11 +88,22 @@ class Versions:
             # Agents are what is judged, not what judges, so every version knows them by today's names.
             settings = Project.at(root).settings.model_copy(update={"project": str(self._project.workdir)})
             project = Project(root, settings)
-            rulebook = Rulebook.load(project, rules_dirs, _built_in(root, copy or self._top))
+            home = Path(os.path.normpath(root / os.path.relpath(self._own_built_in, self._project.root)))
+            rulebook = Rulebook.load(project, rules_dirs, home if os.path.isfile(home / _MARK) else BUILT_IN)
             key = root, frozenset(rulebook.rules)
             if key not in self._cases:
                 self._cases[key] = read_cases(self._case_paths, project, rulebook)
             return Version(name, Evaluators(rulebook, load_profiles(project, rulebook)), self._cases[key], root, copy)
+
+
+def borrowing_warnings(old: StrPath, new: StrPath | None, project: Project) -> Iterator[str]:
+    """Whoever sets a folder against `evals/rules` takes it for a whole copy, but it only lies on top."""
+    own = project.evals / "rules"
+    for folder, other in ((old, new), (new, old)):
+        if folder and other and Path(other).resolve() == own.resolve() and holds_rules(Path(folder)):
+            for file in files_in(own, (".sql",)):
+                if not Path(folder, file.name).exists():
+                    yield f"{folder} has no {file.name}, so both versions use the one in evals/rules."
 
 
 @contextmanager
@@ -105,10 +118,13 @@ def naming(name: str, copy: Path | None) -> Iterator[None]:
         raise type(error)(cause, error.remedy) from error
 
 
-def _built_in(root: Path, top: Path | None) -> Path:
-    """A repository that holds tracestore itself has its own built-in rules."""
-    homes = (folder / _EVALUATORS for folder in (root, top) if folder and root.is_relative_to(folder))
-    return next((home for home in homes if (home / "verdicts.sql").is_file() and holds_rules(home / "rules")), BUILT_IN)
+def _own_built_in(root: Path, top: Path | None) -> Path:
+    """Where the repository would hold tracestore's own rules, as its source or a vendored copy does."""
+    tracked = git(top, "ls-files", "-z", "--", f"*{BUILT_IN.name}/{_MARK}") if top else None
+    homes = [(top / file).parent for file in (tracked or "").split("\0") if top and file]
+    if top and BUILT_IN.is_relative_to(top) and not homes:  # in a submodule, or installed in the project's folder
+        return BUILT_IN
+    return min(homes, key=lambda home: (home != BUILT_IN, len(home.parts)), default=root / BUILT_IN.name)
 
 
 def _below(top: Path, paths: Iterable[Path]) -> set[str]:

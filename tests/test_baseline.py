@@ -50,7 +50,11 @@ def test_known_failures_pass_and_survive_a_new_recording(trace, baseline):
 """
     assert baseline.read_text() == text
     record(trace, 2, good=["pwd"], bad=["ls", "rm b"])
-    assert trace(*GATE) == (0, "6 traces: 3 passed, 3 failed. Baseline: 3 unchanged\n", "")
+    assert trace(*GATE) == (
+        0,
+        "6 traces: 3 passed, 3 failed. Baseline: 3 unchanged (2 earlier traces not compared)\n",
+        "",
+    )
     trace(*GATE, "--update-baseline")
     assert baseline.read_text() == text
     assert [file["path"] for file in trace.json("validate")["files"]] == ["evals/bad.yaml", "evals/good.yaml"]
@@ -69,6 +73,19 @@ def test_a_change_either_way_fails_until_it_is_accepted(trace):
 def test_a_new_violation_under_the_same_verdict_fails(trace):
     trace.write("evals/rules/careful.sql", forbids("rm").replace("seq,", "seq, 'other' AS type,"))
     assert changes(trace, "loose") == (False, [("loose", "fail", "fail")])
+
+
+def test_a_rule_that_goes_blind_fails(trace):
+    trace.write(
+        "evals/rules/careful.sql",
+        forbids("rm").replace("seq,", "'error' AS severity,") + " UNION ALL SELECT 'good-1-0', 'unknown', ''",
+    )
+    assert "+ unknown careful" in trace(*GATE).out
+
+
+def test_no_imported_trace_replaces_another(trace):
+    trace.store_written(written("undated", bash("rm a"), model="p/m"), case="evals/good.yaml")
+    assert changes(trace) == (False, [("evals/good.yaml", "pass", "fail")])
 
 
 def test_a_new_entry_fails_if_its_trace_does_or_under_strict(trace):
@@ -103,6 +120,7 @@ def test_a_run_of_some_cases_leaves_the_others_alone(trace):
         (["evaluate", "--baseline", "nowhere.json"], "Write it with --update-baseline"),
         (["evaluate", "--baseline", "evals/good.yaml", "--update-baseline"], "is not a baseline"),
         (["evaluate", "--baseline", FILE, "--update-baseline"], "was made with --rule careful"),
+        ([*GATE, "--output", FILE], "must not replace"),
     ],
 )
 def test_a_wrong_file_is_refused_and_kept(trace, arguments, said):
@@ -116,6 +134,7 @@ def test_a_conflict_is_mended_by_an_update_but_a_newer_version_is_not(trace, bas
     text = baseline.read_text()
     baseline.write_text(text.replace('    {"trace_id', '<<<<<<< HEAD\n    {"trace_id'))
     assert "not valid JSON: expected value at line 7" in trace(*GATE).err
+    assert trace(*GATE, "--update-baseline", "--case", "good.yaml").status == 2
     trace(*GATE, "--update-baseline")
     assert baseline.read_text() == text
     baseline.write_text(text.replace('baseline": 1', 'baseline": 2'))

@@ -145,6 +145,7 @@ def test_a_new_severity_flips_whole_traces_and_a_new_wording_nothing(trace):
         ("both", "pass", "fail"),
         ("removes", "pass", "fail"),
     ]
+    assert [violation.message for violation in diff.trace_flips[0].violations] == ["rm a"]
     trace.write("reworded/careful.sql", forbids("rm").replace("args ->> 'command'", "'careless'"))
     assert trace("diff", "reworded").out.endswith("\n4 traces: no flip\n")
 
@@ -209,7 +210,25 @@ def test_what_a_case_expects_is_a_label_that_a_real_one_outranks(trace):
 def test_a_new_type_regresses_the_case_that_awaits_the_old_one(trace):
     add_case(trace, "typed", "rm a", **expects(True, violationType="careful"))
     trace.write("new/careful.sql", forbids("rm").replace("seq,", "seq, 'other' AS type,"))
-    assert flips(trace, ".", "new", keys=("trace_id", "rule", "effect")) == {("typed", "behavior", "regressed")}
+    trace.commit()
+    trace.write(
+        "evals/typed.yaml", {"prompt": "Go", "behavior": {"maxToolCalls": 9}, **expects(True, violationType="careful")}
+    )
+    assert flips(trace, "HEAD", "new", keys=("trace_id", "rule", "effect")) == {("typed", "behavior", "regressed")}
+    trace.write("silent/careful.sql", forbids("never"))
+    assert flips(trace, "silent", "new", "--trace", "typed", keys=("new", "effect")) == {("violate", None)}
+    assert [each["trace_id"] for each in trace.json("rules", "score", "--rules-dir", "new")["mistakes"]] == ["typed"]
+
+
+def test_removing_the_last_rule_leaves_traces_unjudged(trace):
+    trace.commit()
+    (trace.root / RULE).unlink()
+    assert [(flip.trace_id, flip.new) for flip in replay.diff(agent="lists").trace_flips] == [("lists", "inconclusive")]
+
+
+def test_a_folder_that_borrows_from_the_projects_rules_is_warned_of(trace):
+    trace.write("copy/other.sql", forbids("never"))
+    assert "copy has no careful.sql" in trace("diff", "copy", "evals/rules").err
 
 
 def test_cases_are_versioned_too(trace):
@@ -234,14 +253,14 @@ def test_cases_are_versioned_too(trace):
 
 
 def test_a_repository_that_holds_the_built_in_rules_has_them_versioned(trace):
-    shutil.copytree(ROOT / "evaluators", trace.root / "evaluators", ignore=shutil.ignore_patterns("*.py*"))
+    shutil.copytree(ROOT / "evaluators", trace.root / "vendor/evaluators", ignore=shutil.ignore_patterns("*.py*"))
     trace.write("evals/trace.yaml", "")
     trace.store_written(written("unread", write("a.ts")))
     trace.commit()
-    view = trace.root / "evaluators/views/changes.sql"
+    view = trace.root / "vendor/evaluators/views/changes.sql"
     view.write_text(view.read_text().replace("ELSE 'code'", "ELSE 'scratch'"))
     assert flips(trace, "--rule", "context-loading") == {("unread", "context-loading", "violate", "n/a")}
-    trace.write("evaluators/macros.sql", f"COPY (SELECT 1) TO '{trace.files()[0]}'")
+    trace.write("vendor/evaluators/macros.sql", f"COPY (SELECT 1) TO '{trace.files()[0]}'")
     assert "Expected CREATE MACRO" in trace("diff").err
 
 
@@ -281,6 +300,7 @@ def test_the_new_version_cannot_lean_on_what_only_the_old_one_has(trace):
         (["traces"], "There is no rule in traces"),
         (["HEAD"], "HEAD:evals/rules/careful.sql: "),
         ([".", "--rule", "carefull"], "Did you mean 'careful'?"),
+        ([".", "--profile", "genral"], "Did you mean 'general'?"),
         ([".", "--agent", "nobody"], "None of the 4 traces is selected"),
     ],
 )

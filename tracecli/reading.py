@@ -29,14 +29,14 @@ def evaluate(
         bool,
         Option(
             "--strict",
-            help="Also exit 1 for any inconclusive trace, a changed agent prompt, or an entry that the baseline lacks.",
+            help="Also exit 1 for any inconclusive trace or changed agent prompt; with a baseline, for any new entry.",
         ),
     ] = False,
     allow_empty: options.AllowEmpty = False,
     baseline: Annotated[
         Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this snapshot.")
     ] = None,
-    update_baseline: Annotated[bool, Option("--update-baseline", help="Write that snapshot afresh.")] = False,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Accept what differs.")] = False,
     everything: options.Everything = False,
     by: Annotated[
         Literal["trace", "agent", "model"] | None,

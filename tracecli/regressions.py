@@ -58,7 +58,7 @@ def label(
     rule: Annotated[str | None, Argument(metavar="RULE", help="The rule.")] = None,
     answer: Annotated[
         Literal["pass", "violate"] | None,
-        Argument(metavar="pass|violate", help="The right answer. Without it, labels are listed."),
+        Argument(metavar="ANSWER", help="The right answer. Without it, labels are listed."),
     ] = None,
     note: Annotated[str | None, Option("--note", metavar="TEXT", help="Why that is right.")] = None,
     remove: Annotated[bool, Option("--remove", help="Remove the label.")] = False,

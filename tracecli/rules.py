@@ -112,7 +112,7 @@ def capture(
     rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
     answer: Annotated[
         Literal["pass", "violate"] | None,
-        Argument(metavar="pass|violate", help="The right answer. Default: the label, else what the rule says."),
+        Argument(metavar="ANSWER", help="The right answer. Default: the label, else what the rule says."),
     ] = None,
     name: Annotated[str | None, Option("--id", metavar="NAME", help="The example's id. Default: the trace's.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the example, and save nothing.")] = False,

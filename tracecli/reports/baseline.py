@@ -8,7 +8,7 @@ from replay.results import violation_name
 from tracecli.reports import wording
 from tracecli.reports.evaluation import EvaluationReport, trace_check
 from tracecli.reports.report import Check
-from tracecli.terminal import paint
+from tracecli.terminal import count, paint
 
 
 class BaselineReport(EvaluationReport):
@@ -23,7 +23,8 @@ class BaselineReport(EvaluationReport):
         counts = {kind: kinds.count(kind) for kind in ("changed", "new", "gone")}
         counts |= {"not selected": baseline.unselected}
         parts = [f"{baseline.unchanged:,} unchanged", *(f"{n:,} {kind}" for kind, n in counts.items() if n)]
-        return f"{super().total()}. Baseline{' updated' * baseline.updated}: {', '.join(parts)}"
+        earlier = f" ({count(len(baseline.superseded), 'earlier trace')} not compared)" if baseline.superseded else ""
+        return f"{super().total()}. Baseline{' updated' * baseline.updated}: {', '.join(parts)}{earlier}"
 
     def body(self) -> Iterator[str]:
         changes = self._baseline.changes
@@ -37,6 +38,7 @@ class BaselineReport(EvaluationReport):
         """With a last column that says how it differs, and a row for each entry that has gone."""
         columns, rows = super().rows()
         kinds = {trace_id: _kind(change) for change in self._baseline.changes for trace_id in change.trace_ids}
+        kinds |= dict.fromkeys(self._baseline.superseded, "superseded")
         gone = (
             [change.trace_id, change.case_path, change.agent, change.model, None, change.ok]
             for change in self._baseline.changes
@@ -51,8 +53,9 @@ class BaselineReport(EvaluationReport):
         """A failure that the baseline knows is skipped."""
         yield from map(self._check, self._baseline.changes)
         changed = {trace_id for change in self._baseline.changes for trace_id in change.trace_ids}
+        left_out = changed | set(self._baseline.superseded)
         for trace in self._evaluation.traces:
-            if trace.trace_id not in changed:
+            if trace.trace_id not in left_out:
                 yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")
 
     def _check(self, change: BaselineChange) -> Check:
@@ -61,7 +64,7 @@ class BaselineReport(EvaluationReport):
         worst = next((trace for trace in traces if trace.verdict == change.new), None)
         details = [
             *([_verdicts(change, worst.reason if worst else None)] if change.old != change.new else []),
-            *(f"+ {wording.evidence(found[name])}" for name in change.appeared),
+            *(f"+ {wording.evidence(found[name]) if name in found else name}" for name in change.appeared),
             *(f"- {name}" for name in change.vanished),
             *([f"trace show {worst.trace_id}"] if worst and change.case_path else []),
         ]

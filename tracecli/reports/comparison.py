@@ -82,7 +82,7 @@ def _urgency(case: Pairing) -> tuple[int, bool]:
 
 
 def _name(case: Pairing) -> str:
-    return case.case_path or (f'"{shorten(case.prompt, _LONGEST_PROMPT)}"' if case.prompt else "no case")
+    return case.case_path or (f'"{shorten(case.prompt, _LONGEST_PROMPT)}"' if case.prompt else "these traces")
 
 
 def _spent(*sides: Tally | Total | None) -> Iterator[object]:
@@ -105,7 +105,7 @@ def _check(case: Pairing) -> Check:
         ]
     label, name = _LABELS.get(case.change, case.change), wording.side(case.agent, case.model)
     return Check(
-        statuses.get(case.change, "skip"), label, _name(case), name, details, wording.case_file(case.case_path)
+        statuses.get(case.change, "known"), label, _name(case), name, details, wording.case_file(case.case_path)
     )
 
 

@@ -56,11 +56,10 @@ class DiffReport(Report):
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
         """A whole trace's flip has no rule."""
-        diff = self._diff
-        rows: list[list[Any]] = [
-            [*(getattr(flip, name) for name in _CSV_COLUMNS[:-1]), "\n".join(_evidence(flip))] for flip in diff.flips
-        ]
-        rows += ([f.trace_id, f.case_path, None, f.old, f.new, None, None, None, f.reason] for f in diff.trace_flips)
+        flips: list[Flip | TraceFlip] = [*self._diff.flips, *self._diff.trace_flips]
+        rows = (
+            [*(getattr(flip, name, None) for name in _CSV_COLUMNS[:-1]), "\n".join(_evidence(flip))] for flip in flips
+        )
         return _CSV_COLUMNS, rows
 
     def checks(self) -> Iterator[Check]:
@@ -97,6 +96,8 @@ def _flip_check(flip: Flip) -> Check:
     status: Status = "fail" if not flip.ok else "good" if flip.effect == "fixed" else "warn"
     name = wording.trace_name(flip.trace_id, flip.case_path)
     details = [wording.right_answer(flip.label, flip.labelled_by, flip.note)] if flip.label else []
+    if (flip.rule, flip.labelled_by) == ("behavior", "case"):  # its violations say what the case expects
+        details = []
     details += _evidence(flip)
     group = f"{flip.rule}: {flip.old} → {flip.new}"
     return Check(status, flip.effect or "flipped", group, name, details, wording.case_file(flip.case_path))
@@ -104,7 +105,7 @@ def _flip_check(flip: Flip) -> Check:
 
 def _trace_check(flip: TraceFlip) -> Check:
     name = wording.trace_name(flip.trace_id, flip.case_path)
-    details = [shorten(flip.reason, wording.LONGEST_MESSAGE)] if flip.reason else []
+    details = _evidence(flip)
     group = f"whole trace: {flip.old} → {flip.new}"
     return Check("warn" if flip.ok else "fail", "flipped", group, name, details, wording.case_file(flip.case_path))
 
@@ -119,7 +120,8 @@ def _listed(flip: Flip | TraceFlip, check: Check) -> Check:
     return replace(check, status=status, group=flip.trace_id, name=flip.case_path or "")
 
 
-def _evidence(flip: Flip) -> list[str]:
-    when = "now" if flip.new == "violate" else "was"
+def _evidence(flip: Flip | TraceFlip) -> list[str]:
+    when = "now" if flip.new in ("violate", "fail") else "was"
     lines = [f"{when} {wording.evidence(violation)}" for violation in flip.violations]
-    return lines + ([f"unknown: {shorten(flip.reason, wording.LONGEST_MESSAGE)}"] if flip.reason else [])
+    reason = f"unknown: {flip.reason}" if flip.reason and isinstance(flip, Flip) else flip.reason
+    return [shorten(reason, wording.LONGEST_MESSAGE), *lines] if reason else lines

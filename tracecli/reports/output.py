@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from evaluators.labels import LABELS_FILE
 from replay import Evaluation
 from tracecli import tables, terminal
 from tracecli.reports.baseline import BaselineReport
@@ -16,6 +17,7 @@ from tracecli.reports.junit import junit
 from tracecli.reports.report import Report
 from tracecli.terminal import count
 from tracestore import Store
+from tracestore.cases.discovery import is_baseline
 from tracestore.errors import InputError
 
 _MOST_WARNINGS = 5
@@ -29,8 +31,8 @@ class Destination:
 
     @classmethod
     def of(cls, style: str | None, file: Path | None) -> Self:
-        if file and (file.is_dir() or file.suffix == ".parquet"):
-            raise InputError(f"A report cannot replace {file}.", "Name another file with --output.")
+        if file:
+            _require_replaceable(file)
         return cls(style or _BY_SUFFIX.get(file.suffix.lower() if file else "", "text"), file)
 
     def deliver(self, report: Report) -> int:
@@ -62,6 +64,7 @@ class Destination:
         if not self.file:
             terminal.emit(lines, commands=self.style == "github")
             return
+        _require_replaceable(self.file)  # it may have become a baseline since
         with redirect_stdout(io.StringIO()) as text:
             terminal.emit(lines, commands=self.style == "github")
         try:
@@ -84,3 +87,8 @@ class Destination:
             case "github":
                 return annotations(report)
         return report.text()
+
+
+def _require_replaceable(file: Path) -> None:
+    if file.is_dir() or file.suffix == ".parquet" or file.name == Path(LABELS_FILE).name or is_baseline(file):
+        raise InputError(f"A report must not replace {file}.", "Name another file with --output.")

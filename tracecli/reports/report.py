@@ -32,8 +32,8 @@ class Result(Protocol):
 class Check:
     """A test case to JUnit, an annotation to GitHub and an item in Markdown. All of its text is plain.
 
-    Only a `fail` fails. A `pass` and a `known` failure are not worth a mention. `label` is our own word for it, and
-    `file` is from the root.
+    Only a `fail` fails. A `pass` is not worth a mention, and what is `known` is only skipped. `label` is our own word
+    for it, and `file` is from the root.
     """
 
     status: Status

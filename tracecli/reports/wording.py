@@ -41,7 +41,7 @@ def unknowns(result: TraceResult) -> Iterator[str]:
 
 def right_answer(label: str, labelled_by: str | None, note: str | None) -> str:
     if labelled_by == "case":
-        return f"its case expects {'a' if label == 'violate' else 'no'} violation"
+        return f"its case expects {'a' if label == 'violate' else 'no'} violation {note or ''}".rstrip()
     return f"labelled {label}{f': {shorten(note, LONGEST_MESSAGE)}' if note else ''}"
 
 

@@ -26,7 +26,7 @@ def is_baseline(path: Path) -> bool:
     if not path.is_file():
         return False
     with open_log(path) as stream:
-        return (head := stream.read(64)).lstrip().startswith("{") and f'"{BASELINE_KEY}"' in head + stream.read()
+        return (head := stream.read(64)).lstrip().startswith("{") and f'"{BASELINE_KEY}":' in head + stream.read()
 
 
 def _files_in(folder: Path, project: Project) -> Iterator[Path]:
