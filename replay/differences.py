@@ -58,11 +58,12 @@ class ViolationChange:
 class RuleChange:
     """A rule that the change can reach, with how many traces violate it in each version.
 
-    `file` is its path from the root, if the new version has it there.
+    One that is `affected` has the same file, but its views, phrases or settings may differ. `file` is its path from
+    the root, if the new version has it there.
     """
 
     rule: str
-    change: Literal["added", "removed", "changed"]
+    change: Literal["added", "removed", "changed", "affected"]
     file: str | None
     old_violating: int
     new_violating: int

@@ -131,16 +131,20 @@ class _Scoring:
         The first answers stand, since a rule that mixes up traces may be right on a few and wrong on all.
         """
         snapshot, first = self.snapshot, reached - {BEHAVIOR}
-        if first:
-            self._score(first, whole=False)
         snapshot.execute(
-            """CREATE TABLE internal.rescored AS FROM internal.unsettled UNION
-            SELECT trace_id FROM internal.selected
+            """CREATE TABLE internal.rescored AS SELECT trace_id FROM internal.selected
             WHERE case_path IN (SELECT unnest(?)) OR if(case_path IS NULL, ?, ?)""",
             changed_cases,
             _idle_profiles(self.old) != _idle_profiles(self.new),
             BEHAVIOR in reached,
         )
+        most = "SELECT 1 FROM internal.rescored HAVING 2 * count(*) > (SELECT count(*) FROM internal.selected)"
+        if snapshot.rows(most):
+            self._score(set(), whole=True)
+            return
+        if first:
+            self._score(first, whole=False)
+            snapshot.execute("INSERT INTO internal.rescored FROM internal.unsettled")
         if snapshot.rows("FROM internal.rescored LIMIT 1"):
             with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
                 self._score(first, whole=True)
@@ -185,7 +189,7 @@ def _rule_changes(snapshot: Snapshot, reached: set[str], old: Version, new: Vers
     changes = []
     for name in sorted(reached):
         before, after = old.evaluators.rulebook.rules.get(name), new.evaluators.rulebook.rules.get(name)
-        change: Literal["added", "removed", "changed"] = "changed"
+        change: Literal["added", "removed", "changed", "affected"] = "affected" if before == after else "changed"
         if bool(before) != bool(after):
             change = "added" if after else "removed"
         path = after.path.absolute() if after else None

@@ -38,7 +38,8 @@ class DiffReport(Report):
 
     def body(self) -> Iterator[str]:
         diff = self._diff
-        yield paint(safe(f"{diff.old} → {diff.new}{'' if diff.rules else ': the same rules'}"), "dim")
+        same = not (diff.rules or diff.flips or diff.trace_flips)
+        yield paint(safe(f"{diff.old} → {diff.new}{': the same rules' * same}"), "dim")
         for (rule, old, new), group in groupby(diff.flips, lambda flip: (flip.rule, flip.old, flip.new)):
             flips = sorted(group, key=lambda flip: (flip.effect != "regressed", flip.effect == "fixed"))
             yield from self._section(f"{rule}: {old} → {new}", [_listed(flip, _flip_check(flip)) for flip in flips])
