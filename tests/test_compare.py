@@ -56,7 +56,8 @@ BETTER  evals/better.yaml
         "",
     )
     assert trace("compare", "first", "second", "--latest").status == 0
-    assert trace("compare", "first", "second", "--fail-on", "never").status == 0
+    done = trace("compare", "first", "second", "--fail-on", "never", "--all")
+    assert (done.status, "\nONLY IN A  evals/old.yaml\n" in done.out) == (0, True)
 
 
 def test_a_side_is_a_commit_a_model_an_agent_or_a_variant_and_like_meets_like(trace):

@@ -12,7 +12,7 @@ from tracecli.terminal import paint, safe
 MOST_LISTED = 25
 _MOST_DETAILS = 5
 _MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
-_STYLES = {"pass": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
+_STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
 
 Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
 
