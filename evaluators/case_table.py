@@ -1,6 +1,5 @@
 """The cases of the selected traces, as they are now, in a form that SQL can join."""
 
-import json
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, is_dataclass, replace
@@ -87,8 +86,7 @@ def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
     """Make `internal.cases`, a row for each case, and the view `cases`, one for each trace that its case can judge."""
     rows = [row | {"case_path": name} for name, row in table.rows.items()]
     columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Demands)
-    query = f"SELECT unnest(from_json(?, '{json.dumps([columns])}'), max_depth := 2)"
-    snapshot.execute(f"CREATE OR REPLACE TABLE internal.cases AS {query}", json.dumps(rows))
+    snapshot.make_table("internal.cases", columns, rows)
     # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
     snapshot.execute("""
         CREATE OR REPLACE VIEW cases AS

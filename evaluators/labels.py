@@ -80,11 +80,8 @@ def unknown_rule_warnings(labels: Iterable[Label], rules: Collection[str]) -> li
 
 def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
     """Make what `labels.sql` does, over the view `cases`."""
-    structure = json.dumps([dict.fromkeys(Label.model_fields, "VARCHAR")])
-    snapshot.execute(
-        f"CREATE OR REPLACE TABLE internal.labels AS SELECT unnest(from_json(?, '{structure}'), max_depth := 2)",
-        json.dumps([label.model_dump() for label in labels]),
-    )
+    columns = dict.fromkeys(Label.model_fields, "VARCHAR")
+    snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
     snapshot.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
 
 

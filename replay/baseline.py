@@ -24,7 +24,8 @@ log = logging.getLogger(__name__)
 
 _VERSION = 1
 _WORST_LAST: tuple[TraceVerdict, ...] = ("pass", "inconclusive", "fail")
-_SUBJECT = "case_path, trace_agent, trace_model, prompt_variant, trace_id"
+_COLUMNS = ("case_path", "trace_agent", "trace_model", "prompt_variant", "trace_id")
+_SUBJECT = ", ".join(_COLUMNS)
 _REWRITE = "Write it afresh with --update-baseline, and no option that selects traces."
 
 
@@ -187,12 +188,8 @@ def _gone(
     """Those that the selection asks for, and that the store has no trace of."""
     if selection.ids:
         return set()
-    snapshot.execute(
-        f"""CREATE TABLE internal.missing AS FROM (
-            SELECT facts[1], facts[2], facts[3], facts[4], facts[5]
-            FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS facts)) AS subjects({_SUBJECT})""",
-        json.dumps(list(missing)),
-    )
+    rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in missing)
+    snapshot.make_table("internal.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
     for condition, parameters in naming_conditions(selection, project):
         snapshot.execute(f"DELETE FROM internal.missing WHERE ({condition}) IS NOT TRUE", *parameters)
     asked = {_Subject(*row).key for row in snapshot.rows("FROM internal.missing")}

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -55,18 +55,19 @@ def query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path
     bracketed = subquery(sql)
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
-    listed = " ".join([*rulebook.views, *SCORED_VIEWS]) if _LISTS_TABLES.search(sql) else ""
-    names = names_in(f"{sql}\n{listed}").union(*(view.names for view in rulebook.views_used_by(f"{sql}\n{listed}")))
+    listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
+    named = names_in(sql).union(*(view.names for view in rulebook.views_used_by(sql)))
     with read(store) as snapshot:
-        if names & {"cases", *SCORED_VIEWS}:
+        if listed or named & {"cases", *SCORED_VIEWS}:
             for error in load_cases(snapshot, project, rulebook).errors:
                 log.warning("%s", error)
-        if "labels" in names:
+        if listed or "labels" in named:
             install_labels(snapshot, read_labels(project))
         profiles = load_profiles(project, rulebook)
         engine = Engine(snapshot, rulebook, profiles)
-        if names & _VERDICT_VIEWS.keys():
-            engine.judge(profile=profile)
+        if (needs_rows := named & _VERDICT_VIEWS.keys()) or listed:
+            with nullcontext() if needs_rows else snapshot.narrowed("false"):  # a listing needs only their columns
+                engine.judge(profile=profile)
             for name, definition in _VERDICT_VIEWS.items():
                 snapshot.execute(f"CREATE VIEW {name} AS {definition}")
         parameters = profile_named(profile or "openagent", profiles)

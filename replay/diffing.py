@@ -42,7 +42,7 @@ def diff(
     profile: str | None = None,
     rules_dirs: Sequence[StrPath] = (),
     allow_empty: bool = False,
-    fail_on: Literal["flip", "regression", "never"] = "flip",
+    fail_on: FailOn = "flip",
 ) -> Diff:
     """What `trace diff` does, in the project around the current folder. With no `new`, that is the working tree."""
     if fail_on not in get_args(FailOn):

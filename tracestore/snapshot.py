@@ -1,10 +1,11 @@
 """A store at one moment, as DuckDB views that can reach its files and nothing else."""
 
 import glob
+import json
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from importlib.resources import files as package_files
 from pathlib import Path
@@ -58,6 +59,11 @@ class Snapshot:
         """The column names, and rows that must be used up before the next query."""
         self.execute(sql, *parameters)
         return [column[0] for column in self._connection.description], self._fetch()
+
+    def make_table(self, table: str, columns: dict[str, Any], rows: Iterable[dict[str, Any]]) -> None:
+        """Make `table` of `rows`. `columns` are its types as DuckDB's `from_json` wants them."""
+        query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
+        self.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", json.dumps(list(rows)))
 
     def focus(self, condition: str = "true", *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
