@@ -51,7 +51,12 @@ def capture(
     with read_selected(store, Selection(ids=[prefix]), project) as (snapshot, _, _):
         [result] = score(snapshot, project, rulebook, [rule], figures=False).traces
         install_labels(snapshot, read_labels(project))
-        labels = snapshot.rows("SELECT label, note FROM labels WHERE rule = ?", rule)
+        # A case that forbids one type does not say that the rule passes.
+        labels = snapshot.rows(
+            """SELECT label, if(labelled_by = 'label', note, NULL) FROM internal.right_answers
+            WHERE rule = ? AND (label = 'violate' OR len(types) = 0)""",
+            rule,
+        )
         [facts], events = snapshot.records("FROM traces"), snapshot.records("FROM events ORDER BY seq")
     label, note = labels[0] if labels else (None, None)
     found = result.rules.get(rule, "n/a")

@@ -163,6 +163,15 @@ def test_a_false_alarm_keeps_all_that_led_to_it_and_fails_until_the_rule_is_mend
     assert trace("rules", "test", "careful").status == 0
 
 
+@pytest.mark.parametrize(("awaited", "kind"), [(False, "other"), (True, "careful")])
+def test_a_type_that_a_case_names_gives_no_wrong_answer_and_no_note(labelled, awaited, kind):
+    expected = {"rule": "careful", "shouldViolate": awaited, "violationType": kind}
+    labelled.write("evals/typed.yaml", {"prompt": "Go", "expectedViolations": [expected]})
+    labelled.store_written(written("typed", bash("rm a")), case="evals/typed.yaml")
+    [example] = yaml.safe_load(labelled("rules", "capture", "typed", "careful", "--dry-run").out)
+    assert (example["expect"], example.get("note")) == ({"careful": "violate"}, None)
+
+
 def test_what_an_example_cannot_show_is_not_captured(labelled):
     labelled.write("evals/rules/recorded.sql", "SELECT trace_id FROM traces WHERE recorded")
     labelled.store_written(written("live"), recorded=True)
