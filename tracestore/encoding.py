@@ -1,13 +1,14 @@
-"""Traces as Arrow tables."""
+"""Traces as Arrow tables, and back."""
 
 import json
 from collections.abc import Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from tracestore import schema
-from tracestore.events import Trace
+from tracestore.events import Command, Event, FileEffect, Json, Redirect, Trace
 from tracestore.revisions import Revision
 
 _STRING = pa.string()
@@ -35,27 +36,54 @@ _ARROW_TYPES = {
 }
 ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in schema.COLUMNS})
 
+_JSON_COLUMNS = ("args", "extra")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def to_table(revisions: Sequence[tuple[Trace, Revision]]) -> pa.Table:
-    """One row for each event, with the facts of its trace. The file that takes the table fills in `file_id`."""
-    traces = [trace for trace, _ in revisions]
-    events = [event for trace in traces for event in trace.events]
-    per_event = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
-    for name in ("args", "extra"):
-        per_event[name] = [None if value is None else _compact_json(value) for value in per_event[name]]
+class Share(NamedTuple):
+    """The rows that one trace has in a table."""
 
-    per_trace = {c.name: list(map(attrgetter(c.name), traces)) for c in (schema.TRACE_ID, *schema.TRACE_COLUMNS)}
-    per_trace["revision"] = [str(revision) for _, revision in revisions]
-    per_trace["event_count"] = [len(trace.events) for trace in traces]
-    per_trace["file_id"] = [None] * len(traces)
-    owner = pa.array([number for number, trace in enumerate(traces) for _ in trace.events], pa.int32())
+    trace: Trace
+    revision: Revision
+    event_count: int
+    rows: int
 
+
+def event_columns(events: Sequence[Event]) -> pa.Table:
+    columns = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
+    for name in _JSON_COLUMNS:
+        columns[name] = [None if value is None else _compact_json(value) for value in columns[name]]
+    return pa.table({name: pa.array(values, ARROW_SCHEMA.field(name).type) for name, values in columns.items()})
+
+
+def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:
+    """Each event with the facts of its trace. The file that takes the table fills in `file_id`."""
+    traces = [share.trace for share in shares]
+    facts = {c.name: list(map(attrgetter(c.name), traces)) for c in (schema.TRACE_ID, *schema.TRACE_COLUMNS)}
+    facts["revision"] = [str(share.revision) for share in shares]
+    facts["event_count"] = [share.event_count for share in shares]
+    facts["file_id"] = [None] * len(shares)
+    owner = pa.array([number for number, share in enumerate(shares) for _ in range(share.rows)], pa.int32())
     columns = [
-        pa.array(per_event[field.name], field.type)
-        if field.name in per_event
-        else pa.array(per_trace[field.name], field.type).take(owner)
+        pa.array(facts[field.name], field.type).take(owner) if field.name in facts else events[field.name]
         for field in ARROW_SCHEMA
     ]
     return pa.Table.from_arrays(columns, schema=ARROW_SCHEMA)
+
+
+def from_rows(rows: Sequence[Json]) -> Trace:
+    """`rows` are those of one trace, in order."""
+    trace = Trace(**{column.name: rows[0][column.name] for column in (schema.TRACE_ID, *schema.TRACE_COLUMNS)})
+    for row in rows:
+        values = {column.name: row[column.name] for column in schema.EVENT_COLUMNS}
+        values |= {name: json.loads(row[name]) for name in _JSON_COLUMNS if row[name] is not None}
+        event = Event(**values)
+        event.files = row["files"] and [FileEffect(**effect) for effect in row["files"]]
+        event.commands = row["commands"] and list(map(_command, row["commands"]))
+        trace.events.append(event)
+    return trace
+
+
+def _command(row: Json) -> Command:
+    redirects = tuple(Redirect(**redirect) for redirect in row["redirects"])
+    return Command(**row)._replace(args=tuple(row["args"]), redirects=redirects)

@@ -1,16 +1,24 @@
 """A trace in memory, between a source and the store. `schema.py` says what each field means."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
-Kind = Literal["message", "reasoning", "tool_call", "permission", "model_call", "retry", "file", "error", "other"]
+Kind = Literal[
+    "message", "command", "reasoning", "tool_call", "permission", "model_call", "retry", "file", "error", "other"
+]
 Author = Literal["human", "agent", "parent", "system"]
 Status = Literal["ok", "error", "denied", "unfinished", "unknown"]
 Outcome = Literal["completed", "timeout", "error", "interrupted"]
-BlindSpot = Literal["permissions", "subagents", "file_contents"]
+BlindSpot = Literal["permissions", "subagents", "file_contents", "prompts", "content"]
 FileOp = Literal["read", "write", "delete", "keep"]
 Json = dict[str, Any]
+
+STATUSES: tuple[Status, ...] = get_args(Status)
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+BLIND_SPOTS: tuple[BlindSpot, ...] = get_args(BlindSpot)
+MID_TURN = "the log ends in the middle of a turn"
 
 
 class FileEffect(NamedTuple):
@@ -72,6 +80,10 @@ class Event:
     redactions: int = 0
     extra: Json | None = None
 
+    def size(self) -> int:
+        """Roughly, in characters, so that memory can be rationed."""
+        return 500 + len(self.text or "") + len(self.output or "") + len(str(self.args)) + len(str(self.extra))
+
 
 @dataclass(slots=True)
 class Trace:
@@ -99,6 +111,8 @@ class Trace:
     asked_subagent: str | None = None
     retried: bool = False
     prompt_variant: str | None = None
+    # What follows `events` in a trace that is too long for memory. The facts above are final once it is used up.
+    rest: Iterator[list[Event]] | None = None
 
     def append(self, event: Event, batch: int | None = None) -> Event:
         """Give `event` the next position. It starts a batch of its own unless it joins `batch`."""

@@ -35,13 +35,11 @@ class Folder:
                 return
             (self.path / ".gitignore").write_text("*\n")
 
-    def files(self) -> list[Path]:
+    def files(self, suffix: str = ".parquet") -> list[Path]:
         """Only complete under a lock: a listing is not atomic."""
         with self.explaining("list"):
             walk = os.walk(self.path, onerror=_reraise)
-            return sorted(
-                Path(parent, name) for parent, _, names in walk for name in names if name.endswith(".parquet")
-            )
+            return sorted(Path(parent, name) for parent, _, names in walk for name in names if name.endswith(suffix))
 
     @contextmanager
     def shared(self) -> Iterator[None]:
@@ -67,11 +65,11 @@ class Folder:
         mode = self.path.stat().st_mode & 0o666
         return open(self.path / _PARTIAL.format(file_id), "xb", opener=lambda path, flags: os.open(path, flags, mode))
 
-    def commit(self, file_id: str) -> Path:
+    def commit(self, file_id: str, suffix: str = ".parquet") -> Path:
         """The only commit point: the file appears whole, or not at all."""
         partial = self.path / _PARTIAL.format(file_id)
         _sync(partial)
-        final = self.path / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(partial)}.parquet"
+        final = self.path / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(partial)}{suffix}"
         os.rename(partial, final)
         _sync(self.path)
         return final

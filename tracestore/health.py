@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tracestore.damage import Damage, check_fully
 from tracestore.folder import Folder
+from tracestore.markers import read_markers
 from tracestore.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,7 @@ class Copy(NamedTuple):
     trace_id: str
     file: Path
     sole_highest: bool
+    deleted: bool
 
 
 class Health(NamedTuple):
@@ -31,19 +33,20 @@ class Health(NamedTuple):
 def verify(folder: Folder) -> Health:
     with folder.shared():
         findings = {file: check_fully(file) for file in folder.files()}
-        with closing(Snapshot([file for file, damage in findings.items() if not damage])) as snapshot:
+        sound = [file for file, damage in findings.items() if not damage]
+        with closing(Snapshot(sound, read_markers(folder))) as snapshot:
             [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
             return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
 
 
 def doubles(snapshot: Snapshot) -> list[Copy]:
-    """Every copy of each trace that stands more than once."""
+    """Every copy of each trace that stands more than once, or stands though it was deleted."""
     rows = snapshot.rows("""
-        SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1
-        FROM internal.copies
-        QUALIFY count(*) OVER (PARTITION BY trace_id) > 1
+        SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone
+        FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM internal.selected) AS gone FROM internal.copies)
+        QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
         ORDER BY trace_id, filename""")
-    return [Copy(trace_id, Path(name), sole_highest) for trace_id, name, sole_highest in rows]
+    return [Copy(trace_id, Path(name), *standing) for trace_id, name, *standing in rows]
 
 
 def small_files(files: list[Path]) -> list[Path]:

@@ -1,11 +1,12 @@
-"""Packs tables of whole traces into new Parquet files."""
+"""Packs tables of traces into new Parquet files."""
 
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tracestore.encoding import ARROW_SCHEMA
@@ -18,9 +19,23 @@ _FREE_TEXT = ("text", "args", "output", "extra")
 
 
 def pack(folder: Folder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[Path]:
-    """Commit `tables` in as few files as their size allows. No table is split, so no trace is."""
+    """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
     groups = _row_groups(tables, schema)
     return [_write_file(folder, chain([first], groups), schema) for first in groups]
+
+
+def repack(folder: Folder, traces: Mapping[Path, Sequence[str]]) -> list[Path]:
+    """Commit the rows that some files have of some traces. Columns that a later tracestore added survive."""
+    fields = {field.name: field for file in traces for field in pq.read_schema(file)}
+    schema = pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
+    return pack(folder, _rows_of(traces), schema)
+
+
+def _rows_of(traces: Mapping[Path, Sequence[str]]) -> Iterator[pa.Table]:
+    for file, trace_ids in traces.items():
+        with pq.ParquetFile(file) as parquet:
+            for group in map(parquet.read_row_group, range(parquet.num_row_groups)):
+                yield group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
 
 
 def _row_groups(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
@@ -44,7 +59,7 @@ def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 
 def _write_file(folder: Folder, groups: Iterator[pa.Table], schema: pa.Schema) -> Path:
-    """Take row groups until the file is full."""
+    """Take row groups until the file is full and a trace ends."""
     file_id = secrets.token_hex(6)
     try:
         with (
@@ -63,7 +78,7 @@ def _write_file(folder: Folder, groups: Iterator[pa.Table], schema: pa.Schema) -
             for group in groups:
                 ids = pa.repeat(file_id, len(group))
                 writer.write_table(group.set_column(schema.get_field_index("file_id"), "file_id", ids))
-                if sink.tell() >= FILE_BYTES:
+                if sink.tell() >= FILE_BYTES and group["seq"][-1].as_py() + 1 == group["event_count"][-1].as_py():
                     break
         return folder.commit(file_id)
     finally:

@@ -36,11 +36,21 @@ class Phrases(Model):
     exceptions: OneOrMore[str] = Field([], alias="except")
 
 
+class ToolSettings(Model):
+    """What one of an agent's tools is. Text alone is its neutral name."""
+
+    shorthand = "tool"
+    tool: str
+    path: str | None = None
+    command: str | None = None
+
+
 class Settings(Model):
     store: str = "traces"
     project: str = "."
     exclude: OneOrMore[str] = []
     redact: OneOrMore[str] = []
+    tools: dict[str, ToolSettings] = {}
     profiles: dict[str, ProfileSettings] = {}
     phrases: dict[str, Phrases] = {}
 

@@ -2,10 +2,11 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import NamedTuple, Self
 
-from tracestore.events import Trace
+from tracestore.events import Event, Trace
 from tracestore.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
 _event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
@@ -17,7 +18,7 @@ class Revision(NamedTuple):
     edition: int
     recorded: int
     latest_millisecond: int
-    finished_events: int
+    finished_events: int  # one that is known to be a copy counts double, so that the knowledge is never undone
     redactions: int  # so that an import which knows fewer secrets never brings one back
     content_hash: str
 
@@ -30,16 +31,33 @@ class Revision(NamedTuple):
         edition, recorded, latest, finished, redactions, content_hash = text.split("-")
         return cls(int(edition), int(recorded), int(latest), int(finished), int(redactions), content_hash)
 
-    @classmethod
-    def of(cls, trace: Trace) -> Self:
-        """The revision of `trace` in its first edition."""
-        latest = max((time for event in trace.events if (time := event.end_ts or event.ts)), default=None)
-        content = json.dumps([_trace_values(trace), *map(_event_values, trace.events)], default=str, sort_keys=True)
-        return cls(
-            edition=0,
-            recorded=int(trace.recorded),
-            latest_millisecond=max(0, round(latest.timestamp() * 1000)) if latest else 0,
-            finished_events=sum(event.status != "unfinished" for event in trace.events),
-            redactions=sum(event.redactions for event in trace.events),
-            content_hash=hashlib.sha256(content.encode()).hexdigest()[:16],
-        )
+    def ties(self, other: "Revision") -> bool:
+        """Whether nothing but the hash tells the two apart."""
+        return self[:-1] == other[:-1]
+
+
+class Measure:
+    """Takes in a trace's events, whole or in pieces, and gives its revision."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = 0
+        self._latest = self._settled = self._redactions = 0
+        self._hash = hashlib.sha256()
+        self.add(events)
+
+    def add(self, events: Sequence[Event]) -> None:
+        self.events += len(events)
+        if latest := max((time for event in events if (time := event.end_ts or event.ts)), default=None):
+            self._latest = max(self._latest, round(latest.timestamp() * 1000))
+        self._settled += sum((event.status != "unfinished") + event.copied for event in events)
+        self._redactions += sum(event.redactions for event in events)
+        self._hash.update(_as_bytes(list(map(_event_values, events))))
+
+    def revision(self, trace: Trace) -> Revision:
+        """In its first edition."""
+        content_hash = hashlib.sha256(self._hash.digest() + _as_bytes(_trace_values(trace))).hexdigest()[:16]
+        return Revision(0, int(trace.recorded), self._latest, self._settled, self._redactions, content_hash)
+
+
+def _as_bytes(values: object) -> bytes:
+    return json.dumps(values, default=str, sort_keys=True).encode()

@@ -32,18 +32,19 @@ EVENT_COLUMNS = (
     Column(
         "kind",
         TEXT,
-        "`message`, `reasoning`, `tool_call`, `permission`, `model_call`, `retry`, `file`, `error` or `other`",
+        "`message`, `command` (a slash or shell command that the person typed), `reasoning`, `tool_call`, "
+        "`permission`, `model_call`, `retry`, `file`, `error` or `other`",
     ),
     Column("event_id", TEXT, "the source's own id of the event"),
     Column("parent_seq", INT, "in a subagent, the `task` call that started it"),
     Column("call_seq", INT, "of a permission, the call that it guards, which comes after it"),
     Column("agent", TEXT, "the agent that was acting"),
-    Column("model", TEXT, "its model, as `provider/name`"),
+    Column("model", TEXT, "its model as the source names it; OpenCode says `provider/name`"),
     Column("author", TEXT, "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries)"),
     Column("text", TEXT, "of a message, reasoning, retry or error; of a permission or a `question` call, what it asks"),
     Column("tool", TEXT, "the neutral name: `read`, `write`, `edit`, `bash`, `glob`, `grep`, `list`, `task`, ..."),
     Column("native_tool", TEXT, "the agent's own name, such as `apply_patch` for an `edit`"),
-    Column("args", TEXT, "the call's arguments, as JSON"),
+    Column("args", TEXT, "the call's own arguments, as JSON; for `bash`, `command` is always the line as text"),
     Column("output", TEXT, "the call's result or error; of a `file` event, the file's final text"),
     Column("status", TEXT, "`ok`, `error` (a non-zero exit too), `denied`, `unfinished` or `unknown`"),
     Column("exit_code", BIGINT, "of a shell command"),
@@ -79,7 +80,7 @@ EVENT_COLUMNS = (
 )
 
 TRACE_COLUMNS = (
-    Column("source", TEXT, "`opencode` or `written`"),
+    Column("source", TEXT, "`opencode`, `claude-code`, `codex`, `otel`, `atif`, `chat` or `written`"),
     Column("source_version", TEXT, "the version of the agent program"),
     Column("recorded", FLAG, "true if `trace record` saw it live, false if it was imported"),
     Column("title", TEXT, "the session's title, or a written trace's `note`"),
@@ -90,7 +91,12 @@ TRACE_COLUMNS = (
     Column("trace_model", TEXT, "its model (`model` in the `traces` view)"),
     Column("outcome", TEXT, "`completed`, `timeout`, `error` or `interrupted`"),
     Column("outcome_reason", TEXT, "why it did not complete"),
-    Column("blind_spots", "VARCHAR[]", "what the source could not see: `permissions`, `subagents`, `file_contents`"),
+    Column(
+        "blind_spots",
+        "VARCHAR[]",
+        "what the source could not see: `permissions`, `subagents`, `file_contents`, `prompts`, or `content` "
+        "(any text, arguments and output)",
+    ),
     Column("case_path", TEXT, "the case that it belongs to, relative to the root; `FILE#id` in a file of several"),
     Column("prompts_hash", TEXT, "a hash of the case's prompts at the time"),
     Column("run_id", TEXT, "shared by the traces of one `trace record`"),

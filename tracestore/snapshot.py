@@ -5,17 +5,18 @@ import json
 import os
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, nullcontext
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import duckdb
 
 from tracestore import damage, sqltext
 from tracestore.errors import QueryError
 from tracestore.folder import Folder
+from tracestore.markers import read_markers
 from tracestore.schema import COLUMNS, FORMAT_KEY, TRACE_COLUMNS
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
@@ -28,17 +29,23 @@ class Snapshot:
     """Valid while the folder is locked.
 
     Tables in the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the
-    highest revisions, less what a selection dropped) and `scope` (those that the public views show now).
+    highest revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
     """
 
-    def __init__(self, files: list[Path]) -> None:
+    def __init__(self, files: list[Path], deleted: Mapping[str, int] | None = None) -> None:
+        """`deleted` gives the edition up to which a trace does not count."""
         self.files = files
+        self.deleted = deleted or {}
         self._connection = _connect(files)
         try:
             self._load()
         except BaseException:
             self.close()
             raise
+
+    @classmethod
+    def of(cls, folder: Folder) -> Self:
+        return cls(folder.files(), read_markers(folder))
 
     def close(self) -> None:
         self._connection.close()
@@ -64,6 +71,16 @@ class Snapshot:
         """Make `table` of `rows`. `columns` are its types as DuckDB's `from_json` wants them."""
         query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
         self.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", json.dumps(list(rows)))
+
+    def selected_by_file(self) -> dict[Path, list[str]]:
+        """The ids of the selected traces, under their files; the file with the oldest comes first."""
+        query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
+        return {Path(name): trace_ids for name, trace_ids in self.rows(query)}
+
+    def events_of(self, trace_id: str) -> list[dict[str, Any]]:
+        """Reads only the file that holds it."""
+        [(name,)] = self.rows("SELECT filename FROM internal.selected WHERE trace_id = ?", trace_id)
+        return self.records(f"FROM {_read([Path(name)])} WHERE trace_id = ? ORDER BY seq", trace_id)
 
     def focus(self, condition: str = "true", *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
@@ -101,6 +118,12 @@ class Snapshot:
             CREATE TABLE internal.selected AS FROM internal.copies
                 QUALIFY row_number() OVER (
                     PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) = 1""")
+        if self.deleted:
+            markers = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
+            self.make_table("internal.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
+            self.execute("""
+                DELETE FROM internal.selected USING internal.deleted
+                WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
         self.focus()
         self.execute(package_files("tracestore").joinpath("views.sql").read_text(encoding="utf-8"))
 
@@ -125,8 +148,12 @@ class Snapshot:
 
 
 @contextmanager
-def open_snapshot(folder: Folder) -> Iterator[Snapshot]:
-    with folder.shared(), closing(Snapshot(folder.files())) as snapshot:
+def open_snapshot(folder: Folder, *, missing_ok: bool = False) -> Iterator[Snapshot]:
+    missing = missing_ok and not folder.path.exists()
+    with (
+        nullcontext() if missing else folder.shared(),
+        closing(Snapshot([]) if missing else Snapshot.of(folder)) as snapshot,
+    ):
         yield snapshot
 
 
