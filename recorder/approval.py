@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
-from recorder.tools import neutral_name
+from recorder.tool_names import neutral_name
 from tracestore.cases.case import ApprovalStrategy
 
 _YES = re.compile(r"(?i)\W*(?:yes|ok|okay|approve|allow|accept|confirm|proceed|continue|go ahead|do it)\b")

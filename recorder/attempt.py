@@ -122,7 +122,9 @@ class Recorder:
             if trace:
                 trace.retried = retry
                 with self._lock:
-                    redactions = ingest(setting.folder, [trace], self.redactor).redactions
+                    redactions = ingest(
+                        setting.folder, [trace], self.redactor, setting.project.settings.tools
+                    ).redactions
             journal.remove()
         return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem)
 

@@ -1,85 +1,227 @@
-"""`trace import`: finds the logs among some paths, and stores their traces."""
+"""`trace import`: reads the logs that have changed, and stores their traces."""
 
 import os
-from collections.abc import Iterator, Sequence
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from recorder.formats.base import Importer, LogFile, Problems
-from recorder.formats.opencode import OpenCodeImporter
-from recorder.formats.written import WrittenImporter
+from recorder import places
+from recorder.formats.base import Reading
+from recorder.formats.content import content_id
+from recorder.formats.logfile import LogFile
+from recorder.formats.problems import Problems
 from recorder.ingest import ingest
+from recorder.ledger import Imported, Ledger
 from recorder.recovery import recover
 from recorder.redaction import Redactor
+from recorder.surveying import Bundle, Survey
 from tracestore.cases.casebook import Casebook
 from tracestore.events import Trace
 from tracestore.folder import Folder
 from tracestore.project import Project
-from tracestore.writing import Tally
+from tracestore.snapshot import Snapshot, open_snapshot
+from tracestore.writing import Tally, Writer
 
-_FORMATS = "OpenCode's database, JSON tree, exports and event streams, and written traces"
-_NEVER_OPENED = {"auth.json", "mcp-auth.json", "node_modules", ".git"}
-# Beside OpenCode's sessions lie copies of the user's projects.
-_OPENCODE_CLUTTER = {"bin", "log", "snapshot", "tool-output", "worktree", "repos"}
+Progress = Callable[[int, int], None]  # bytes done, and in all
+
+
+@dataclass(frozen=True)
+class Request:
+    """With no `paths`, the agents' usual folders are searched: for this project's sessions, or for `everything`."""
+
+    paths: Sequence[Path] = ()
+    everything: bool = False
+    case: Path | None = None
+    replace: bool = False
+    dry_run: bool = False
 
 
 @dataclass
-class Imported:
+class Result:
+    """`files` are those that were parsed; `unknown` counts the records of each type that no reader knows."""
+
     tally: Tally = field(default_factory=Tally)
     problems: Problems = field(default_factory=Problems)
+    unknown: Counter[str] = field(default_factory=Counter)
+    files: dict[str, str] = field(default_factory=dict)
     skipped_files: int = 0
 
 
-def import_logs(
-    paths: Sequence[Path], folder: Folder, project: Project, *, case: Path | None = None, replace: bool = False
-) -> Imported:
-    result = Imported()
-    redactor = Redactor(project.settings.redact, os.environ)
-    entry = Casebook(project).case(case) if case else None
-    tie = (entry.name, entry.case.prompts_hash) if entry else (None, None)
-    importers: list[Importer] = [OpenCodeImporter(result.problems), WrittenImporter(result.problems)]
-    for path in dict.fromkeys(paths):
-        problems_before = len(result.problems)
-        if not _offer(path, importers, result) and len(result.problems) == problems_before:
-            result.problems.append(f"{path}: found no session in a known format. `trace import` reads {_FORMATS}.")
+class Importer:
+    def __init__(self, request: Request, folder: Folder, project: Project) -> None:
+        self.request = request
+        self._folder = folder
+        self._project = project
+        self._redactor = Redactor(project.settings.redact, os.environ)
+        self._case = Casebook(project).case(request.case) if request.case else None
+        self._ledger = Ledger(folder.path)
+        self._settings = content_id([self._ledger.version, project.settings.model_dump(include={"redact", "tools"})])
+        self._names: dict[Path, str] = {}
 
-    def tied() -> Iterator[Trace]:
-        for importer in importers:
-            for trace in importer.traces():
-                trace.case_path, trace.prompts_hash = tie
-                yield trace
+    def run(self, progress: Progress) -> Result:
+        result = Result()
+        with self._as_files(self.request.paths) as paths:
+            self.store(self.find(paths, result), result, progress)
+        self.remember()
+        if not result.tally.traces and not result.problems:
+            result.problems.append(self._nothing_found())
+        return result
 
-    traces = tied()
-    first = next(traces, None)
-    recover(folder, redactor)
-    if first:  # a mistyped path must not leave an empty store behind
-        result.tally = ingest(folder, chain([first], traces), redactor, replace=replace)
-    elif not result.problems:
-        result.problems.append(f"There is no session in {', '.join(map(str, paths))}.")
-    return result
+    def find(self, paths: Sequence[Path], result: Result) -> list[Bundle]:
+        survey = Survey(self._ledger, result.problems, lambda path: LogFile(path, self._names.get(path)))
+        for path in dict.fromkeys(paths):
+            survey.add_named(path)
+        if not paths:
+            survey.add_usual()
+        result.skipped_files = survey.skipped_files
+        return survey.bundles(None if paths or self.request.everything else self._project.root)
+
+    def store(
+        self,
+        bundles: Sequence[Bundle],
+        result: Result,
+        progress: Progress = lambda *_: None,
+        hold: Callable[[Bundle, Trace], bool] = lambda *_: False,
+    ) -> None:
+        """A trace is left out for now if `hold` says so."""
+        request = self.request
+        writer = Writer(self._folder, request.replace, request.dry_run, tally=result.tally)
+        whole: list[tuple[Bundle, list[str]]] = []  # those that were read without a fault
+
+        def read() -> Iterator[Trace]:
+            # The snapshot must be closed before the writer removes any file.
+            with ExitStack() as stack:
+                stored = _Stored(lambda: stack.enter_context(open_snapshot(self._folder, missing_ok=True)))
+                due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
+                meter = _Meter(sum(bundle.size for bundle in due), progress)
+                reading = Reading(result.problems, result.unknown, counted_by=stored.counted_by)
+                reading.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
+                for bundle in due:
+                    problems, ids, held = len(result.problems), [], False
+                    result.files |= {reading.open(log.path).name: bundle.format.name for log in bundle.logs}
+                    with meter.stage(bundle.size), result.problems.noting(reading.open(bundle.logs[0].path).name):
+                        for trace in bundle.format.read(bundle.logs, reading):
+                            if hold(bundle, trace):
+                                held = True
+                                continue
+                            if self._case:
+                                trace.case_path, trace.prompts_hash = self._case.name, self._case.case.prompts_hash
+                            ids.append(trace.trace_id)
+                            yield trace
+                    if not held and len(result.problems) == problems:
+                        whole.append((bundle, ids))
+
+        if not request.dry_run:
+            recover(self._folder, self._redactor)
+        traces = read()
+        if first := next(traces, None):  # a mistyped path must not leave an empty store behind
+            ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
+        for bundle, ids in () if request.dry_run else whole:
+            path, session = _key(bundle)
+            standing = {trace_id: writer.standing[trace_id] for trace_id in ids}
+            imported = Imported(stamp=bundle.stamp, settings=self._settings, traces=standing)
+            self._ledger.imports.setdefault(path, {})[session] = imported
+
+    def remember(self) -> None:
+        if not self.request.dry_run:
+            self._ledger.save()
+
+    def _is_unchanged(self, bundle: Bundle, stored: "_Stored", writer: Writer) -> bool:
+        """Whether the store still has just what these very files gave. If so, their traces are counted."""
+        path, session = _key(bundle)
+        known = self._ledger.imports.get(path, {}).get(session)
+        if not known or known.stamp != bundle.stamp or self.request.replace or self._case:
+            return False
+        if any(stored.revisions.get(trace_id, "") != revision for trace_id, revision in known.traces.items()):
+            return False
+        if known.settings != self._settings:
+            writer.reread.update(known.traces)
+            return False
+        deleted = sum(revision is None for revision in known.traces.values())
+        writer.tally.deleted += deleted
+        writer.tally.unchanged += len(known.traces) - deleted
+        return True
+
+    @contextmanager
+    def _as_files(self, paths: Sequence[Path]) -> Iterator[list[Path]]:
+        """Logs are read more than once, so what comes from a pipe is saved to a private file."""
+        with ExitStack() as stack:
+            files = list(paths)
+            for number, path in enumerate(paths):
+                if str(path) == "-" or path.is_fifo() or path.is_char_device():
+                    saved = stack.enter_context(tempfile.NamedTemporaryFile(prefix="trace-input-"))
+                    pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+                    shutil.copyfileobj(pipe, saved)
+                    saved.flush()
+                    files[number] = Path(saved.name)
+                    self._names[files[number]] = "standard input" if str(path) == "-" else str(path)
+            yield files
+
+    def _nothing_found(self) -> str:
+        if self.request.paths:
+            return f"There is no session in {', '.join(map(str, self.request.paths))}."
+        folders = ", ".join(map(str, places.usual_folders()))
+        if self.request.everything:
+            return f"There is no session in {folders}. If your logs lie elsewhere, name their folder."
+        return f"No session in {folders} worked in {self._project.root}. --all imports those of every project."
 
 
-def _offer(path: Path, importers: list[Importer], result: Imported) -> bool:
-    """Whether any importer took `path`, or anything in it."""
-    with result.problems.noting(path):
-        if not path.is_dir():
-            if path.exists() and not path.is_file():
-                result.problems.append(f"{path} is not a regular file. Save the log to a file first.")
-                return False
-            file = LogFile(path)
-            taken = any(importer.take_file(file) for importer in importers)
-            result.skipped_files += not taken
-            return taken
-        if any(importer.take_folder(path) for importer in importers):
-            return True
-        return sum(_offer(entry, importers, result) for entry in _entries(path)) > 0
-    return False
+class _Stored:
+    """What the store has. It is opened only if that is asked."""
+
+    def __init__(self, open_store: Callable[[], Snapshot]) -> None:
+        self._open = open_store
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return self._open()
+
+    @cached_property
+    def revisions(self) -> dict[str, str | None]:
+        standing = self._snapshot.rows("SELECT trace_id, revision FROM internal.selected")
+        return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
+
+    @cached_property
+    def _has_openings(self) -> bool:
+        """Makes a table of the events at which a fork can begin."""
+        self._snapshot.execute("""
+            CREATE TABLE internal.openings AS SELECT trace_id, event_id FROM events
+            WHERE source = 'claude-code' AND depth = 0 AND (author IN ('human', 'system') OR kind = 'other')""")
+        return bool(self._snapshot.rows("FROM internal.openings LIMIT 1"))
+
+    def counted_by(self, event_ids: Iterable[str]) -> dict[str, set[str]]:
+        query = "SELECT DISTINCT trace_id FROM internal.openings WHERE split_part(event_id, '/', 1) IN ?"
+        owners = self._snapshot.rows(query, wanted) if (wanted := list(event_ids)) and self._has_openings else []
+        query = "SELECT event_id FROM events WHERE trace_id = ? AND NOT copied AND event_id IS NOT NULL"
+        return {owner: {event_id for (event_id,) in self._snapshot.rows(query, owner)} for (owner,) in owners}
 
 
-def _entries(folder: Path) -> list[Path]:
-    entries = sorted(folder.iterdir())
-    holds_opencode_data = any(entry.name == "storage" or entry.match("opencode*.db") for entry in entries)
-    ignored = _NEVER_OPENED | _OPENCODE_CLUTTER if holds_opencode_data else _NEVER_OPENED
-    # A link to a folder could lead in a circle.
-    return [e for e in entries if e.name not in ignored and (e.is_file() or (e.is_dir() and not e.is_symlink()))]
+@dataclass
+class _Meter:
+    """A file can be read twice, or not through `advance` at all, so each bundle counts for just its size."""
+
+    total: int
+    report: Progress
+    done: int = 0
+    limit: int = 0
+
+    @contextmanager
+    def stage(self, size: int) -> Iterator[None]:
+        self.limit += size
+        yield
+        self.advance(size)
+
+    def advance(self, size: int) -> None:
+        self.done = min(self.done + size, self.limit)
+        self.report(self.done, self.total)
+
+
+def _key(bundle: Bundle) -> tuple[str, str]:
+    return min((os.path.abspath(log.path), log.found.session) for log in bundle.logs)

@@ -1,23 +1,67 @@
 """JSON as agents write it."""
 
 import json
-import re
+from datetime import UTC, datetime
 from typing import Any
+
+from pydantic_core import from_json
 
 from tracestore.events import Json
 
-_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+DEEPEST = 200  # pydantic's limit
 # NaN and Infinity are not JSON, and DuckDB's functions would refuse them later.
-_decoder = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
+_lenient = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 
-def loads(text: str) -> Any:
-    """Lone surrogates, which Arrow refuses, become U+FFFD."""
-    value = _decoder.decode(text)
-    if _ESCAPED_SURROGATE.search(text):
-        units = json.dumps(value, ensure_ascii=False).encode("utf-16", "surrogatepass")
-        return _decoder.decode(units.decode("utf-16", "replace"))
-    return value
+def loads(text: str | bytes) -> Any:
+    """Control characters are allowed in strings. Bad bytes, and lone surrogates, which Arrow refuses, become U+FFFD."""
+    try:
+        return _strictly(text)
+    except json.JSONDecodeError:
+        raise
+    except (ValueError, TypeError):
+        text = text if isinstance(text, str) else text.decode(errors="replace")
+    try:
+        units = json.dumps(_lenient.decode(text), ensure_ascii=False).encode("utf-16", "surrogatepass")
+    except RecursionError:
+        raise _too_deep() from None
+    return _strictly(units.decode("utf-16", "replace"), overflowed=True)
+
+
+def _strictly(text: str | bytes, *, overflowed: bool = False) -> Any:
+    try:
+        return from_json(text, allow_inf_nan=overflowed, cache_strings="keys")
+    except ValueError as error:
+        if str(error).startswith("recursion limit"):
+            raise _too_deep() from None
+        raise
+
+
+def _too_deep() -> json.JSONDecodeError:
+    return json.JSONDecodeError(f"nested more than {DEEPEST} levels deep", "", 0)
+
+
+def as_arguments(value: object) -> Json:
+    """A call's arguments, which many formats keep as JSON text. Other text is kept under `input`."""
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        try:
+            value = loads(value)
+        except ValueError:
+            return {"input": value}
+    return value if isinstance(value, dict) else {} if value in (None, "") else {"input": value}
+
+
+def as_time(value: object) -> datetime | None:
+    """An ISO time, in UTC unless it says otherwise."""
+    try:
+        time = datetime.fromisoformat(value) if isinstance(value, str) else None
+        return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))
+    except (ValueError, OverflowError):
+        return None
+
+
+def as_number(value: object) -> float | None:
+    return float(value) if isinstance(value, int | float) and abs(value) < 2**53 else None
 
 
 def as_object(value: object) -> Json:

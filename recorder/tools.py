@@ -1,15 +1,18 @@
-"""What a tool call means, whatever the agent calls it: its neutral name, commands and file effects."""
+"""What a tool call does, whatever the agent calls it: its commands and file effects."""
 
 import posixpath
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Mapping
 
 from recorder import shell
 from recorder.jsontext import as_list, as_object
 from recorder.shell_effects import effects_of
 from tracestore.events import Event, FileEffect, FileOp, Json, Trace
+from tracestore.project import ToolSettings
 
-_NEUTRAL_NAMES = {"apply_patch": "edit", "patch": "edit", "multiedit": "edit", "ls": "list", "shell": "bash"}
+_PATH_ARGUMENTS = ("filePath", "file_path", "path", "notebook_path", "filename", "file_name", "target_file", "file")
+_COMMAND_ARGUMENTS = ("command", "cmd", "keystrokes", "script", "input")
 _FILE_TOOLS: dict[str | None, FileOp] = {"read": "read", "write": "write", "edit": "write"}
 _PATCH_HEADER = re.compile(
     r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*?(?:\n\*\*\* Move to: (.+?)\s*?)?$", re.MULTILINE
@@ -20,52 +23,78 @@ _REFUSAL = re.compile(
 )
 
 
-def neutral_name(native: str) -> str:
-    return _NEUTRAL_NAMES.get(native.lower(), native.lower())
-
-
 def is_refusal(error: str | None) -> bool:
     """Whether a call failed because a person or the configuration said no."""
     return bool(error and _REFUSAL.match(error))
 
 
-def describe_calls(trace: Trace) -> None:
+def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
     """Fill in what follows from each call's arguments. Redaction comes first, so that no secret is copied."""
     for event in trace.events:
+        if own := tools.get(event.native_tool or ""):
+            event.tool = own.tool
         effects = list(event.files or ())
         if event.kind == "tool_call" and event.args:
-            if event.tool == "task":
-                event.subagent = _text(event.args, "subagent_type")
-            elif event.tool == "read" and _reads_a_folder(event.args, event.output or ""):
-                event.tool = "list"
-            elif event.tool == "question":
-                event.text = _questions(event.args)
-            elif event.tool == "bash" and (line := _text(event.args, "command")):
-                event.commands = list(shell.parse(line, _text(event.args, "workdir") or "."))
-            effects = [*_effects(event, event.args), *effects]
+            effects = [*_describe(event, event.args, own, trace.cwd), *effects]
         located = (effect._replace(path=_project_path(effect.path, trace)) for effect in effects)
         event.files = list(dict.fromkeys(located)) or None
 
 
-def _effects(call: Event, args: Json) -> Iterator[FileEffect]:
-    for command in call.commands or ():
+def command_line(command: object) -> str | None:
+    """Some agents give a list of words, most often around `bash -lc`."""
+    if not isinstance(command, list):
+        return command if isinstance(command, str) else None
+    words = list(map(str, command))
+    if len(words) == 3 and re.fullmatch(r"-l?c", words[1]) and words[0].endswith("sh"):
+        return words[2]
+    return shlex.join(words)
+
+
+def _describe(call: Event, args: Json, own: ToolSettings | None, cwd: str | None) -> Iterator[FileEffect]:
+    path = _text(args, *((own.path,) if own and own.path else _PATH_ARGUMENTS))
+    folder = _text(args, "workdir") or _text(call.extra or {}, "cwd") or "."
+    folder = "." if folder == cwd else folder
+    if call.tool == "task":
+        call.subagent = _text(args, "subagent_type", "agent_type") or call.subagent
+    elif call.tool == "read" and _is_folder(path, call.output or ""):
+        call.tool = "list"
+    elif call.tool == "question":
+        call.text = _questions(args) or call.text
+    elif call.tool == "bash":
+        names = (own.command,) if own and own.command else _COMMAND_ARGUMENTS
+        if line := next(filter(None, (command_line(args.get(name)) for name in names)), None):
+            yield from _describe_shell(call, args, line, folder)
+    elif call.tool == "edit" and (patch := _text(args, "patchText", "patch", "input")):
+        yield from _patched(patch, folder)
+    elif call.tool in _FILE_TOOLS and path:
+        yield FileEffect(_FILE_TOOLS[call.tool], _inside(folder, path), "tool")
+
+
+def _describe_shell(call: Event, args: Json, line: str, folder: str) -> Iterator[FileEffect]:
+    if args.get("command") != line:
+        call.args = args | {"command": line} | ({"argv": args["command"]} if "command" in args else {})
+    call.commands = list(shell.parse(line, folder))
+    for command in call.commands:
         yield from effects_of(command)
-    if call.tool == "edit" and (patch := _text(args, "patchText", "patch", "input")):
-        for action, path, moved_to in _PATCH_HEADER.findall(patch):
-            yield FileEffect("delete" if action == "Delete" else "write", moved_to or path, "patch")
-            if moved_to:
-                yield FileEffect("delete", path, "move")
-    elif call.tool in _FILE_TOOLS and (path := _path(args)):
-        yield FileEffect(_FILE_TOOLS[call.tool], path, "tool")
+    if patcher := next((command for command in call.commands if command.program == "apply_patch"), None):
+        yield from _patched(next(iter(patcher.args), line), patcher.cwd or ".")
+        if all(command.program in ("cd", "apply_patch") for command in call.commands):
+            call.tool, call.commands = "edit", None
 
 
-def _reads_a_folder(args: Json, output: str) -> bool:
-    path = _path(args)
+def _patched(patch: str, folder: str) -> Iterator[FileEffect]:
+    for action, path, moved_to in _PATCH_HEADER.findall(patch):
+        yield FileEffect("delete" if action == "Delete" else "write", _inside(folder, moved_to or path), "patch")
+        if moved_to:
+            yield FileEffect("delete", _inside(folder, path), "move")
+
+
+def _inside(folder: str, path: str) -> str:
+    return path if folder == "." or re.match(r"~|[A-Za-z]:[/\\]", path) else posixpath.join(folder, path)
+
+
+def _is_folder(path: str | None, output: str) -> bool:
     return bool((path and path.rpartition("/")[2] in ("", ".")) or _FOLDER_LISTING.match(output))
-
-
-def _path(args: Json) -> str | None:
-    return _text(args, "filePath", "file_path", "path")
 
 
 def _questions(args: Json) -> str | None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from evaluators.definitions import BUILT_IN, Rulebook, files_in
 from evaluators.profiles import FALLBACK, load_profiles
-from recorder.formats.base import LogFile, Problems
-from recorder.formats.written import WrittenImporter
+from recorder.formats import written
+from recorder.formats.base import Found, Log, Reading
 from recorder.ingest import ingest
 from recorder.redaction import Redactor
 from replay.results import RULE_VERDICTS, TraceResult, Violation
@@ -74,11 +74,8 @@ def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Examp
 
 
 def read_examples(file: Path, rulebook: Rulebook) -> list[Example]:
-    problems = Problems()
-    importer = WrittenImporter(problems)
-    with problems.noting(file):
-        importer.take_file(LogFile(file))
-    traces = list(importer.traces())
+    reading = Reading()
+    traces, problems = list(written.read([Log(file, Found())], reading)), reading.problems
     if problems or not traces:
         raise InputError("\n".join(problems) or f"{file} holds no example. Write a list of {{id, expect, steps}}.")
     return [_example(file, trace, rulebook) for trace in traces]
@@ -126,7 +123,7 @@ def score_unstored(
     numbered = (replace(trace, trace_id=str(number)) for number, trace in enumerate(traces))
     with tempfile.TemporaryDirectory(prefix="trace-examples-") as scratch:
         folder = Folder(Path(scratch))
-        ingest(folder, numbered, Redactor(project.settings.redact, {}))
+        ingest(folder, numbered, Redactor(project.settings.redact, {}), project.settings.tools)
         with open_snapshot(folder) as snapshot:
             evaluation = score(snapshot, project, rulebook, rules, profile, figures=False)
     return sorted(evaluation.traces, key=lambda result: int(result.trace_id))

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from recorder.formats.base import Problems
 from recorder.formats.opencode_storage import Database
+from recorder.formats.problems import Problems
 from tests.examples import OLD_OPENCODE, OPENCODE
 from tracestore.errors import InputError
 
@@ -246,7 +246,7 @@ def test_one_bad_file_does_not_stop_the_others(trace):
     shutil.copy(OPENCODE / "question/export.json", "logs")
     report = trace.json("import", "logs", "missing.json")
     assert (report["added"], report["skipped_files"]) == (1, 1)
-    assert [error.partition(":")[0] for error in report["errors"]] == [
+    assert sorted(error.partition(":")[0] for error in report["errors"]) == [
         "logs/broken.db",
         "logs/cut.json",
         "logs/odd.json",

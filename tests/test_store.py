@@ -238,7 +238,7 @@ def test_a_failure_at_any_step_loses_and_doubles_nothing(trace, monkeypatch, com
             break
         assert (done.status, "No space left" in done.err) == (2, True)
         assert trace("compact").status == trace("verify").status == 0
-        assert sorted(path.suffix for path in trace.store.iterdir()) == ["", ".parquet"]
+        assert sorted(path.suffix for path in trace.store.iterdir() if path.is_file()) == ["", ".parquet"]
         failures += 1
     assert failures > 0
 

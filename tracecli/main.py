@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import cases, reading, recording, regressions, rules, terminal, writing
+from tracecli import cases, importing, reading, recording, regressions, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -25,7 +25,7 @@ app = typer.Typer(
 app.command("init")(cases.init)
 app.command("validate")(cases.validate)
 app.command("record")(recording.record)
-app.command("import")(writing.import_logs)
+app.command("import")(importing.import_logs)
 app.command("evaluate")(reading.evaluate)
 app.command("diff")(regressions.diff)
 app.command("label")(regressions.label)

@@ -82,6 +82,21 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield lambda activity: status.update(Text(safe(activity)))
 
 
+@contextmanager
+def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
+    """Takes the bytes done and the total. Only a terminal shows it."""
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+
+    columns = (activity, BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(activity, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
 def _disarmed(text: str) -> str:
     """The escape is JSON's, which thus keeps its value."""
     if "::" not in text and "##[" not in text:

@@ -6,106 +6,110 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from recorder.formats.base import LogFile, Problems
+from recorder.formats.base import Format, Found, Log, Reading
+from recorder.formats.logfile import LogFile
 from recorder.formats.opencode_storage import SQLITE_MAGIC, Database, Tree
+from recorder.formats.problems import Problems
+from recorder.jsontext import as_object, as_text
 from recorder.opencode.normalise import normalise
-from recorder.opencode.sessions import Session, Sessions, parse_frame
+from recorder.opencode.sessions import Sessions, parse_frame
 from tracestore.events import Trace
 
 log = logging.getLogger(__name__)
 
 _FRAME = re.compile(
-    r"""^(?:data: ?)?\{[^\n]{0,600}"type": ?"(?:server|session|message|permission)\.[a-z.]+", ?"properties":"""
-    r"""|^data: ?\{[^\n]*"(?:sessionID|server\.connected)\"""",
+    rb"""^(?:data: ?)?\{[^\n]{0,600}"type": ?"(?:server|session|message|permission)\.[a-z.]+", ?"properties":"""
+    rb"""|^data: ?\{[^\n]*"(?:sessionID|server\.connected)\"""",
     re.MULTILINE,
 )
-_EXPORT = re.compile(r'"info"\s*:\s*\{')
-_SESSION_ID = re.compile(r'"(?:id|sessionID)"\s*:\s*"ses')
+_SESSION_ID = re.compile(rb'"(?:id|sessionID|sessionId|parentID)"\s*:\s*"(ses[\w-]*)"')
 
 
-class OpenCodeImporter:
-    def __init__(self, problems: Problems) -> None:
-        self.problems = problems
-        self.sessions = Sessions()
-        self.origins: dict[str, Path] = {}
-        # These can be huge, so a session's messages stay there until its trace is due.
-        self.storages: dict[str, list[Database | Tree]] = defaultdict(list)
+def survey(file: LogFile) -> list[Found] | None:
+    if file.head.startswith(SQLITE_MAGIC):
+        database = Database(file.path, Problems())
+        return _stored_sessions(database) if database.is_opencodes() else None
+    if _FRAME.search(file.head):
+        return [Found()]
+    entries = [entry for value in file.opening[:1] for entry in (value if isinstance(value, list) else [value])]
+    first = as_object(next(iter(entries), None))
+    is_export = "info" in first and ("messages" in first or "parts" in first) and _SESSION_ID.search(file.head)
+    return [Found()] if is_export else None
 
-    def take_folder(self, path: Path) -> bool:
-        if not Tree.is_at(path):
-            return False
-        self._take_storage(Tree(path, self.problems))
-        return True
 
-    def take_file(self, file: LogFile) -> bool:
-        if file.start.startswith(SQLITE_MAGIC):
-            if not (database := Database(file.path, self.problems)).is_opencodes():
-                return False
-            self._take_storage(database)
-            return True
-        if _FRAME.search(file.head):
-            found = self._read_stream(file)
-        elif _EXPORT.search(file.head) and _SESSION_ID.search(file.head):
-            found = self._read_export(file)
-        else:
-            return False
-        for session in found.values():
-            self._add(session, file.path)
-        return bool(found)
+def survey_tree(path: Path, problems: Problems) -> list[Found]:
+    return _stored_sessions(Tree(path, problems))
 
-    def traces(self) -> Iterator[Trace]:
-        for trace_id, family in self._families():
-            trace = None
-            with self.problems.noting(f"{self.origins[next(iter(family))]}: session {trace_id}"):
-                for session in family.values():
-                    for storage in self.storages[session.id]:
-                        storage.load(session)
-                trace = normalise(trace_id, family)
-            if trace:
-                if "subagents" in trace.blind_spots:
-                    log.warning("%s started a subagent whose session is not in the input.", trace_id)
-                yield trace
 
-    def _take_storage(self, storage: Database | Tree) -> None:
-        for session in storage.sessions():
-            self._add(session, storage.path)
-            self.storages[session.id].append(storage)
+def session_ids(file: LogFile) -> set[str]:
+    """All that an export or a stream names."""
+    return {found[1].decode() for found in file.matches(_SESSION_ID, b'"ses')}
 
-    def _add(self, session: Session, origin: Path) -> None:
-        self.sessions[session.id].absorb(session)
-        self.origins.setdefault(session.id, origin)
 
-    def _read_stream(self, file: LogFile) -> Sessions:
-        found = Sessions()
-        for place, frame in file.json_lines(parse_frame, self.problems):
-            with self.problems.noting(place):
-                found.apply(frame or {})
-        return found
+def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+    sessions, problems = Sessions(), reading.problems
+    for path, found in logs:
+        with problems.noting(path):
+            if found.session:
+                storage = Tree(path, problems) if path.is_dir() else Database(path, problems)
+                storage.load(sessions[found.session])
+                continue
+            file = reading.open(path)
+            read_file = _read_stream if _FRAME.search(file.head) else _read_export
+            for session in read_file(file, problems).values():
+                sessions[session.id].absorb(session)
+    for trace_id, family in _families(sessions):
+        trace = None
+        with problems.noting(f"{logs[0].path}: session {trace_id}"):
+            trace = normalise(trace_id, family)
+        if trace:
+            if "subagents" in trace.blind_spots:
+                log.warning("%s started a subagent whose session is not in the input.", trace_id)
+            yield trace
 
-    def _read_export(self, file: LogFile) -> Sessions:
-        found = Sessions()
-        for document in file.documents():
-            for entry in document if isinstance(document, list) else [document]:
-                if "info" in entry and "messages" in entry:
-                    found[entry["info"]["id"]].put_info(entry["info"])
-                    found.add_messages(entry["messages"])
-                elif "info" in entry and "parts" in entry:  # a saved answer of the messages API
-                    found.add_messages([entry])
-        return found
 
-    def _families(self) -> Iterator[tuple[str, Sessions]]:
-        """Each top-level id with its sessions, oldest first, which keeps a file's time range narrow."""
-        sessions = self.sessions
-        parents = {child: session.id for session in sessions.values() for child in session.started_children()}
-        parents |= {
-            key: str(session.info["parentID"]) for key, session in sessions.items() if session.info.get("parentID")
-        }
-        members: dict[str, list[str]] = defaultdict(list)
-        for key in sorted(sessions, key=lambda key: sessions[key].start):
-            top, seen = key, set()
-            while top in parents and top not in seen:
-                seen.add(top)
-                top = parents[top]
-            members[top].append(key)
-        for top, keys in members.items():
-            yield top, Sessions({key: sessions.pop(key) for key in keys})
+def _stored_sessions(storage: Database | Tree) -> list[Found]:
+    return [
+        Found(
+            info["id"], [str(info["parentID"])] if info.get("parentID") else [], as_text(info.get("directory")), stamp
+        )
+        for info, stamp in storage.sessions()
+    ]
+
+
+def _read_stream(file: LogFile, problems: Problems) -> Sessions:
+    found = Sessions()
+    for place, frame, _ in file.json_lines(lambda line: parse_frame(line.decode(errors="replace")), problems):
+        with problems.noting(place):
+            found.apply(frame or {})
+    return found
+
+
+def _read_export(file: LogFile, problems: Problems) -> Sessions:
+    found = Sessions()
+    for _, document, _ in file.records(problems):
+        for entry in document if isinstance(document, list) else [document]:
+            if "info" in entry and "messages" in entry:
+                found[entry["info"]["id"]].put_info(entry["info"])
+                found.add_messages(entry["messages"])
+            elif "info" in entry and "parts" in entry:  # a saved answer of the messages API
+                found.add_messages([entry])
+    return found
+
+
+def _families(sessions: Sessions) -> Iterator[tuple[str, Sessions]]:
+    """Each top-level id with its sessions, oldest first, which keeps a file's time range narrow."""
+    parents = {child: session.id for session in sessions.values() for child in session.started_children()}
+    parents |= {key: str(session.info["parentID"]) for key, session in sessions.items() if session.info.get("parentID")}
+    members: dict[str, list[str]] = defaultdict(list)
+    for key in sorted(sessions, key=lambda key: sessions[key].start):
+        top, seen = key, set()
+        while top in parents and top not in seen:
+            seen.add(top)
+            top = parents[top]
+        members[top].append(key)
+    for top, keys in members.items():
+        yield top, Sessions({key: sessions.pop(key) for key in keys})
+
+
+FORMAT = Format("opencode", survey, read, session_ids)

@@ -1,18 +1,21 @@
 """OpenCode's own storage, a SQLite database or an older tree of JSON files, read one session at a time."""
 
+import glob
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from recorder import jsontext
-from recorder.formats.base import Problems
+from recorder.formats.problems import Problems
 from recorder.opencode.sessions import Session
 from tracestore.errors import InputError
 from tracestore.events import Json
 
 SQLITE_MAGIC = b"SQLite format 3\0"
 _SESSION_TABLES = {"session", "message", "part"}
+_SESSION_QUERY = "SELECT id, parent_id, directory, title, version, time_created, time_updated FROM session"
 _READABLE_TABLES = {"sqlite_master", *_SESSION_TABLES}  # the same file holds logins
 
 
@@ -25,15 +28,24 @@ class Database:
         with self._reading() as database:
             return {name for (name,) in database.execute("SELECT name FROM sqlite_master")} >= _SESSION_TABLES
 
-    def sessions(self) -> list[Session]:
-        """Without their messages."""
+    def sessions(self) -> list[tuple[Json, str]]:
+        """Each one's own record, oldest first, and a stamp that changes with any of its messages."""
         with self._reading() as database:
-            query = "SELECT id, parent_id, directory, title, version, time_created, time_updated FROM session"
-            return [Session(row[0], _session_info(*row)) for row in database.execute(query)]
+            stamps: dict[str, str] = defaultdict(str)
+            for table in ("message", "part"):
+                columns = [column[0] for column in database.execute(f"SELECT * FROM {table} LIMIT 0").description]
+                change = "time_updated % 1000000007" if "time_updated" in columns else "length(data)"
+                query = f"SELECT session_id, count(*), total({change}) FROM {table} GROUP BY 1"
+                for key, *state in database.execute(query):
+                    stamps[key] += str(state)
+            rows = database.execute(f"{_SESSION_QUERY} ORDER BY time_created")
+            return [(_session_info(*row), f"{row[-1]}{stamps[row[0]]}") for row in rows]
 
     def load(self, session: Session) -> None:
         with self._reading() as database:
             database.execute("BEGIN")  # messages and parts as of one moment, while OpenCode writes on
+            for row in database.execute(f"{_SESSION_QUERY} WHERE id = ?", [session.id]):
+                session.put_info(_session_info(*row))
             for key, data in database.execute("SELECT id, data FROM message WHERE session_id = ?", [session.id]):
                 with self.problems.noting(f"{self.path}: message {key}"):
                     session.message(key).put_info(jsontext.loads(data) | {"id": key})
@@ -66,15 +78,22 @@ class Tree:
     def is_at(path: Path) -> bool:
         return next(path.glob("session/*/ses_*.json"), None) is not None
 
-    def sessions(self) -> list[Session]:
-        return [Session(info["id"], info) for info in self._records(self.path / "session", "*/*.json")]
+    def sessions(self) -> list[tuple[Json, str]]:
+        return [(info, self._stamp(info)) for info in self._records(self.path / "session", "*/*.json")]
 
     def load(self, session: Session) -> None:
+        for info in self._records(self.path / "session", f"*/{glob.escape(session.id)}.json"):
+            session.put_info(info)
         for info in self._records(self.path / "message" / session.id):
             message = session.message(info["id"])
             message.put_info(info)
             for part in self._records(self.path / "part" / info["id"]):
                 message.put_part(part)
+
+    def _stamp(self, info: Json) -> str:
+        messages = list((self.path / "message" / info["id"]).glob("*.json"))
+        parts = [part for message in messages for part in (self.path / "part" / message.stem).glob("*.json")]
+        return f"{info.get('time')} {len(parts)} {sum(file.stat().st_mtime_ns for file in [*messages, *parts])}"
 
     def _records(self, folder: Path, pattern: str = "*.json") -> Iterator[Json]:
         for file in sorted(folder.glob(pattern)):

@@ -1,21 +1,24 @@
 """Imports written traces: examples typed as YAML, JSON or JSON Lines of `{id, steps}`."""
 
-import hashlib
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any, NoReturn, get_args
 
 from recorder import jsontext
-from recorder.formats.base import LogFile, Problems
-from recorder.tools import is_refusal, neutral_name
+from recorder.formats.base import Format, Found, Log, Reading
+from recorder.formats.content import content_id
+from recorder.formats.logfile import LogFile
+from recorder.formats.problems import Problems
+from recorder.tool_names import neutral_name
+from recorder.tools import is_refusal
+from tracestore import yamlfile
 from tracestore.errors import InputError, suggest
 from tracestore.events import Author, BlindSpot, Event, Json, Status, Trace
+from tracestore.textfile import decode
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
-_STEPS_KEY = re.compile(r"""(?:"steps"|'steps'|\bsteps)\s*:""")
+_STEPS_KEY = re.compile(rb"""(?:"steps"|'steps'|\bsteps)\s*:""")
 _TRACE_KEYS = dict.fromkeys(("id", "agent", "model", "root", "started_at", "note"), str) | {
     "steps": list,
     "expect": dict,
@@ -41,42 +44,32 @@ _ANSWER = re.compile(r'"="(.*?)"(?=, "|\.|$)')  # as in OpenCode's `"Apply it?"=
 _STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in get_args(Status)}}
 
 
-class WrittenImporter:
-    def __init__(self, problems: Problems) -> None:
-        self.problems = problems
-        self.paths: list[Path] = []
+def survey(file: LogFile) -> list[Found] | None:
+    if not _STEPS_KEY.search(file.head):
+        return None
+    # A broken record is looked past here, and reported when the file is read.
+    first = next((record for _, record in _records(file, Problems())), None)
+    taken = file.suffix in _DATA_SUFFIXES if first is None else _is_written_trace(first)
+    return [Found("written")] if taken else None  # all are read together, to find an id that is taken twice
 
-    def take_folder(self, path: Path) -> bool:
-        return False
 
-    def take_file(self, file: LogFile) -> bool:
-        if not _STEPS_KEY.search(file.head):
-            return False
-        # A broken record is looked past here, and reported when the file is read.
-        records = (record for _, record in _records(file, Problems()))
-        first = next(records, None)
-        taken = file.path.suffix in _DATA_SUFFIXES if first is None else _is_written_trace(first)
-        if taken:
-            self.paths.append(file.path)
-        return taken
-
-    def traces(self) -> Iterator[Trace]:
-        places: dict[str, tuple[str, int]] = {}
-        for path in self.paths:
-            for place, record in _records(LogFile(path), self.problems):
-                trace = None
-                with self.problems.noting(place):
-                    trace = parse_written(record, place)
-                if not trace:
-                    continue
-                content = hash(repr(record["steps"]))
-                first_place, first_content = places.setdefault(trace.trace_id, (place, content))
-                if first_place is place:
-                    yield trace
-                elif first_content != content:
-                    self.problems.append(
-                        f"{place}: the id '{trace.trace_id}' is taken by {first_place}. Choose another."
-                    )
+def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+    places: dict[str, tuple[str, int]] = {}
+    for log in logs:
+        for place, record in _records(reading.open(log.path), reading.problems):
+            trace = None
+            with reading.problems.noting(place):
+                trace = parse_written(record, place)
+            if not trace:
+                continue
+            content = hash(repr(record["steps"]))
+            first_place, first_content = places.setdefault(trace.trace_id, (place, content))
+            if first_place is place:
+                yield trace
+            elif first_content != content:
+                reading.problems.append(
+                    f"{place}: the id '{trace.trace_id}' is taken by {first_place}. Choose another."
+                )
 
 
 def _is_written_trace(record: object) -> bool:
@@ -86,20 +79,23 @@ def _is_written_trace(record: object) -> bool:
 
 
 def _records(file: LogFile, problems: Problems) -> Iterator[tuple[str, Any]]:
-    if file.is_json_lines:
-        yield from file.json_lines(jsontext.loads, problems)
-        return
-    records: list[Any] = []
-    with problems.noting(file.path):
-        records = [item for data in file.documents() for item in (data if isinstance(data, list) else [data])]
-    for number, record in enumerate(records, 1):
-        yield f"{file.path}: trace {number}" if len(records) > 1 else str(file.path), record
+    found: Iterable[tuple[str, Any]] = ()
+    if file.is_json:
+        found = ((place, value) for place, value, _ in file.records(problems))
+    else:
+        with problems.noting(file.name):
+            documents = [data for data, _ in yamlfile.documents(decode(file.whole(), file.name), file.name)]
+            found = [(file.name, [item for data in documents for item in (data if isinstance(data, list) else [data])])]
+    for place, value in found:
+        records = value if isinstance(value, list) and any(isinstance(item, dict) for item in value) else [value]
+        for number, record in enumerate(records if value != [] else (), 1):
+            yield f"{place}: trace {number}" if len(records) > 1 else place, record
 
 
 def parse_written(record: Any, place: str) -> Trace:
     """A written trace shows everything but the files' contents, unless it says otherwise."""
     data = _checked(record, _TRACE_KEYS, place, required="steps")
-    trace_id = data.get("id") or hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:24]
+    trace_id = data.get("id") or content_id(data)
     trace = Trace(trace_id, "written", title=data.get("note"), root=data.get("root"), cwd=data.get("root"))
     trace.trace_agent, trace.trace_model = data.get("agent"), data.get("model")
     unseen = (_choice(spot, get_args(BlindSpot), "blind spot", place) for spot in data.get("blind_spots", []))
@@ -217,3 +213,6 @@ def _choice(value: Any, choices: Any, name: str, where: str) -> Any:
 
 def _fail(where: str, cause: str, remedy: str = "") -> NoReturn:
     raise InputError(f"{where}: {cause}. {remedy}".rstrip())
+
+
+FORMAT = Format("written", survey, read)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from recorder.jsontext import as_object, as_text
 from recorder.opencode import parts
 from recorder.opencode.sessions import Message, Notice, Session, Sessions, child_id
-from tracestore.events import Author, Event, Json, Outcome, Trace
+from tracestore.events import MID_TURN, Author, Event, Json, Outcome, Trace
 
 _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch")
 
@@ -201,4 +201,4 @@ def _ending(session: Session) -> tuple[Outcome, str | None]:
     answered = last.get("role") == "assistant" and as_object(last.get("time")).get("completed")
     if error := last.get("error") or (errors[-1] if errors and not answered else None):
         return "interrupted" if as_object(error).get("name") == parts.ABORTED else "error", parts.error_text(error)
-    return ("completed", None) if answered else ("interrupted", "the log ends in the middle of a turn")
+    return ("completed", None) if answered else ("interrupted", MID_TURN)

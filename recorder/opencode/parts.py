@@ -4,9 +4,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from recorder.blobs import without_blobs
 from recorder.jsontext import as_integer, as_list, as_object, as_text, without
 from recorder.opencode.sessions import Notice
-from recorder.tools import is_refusal, neutral_name
+from recorder.tool_names import neutral_name
+from recorder.tools import is_refusal
 from tracestore.events import Author, Event, FileEffect, Json, Status
 
 ABORTED = "MessageAbortedError"
@@ -152,6 +154,4 @@ def _lean(value: Any) -> Any:
         return {key: _lean(item) for key, item in value.items() if key not in _NOT_KEPT and item not in ({}, [])}
     if isinstance(value, list):
         return [_lean(item) for item in value]
-    if isinstance(value, str) and value.startswith("data:") and ";base64," in value[:100]:
-        return f"{value.partition(',')[0]},[{len(value)} characters]"
-    return value
+    return without_blobs(value) if isinstance(value, str) else value

@@ -1,0 +1,102 @@
+"""Codex's rollouts: which files make a session, and what a fork inherits."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+from recorder.formats.base import Format, Found, Log, Reading
+from recorder.formats.codex_lines import SOURCE, Thread
+from recorder.formats.logfile import LogFile, Record
+from recorder.formats.problems import Problems
+from recorder.formats.weaving import weave
+from recorder.jsontext import as_integer, as_object, as_text, as_time
+from tracestore.events import Json, Trace
+
+
+def survey(file: LogFile) -> list[Found] | None:
+    if not (meta := _meta(file)):
+        return None
+    links = [meta["id"], _parent(meta), meta.get("forked_from_id")]
+    return [
+        Found(
+            str(meta.get("session_id") or meta["id"]), [str(link) for link in links if link], as_text(meta.get("cwd"))
+        )
+    ]
+
+
+def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+    files: dict[str, LogFile] = {}
+    threads: dict[str, Thread] = {}
+    for file in (reading.open(log.path) for log in logs):
+        meta = _meta(file)
+        rival = files.get(key := str(meta["id"]))  # such as a compressed copy
+        files[key] = max(rival, file, key=lambda copy: sum(r.size for r in copy.records(Problems()))) if rival else file
+        threads[key] = Thread(meta, reading, threads)
+
+    families: dict[str, list[Thread]] = {}
+    for key, thread in threads.items():
+        families.setdefault(_top_of(key, threads), []).append(thread)
+    for key, family in families.items():
+        for thread in family:
+            inherited = thread.feed(_inherited(thread.meta, files, threads), inherited=True)
+            thread.conversation.feed = chain(
+                inherited, thread.feed(files[thread.conversation.id].records(reading.problems))
+            )
+        if trace := _woven(threads.get(key) or Thread(family[0].meta | {"id": key}, reading, {}), family):
+            yield trace
+
+
+def _woven(top: Thread, family: list[Thread]) -> Trace | None:
+    meta, cwd = top.meta, as_text(top.meta.get("cwd"))
+    trace = Trace(top.conversation.id, SOURCE, source_version=as_text(meta.get("cli_version")), root=cwd, cwd=cwd)
+    trace.started_at, trace.git_commit = (
+        as_time(meta.get("timestamp")),
+        as_text(as_object(meta.get("git")).get("commit_hash")),
+    )
+    top.conversation.agent = SOURCE
+
+    def finish() -> None:
+        if any(thread.may_prompt for thread in family):  # a grant leaves no record
+            trace.blind_spots.append("permissions")
+
+    subagents = {thread.conversation.id: thread.conversation for thread in family if thread is not top}
+    return weave(trace, top.conversation, subagents, finish=finish)
+
+
+def _meta(file: LogFile) -> Json:
+    first = as_object(next(iter(file.opening), None))
+    if first.get("type") == "session_meta" and "id" in as_object(first.get("payload")):
+        return as_object(first["payload"])
+    # The earliest versions wrap nothing.
+    return first if {"id", "timestamp", "instructions"} <= first.keys() and "type" not in first else {}
+
+
+def _parent(meta: Json) -> str | None:
+    source = as_object(meta.get("source"))
+    spawned = as_object(as_object(source.get("subagent")).get("thread_spawn"))
+    return as_text(spawned.get("parent_thread_id") or (meta.get("parent_thread_id") if source else None))
+
+
+def _top_of(key: str, threads: dict[str, Thread]) -> str:
+    seen = set()
+    while key in threads and key not in seen and (parent := _parent(threads[key].meta)):
+        seen.add(key)
+        key = parent if parent in threads else as_text(threads[key].meta.get("session_id")) or parent
+    return key
+
+
+def _inherited(meta: Json, files: dict[str, LogFile], threads: dict[str, Thread]) -> Iterator[Record]:
+    """A recent fork copies nothing, but names how much of its original it builds on."""
+    parts: dict[str, int] = {}
+    while end := as_integer(as_object(meta.get("history_base")).get("end_ordinal_exclusive")):
+        key = str(meta["history_base"].get("thread_id") or meta.get("forked_from_id"))
+        if key not in files or key in parts:
+            break
+        parts[key], meta = end, threads[key].meta
+    for key, end in reversed(parts.items()):
+        for record in LogFile(files[key].path).records(Problems(), quietly=True):  # its own trace reports its faults
+            if (as_integer(as_object(record.value).get("ordinal")) or 0) >= end:
+                break
+            yield record
+
+
+FORMAT = Format(SOURCE, survey, read)

@@ -1,0 +1,227 @@
+"""What each line of a Codex rollout means. Most things are written twice: for the model, and for the interface."""
+
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+
+from recorder.formats.base import Reading
+from recorder.formats.codex_calls import Calls
+from recorder.formats.content import block_text, blocks, is_injected, leftover, objects, text_of
+from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.logfile import Record
+from recorder.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
+from tracestore.events import Event, FileEffect, Json
+
+SOURCE = "codex"
+_BOOKKEEPING = {
+    *("world_state", "inter_agent_communication_metadata", "retained_context", "additional_tools", "ghost_snapshot"),
+    *(
+        "agent_message",
+        "agent_reasoning",
+        "agent_reasoning_raw_content",
+        "thread_settings_applied",
+        "context_compacted",
+    ),
+    *("web_search_end", "view_image_tool_call", "compaction", "state"),
+    *("AgentMessage", "Reasoning", "ContextCompaction", "WebSearch"),
+}
+_OPERATIONS = {"CommandExecution", "FileChange", "ImageView", "McpToolCall"}
+_OLD_OPERATIONS = {"exec_command_end": "CommandExecution", "patch_apply_end": "FileChange"}
+_USAGE = {
+    "input_tokens": "input_tokens",
+    "output_tokens": "output_tokens",
+    "cache_read_tokens": "cached_input_tokens",
+    "cache_write_tokens": "cache_write_input_tokens",
+    "reasoning_tokens": "reasoning_output_tokens",
+}
+_COPYING_TIME = timedelta(seconds=1)
+
+
+class Thread:
+    """One rollout. `meta` is its first line; `threads` are all that are read with it, by id."""
+
+    def __init__(self, meta: Json, reading: Reading, threads: dict[str, "Thread"]) -> None:
+        self.meta = meta
+        self.conversation = Conversation(str(meta["id"]), as_text(meta.get("agent_role")))
+        self.may_prompt = False
+        self._reading = reading
+        self._threads = threads
+        self._calls = Calls(self.conversation)
+        self._step_is_open = self._step_has_items = self._has_usage_records = self._has_turn_ids = False
+        self._responses: set[str] = set()
+        self._total: Json | None = None
+        self._last_heard: Event | None = None
+
+    def feed(self, records: Iterable[Record], *, inherited: bool = False) -> Iterator[int]:
+        """`inherited` lines are those of another rollout, which a fork refers to and does not copy."""
+        self.conversation.copying = inherited
+        for place, line, size in records:
+            with self._reading.problems.noting(place):
+                payload = line.get("payload", line)
+                self.conversation.now = as_time(line.get("timestamp")) or self.conversation.now
+                if not inherited:
+                    self._track_copying(line, as_object(payload))
+                self._take(line, payload)
+            yield size
+
+    def _track_copying(self, line: Json, payload: Json) -> None:
+        """A copy of another thread begins with that one's first line. Only recent versions say where it ends."""
+        conversation, own_from = self.conversation, as_integer(self.meta.get("subagent_history_start_ordinal"))
+        if line.get("type") == "session_meta" and payload.get("id") != conversation.id:
+            conversation.copying = True
+        elif not conversation.copying:
+            return
+        elif own_from is not None and "ordinal" in line:
+            conversation.copying = line["ordinal"] < own_from
+        elif payload.get("type") == "task_started" and payload.get("turn_id"):
+            self._has_turn_ids = True
+            conversation.copying = str(payload["turn_id"]) < conversation.id  # both begin with a clock
+        elif not self._has_turn_ids and conversation.now and (began := as_time(self.meta.get("timestamp"))):
+            conversation.copying = conversation.now < began + _COPYING_TIME
+
+    def _take(self, line: Json, payload: Json) -> None:
+        kind, conversation = as_text(line.get("type") or line.get("record_type")), self.conversation
+        if kind == "response_item" or ("payload" not in line and "type" in line):
+            self._item(payload, line)
+        elif kind == "event_msg":
+            self._event(payload)
+        elif kind == "turn_context":
+            conversation.model = as_text(payload.get("model"))
+            self.may_prompt |= payload.get("approval_policy") != "never"
+        elif kind == "token_usage_record":
+            self._has_usage_records = True
+            if (response := as_text(payload.get("response_id"))) not in self._responses:
+                self._responses.update(filter(None, [response]))
+                self._add_usage(as_object(payload.get("usage")))
+        elif kind == "compacted":
+            conversation.add("other", text="compaction", extra=leftover({"summary": payload.get("message")}))
+            self._end_step()
+        elif kind not in ("session_meta", None):
+            self._pass_over(kind, payload)
+
+    def _item(self, item: Json, line: Json) -> None:
+        kind, conversation, item_id = str(item["type"]), self.conversation, as_text(item.get("id"))
+        if kind == "message" and item.get("role") == "assistant":
+            self._join_step()
+            is_summary = as_object(line.get("metadata")).get("compaction_output")
+            conversation.say("system" if is_summary else "agent", text_of(item.get("content")), item_id)
+            if item.get("phase") == "commentary":
+                conversation.expect_more()
+        elif kind == "message" and item.get("role") == "user":
+            self._hear(item, has_events="payload" in line)
+        elif kind == "reasoning":
+            self._join_step()
+            text = text_of(item.get("content") or item.get("summary"))
+            conversation.add("reasoning", item_id, in_step=True, text=text or None)
+        elif kind == "agent_message":
+            self._end_step()
+            text = "".join(
+                str(part.get("encrypted_content") or block_text(part)) for part in blocks(item.get("content"))
+            )
+            is_brief = str(item.get("recipient")).startswith(f"{item.get('author')}/")
+            conversation.say("parent" if is_brief else "system", text, item_id)
+        elif kind.endswith("_call"):
+            self._join_step()
+            self._calls.begin(item)
+        elif kind.endswith("_output"):
+            self._step_is_open = False
+            call = self._calls.finish(item)
+            if call.tool == "task":
+                self._link(as_arguments(call.output).get("agent_id"), call.event_id)
+        elif kind != "message":  # the developer's role holds the vendor's prompts
+            self._pass_over(kind, item)
+
+    def _event(self, event: Json) -> None:
+        conversation, item = self.conversation, as_object(event.get("item"))
+        kind = str(item.get("type") if event["type"] == "item_completed" else event["type"])
+        if kind == "user_message":
+            paths = as_list(event.get("local_images"))
+            self._prompt(as_text(event.get("message")) or "", paths, as_list(event.get("images")), event.get("kind"))
+        elif kind == "UserMessage":
+            parts = objects(item.get("content"))
+            text = text_of([part for part in parts if "text" in part])
+            self._prompt(
+                text, [p["path"] for p in parts if "path" in p], [p["image_url"] for p in parts if "image_url" in p]
+            )
+        elif kind in _OPERATIONS:
+            self._calls.observe(item)
+        elif kind in _OLD_OPERATIONS:
+            self._calls.observe(event | {"type": _OLD_OPERATIONS[kind], "id": event.get("call_id")})
+        elif kind in ("SubAgentActivity", "CollabAgentToolCall"):
+            if item.get("kind") == "started" or item.get("tool") == "spawn_agent":
+                for child in as_list(item.get("receiver_thread_ids")) or [item.get("agent_thread_id")]:
+                    self._link(child, item.get("id"))
+        elif kind == "token_count":
+            self._count_tokens(as_object(event.get("info")))
+        elif kind == "task_started":
+            self._end_step()
+            conversation.expect_more()
+        elif kind == "error" or (kind == "task_complete" and event.get("error")):
+            conversation.fail(as_text(as_object(event.get("error", event)).get("message")) or "failed")
+        elif kind == "task_complete":
+            conversation.ending = conversation.ending if conversation.ending[0] == "error" else ("completed", None)
+        elif kind == "turn_aborted":
+            conversation.ending = ("interrupted", "the person interrupted it")
+        else:
+            self._pass_over(kind, item or event)
+
+    def _hear(self, item: Json, *, has_events: bool) -> None:
+        """The user's role also holds injected text. The event that follows tells what a person typed."""
+        self._end_step()
+        conversation, texts = self.conversation, list(map(block_text, blocks(item.get("content"))))
+        for injected in filter(is_injected, texts):
+            conversation.say("system", injected)
+        text = "\n".join(text for text in texts if not is_injected(text))
+        heard, self._last_heard = self._last_heard, None
+        if text and not (heard and heard.author == "human" and (heard.text or "") in text):
+            self._last_heard = conversation.say("system" if has_events else "human", text, as_text(item.get("id")))
+
+    def _prompt(self, text: str, paths: list[object], images: list[object], kind: object = None) -> None:
+        if kind not in (None, "plain") or is_injected(text):
+            return
+        self._end_step()
+        heard = self._last_heard
+        if heard and heard.author == "system" and text in (heard.text or ""):
+            heard.author, self._last_heard = "human", None
+            self.conversation.expect_more()
+        else:
+            heard = self._last_heard = self.conversation.say("human", "\n".join([text, *map(str, images)]))
+        heard.files = [FileEffect("read", str(path), "attachment") for path in paths] or None
+
+    def _count_tokens(self, info: Json) -> None:
+        """The total runs on from the parent's, and is told again and again."""
+        total, before = as_object(info.get("total_token_usage")), self._total
+        if not total or total == before:
+            return
+        self._total = total
+        grown = {key: (total.get(key) or 0) - ((before or {}).get(key) or 0) for key in _USAGE.values()}
+        usage = grown if before and min(grown.values()) >= 0 else as_object(info.get("last_token_usage", total))
+        if not self._has_usage_records and any(usage.get(key) for key in _USAGE.values()):
+            self._add_usage(usage)
+
+    def _add_usage(self, usage: Json) -> None:
+        """By version, usage comes before its call's items, after them, or after their outputs."""
+        if self.conversation.copying:
+            return
+        step = self.conversation.step
+        if step is None or step.input_tokens is not None or step.copied:
+            step, self._step_has_items = self.conversation.begin_step(), False
+        set_usage(step, **{column: usage.get(key, 0) for column, key in _USAGE.items()})
+        self._step_is_open = not self._step_has_items
+
+    def _join_step(self) -> None:
+        conversation = self.conversation
+        step = conversation.step if self._step_is_open and conversation.step else conversation.begin_step()
+        step.end_ts, self._last_heard = conversation.now, None
+        self._step_is_open = self._step_has_items = True
+
+    def _end_step(self) -> None:
+        self.conversation.step = None
+
+    def _link(self, thread_id: object, call_id: object) -> None:
+        if (child := self._threads.get(str(thread_id))) and not self.conversation.copying:
+            child.conversation.started_by = child.conversation.started_by or as_text(call_id)
+
+    def _pass_over(self, kind: str | None, payload: object) -> None:
+        if kind not in _BOOKKEEPING:
+            self._reading.unknown[f"{SOURCE}: {kind}"] += 1
+            self.conversation.add("other", text=kind, extra=leftover(payload, "type"))

@@ -1,0 +1,3 @@
+from recorder.formats.base import Format
+
+FORMAT = Format("otel", lambda _: None, lambda *_: iter(()))

@@ -1,0 +1,18 @@
+"""Formats that are known but not read, so that their users hear why."""
+
+from recorder.formats.content import objects
+from recorder.formats.logfile import LogFile
+
+
+def explain(file: LogFile) -> str | None:
+    first = next(iter(objects(file.opening)), {})
+    if first.get("type") in ("thread.started", "turn.started"):
+        return (
+            "this is the output of `codex exec --json`, which lacks prompts, times and some calls, and is not read. "
+            "Import the session's rollout from ~/.codex/sessions."
+        )
+    if "sessionId" in first and "projectHash" in first:
+        return "this is a Gemini CLI session, which is not read. Convert it to ATIF, as Harbor does, and import that."
+    if "sessionID" in first and "part" in first:
+        return "this is the output of `opencode run --format json`, which is not read. Import `opencode export ID`."
+    return None

@@ -1,0 +1,73 @@
+"""What earlier imports learned of each log file, so that an unchanged one is not even opened. It is only a cache."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from recorder.formats.base import Found
+from tracestore.errors import InputError
+from tracestore.textfile import write_text
+
+
+class Surveyed(BaseModel):
+    """`format` is None for a file that is no log. `linked` says that the format's `links` are among those `found`."""
+
+    signature: str
+    format: str | None = None
+    found: list[Found] = []
+    linked: bool = False
+
+
+class Imported(BaseModel):
+    """Of the files that are read together. `traces` gives the revision that the store then had, or None if deleted."""
+
+    stamp: str
+    settings: str
+    traces: Mapping[str, str | None]
+
+
+class _Contents(BaseModel):
+    version: str = ""
+    files: dict[str, Surveyed] = {}
+    imports: dict[str, dict[str, Imported]] = {}  # by the first file, and then by the first session
+
+
+class Ledger:
+    def __init__(self, store: Path) -> None:
+        self._file = store / ".cache" / "imports.json"
+        self.version = version("tracestore")
+        try:
+            contents = _Contents.model_validate(json.loads(self._file.read_bytes()))
+        except (OSError, ValueError, ValidationError):
+            contents = _Contents()
+        self.files = contents.files if contents.version == self.version else {}
+        self.imports = contents.imports
+        self._saved = self._text()
+
+    def save(self) -> None:
+        if self._text() == self._saved:
+            return
+        for entries in (self.files, self.imports):
+            for path in [path for path in entries if not os.path.exists(path)]:
+                del entries[path]
+        self._saved = self._text()
+        with suppress(OSError, InputError):
+            self._file.parent.mkdir(mode=0o700, exist_ok=True)
+            for file, text in ((self._file.with_name(".gitignore"), "*\n"), (self._file, self._saved)):
+                write_text(file, text)
+                file.chmod(0o600)
+
+    def _text(self) -> str:
+        # Not pydantic's JSON, which refuses a file name that is not UTF-8.
+        return json.dumps(_Contents(version=self.version, files=self.files, imports=self.imports).model_dump())
+
+
+def signature(path: Path) -> str:
+    """SQLite keeps a database's recent changes in a file beside it."""
+    files = [path, *filter(os.path.exists, [Path(f"{path}-wal")])]
+    return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in map(os.stat, files))

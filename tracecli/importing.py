@@ -1,0 +1,136 @@
+"""The command that stores agents' logs."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from tracecli import options, tables, terminal
+from tracecli.terminal import count, safe
+from tracestore import Store
+from tracestore.errors import InputError
+
+if TYPE_CHECKING:
+    from recorder.importing import Importer, Result
+    from tracestore.writing import Tally
+
+_MOST_PROBLEMS = 20
+_MOST_UNKNOWN_TYPES = 10
+
+
+def import_logs(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="PATH",
+            help="Log files, folders that hold them, or - for standard input. "
+            "Default: this project's sessions in the usual folders of OpenCode, Claude Code and Codex.",
+        ),
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="With no PATH: the sessions of every project.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Keep running, and store sessions as their turns end.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be stored, and write nothing.")] = False,
+    case: Annotated[
+        Path | None,
+        Option("--case", metavar="FILE", help="Tie the traces to this case (or FILE#ID), which judges them."),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace stored traces, even with shorter ones, and bring back deleted ones.")
+    ] = False,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Store the sessions of OpenCode, Claude Code or Codex, OTLP JSON, ATIF, message lists or written traces."""
+    from recorder.importing import Importer, Request
+    from tracestore.folder import Folder
+    from tracestore.privacy import refuse_tracked
+    from tracestore.project import Project
+
+    piped = Path("-") in (paths or ())
+    for clash, cause, remedy in (
+        (everything and paths, "--all is for the usual folders, and a PATH is always taken whole.", "Leave out --all."),
+        (case and not paths, "--case would tie every session to one case.", "Name the logs that belong to it."),
+        (
+            watch and (dry_run or replace or piped),
+            "--watch goes with files as they grow.",
+            "Leave out --dry-run, --replace and -.",
+        ),
+        (
+            piped and sys.stdin.isatty(),
+            "Nothing is piped to standard input.",
+            "Try: cat session.jsonl | trace import -",
+        ),
+    ):
+        if clash:
+            raise InputError(cause, remedy)
+    folder = Folder(Store(store).path)
+    if not paths and not store:
+        refuse_tracked(folder.path)
+    importer = Importer(Request(paths or (), everything, case, replace, dry_run), folder, Project.find())
+    if watch:
+        raise Exit(_watch(importer, folder.path, style))
+    with terminal.progress_bar("Importing") as progress:
+        result = importer.run(progress)
+    _report_problems(result)
+    if style == "json":
+        terminal.emit([tables.to_json(_as_json(result), indent=2)])
+    elif result.tally.traces:
+        listed = [f"{name:<19}{file}" for file, name in result.files.items()] if dry_run else []
+        ending = f"Nothing was written to {folder.path}" if dry_run else f"Store: {folder.path}"
+        terminal.emit(map(safe, [*listed, f"{_summary(result)}. {ending}"]))
+    raise Exit(2 if result.problems else 0)
+
+
+def describe(tally: "Tally") -> str:
+    counts = {
+        "new": tally.added,
+        "updated": tally.updated,
+        "unchanged": tally.unchanged,
+        "already stored in a fuller form (see --replace)": tally.outranked,
+        "deleted earlier (see --replace)": tally.deleted,
+    }
+    return f"{count(tally.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
+
+
+def _watch(importer: "Importer", store: Path, style: str) -> int:
+    from recorder.watching import Watcher
+
+    for path in importer.request.paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist.", "Name a log, or the folder in which logs will appear.")
+    terminal.note(f"Watching for sessions to store in {store}. Ctrl-C stops.")
+    failed = False
+    for result in Watcher(importer).follow():
+        _report_problems(result)
+        failed |= bool(result.problems)
+        if result.tally.added or result.tally.updated:
+            terminal.emit([tables.to_json(_as_json(result)) if style == "json" else _summary(result)])
+    return 2 if failed else 0
+
+
+def _summary(result: "Result") -> str:
+    tally, skipped = result.tally, result.skipped_files
+    redacted = f"; {count(tally.redactions, 'secret')} redacted" if tally.added or tally.updated else ""
+    return describe(tally) + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
+
+
+def _as_json(result: "Result") -> dict[str, object]:
+    return asdict(result.tally) | {
+        "files": [{"path": file, "format": name} for file, name in result.files.items()],
+        "skipped_files": result.skipped_files,
+        "unknown_records": dict(result.unknown),
+        "errors": result.problems,
+    }
+
+
+def _report_problems(result: "Result") -> None:
+    if unknown := result.unknown:
+        named = [f"{kind} ({number:,})" for kind, number in unknown.most_common(_MOST_UNKNOWN_TYPES)]
+        more = f", and {len(unknown) - len(named):,} more types" if len(unknown) > len(named) else ""
+        terminal.warn(f"Records of unknown types were kept as `other` events: {', '.join(named)}{more}.")
+    for problem in result.problems[:_MOST_PROBLEMS]:
+        terminal.complain(problem)
+    if len(result.problems) > _MOST_PROBLEMS:
+        terminal.note(f"… and {len(result.problems) - _MOST_PROBLEMS:,} more errors; --format json lists them all.")
