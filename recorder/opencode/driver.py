@@ -1,6 +1,5 @@
 """Plays prompts to a running OpenCode, answers what it asks, and feeds all that happens to a recording."""
 
-import queue
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from recorder.approval import Approver
 from recorder.jsontext import as_list, as_object
 from recorder.opencode.client import Client, Prompt, RequestFailedError, ServerLostError
 from recorder.opencode.faults import is_provider_fault
+from recorder.opencode.listening import Listener, missed_records, now
 from recorder.opencode.parts import ABORTED, error_text, guarded_call_id
 from recorder.opencode.recording import Recording
 from recorder.opencode.server import START_SECONDS
@@ -20,7 +20,6 @@ from tracestore.errors import AgentError
 from tracestore.events import Json, Outcome
 
 _POLL_SECONDS = 1.0
-_SETTLE_SECONDS = 0.05
 _ABORT_SECONDS = 5.0
 _LOADING_SECONDS = 3.0
 
@@ -42,9 +41,7 @@ class Driver:
         self._approver = approver
         self._stop = stop
         self._on_tool: Callable[[str], None] = lambda _: None
-        self._inbox: queue.SimpleQueue[Json] = queue.SimpleQueue()
-        self._connected = threading.Event()
-        self._closed = threading.Event()
+        self._listener = Listener(client)
         self._idle = threading.Event()
         self._idle.set()
         self._prompt_error: AgentError | None = None
@@ -52,12 +49,11 @@ class Driver:
         self._next_poll = 0.0
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._listen, daemon=True).start()
-        self._connected.wait(10)  # without the stream, polling and the messages API still make a trace
+        self._listener.start()  # without the stream, polling and the messages API still make a trace
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closed.set()
+        self._listener.close()
 
     def play(self, prompt: Prompt, timeout: float, on_tool: Callable[[str], None]) -> Ending:
         """One turn."""
@@ -97,9 +93,9 @@ class Driver:
                 self._idle.wait(_ABORT_SECONDS)
         finally:
             deadline = time.monotonic() + _ABORT_SECONDS
-            while time.monotonic() < deadline and (frame := self._next_frame()):
+            while time.monotonic() < deadline and (frame := self._listener.next_frame()):
                 self._recording.add(frame)
-        self._catch_up(self._session.id)
+        self._catch_up()
 
     def _await_turn(self, earlier: set[str], timeout: float) -> bool:
         """Until the turn ends or its time is up; False if the model was never called.
@@ -132,13 +128,6 @@ class Driver:
                 return True
         return False
 
-    def _listen(self) -> None:
-        while not self._closed.is_set():
-            for frame in self._client.events():
-                self._connected.set()
-                self._inbox.put(frame | {"received": _now()})
-            self._closed.wait(0.2)
-
     def _prompt(self, prompt: Prompt) -> None:
         try:
             self._client.prompt(self._session.id, prompt)
@@ -147,13 +136,8 @@ class Driver:
         finally:
             self._idle.set()
 
-    def _next_frame(self) -> Json | None:
-        with suppress(queue.Empty):
-            return self._inbox.get(timeout=_SETTLE_SECONDS)
-        return None
-
     def _pump(self) -> None:
-        if frame := self._next_frame():
+        if frame := self._listener.next_frame():
             self._handle(frame)
 
     def _handle(self, frame: Json) -> None:
@@ -188,7 +172,7 @@ class Driver:
         answer = self._approver.answer_permission(permission, tool, subjects)
         self._client.answer_permission(request, answer)
         replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
-        self._recording.add({"type": "permission.replied", "properties": replied, "received": _now()})
+        self._recording.add({"type": "permission.replied", "properties": replied, "received": now()})
 
     def _poll(self, *, whole: bool) -> None:
         """A request that the stream lost would hold the turn until it times out."""
@@ -196,23 +180,13 @@ class Driver:
         with suppress(ServerLostError):  # a busy server is slow; a dead one also breaks the prompt call
             for kind in ("permission", "question"):
                 for request in self._client.pending(kind):
-                    self._handle({"type": f"{kind}.asked", "properties": request, "received": _now()})
+                    self._handle({"type": f"{kind}.asked", "properties": request, "received": now()})
             if whole:
-                self._catch_up(self._session.id)
+                self._catch_up()
 
-    def _catch_up(self, session_id: str) -> None:
-        """Add what the stream did not deliver, from the messages API."""
-        known = self._recording.sessions[session_id].messages
-        for entry in self._client.messages(session_id):
-            message = known.get(entry["info"]["id"], Message())
-            if entry["info"] != message.info:
-                self._recording.add({"type": "message.updated", "properties": {"info": entry["info"]}})
-            for part in entry["parts"]:
-                if part != message.parts.get(part["id"]):
-                    self._recording.add({"type": "message.part.updated", "properties": {"part": part}})
-        for child in self._client.children(session_id):
-            self._recording.add({"type": "session.updated", "properties": {"info": child}})
-            self._catch_up(child["id"])
+    def _catch_up(self) -> None:
+        for record in missed_records(self._client, self._recording.sessions, self._session.id):
+            self._recording.add(record)
 
     def _last_reply(self, earlier: set[str]) -> Message | None:
         new = (message for key, message in self._session.messages.items() if key not in earlier)
@@ -222,7 +196,3 @@ class Driver:
         new = key not in self._handled
         self._handled.add(key)
         return new
-
-
-def _now() -> int:
-    return time.time_ns() // 1_000_000

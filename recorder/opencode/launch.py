@@ -29,8 +29,12 @@ _SWITCHED_OFF_WHEN_SCRIPTED = ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD"
 
 def connect(url: str, directory: Path) -> Client:
     """To the user's own server."""
-    username, password = os.environ.get("OPENCODE_SERVER_USERNAME"), os.environ.get("OPENCODE_SERVER_PASSWORD")
-    return Client(url, directory, username or "opencode", password)
+    return Client(url, directory, *credentials())
+
+
+def credentials() -> tuple[str, str | None]:
+    """The name and password for the user's own server."""
+    return os.environ.get("OPENCODE_SERVER_USERNAME") or "opencode", os.environ.get("OPENCODE_SERVER_PASSWORD")
 
 
 @contextmanager
