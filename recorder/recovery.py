@@ -18,9 +18,11 @@ def recover(folder: Folder, redactor: Redactor) -> None:
             recording = Recording()
             for record in records:
                 recording.add(record)
-            if (trace := recording.trace()) and not _is_stored(folder, trace.trace_id):
-                ingest(folder, [trace], redactor)
-                log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
+            # An attached session has no run, and may have gone on since it was last stored.
+            if (trace := recording.trace()) and not (trace.run_id and _is_stored(folder, trace.trace_id)):
+                tally = ingest(folder, [trace], redactor)
+                if tally.added or tally.updated:
+                    log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
             path.unlink()
 
 

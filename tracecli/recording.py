@@ -4,9 +4,9 @@ from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Context, Exit, Option
 
-from tracecli import options, tables, terminal
+from tracecli import attaching, options, tables, terminal
 from tracecli.terminal import count, safe
 from tracestore import Store
 from tracestore.errors import InputError
@@ -20,6 +20,7 @@ Names = list[str] | None
 
 
 def record(
+    context: Context,
     cases: Annotated[
         list[Path] | None, Argument(metavar="CASE", help="Case files, FILE#ID, suites or folders. Default: evals/.")
     ] = None,
@@ -66,6 +67,10 @@ def record(
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="Use this running OpenCode server, on this machine.")
     ] = None,
+    attach: Annotated[
+        str | None,
+        Option("--attach", metavar="URL", help="Run no cases: store your own sessions in `opencode --port N`."),
+    ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would run, and stop.")] = False,
     no_evaluators: Annotated[bool, Option("--no-evaluators", help="Store the traces, and score none.")] = False,
     debug: Annotated[
@@ -76,6 +81,11 @@ def record(
     output: options.Output = None,
 ) -> None:
     """Run cases on a live OpenCode, store their traces and score them."""
+    if attach is not None:
+        attaching.refuse_case_options(context)
+        attaching.attach(attach, store, style, output, debug=debug)
+        return
+
     from recorder.attempt import Setting
     from recorder.runner import Limits, Run, new_run_id
     from replay.choosing import Choice

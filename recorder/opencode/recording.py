@@ -1,4 +1,4 @@
-"""One case's run as a list of records: OpenCode's events, and the recorder's own. The trace follows from them."""
+"""A live session as a list of records: OpenCode's events, and the recorder's own. The trace follows from them."""
 
 import json
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from tracestore.events import Event, FileEffect, FileOp, Json, Outcome, Trace
 
 _OPS: dict[str, FileOp] = {"deleted": "delete", "unchanged": "keep"}
 _LONGEST_SUMMARY = 300
+_MID_TURN = {"outcome": "interrupted", "outcome_reason": "the recording ended in the middle of a turn"}
 
 
 class Recording:
@@ -24,6 +25,7 @@ class Recording:
         self._changes: list[Change] | None = None
         self._listing: Json | None = None
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
+        self._has_gap = False
 
     def begin(self, session_id: str, facts: Json) -> None:
         """`facts` are fields of the trace."""
@@ -33,12 +35,24 @@ class Recording:
         files = {"changes": [change._asdict() for change in changes], "listing": listing._asdict()}
         self.add({"type": "recording.ended", "ending": {"outcome": outcome, "outcome_reason": reason}, **files})
 
+    def note_status(self, *, busy: bool) -> None:
+        """In place of `end`, for a session that may always go on. While it is idle, its last turn gives the outcome."""
+        self.add({"type": "recording.status", "ending": _MID_TURN if busy else {}})
+
+    def note_gap(self) -> None:
+        """The session went on unwatched, and a permission prompt that was answered then has left no mark."""
+        self.add({"type": "recording.gap"})
+
     def add(self, record: Json) -> None:
         if record.get("type") == "recording.began":
             self.session_id, self._facts = record["session_id"], record["facts"]
         elif record.get("type") == "recording.ended":
             self._ending, self._changes = record["ending"], [Change(**change) for change in record["changes"]]
             self._listing = record["listing"]
+        elif record.get("type") == "recording.status":
+            self._ending = record["ending"]
+        elif record.get("type") == "recording.gap":
+            self._has_gap = True
         elif not self.sessions.apply(record):
             return
         if self._journal and (durable := _durable(record)):
@@ -51,6 +65,8 @@ class Recording:
         if self.session_id is None or not self.sessions[self.session_id].messages:
             return None
         trace = replace(normalise(self.session_id, self.sessions), recorded=True, **self._facts, **self._ending)
+        if self._has_gap and "permissions" not in trace.blind_spots:
+            trace.blind_spots.append("permissions")
         if self._changes is not None:
             trace.blind_spots = [spot for spot in trace.blind_spots if spot != "file_contents"]
         for change in self._changes or ():

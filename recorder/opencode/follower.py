@@ -1,0 +1,196 @@
+"""`trace record --attach`: stores the sessions of a running OpenCode as they go, and takes no part in them."""
+
+import logging
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from typing import NamedTuple
+
+from recorder.ingest import ingest
+from recorder.journal import Journal
+from recorder.jsontext import as_object
+from recorder.opencode.client import Reader, RequestFailedError, ServerLostError
+from recorder.opencode.followed import Followed
+from recorder.opencode.launch import credentials
+from recorder.opencode.listening import Listener
+from recorder.opencode.recording import summary
+from recorder.recovery import recover
+from recorder.redaction import Redactor
+from recorder.stopping import Stop, StoppedError
+from tracestore.errors import AgentError
+from tracestore.events import Json
+from tracestore.folder import Folder
+from tracestore.project import Project
+from tracestore.snapshot import open_snapshot
+
+log = logging.getLogger(__name__)
+
+_MOST_IDLE = 32  # each holds its messages in memory, and its journal open
+_REMEDY = "Start OpenCode with `opencode --port N`, and attach to http://127.0.0.1:N."
+# Only these have a session followed: to rename or delete an old one does not.
+_WORK = ("session.created", "session.status", "message.updated", "message.part.updated", "permission.asked")
+
+
+class Stored(NamedTuple):
+    trace_id: str
+    title: str | None
+    outcome: str
+    prompts: int
+
+
+class Follower:
+    """`stored` has the latest revision of each trace. With `debug`, `note` is told of each event."""
+
+    def __init__(
+        self, url: str, folder: Folder, project: Project, note: Callable[[str], None], *, debug: bool = False
+    ) -> None:
+        self.stored: dict[str, Stored] = {}
+        self._reader = Reader(url, None, *credentials())
+        self._listener = Listener(self._reader)
+        self._folder, self._note, self._debug = folder, note, debug
+        self._redactor = Redactor(project.settings.redact, os.environ)
+        self._stop = Stop()
+        self._followed: dict[str, Followed] = {}  # the most recently active last
+        self._journals: dict[str, Journal] = {}
+        self._heard_until: int | None = None
+        self._behind = False
+
+    def run(self) -> None:
+        """Until a signal comes, or the server has gone."""
+        with self._stop.on_signals(), closing(self._reader), closing(self._listener), ExitStack() as stack:
+            try:
+                self._stop.wait_for(self._connect)
+            except StoppedError:
+                return
+            self._folder.create()
+            with open_snapshot(self._folder):  # a damaged store must show now, and not after the first turn
+                pass
+            recover(self._folder, self._redactor)
+            stack.callback(self._abandon_journals)
+            self._note(f"Following OpenCode at {self._reader.url} into {self._folder.path}. Ctrl-C stops.")
+            for frame in self._frames():
+                self._take(frame)
+            for followed in list(self._followed.values()):
+                self._release(followed)
+
+    def _connect(self) -> None:
+        try:
+            found = self._reader.is_opencode()
+        except ServerLostError as error:
+            raise AgentError(error.cause, _REMEDY) from error
+        if not (found and self._listener.start()):
+            raise AgentError(f"{self._reader.url} is not an OpenCode server that sends events.", _REMEDY)
+
+    def _frames(self) -> Iterator[Json]:
+        while not (self._stop.requested or self._listener.server_gone):
+            if frame := self._listener.next_frame():
+                yield frame
+        if not self._stop.requested:
+            self._note(f"OpenCode at {self._reader.url} has gone.")
+        self._listener.close()
+        yield from iter(self._listener.next_frame, None)
+
+    def _take(self, frame: Json) -> None:
+        if frame.get("type") == "server.connected":
+            self._behind = True
+            if self._heard_until:
+                log.warning("The event stream broke, and is open again.")
+        if self._behind:
+            self._catch_up()
+        if not self._behind:
+            self._heard_until = frame["received"]
+        # Text counts once it is whole: a secret that is cut at either end matches no pattern.
+        if frame.get("type") == "message.part.delta" or not (session_id := _session_id(frame)):
+            return
+        followed = self._holder(session_id)
+        if not followed and frame["type"] in _WORK:
+            created = frame["properties"]["info"] if frame["type"] == "session.created" else None
+            with suppress(AgentError, StoppedError):  # the session's next event tries again
+                followed = self._follow(session_id, created)
+        if followed:
+            self._followed[followed.id] = self._followed.pop(followed.id)
+            followed.add(frame)
+            if frame["type"] == "session.idle" and followed.at_rest:
+                self._store(followed)
+            self._release_oldest()
+
+    def _catch_up(self) -> None:
+        """With what is under way at the start, or happened between two streams. If it fails, it is tried again."""
+        try:
+            for followed in self._followed.values():
+                with suppress(RequestFailedError):  # deleted meanwhile
+                    followed.catch_up(self._reader, self._stop)
+            for directory in {None, *(followed.directory for followed in self._followed.values())}:
+                with suppress(RequestFailedError):
+                    for session_id in self._stop.wait_for(partial(self._active, self._reader.within(directory))):
+                        self._follow(session_id)
+        except (AgentError, StoppedError):
+            for followed in self._followed.values():
+                followed.recording.note_gap()
+            return
+        self._behind = False
+        for followed in self._followed.values():
+            if not followed.busy:
+                self._store(followed)
+
+    def _active(self, reader: Reader) -> list[str]:
+        return reader.busy() + (reader.updated_since(self._heard_until) if self._heard_until else [])
+
+    def _holder(self, session_id: str) -> Followed | None:
+        return next((each for each in self._followed.values() if session_id in each.recording.sessions), None)
+
+    def _follow(self, session_id: str, created: Json | None = None) -> Followed:
+        """The top-level session of this one. `created` describes a session that has only now begun."""
+        if followed := self._holder(session_id):
+            return followed
+        info = created or self._stop.wait_for(lambda: self._reader.session(session_id))
+        if parent_id := info.get("parentID"):
+            followed = self._follow(parent_id)
+            followed.add({"type": "session.updated", "properties": {"info": info}})
+            return followed
+        journal = self._journals[session_id] = Journal(self._folder, self._redactor)
+        followed = self._followed[session_id] = Followed(info, partial(self._keep, journal))
+        if not created:
+            try:
+                followed.catch_up(self._reader, self._stop)
+            except (AgentError, StoppedError):
+                self._release(followed)
+                raise
+        return followed
+
+    def _keep(self, journal: Journal, record: Json) -> None:
+        journal.append(record)
+        if self._debug:
+            self._note(summary(self._redactor.redact(record)))
+
+    def _store(self, followed: Followed) -> None:
+        if trace := followed.take_news():
+            prompts = sum(event.author == "human" and not event.copied for event in trace.events)
+            ingest(self._folder, [trace], self._redactor)  # which redacts the title too
+            self.stored[trace.trace_id] = Stored(trace.trace_id, trace.title, trace.outcome, prompts)
+            title = " ".join((trace.title or "untitled").split())
+            self._note(f"Stored {trace.trace_id} after turn {prompts}, {trace.outcome}: {title}")
+
+    def _release_oldest(self) -> None:
+        for followed in [each for each in self._followed.values() if not each.busy][:-_MOST_IDLE]:
+            self._release(followed)
+
+    def _release(self, followed: Followed) -> None:
+        self._store(followed)
+        del self._followed[followed.id]
+        with closing(self._journals.pop(followed.id)) as journal:
+            journal.remove()
+
+    def _abandon_journals(self) -> None:
+        """Those that an error has left, for the next command to recover."""
+        for journal in self._journals.values():
+            journal.close()
+
+
+def _session_id(frame: Json) -> str | None:
+    data = as_object(frame.get("properties"))
+    subject = as_object(data.get("part") or data.get("info")) or data
+    is_session = frame.get("type") in ("session.created", "session.updated")
+    session_id: str | None = subject.get("id" if is_session else "sessionID")
+    return session_id
