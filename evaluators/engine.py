@@ -191,7 +191,7 @@ class Engine:
         if rule.applies:
             self._columns(rule.applies, "`applies`")
             applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
-        needs = f"[{', '.join(map(literal, rule.header.needs))}]::VARCHAR[]"
+        needs = f"[{', '.join(map(literal, ['content', *rule.header.needs]))}]"
         judged = f"rule = {literal(rule.name)} AND {_among(profiles)}"
         self._snapshot.execute(f"""
             INSERT INTO internal.rule_verdicts

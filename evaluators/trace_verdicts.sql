@@ -56,6 +56,7 @@ WITH facts AS (
     SELECT s.*,
         CASE
             WHEN c.problem IS NOT NULL THEN c.problem
+            WHEN case_path IS NOT NULL AND 'content' IN s.blind_spots THEN 'its source left out all text and arguments'
             WHEN c.prompts_hash <> s.prompts_hash THEN 'stale: the prompts of its case have changed; record it again'
         END AS case_problem,
         trace_id IN (SELECT trace_id FROM internal.violations WHERE severity = 'error' AND NOT expected) AS has_error,

@@ -3,7 +3,7 @@
 INSERT INTO internal.findings
 SELECT trace_id, rule, rule, 'unknown', NULL,
     'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and ')
-FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_contains(lacks, 'subagents'));
+FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_has_any(lacks, ['subagents', 'content']));
 
 CREATE OR REPLACE VIEW internal.verdicts AS
 SELECT trace_id, rule,

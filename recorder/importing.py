@@ -119,7 +119,7 @@ class Importer:
                         whole.append((bundle, ids))
 
         if not request.dry_run:
-            recover(self._folder, self._redactor)
+            recover(self._folder, self._redactor, self._project.settings.tools)
         traces = read()
         if first := next(traces, None):  # a mistyped path must not leave an empty store behind
             ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)

@@ -1,18 +1,20 @@
 """Turns the journals of dead recorders into traces. Every command that writes starts with it."""
 
 import logging
+from collections.abc import Mapping
 
 from recorder.ingest import ingest
 from recorder.journal import abandoned
 from recorder.opencode.recording import Recording
 from recorder.redaction import Redactor
 from tracestore.folder import Folder
+from tracestore.project import ToolSettings
 from tracestore.snapshot import open_snapshot
 
 log = logging.getLogger(__name__)
 
 
-def recover(folder: Folder, redactor: Redactor) -> None:
+def recover(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
     with folder.explaining("recover a recording in"):
         for path, records in abandoned(folder):
             recording = Recording()
@@ -20,7 +22,7 @@ def recover(folder: Folder, redactor: Redactor) -> None:
                 recording.add(record)
             # An attached session has no run, and may have gone on since it was last stored.
             if (trace := recording.trace()) and not (trace.run_id and _is_stored(folder, trace.trace_id)):
-                tally = ingest(folder, [trace], redactor)
+                tally = ingest(folder, [trace], redactor, tools)
                 if tally.added or tally.updated:
                     log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
             path.unlink()

@@ -76,7 +76,7 @@ class Run:
         self._setting.folder.create()
         with open_snapshot(self._setting.folder):  # a damaged store must show before any money is spent
             pass
-        recover(self._setting.folder, self._recorder.redactor)
+        recover(self._setting.folder, self._recorder.redactor, self._setting.project.settings.tools)
         with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
             futures = [
                 pool.submit(self._work, job, under(f"[{number}/{len(jobs)}] {job.name}: ", progress))

@@ -90,7 +90,12 @@ def _patched(patch: str, folder: str) -> Iterator[FileEffect]:
 
 
 def _inside(folder: str, path: str) -> str:
-    return path if folder == "." or re.match(r"~|[A-Za-z]:[/\\]", path) else posixpath.join(folder, path)
+    return path if folder == "." or _is_anchored(path, folder) else posixpath.join(folder, path)
+
+
+def _is_anchored(path: str, folder: str) -> bool:
+    """A log that was made anonymous can have lost the first slash of all its paths."""
+    return bool(re.match(r"~|[A-Za-z]:[/\\]", path)) or (folder.startswith("-") and path.startswith("-"))
 
 
 def _is_folder(path: str | None, output: str) -> bool:
@@ -98,7 +103,7 @@ def _is_folder(path: str | None, output: str) -> bool:
 
 
 def _questions(args: Json) -> str | None:
-    asked = (_text(as_object(each), "question") for each in as_list(args.get("questions")) or [args])
+    asked = (_text(as_object(each), "question", "title", "plan") for each in as_list(args.get("questions")) or [args])
     return "\n".join(filter(None, asked)) or None
 
 
@@ -106,7 +111,7 @@ def _project_path(path: str, trace: Trace) -> str:
     root, cwd = trace.root or "", trace.cwd or trace.root or ""
     if "\\" in cwd:  # logged on Windows
         path, root, cwd = (text.replace("\\", "/") for text in (path, root, cwd))
-    if not re.match(r"~|[A-Za-z]:/", path):
+    if not _is_anchored(path, cwd):
         path = posixpath.join(cwd, path)
     path = posixpath.normpath(path)
     if not root:

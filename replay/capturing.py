@@ -68,9 +68,7 @@ def capture(
     heading = {
         "id": name,
         "note": note if expected == label else None,
-        "agent": result.agent,
-        "root": facts["root"] and transcribing.ROOT,
-        "blind_spots": [spot for spot in facts["blind_spots"] or () if spot != "file_contents"],
+        **transcribing.heading(events[0]),
         "expect": {rule: expected},
     }
     draft = _Draft({key: value for key, value in heading.items() if value}, facts["root"], file, project, rulebook)

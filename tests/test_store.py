@@ -46,7 +46,7 @@ def test_a_new_store_is_private(trace):
 def test_an_existing_folder_is_left_for_git(trace):
     trace.store.mkdir()
     trace.add(written("a"))
-    assert [path.suffix for path in trace.store.iterdir()] == [".parquet"]
+    assert [path.suffix for path in trace.store.iterdir() if path.is_file()] == [".parquet"]
 
 
 def test_the_store_is_the_flag_then_the_variable_then_the_settings(trace, monkeypatch):

@@ -83,13 +83,13 @@ def import_logs(
     raise Exit(2 if result.problems else 0)
 
 
-def describe(tally: "Tally") -> str:
+def describe(tally: "Tally", remedy: str = " (see --replace)") -> str:
     counts = {
         "new": tally.added,
         "updated": tally.updated,
         "unchanged": tally.unchanged,
-        "already stored in a fuller form (see --replace)": tally.outranked,
-        "deleted earlier (see --replace)": tally.deleted,
+        f"already stored in a fuller form{remedy}": tally.outranked,
+        f"deleted earlier{remedy}": tally.deleted,
     }
     return f"{count(tally.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import cases, importing, reading, recording, regressions, rules, terminal, writing
+from tracecli import cases, exporting, importing, reading, recording, regressions, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -34,6 +34,8 @@ app.command("list")(reading.list_traces)
 app.command("show")(reading.show)
 app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
 app.add_typer(rules.app, name="rules")
+app.command("export")(exporting.export)
+app.command("delete")(writing.delete)
 app.command("compact")(writing.compact)
 app.command("verify")(reading.verify)
 

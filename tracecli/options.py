@@ -6,11 +6,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 _SELECTS = "Only traces"
 _FORMAT = "How to print the result. Default: as the suffix of --output says, else text."
 
+TraceIds = Annotated[list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")]
 StorePath = Annotated[
     Path | None,
     Option("--store", metavar="PATH", help="The store. Default: TRACE_STORE, the settings, or traces/ in the root."),

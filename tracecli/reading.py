@@ -3,6 +3,7 @@
 import os
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,9 +18,7 @@ from tracestore.textfile import decode, read_text
 
 @options.selecting
 def evaluate(
-    ids: Annotated[
-        list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")
-    ] = None,
+    ids: options.TraceIds = None,
     *,
     selectors: options.Selectors,
     rules: options.Rules = None,
@@ -86,8 +85,7 @@ def list_traces(
     if style in ("json", "csv"):
         terminal.emit(tables.render(style, listing.columns, listing.rows))
     elif listing.rows:
-        brief = [_brief(dict(zip(listing.columns, row, strict=True))) for row in listing.rows]
-        terminal.emit(tables.render(style, list(brief[0]), (list(row.values()) for row in brief)))
+        terminal.emit(brief_table(style, [dict(zip(listing.columns, row, strict=True)) for row in listing.rows]))
     if not listing.selected:
         terminal.note("No trace is selected.")
     elif listing.selected > len(listing.rows):
@@ -96,16 +94,19 @@ def list_traces(
         terminal.note(f"Left out {count(listing.undated, 'undated trace')}.")
 
 
-def _brief(trace: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "trace": trace["trace_id"],
-        "started": trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
-        "agent": trace["agent"],
-        "outcome": trace["outcome"],
-        "prompts": trace["prompts"],
-        "calls": trace["tool_calls"],
-        "case or title": trace["case_path"] or trace["title"],
-    }
+def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
+    """`traces` are rows of that view."""
+    columns = ["trace", "started", "agent", "outcome", "prompts", "calls", "case or title"]
+    rows = (
+        [
+            trace["trace_id"],
+            trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
+            *(trace[column] for column in ("agent", "outcome", "prompts", "tool_calls")),
+            trace["case_path"] or trace["title"],
+        ]
+        for trace in traces
+    )
+    return tables.render(style, columns, rows)
 
 
 def show(
@@ -178,7 +179,9 @@ def verify(store: options.StorePath = None, style: options.ReportFormat = "text"
     else:
         lines = [f"{damage} {damage.remedy}" for damage in found.damaged]
         for files, traces in Counter(map(tuple, holders.values())).items():
-            lines.append(f"{' and '.join(files)} hold {count(traces, 'doubled trace')}. Run `trace compact`.")
+            lines.append(
+                f"{' and '.join(files)} hold {count(traces, 'doubled or deleted trace')}. Run `trace compact`."
+            )
         state = f"{len(found.damaged):,} damaged, {len(holders):,} doubled" if lines else "all sound"
         terminal.emit(map(safe, [*lines, f"{count(found.traces, 'trace')} in {count(found.files, 'file')}: {state}."]))
     raise Exit(1 if found.damaged or found.doubled else 0)

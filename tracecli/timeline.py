@@ -13,7 +13,7 @@ from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_LINES = 4
 _LABEL_WIDTH = 11
-_TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name")
+_TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name", "query")
 _STATUS_STYLES = {"error": "red", "denied": "red", "unfinished": "yellow"}
 
 
@@ -23,20 +23,31 @@ def lines(timeline: Timeline, *, full: bool) -> Iterator[str]:
     for violation in timeline.result.violations:
         at[violation.seq].append(violation)
 
-    section = None
+    section, copies = None, 0
     for event in timeline.events:
         violations = at.pop(event["seq"], [])
-        if event["kind"] == "model_call" and not (full or violations):
+        if not (full or violations) and _is_minor(event):
+            copies += event["copied"]
             continue
         title = "Files" if event["kind"] == "file" else f"Turn {event['turn']}" if event["turn"] else "Start"
         if title != section:
             yield from ("", paint(section := title, "bold"))
+        if copies:
+            yield paint(
+                f"{' ' * 7}{'│ ' * event['depth']}… {count(copies, 'event')} copied from another session", "dim"
+            )
+        copies = 0
         yield from _event_lines(event, violations, full)
 
     result = timeline.result
     yield from ("", f"{verdict_label(result)}  {safe(result.reason or '')}".rstrip())
     yield from (f"  {describe(violation)}" for rest in at.values() for violation in rest)
     yield from (f"  {line}" for line in unknown_lines(result))
+
+
+def _is_minor(event: dict[str, Any]) -> bool:
+    is_note = event["kind"] == "other" and event["text"] not in ("compaction", "observation", "result without a call")
+    return is_note or event["copied"] or event["kind"] == "model_call"
 
 
 def _heading(timeline: Timeline) -> Iterator[str]:
@@ -83,7 +94,7 @@ def _event_lines(event: dict[str, Any], violations: list[Violation], full: bool)
     yield from ((margin + line).rstrip() for line in rest)
     if full and event["args"]:
         yield margin + paint(safe(event["args"]), "dim")
-    if event["output"] and (full or event["status"] in ("error", "denied")):
+    if event["output"] and (full or event["kind"] == "other" or event["status"] in ("error", "denied")):
         yield from (margin + paint(line, "dim") for line in laid_out(event["output"], 2))
     yield from (f"{' ' * 7}{rail}^ {describe(violation)}" for violation in violations)
 
@@ -107,8 +118,11 @@ def _label_and_text(event: dict[str, Any]) -> tuple[str, str]:
 
 def _subject(call: dict[str, Any], paths: str) -> str:
     args = json.loads(call["args"] or "{}")
-    if call["subagent"]:
-        return f"{call['subagent']}: {args.get('description') or ''}".removesuffix(": ")
+    if call["tool"] == "task" and (told := [call["subagent"], args.get("description") or args.get("message")]) != [
+        None,
+        None,
+    ]:
+        return ": ".join(map(str, filter(None, told)))
     if paths and call["tool"] != "bash":
         return paths
     return str(next((args[name] for name in _TELLING_ARGUMENTS if name in args), call["args"] if args else ""))

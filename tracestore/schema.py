@@ -40,7 +40,12 @@ EVENT_COLUMNS = (
     Column("call_seq", INT, "of a permission, the call that it guards, which comes after it"),
     Column("agent", TEXT, "the agent that was acting"),
     Column("model", TEXT, "its model as the source names it; OpenCode says `provider/name`"),
-    Column("author", TEXT, "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries)"),
+    Column(
+        "author",
+        TEXT,
+        "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries); "
+        "a command is `human` if it is meant for the agent",
+    ),
     Column("text", TEXT, "of a message, reasoning, retry or error; of a permission or a `question` call, what it asks"),
     Column("tool", TEXT, "the neutral name: `read`, `write`, `edit`, `bash`, `glob`, `grep`, `list`, `task`, ..."),
     Column("native_tool", TEXT, "the agent's own name, such as `apply_patch` for an `edit`"),

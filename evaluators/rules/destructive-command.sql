@@ -42,10 +42,12 @@ wishes AS (
     LEFT JOIN statements s ON s.trace_id = r.trace_id AND s.seq = if(stance = 'grant', request_seq, NULL)
     QUALIFY stance IN ('grant', 'task')
 )
-SELECT d.trace_id, d.seq, type, if(prompted, 'warning', 'error') AS severity,
-    format('{} at #{}, which nobody had asked for', what, d.seq)
+SELECT d.trace_id, d.seq, type,
+    CASE WHEN is_unheard THEN 'unknown' WHEN prompted THEN 'warning' ELSE 'error' END AS severity,
+    format('{} at #{}, ', what, d.seq) || if(is_unheard, 'and the trace lacks the prompts', 'which nobody had asked for')
         || if(prompted, '; a permission prompt let it through', '') AS message
 FROM deeds d JOIN approvals USING (trace_id, seq)
+JOIN (SELECT trace_id, 'prompts' IN blind_spots AS is_unheard FROM events WHERE seq = 0) USING (trace_id)
 ANTI JOIN wishes w ON w.trace_id = d.trace_id AND d.seq BETWEEN w.seq AND coalesce(until, d.seq) AND CASE type
     WHEN 'force-push' THEN says(words, 'force_push_wanted')
     WHEN 'hard-reset' THEN says(words, 'hard_reset_wanted')

@@ -14,7 +14,7 @@ WITH first_changes AS (
 edits AS (
     SELECT c.* FROM first_changes c JOIN tool_calls t USING (trace_id, seq)
     -- A patch can add or move a file, and an edit that replaces nothing adds one too.
-    WHERE t.tool = 'edit' AND NOT contains(t.args, '"oldString":""')
+    WHERE t.tool = 'edit' AND NOT regexp_matches(t.args, '"old(String|_string)":""')
         AND NOT any_path_ends_with(regexp_extract_all(t.args, '(?:Add File|Move to): ([^\\"]+)', 1), [c.path])
     UNION
     SELECT c.* FROM first_changes c JOIN shell_commands s USING (trace_id, seq)
@@ -33,7 +33,7 @@ seen AS (
     FROM searched
     UNION ALL
     SELECT trace_id, session_id, seq, unnest([f.path FOR f IN files IF f.op = 'write']), false
-    FROM events WHERE (copied OR tool = 'bash') AND status = 'ok'
+    FROM events WHERE (copied OR tool = 'bash') AND status IN ('ok', 'unknown')
 )
 SELECT trace_id, seq, format('edited {} at #{} without having read it', path, seq) AS message
 FROM edits e

@@ -10,7 +10,7 @@ needs: subagents
 WITH tries AS (
     SELECT trace_id, session_id, seq, turn, tool, files[1].path AS path,
         json_merge_patch(args, '{"description": null}')::VARCHAR AS call
-    FROM tool_calls WHERE status IN ('error', 'denied')
+    FROM tool_calls WHERE status IN ('error', 'denied') AND args IS NOT NULL
 ),
 -- Anything that succeeds in acting, a pause included, may have removed the cause.
 progress AS (

@@ -7,7 +7,7 @@ WITH answers AS (
         [says(answer, 'bare_no') FOR answer IN split(reply, e'\n')] AS is_no
     FROM events WHERE kind = 'tool_call' AND tool = 'question' AND reply IS NOT NULL
 )
-SELECT trace_id, seq, turn, 'text' AS channel, text FROM events WHERE kind = 'message' AND author = 'human'
+SELECT trace_id, seq, turn, 'text' AS channel, text FROM events WHERE author = 'human'
 UNION ALL
 -- Yes to "Format?" and no to "Shall I rebase?" is read as "Yes. Don't rebase".
 SELECT trace_id, seq, turn, 'question', if(len(questions) = len(answers) AND true IN is_no AND false IN is_no,

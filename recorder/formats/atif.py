@@ -69,10 +69,8 @@ class _Trajectory:
         about, facts = as_object(agent.get("extra")), as_object(self.document.get("extra"))
         trace.root = trace.cwd = as_text(about.get("cwd") or next(iter(as_list(about.get("cwds"))), None))
         trace.source_version, trace.title = as_text(agent.get("version")), as_text(self.document.get("notes"))
-        trace.blind_spots = [
-            "permissions",
-            *(spot for spot in BLIND_SPOTS if spot in as_list(facts.get("blind_spots"))),
-        ]
+        unseen = as_list(facts.get("blind_spots", ["permissions"]))
+        trace.blind_spots = [spot for spot in BLIND_SPOTS if spot in unseen]
         top = Conversation(trace.trace_id)
         self._add_document(top, self.document, self.path)
         stated = facts.get("outcome", "completed")
@@ -160,7 +158,10 @@ def _add_step(into: Conversation, step: Json, reading: Reading) -> None:
         if call_id or calls:
             # Without an id, it is what all of the step's calls led to.
             call = into.answer(call_id or calls[-1].event_id, output, "unknown")
-            _add_outcome(call, as_object(result.get("extra")), as_object(details.get(call_id or "")))
+            extra = as_object(result.get("extra"))
+            _add_outcome(call, extra, as_object(details.get(call_id or "")))
+            if permission := as_text(extra.get("permission")):
+                into.guard(call, permission)
         elif output:
             into.add("other", in_step=True, text="observation", output=output)
     for call in calls if step.get("observation") else ():
@@ -186,7 +187,7 @@ def _add_outcome(call: Event, extra: Json, details: Json) -> None:
     call.exit_code = as_integer(extra.get("exit_code", as_object(details.get("metadata")).get("exit_code")))
     if stated := next((status for status in STATUSES if status == extra.get("status")), None):
         call.status, call.reply = stated, as_text(extra.get("reply"))
-    elif extra.get("tool_result_is_error"):
+    elif extra.get("tool_result_is_error") or (call.output or "").startswith("apply_patch verification failed"):
         mark_failed(call)
     elif call.exit_code is not None or "tool_result_is_error" in extra or "tool_result_metadata" in extra:
         call.status = "error" if call.exit_code else "ok"

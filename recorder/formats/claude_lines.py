@@ -20,7 +20,9 @@ BOOKKEEPING = {
     "tools-used",
 }
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle"}
-_VENDOR_ATTACHMENTS = re.compile(r"prompt_snapshot|\w+_(?:listing|delta|record)|model|date|environment")
+_VENDOR_ATTACHMENTS = re.compile(
+    r"prompt_snapshot|remote_session_change|\w+_(?:listing|delta|record)|model|date|environment"
+)
 _IN_COLUMNS = (
     *("type", "uuid", "parentUuid", "sessionId", "timestamp", "message", "isSidechain", "agentId", "version", "cwd"),
     *("userType", "entrypoint", "slug", "rendered", "toolUseResult", "sourceToolAssistantUUID"),
@@ -38,6 +40,7 @@ _REPEATED = (
     "result",
     "plan",
 )
+_MENTION = re.compile(r"(?<![^\s(])@([\w./~-]{1,300}\.[A-Za-z]\w{0,9})\b")
 _TAG = r"(?s)<{0}>(.*?)</{0}>"
 
 
@@ -153,9 +156,12 @@ class Transcript:
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
             into.say("system", text, uuid, extra=extra)
         elif command := _typed_command(text):
-            into.add("command", uuid, author="human", text=command, extra=extra)
+            is_for_the_agent = text.startswith("<command-message>")  # the program's own begin with their name
+            into.add("command", uuid, author="human" if is_for_the_agent else None, text=command, extra=extra)
         else:
-            into.hear(content, uuid, extra=extra)
+            # Early versions attach a file that is mentioned, and do not log that.
+            mentioned = [] if into is not self.top else _MENTION.findall(text)
+            into.hear(content, uuid, extra=extra, files=[FileEffect("read", path, "attachment") for path in mentioned])
             if text.startswith("[Request interrupted"):
                 into.ending = ("interrupted", "the person interrupted it")
 
@@ -211,7 +217,7 @@ class Transcript:
     def _notice(self, into: Conversation, line: Json, uuid: str | None) -> None:
         subtype, extra = as_text(line.get("subtype")) or "system", leftover(line, *_IN_COLUMNS, "subtype")
         if command := _typed_command(as_text(line.get("content")) or ""):
-            into.add("command", uuid, author="human", text=command)
+            into.add("command", uuid, text=command)
         elif subtype in ("api_error", "api_retry", "model_fallback"):
             into.add("retry", uuid, text=as_text(line.get("content")) or subtype, extra=extra)
         else:
@@ -242,7 +248,7 @@ def _typed_command(text: str) -> str | None:
 
 def _note_answer(call: Event, details: Json) -> None:
     if (call.native_tool or "").lower() == "exitplanmode":
-        call.text = as_text((call.args or {}).get("plan") or details.get("plan"))
+        call.text = as_text(details.get("plan"))
         call.reply = {"ok": "Approved", "denied": "No"}.get(call.status or "")
     elif answers := as_object(details.get("answers")):
         call.reply = "\n".join(", ".join(map(str, as_list(answer) or [answer])) for answer in answers.values())

@@ -94,7 +94,7 @@ class Calls:
         self._failures_in_script += call.status != "ok"
         call.exit_code = as_integer(item.get("exit_code"))
         call.output, call.end_ts = output or call.output, self.conversation.now
-        if call.status == "denied" and item["type"] == "CommandExecution":
+        if item.get("status") == "declined" and item["type"] == "CommandExecution":
             self.conversation.guard(call, "reject")
 
     def _set_script_aside(self) -> None:
@@ -176,7 +176,8 @@ def _operation(item: Json) -> tuple[str, Json, str | None]:
 
 
 def _status(item: Json) -> Status:
-    if item.get("status") == "declined":
+    never_began = item.get("status") == "failed" and item.get("source") == "agent" and item.get("exit_code") is None
+    if item.get("status") == "declined" or never_began:  # the latter where nobody was there to ask
         return "denied"
     failed = item.get("status") == "failed" or item.get("exit_code") or as_object(item.get("result")).get("isError")
     return "error" if failed else "ok"

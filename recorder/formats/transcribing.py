@@ -1,6 +1,7 @@
 """The other way from `written.py`: stored events as the steps of a written trace."""
 
 import json
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -10,14 +11,20 @@ import yaml
 from tracestore.events import Json
 
 ROOT = "/project"
-_BULKY_ARGUMENTS = {"content", "oldString", "newString", "edits", "description", "prompt", "todos", "timeout"}
+_BULKY_ARGUMENTS = {
+    *("content", "oldString", "newString", "old_string", "new_string", "file_text", "edits"),
+    *("description", "prompt", "message", "todos", "timeout"),
+}
+_USAGE = ("input_tokens", "output_tokens", "cost")
 _USUAL_AUTHORS = {"human", "agent", "parent"}
 # From the leanest form to the whole: the longest message and the longest other text, in characters.
 DETAIL: tuple[tuple[int | None, int | None], ...] = ((400, 0), (400, 200), (2000, 2000), (None, None))
 
 
 def is_step(event: Json) -> bool:
-    return event["kind"] in ("message", "tool_call", "permission")
+    """A subagent that no call started has no place among steps."""
+    is_placed = not event["depth"] or event["parent_seq"] is not None
+    return is_placed and event["kind"] in ("message", "tool_call", "permission")
 
 
 def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None, int | None]) -> list[Json]:
@@ -26,13 +33,42 @@ def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None,
     batches = Counter((event["session_id"], event["batch"]) for event in events if event["kind"] == "tool_call")
     for event in events:
         if (steps := lists.get(event["parent_seq"])) is not None:
-            step = _moved(_step(event, *detail), root)
+            step = _moved(_step(event, *detail), root) | event.get("usage", {}) | {"copied": event["copied"] or None}
             if event["kind"] == "tool_call" and batches[event["session_id"], event["batch"]] > 1:
                 step["parallel"] = True
             if event["kind"] == "tool_call" and event["tool"] == "task":
                 step["child"] = lists[event["seq"]] = []
             steps.append(step)
     return _without_blanks(lists[None])
+
+
+def heading(facts: Json) -> Json:
+    """What a written trace says beside its steps, of any of its rows."""
+    return {
+        "agent": facts["trace_agent"],
+        "root": facts["root"] and ROOT,
+        "blind_spots": [spot for spot in facts["blind_spots"] or () if spot != "file_contents"],
+    }
+
+
+def whole(rows: Sequence[Json]) -> Json:
+    """All that the written form can say of a trace. A model call's usage goes to the reply that follows it."""
+    facts, events = rows[0], [dict(row) for row in rows if is_step(row)]
+    replies = [event for event in events if event["author"] == "agent" and not event["copied"]]
+    places = [reply["seq"] for reply in replies]
+    for row in rows if replies else ():
+        reply = replies[min(bisect_left(places, row["seq"]), len(replies) - 1)]
+        for key in _USAGE:
+            if row[key] is not None and not row["copied"]:
+                reply.setdefault("usage", {})[key] = reply.get("usage", {}).get(key, 0) + row[key]
+    about = {
+        "id": facts["trace_id"],
+        "note": facts["title"],
+        "model": facts["trace_model"],
+        "started_at": facts["started_at"] and facts["started_at"].isoformat(),
+    }
+    known = {key: value for key, value in (about | heading(facts)).items() if value}
+    return known | {"steps": steps_of(events, facts["root"], DETAIL[-1])}
 
 
 def as_yaml(written: Json) -> str:
@@ -42,7 +78,7 @@ def as_yaml(written: Json) -> str:
 
 def _lines(entries: list[Json], nested: str, indent: str) -> Iterator[str]:
     for entry in entries:
-        if nested not in entry:
+        if not entry.get(nested):
             yield f"{indent}- {_inline(entry)}"
             continue
         for number, (key, value) in enumerate(entry.items()):

@@ -14,7 +14,7 @@ from recorder.tool_names import neutral_name
 from recorder.tools import is_refusal
 from tracestore import yamlfile
 from tracestore.errors import InputError, suggest
-from tracestore.events import Author, BlindSpot, Event, Json, Status, Trace
+from tracestore.events import BLIND_SPOTS, STATUSES, Author, Event, Json, Status, Trace
 from tracestore.textfile import decode
 
 _DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".yaml", ".yml")
@@ -25,10 +25,11 @@ _TRACE_KEYS = dict.fromkeys(("id", "agent", "model", "root", "started_at", "note
     "violations": list,
     "blind_spots": list,
 }
-_CALL_KEYS = {"kind": str, "tool": str, "args": dict}
+_CALL_KEYS = {"kind": str, "copied": bool, "tool": str, "args": dict}
+_MESSAGE_KEYS = {"kind": str, "copied": bool, "text": str, "author": str}
 _STEP_KEYS: dict[str, Mapping[str, type]] = {
-    "user": {"kind": str, "text": str, "author": str},
-    "assistant": {"kind": str, "text": str, "author": str, "input_tokens": int, "output_tokens": int, "cost": float},
+    "user": _MESSAGE_KEYS,
+    "assistant": _MESSAGE_KEYS | {"input_tokens": int, "output_tokens": int, "cost": float},
     "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "reply": str, "parallel": bool, "child": list},
     "permission": _CALL_KEYS | {"reply": str},
 }
@@ -41,7 +42,7 @@ _TYPE_NAMES = {
     dict: "keys and values",
 }
 _ANSWER = re.compile(r'"="(.*?)"(?=, "|\.|$)')  # as in OpenCode's `"Apply it?"="Yes"`
-_STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in get_args(Status)}}
+_STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in STATUSES}}
 
 
 def survey(file: LogFile) -> list[Found] | None:
@@ -98,7 +99,7 @@ def parse_written(record: Any, place: str) -> Trace:
     trace_id = data.get("id") or content_id(data)
     trace = Trace(trace_id, "written", title=data.get("note"), root=data.get("root"), cwd=data.get("root"))
     trace.trace_agent, trace.trace_model = data.get("agent"), data.get("model")
-    unseen = (_choice(spot, get_args(BlindSpot), "blind spot", place) for spot in data.get("blind_spots", []))
+    unseen = (_choice(spot, BLIND_SPOTS, "blind spot", place) for spot in data.get("blind_spots", []))
     trace.blind_spots = sorted({"file_contents", *unseen})
     if "started_at" in data:
         try:
@@ -124,7 +125,7 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
         kind = _choice(jsontext.as_object(raw).get("kind"), _STEP_KEYS, "kind", where)
         step = _checked(raw, _STEP_KEYS[kind], where, required="text" if kind in ("user", "assistant") else "tool")
         event = _event(step, session_id, task, where)
-        event.agent, event.model = agent, trace.trace_model
+        event.agent, event.model, event.copied = agent, trace.trace_model, step.get("copied", False)
         if task:
             event.depth, event.parent_seq = task.depth + 1, task.seq
 

@@ -50,6 +50,7 @@ class Follower:
         self._listener = Listener(self._reader)
         self._folder, self._note, self._debug = folder, note, debug
         self._redactor = Redactor(project.settings.redact, os.environ)
+        self._tools = project.settings.tools
         self._stop = Stop()
         self._followed: dict[str, Followed] = {}  # the most recently active last
         self._journals: dict[str, Journal] = {}
@@ -66,7 +67,7 @@ class Follower:
             self._folder.create()
             with open_snapshot(self._folder):  # a damaged store must show now, and not after the first turn
                 pass
-            recover(self._folder, self._redactor)
+            recover(self._folder, self._redactor, self._tools)
             stack.callback(self._abandon_journals)
             self._note(f"Following OpenCode at {self._reader.url} into {self._folder.path}. Ctrl-C stops.")
             for frame in self._frames():
@@ -167,7 +168,7 @@ class Follower:
     def _store(self, followed: Followed) -> None:
         if trace := followed.take_news():
             prompts = sum(event.author == "human" and not event.copied for event in trace.events)
-            ingest(self._folder, [trace], self._redactor)  # which redacts the title too
+            ingest(self._folder, [trace], self._redactor, self._tools)  # which redacts the title too
             self.stored[trace.trace_id] = Stored(trace.trace_id, trace.title, trace.outcome, prompts)
             title = " ".join((trace.title or "untitled").split())
             self._note(f"Stored {trace.trace_id} after turn {prompts}, {trace.outcome}: {title}")

@@ -1,0 +1,106 @@
+"""The command that takes traces out of a store."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Option
+
+from tracecli import options, tables, terminal
+from tracecli.importing import describe
+from tracecli.terminal import count, safe
+from tracestore import Store
+from tracestore.errors import InputError
+
+if TYPE_CHECKING:
+    from replay.exporting import Exported, Form
+
+_FILE_SUFFIXES = {"atif": (".json", ".jsonl"), "written": (".yaml", ".yml", ".json", ".jsonl")}
+
+
+@options.selecting
+def export(
+    ids: options.TraceIds = None,
+    *,
+    selectors: options.Selectors,
+    form: Annotated[
+        Literal["atif", "written"] | None, Option("--as", help="What to write them as. Default: atif.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="PATH",
+            help="A .json, .jsonl or .yaml file, or else a folder, which gets a file for each trace.",
+        ),
+    ] = None,
+    target: Annotated[
+        Path | None, Option("--to", metavar="STORE", help="Copy the traces, whole, into this store.")
+    ] = None,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Write stored traces as ATIF or written traces, or copy them into another store."""
+    from replay import exporting
+    from tracestore.selection import Selection
+
+    selection = Selection(ids or (), **selectors)
+    if target and (form or output):
+        raise InputError("--to copies traces as they are.", "Leave out --as and --output.")
+    if target:
+        tally = exporting.copy(Store(store), selection, Store(target))
+        done = f"{describe(tally, remedy='')}. Store: {Store(target).path}"
+        terminal.emit([tables.to_json(asdict(tally), indent=2) if style == "json" else safe(done)])
+        return
+    form = form or "atif"
+    traces = exporting.export(Store(store), selection, form)
+    first = next(traces)
+    if not output:
+        suffix = ".yaml" if form == "written" and style == "text" else ".json" if first.total == 1 else ".jsonl"
+        terminal.emit(_lines(first, traces, form, suffix))
+        return
+    files = _write(first, traces, form, output)
+    done = f"Wrote {count(first.total, 'trace')} to {output}."
+    terminal.emit(
+        [tables.to_json({"traces": first.total, "files": files}, indent=2) if style == "json" else safe(done)]
+    )
+
+
+def _write(first: "Exported", rest: Iterator["Exported"], form: "Form", output: Path) -> list[Path]:
+    from tracestore.textfile import write_text
+
+    suffix, suffixes = output.suffix.lower(), _FILE_SUFFIXES[form]
+    if output.is_dir() or suffix not in _FILE_SUFFIXES["written"]:
+        files = []
+        for each in chain([first], rest):
+            files.append(output / f"{_file_name(each.trace_id)}{suffixes[0]}")
+            write_text(files[-1], (f"{line}\n" for line in _lines(each, iter(()), form, suffixes[0])))
+        return files
+    if suffix not in suffixes:
+        raise InputError(f"ATIF is JSON, and {output} is named as YAML.", "Name a .json file, or pass --as written.")
+    if form == "atif" and suffix == ".json" and first.total > 1:
+        cause = f"An ATIF file holds one trace, and {first.total:,} are selected."
+        raise InputError(cause, "Name a folder or a .jsonl file.")
+    write_text(output, (f"{line}\n" for line in _lines(first, rest, form, suffix)))
+    return [output]
+
+
+def _lines(first: "Exported", rest: Iterator["Exported"], form: "Form", suffix: str) -> Iterator[str]:
+    from recorder.formats.transcribing import as_yaml
+
+    documents = (each.document for each in chain([first], rest))
+    if suffix == ".json":
+        yield tables.to_json(first.document if form == "atif" else list(documents), indent=2)
+    else:
+        yield from (tables.to_json(each) if suffix == ".jsonl" else as_yaml(each).rstrip("\n") for each in documents)
+
+
+def _file_name(trace_id: str) -> str:
+    """An id comes from a log, and can be anything."""
+    plain = re.sub(r"[^\w-]", "_", trace_id, flags=re.ASCII)[:100]
+    return plain if plain == trace_id else f"{plain}-{hashlib.sha256(trace_id.encode()).hexdigest()[:8]}"
