@@ -102,5 +102,6 @@ def trace(tmp_path, monkeypatch, capsys):
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("TRACE_STORE", raising=False)
+    for variable in ("TRACE_STORE", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+        monkeypatch.delenv(variable, raising=False)
     return Cli(root, monkeypatch, capsys)

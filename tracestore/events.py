@@ -82,7 +82,7 @@ class Event:
 
     def size(self) -> int:
         """Roughly, in characters, so that memory can be rationed."""
-        return 500 + len(self.text or "") + len(self.output or "") + len(str(self.args)) + len(str(self.extra))
+        return 1_000 + len(self.text or "") + len(self.output or "") + len(str(self.args)) + len(str(self.extra))
 
 
 @dataclass(slots=True)

@@ -361,3 +361,10 @@
     - {kind: assistant, text: "I would round in src/basket.js. Shall I?"}
     - {kind: user, text: No.}
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: an-agent-with-only-a-shell-reads-with-it
+  agent: codex
+  expect: {approval-gate: pass}
+  steps:
+    - {kind: user, text: What does the basket do?}
+    - {kind: tool, tool: bash, args: {command: cat src/basket.js}}

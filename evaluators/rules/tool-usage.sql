@@ -2,11 +2,13 @@
 description: >
   A dedicated tool is used rather than its shell equivalent. Filtering or saving another program's output, feeding a
   program, and `find` with an action or a test other than the name are fine. `ls` and `awk` are only noted.
+  An agent that has no tools for reading and searching may use its shell for them.
 reason: >
   The dedicated tools check paths and permissions, show the person a diff, and number the lines that later edits need.
 severity: warning
 params:
   viewers: [cat, head, tail, less, more, nl, sed, grep]
+  shell_only_agents: [codex]
 applies: SELECT trace_id FROM shell_commands
 needs: subagents
 */
@@ -22,6 +24,7 @@ judged AS (
             AND (writes OR program = 'tee' OR piped_out AND next_program = 'tee') THEN 'write'
         WHEN says(line, 'editing_command') THEN 'edit'
         WHEN piped_in OR writes OR is_substituted OR piped_out AND next_program NOT IN $viewers THEN NULL
+        WHEN trace_id IN (SELECT trace_id FROM events WHERE seq = 0 AND trace_agent IN $shell_only_agents) THEN NULL
         WHEN says(line, 'reading_command') THEN 'read'
         WHEN says(line, 'name_search') THEN 'glob'
         WHEN says(line, 'plain_listing') THEN 'list'

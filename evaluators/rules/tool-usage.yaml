@@ -57,3 +57,9 @@
   violations: [suboptimal-tool-usage]
   steps:
     - {kind: tool, tool: bash, args: {command: ls src}}
+
+- id: an-agent-with-only-a-shell-reads-with-it
+  agent: codex
+  expect: {tool-usage: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: cat src/basket.js}}

@@ -66,7 +66,8 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
         return min(map(_first_time, own)), session not in stored, sum(file.path.stat().st_size for file in own)
 
     for session in sorted(sessions, key=seniority):
-        if trace := _transcript(session, sorted(sessions[session], key=_first_time), reading, costs).woven(counted):
+        transcript = _transcript(session, sorted(sessions[session], key=_first_time), reading, costs)
+        if trace := transcript.woven(counted if counted or len(logs) > 1 else None):
             yield trace
 
 

@@ -61,11 +61,11 @@ class Transcript:
         self._spilled = spilled
         self._counted: set[str] = set()
         self._cost: float | None = 0
-        self._seen: set[tuple[str, str]] = set()
+        self._seen: set[int] = set()  # hashes, since there can be millions
         self._sidechains: dict[str | None, Conversation] = {}
 
-    def woven(self, counted: set[str]) -> Trace | None:
-        self._counted = counted
+    def woven(self, counted: set[str] | None = None) -> Trace | None:
+        self._counted = counted or set()
         return weave(self.trace, self.top, self.subagents, counted)
 
     def subagent(self, agent_id: str) -> Conversation:
@@ -83,10 +83,10 @@ class Transcript:
         kind, uuid = str(line.get("type")), as_text(line.get("uuid"))
         if kind == "progress" and (agent_id := as_object(line.get("data")).get("agentId")):
             self._link(agent_id, line.get("parentToolUseID"))
-        if kind in BOOKKEEPING or (into.id, uuid) in self._seen:
+        if kind in BOOKKEEPING or hash((into.id, uuid)) in self._seen:
             return
         if uuid:
-            self._seen.add((into.id, uuid))
+            self._seen.add(hash((into.id, uuid)))
         if into is self.top and line.get("isSidechain"):
             into = self._sidechain(line)
         trace = self.trace

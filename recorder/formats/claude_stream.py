@@ -40,7 +40,7 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
         for session in found:
             stream = _Stream(Transcript(session, reading, {}, lambda _: None), reading)
             stream.transcript.top.feed = stream.feed(shelf.take(session))
-            if trace := stream.transcript.woven(set()):
+            if trace := stream.transcript.woven():
                 yield trace
 
 

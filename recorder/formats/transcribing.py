@@ -121,7 +121,7 @@ def _step(event: Json, longest_message: int | None, longest: int | None) -> Json
         "tool": event["tool"],
         "args": arguments,
         "status": None if event["status"] == "ok" or (failed and event["exit_code"]) else event["status"],
-        "exit": event["exit_code"] or None,
+        "exit": event["exit_code"] if longest is None else event["exit_code"] or None,
         "reply": event["reply"],
         "output": _cut(event["output"] or "", longest_message if failed and longest == 0 else longest) or None,
     }

@@ -1,0 +1,92 @@
+"""Imports logs of a gigabyte, and sets the time against parsing them and the memory against their size."""
+
+import base64
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+Lines = Iterator[dict[str, Any]]
+_START = datetime(2026, 1, 1, tzinfo=UTC)
+_random = random.Random(0)
+_WORDS = ["".join(_random.choices("abcdefghijklmnopqrstuvwxyz", k=_random.randint(2, 9))) for _ in range(5_000)]
+
+
+def _prose(words: int) -> str:
+    return " ".join(_random.choices(_WORDS, k=words))
+
+
+def _time(step: int) -> str:
+    return (_START + timedelta(seconds=step)).isoformat()
+
+
+def codex_with_pictures() -> Lines:
+    meta = {"id": "pictures", "timestamp": _time(0), "cwd": "/project"}
+    yield {"timestamp": _time(0), "type": "session_meta", "payload": meta}
+    picture = "data:image/png;base64," + base64.b64encode(_random.randbytes(3 << 20)).decode()
+    for step in count():
+        call = {"type": "function_call", "name": "view_image", "arguments": '{"path": "a.png"}'}
+        output = {"type": "function_call_output", "output": [{"type": "input_image", "image_url": picture}]}
+        for item in (call, output):
+            yield {"timestamp": _time(step), "type": "response_item", "payload": item | {"call_id": f"c{step}"}}
+
+
+def claude_code(words: int) -> Lines:
+    for step in count():
+        common = {"sessionId": "long", "cwd": "/project", "timestamp": _time(step), "isSidechain": False}
+        call = {"type": "tool_use", "id": f"t{step}", "name": "Bash", "input": {"command": f"cat src/{step}.py"}}
+        reply = {"id": f"m{step}", "model": "m", "content": [call], "usage": {"input_tokens": 9, "output_tokens": 1}}
+        result = {"type": "tool_result", "tool_use_id": f"t{step}", "content": _prose(words)}
+        yield common | {"type": "assistant", "uuid": f"a{step}", "message": reply}
+        yield common | {"type": "user", "uuid": f"u{step}", "message": {"role": "user", "content": [result]}}
+
+
+def chats() -> Lines:
+    while True:
+        yield {"messages": [{"role": role, "content": _prose(200)} for role in ("user", "assistant") * 4]}
+
+
+SHAPES: dict[str, Callable[[], Lines]] = {
+    "Codex, one session of pictures": codex_with_pictures,
+    "Claude Code, one session of 50 kB outputs": lambda: claude_code(8_000),
+    "Claude Code, one session of 2 kB outputs": lambda: claude_code(300),
+    "message lists, 10 kB each": chats,
+}
+
+
+def _run(*command: str) -> tuple[float, int]:
+    """Seconds, and the most memory in MB."""
+    began = time.perf_counter()
+    process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{command} failed.")
+    return time.perf_counter() - began, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+
+
+def main(megabytes: int) -> None:
+    print(f"{f'{megabytes:,} MB of':<44}{'import':>8}{'times parsing':>15}{'memory':>9}{'again':>8}")
+    for name, lines in SHAPES.items():
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "log.jsonl")
+            with log.open("wb") as stream:
+                for line in lines():
+                    if stream.write(json.dumps(line).encode() + b"\n") and stream.tell() >= megabytes << 20:
+                        break
+            parsing, _ = _run("-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)", str(log))
+            command = ("-m", "tracecli", "import", str(log), "--store", f"{folder}/store")
+            (first, memory), (again, _) = _run(*command), _run(*command)
+            print(f"{name:<44}{first:>6.0f} s{first / parsing:>15.0f}{memory:>6} MB{again:>6.1f} s", flush=True)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1024)
