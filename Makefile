@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test lint traces docs benchmark accuracy
+.PHONY: demo gate test lint traces docs benchmark benchmark-import accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -34,6 +34,9 @@ docs: $(PRODUCT)  ## Write the generated parts of the docs
 benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
 	PYTHONPATH=scripts $(BIN)/python benchmarks/diffing.py
+
+benchmark-import: $(PRODUCT)  ## Import logs of a gigabyte
+	$(BIN)/python benchmarks/importing.py
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
 	$(BIN)/python benchmarks/accuracy.py

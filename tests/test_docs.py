@@ -66,7 +66,7 @@ def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
 
 def test_the_example_rule_catches_the_example_trace(trace):
     trace.write("evals/rules/no-force-push.sql", *blocks("rules.md", "sql"))
-    trace("import", trace.write("example.yaml", *blocks("importing.md", "yaml")))
+    trace("import", trace.write("example.yaml", *blocks("formats.md", "yaml")))
     trace.add(written("gentle", bash("git push"), agent="releaser"), written("quiet", agent="releaser"))
 
     def verdicts():
