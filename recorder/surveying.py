@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder import places
-from recorder.formats import atif, chat, claude_code, claude_stream, codex, opencode, otel, unread, written
+from recorder.formats import atif, chat, claude_code, codex, opencode, otel, unread, written
 from recorder.formats.base import Format, Log
+from recorder.formats.claude_code import stream as claude_stream
 from recorder.formats.logfile import LogFile
 from recorder.formats.problems import Problems
 from recorder.formats.unpacking import refuse_oversized

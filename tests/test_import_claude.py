@@ -80,6 +80,9 @@ def test_a_fork_counts_once_whatever_the_order_of_imports(trace):
     trace("import", FORK, "--store", "other")
     trace("import", ORIGINAL, "--store", "other")
     assert trace.rows("SELECT sum(tool_calls), sum(output_tokens) FROM traces", "--store", "other") == [(10, 318)]
+    trace("import", FORK, "--store", "met")
+    trace("import", CLAUDE / "fork", "--store", "met")
+    assert trace.rows(TOTALS, "--store", "met") == FORK_TOTALS
 
 
 def test_a_resumed_session_that_begins_with_the_old_one_is_its_own_trace(trace):

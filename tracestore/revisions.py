@@ -18,7 +18,7 @@ class Revision(NamedTuple):
     edition: int
     recorded: int
     latest_millisecond: int
-    finished_events: int  # one that is known to be a copy counts double, so that the knowledge is never undone
+    finished_events: int
     redactions: int  # so that an import which knows fewer secrets never brings one back
     content_hash: str
 
@@ -40,23 +40,24 @@ class Measure:
     """Takes in a trace's events, whole or in pieces, and gives its revision."""
 
     def __init__(self, events: Sequence[Event]) -> None:
-        self.events = 0
-        self._latest = self._settled = self._redactions = 0
+        self.events = self.copied = 0
+        self._latest = self._finished = self._redactions = 0
         self._hash = hashlib.sha256()
         self.add(events)
 
     def add(self, events: Sequence[Event]) -> None:
         self.events += len(events)
+        self.copied += sum(event.copied for event in events)
         if latest := max((time for event in events if (time := event.end_ts or event.ts)), default=None):
             self._latest = max(self._latest, round(latest.timestamp() * 1000))
-        self._settled += sum((event.status != "unfinished") + event.copied for event in events)
+        self._finished += sum(event.status != "unfinished" for event in events)
         self._redactions += sum(event.redactions for event in events)
         self._hash.update(_as_bytes(list(map(_event_values, events))))
 
     def revision(self, trace: Trace) -> Revision:
         """In its first edition."""
         content_hash = hashlib.sha256(self._hash.digest() + _as_bytes(_trace_values(trace))).hexdigest()[:16]
-        return Revision(0, int(trace.recorded), self._latest, self._settled, self._redactions, content_hash)
+        return Revision(0, int(trace.recorded), self._latest, self._finished, self._redactions, content_hash)
 
 
 def _as_bytes(values: object) -> bytes:

@@ -156,7 +156,8 @@ class Writer:
             if trace.case_path is None:
                 trace.case_path, trace.prompts_hash = old.case_path, old.prompts_hash
             revision = revision._replace(edition=old.revision.edition)
-            revision = revision._replace(edition=revision.edition + self._is_new_edition(trace, revision, old))
+            if self._is_new_edition(trace, revision, old) or _has_learned(trace, measure, revision, old, snapshot):
+                revision = revision._replace(edition=revision.edition + 1)
         elif self.replace and trace.trace_id in snapshot.deleted:
             revision = revision._replace(edition=snapshot.deleted[trace.trace_id] + 1)
         if not self._wins(trace.trace_id, revision, snapshot):
@@ -187,6 +188,14 @@ class Writer:
         self.tally.updated += bool(old)
         self.tally.added += not old
         return True
+
+
+def _has_learned(trace: Trace, measure: Measure, revision: Revision, old: _Stored, snapshot: Snapshot) -> bool:
+    """Whether it is a fork that was stored alone, and has now met its original."""
+    if not measure.copied or revision == old.revision or not revision.ties(old.revision):
+        return False
+    [(copied,)] = snapshot.rows("SELECT count(*) FROM events WHERE trace_id = ? AND copied", trace.trace_id)
+    return bool(measure.copied > copied)
 
 
 def _once_each(batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:

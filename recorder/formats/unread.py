@@ -15,4 +15,8 @@ def explain(file: LogFile) -> str | None:
         return "this is a Gemini CLI session, which is not read. Convert it to ATIF, as Harbor does, and import that."
     if "sessionID" in first and "part" in first:
         return "this is the output of `opencode run --format json`, which is not read. Import `opencode export ID`."
+    is_jaegers = any("spans" in trace and "processes" in trace for trace in objects(first.get("data")))
+    if is_jaegers or "resourceLogs" in first:
+        what = "a Jaeger export" if is_jaegers else "OpenTelemetry's log records"
+        return f"this holds {what}, which is not read. Export the spans as OTLP JSON."
     return None

@@ -5,11 +5,11 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import groupby
 
-from recorder.formats import otel_dialects as dialects
 from recorder.formats.conversation import Conversation, set_usage
-from recorder.formats.otel_history import History
-from recorder.formats.otel_messages import Part
-from recorder.formats.otel_spans import Span, moment
+from recorder.formats.otel import dialects
+from recorder.formats.otel.history import History
+from recorder.formats.otel.messages import Part
+from recorder.formats.otel.spans import Span, moment
 from recorder.tool_names import neutral_name
 from tracestore.events import Event, Json
 

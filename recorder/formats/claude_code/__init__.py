@@ -9,7 +9,7 @@ from pathlib import Path
 
 from recorder import jsontext
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.claude_lines import BOOKKEEPING, SOURCE, Transcript
+from recorder.formats.claude_code.lines import BOOKKEEPING, SOURCE, Transcript
 from recorder.formats.content import objects, text_of
 from recorder.formats.logfile import LONGEST_RECORD, LogFile
 from recorder.jsontext import as_object, as_text

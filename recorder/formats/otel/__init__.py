@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import count
 
-from recorder.formats import otel_dialects as dialects
 from recorder.formats.base import Format, Found, Log, Reading
 from recorder.formats.conversation import Conversation
 from recorder.formats.logfile import LogFile
-from recorder.formats.otel_messages import exchange
-from recorder.formats.otel_spans import Span, is_export, spans
-from recorder.formats.otel_transcript import Transcript
-from recorder.formats.otel_tree import Node, Task, Tree
+from recorder.formats.otel import dialects
+from recorder.formats.otel.messages import exchange
+from recorder.formats.otel.spans import Span, is_export, spans
+from recorder.formats.otel.transcript import Transcript
+from recorder.formats.otel.tree import Node, Task, Tree
 from recorder.formats.shelf import Shelf
 from recorder.formats.weaving import weave
 from tracestore.events import Trace

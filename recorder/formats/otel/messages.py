@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
 from recorder.formats.content import block_text, blocks, objects, text_of
-from recorder.formats.otel_spans import Span
+from recorder.formats.otel.spans import Span
 from recorder.formats.problems import Problems
 from recorder.jsontext import as_arguments, as_list, as_object, as_text, loads
 from tracestore.events import Json

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.codex_lines import SOURCE, Thread
+from recorder.formats.codex.lines import SOURCE, Thread
 from recorder.formats.logfile import LogFile, Record
 from recorder.formats.problems import Problems
 from recorder.formats.weaving import weave

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
-from recorder.formats import otel_dialects as dialects
-from recorder.formats.otel_dialects import Role
-from recorder.formats.otel_spans import Span
+from recorder.formats.otel import dialects
+from recorder.formats.otel.dialects import Role
+from recorder.formats.otel.spans import Span
 
 # A UUID, or a run of letters and digits that nobody made up.
 _UNIQUE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}|(?=[a-z]*\d)[0-9a-z]{16}", re.IGNORECASE)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.claude_lines import Transcript
+from recorder.formats.claude_code.lines import Transcript
 from recorder.formats.content import objects
 from recorder.formats.logfile import LogFile
 from recorder.formats.shelf import Shelf

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from recorder.formats.content import text_of
-from recorder.formats.otel_spans import Span
+from recorder.formats.otel.spans import Span
 from recorder.jsontext import as_arguments, as_integer, as_number, as_object, as_text, loads
 from tracestore.events import Json
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from recorder.formats.base import Reading
-from recorder.formats.codex_calls import Calls
+from recorder.formats.codex.calls import Calls
 from recorder.formats.content import block_text, blocks, is_injected, leftover, objects, text_of
 from recorder.formats.conversation import Conversation, set_usage
 from recorder.formats.logfile import Record
