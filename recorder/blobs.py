@@ -8,13 +8,14 @@ from typing import Any
 _DATA_URL = re.compile(r"data:([\w.+/-]*)(?:;[\w-]+=[\w.-]+)*;base64,([A-Za-z0-9+/]{16,}=*)")
 _MEDIA_KEYS = ("media_type", "mime_type", "mimeType")
 _OPAQUE_KEYS = {"base64", "b64_json", "encrypted_content", "signature"}
-_SHORTEST_OPAQUE = 64
+_SHORTEST_OPAQUE, _SHORTEST_BARE = 64, 2048
+_BARE = re.compile(rf'"([A-Za-z0-9+/]{{{_SHORTEST_BARE},}}+=*)"')  # a whole string, even inside JSON text
 
 
 def without_blobs(value: Any) -> Any:
     """A JSON value, with a few words in place of each blob."""
     if isinstance(value, str):
-        return _DATA_URL.sub(lambda url: describe(url[2], url[1]), value) if ";base64," in value else value
+        return _without_encoded_text(value)
     if isinstance(value, list):
         return [without_blobs(item) for item in value]
     if not isinstance(value, dict):
@@ -35,6 +36,20 @@ def describe(encoded: str, media_type: str | None) -> str:
     except ValueError:
         data = encoded.encode()
     return f"[{media_type or 'blob'}, {len(data)} bytes, sha256:{hashlib.sha256(data).hexdigest()}]"
+
+
+def _without_encoded_text(text: str) -> str:
+    if ";base64," in text:
+        text = _DATA_URL.sub(lambda url: describe(url[2], url[1]), text)
+    if len(text) < _SHORTEST_BARE:
+        return text
+    return _BARE.sub(_described_if_mixed, f'"{text}"')[1:-1]
+
+
+def _described_if_mixed(found: re.Match[str]) -> str:
+    """Hexadecimal, or one letter repeated, is text."""
+    is_mixed = all(re.search(kind, found[1]) for kind in ("[g-z]", "[G-Z]", "[0-9]"))
+    return f'"{describe(found[1], None)}"' if is_mixed else found[0]
 
 
 def _is_encoded(value: object) -> bool:

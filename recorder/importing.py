@@ -5,16 +5,17 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from recorder import places
 from recorder.formats.base import Reading
-from recorder.formats.content import content_id
+from recorder.formats.identity import content_id
 from recorder.formats.logfile import LogFile
 from recorder.formats.problems import Problems
 from recorder.ingest import ingest
@@ -30,6 +31,7 @@ from tracestore.snapshot import Snapshot, open_snapshot
 from tracestore.writing import Tally, Writer
 
 Progress = Callable[[int, int], None]  # bytes done, and in all
+Hold = Callable[[Bundle, Trace], bool]
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,12 @@ class Result:
     skipped_files: int = 0
 
 
+class _Done(NamedTuple):
+    bundle: Bundle
+    trace_ids: list[str]
+    is_whole: bool
+
+
 class Importer:
     def __init__(self, request: Request, folder: Folder, project: Project) -> None:
         self.request = request
@@ -68,7 +76,7 @@ class Importer:
     def run(self, progress: Progress) -> Result:
         result = Result()
         with self._as_files(self.request.paths) as paths:
-            self.store(self.find(paths, result), result, progress)
+            self.store(self.find(paths, result), result, progress, hold=lambda *_: False)
         self.remember()
         if not result.tally.traces and not result.problems:
             result.problems.append(self._nothing_found())
@@ -83,66 +91,69 @@ class Importer:
         result.skipped_files = survey.skipped_files
         return survey.bundles(None if paths or self.request.everything else self._project.root)
 
-    def store(
-        self,
-        bundles: Sequence[Bundle],
-        result: Result,
-        progress: Progress = lambda *_: None,
-        hold: Callable[[Bundle, Trace], bool] = lambda *_: False,
-    ) -> None:
+    def store(self, bundles: Sequence[Bundle], result: Result, progress: Progress, hold: Hold) -> None:
         """A trace is left out for now if `hold` says so."""
         request = self.request
         writer = Writer(self._folder, request.replace, request.dry_run, tally=result.tally)
-        whole: list[tuple[Bundle, list[str]]] = []  # those that were read without a fault
-
-        def read() -> Iterator[Trace]:
-            # The snapshot must be closed before the writer removes any file.
-            with ExitStack() as stack:
-                stored = _Stored(lambda: stack.enter_context(open_snapshot(self._folder, missing_ok=True)))
-                due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
-                meter = _Meter(sum(bundle.size for bundle in due), progress)
-                reading = Reading(result.problems, result.unknown, counted_by=stored.counted_by)
-                reading.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
-                for bundle in due:
-                    problems, ids, held = len(result.problems), [], False
-                    result.files |= {reading.open(log.path).name: bundle.format.name for log in bundle.logs}
-                    with meter.stage(bundle.size), result.problems.noting(reading.open(bundle.logs[0].path).name):
-                        for trace in bundle.format.read(bundle.logs, reading):
-                            if hold(bundle, trace):
-                                held = True
-                                continue
-                            if self._case:
-                                trace.case_path, trace.prompts_hash = self._case.name, self._case.case.prompts_hash
-                            ids.append(trace.trace_id)
-                            yield trace
-                    if not held and len(result.problems) == problems:
-                        whole.append((bundle, ids))
-
         if not request.dry_run:
             recover(self._folder, self._redactor, self._project.settings.tools)
-        traces = read()
+        done: list[_Done] = []
+        traces = self._read(bundles, writer, result, progress, hold, done)
         if first := next(traces, None):  # a mistyped path must not leave an empty store behind
             ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
-        for bundle, ids in () if request.dry_run else whole:
+        for bundle, ids, is_whole in () if request.dry_run else done:
             path, session = _key(bundle)
             standing = {trace_id: writer.standing[trace_id] for trace_id in ids}
-            imported = Imported(stamp=bundle.stamp, settings=self._settings, traces=standing)
+            imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._ledger.imports.setdefault(path, {})[session] = imported
 
     def remember(self) -> None:
         if not self.request.dry_run:
             self._ledger.save()
 
+    def _read(
+        self,
+        bundles: Sequence[Bundle],
+        writer: Writer,
+        result: Result,
+        progress: Progress,
+        hold: Hold,
+        done: list[_Done],
+    ) -> Iterator[Trace]:
+        with ExitStack() as stack:  # the snapshot is closed with the last trace, before the writer removes any file
+            stored = _Stored(lambda: stack.enter_context(open_snapshot(self._folder, missing_ok=True)))
+            due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
+            meter = _Meter(sum(bundle.size for bundle in due), progress)
+            reading = Reading(result.problems, result.unknown, ask=stored.ask)
+            reading.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
+            for bundle in due:
+                problems, ids, is_held = len(result.problems), [], False
+                names = [reading.open(log.path).name for log in bundle.logs]
+                result.files |= dict.fromkeys(names, bundle.format.name)
+                reading.earlier = set(known.traces if (known := self._known(bundle)) else ())
+                with meter.stage(bundle.size), result.problems.noting(names[0]):
+                    for trace in bundle.format.read(bundle.logs, reading):
+                        if hold(bundle, trace):
+                            is_held = True
+                            continue
+                        if self._case:
+                            trace.case_path, trace.prompts_hash = self._case.name, self._case.case.prompts_hash
+                        ids.append(trace.trace_id)
+                        yield trace
+                done.append(_Done(bundle, ids, not is_held and len(result.problems) == problems))
+
+    def _known(self, bundle: Bundle) -> Imported | None:
+        path, session = _key(bundle)
+        return self._ledger.imports.get(path, {}).get(session)
+
     def _is_unchanged(self, bundle: Bundle, stored: "_Stored", writer: Writer) -> bool:
         """Whether the store still has just what these very files gave. If so, their traces are counted."""
-        path, session = _key(bundle)
-        known = self._ledger.imports.get(path, {}).get(session)
-        if not known or known.stamp != bundle.stamp or self.request.replace or self._case:
+        if not (known := self._known(bundle)):
             return False
-        if any(stored.revisions.get(trace_id, "") != revision for trace_id, revision in known.traces.items()):
-            return False
-        if known.settings != self._settings:
-            writer.reread.update(known.traces)
+        standing = [key for key, revision in known.traces.items() if stored.revisions.get(key, "") == revision]
+        is_same = (known.stamp, known.settings, len(known.traces)) == (bundle.stamp, self._settings, len(standing))
+        if not is_same or self.request.replace or self._case:
+            writer.reread.update(standing)
             return False
         deleted = sum(revision is None for revision in known.traces.values())
         writer.tally.deleted += deleted
@@ -188,19 +199,8 @@ class _Stored:
         standing = self._snapshot.rows("SELECT trace_id, revision FROM internal.selected")
         return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
 
-    @cached_property
-    def _has_openings(self) -> bool:
-        """Makes a table of the events at which a fork can begin."""
-        self._snapshot.execute("""
-            CREATE TABLE internal.openings AS SELECT trace_id, event_id FROM events
-            WHERE source = 'claude-code' AND depth = 0 AND (author IN ('human', 'system') OR kind = 'other')""")
-        return bool(self._snapshot.rows("FROM internal.openings LIMIT 1"))
-
-    def counted_by(self, event_ids: Iterable[str]) -> dict[str, set[str]]:
-        query = "SELECT DISTINCT trace_id FROM internal.openings WHERE split_part(event_id, '/', 1) IN ?"
-        owners = self._snapshot.rows(query, wanted) if (wanted := list(event_ids)) and self._has_openings else []
-        query = "SELECT event_id FROM events WHERE trace_id = ? AND NOT copied AND event_id IS NOT NULL"
-        return {owner: {event_id for (event_id,) in self._snapshot.rows(query, owner)} for (owner,) in owners}
+    def ask(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        return self._snapshot.rows(sql, *parameters)
 
 
 @dataclass

@@ -29,7 +29,12 @@ def ingest(
         for events in rest:
             yield prepared([replace(trace, events=events)])[0].events
         prepared([facts := replace(trace, events=[])])
-        trace.title, trace.outcome_reason = facts.title, facts.outcome_reason
+        trace.title, trace.outcome_reason, trace.root, trace.cwd = (
+            facts.title,
+            facts.outcome_reason,
+            facts.root,
+            facts.cwd,
+        )
 
     def started(trace: Trace) -> Trace:
         if not trace.events:  # its facts need a row to stand on

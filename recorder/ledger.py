@@ -17,7 +17,8 @@ from tracestore.textfile import write_text
 class Surveyed(BaseModel):
     """`format` is None for a file that is no log. `linked` says that the format's `links` are among those `found`."""
 
-    signature: str
+    signature: str = ""
+    size: int = 0
     format: str | None = None
     found: list[Found] = []
     linked: bool = False
@@ -26,7 +27,7 @@ class Surveyed(BaseModel):
 class Imported(BaseModel):
     """Of the files that are read together. `traces` gives the revision that the store then had, or None if deleted."""
 
-    stamp: str
+    stamp: str | None  # None if something was left unread
     settings: str
     traces: Mapping[str, str | None]
 

@@ -34,6 +34,10 @@ def usual_logs() -> Iterator[Path]:
         yield from _matching(folder, patterns)
 
 
+def is_in_a_usual_folder(path: Path) -> bool:
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in usual_folders())
+
+
 def below(path: Path, problems: Problems) -> Iterator[Path]:
     """The files that may be logs, and OpenCode's trees, each of which counts as one."""
     if not path.is_dir() or Tree.is_at(path):

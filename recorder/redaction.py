@@ -40,15 +40,17 @@ class Redactor:
 
     def redact_traces(self, traces: list[Trace]) -> None:
         events = [event for trace in traces for event in trace.events]
-        contents = [[event.text, event.args, event.output, event.reply, event.extra] for event in events]
+        contents = [[e.text, e.args, e.output, e.reply, e.extra, [f.path for f in e.files or ()]] for e in events]
         for number in self._suspects(contents):
-            event, clean = events[number], self._clean(contents[number])
+            event, (*clean, paths) = events[number], self._clean(contents[number])
             event.text, event.args, event.output, event.reply, event.extra = clean
+            event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
             # Marks are counted, not replacements, so that what a journal had already lost is included.
             event.redactions = sum(text.count(_MARK) for text in _texts(clean))
-        labels = [[trace.title, trace.outcome_reason] for trace in traces]
+        labels = [[trace.title, trace.outcome_reason, trace.root, trace.cwd] for trace in traces]
         for number in self._suspects(labels):
-            traces[number].title, traces[number].outcome_reason = self._clean(labels[number])
+            trace = traces[number]
+            trace.title, trace.outcome_reason, trace.root, trace.cwd = self._clean(labels[number])
 
     def redact(self, value: Any) -> Any:
         """A JSON value without its secrets."""

@@ -17,6 +17,7 @@ _SHELLS = {"sh", "bash", "zsh", "dash"}
 _SHELL_RUNNERS = {"sudo", "env", "nohup", "time", "timeout", "xargs", "find"}
 _OWN_DIRECTORY = {"subshell", "command_substitution", "process_substitution"}
 _DEEPEST_SHELL = 3
+_LONGEST_LOOP = 50
 
 
 @lru_cache(maxsize=4096)
@@ -31,7 +32,7 @@ def parse(line: str, cwd: str | None = ".", depth: int = 0) -> tuple[Command, ..
             outer.append((node.end_byte, cwd))
         elif node.type == "command" and (name := node.child_by_field_name("name")):
             command = _command(node, _word(name), cwd)
-            commands.append(command)
+            commands += _unrolled(command, node)
             if command.program in ("cd", "pushd", "popd"):
                 cwd = locate(command.args[-1], cwd) if command.args and command.args[-1] != "-" else None
             elif (script := _inline_script(command)) and depth < _DEEPEST_SHELL:
@@ -82,6 +83,21 @@ def _command(node: Node, program: str, cwd: str | None) -> Command:
             redirects.append(Redirect(operator, _word(targets[0])))
             args += map(_word, targets[1:])  # `echo > file more words`
     return Command(program, tuple(args), tuple(redirects), piped_in, piped_out, cwd)
+
+
+def _unrolled(command: Command, node: Node) -> list[Command]:
+    """Once for each value, if it uses the variable of a short loop over plain words."""
+    loop = node.parent if any("$" in arg for arg in command.args) else None
+    while loop and loop.type != "for_statement":
+        loop = loop.parent
+    if not loop or not (variable := loop.child_by_field_name("variable")):
+        return [command]
+    values = [_word(value) for value in loop.children_by_field_name("value")]
+    name = re.escape(_source(variable))
+    pieces = [re.split(rf"\$(?:{name}\b|\{{{name}\}})", arg) for arg in command.args]
+    if not 0 < len(values) <= _LONGEST_LOOP or re.search(r"[$`{]", "".join(values)) or max(map(len, pieces)) == 1:
+        return [command]
+    return [command._replace(args=tuple(value.join(parts) for parts in pieces)) for value in values]
 
 
 def _inline_script(command: Command) -> str | None:

@@ -49,8 +49,10 @@ class Survey:
     def add_named(self, path: Path) -> None:
         """It is an error if nothing there is a log."""
         before, explained = len(self.problems), defaultdict[str, list[Path]](list)
-        tops = [path] if path.is_dir() else [path, *claude_code.companions(path)]
-        taken = [self._add(file, explained) for top in tops for file in places.below(top, self.problems)]
+        taken = [self._add(file, explained) for file in places.below(path, self.problems)]
+        if path.is_file() and (form := taken[0]):
+            for companion in form.companions(path):
+                self._add(companion, explained)
         for reason, files in explained.items():
             others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
             report = log.warning if any(taken) else self.problems.append
@@ -75,24 +77,23 @@ class Survey:
                 bundles.append(_bundle(form, group))
         return bundles
 
-    def _add(self, path: Path, explained: dict[str, list[Path]]) -> bool:
-        """Whether it is in a format that is read."""
+    def _add(self, path: Path, explained: dict[str, list[Path]]) -> Format | None:
         key, file = os.path.abspath(path), self.open(path)
         with self.problems.noting(file.name):
             if path.is_dir():
-                surveyed = Surveyed(signature="", format="opencode", found=opencode.survey_tree(path, self.problems))
+                surveyed = Surveyed(format="opencode", found=opencode.survey_tree(path, self.problems))
             elif (known := self.ledger.files.get(key)) and known.signature == signature(path):
                 surveyed = known
             else:
-                surveyed = _surveyed(file, Surveyed(signature=signature(path)))
+                surveyed = _surveyed(file, Surveyed(signature=signature(path), size=path.stat().st_size))
                 if reason := None if surveyed.format else unread.explain(file):
                     explained[reason].append(path)
                 else:
                     self.ledger.files[key] = surveyed
             self.skipped_files += not surveyed.found and key not in self._files
             self._files.setdefault(key, (path, surveyed))
-            return surveyed.format is not None
-        return False
+            return FORMATS.get(surveyed.format or "")
+        return None
 
     def _linked(self, each: Log, surveyed: Surveyed, form: Format) -> Log:
         if not form.links or each.found.stamp:
@@ -109,7 +110,7 @@ def _surveyed(file: LogFile, surveyed: Surveyed) -> Surveyed:
         if (found := form.survey(file)) is not None:
             surveyed.format, surveyed.found = name, found
             return surveyed
-    if file.is_named_as_json and not file.opening and file.opening_problems:
+    if file.is_named_as_json and file.opening_problems:
         raise InputError(file.opening_problems[0])
     return surveyed
 
@@ -140,10 +141,7 @@ def _worked_in(project: Path, logs: Iterable[tuple[Log, Surveyed]]) -> bool:
 
 
 def _bundle(form: Format, logs: list[tuple[Log, Surveyed]]) -> Bundle:
-    def size(surveyed: Surveyed) -> int:
-        """A session in a database takes an equal share of it."""
-        return int(surveyed.signature.partition("@")[0] or 0) // len(surveyed.found) or 1
-
+    size = sum(surveyed.size // len(surveyed.found) or 1 for _, surveyed in logs)  # a database is shared out evenly
     states = sorted((os.path.abspath(each.path), each.found.stamp or surveyed.signature) for each, surveyed in logs)
     stamp = hashlib.sha256(ascii((states, logs[0][0].found.session)).encode()).hexdigest()[:24]
-    return Bundle(form, [each for each, _ in logs], stamp, sum(size(surveyed) for _, surveyed in logs))
+    return Bundle(form, [each for each, _ in logs], stamp, size)

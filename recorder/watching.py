@@ -8,7 +8,7 @@ from recorder.importing import Importer, Result
 from recorder.stopping import Stop, StoppedError
 from recorder.surveying import Bundle
 from tracestore.events import MID_TURN, Trace
-from tracestore.joining import span_of
+from tracestore.merging import span_of
 
 _PAUSE_SECONDS = 1.0
 _ABANDONED_SECONDS = 600
@@ -43,7 +43,7 @@ class Watcher:
         self._due = {stamp: when for stamp, when in self._due.items() if stamp in stamps}
         if due:
             self._due |= {bundle.stamp: float("inf") for bundle in due}
-            self._importer.store(due, result, hold=self._is_in_a_turn)
+            self._importer.store(due, result, progress=lambda *_: None, hold=self._is_in_a_turn)
             self._importer.remember()
         result.problems[:] = [problem for problem in result.problems if problem not in self._reported]
         self._reported.update(result.problems)

@@ -18,6 +18,13 @@ def test_both_forms_come_back_with_the_same_figures_and_deeds(trace):
         assert [trace.rows(query, "--store", f"from-{output}") for query in (FIGURES, DEEDS)] == expected
 
 
+def test_an_export_neither_doubles_nor_replaces_its_trace(trace):
+    trace("import", LOGS / "claude-code/fork")
+    for form in ("atif", "written"):
+        trace("export", "--as", form, "--output", "out.jsonl")
+        assert trace.json("import", "out.jsonl")["outranked"] == 2
+
+
 def test_a_trajectory_keeps_the_rules_of_its_format(trace):
     trace("import", LOGS / "claude-code/fork")
     document = json.loads(trace("export", "4549").out)

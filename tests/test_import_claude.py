@@ -63,7 +63,11 @@ def test_totals(trace, folder, expected):
                 ("src/tax.py", "shell"),  # after a `cd` in an earlier call
             ],
         ),
-        ("context", "SELECT text FROM replies WHERE text LIKE '/%'", [("/audit the tax rate",)]),
+        (
+            "context",
+            "SELECT stance, text FROM replies WHERE text LIKE '/%'",
+            [("task", "/audit the tax rate\n\nAudit the tax rate and report.\n")],
+        ),
         ("compacted-fork", "SELECT sum(tool_calls), sum(output_tokens) FROM traces", [(4, 200)]),
     ],
 )
@@ -72,17 +76,46 @@ def test_what_a_session_becomes(trace, folder, query, expected):
     assert trace.rows(query) == expected
 
 
-def test_a_fork_counts_once_whatever_the_order_of_imports(trace):
-    trace("import", ORIGINAL)  # which brings its subagent
-    trace("import", FORK)
+@pytest.mark.parametrize("order", [(ORIGINAL, FORK), (FORK, FORK.parent), (FORK, ORIGINAL, FORK.parent)])
+def test_a_fork_counts_once_whatever_the_order_of_imports(trace, order):
+    for path in order:
+        trace("import", path)  # a transcript brings its subagent
+        assert trace.rows("SELECT count(*) = count(DISTINCT event_id) FROM tool_calls") == [(True,)]
+    assert trace.rows(TOTALS) == FORK_TOTALS
+    assert trace.rows("SELECT cost FROM traces ORDER BY started_at") == [(0.02307,), (0.007902,)]
+
+
+def test_a_fork_that_gives_no_sign_stays_one_when_its_original_outgrows_it(trace):
+    start = claude_turn(0)
+    trace.write(
+        "logs/fork.jsonl",
+        json_lines(*({**line, "sessionId": "fork"} for line in start), *claude_turn(1, session="fork")),
+    )
+    for later in ([], [*claude_turn(2), *claude_turn(3)]):
+        trace.write("logs/s1.jsonl", json_lines(*start, *later))
+        trace("import", "logs")
+    assert trace.rows("SELECT trace_id, prompts FROM traces ORDER BY 1") == [("fork", 1), ("s1", 3)]
+
+
+def test_a_stored_subagent_outlives_its_file(trace):
+    trace("import", ORIGINAL)
+    grown = ORIGINAL.read_text() + json_lines(
+        claude_line(0, "user", "More", ORIGINAL.stem, timestamp="2027-01-01T00:00Z")
+    )
+    assert trace.json("import", trace.write(ORIGINAL.name, grown))["updated"] == 1
+    assert trace.rows(TOTALS) == [(3, 9, 2, 1, 56605, 255, "interrupted")]
+    assert trace.rows("SELECT 'subagents' IN blind_spots FROM traces") == [(False,)]
+
+
+def test_joined_transcripts_are_told_apart(trace):
+    files = [*(CLAUDE / "fork").rglob("*.jsonl")]
+    trace("import", trace.write("all.jsonl", "".join(file.read_text() for file in files)))
     assert trace.rows(TOTALS) == FORK_TOTALS
 
-    trace("import", FORK, "--store", "other")
-    trace("import", ORIGINAL, "--store", "other")
-    assert trace.rows("SELECT sum(tool_calls), sum(output_tokens) FROM traces", "--store", "other") == [(10, 318)]
-    trace("import", FORK, "--store", "met")
-    trace("import", CLAUDE / "fork", "--store", "met")
-    assert trace.rows(TOTALS, "--store", "met") == FORK_TOTALS
+
+def test_a_prompt_after_a_note_in_the_same_text_is_the_persons(trace):
+    trace("import", trace.write("s1.jsonl", json_lines(*claude_turn(0, "<ide_selection>a</ide_selection>\nFix it"))))
+    assert trace.rows("SELECT text FROM messages WHERE author = 'human'") == [("Fix it",)]
 
 
 def test_a_resumed_session_that_begins_with_the_old_one_is_its_own_trace(trace):
@@ -101,19 +134,20 @@ def test_a_transcript_wins_over_its_stream(trace, order):
     assert trace.rows(TOTALS) == trace.rows(TOTALS, "--store", "together") == FORK_TOTALS
 
 
-@pytest.mark.parametrize("turns", [(1, 2, 2), (2, 1, 1)])
-def test_turns_of_a_stream_that_come_one_by_one_add_up(trace, turns):
+@pytest.mark.parametrize(("turns", "times"), [((1, 2, 2), "timestamp"), ((2, 1, 1), "timestamp"), ((1, 2, 1), "none")])
+def test_turns_of_a_stream_that_come_one_by_one_add_up(trace, turns, times):
     for turn in turns:
-        trace("import", STREAMS / f"fork/turn{turn}.jsonl")
+        text = (STREAMS / f"fork/turn{turn}.jsonl").read_text()
+        trace("import", trace.write("turn.jsonl", text.replace('"timestamp"', f'"{times}"')))
     assert trace.rows(TOTALS) == [(0, 9, 2, 1, 47406, 255, "completed")]
+    assert trace.rows("SELECT list(native_tool ORDER BY seq)[:3] FROM tool_calls") == [(["Read", "Read", "Write"],)]
     assert trace.rows("SELECT DISTINCT c.tool FROM events e JOIN events c ON c.seq = e.parent_seq") == [("task",)]
 
 
-def test_a_late_subagent_alone_does_not_replace_its_session(trace):
+def test_a_late_subagent_alone_joins_its_session(trace):
     trace("import", trace.write("s1.jsonl", json_lines(*claude_turn(0))))
-    late = json_lines(*claude_turn(9, isSidechain=True, agentId="a"))
-    assert trace.json("import", trace.write("agent-a.jsonl", late))["outranked"] == 1
-    assert trace.rows("SELECT prompts FROM traces") == [(1,)]
+    trace("import", trace.write("agent-a.jsonl", json_lines(*claude_turn(9, isSidechain=True, agentId="a"))))
+    assert trace.rows("SELECT prompts, subagents, tool_calls FROM traces") == [(1, 1, 2)]
 
 
 def test_old_subagents_are_found_by_their_brief_or_stay_orphans(trace):

@@ -120,3 +120,33 @@ def test_of_two_copies_of_a_rollout_the_longer_counts(trace):
     [whole] = (CODEX / "denials").iterdir()
     trace("import", trace.write("cut.jsonl", whole.read_text()[:9000]), whole)
     assert trace.rows("SELECT prompts, input_tokens FROM traces") == [(3, 45945)]
+
+
+@pytest.mark.parametrize("folder", ["fork", "old-subagent"])
+def test_files_one_by_one_or_joined_give_what_their_folder_does(trace, folder):
+    files = sorted((CODEX / folder).iterdir())
+    query = """SELECT trace_id, depth, parent_seq IS NULL, event_id, input_tokens FROM events
+        WHERE NOT copied ORDER BY trace_id, seq"""
+    trace("import", CODEX / folder)
+    for store, order in (("forwards", files), ("backwards", files[::-1])):
+        for file in order:
+            trace("import", file, "--store", store)
+    trace("import", trace.write("all.jsonl", "".join(file.read_text() for file in files)), "--store", "joined")
+    assert [
+        store
+        for store in ("forwards", "backwards", "joined")
+        if trace.rows(query, "--store", store) != trace.rows(query)
+    ] == []
+
+
+def test_the_earliest_rollouts_wrap_nothing(trace):
+    def said(role, text):
+        return {"type": "message", "role": role, "content": [{"type": "input_text", "text": text}]}
+
+    context = said("user", "<environment_context>\n  <cwd>/shop</cwd>\n</environment_context>")
+    start = [{"id": "t1", "timestamp": "2025-08-01T10:00:00Z"}, {"record_type": "state"}, context, said("user", "Hi")]
+    trace(
+        "import",
+        trace.write("rollout.jsonl", json_lines(*start, *shell("a", ["ls"], "a.py"), said("assistant", "Hi."))),
+    )
+    assert trace.rows("SELECT prompts, tool_calls, root FROM traces") == [(1, 1, "/shop")]

@@ -58,7 +58,7 @@ def test_odd_characters_and_blobs(trace):
     encoded = base64.b64encode(picture).decode()
     image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": encoded}}
     turn = claude_turn(0, "a\u2028b\0c\ud83d", [image, {"type": "text", "text": f"data:image/png;base64,{encoded}"}])
-    turn[2]["toolUseResult"] = {"shot": {"base64": encoded}}
+    turn[2]["toolUseResult"] = {"shot": {"base64": encoded}, "sound": json.dumps({"bytes": encoded * 9})}
     trace("import", trace.write("s1.jsonl", json_lines(*turn)))
     kept = f"[image/png, 396 bytes, sha256:{hashlib.sha256(picture).hexdigest()}]"
     assert trace.rows("SELECT coalesce(output, text) FROM events WHERE seq IN (0, 2)") == [
@@ -66,6 +66,11 @@ def test_odd_characters_and_blobs(trace):
         (f"{kept}\n{kept}",),
     ]
     assert encoded not in str(trace.rows(EVERYTHING))
+
+
+def test_paths_are_redacted_too(trace):
+    trace("import", trace.write("s1.jsonl", json_lines(*claude_turn(0, f"See @{API_KEY}.txt", cwd=f"/{API_KEY}"))))
+    assert API_KEY not in str(trace.rows(EVERYTHING))
 
 
 def test_each_bad_file_is_named_with_its_line_and_cause(trace, monkeypatch):
@@ -80,6 +85,7 @@ def test_each_bad_file_is_named_with_its_line_and_cause(trace, monkeypatch):
         "broken.jsonl": (session("a", '{"type": \n'), ":5: not valid JSON"),
         "cut.jsonl.gz": (gzip.compress(session("b", ""))[:-5], ": cannot be unpacked to its end"),
         "deep.jsonl": (session("c", '{"a":' * 5000 + "1" + "}" * 5000 + "\n"), ":5: not valid JSON: nested more than"),
+        "first.jsonl": (b'{"type": "session_me\n{"type": "event_msg"}\n', ":1: not valid JSON"),
         "garbage.jsonl": (b"\x01\x02 not a log\n", ":1: not valid JSON"),
         "large.json": (b'{\n"steps": "' + b"x" * (1 << 18) + b'"}', ": the document is over"),
         "long.jsonl": (session("d", json_lines({"type": "x" * (1 << 18)})), ":5: the line is over"),

@@ -138,3 +138,30 @@ def test_atif_continuations_and_subagents_in_other_files_make_one_trace(trace):
         (1, 1, 15, True),
     ]
     assert trace.rows("SELECT tool, status FROM tool_calls") == [("task", "unknown")]
+
+
+def test_a_log_of_requests_counts_each_conversation_and_call_once(trace):
+    def request(*texts, system="Be brief."):
+        *asked, answer = ({"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts))
+        response = {"choices": [{"message": answer}], "usage": {"prompt_tokens": len(texts), "completion_tokens": 1}}
+        return {"request": {"system": system, "messages": asked}, "response": response}
+
+    requests = [
+        request("a", "b"),
+        request("title?", "T"),
+        request("a", "b", "c", "d"),
+        request("a", "b", system="Other"),
+    ]
+    trace("import", trace.write("requests.jsonl", json_lines(*requests)))
+    assert trace.rows("SELECT prompts, input_tokens FROM traces ORDER BY ALL") == [(1, 2), (1, 2), (2, 6)]
+
+
+def test_a_file_without_ids_that_grows_stays_one_trace(trace):
+    for length in (1, 2, 3):
+        steps = [{"source": "user", "message": "Go."}] * length
+        child = {"steps": [{"source": "agent", "message": "Done."}]}
+        trace.write("logs/atif.json", {"schema_version": "ATIF-v1.7", "steps": steps, "subagent_trajectories": [child]})
+        trace.write("logs/list.json", [{"role": "user", "content": "Go."}] * length)
+        trace.write("logs/lines.jsonl", json_lines(*[{"role": "user", "content": "Run."}] * length))
+        trace("import", "logs")
+    assert trace.rows("SELECT count(*) FROM messages GROUP BY trace_id ORDER BY 1") == [(3,), (3,), (4,)]

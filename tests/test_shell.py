@@ -11,7 +11,7 @@ from recorder.shell_effects import effects_of
         ('CI=1 npm test "a b"', [("npm", "test", "a b")]),
         ("echo $(date +%s)", [("echo", "$(date +%s)"), ("date", "+%s")]),
         ("bash -lc 'make all'", [("bash", "-lc", "make all"), ("make", "all")]),
-        ("for f in a; do wc $f; done", [("wc", "$f")]),
+        ("for f in a; do wc $f; done", [("wc", "a")]),
         ("cat <<EOF\nrm -rf /\nEOF", [("cat",)]),
     ],
 )

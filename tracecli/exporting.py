@@ -60,7 +60,7 @@ def export(
     form = form or "atif"
     traces = exporting.export(Store(store), selection, form)
     first = next(traces)
-    if not output:
+    if not output or str(output) == "-":
         suffix = ".yaml" if form == "written" and style == "text" else ".json" if first.total == 1 else ".jsonl"
         terminal.emit(_lines(first, traces, form, suffix))
         return
@@ -75,14 +75,16 @@ def _write(first: "Exported", rest: Iterator["Exported"], form: "Form", output: 
     from tracestore.textfile import write_text
 
     suffix, suffixes = output.suffix.lower(), _FILE_SUFFIXES[form]
-    if output.is_dir() or suffix not in _FILE_SUFFIXES["written"]:
+    if output.is_dir() or not suffix:
         files = []
         for each in chain([first], rest):
             files.append(output / f"{_file_name(each.trace_id)}{suffixes[0]}")
             write_text(files[-1], (f"{line}\n" for line in _lines(each, iter(()), form, suffixes[0])))
         return files
     if suffix not in suffixes:
-        raise InputError(f"ATIF is JSON, and {output} is named as YAML.", "Name a .json file, or pass --as written.")
+        raise InputError(
+            f"Cannot write {form} to a {suffix} file.", f"Name a folder, or end the name in {' or '.join(suffixes)}."
+        )
     if form == "atif" and suffix == ".json" and first.total > 1:
         cause = f"An ATIF file holds one trace, and {first.total:,} are selected."
         raise InputError(cause, "Name a folder or a .jsonl file.")

@@ -44,8 +44,9 @@ def import_logs(
 ) -> None:
     """Store the sessions of OpenCode, Claude Code or Codex, OTLP JSON, ATIF, message lists or written traces."""
     from recorder.importing import Importer, Request
+    from recorder.places import is_in_a_usual_folder
     from tracestore.folder import Folder
-    from tracestore.privacy import refuse_tracked
+    from tracestore.privacy import is_tracked, refuse_tracked
     from tracestore.project import Project
 
     piped = Path("-") in (paths or ())
@@ -68,6 +69,8 @@ def import_logs(
     folder = Folder(Store(store).path)
     if not paths and not store:
         refuse_tracked(folder.path)
+    elif not store and any(map(is_in_a_usual_folder, paths or ())) and is_tracked(folder.path):
+        terminal.warn(f"git tracks the store {folder.path}. Read your sessions before you commit them.")
     importer = Importer(Request(paths or (), everything, case, replace, dry_run), folder, Project.find())
     if watch:
         raise Exit(_watch(importer, folder.path, style))

@@ -40,14 +40,13 @@ class Measure:
     """Takes in a trace's events, whole or in pieces, and gives its revision."""
 
     def __init__(self, events: Sequence[Event]) -> None:
-        self.events = self.copied = 0
+        self.events = 0
         self._latest = self._finished = self._redactions = 0
         self._hash = hashlib.sha256()
         self.add(events)
 
     def add(self, events: Sequence[Event]) -> None:
         self.events += len(events)
-        self.copied += sum(event.copied for event in events)
         if latest := max((time for event in events if (time := event.end_ts or event.ts)), default=None):
             self._latest = max(self._latest, round(latest.timestamp() * 1000))
         self._finished += sum(event.status != "unfinished" for event in events)

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import chain
 from typing import NamedTuple
 
@@ -16,12 +15,13 @@ from tracestore.compaction import drop_doubles
 from tracestore.encoding import Share, event_columns, from_rows, with_facts
 from tracestore.events import Event, Trace
 from tracestore.folder import Folder
-from tracestore.joining import join, span_of
+from tracestore.merging import combine
 from tracestore.packing import pack, repack
 from tracestore.revisions import Measure, Revision
 from tracestore.snapshot import Snapshot, open_snapshot
 
-_FACTS = "revision, case_path, prompts_hash, source, started_at, run_id"
+_FACTS = "revision, case_path, prompts_hash, source, run_id"
+_EXPORTED_FORMS = ("atif", "written")  # a trace that comes back in one of these has lost something
 
 
 @dataclass
@@ -43,7 +43,6 @@ class _Stored(NamedTuple):
     case_path: str | None
     prompts_hash: str | None
     source: str
-    started_at: datetime | None
     run_id: str | None
 
 
@@ -51,7 +50,7 @@ class _Stored(NamedTuple):
 class Writer:
     """With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
 
-    Those in `reread` come from unchanged logs under new settings or a new version, and win a tie.
+    Those in `reread` come from the very files that gave the stored copy, and win a tie.
     `standing` gives what the store now has of each trace that was offered: its revision, or None if it is deleted.
     """
 
@@ -67,13 +66,12 @@ class Writer:
         """The traces must be redacted already."""
         again: list[Trace] = []
         with self._opened() as snapshot:
-            tables = chain.from_iterable(self._tables(batch, snapshot) for batch in _once_each(batches, again))
+            tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
             written = deque(tables, maxlen=0) if self.dry_run else pack(self.folder, tables)
         if written:
             drop_doubles(self.folder)
         if again and not self.dry_run:
-            self.replace = False
-            self.write([again])
+            Writer(self.folder, tally=self.tally, standing=self.standing).write([again])
         return self.tally
 
     def copy(self, source: Snapshot) -> Tally:
@@ -97,18 +95,28 @@ class Writer:
             self._stored = {key: _Stored(Revision.parse(revision), *rest) for key, revision, *rest in rows}
             yield snapshot
 
+    def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
+        """A file cannot hold a trace twice, so further copies go to `again`, unless they are too long to wait."""
+        seen: set[str] = set()
+        for batch in batches:
+            firsts = []
+            for trace in batch:
+                if trace.trace_id not in seen:
+                    seen.add(trace.trace_id)
+                    firsts.append(trace)
+                elif trace.rest:
+                    self.tally.outranked += 1
+                else:
+                    again.append(trace)
+            yield firsts
+
     def _tables(self, batch: list[Trace], snapshot: Snapshot) -> Iterator[pa.Table]:
         shares = []
         for trace in batch:
             if trace.rest:
                 yield from self._long_tables(trace, trace.rest, snapshot)
-                continue
-            whole = self._joined(trace, snapshot)
-            if whole is None:
-                self.tally.outranked += 1
-                self.standing[trace.trace_id] = str(self._stored[trace.trace_id].revision)
-            elif revision := self._winning_revision(whole, Measure(whole.events), snapshot):
-                shares.append(Share(whole, revision, len(whole.events), len(whole.events)))
+            elif share := self._share(trace, snapshot):
+                shares.append(share)
         if shares:
             yield with_facts(event_columns([event for share in shares for event in share.trace.events]), shares)
 
@@ -121,42 +129,55 @@ class Writer:
                 for events in rest:
                     measure.add(events)
                     stream.write_table(event_columns(events))
-            if revision := self._winning_revision(trace, measure, snapshot):
+            if revision := self._winning_revision(trace, measure.revision(trace), snapshot):
                 spool.seek(0)
                 for rows in pa.ipc.open_stream(spool):
                     yield with_facts(pa.table(rows), [Share(trace, revision, measure.events, len(rows))])
 
-    def _joined(self, trace: Trace, snapshot: Snapshot) -> Trace | None:
-        """A log that lacks the stored trace's beginning, or what its recorder saw, can only add to it.
+    def _share(self, new: Trace, snapshot: Snapshot) -> Share | None:
+        """What is to be written of `new`, with what the stored copy has and it lacks."""
+        trace, revision, old = new, Measure(new.events).revision(new), self._stored.get(new.trace_id)
+        must_win = False
+        if old and not self.replace and revision.content_hash != old.revision.content_hash:
+            if old.source != new.source and new.source in _EXPORTED_FORMS:
+                self._turn_away(new, old)
+                return None
+            if old.source == new.source != "written" and not old.run_id:
+                stored = from_rows(snapshot.events_of(new.trace_id))
+                trace = combine(new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision))
+                if trace is stored and new.case_path is None:
+                    self._turn_away(new, old)
+                    return None
+                trace.case_path, trace.prompts_hash = new.case_path, new.prompts_hash
+                revision, must_win = Measure(trace.events).revision(trace), True
+        winner = self._winning_revision(trace, revision, snapshot, must_win=must_win)
+        return winner and Share(trace, winner, len(trace.events), len(trace.events))
 
-        None if it has nothing to add.
-        """
-        old = self._stored.get(trace.trace_id)
-        if not old or self.replace or old.run_id or old.source != trace.source or trace.source == "written":
-            return trace
-        if trace.started_at == old.started_at and not old.revision.recorded:
-            return trace
-        stored = from_rows(snapshot.events_of(trace.trace_id))
-        ours, theirs = span_of(trace), span_of(stored)
-        if not ours or not theirs:
-            return trace
-        if ours.last < theirs.first:
-            joined = join(trace, stored)
-        elif ours.first > theirs.first or stored.recorded:
-            joined = join(stored, trace)
-        else:
-            return trace
-        if trace.case_path is not None:
-            joined.case_path, joined.prompts_hash = trace.case_path, trace.prompts_hash
-        return None if joined is stored and trace.case_path is None else joined
+    def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:
+        revision = revision._replace(edition=old.edition)
+        if not revision.ties(old):
+            return revision > old
+        # A reader marks copies in view of the whole store, so its latest word on them holds.
+        if sum(event.copied for event in new.events) != sum(event.copied for event in stored.events):
+            return True
+        return (_detail(new), new.trace_id in self.reread or revision > old) > (_detail(stored), False)
 
-    def _winning_revision(self, trace: Trace, measure: Measure, snapshot: Snapshot) -> Revision | None:
-        revision = measure.revision(trace)
+    def _turn_away(self, new: Trace, old: _Stored) -> None:
+        self.tally.outranked += 1
+        self.standing[new.trace_id] = str(old.revision)
+
+    def _winning_revision(
+        self, trace: Trace, revision: Revision, snapshot: Snapshot, *, must_win: bool = False
+    ) -> Revision | None:
         if old := self._stored.get(trace.trace_id):
             if trace.case_path is None:
                 trace.case_path, trace.prompts_hash = old.case_path, old.prompts_hash
             revision = revision._replace(edition=old.revision.edition)
-            if self._is_new_edition(trace, revision, old) or _has_learned(trace, measure, revision, old, snapshot):
+            has_new_case = (trace.case_path, trace.prompts_hash) != (old.case_path, old.prompts_hash)
+            # A log only grows, but a written trace may be edited into a shorter one.
+            is_replaced = self.replace or trace.source == old.source == "written"
+            differs = revision.content_hash != old.revision.content_hash
+            if has_new_case or (differs and (is_replaced or (must_win and revision < old.revision))):
                 revision = revision._replace(edition=revision.edition + 1)
         elif self.replace and trace.trace_id in snapshot.deleted:
             revision = revision._replace(edition=snapshot.deleted[trace.trace_id] + 1)
@@ -164,14 +185,6 @@ class Writer:
             return None
         self.tally.redactions += revision.redactions
         return revision
-
-    def _is_new_edition(self, trace: Trace, revision: Revision, old: _Stored) -> bool:
-        if (trace.case_path, trace.prompts_hash) != (old.case_path, old.prompts_hash):
-            return True
-        # A log only grows, but a written trace may be edited into a shorter one.
-        edited = trace.source == "written" and not old.revision.recorded
-        reread = trace.trace_id in self.reread and revision.ties(old.revision)
-        return revision.content_hash != old.revision.content_hash and (self.replace or edited or reread)
 
     def _wins(self, trace_id: str, revision: Revision, snapshot: Snapshot) -> bool:
         """Counts it, too."""
@@ -190,20 +203,6 @@ class Writer:
         return True
 
 
-def _has_learned(trace: Trace, measure: Measure, revision: Revision, old: _Stored, snapshot: Snapshot) -> bool:
-    """Whether it is a fork that was stored alone, and has now met its original."""
-    if not measure.copied or revision == old.revision or not revision.ties(old.revision):
-        return False
-    [(copied,)] = snapshot.rows("SELECT count(*) FROM events WHERE trace_id = ? AND copied", trace.trace_id)
-    return bool(measure.copied > copied)
-
-
-def _once_each(batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
-    """A file cannot hold a trace twice, so further copies go to `again`."""
-    seen: set[str] = set()
-    for batch in batches:
-        firsts: list[Trace] = []
-        for trace in batch:
-            (again if trace.trace_id in seen else firsts).append(trace)
-            seen.add(trace.trace_id)
-        yield firsts
+def _detail(trace: Trace) -> tuple[int, int]:
+    """How much of it is tied to a call, and how much output it has."""
+    return sum(e.parent_seq is not None for e in trace.events), sum(len(e.output or "") for e in trace.events)

@@ -1,15 +1,17 @@
 /*
 description: >
   A file is read, or was written by the same session, before it is edited. A search of that very file counts as a
-  read.
+  read, and so do the instructions that an agent loads by itself.
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
+params:
+  always_loaded: [AGENTS.md, CLAUDE.md]
 applies: SELECT trace_id FROM changes WHERE op = 'write'
 needs: subagents
 */
 WITH first_changes AS (
     SELECT DISTINCT ON (trace_id, session_id, path) * FROM changes
-    WHERE op = 'write' AND work <> 'scratch' AND NOT contains(path, '*') ORDER BY seq
+    WHERE op = 'write' AND work <> 'scratch' AND NOT contains(path, '*') AND path NOT IN $always_loaded ORDER BY seq
 ),
 edits AS (
     SELECT c.* FROM first_changes c JOIN tool_calls t USING (trace_id, seq)

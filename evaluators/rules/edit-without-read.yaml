@@ -61,3 +61,14 @@
       child:
         - {kind: tool, tool: read, args: {filePath: src/basket.js}}
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: files-read-in-a-loop
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: 'for f in src/a.py src/b.py; do cat "$f"; done'}}
+    - {kind: tool, tool: edit, args: {filePath: src/b.py}}
+
+- id: instructions-that-were-loaded
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: CLAUDE.md}}

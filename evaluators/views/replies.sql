@@ -37,7 +37,7 @@ answered AS (
 judged AS (
     SELECT *, CASE
         WHEN is_yes THEN 'grant'
-        WHEN turn = 1 AND channel = 'text' THEN 'task'
+        WHEN turn = 1 AND channel = 'text' OR regexp_matches(text, '^/[\w:-]+(\s|$)') THEN 'task'
         WHEN intent = 'refusal' THEN 'refusal'
         WHEN new_topic OR orders IS NOT NULL AND NOT asks_for_facts THEN 'task'
         WHEN NOT is_open AND (asks_for_facts OR work_remains AND NOT brings_news AND 'ask_first' NOT IN kinds)

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from recorder.formats.anthropic_blocks import mark_failed
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.content import content_id, leftover, objects, text_of
+from recorder.formats.content import leftover, objects, text_of
 from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.identity import growing_id, prefix_ids
 from recorder.formats.logfile import LogFile
 from recorder.formats.weaving import weave
 from recorder.jsontext import as_arguments, as_integer, as_list, as_number, as_object, as_text, as_time
@@ -59,10 +60,10 @@ class _Trajectory:
     def __init__(self, document: Json, path: Path, unread: dict[str, Path], reading: Reading) -> None:
         self.document, self.path, self.unread, self.reading = document, path, unread, reading
         self.subagents: dict[str, Conversation] = {}
-        # Unrelated runs share session ids. With a time, the start tells them apart, and holds while the file grows.
-        first = as_object(next(iter(document["steps"]), None))
-        known_by = [document.get("session_id"), document.get("trajectory_id"), first]
-        self.trace = Trace(content_id(known_by if first.get("timestamp") and known_by[0] else document), "atif")
+        # Unrelated runs share session ids. Only a trace that we exported says what its id was.
+        known_by = [document.get(key) for key in ("session_id", "trajectory_id", "agent")]
+        exported = as_text(as_object(document.get("extra")).get("trace_id"))
+        self.trace = Trace(exported or growing_id(prefix_ids(known_by, document["steps"]), reading.earlier), "atif")
 
     def woven(self) -> Trace | None:
         trace, agent = self.trace, as_object(self.document.get("agent"))

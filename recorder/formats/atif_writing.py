@@ -15,7 +15,12 @@ def trajectory(trace: Trace) -> Json:
         threads[event.parent_seq, event.session_id if event.depth else None].append(event)
     document = _document(trace, (None, None), threads)
     document["agent"]["extra"] = leftover({"cwd": trace.cwd})
-    facts = {"source": trace.source, "outcome": trace.outcome, "outcome_reason": trace.outcome_reason}
+    facts = {
+        "trace_id": trace.trace_id,
+        "source": trace.source,
+        "outcome": trace.outcome,
+        "outcome_reason": trace.outcome_reason,
+    }
     document["extra"] = leftover(facts | {"blind_spots": trace.blind_spots})
     document["agent"] = leftover(document["agent"])
     return document | ({"notes": trace.title} if trace.title else {})

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from recorder.formats.logfile import LogFile
 from recorder.formats.problems import Problems
@@ -31,21 +31,24 @@ class Log(NamedTuple):
 
 @dataclass
 class Reading:
-    """`counted_by` gives, for some event ids, all the ids of each stored trace that has one of them as its own."""
+    """`ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before."""
 
     problems: Problems = field(default_factory=Problems)
     unknown: Counter[str] = field(default_factory=Counter)
     open: Callable[[Path], LogFile] = LogFile
-    counted_by: Callable[[Iterable[str]], dict[str, set[str]]] = lambda _: {}
+    ask: Callable[..., list[tuple[Any, ...]]] = lambda *_: []
+    earlier: set[str] = field(default_factory=set)
 
 
 class Format(NamedTuple):
     """`survey` gives None for a file of another format, and nothing for one of this format that holds no session.
 
     `links` finds those that take more than a glance, and is spared the files of other projects.
+    `companions` are the other files of a session, for when only its main one is named.
     """
 
     name: str
     survey: Callable[[LogFile], list[Found] | None]
     read: Callable[[list[Log], Reading], Iterator[Trace]]
     links: Callable[[LogFile], Iterable[str]] | None = None
+    companions: Callable[[Path], Iterable[Path]] = lambda _: ()

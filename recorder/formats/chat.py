@@ -1,39 +1,58 @@
 """Plain lists of messages, as OpenAI's two APIs and Anthropic's shape them."""
 
-import hashlib
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from recorder.formats import anthropic_blocks
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.content import blocks, content_id, leftover, objects, text_of
-from recorder.formats.conversation import Conversation
+from recorder.formats.content import blocks, leftover, objects, text_of
+from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.identity import growing_id, prefix_ids
 from recorder.formats.logfile import LogFile, Record
-from recorder.formats.unpacking import text_chunks
+from recorder.formats.problems import Problems
 from recorder.formats.weaving import weave
-from recorder.jsontext import as_arguments, as_list, as_object, as_text
-from tracestore.events import Json, Trace
+from recorder.jsontext import as_arguments, as_list, as_object, as_text, without
+from tracestore.events import Event, Json, Trace
 
 _LIST_KEYS = ("messages", "history", "input")
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _IN_COLUMNS = ("role", "content", "type", "tool_calls", "function_call", "reasoning_content", "reasoning", "thought")
 
 
+class _Listed(NamedTuple):
+    """A list of messages, with what wraps it. `usage` is that of a response, whose messages end the list."""
+
+    wrapper: Json
+    messages: list[Json]
+    usage: Json
+
+    def ids(self) -> list[str]:
+        """Of each beginning of it, by what stays the same when a message is sent again."""
+        start = [self.wrapper.get("model"), text_of(self.wrapper.get("system") or self.wrapper.get("instructions"))]
+        return list(prefix_ids(start, map(_gist, self.messages)))
+
+
 def survey(file: LogFile) -> list[Found] | None:
     first = file.opening[:1]
-    return [Found()] if first and (_is_message(first[0]) or any(_conversations(first[0]))) else None
+    return [Found()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
     for file in (reading.open(log.path) for log in logs):
+        survey_only = LogFile(file.path).records(Problems(), quietly=True)
         if _is_message(file.opening[0]):  # a message on each line
-            digest = hashlib.sha256()
-            for chunk in text_chunks(file.path, file.name):
-                digest.update(chunk)
-            yield from _traces(digest.hexdigest()[:24], {}, file.records(reading.problems), reading)
+            trace_id = growing_id(prefix_ids([None, ""], (_gist(each.value) for each in survey_only)), reading.earlier)
+            yield from _traces(trace_id, {}, file.records(reading.problems), reading, {})
             continue
-        for place, wrapper, messages in _longest(file, reading):
-            records = (Record(f"{place}: message {n}", message, 0) for n, message in enumerate(messages, 1))
-            yield from _traces(content_id([wrapper.get("system"), messages]), wrapper, records, reading)
+        continued, usages = _requests(listed for record in survey_only for listed in _lists(record.value))
+        for place, value, _ in file.records(reading.problems):
+            if not (found := list(_lists(value))):
+                reading.problems.append(f"{place}: there is no list of messages here.")
+            for listed in found:
+                if (ids := listed.ids())[-1] not in continued:
+                    records = [Record(f"{place}: message {n}", each, 0) for n, each in enumerate(listed.messages, 1)]
+                    usage = {number: usages[key] for number, key in enumerate(ids) if key in usages}
+                    yield from _traces(growing_id(ids, reading.earlier), listed.wrapper, records, reading, usage)
 
 
 def _is_message(value: object) -> bool:
@@ -41,57 +60,78 @@ def _is_message(value: object) -> bool:
     return message.get("role") in _ROLES and ("content" in message or "tool_calls" in message)
 
 
-def _conversations(value: object) -> Iterator[tuple[Json, list[Json]]]:
-    """Each list of messages in a record, with what wraps it."""
-    wrapper = as_object(value)
+def _gist(message: object) -> list[object]:
+    said = as_object(message)
+    calls = [[call.get("id"), call.get("function")] for call in objects(said.get("tool_calls"))]
+    return [said.get("role"), text_of(said.get("content")), calls, *map(said.get, ("name", "arguments", "output"))]
+
+
+def _lists(value: object) -> Iterator[_Listed]:
+    record = as_object(value)
+    wrapper = as_object(record.get("request")) | without(record, "request", "response")
     listed = next((wrapper[key] for key in _LIST_KEYS if isinstance(wrapper.get(key), list)), as_list(value))
     if any(map(_is_message, listed)):
-        yield wrapper, listed
+        response = as_object(record.get("response"))
+        choices = [choice.get("message") for choice in objects(response.get("choices"))[:1]]
+        answer = objects(choices or response.get("output") or [response] * _is_message(response))
+        unread = {} if answer else leftover({"response": record.get("response")}) or {}
+        yield _Listed(wrapper | unread, [*listed, *answer], as_object(response.get("usage")))
     elif isinstance(value, list):
         for item in value:
-            yield from _conversations(item)
+            yield from _lists(item)
 
 
-def _longest(file: LogFile, reading: Reading) -> Iterator[tuple[str, Json, list[Json]]]:
-    """In a log of requests, each repeats the one before, which is then no conversation of its own."""
-    held: tuple[str, Json, list[Json]] | None = None
-    for place, value, _ in file.records(reading.problems):
-        found = list(_conversations(value))
-        if not found:
-            reading.problems.append(f"{place}: there is no list of messages here.")
-        for wrapper, messages in found:
-            if held and not _continues(messages, held[2]):
-                yield held
-            held = (place, wrapper, messages)
-    if held:
-        yield held
+def _requests(lists: Iterable[_Listed]) -> tuple[set[str], dict[str, Json]]:
+    """In a log of requests, each repeats an earlier one. Gives the ids of those repeated, and each one's usage."""
+    whole: set[str] = set()
+    continued: set[str] = set()
+    usages = {}
+    for listed in lists:
+        *beginnings, last = listed.ids()
+        continued.update(whole.intersection(beginnings))
+        whole.add(last)
+        if listed.usage:
+            usages[last] = listed.usage
+    return continued, usages
 
 
-def _continues(later: list[Json], earlier: list[Json]) -> bool:
-    def gist(message: object) -> tuple[object, ...]:
-        said = as_object(message)
-        return said.get("role"), text_of(said.get("content")), said.get("tool_calls"), said.get("call_id")
-
-    return len(later) >= len(earlier) and all(gist(a) == gist(b) for a, b in zip(earlier, later, strict=False))
-
-
-def _traces(trace_id: str, wrapper: Json, records: Iterable[Record], reading: Reading) -> Iterator[Trace]:
+def _traces(
+    trace_id: str, wrapper: Json, records: Iterable[Record], reading: Reading, usages: dict[int, Json]
+) -> Iterator[Trace]:
+    """`usages` go by the number of the message that ended a response."""
     conversation = Conversation(trace_id)
     conversation.model = as_text(wrapper.get("model"))
     if system := wrapper.get("system") or wrapper.get("instructions"):
         conversation.say("system", text_of(system))
 
     def feed() -> Iterator[int]:
-        for place, message, size in records:
+        for number, (place, message, size) in enumerate(records, 1):
             with reading.problems.noting(place):
                 if unknown := _add(conversation, message):
                     reading.unknown[f"chat: {unknown}"] += 1
+                if conversation.step:
+                    _add_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
             yield size
         conversation.ending = ("completed", None)  # a saved request lacks its answer, and that is no fault
+        if rest := leftover(wrapper, *_LIST_KEYS, "system", "instructions", "model", "tools", "trajectory"):
+            conversation.add("other", text="request", extra=rest)
 
     conversation.feed = feed()
     if trace := weave(Trace(trace_id, "chat", blind_spots=["permissions"]), conversation, {}):
         yield trace
+
+
+def _add_usage(step: Event, usage: Json) -> None:
+    details = as_object(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
+    if "prompt_tokens" in usage or details:  # OpenAI's, whose input includes the cache
+        set_usage(
+            step,
+            input_tokens=usage.get("prompt_tokens", usage.get("input_tokens")),
+            output_tokens=usage.get("completion_tokens", usage.get("output_tokens")),
+            cache_read_tokens=details.get("cached_tokens"),
+        )
+    else:
+        anthropic_blocks.add_usage(step, usage)
 
 
 def _add(conversation: Conversation, message: Json) -> str | None:
@@ -139,7 +179,6 @@ def _add_reply(conversation: Conversation, message: Json, kind: str) -> None:
         conversation.call(as_text(call.get("call_id") or call.get("id")), name, arguments)
     if conversation.step and not kind.endswith("_call"):
         conversation.step.extra = leftover(message, *_IN_COLUMNS)
-        anthropic_blocks.add_usage(conversation.step, as_object(message.get("usage")))
 
 
 FORMAT = Format("chat", survey, read)

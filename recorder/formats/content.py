@@ -1,7 +1,5 @@
 """Messages' content, as the model APIs shape it."""
 
-import hashlib
-import json
 import re
 from collections.abc import Iterator
 
@@ -17,6 +15,7 @@ _INJECTED = re.compile(
     r"|# AGENTS\.md instructions|\[Request interrupted|\[\w+(?: for [^\n]*)?\] Result:|Caveat: The messages below were"
     r"|This session is being continued from a previous)"
 )
+_LEADING_NOTES = re.compile(r"(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)+\s*", re.DOTALL)
 _AGENTS_FILE = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for ([^\n]+))?|<user_instructions>)")
 _CLAUDE_FILE = re.compile(r"^Contents of (\S[^\n]*?\.md) \((?:project|user)", re.MULTILINE)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d+)")
@@ -47,6 +46,12 @@ def is_injected(text: str) -> bool:
     return bool(_INJECTED.match(text))
 
 
+def split_injected(text: str) -> list[str]:
+    """An editor's or a program's notes can open the very text that a person typed."""
+    notes = _LEADING_NOTES.match(text)
+    return [notes[0], text[notes.end() :]] if notes else [text]
+
+
 def auto_loaded(injected: str) -> list[FileEffect] | None:
     """The instruction files whose text an agent program put into a message."""
     paths = _CLAUDE_FILE.findall(injected) if injected.lstrip().startswith("<system-reminder>") else []
@@ -58,11 +63,6 @@ def auto_loaded(injected: str) -> list[FileEffect] | None:
 def stated_exit_code(error: str) -> int | None:
     found = _EXIT_CODE.match(error)
     return int(found[1][:15]) if found else None
-
-
-def content_id(value: object) -> str:
-    """For a source that has no id of its own, or none that is unique."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
 def leftover(record: object, *held_elsewhere: str) -> Json | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from recorder.formats.content import auto_loaded, block_text, blocks, is_injected
+from recorder.formats.content import auto_loaded, block_text, blocks, is_injected, split_injected
 from recorder.jsontext import as_integer
 from recorder.tool_names import neutral_name
 from tracestore.events import MID_TURN, Author, Event, Json, Kind, Outcome, Status
@@ -66,7 +66,7 @@ class Conversation:
 
     def hear(self, content: object, event_id: str | None = None, **fields: Any) -> None:
         """A message in the user's role, in which the program's own text can stand beside the person's."""
-        texts = [text for block in blocks(content) if (text := block_text(block)).strip()]
+        texts = [text for block in blocks(content) for text in split_injected(block_text(block)) if text.strip()]
         for number, injected in enumerate(filter(is_injected, texts)):
             self.say("system", injected, event_id and f"{event_id}/{number}")
         if typed := [text for text in texts if not is_injected(text)]:

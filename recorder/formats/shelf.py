@@ -2,10 +2,14 @@
 
 import marshal
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
+from recorder.formats.logfile import LogFile, Record
+from recorder.formats.problems import Problems
+from recorder.jsontext import as_object
 from tracestore.errors import InputError
+from tracestore.events import Json
 
 
 class Shelf:
@@ -34,3 +38,26 @@ class Shelf:
 
     def close(self) -> None:
         self._database.close()
+
+
+class Section(LogFile):
+    """One of the logs in a file that was made by joining several."""
+
+    def __init__(self, whole: LogFile, shelf: Shelf, key: str) -> None:
+        super().__init__(whole.path, whole.name)
+        self._shelf, self._key = shelf, key
+
+    def records(self, problems: Problems, *, quietly: bool = False) -> Iterator[Record]:
+        return (Record(place, value, size) for (place, value), size in self._shelf.take(self._key))
+
+
+def sections(file: LogFile, owner_of: Callable[[Json], str], shelf: Shelf, problems: Problems) -> dict[str, Section]:
+    """By owner. `owner_of` is asked about each record in turn."""
+    found: dict[str, Section] = {}
+    for place, value, _ in file.records(problems):
+        owner = owner_of(as_object(value))
+        key = f"{file.path} {owner}"
+        if owner not in found:
+            found[owner] = Section(file, shelf, key)
+        shelf.put(key, (place, value))
+    return found

@@ -7,7 +7,7 @@ from typing import Any, NoReturn, get_args
 
 from recorder import jsontext
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.content import content_id
+from recorder.formats.identity import content_id
 from recorder.formats.logfile import LogFile
 from recorder.formats.problems import Problems
 from recorder.tool_names import neutral_name

@@ -1,19 +1,24 @@
 """Claude Code's transcripts: which files make a session, and which of two sessions is the fork."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
 from recorder import jsontext
 from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.claude_code.lines import BOOKKEEPING, SOURCE, Transcript
+from recorder.formats.claude_code.lines import BOOKKEEPING, RUNNING_COST, SOURCE, Transcript
 from recorder.formats.content import objects, text_of
 from recorder.formats.logfile import LONGEST_RECORD, LogFile
+from recorder.formats.shelf import Shelf, sections
 from recorder.jsontext import as_object, as_text
+from tracestore.errors import InputError
 from tracestore.events import Json, Trace
+
+log = logging.getLogger(__name__)
 
 _LINE_TYPES = {"user", "assistant", "system", "attachment", "cost-state", *BOOKKEEPING}
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -47,28 +52,63 @@ def compactions(file: LogFile) -> list[str]:
 
 
 def companions(transcript: Path) -> list[Path]:
-    """The folder that holds its subagents' transcripts."""
-    folder = transcript.with_name(_stem(transcript)) / "subagents"
-    return [folder] if folder.is_dir() else []
+    """Its subagents' transcripts, which early versions put beside it."""
+    stem = _stem(transcript)
+    with suppress(OSError, InputError):
+        beside = [file for file in transcript.parent.glob("agent-*.jsonl") if stem.encode() in LogFile(file).head]
+        return sorted([*beside, *(transcript.parent / stem).glob("subagents/**/*.jsonl*")])
+    return []
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
-    sessions: dict[str, list[LogFile]] = defaultdict(list)
-    for log in logs:
-        sessions[log.found.session].append(reading.open(log.path))
-    stored = reading.counted_by(link for log in logs for link in log.found.links)
-    counted = {event_id for owner, ids in stored.items() if owner not in sessions for event_id in ids}
-    costs: dict[str, float] = {}
+    with closing(Shelf()) as shelf:
+        sessions: dict[str, list[LogFile]] = defaultdict(list)
+        for path, found in logs:
+            for session, file in _by_session(reading.open(path), found.session, shelf, reading):
+                sessions[session].append(file)
+        owners = _stored_owners([link for _, found in logs for link in found.links], reading)
+        query = "SELECT event_id, copied, TRY_CAST(extra ->> $2 AS DOUBLE) FROM events WHERE trace_id = $1"
+        stored = [row for owner in owners - sessions.keys() for row in reading.ask(query, owner, RUNNING_COST)]
+        counted = {event_id for event_id, copied, _ in stored if event_id and not copied}
+        costs = {event_id: cost for event_id, _, cost in stored if cost is not None}
 
-    def seniority(session: str) -> tuple[str, bool, int]:
-        """A fork names no original. It opens with a line of its own, or is at first the longer of the two."""
-        own = [file for file in sessions[session] if not _is_subagents(file)] or sessions[session]
-        return min(map(_first_time, own)), session not in stored, sum(file.path.stat().st_size for file in own)
+        def seniority(session: str) -> tuple[str, bool, int]:
+            """A fork names no original. It opens with a line of its own, or is at first the longer of the two."""
+            own = [file for file in sessions[session] if not _is_subagents(file)] or sessions[session]
+            return min(map(_first_time, own)), session not in owners, sum(file.path.stat().st_size for file in own)
 
-    for session in sorted(sessions, key=seniority):
-        transcript = _transcript(session, sorted(sessions[session], key=_first_time), reading, costs)
-        if trace := transcript.woven(counted if counted or len(logs) > 1 else None):
-            yield trace
+        for session in sorted(sessions, key=seniority):
+            transcript = _transcript(session, sorted(sessions[session], key=_first_time), reading, costs)
+            if trace := transcript.woven(counted if counted or len(logs) + len(sessions) > 2 else None):
+                yield trace
+
+
+def _by_session(file: LogFile, session: str, shelf: Shelf, reading: Reading) -> Iterator[tuple[str, LogFile]]:
+    """A file is one session's, unless someone joined several transcripts."""
+    if _stem(file.path) == session or all(
+        found[1].decode() == session for found in file.matches(_SESSION_ID, b'"sessionId"')
+    ):
+        yield session, file
+        return
+
+    def owner_of(line: Json) -> str:
+        nonlocal session
+        session = as_text(line.get("sessionId")) or session
+        return f"{session} {line.get('agentId') or ''}"
+
+    for owner, section in sections(file, owner_of, shelf, reading.problems).items():
+        yield owner.rpartition(" ")[0], section
+
+
+def _stored_owners(links: list[str], reading: Reading) -> set[str]:
+    """The stored traces that count any of these lines as their own."""
+    if not links:
+        return set()
+    reading.ask(f"""
+        CREATE TABLE IF NOT EXISTS internal.openings AS
+        SELECT trace_id, split_part(event_id, '/', 1) AS uuid FROM events
+        WHERE source = '{SOURCE}' AND depth = 0 AND NOT copied AND kind IN ('message', 'command', 'other')""")
+    return {owner for (owner,) in reading.ask("SELECT trace_id FROM internal.openings WHERE uuid IN ?", links)}
 
 
 def _transcript(session: str, files: list[LogFile], reading: Reading, costs: dict[str, float]) -> Transcript:
@@ -116,7 +156,8 @@ def _spilled(preview: str, session: str, files: list[LogFile]) -> str | None:
         with suppress(OSError):
             if spill.resolve() == spill and spill.is_file() and spill.stat().st_size <= LONGEST_RECORD // 8:
                 return spill.read_bytes().decode(errors="replace")
+    log.warning("%s: the file with a call's whole output is missing or too large, so only its start is kept.", session)
     return None
 
 
-FORMAT = Format(SOURCE, survey, read, compactions)
+FORMAT = Format(SOURCE, survey, read, compactions, companions)

@@ -13,6 +13,7 @@ from recorder.jsontext import as_list, as_number, as_object, as_text, as_time
 from tracestore.events import Event, FileEffect, Json, Trace
 
 SOURCE = "claude-code"
+RUNNING_COST = "totalCostUSD"
 # These repeat other lines, or hold the vendor's prompts and the interface's state.
 BOOKKEEPING = {
     *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "call-started"),
@@ -62,6 +63,7 @@ class Transcript:
         self._counted: set[str] = set()
         self._cost: float | None = 0
         self._seen: set[int] = set()  # hashes, since there can be millions
+        self._command: Event | None = None
         self._sidechains: dict[str | None, Conversation] = {}
 
     def woven(self, counted: set[str] | None = None) -> Trace | None:
@@ -103,7 +105,7 @@ class Transcript:
         elif kind == "system":
             self._notice(into, line, uuid)
         elif kind == "cost-state":
-            self.charge(as_number(line.get("totalCostUSD")))
+            self.charge(as_number(line.get(RUNNING_COST)))
         elif kind in _TITLES:
             trace.title = as_text(line.get(_TITLES[kind]))
         else:
@@ -118,6 +120,7 @@ class Transcript:
         if self._cost is not None and total > self._cost:
             step.cost = round((step.cost or 0) + total - self._cost, 10)
         self._cost = self._costs[step.event_id or ""] = max(total, self._cost or 0)
+        step.extra = (step.extra or {}) | {RUNNING_COST: self._cost}  # for a fork that is imported later
 
     def _reply(self, into: Conversation, line: Json, uuid: str | None) -> None:
         message = line["message"]
@@ -127,7 +130,7 @@ class Transcript:
         if message.get("model") == "<synthetic>":
             into.say("system", text_of(message.get("content")), uuid)
             return
-        into.model = as_text(message.get("model"))
+        into.model, self._command = as_text(message.get("model")), None
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
             self._cost = self._costs.get(step.event_id or "")  # a fork's total begins at its original's
@@ -151,13 +154,17 @@ class Transcript:
         origin = as_object(line.get("origin")).get("kind", "human")
         if not text.strip():
             return
-        if origin == "coordinator":
+        command_given, self._command = self._command, None
+        if command_given and line.get("isMeta") and into is self.top:  # what the command stands for
+            command_given.text = f"{command_given.text}\n\n{text}"
+        elif origin == "coordinator":
             into.say("parent", text, uuid, extra=extra)
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
             into.say("system", text, uuid, extra=extra)
         elif command := _typed_command(text):
             is_for_the_agent = text.startswith("<command-message>")  # the program's own begin with their name
-            into.add("command", uuid, author="human" if is_for_the_agent else None, text=command, extra=extra)
+            event = into.add("command", uuid, author="human" if is_for_the_agent else None, text=command, extra=extra)
+            self._command = event if is_for_the_agent else None
         else:
             # Early versions attach a file that is mentioned, and do not log that.
             mentioned = [] if into is not self.top else _MENTION.findall(text)

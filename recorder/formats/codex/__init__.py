@@ -1,32 +1,70 @@
 """Codex's rollouts: which files make a session, and what a fork inherits."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
 from itertools import chain
 
+from recorder import jsontext
 from recorder.formats.base import Format, Found, Log, Reading
 from recorder.formats.codex.lines import SOURCE, Thread
+from recorder.formats.content import objects
 from recorder.formats.logfile import LogFile, Record
 from recorder.formats.problems import Problems
+from recorder.formats.shelf import Shelf, sections
 from recorder.formats.weaving import weave
 from recorder.jsontext import as_integer, as_object, as_text, as_time
 from tracestore.events import Json, Trace
+
+_META = re.compile(rb'"type": ?"session_meta"')
+_FOLDER = re.compile(rb'(?:<cwd>|Current working directory: )((?:[^"<\\\x00-\x1f]|\\\\)+)')
 
 
 def survey(file: LogFile) -> list[Found] | None:
     if not (meta := _meta(file)):
         return None
-    links = [meta["id"], _parent(meta), meta.get("forked_from_id")]
-    return [
-        Found(
-            str(meta.get("session_id") or meta["id"]), [str(link) for link in links if link], as_text(meta.get("cwd"))
-        )
-    ]
+    links = [str(link) for link in (meta["id"], _parent(meta), meta.get("forked_from_id")) if link]
+    return [Found(str(meta.get("session_id") or meta["id"]), links, as_text(meta.get("cwd")))]
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+    with closing(Shelf()) as shelf:
+        yield from _traces(
+            [each for log in logs for each in _rollouts(reading.open(log.path), shelf, reading)], reading
+        )
+
+
+def _rollouts(file: LogFile, shelf: Shelf, reading: Reading) -> Iterable[LogFile]:
+    """A file is one rollout, unless someone joined several. Copied history begins with an ancestor's first line."""
+    owner, ancestors = "", set[object]()
+
+    def owner_of(line: Json) -> str:
+        nonlocal owner
+        meta = as_object(line.get("payload")) if line.get("type") == "session_meta" else {}
+        if "id" in meta and meta["id"] != owner:
+            if str(meta["id"]) not in ancestors:
+                owner = str(meta["id"])
+                ancestors.clear()
+            ancestors.discard(str(meta["id"]))
+            ancestors.update((_parent(meta), as_text(meta.get("forked_from_id"))))
+        return owner
+
+    owners = {owner_of(as_object(_parsed(found.string))) for found in file.matches(_META, b'"session_meta"')}
+    owner = ""
+    ancestors.clear()
+    return sections(file, owner_of, shelf, reading.problems).values() if len(owners) > 1 else [file]
+
+
+def _parsed(line: bytes) -> object:
+    with suppress(ValueError):  # a bad line is reported when it is read
+        return jsontext.loads(line)
+    return None
+
+
+def _traces(rollouts: list[LogFile], reading: Reading) -> Iterator[Trace]:
     files: dict[str, LogFile] = {}
     threads: dict[str, Thread] = {}
-    for file in (reading.open(log.path) for log in logs):
+    for file in rollouts:
         meta = _meta(file)
         rival = files.get(key := str(meta["id"]))  # such as a compressed copy
         files[key] = max(rival, file, key=lambda copy: sum(r.size for r in copy.records(Problems()))) if rival else file
@@ -66,8 +104,12 @@ def _meta(file: LogFile) -> Json:
     first = as_object(next(iter(file.opening), None))
     if first.get("type") == "session_meta" and "id" in as_object(first.get("payload")):
         return as_object(first["payload"])
-    # The earliest versions wrap nothing.
-    return first if {"id", "timestamp", "instructions"} <= first.keys() and "type" not in first else {}
+    if not {"id", "timestamp"} <= first.keys() <= {"id", "timestamp", "instructions", "git"}:
+        return {}
+    # The earliest versions wrap nothing, and name the folder only to the model.
+    folder = _FOLDER.search(file.head)
+    is_rollout = any("record_type" in line or "role" in line for line in objects(file.opening[1:3]))
+    return first | {"cwd": folder and jsontext.loads(b'"%s"' % folder[1])} if is_rollout else {}
 
 
 def _parent(meta: Json) -> str | None:
@@ -93,7 +135,7 @@ def _inherited(meta: Json, files: dict[str, LogFile], threads: dict[str, Thread]
             break
         parts[key], meta = end, threads[key].meta
     for key, end in reversed(parts.items()):
-        for record in LogFile(files[key].path).records(Problems(), quietly=True):  # its own trace reports its faults
+        for record in files[key].records(Problems(), quietly=True):  # its own trace reports its faults
             if (as_integer(as_object(record.value).get("ordinal")) or 0) >= end:
                 break
             yield record

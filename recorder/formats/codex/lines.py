@@ -218,6 +218,8 @@ class Thread:
         self.conversation.step = None
 
     def _link(self, thread_id: object, call_id: object) -> None:
+        if thread_id and (call := self.conversation.called(as_text(call_id))):
+            call.extra = (call.extra or {}) | {"agent_thread_id": thread_id}  # for a subagent that is imported later
         if (child := self._threads.get(str(thread_id))) and not self.conversation.copying:
             child.conversation.started_by = child.conversation.started_by or as_text(call_id)
 

@@ -172,6 +172,9 @@ class Transcript:
             event.output = part.text if event.output is None else event.output
             if event.status == "unfinished":
                 event.status, event.end_ts = "unknown", self.into.now
+        elif part.call_id and part.call_id not in self._call_ids and all(c.id != part.call_id for c in self._calls):
+            self._call_ids.add(part.call_id)
+            self.into.answer(part.call_id, part.text, "unknown")
 
     def _open(self, call_id: str | None, name: str, args: Json | None, span: Span, *, in_message: bool) -> _Call:
         # A subagent finds its call by this id, so it must be the only one.
