@@ -25,6 +25,9 @@ def loads(text: str | bytes) -> Any:
         units = json.dumps(_lenient.decode(text), ensure_ascii=False).encode("utf-16", "surrogatepass")
     except RecursionError:
         raise _too_deep() from None
+    except json.JSONDecodeError as error:
+        error.msg = error.msg.removesuffix(" at").removesuffix(" starting")  # its position is told in another way
+        raise
     return _strictly(units.decode("utf-16", "replace"), overflowed=True)
 
 

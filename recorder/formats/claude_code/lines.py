@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from recorder.formats import anthropic_blocks
 from recorder.formats.base import Reading
-from recorder.formats.content import blocks, leftover, objects, text_of
+from recorder.formats.content import blocks, is_injected, leftover, objects, text_of
 from recorder.formats.conversation import Conversation
 from recorder.formats.logfile import Record
 from recorder.formats.weaving import weave
@@ -155,16 +155,15 @@ class Transcript:
         if not text.strip():
             return
         command_given, self._command = self._command, None
-        if command_given and line.get("isMeta") and into is self.top:  # what the command stands for
-            command_given.text = f"{command_given.text}\n\n{text}"
+        if command_given and line.get("isMeta") and into is self.top and not is_injected(text):  # what it stands for
+            command_given.author, command_given.text = "human", f"{command_given.text}\n\n{text}"
         elif origin == "coordinator":
             into.say("parent", text, uuid, extra=extra)
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
             into.say("system", text, uuid, extra=extra)
         elif command := _typed_command(text):
-            is_for_the_agent = text.startswith("<command-message>")  # the program's own begin with their name
-            event = into.add("command", uuid, author="human" if is_for_the_agent else None, text=command, extra=extra)
-            self._command = event if is_for_the_agent else None
+            author = "human" if text.startswith("<command-message>") else None  # the program's own begin otherwise
+            self._command = into.add("command", uuid, author=author, text=command, extra=extra)
         else:
             # Early versions attach a file that is mentioned, and do not log that.
             mentioned = [] if into is not self.top else _MENTION.findall(text)
