@@ -131,7 +131,7 @@ def test_files_one_by_one_or_joined_give_what_their_folder_does(trace, folder):
     for store, order in (("forwards", files), ("backwards", files[::-1])):
         for file in order:
             trace("import", file, "--store", store)
-    trace("import", trace.write("all.jsonl", "".join(file.read_text() for file in files)), "--store", "joined")
+    trace("import", trace.write("all.jsonl", "".join(file.read_text() for file in files[::-1])), "--store", "joined")
     assert [
         store
         for store in ("forwards", "backwards", "joined")

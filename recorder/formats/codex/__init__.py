@@ -35,24 +35,26 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
 
 
 def _rollouts(file: LogFile, shelf: Shelf, reading: Reading) -> Iterable[LogFile]:
-    """A file is one rollout, unless someone joined several. Copied history begins with an ancestor's first line."""
-    owner, ancestors = "", set[object]()
-
-    def owner_of(line: Json) -> str:
-        nonlocal owner
-        meta = as_object(line.get("payload")) if line.get("type") == "session_meta" else {}
-        if "id" in meta and meta["id"] != owner:
-            if str(meta["id"]) not in ancestors:
-                owner = str(meta["id"])
-                ancestors.clear()
-            ancestors.discard(str(meta["id"]))
-            ancestors.update((_parent(meta), as_text(meta.get("forked_from_id"))))
-        return owner
-
+    """A file is one rollout, unless someone joined several."""
+    owner_of = _Owner()
     owners = {owner_of(as_object(_parsed(found.string))) for found in file.matches(_META, b'"session_meta"')}
-    owner = ""
-    ancestors.clear()
-    return sections(file, owner_of, shelf, reading.problems).values() if len(owners) > 1 else [file]
+    return sections(file, _Owner(), shelf, reading.problems).values() if len(owners) > 1 else [file]
+
+
+class _Owner:
+    """Tells, line by line, whose rollout it is in. An ancestor's first line, written again later, begins a copy."""
+
+    def __init__(self) -> None:
+        self.id = self.began = ""
+        self.ancestors: set[str | None] = set()
+
+    def __call__(self, line: Json) -> str:
+        meta = as_object(line.get("payload")) if line.get("type") == "session_meta" else {}
+        if "id" in meta and (key := str(meta["id"])) != self.id:
+            if key not in self.ancestors or str(line.get("timestamp")) < self.began:
+                self.id, self.began, self.ancestors = key, str(meta.get("timestamp", "")), set()
+            self.ancestors |= {_parent(meta), as_text(meta.get("forked_from_id"))}
+        return self.id
 
 
 def _parsed(line: bytes) -> object:
