@@ -55,7 +55,7 @@ def as_arguments(value: object) -> Json:
 
 
 def as_time(value: object) -> datetime | None:
-    """An ISO time, in UTC unless it says otherwise."""
+    """An ISO time, in UTC unless it says otherwise: local time would make one file another trace on each machine."""
     try:
         time = datetime.fromisoformat(value) if isinstance(value, str) else None
         return time and (time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC))

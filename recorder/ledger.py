@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from recorder.formats.base import Found
 from tracestore.errors import InputError
@@ -43,12 +43,13 @@ class Ledger:
         self._file = store / ".cache" / "imports.json"
         self.version = version("tracestore")
         try:
-            contents = _Contents.model_validate(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, ValidationError):
-            contents = _Contents()
+            self._saved = self._file.read_text(encoding="utf-8")
+            contents = _Contents.model_validate(json.loads(self._saved))
+        except (OSError, ValueError):
+            contents = _Contents(version=self.version)
+            self._saved = json.dumps(contents.model_dump())
         self.files = contents.files if contents.version == self.version else {}
         self.imports = contents.imports
-        self._saved = self._text()
 
     def save(self) -> None:
         if self._text() == self._saved:

@@ -1,6 +1,5 @@
 """Tells each file's format, and sorts the logs into bundles that must be read together."""
 
-import hashlib
 import logging
 import os
 from collections import defaultdict
@@ -13,6 +12,7 @@ from recorder import places
 from recorder.formats import atif, chat, claude_code, codex, opencode, otel, unread, written
 from recorder.formats.base import Format, Log
 from recorder.formats.claude_code import stream as claude_stream
+from recorder.formats.identity import content_id
 from recorder.formats.logfile import LogFile
 from recorder.formats.problems import Problems
 from recorder.formats.unpacking import refuse_oversized
@@ -85,7 +85,7 @@ class Survey:
             elif (known := self.ledger.files.get(key)) and known.signature == signature(path):
                 surveyed = known
             else:
-                surveyed = _surveyed(file, Surveyed(signature=signature(path), size=path.stat().st_size))
+                surveyed = _surveyed(file)
                 if reason := None if surveyed.format else unread.explain(file):
                     explained[reason].append(path)
                 else:
@@ -104,7 +104,8 @@ class Survey:
         return Log(each.path, surveyed.found[0])
 
 
-def _surveyed(file: LogFile, surveyed: Surveyed) -> Surveyed:
+def _surveyed(file: LogFile) -> Surveyed:
+    surveyed = Surveyed(signature=signature(file.path), size=file.path.stat().st_size)  # before it can grow
     refuse_oversized(file.path, file.name)
     for name, form in FORMATS.items():
         if (found := form.survey(file)) is not None:
@@ -143,5 +144,5 @@ def _worked_in(project: Path, logs: Iterable[tuple[Log, Surveyed]]) -> bool:
 def _bundle(form: Format, logs: list[tuple[Log, Surveyed]]) -> Bundle:
     size = sum(surveyed.size // len(surveyed.found) or 1 for _, surveyed in logs)  # a database is shared out evenly
     states = sorted((os.path.abspath(each.path), each.found.stamp or surveyed.signature) for each, surveyed in logs)
-    stamp = hashlib.sha256(ascii((states, logs[0][0].found.session)).encode()).hexdigest()[:24]
+    stamp = content_id([states, logs[0][0].found.session])
     return Bundle(form, [each for each, _ in logs], stamp, size)

@@ -40,6 +40,10 @@ def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
         event.files = list(dict.fromkeys(located)) or None
 
 
+def asked_subagent(args: Json) -> str | None:
+    return _text(args, "subagent_type", "agent_type")
+
+
 def command_line(command: object) -> str | None:
     """Some agents give a list of words, most often around `bash -lc`."""
     if not isinstance(command, list):
@@ -55,7 +59,7 @@ def _describe(call: Event, args: Json, own: ToolSettings | None, cwd: str | None
     folder = _text(args, "workdir") or _text(call.extra or {}, "cwd") or "."
     folder = "." if folder == cwd else folder
     if call.tool == "task":
-        call.subagent = _text(args, "subagent_type", "agent_type") or call.subagent
+        call.subagent = asked_subagent(args) or call.subagent
     elif call.tool == "read" and _is_folder(path, call.output or ""):
         call.tool = "list"
     elif call.tool == "question":

@@ -77,6 +77,8 @@ def _merge(base: Trace, other: Trace, *, later_turns: bool = False) -> Trace:
     wanted = [(e, twin) for e, twin in zip(other.events, twins, strict=True) if later_turns or e.depth]
     added = _tails(wanted)
     finished = {id(twin): e for e, twin in wanted if twin and twin.status == "unfinished" != e.status}
+    if not added and not finished:
+        return base
 
     stand_ins = [twin or event for event, twin in zip(other.events, twins, strict=True)]
     own = [_item(event, stand_ins) for event in added if not event.depth]
@@ -84,7 +86,7 @@ def _merge(base: Trace, other: Trace, *, later_turns: bool = False) -> Trace:
     items = [_item(event, base.events) for event in base.events]
     place = _place_of(own[0].event if own else None, base)
     merged = _assembled(base, [*items[:place], *own, *items[place:], *nested], finished)
-    if not (added or finished) or merged.events == base.events:
+    if merged.events == base.events:  # all that was added belongs to a call that is gone
         return base
 
     if place == len(items) and (own or any(not event.depth for event in finished.values())):

@@ -1,7 +1,7 @@
 """Which traces a command looks at. The views show only these, so no rule or query has to filter."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -41,7 +41,7 @@ def read_selected(
     store: Store, selection: Selection, project: Project, *, allow_empty: bool | None = None
 ) -> Iterator[Selected]:
     """For a command that judges, to which no trace is an error. `allow_empty` is None if it has no such option."""
-    with closing(Snapshot([])) if allow_empty and not store.path.exists() else read(store) as snapshot:
+    with read(store, missing_ok=bool(allow_empty)) as snapshot:
         [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
         undated = select(snapshot, selection, project)
         [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")

@@ -33,12 +33,12 @@ class Store:
 
 
 @contextmanager
-def read(store: Store) -> Iterator["Snapshot"]:
+def read(store: Store, *, missing_ok: bool = False) -> Iterator["Snapshot"]:
     # Imported here, so that `import tracestore` does not load DuckDB.
     from tracestore.folder import Folder
     from tracestore.health import hint_at_compaction
     from tracestore.snapshot import open_snapshot
 
-    with open_snapshot(Folder(store.path)) as snapshot:
+    with open_snapshot(Folder(store.path), missing_ok=missing_ok) as snapshot:
         hint_at_compaction(snapshot)
         yield snapshot

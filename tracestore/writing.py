@@ -149,7 +149,7 @@ class Writer:
                     self._turn_away(new, old)
                     return None
                 trace.case_path, trace.prompts_hash = new.case_path, new.prompts_hash
-                revision, must_win = Measure(trace.events).revision(trace), True
+                revision, must_win = revision if trace is new else Measure(trace.events).revision(trace), True
         winner = self._winning_revision(trace, revision, snapshot, must_win=must_win)
         return winner and Share(trace, winner, len(trace.events), len(trace.events))
 

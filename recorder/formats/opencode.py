@@ -1,6 +1,5 @@
 """Imports OpenCode's database, its JSON tree, `opencode export` files and saved event streams."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,12 +9,11 @@ from recorder.formats.base import Format, Found, Log, Reading
 from recorder.formats.logfile import LogFile
 from recorder.formats.opencode_storage import SQLITE_MAGIC, Database, Tree
 from recorder.formats.problems import Problems
+from recorder.formats.weaving import warn_of_missing_subagent
 from recorder.jsontext import as_object, as_text
 from recorder.opencode.normalise import normalise
 from recorder.opencode.sessions import Sessions, parse_frame
 from tracestore.events import Trace
-
-log = logging.getLogger(__name__)
 
 _FRAME = re.compile(
     rb"""^(?:data: ?)?\{[^\n]{0,600}"type": ?"(?:server|session|message|permission)\.[a-z.]+", ?"properties":"""
@@ -64,7 +62,7 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
             trace = normalise(trace_id, family)
         if trace:
             if "subagents" in trace.blind_spots:
-                log.warning("%s started a subagent whose session is not in the input.", trace_id)
+                warn_of_missing_subagent(trace)
             yield trace
 
 

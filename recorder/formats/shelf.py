@@ -25,15 +25,9 @@ class Shelf:
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot write a temporary file: {error}.", "Point TMPDIR at more room.") from error
 
-    def take(self, *keys: str) -> Iterator[tuple[Any, int]]:
+    def take(self, key: str) -> Iterator[tuple[Any, int]]:
         """Each value with its size, by rank and then as they were put."""
-        places = [
-            place
-            for key in keys
-            for place in self._database.execute("SELECT rank, rowid FROM shelf WHERE key = ?", [key])
-        ]
-        for _, row in sorted(places):
-            [(data,)] = self._database.execute("SELECT value FROM shelf WHERE rowid = ?", [row])
+        for (data,) in self._database.execute("SELECT value FROM shelf WHERE key = ? ORDER BY rank, rowid", [key]):
             yield marshal.loads(data), len(data)
 
     def close(self) -> None:

@@ -6,7 +6,7 @@ from itertools import chain
 
 from recorder.blobs import without_blobs
 from recorder.formats.conversation import Conversation
-from recorder.jsontext import as_text
+from recorder.tools import asked_subagent
 from tracestore.events import Event, Trace
 
 log = logging.getLogger(__name__)
@@ -32,6 +32,10 @@ def weave(
     if second := next(pieces, None):
         trace.rest = chain([second], pieces)
     return trace if trace.rest or any(event.kind != "other" for event in trace.events) else None
+
+
+def warn_of_missing_subagent(trace: Trace) -> None:
+    log.warning("%s started a subagent whose session is not in the input.", trace.trace_id)
 
 
 def _pieces(events: Iterator[Event]) -> Iterator[list[Event]]:
@@ -68,7 +72,7 @@ class _Weaver:
         trace.trace_model = trace.trace_model or top.model
         finish()
         if self.child_missing:
-            log.warning("%s started a subagent whose session is not in the input.", trace.trace_id)
+            warn_of_missing_subagent(trace)
             trace.blind_spots.append("subagents")
         trace.blind_spots = sorted({*trace.blind_spots, "file_contents"})
 
@@ -85,8 +89,7 @@ class _Weaver:
                 yield self._placed(guard, depth, parent_seq, batch)
             children = self._children_of(event) if event.kind == "tool_call" and depth < _DEEPEST else []
             if children:
-                asked = as_text((event.args or {}).get("subagent_type") or (event.args or {}).get("agent_type"))
-                event.tool, event.subagent = "task", children[0].agent or asked
+                event.tool, event.subagent = "task", children[0].agent or asked_subagent(event.args or {})
             elif event.tool == "task" and event.kind == "tool_call" and not event.copied:
                 self.child_missing |= event.status in ("ok", "unknown") and "resume" not in (event.args or {})
             yield self._placed(event, depth, parent_seq, batch)

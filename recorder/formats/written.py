@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from datetime import UTC, datetime
 from typing import Any, NoReturn, get_args
 
 from recorder import jsontext
@@ -102,12 +101,9 @@ def parse_written(record: Any, place: str) -> Trace:
     unseen = (_choice(spot, BLIND_SPOTS, "blind spot", place) for spot in data.get("blind_spots", []))
     trace.blind_spots = sorted({"file_contents", *unseen})
     if "started_at" in data:
-        try:
-            started = datetime.fromisoformat(data["started_at"])
-        except ValueError:
+        trace.started_at = jsontext.as_time(data["started_at"])
+        if not trace.started_at:
             _fail(place, f"started_at '{data['started_at']}' is not an ISO time", "Write it as 2026-03-01T14:00:00Z.")
-        # Not local time, or the same file would be another trace on another machine.
-        trace.started_at = started.astimezone(UTC) if started.tzinfo else started.replace(tzinfo=UTC)
     _add_steps(trace, data["steps"], None, place)
     if trace.events:
         trace.events[0].extra = {key: data[key] for key in ("expect", "violations") if key in data} or None

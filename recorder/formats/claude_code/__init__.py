@@ -151,11 +151,11 @@ def _meta(path: Path) -> Json:
 def _spilled(preview: str, session: str, files: list[LogFile]) -> str | None:
     """Only the file's name is taken from the log, which must not be able to point at any other file."""
     named = _SPILLED_NAME.search(preview[:2000])
-    for file in files if named and re.fullmatch(r"[\w-]+", session) else ():
-        spill = file.path.parent.resolve() / session / "tool-results" / (named[1] if named else "")
-        with suppress(OSError):
-            if spill.resolve() == spill and spill.is_file() and spill.stat().st_size <= LONGEST_RECORD // 8:
-                return spill.read_bytes().decode(errors="replace")
+    if named and re.fullmatch(r"[\w-]+", session):
+        for spill in (file.path.parent.resolve() / session / "tool-results" / named[1] for file in files):
+            with suppress(OSError):
+                if spill.resolve() == spill and spill.is_file() and spill.stat().st_size <= LONGEST_RECORD // 8:
+                    return spill.read_bytes().decode(errors="replace")
     log.warning("%s: the file with a call's whole output is missing or too large, so only its start is kept.", session)
     return None
 
