@@ -205,7 +205,7 @@ class _Stored:
 
 @dataclass
 class _Meter:
-    """A file can be read twice, or not through `advance` at all, so each bundle counts for just its size."""
+    """Not every file is read through `advance`, or to its end, so each bundle counts for just its size."""
 
     total: int
     report: Progress

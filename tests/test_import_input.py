@@ -6,12 +6,14 @@ import hashlib
 import io
 import json
 import os
+import re
 import sys
 
 import pyarrow as pa
 import pytest
 
 from recorder.formats import conversation, logfile, unpacking, weaving
+from recorder.formats.problems import Problems
 from tests.examples import API_KEY, LOGS, claude_line, claude_turn, json_lines
 from tracestore import packing
 
@@ -127,6 +129,14 @@ def test_a_trace_too_long_for_memory_is_stored_as_any_other(trace, monkeypatch):
         0,
         {"files": 5, "traces": 5, "damaged": [], "doubled": []},
     )
+
+
+def test_only_the_reading_proper_counts_as_progress(trace):
+    done = []
+    file = logfile.LogFile(trace.write("s1.jsonl", TEXT), advance=done.append)
+    looks = [file.opening, file.records(Problems(), quietly=True), file.matches(re.compile(b"Hello"), b"Hello")]
+    assert ([len(list(look)) for look in looks], done) == ([8, 8, 1], [])
+    assert (len(list(file.records(Problems()))), sum(done)) == (8, len(TEXT))
 
 
 def test_unchanged_files_are_not_opened_and_changed_ones_are(trace):

@@ -39,7 +39,7 @@ def survey(file: LogFile) -> list[Found] | None:
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
     for file in (reading.open(log.path) for log in logs):
-        survey_only = LogFile(file.path).records(Problems(), quietly=True)
+        survey_only = file.records(Problems(), quietly=True)
         if _is_message(file.opening[0]):  # a message on each line
             trace_id = growing_id(prefix_ids([None, ""], (_gist(each.value) for each in survey_only)), reading.earlier)
             yield from _traces(trace_id, {}, file.records(reading.problems), reading, {})

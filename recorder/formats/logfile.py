@@ -48,7 +48,7 @@ class LogFile:
         """The first 64 kB or so."""
         head = b""
         try:
-            for chunk in text_chunks(self.path, self.name):
+            for chunk in self._chunks(quietly=True):
                 if len(head := head + chunk) >= 1 << 16:
                     break
         except InputError:  # what damaged data has before the damage is still worth reading
@@ -73,11 +73,12 @@ class LogFile:
         return values
 
     def records(self, problems: Problems, *, quietly: bool = False) -> Iterator[Record]:
+        """A look ahead goes `quietly`: it warns of nothing, and is no progress."""
         if self._has_lines:
             yield from self.json_lines(jsontext.loads, problems, quietly=quietly, start=self._json_start or 0)
         elif self.head.strip(_PADDING + b"\n"):
             with problems.noting(self.name):
-                yield self._document()
+                yield self._document(quietly)
 
     def json_lines(
         self, parse: Callable[[bytes], Any], problems: Problems, *, quietly: bool = False, start: int = 0
@@ -85,7 +86,7 @@ class LogFile:
         """A last line that its writer has not finished is no error."""
         good = bad = 0
         with problems.noting(self.name):
-            for number, line, is_whole in self._lines(problems, start):
+            for number, line, is_whole in self._lines(problems, start, quietly):
                 place = f"{self.name}:{number}"
                 try:
                     yield Record(place, parse(line), len(line))
@@ -103,13 +104,13 @@ class LogFile:
     def matches(self, pattern: re.Pattern[bytes], hint: bytes) -> Iterator[re.Match[bytes]]:
         """In the lines that hold `hint`, without parsing any. What is wrong with the file is left to its reader."""
         with Problems().noting(self.name):
-            for _, line, _ in self._lines(Problems(), 0):
+            for _, line, _ in self._lines(Problems(), 0, quietly=True):
                 if hint in line:
                     yield from pattern.finditer(line)
 
-    def whole(self) -> bytes:
+    def whole(self, *, quietly: bool = False) -> bytes:
         data = bytearray()
-        for chunk in text_chunks(self.path, self.name, self._advance):
+        for chunk in self._chunks(quietly):
             data += chunk
             if len(data) > LONGEST_RECORD:
                 cause = f"{self.name}: the document is over {LONGEST_RECORD >> 20} MB, which is the limit."
@@ -129,9 +130,9 @@ class LogFile:
             return first not in (b"{", b"[")
         return not newline or first[:1] + first[-1:] in (b"{}", b"[]")
 
-    def _document(self) -> Record:
+    def _document(self, quietly: bool) -> Record:
         start = self._json_start or 0
-        text = self.whole()[start:].rstrip(_PADDING + b"\n")
+        text = self.whole(quietly=quietly)[start:].rstrip(_PADDING + b"\n")
         try:
             return Record(self.name, jsontext.loads(text), len(text))
         except JSONDecodeError as error:
@@ -139,11 +140,11 @@ class LogFile:
             remedy = "If a pipe cut it short, have the program write straight to a file."
             raise InputError(f"{self.name}:{line}: not valid JSON: {error.msg}.", remedy) from error
 
-    def _lines(self, problems: Problems, start: int) -> Iterator[tuple[int, bytes, bool]]:
+    def _lines(self, problems: Problems, start: int, quietly: bool) -> Iterator[tuple[int, bytes, bool]]:
         """Each line that is not blank, with its number and whether it has its end. Only LF ends a line."""
         number, size = self.head.count(b"\n", 0, start) + 1, 0
         pieces: list[bytes] = []
-        for chunk in text_chunks(self.path, self.name, self._advance):
+        for chunk in self._chunks(quietly):
             chunk, start = chunk[start:], max(0, start - len(chunk))
             if not size and chunk.isspace():
                 number += chunk.count(b"\n")
@@ -163,3 +164,6 @@ class LogFile:
             pieces.append(rest)
         if size <= LONGEST_RECORD and (line := b"".join(pieces).strip(_PADDING)):
             yield number, line, False
+
+    def _chunks(self, quietly: bool) -> Iterator[bytes]:
+        return text_chunks(self.path, self.name, (lambda _: None) if quietly else self._advance)

@@ -18,7 +18,7 @@ _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _BEST_RATIOS = {_GZIP: 1_032, _ZSTD: 43_691}  # that the formats allow
 
 
-def text_chunks(path: Path, name: str, advance: Callable[[int], None] = lambda _: None) -> Iterator[bytes]:
+def text_chunks(path: Path, name: str, advance: Callable[[int], None]) -> Iterator[bytes]:
     """`advance` is told how many of the file's own bytes were read."""
     chunks = _unpacked(path, name, advance)
     first = next(chunks, b"")

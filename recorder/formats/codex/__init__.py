@@ -69,7 +69,7 @@ def _traces(rollouts: list[LogFile], reading: Reading) -> Iterator[Trace]:
     for file in rollouts:
         meta = _meta(file)
         rival = files.get(key := str(meta["id"]))  # such as a compressed copy
-        files[key] = max(rival, file, key=lambda copy: sum(r.size for r in copy.records(Problems()))) if rival else file
+        files[key] = max(rival, file, key=_length) if rival else file
         threads[key] = Thread(meta, reading, threads)
 
     families: dict[str, list[Thread]] = {}
@@ -83,6 +83,10 @@ def _traces(rollouts: list[LogFile], reading: Reading) -> Iterator[Trace]:
             )
         if trace := _woven(threads.get(key) or Thread(family[0].meta | {"id": key}, reading, {}), family):
             yield trace
+
+
+def _length(file: LogFile) -> int:
+    return sum(record.size for record in file.records(Problems(), quietly=True))
 
 
 def _woven(top: Thread, family: list[Thread]) -> Trace | None:
