@@ -6,13 +6,14 @@ from typing import NamedTuple
 from recorder.formats import anthropic_blocks
 from recorder.formats.base import Format, Found, Log, Reading
 from recorder.formats.content import blocks, leftover, objects, text_of
-from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.conversation import Conversation
 from recorder.formats.identity import growing_id, prefix_ids
 from recorder.formats.logfile import LogFile, Record
 from recorder.formats.problems import Problems
+from recorder.formats.usage import add_usage
 from recorder.formats.weaving import weave
 from recorder.jsontext import as_arguments, as_list, as_object, as_text, without
-from tracestore.events import Event, Json, Trace
+from tracestore.events import Json, Trace
 
 _LIST_KEYS = ("messages", "history", "input")
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -110,7 +111,7 @@ def _traces(
                 if unknown := _add(conversation, message):
                     reading.unknown[f"chat: {unknown}"] += 1
                 if conversation.step:
-                    _add_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
+                    add_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
             yield size
         conversation.ending = ("completed", None)  # a saved request lacks its answer, and that is no fault
         if rest := leftover(wrapper, *_LIST_KEYS, "system", "instructions", "model", "tools", "trajectory"):
@@ -119,19 +120,6 @@ def _traces(
     conversation.feed = feed()
     if trace := weave(Trace(trace_id, "chat", blind_spots=["permissions"]), conversation, {}):
         yield trace
-
-
-def _add_usage(step: Event, usage: Json) -> None:
-    details = as_object(usage.get("prompt_tokens_details") or usage.get("input_tokens_details"))
-    if "prompt_tokens" in usage or details:  # OpenAI's, whose input includes the cache
-        set_usage(
-            step,
-            input_tokens=usage.get("prompt_tokens", usage.get("input_tokens")),
-            output_tokens=usage.get("completion_tokens", usage.get("output_tokens")),
-            cache_read_tokens=details.get("cached_tokens"),
-        )
-    else:
-        anthropic_blocks.add_usage(step, usage)
 
 
 def _add(conversation: Conversation, message: Json) -> str | None:

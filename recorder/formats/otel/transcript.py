@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.history import History
 from recorder.formats.otel import dialects
-from recorder.formats.otel.history import History
-from recorder.formats.otel.messages import Part
 from recorder.formats.otel.spans import Span, moment
+from recorder.formats.parts import Part
 from recorder.tool_names import neutral_name
 from tracestore.events import Event, Json
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from recorder.formats.otel.messages import Part
+from recorder.formats.parts import Part
 
 # `live` came since the last call, `copied` is from calls that are not in the input, and the program made up `injected`.
 Origin = Literal["live", "copied", "injected"]
