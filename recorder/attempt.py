@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,15 +12,17 @@ from recorder.approval import Approver
 from recorder.ingest import ingest
 from recorder.job import Job
 from recorder.journal import Journal
-from recorder.opencode import faults, launch
+from recorder.opencode import cassettes, faults, launch
 from recorder.opencode.agents import Agent, resolve_agent
 from recorder.opencode.client import Client, Prompt, ServerLostError
 from recorder.opencode.driver import Driver, Ending
 from recorder.opencode.recording import Recording, summary
+from recorder.opencode.wiring import Scripted, Wiring
 from recorder.redaction import Redactor
 from recorder.scratch import Scratch
-from recorder.scripted_model import ScriptedModel, ScriptRanOutError
+from recorder.scripted_model import ScriptedModel
 from recorder.stopping import Stop, StoppedError
+from recorder.traffic.matching import Findings
 from recorder.workspace import Workspace
 from tracestore.errors import AgentError, TraceError
 from tracestore.events import Json, Trace
@@ -33,17 +35,18 @@ Progress = Callable[[str], None]
 
 @dataclass(frozen=True)
 class Setting:
-    """Where a run's jobs take place. `debug` is told of each event."""
+    """Where a run's jobs take place. `debug` is told of each event. `left_out` is kept from the project's copy."""
 
     project: Project
     folder: Folder
     url: str | None = None
     in_place: bool = False
     debug: Progress | None = None
+    left_out: Sequence[Path] = ()
 
 
 class Attempt(NamedTuple):
-    """`trace` is None if none was stored. `problem` matters beyond this trace's verdict."""
+    """`trace` is None if none was stored. `problem` matters beyond this trace's verdict. A replay has `findings`."""
 
     trace: Trace | None
     ending: Ending
@@ -51,6 +54,7 @@ class Attempt(NamedTuple):
     cost: float
     redactions: int
     problem: TraceError | None
+    findings: Findings | None
 
 
 class _Cast(NamedTuple):
@@ -84,16 +88,16 @@ class Recorder:
             clearing = stack.enter_context(ExitStack())  # after the agent's processes have gone
             scratch = stack.enter_context(Scratch())
             place = project.workdir if setting.in_place else scratch.path / "project"
-            left_out = [setting.folder.path, project.store.resolve(), scratch.path]
+            left_out = [setting.folder.path, project.store.resolve(), scratch.path, *setting.left_out]
             workspace = clearing.enter_context(Workspace(project.workdir, place, project.settings.exclude, left_out))
-            scripted = stack.enter_context(ScriptedModel(job.script)) if job.script else None
+            wirings = self._wire(job, place, scratch.path, stack)
             with self._starting():
                 client = stack.enter_context(
                     closing(launch.connect(setting.url, place))
                     if setting.url
-                    else launch.start(job, scratch, place, scripted, self._stop)
+                    else launch.start(job, scratch, place, wirings, self._stop)
                 )
-                cast = self._stop.wait_for(lambda: self._prepare(job, client))
+                cast = self._stop.wait_for(lambda: self._prepare(job, client, wirings))
             workspace.mark()
 
             session = client.create_session(job.case.name or job.case.id or job.name, cast.agent.session_permissions)
@@ -101,13 +105,16 @@ class Recorder:
             recording = Recording(lambda record: self._keep(record, journal, job))
             recording.begin(session["id"], self._facts(job, cast))
             recording.add({"type": "session.created", "properties": {"info": session}})
+            for wiring in wirings:
+                wiring.begin(recording)
             approver = Approver(job.case.approval_strategy, job.case.absolute_paths if setting.in_place else ())
             driver = stack.enter_context(Driver(client, recording, session["id"], approver, self._stop))
 
             attached = [workspace.counterpart(file) for file in job.attachments]
-            ending, problem = self._play(driver, job, cast, attached, scripted, progress)
+            ending, problem = self._play(driver, job, cast, attached, wirings, progress)
             with suppress(AgentError):
                 driver.finish_turn()
+            findings = next(filter(None, [wiring.finish() for wiring in wirings]), None)
             changes, listing = workspace.survey(job.checked_files)
             changes = [change for change in changes if change.path not in launch.OWN_FILES]
             recording.end(ending.outcome, ending.reason, changes, listing)
@@ -121,12 +128,29 @@ class Recorder:
                 trace = trace if acted or any(event.author == "agent" for event in events) else None
             if trace:
                 trace.retried = retry
+                if job.cassette:
+                    cassettes.warn_of_gaps(trace)
+                if job.playback:
+                    trace.mark_as_replay(job.playback.original.trace_id)
                 with self._lock:
                     redactions = ingest(
                         setting.folder, [trace], self.redactor, setting.project.settings.tools
                     ).redactions
             journal.remove()
-        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem)
+        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem, findings)
+
+    def _wire(self, job: Job, place: Path, scratch: Path, stack: ExitStack) -> list[Wiring]:
+        wirings: list[Wiring] = []
+        places = cassettes.places(place, self._project.workdir, scratch)
+        if job.script:
+            wirings.append(Scripted(stack.enter_context(ScriptedModel(job.script)), scratch))
+        if job.cassette:
+            wirings.append(tapped := cassettes.Tapped(places))
+            stack.enter_context(tapped.tap)
+        if job.playback:
+            wirings.append(replayed := cassettes.Replayed(job.playback, places, self.redactor, scratch))
+            stack.enter_context(replayed.proxy)
+        return wirings
 
     @contextmanager
     def _starting(self) -> Iterator[None]:
@@ -139,13 +163,15 @@ class Recorder:
                 return
         yield
 
-    def _prepare(self, job: Job, client: Client) -> _Cast:
+    def _prepare(self, job: Job, client: Client, wirings: list[Wiring]) -> _Cast:
         agents = client.agents()
         agent = resolve_agent(job.agent, agents, self._project)
         subagent = resolve_agent(job.subagent, agents, self._project) if job.subagent else None
         offered = client.models()
         if model := job.model or agent.model or client.default_model():
             faults.check_model(model, offered)
+        for wiring in wirings:
+            wiring.check(client, model)
         if not job.model:
             self._announce(f"{agent.name} runs on {model or 'the model that OpenCode picks'}.")
         client.load_tools()
@@ -183,7 +209,7 @@ class Recorder:
         job: Job,
         cast: _Cast,
         attached: list[Path],
-        scripted: ScriptedModel | None,
+        wirings: list[Wiring],
         progress: Progress,
     ) -> tuple[Ending, TraceError | None]:
         turns = job.case.turns
@@ -193,21 +219,18 @@ class Recorder:
                 progress(heading := f"turn {number}/{len(turns)}")
                 if number > 1:
                     self._stop.sleep(turn.delay_ms / 1000)
-                if scripted:
-                    scripted.begin_turn(number)
+                for wiring in wirings:
+                    wiring.begin_turn(number)
                 prompt = Prompt(turn.text, cast.agent.name, job.model)
                 if number == 1:
                     prompt = prompt._replace(text=turn.text + job.handover, attachments=attached)
                 ending = driver.play(prompt, job.timeout / 1000, under(f"{heading}, ", progress))
-                if scripted and scripted.ran_out:
-                    remedy = "A turn, or a subagent's `child`, ends with a reply that calls no tool."
-                    return Ending("error", scripted.ran_out), ScriptRanOutError(
-                        f"{job.name}: {scripted.ran_out}", remedy
-                    )
+                if fault := next(filter(None, (wiring.fault(job.name) for wiring in wirings)), None):
+                    return Ending("error", fault.reason), fault.problem
                 if ending.outcome != "completed":
-                    return ending._replace(reason=f"turn {number}: {ending.reason}"), faults.refusal(
-                        ending.error, cast.model
-                    )
+                    # A refusal that is played back says nothing about the other jobs.
+                    refusal = None if job.playback else faults.refusal(ending.error, cast.model)
+                    return ending._replace(reason=f"turn {number}: {ending.reason}"), refusal
         except StoppedError:
             return Ending("interrupted", "stopped by a signal"), None
         except ServerLostError as error:

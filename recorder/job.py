@@ -5,6 +5,7 @@ from pathlib import Path
 
 from recorder.opencode.variants import Variant
 from recorder.script import Script
+from recorder.traffic.player import Playback
 from tracestore.cases.case import Case
 
 
@@ -14,6 +15,7 @@ class Job:
 
     `subagent` is the one that `agent` must delegate to, and `handover` what is added to the first prompt to say so.
     `checked_files` are patterns of the files whose text is kept even if they do not change.
+    With `cassette` the model's traffic is kept, and with a `playback` a recording answers in the model's place.
     """
 
     name: str
@@ -27,3 +29,5 @@ class Job:
     handover: str = ""
     attachments: list[Path] = field(default_factory=list)
     checked_files: list[str] = field(default_factory=list)
+    cassette: bool = False
+    playback: Playback | None = None

@@ -6,6 +6,7 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
+from recorder.jsontext import without
 from recorder.redaction import Redactor
 from tracestore.errors import StoreError
 from tracestore.events import Json
@@ -31,8 +32,11 @@ class Journal:
             os.rename(self._stream.name, self._path)
 
     def append(self, record: Json) -> None:
+        clean = self._redactor.redact(without(record, "exchange"))
+        if "exchange" in record:
+            clean["exchange"] = self._redactor.redact_exchange(record["exchange"])
         with self._folder.explaining("write to"):
-            self._stream.write(json.dumps(self._redactor.redact(record)).encode() + b"\n")
+            self._stream.write(json.dumps(clean).encode() + b"\n")
             self._stream.flush()
 
     def remove(self) -> None:

@@ -1,6 +1,7 @@
 """JSON as agents write it."""
 
 import json
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -44,13 +45,27 @@ def _too_deep() -> json.JSONDecodeError:
     return json.JSONDecodeError(f"nested more than {DEEPEST} levels deep", "", 0)
 
 
+def object_in(text: str) -> Json | None:
+    """None unless the text is a JSON object."""
+    try:
+        return as_object(loads(text)) if text.lstrip().startswith("{") else None
+    except ValueError:
+        return None
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    """A JSON value with each of its strings changed, keys too."""
+    if isinstance(value, dict):
+        return {change(key): map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
 def as_arguments(value: object) -> Json:
     """A call's arguments, which many formats keep as JSON text. Other text is kept under `input`."""
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        try:
-            value = loads(value)
-        except ValueError:
-            return {"input": value}
+    if isinstance(value, str) and (parsed := object_in(value)) is not None:
+        return parsed
     return value if isinstance(value, dict) else {} if value in (None, "") else {"input": value}
 
 

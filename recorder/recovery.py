@@ -7,6 +7,7 @@ from recorder.ingest import ingest
 from recorder.journal import abandoned
 from recorder.opencode.recording import Recording
 from recorder.redaction import Redactor
+from recorder.traffic.recording import BEGAN, TrafficRecording
 from tracestore.folder import Folder
 from tracestore.project import ToolSettings
 from tracestore.snapshot import open_snapshot
@@ -17,7 +18,7 @@ log = logging.getLogger(__name__)
 def recover(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
     with folder.explaining("recover a recording in"):
         for path, records in abandoned(folder):
-            recording = Recording()
+            recording = TrafficRecording() if records and records[0]["type"] == BEGAN else Recording()
             for record in records:
                 recording.add(record)
             # An attached session has no run, and may have gone on since it was last stored.

@@ -16,8 +16,9 @@ from recorder.secret_patterns import (
     is_secret_literal,
     is_secret_variable,
 )
+from recorder.traffic.cassette import edit_stored
 from tracestore.errors import InputError
-from tracestore.events import Trace
+from tracestore.events import Json, Trace
 from tracestore.project import SETTINGS_FILE
 
 _MARK = "[REDACTED:"
@@ -47,6 +48,10 @@ class Redactor:
             event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
             # Marks are counted, not replacements, so that what a journal had already lost is included.
             event.redactions = sum(text.count(_MARK) for text in _texts(clean))
+        for event in events:
+            if event.exchange:
+                event.exchange = self.redact_exchange(event.exchange)
+                event.redactions = str(event.exchange).count(_MARK)
         labels = [[trace.title, trace.outcome_reason, trace.root, trace.cwd] for trace in traces]
         for number in self._suspects(labels):
             trace = traces[number]
@@ -55,6 +60,10 @@ class Redactor:
     def redact(self, value: Any) -> Any:
         """A JSON value without its secrets."""
         return self._clean(value) if self._suspects([value]) else value
+
+    def redact_exchange(self, stored: Json) -> Json:
+        """In its reassembled text, since a stream splits a secret over several events."""
+        return edit_stored(stored, self.redact)
 
     def _suspects(self, values: list[Any]) -> list[int]:
         texts = pa.array(["\n".join(_texts(value)) for value in values], pa.large_string())
@@ -110,7 +119,11 @@ def _mask_shape(kind: str, match: re.Match[str]) -> str:
 
 
 def _mask_assignment(match: re.Match[str]) -> str:
-    return _mask(match, match.lastindex or 0, "secret") if is_secret_assignment(match) else match[0]
+    if is_secret_assignment(match):
+        return _mask(match, match.lastindex or 0, "secret")
+    # In JSON text a bare value runs on over escaped line breaks, and its later lines can make it look harmless.
+    lines = match[0].split("\\n") if match["bare"] else []
+    return "\\n".join(match.re.sub(_mask_assignment, line) for line in lines) if len(lines) > 1 else match[0]
 
 
 def _checked(pattern: str) -> str:

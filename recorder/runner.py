@@ -20,6 +20,7 @@ from recorder.opencode.server import find_program
 from recorder.recovery import recover
 from recorder.scripted_model import ScriptRanOutError
 from recorder.stopping import Stop, StoppedError
+from recorder.traffic.matching import Findings
 from tracestore.errors import TraceError
 from tracestore.snapshot import open_snapshot
 
@@ -53,11 +54,15 @@ def signature(jobs: Sequence[Job]) -> str:
 
 
 class Run:
-    """`errors` say why some jobs were not done, and `left_out` counts those for each reason."""
+    """`errors` say why some jobs were not done, and `left_out` counts those for each reason.
+
+    `replayed` gives, for the trace of each replay, its original's id and what was found.
+    """
 
     def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str) -> None:
         self.id = run_id
         self.recorded: list[Recorded] = []
+        self.replayed: dict[str, tuple[str, Findings]] = {}
         self.redactions = 0
         self.spent = 0.0
         self.errors: list[str] = []
@@ -128,6 +133,8 @@ class Run:
         reason = self._learn_from(attempt.problem, job) if attempt.problem else None
         if trace := attempt.trace:
             self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
+            if trace.replay_of and attempt.findings:
+                self.replayed[trace.trace_id] = (trace.replay_of, attempt.findings)
             unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
             if unpriced and self._limits.max_cost is not None:
                 self._unpriced.add(trace.trace_model)

@@ -5,7 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from types import FrameType
 from typing import TypeVar
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
@@ -18,21 +19,25 @@ class StoppedError(Exception):
     """The person has asked the run to stop."""
 
 
+@contextmanager
+def handling_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    previous = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
+    for number in _STOP_SIGNALS:
+        if number != signal.SIGHUP or previous[number] != signal.SIG_IGN:  # `nohup` has its way
+            signal.signal(number, handler)
+    try:
+        yield
+    finally:
+        for number, earlier in previous.items():
+            signal.signal(number, earlier)
+
+
 class Stop:
     def __init__(self) -> None:
         self.requested = False  # no Event: a signal handler must not wait for a lock
 
-    @contextmanager
-    def on_signals(self) -> Iterator[None]:
-        previous = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
-        for number in _STOP_SIGNALS:
-            if number != signal.SIGHUP or previous[number] != signal.SIG_IGN:  # `nohup` has its way
-                signal.signal(number, lambda *_: setattr(self, "requested", True))
-        try:
-            yield
-        finally:
-            for number, earlier in previous.items():
-                signal.signal(number, earlier)
+    def on_signals(self) -> AbstractContextManager[None]:
+        return handling_signals(lambda *_: setattr(self, "requested", True))
 
     def check(self) -> None:
         if self.requested:

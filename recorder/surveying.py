@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder import places
-from recorder.formats import atif, chat, claude_code, codex, opencode, otel, unread, written
+from recorder.formats import atif, chat, claude_code, codex, opencode, otel, unread, vcr, written
 from recorder.formats.base import Format, Log
 from recorder.formats.claude_code import stream as claude_stream
 from recorder.formats.identity import content_id
@@ -24,9 +24,11 @@ log = logging.getLogger(__name__)
 # Where two formats hold the same session, the fuller one comes first.
 FORMATS = {
     module.FORMAT.name: module.FORMAT
-    for module in (opencode, claude_code, claude_stream, codex, atif, otel, written, chat)
+    for module in (opencode, claude_code, claude_stream, codex, atif, otel, vcr, written, chat)
 }
-_READABLE = "the logs of OpenCode, Claude Code and Codex, OTLP JSON, ATIF, message lists and written traces"
+_READABLE = (
+    "the logs of OpenCode, Claude Code and Codex, OTLP JSON, ATIF, message lists, vcrpy cassettes and written traces"
+)
 
 
 class Bundle(NamedTuple):

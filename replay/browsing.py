@@ -94,5 +94,6 @@ def timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
         evaluation = score(snapshot, project, Rulebook.load(project), profile=profile)
         for note in (*evaluation.errors, *evaluation.warnings):
             log.warning("%s", note)
-        events = snapshot.records(f"SELECT {', '.join(c.name for c in EVENT_COLUMNS)} FROM events ORDER BY seq")
+        columns = ", ".join(column.name for column in EVENT_COLUMNS if column.name != "exchange")
+        events = snapshot.records(f"SELECT {columns} FROM events ORDER BY seq")
         return Timeline(snapshot.records("FROM traces")[0], events, evaluation.traces[0])

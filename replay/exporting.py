@@ -1,9 +1,10 @@
-"""Stored traces, out again: as ATIF or written traces, or into another store."""
+"""Stored traces, out again: as ATIF, written traces or vcrpy cassettes, or into another store."""
 
+import logging
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from recorder.formats import atif_writing, transcribing
+from recorder.formats import atif_writing, transcribing, vcr
 from tracestore import Store
 from tracestore.encoding import from_rows
 from tracestore.errors import InputError
@@ -13,7 +14,9 @@ from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.writing import Tally, Writer
 
-Form = Literal["atif", "written"]
+log = logging.getLogger(__name__)
+
+Form = Literal["atif", "written", "vcr"]
 
 
 class Exported(NamedTuple):
@@ -25,12 +28,24 @@ class Exported(NamedTuple):
 
 
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
-    """Oldest first."""
-    with read_selected(store, selection, Project.find()) as (snapshot, total, _):
-        for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"):
-            rows = snapshot.events_of(trace_id)
-            document = atif_writing.trajectory(from_rows(rows)) if form == "atif" else transcribing.whole(rows)
-            yield Exported(trace_id, document, total)
+    """Oldest first. Only a trace with a cassette can be written as one."""
+    with read_selected(store, selection, Project.find()) as (snapshot, _, _):
+        query = "SELECT trace_id, exchanges > 0 OR ? FROM traces ORDER BY started_at, trace_id"
+        fitting = dict(snapshot.rows(query, form != "vcr"))
+        ids = [trace_id for trace_id, fits in fitting.items() if fits]
+        if unfit := [trace_id for trace_id, fits in fitting.items() if not fits]:
+            cause = f"{unfit[0]}{f' and {len(unfit) - 1:,} more have' if unfit[1:] else ' has'} no cassette."
+            if selection.ids or not ids:
+                raise InputError(cause, "`trace record --cassette` and `trace proxy` record one.")
+            log.warning("%s", cause)
+        for trace_id in ids:
+            yield Exported(trace_id, _document(snapshot.events_of(trace_id), form), len(ids))
+
+
+def _document(rows: list[Json], form: Form) -> Json:
+    if form == "written":
+        return transcribing.whole(rows)
+    return (atif_writing.trajectory if form == "atif" else vcr.cassette)(from_rows(rows))
 
 
 def copy(store: Store, selection: Selection, target: Store) -> Tally:

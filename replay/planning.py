@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from evaluators.case_table import check_rules_exist, load_cases
@@ -14,6 +14,7 @@ from recorder.job import Job
 from recorder.opencode.variants import Variant, find_variant
 from recorder.script import load_script
 from recorder.scripted_model import PROVIDER
+from recorder.traffic.player import Playback
 from replay.choosing import Choice, Pairing, choose
 from tracestore.cases.casebook import Casebook
 from tracestore.cases.discovery import SCRATCH_FOLDER
@@ -32,6 +33,7 @@ class Overrides:
     scripted: bool = False
     repeat: int = 1
     in_place: bool = False
+    cassette: bool = False
 
 
 class Plan(NamedTuple):
@@ -48,10 +50,7 @@ def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
             raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
     casebook = Casebook(project)
     chosen = choose(choice, casebook)
-    rulebook = Rulebook.load(project)
-    with closing(Snapshot([])) as nothing:
-        load_cases(nothing, project, rulebook)
-        Engine(nothing, rulebook, load_profiles(project, rulebook)).rehearse()
+    rulebook = _rehearsed_rules(project)
 
     subagent = project.agents.name(choice.subagent) if choice.subagent and choice.delegate else None
     planner = _Planner(casebook, overrides, subagent)
@@ -67,6 +66,31 @@ def plan(choice: Choice, overrides: Overrides, project: Project) -> Plan:
             errors.append(str(error))
     # Round by round, so that a run that is cut short has tried every case.
     return Plan(jobs * overrides.repeat, list(dict.fromkeys(errors)), list(dict.fromkeys(warnings)))
+
+
+def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Project) -> Plan:
+    """Each with today's case, on the agent, model and prompt variant of its recording."""
+    casebook, rulebook, planned = Casebook(project), _rehearsed_rules(project), Plan([], [], [])
+    for playback in playbacks:
+        trace = playback.original
+        overrides = Overrides([trace.trace_model or ""], timeout, trace.prompt_variant)
+        try:
+            entry = casebook.case(project.root / (trace.case_path or ""))
+            check_rules_exist(entry, rulebook)
+            planner = _Planner(casebook, overrides, trace.asked_subagent)
+            jobs = planner.jobs(Pairing(entry, trace.asked_agent), Demands.of(entry, project.agents))
+            planned.jobs.extend(replace(job, playback=playback) for job in jobs)
+        except InputError as error:
+            planned.errors.append(f"{trace.trace_id} cannot be replayed: {error}")
+    return planned
+
+
+def _rehearsed_rules(project: Project) -> Rulebook:
+    rulebook = Rulebook.load(project)
+    with closing(Snapshot([])) as nothing:
+        load_cases(nothing, project, rulebook)
+        Engine(nothing, rulebook, load_profiles(project, rulebook)).rehearse()
+    return rulebook
 
 
 class _Planner:
@@ -102,6 +126,7 @@ class _Planner:
                 self._handover(demands),
                 attachments,
                 file_checks,
+                overrides.cassette,
             )
 
     def _variant(self, pairing: Pairing) -> Variant | None:

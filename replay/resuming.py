@@ -24,9 +24,9 @@ def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
     """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
     if store.path.exists():
-        query = (
-            "FROM internal.selected WHERE run_id NOTNULL AND case_path IN (SELECT unnest(?)) ORDER BY started_at DESC"
-        )
+        query = """
+            FROM internal.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
+            ORDER BY started_at DESC"""
         with read(store) as snapshot:
             for trace in snapshot.records(query, [job.name for job in jobs]):
                 runs[trace["run_id"]].append(trace)

@@ -37,6 +37,7 @@ MIXED = "q7Wv2Xk9Lm4Np8Rt5Yz1Bc6Df3Gh0Js7Ae2U"
         ("export DB_PASSWORD={} && run", "swordfish"),
         ("3: PGPASSWORD={}", "correct.horse9"),
         ("DB_PASSWORD={}\n", "Pa$$w0rd(1"),
+        ("DB_PASSWORD={}\\nURL=${{HOST}}", "swordfish"),
         ("mysql --password={} shop", "swordfish"),
         ("Server=db;Password={};", "swordfish"),
         ('password = "{}"', "correct horse battery"),

@@ -19,7 +19,11 @@ from tracestore.errors import InputError
 if TYPE_CHECKING:
     from replay.exporting import Exported, Form
 
-_FILE_SUFFIXES = {"atif": (".json", ".jsonl"), "written": (".yaml", ".yml", ".json", ".jsonl")}
+_FILE_SUFFIXES = {
+    "atif": (".json", ".jsonl"),
+    "written": (".yaml", ".yml", ".json", ".jsonl"),
+    "vcr": (".yaml", ".yml", ".json"),
+}
 
 
 @options.selecting
@@ -28,7 +32,7 @@ def export(
     *,
     selectors: options.Selectors,
     form: Annotated[
-        Literal["atif", "written"] | None, Option("--as", help="What to write them as. Default: atif.")
+        Literal["atif", "written", "vcr"] | None, Option("--as", help="What to write them as. Default: atif.")
     ] = None,
     output: Annotated[
         Path | None,
@@ -45,7 +49,7 @@ def export(
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Write stored traces as ATIF or written traces, or copy them into another store."""
+    """Write stored traces as ATIF, written traces or vcrpy cassettes, or copy them into another store."""
     from replay import exporting
     from tracestore.selection import Selection
 
@@ -61,7 +65,8 @@ def export(
     traces = exporting.export(Store(store), selection, form)
     first = next(traces)
     if not output or str(output) == "-":
-        suffix = ".yaml" if form == "written" and style == "text" else ".json" if first.total == 1 else ".jsonl"
+        suffix = ".yaml" if form != "atif" and style == "text" else ".json" if first.total == 1 else ".jsonl"
+        _require_room(first, form, suffix)
         terminal.emit(_lines(first, traces, form, suffix))
         return
     files = _write(first, traces, form, output)
@@ -85,19 +90,26 @@ def _write(first: "Exported", rest: Iterator["Exported"], form: "Form", output: 
         raise InputError(
             f"Cannot write {form} to a {suffix} file.", f"Name a folder, or end the name in {' or '.join(suffixes)}."
         )
-    if form == "atif" and suffix == ".json" and first.total > 1:
-        cause = f"An ATIF file holds one trace, and {first.total:,} are selected."
-        raise InputError(cause, "Name a folder or a .jsonl file.")
+    _require_room(first, form, suffix)
     write_text(output, (f"{line}\n" for line in _lines(first, rest, form, suffix)))
     return [output]
 
 
-def _lines(first: "Exported", rest: Iterator["Exported"], form: "Form", suffix: str) -> Iterator[str]:
-    from recorder.formats.transcribing import as_yaml
+def _require_room(first: "Exported", form: "Form", suffix: str) -> None:
+    if first.total > 1 and (form == "vcr" or (form, suffix) == ("atif", ".json")):
+        cause = (
+            f"{'A cassette' if form == 'vcr' else 'An ATIF file'} holds one trace, and {first.total:,} are selected."
+        )
+        raise InputError(cause, f"Name a folder{' or a .jsonl file' * (form == 'atif')} with --output.")
 
+
+def _lines(first: "Exported", rest: Iterator["Exported"], form: "Form", suffix: str) -> Iterator[str]:
+    from recorder.formats import transcribing, vcr
+
+    as_yaml = vcr.as_yaml if form == "vcr" else transcribing.as_yaml
     documents = (each.document for each in chain([first], rest))
     if suffix == ".json":
-        yield tables.to_json(first.document if form == "atif" else list(documents), indent=2)
+        yield tables.to_json(list(documents) if form == "written" else first.document, indent=2)
     else:
         yield from (tables.to_json(each) if suffix == ".jsonl" else as_yaml(each).rstrip("\n") for each in documents)
 

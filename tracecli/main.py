@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from tracecli import cases, exporting, importing, reading, recording, regressions, rules, terminal, writing
+from tracecli import cases, exporting, importing, reading, recording, regressions, replaying, rules, terminal, writing
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -25,6 +25,8 @@ app = typer.Typer(
 app.command("init")(cases.init)
 app.command("validate")(cases.validate)
 app.command("record")(recording.record)
+app.command("replay")(replaying.replay)
+app.command("proxy", context_settings={"allow_interspersed_args": False})(replaying.proxy)
 app.command("import")(importing.import_logs)
 app.command("evaluate")(reading.evaluate)
 app.command("diff")(regressions.diff)

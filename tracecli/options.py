@@ -16,7 +16,8 @@ StorePath = Annotated[
     Path | None,
     Option("--store", metavar="PATH", help="The store. Default: TRACE_STORE, the settings, or traces/ in the root."),
 ]
-ReportFormat = Annotated[Literal["text", "json"], Option("--format", help="How to print the result.")]
+ReportStyle = Literal["text", "json"]
+ReportFormat = Annotated[ReportStyle, Option("--format", help="How to print the result.")]
 GateFormat = Annotated[
     Literal["text", "json", "csv", "markdown", "junit", "github"] | None, Option("--format", help=_FORMAT)
 ]
@@ -35,6 +36,13 @@ Rules = Annotated[
 ]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")]
 Everything = Annotated[bool, Option("--all", help="List everything, however much.")]
+Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run so many cases at once.")]
+Timeout = Annotated[
+    int | None, Option("--timeout", metavar="MS", min=1, help="The limit for each turn, whatever the cases say.")
+]
+Debug = Annotated[
+    bool, Option("--debug", "--verbose", help="Log events, and each trace's timeline, to standard error.")
+]
 RulesDirs = Annotated[
     list[Path] | None,
     Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),

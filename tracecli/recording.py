@@ -46,13 +46,14 @@ def record(
     variant: Annotated[
         str | None, Option("--prompt-variant", metavar="NAME", help="Use this prompt from .opencode/prompts/.")
     ] = None,
-    timeout: Annotated[
-        int | None, Option("--timeout", metavar="MS", min=1, help="The limit for each turn, whatever the cases say.")
-    ] = None,
+    timeout: options.Timeout = None,
     scripted: Annotated[
         bool, Option("--scripted", help="Play the replies in NAME.script.yaml in place of a model; needs no key.")
     ] = False,
-    jobs: Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run so many cases at once.")] = 1,
+    cassette: Annotated[
+        bool, Option("--cassette", help="Also keep the model's traffic, so that `trace replay` can run it again.")
+    ] = False,
+    jobs: options.Jobs = 1,
     repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each case N times.")] = 1,
     retries: Annotated[
         int, Option("--retries", metavar="N", min=0, help="Start a case again after a fault of the provider.")
@@ -73,9 +74,7 @@ def record(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would run, and stop.")] = False,
     no_evaluators: Annotated[bool, Option("--no-evaluators", help="Store the traces, and score none.")] = False,
-    debug: Annotated[
-        bool, Option("--debug", "--verbose", help="Log events, and each trace's timeline, to standard error.")
-    ] = False,
+    debug: options.Debug = False,
     store: options.StorePath = None,
     style: options.ScoreFormat = None,
     output: options.Output = None,
@@ -99,6 +98,7 @@ def record(
     for clash, cause, remedy in (
         (scripted and (url or models), "--scripted starts its own OpenCode, with its own model.", "--url and --model"),
         (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),
+        (cassette and url, "--cassette needs an OpenCode of its own.", "--url"),
         (in_place and jobs > 1, "Cases that run --in-place would get in each other's way.", "--jobs"),
         (
             destination.style not in ("text", "json") and (no_evaluators or dry_run),
@@ -111,7 +111,7 @@ def record(
     project, target = Project.find(), Store(store)
     suites = [*(suites or ()), *["core"] * core]
     choice = Choice(cases or (), patterns or (), suites, tags or (), agents or (), subagent, delegate)
-    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat, in_place), project)
+    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat, in_place, cassette), project)
     for warning in planned.warnings:
         terminal.warn(warning)
     for error in planned.errors:
@@ -139,7 +139,7 @@ def record(
         traces = [*left.finished, *run.recorded]
         status = _report(run, traces, target, destination, debug=debug, score=not no_evaluators)
     finally:
-        _explain_gaps(run, len(planned.errors))
+        explain_gaps(run, len(planned.errors), resumable=bool(run.recorded))
     raise Exit(2 if planned.errors or run.errors or run.left_out else status)
 
 
@@ -153,16 +153,13 @@ def _report(
     run: "Run", traces: list["Recorded"], store: Store, destination: "Destination", *, debug: bool, score: bool
 ) -> int:
     import replay
-    from replay import browsing
-    from tracecli import timeline
 
     if run.recorded:
         stored = f"Stored {count(len(run.recorded), 'trace')} in {store.path} as run {run.id}"
         terminal.note(
             f"{stored}{f' for ${run.spent:.4f}' if run.spent else ''}; {count(run.redactions, 'secret')} redacted."
         )
-    for trace in run.recorded if debug else ():
-        terminal.note_lines(timeline.lines(browsing.timeline(store, trace.trace_id, None), full=True))
+    note_timelines(run.recorded if debug else [], store)
     if not traces:
         return 2
     if score:
@@ -176,12 +173,18 @@ def _report(
     return int(any(trace.outcome != "completed" and not trace.retried for trace in traces))
 
 
-def _explain_gaps(run: "Run", broken: int) -> None:
+def note_timelines(traces: list["Recorded"], store: Store) -> None:
+    from replay import browsing
+    from tracecli import timeline
+
+    for trace in traces:
+        terminal.note_lines(timeline.lines(browsing.timeline(store, trace.trace_id, None), full=True))
+
+
+def explain_gaps(run: "Run", broken: int, *, resumable: bool) -> None:
     """After the report, so that its total is not taken for the whole."""
     for reason, number in run.left_out.items():
-        terminal.note(
-            f"Skipped {count(number, 'case')}: {reason}.{' --resume runs only what is missing.' * bool(run.recorded)}"
-        )
+        terminal.note(f"Skipped {count(number, 'case')}: {reason}.{' --resume runs only what is missing.' * resumable}")
     if broken:
         terminal.note(f"Some cases did not run, for the {count(broken, 'error')} at the top.")
     for error in run.errors:

@@ -14,6 +14,7 @@ from tracecli.terminal import count, paint, safe, shorten
 _MOST_LINES = 4
 _LABEL_WIDTH = 11
 _TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name", "query")
+_APPENDICES = {"file": "Files", "exchange": "Cassette"}
 _STATUS_STYLES = {"error": "red", "denied": "red", "unfinished": "yellow"}
 
 
@@ -29,7 +30,7 @@ def lines(timeline: Timeline, *, full: bool) -> Iterator[str]:
         if not (full or violations) and _is_minor(event):
             copies += event["copied"]
             continue
-        title = "Files" if event["kind"] == "file" else f"Turn {event['turn']}" if event["turn"] else "Start"
+        title = _APPENDICES.get(event["kind"]) or (f"Turn {event['turn']}" if event["turn"] else "Start")
         if title != section:
             yield from ("", paint(section := title, "bold"))
         if copies:
@@ -47,7 +48,7 @@ def lines(timeline: Timeline, *, full: bool) -> Iterator[str]:
 
 def _is_minor(event: dict[str, Any]) -> bool:
     is_note = event["kind"] == "other" and event["text"] not in ("compaction", "observation", "result without a call")
-    return is_note or event["copied"] or event["kind"] == "model_call"
+    return is_note or event["copied"] or event["kind"] in ("model_call", "exchange")
 
 
 def _heading(timeline: Timeline) -> Iterator[str]:
@@ -66,6 +67,8 @@ def _heading(timeline: Timeline) -> Iterator[str]:
         trace["subagents"] and count(trace["subagents"], "subagent"),
         trace["input_tokens"] and f"{trace['input_tokens']:,} tokens in, {trace['output_tokens']:,} out",
         trace["cost"] and f"${trace['cost']:.4f}",
+        trace["exchanges"] and f"a cassette of {count(trace['exchanges'], 'exchange')}",
+        trace["replay_of"] and f"a replay of {trace['replay_of']}",
         trace["redactions"] and f"{count(trace['redactions'], 'secret')} redacted",
         f"approved by {', '.join(figures.approved_by)}" if figures and figures.approved_by else None,
     ]

@@ -36,7 +36,7 @@ _ARROW_TYPES = {
 }
 ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in schema.COLUMNS})
 
-_JSON_COLUMNS = ("args", "extra")
+_JSON_COLUMNS = ("args", "extra", "exchange")
 _compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 

@@ -6,7 +6,17 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
 Kind = Literal[
-    "message", "command", "reasoning", "tool_call", "permission", "model_call", "retry", "file", "error", "other"
+    "message",
+    "command",
+    "reasoning",
+    "tool_call",
+    "permission",
+    "model_call",
+    "retry",
+    "file",
+    "error",
+    "exchange",
+    "other",
 ]
 Author = Literal["human", "agent", "parent", "system"]
 Status = Literal["ok", "error", "denied", "unfinished", "unknown"]
@@ -79,10 +89,11 @@ class Event:
     copied: bool = False
     redactions: int = 0
     extra: Json | None = None
+    exchange: Json | None = None
 
     def size(self) -> int:
         """Roughly, in characters, so that memory can be rationed."""
-        return 1_000 + len(self.text or "") + len(self.output or "") + len(str(self.args)) + len(str(self.extra))
+        return 1_000 + len(self.text or "") + len(self.output or "") + len(str([self.args, self.extra, self.exchange]))
 
 
 @dataclass(slots=True)
@@ -111,6 +122,7 @@ class Trace:
     asked_subagent: str | None = None
     retried: bool = False
     prompt_variant: str | None = None
+    replay_of: str | None = None
     # What follows `events` in a trace that is too long for memory. The facts above are final once it is used up.
     rest: Iterator[list[Event]] | None = None
 
@@ -123,3 +135,10 @@ class Trace:
             event.turn += 1
         self.events.append(event)
         return event
+
+    def mark_as_replay(self, original_id: str) -> None:
+        """Nothing was spent on it, so what its replies cost when they were recorded moves to `extra`."""
+        self.replay_of = original_id
+        for event in self.events:
+            if event.cost is not None:
+                event.extra, event.cost = (event.extra or {}) | {"recorded_cost": event.cost}, None

@@ -15,7 +15,7 @@ from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
 ROW_GROUP_BYTES = 32 << 20  # in memory
 FILE_BYTES = 32 << 20  # on disk; a new revision of one trace rewrites a whole file
-_FREE_TEXT = ("text", "args", "output", "extra")
+_FREE_TEXT = ("text", "args", "output", "extra", "exchange")
 
 
 def pack(folder: Folder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[Path]:

@@ -33,7 +33,7 @@ EVENT_COLUMNS = (
         "kind",
         TEXT,
         "`message`, `command` (a slash or shell command that the person typed), `reasoning`, `tool_call`, "
-        "`permission`, `model_call`, `retry`, `file`, `error` or `other`",
+        "`permission`, `model_call`, `retry`, `file`, `error`, `exchange` or `other`",
     ),
     Column("event_id", TEXT, "the source's own id of the event"),
     Column("parent_seq", INT, "in a subagent, the `task` call that started it"),
@@ -82,12 +82,13 @@ EVENT_COLUMNS = (
         "what the source said that no column holds, as JSON in the source's own shape; "
         "a recording's first event also has a `listing` of the project's files",
     ),
+    Column("exchange", TEXT, "of an `exchange` event, a request to a provider and its response, as JSON"),
 )
 
 TRACE_COLUMNS = (
-    Column("source", TEXT, "`opencode`, `claude-code`, `codex`, `otel`, `atif`, `chat` or `written`"),
+    Column("source", TEXT, "`opencode`, `claude-code`, `codex`, `otel`, `atif`, `chat`, `proxy`, `vcr` or `written`"),
     Column("source_version", TEXT, "the version of the agent program"),
-    Column("recorded", FLAG, "true if `trace record` saw it live, false if it was imported"),
+    Column("recorded", FLAG, "true if it was seen live, false if it was imported"),
     Column("title", TEXT, "the session's title, or a written trace's `note`"),
     Column("root", TEXT, "the project's folder"),
     Column("cwd", TEXT, "the folder that the agent worked in"),
@@ -112,6 +113,7 @@ TRACE_COLUMNS = (
     Column("asked_subagent", TEXT, "the subagent that it was to delegate to, under `--delegate`"),
     Column("retried", FLAG, "true if the provider cut it short, and `--retries` ran its case again"),
     Column("prompt_variant", TEXT, "the `--prompt-variant`, whose file is then the `agent_file`"),
+    Column("replay_of", TEXT, "of a replay, the trace whose cassette answered it; a replay has no `cost`"),
 )
 
 STORAGE_COLUMNS = (

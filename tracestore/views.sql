@@ -8,7 +8,8 @@ CREATE VIEW traces AS
 SELECT
     trace_id, source, trace_agent AS agent, trace_model AS model, case_path, started_at, ended_at, outcome,
     prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, cost, redactions,
-    title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots, prompt_variant
+    title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots, prompt_variant,
+    exchanges, replay_of
 FROM internal.scope
 JOIN (
     SELECT
@@ -22,7 +23,8 @@ JOIN (
         (sum(output_tokens) FILTER (NOT copied))::BIGINT AS output_tokens,
         -- As decimals, so that the order of addition does not show.
         (sum(TRY_CAST(cost AS DECIMAL(18, 10))) FILTER (NOT copied))::DOUBLE AS cost,
-        sum(redactions)::BIGINT AS redactions
+        sum(redactions)::BIGINT AS redactions,
+        count(*) FILTER (kind = 'exchange') AS exchanges
     FROM events
     GROUP BY trace_id
 ) USING (trace_id);

@@ -21,7 +21,8 @@ from tracestore.revisions import Measure, Revision
 from tracestore.snapshot import Snapshot, open_snapshot
 
 _FACTS = "revision, case_path, prompts_hash, source, run_id"
-_EXPORTED_FORMS = ("atif", "written")  # a trace that comes back in one of these has lost something
+_EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something
+_EDITED_FORMS = ("written", "vcr")
 
 
 @dataclass
@@ -142,7 +143,7 @@ class Writer:
             if old.source != new.source and new.source in _EXPORTED_FORMS:
                 self._turn_away(new, old)
                 return None
-            if old.source == new.source != "written" and not old.run_id:
+            if old.source == new.source and new.source not in _EDITED_FORMS and not old.run_id:
                 stored = from_rows(snapshot.events_of(new.trace_id))
                 trace = combine(new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision))
                 if trace is stored and new.case_path is None:
@@ -174,8 +175,8 @@ class Writer:
                 trace.case_path, trace.prompts_hash = old.case_path, old.prompts_hash
             revision = revision._replace(edition=old.revision.edition)
             has_new_case = (trace.case_path, trace.prompts_hash) != (old.case_path, old.prompts_hash)
-            # A log only grows, but a written trace may be edited into a shorter one.
-            is_replaced = self.replace or trace.source == old.source == "written"
+            # A log only grows, but a written trace or a cassette may be edited into a shorter one.
+            is_replaced = self.replace or (trace.source == old.source and trace.source in _EDITED_FORMS)
             differs = revision.content_hash != old.revision.content_hash
             if has_new_case or (differs and (is_replaced or (must_win and revision < old.revision))):
                 revision = revision._replace(edition=revision.edition + 1)

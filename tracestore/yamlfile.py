@@ -44,7 +44,7 @@ for _tag, _pattern, _first in (
 def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
     """Each document that is not empty, with its node, which knows line numbers."""
     try:
-        _check_depth(text, name)
+        check_depth(text, name)
         loader = _Loader(text)
         found = []
         while loader.check_node() and (node := loader.get_node()):
@@ -104,7 +104,7 @@ class Document:
             raise InputError(f"{name}: not valid JSON: {error}.") from error
         node = None
         with suppress(yaml.YAMLError):  # YAML reads nearly all JSON, and knows its lines
-            _check_depth(text, name)
+            check_depth(text, name)
             node = yaml.compose(text, _Loader)
         if node:
             _check(node, name, len(text))
@@ -135,7 +135,7 @@ def parse(model: type[M], text: str, name: str) -> M:
     return Document.of(text, name).parse(model)
 
 
-def _check_depth(text: str, name: str) -> None:
+def check_depth(text: str, name: str) -> None:
     """The C parser builds nodes by recursion, and would crash the process."""
     depth = 0
     for event in yaml.parse(text, _Loader):

@@ -20,7 +20,7 @@ WITH marks AS (
             ELSE concat_ws(' ', 'the output of', tool, files[1].path)
         END AS place,
         regexp_matches(files[1].path, $sample_files) AS in_sample
-    FROM events WHERE redactions > 0 AND kind <> 'file' AND NOT copied
+    FROM events WHERE redactions > 0 AND kind NOT IN ('file', 'exchange') AND NOT copied
 )
 SELECT trace_id, min(seq) AS seq,
     if(secret IN $guessed_secrets OR bool_and(in_sample IS TRUE), 'warning', 'error') AS severity,

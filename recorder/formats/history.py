@@ -9,7 +9,7 @@ from recorder.formats.parts import Part
 # `live` came since the last call, `copied` is from calls that are not in the input, and the program made up `injected`.
 Origin = Literal["live", "copied", "injected"]
 
-_FROM_MODEL = ("agent", "call")
+FROM_MODEL = ("agent", "call")
 _SHORTEST_SUMMARY = 20
 
 
@@ -32,9 +32,9 @@ class History:
         parts = [part for part in given if part.kind != "reasoning"]
         if all(part.kind == "system" for part in parts) and (is_new_run or (run is None and self.is_answered)):
             parts.append(Part("user"))  # messages were not captured, but something began this turn
-        keys = [_key(part) for part in parts]
-        anchor = max((n for n, part in enumerate(parts) if part.kind in _FROM_MODEL), default=-1)
-        last_said = self._reply and _key(self._reply)
+        keys = [part_key(part) for part in parts]
+        anchor = max((n for n, part in enumerate(parts) if part.kind in FROM_MODEL), default=-1)
+        last_said = self._reply and part_key(self._reply)
         follows_reply = agent == self._agent if anchor < 0 else keys[anchor] == last_said
         is_new_turn = is_new_run or (self.is_answered and follows_reply)
         is_rewritten = not self._context.issubset(keys)
@@ -54,15 +54,15 @@ class History:
                 yield part, "copied" if anchor >= 0 and not self._is_begun else "live"
             elif is_unseen:
                 # A reply that its own span did not hold shows in the next call's history.
-                self._lacks_reply &= part.kind in _FROM_MODEL
+                self._lacks_reply &= part.kind in FROM_MODEL
                 yield part, "live" if number > anchor or self._lacks_reply else "copied"
         self._context = {key for part, key in zip(parts, keys, strict=True) if part.kind != "system"}
         self._is_begun, self._run, self._agent = True, run, agent
 
     def replied(self, reply: list[Part], *, failed: bool) -> None:
-        said = [part for part in reply if part.kind in _FROM_MODEL]
-        self._seen.update(map(_key, said))
-        self._context.update(map(_key, said))
+        said = [part for part in reply if part.kind in FROM_MODEL]
+        self._seen.update(map(part_key, said))
+        self._context.update(map(part_key, said))
         self._reply = said[-1] if said else None
         self._lacks_reply = not said and not failed
         self.is_answered = not failed and all(part.kind != "call" for part in said)
@@ -73,7 +73,7 @@ class History:
         return len(reply) >= _SHORTEST_SUMMARY and reply.strip() in (part.text or "")
 
 
-def _key(part: Part) -> int:
+def part_key(part: Part) -> int:
     if part.kind in ("call", "result"):
         return hash((part.kind, part.call_id or part.name))
     return hash((part.kind, (part.text or "").strip()))

@@ -140,13 +140,15 @@ class Client(Reader):
             raise AgentError(f"{self.url} is not an OpenCode server.", "Start one with `opencode serve`.")
         return agents
 
+    def providers(self) -> list[Json]:
+        """They hold API keys in clear, and must be neither stored nor shown."""
+        return jsontext.as_list(self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"])
+
     def models(self) -> list[str]:
-        """The answer also holds API keys, which go no further than this."""
-        providers = self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"]
-        return [f"{provider['id']}/{model}" for provider in providers for model in provider["models"]]
+        return [f"{provider['id']}/{model}" for provider in self.providers() for model in provider["models"]]
 
     def default_model(self) -> str | None:
-        """As with `models`, the keys in the answer go no further."""
+        """The answer also holds API keys, which go no further than this."""
         return jsontext.as_text(jsontext.as_object(self._request("GET", "/config")).get("model"))
 
     def load_tools(self) -> None:

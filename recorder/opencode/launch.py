@@ -3,7 +3,7 @@
 import json
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import reduce
 from pathlib import Path
@@ -12,8 +12,8 @@ from recorder.job import Job
 from recorder.jsontext import as_object
 from recorder.opencode.client import Client
 from recorder.opencode.server import Server
+from recorder.opencode.wiring import Wiring
 from recorder.scratch import Scratch
-from recorder.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel
 from recorder.stopping import Stop
 from tracestore.errors import InputError
 from tracestore.events import Json
@@ -24,7 +24,6 @@ OWN_FILES = frozenset(
 )
 # For this process's servers: the agent's shell can be reached through the API, by anyone on the machine.
 SERVER_PASSWORD = secrets.token_urlsafe(24)
-_SWITCHED_OFF_WHEN_SCRIPTED = ("MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
 
 
 def connect(url: str, directory: Path) -> Client:
@@ -38,25 +37,24 @@ def credentials() -> tuple[str, str | None]:
 
 
 @contextmanager
-def start(job: Job, scratch: Scratch, directory: Path, scripted: ScriptedModel | None, stop: Stop) -> Iterator[Client]:
-    """A new server, which ends with `scratch`."""
+def start(job: Job, scratch: Scratch, directory: Path, wirings: Sequence[Wiring], stop: Stop) -> Iterator[Client]:
+    """A new server, which ends with `scratch`. Later `wirings` override earlier ones."""
     variant = _variant_config(job, scratch.path)
 
-    def serve(pinned: Iterable[str]) -> Server:
-        environment = _scripted_environment(scratch.path) if scripted else {}
-        if configs := [*variant, *([_scripted_config(scripted, pinned)] if scripted else [])]:
+    def serve() -> tuple[Server, Client]:
+        environment = {name: value for wiring in wirings for name, value in wiring.environment().items()}
+        if configs := [*variant, *(wiring.config() for wiring in wirings)]:
             environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(reduce(_merged, configs, _inline_config()))
-        return Server(scratch, directory, SERVER_PASSWORD, environment, stop)
+        server = Server(scratch, directory, SERVER_PASSWORD, environment, stop)
+        return server, Client(server.url, directory, "opencode", SERVER_PASSWORD)
 
-    server = serve(())
-    if scripted:
-        # Only OpenCode knows which agents name a model of their own, and it reads its configuration once.
-        with closing(Client(server.url, directory, "opencode", SERVER_PASSWORD)) as client:
-            agents = stop.wait_for(client.agents)
-        if pinned := [agent["name"] for agent in agents if agent.get("model") and not agent.get("hidden")]:
-            server.stop()
-            server = serve(pinned)
-    with closing(Client(server.url, directory, "opencode", SERVER_PASSWORD)) as client:
+    server, client = serve()
+    with closing(client):
+        if not any(stop.wait_for(lambda: [wiring.adapt(client) for wiring in wirings])):
+            yield client
+            return
+    server.stop()
+    with closing(serve()[1]) as client:
         yield client
 
 
@@ -67,34 +65,6 @@ def _variant_config(job: Job, scratch: Path) -> list[Json]:
     file = scratch / "variant.md"
     file.write_text(job.variant.prompt, encoding="utf-8")
     return [{"agent": {job.agent: job.variant.settings | {"prompt": f"{{file:{file}}}"}}}]
-
-
-def _scripted_config(model: ScriptedModel, pinned_agents: Iterable[str]) -> Json:
-    """Makes the script the only model there is, also for agents that name a model of their own."""
-    name = f"{PROVIDER}/{model.script.model}"
-    provider = {
-        "npm": "@ai-sdk/openai-compatible",
-        "options": {"baseURL": model.url},
-        "models": {model.script.model: {}, SIDE_MODEL: {}},
-    }
-    return {
-        "model": name,
-        "small_model": f"{PROVIDER}/{SIDE_MODEL}",
-        "enabled_providers": [PROVIDER],
-        "provider": {PROVIDER: provider},
-        "agent": {agent: {"model": name} for agent in pinned_agents},
-        "share": "disabled",
-    }
-
-
-def _scripted_environment(scratch: Path) -> dict[str, str]:
-    no_proxy = ",".join(filter(None, [os.environ.get("NO_PROXY") or os.environ.get("no_proxy"), "127.0.0.1"]))
-    return {
-        "XDG_DATA_HOME": str(scratch / "data"),  # no logins are needed, and the user's history stays their own
-        "NO_PROXY": no_proxy,
-        "no_proxy": no_proxy,
-        **{f"OPENCODE_DISABLE_{feature}": "1" for feature in _SWITCHED_OFF_WHEN_SCRIPTED},
-    }
 
 
 def _inline_config() -> Json:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from recorder.jsontext import as_object, without
 from recorder.opencode.normalise import normalise
 from recorder.opencode.sessions import Sessions
+from recorder.traffic.cassette import add_cassette
 from recorder.workspace import Change, Listing
 from tracestore.events import Event, FileEffect, FileOp, Json, Outcome, Trace
 
@@ -26,6 +27,7 @@ class Recording:
         self._listing: Json | None = None
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
         self._has_gap = False
+        self._exchanges: list[tuple[Json, Json]] = []
 
     def begin(self, session_id: str, facts: Json) -> None:
         """`facts` are fields of the trace."""
@@ -43,6 +45,10 @@ class Recording:
         """The session went on unwatched, and a permission prompt that was answered then has left no mark."""
         self.add({"type": "recording.gap"})
 
+    def add_exchange(self, exchange: Json, extra: Json) -> None:
+        """The proxy's thread may call this."""
+        self.add({"type": "recording.exchange", "exchange": exchange, "extra": extra})
+
     def add(self, record: Json) -> None:
         if record.get("type") == "recording.began":
             self.session_id, self._facts = record["session_id"], record["facts"]
@@ -53,6 +59,8 @@ class Recording:
             self._ending = record["ending"]
         elif record.get("type") == "recording.gap":
             self._has_gap = True
+        elif record.get("type") == "recording.exchange":
+            self._exchanges.append((record["exchange"], record["extra"]))
         elif not self.sessions.apply(record):
             return
         if self._journal and (durable := _durable(record)):
@@ -75,6 +83,7 @@ class Recording:
             trace.append(Event("file", trace.trace_id, output=change.text, files=[effect], extra=extra))
         if self._listing and trace.events:
             trace.events[0].extra = (trace.events[0].extra or {}) | {"listing": self._listing}
+        add_cassette(trace, self._exchanges)
         return trace
 
 

@@ -41,7 +41,7 @@ class EvaluationReport(Report):
             traces, left_out = notable[:MOST_LISTED], len(notable) - MOST_LISTED
         sides = Counter(result.case_path for result in evaluation.cases)
         for trace in traces:
-            yield from _trace_lines(trace, everything, with_side=sides[trace.case_path or ""] > 1)
+            yield from trace_lines(trace, everything, with_side=sides[trace.case_path or ""] > 1)
         if left_out > 0:
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
         if len(evaluation.traces) > 1 and (rows := self._rule_counts()):
@@ -117,7 +117,7 @@ def _urgency(trace: TraceResult) -> int:
     return 4 if trace.verdict == "fail" else 3 if trace.case_path else 2
 
 
-def _trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Iterator[str]:
+def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Iterator[str]:
     """`with_side` tells it from the same case's traces on other agents or models."""
     side = paint(safe(f"  {trace.agent or ''} {trace.model or ''}".rstrip()), "dim") if with_side else ""
     label = wording.verdict_label(trace)

@@ -1,0 +1,164 @@
+"""vcrpy's cassettes, both ways. One file is one trace, made from the calls to a model in it."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from http import HTTPStatus
+from typing import Any
+from urllib.parse import urlsplit
+
+import yaml
+
+from recorder import jsontext
+from recorder.formats.base import Format, Found, Log, Reading
+from recorder.formats.identity import content_id
+from recorder.formats.logfile import LogFile
+from recorder.jsontext import as_object
+from recorder.traffic.cassette import Packer, add_cassette, exchanges_of, unpack
+from recorder.traffic.exchange import Answer, Call, Exchange, Headers
+from recorder.traffic.streams import compact
+from recorder.traffic.transcript import transcribe
+from tracestore import yamlfile
+from tracestore.errors import InputError
+from tracestore.events import Json, Trace
+
+_INTERACTIONS = re.compile(
+    rb"""^(?:\[?\{.{0,200}?|\s*)["']?interactions["']?\s*:\s*(?:\[\s*(?:\]|\{)|(?:#.*\s*)*- )""", re.MULTILINE
+)
+_MODEL_URL = re.compile(rb"""ur[il]["']?\s*:\s*["']?http\S*/(?:chat/completions|responses|messages)\b""")
+_OURS = "tracestore"  # a key of a response, which vcrpy carries along
+_REMEDY = "Check that vcrpy itself can load it."
+
+
+def survey(file: LogFile) -> list[Found] | None:
+    """A folder of cassettes also holds those of other services."""
+    if not _INTERACTIONS.search(file.head) or not (b"request" in file.head or len(file.head) < 100):
+        return None
+    return [Found()] if any(file.matches(_MODEL_URL, b"http")) else []
+
+
+def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+    for file in (reading.open(log.path) for log in logs):
+        packer, stored, trace_id = Packer(), [], None
+        for number, interaction in enumerate(_interactions(file), 1):
+            with reading.problems.noting(f"{file.name}: interaction {number}"):
+                call, upstream, answer = _exchange(interaction["request"], interaction["response"])
+                if Exchange.of(call).protocol:
+                    stored.append(packer.pack(call, upstream, answer))
+                    trace_id = trace_id or as_object(interaction["response"].get(_OURS)).get("trace_id")
+                elif (
+                    _MODEL_URL.search(f"uri: {upstream}{call.path}".encode())
+                    and not call.body
+                    and call.method == "POST"
+                ):
+                    raise InputError(f"{file.name}: interaction {number} lacks its request's body.", "Record it again.")
+        if stored:
+            trace = Trace(str(trace_id or content_id(stored)), "vcr", title=file.path.name)
+            transcribe(trace, unpack(stored))
+            add_cassette(trace, ((exchange, None) for exchange in stored))
+            yield trace
+
+
+def cassette(trace: Trace) -> Json:
+    """In the order in which the requests were made, which is how vcrpy tells those to one URL apart."""
+    answered = (exchange for exchange in exchanges_of(trace) if exchange.status)
+    return {"interactions": [_interaction(exchange, trace.trace_id) for exchange in answered], "version": 1}
+
+
+def as_yaml(document: Json) -> str:
+    from vcr.serializers import yamlserializer  # loading vcrpy takes a third of a second
+
+    return str(yamlserializer.serialize(document))
+
+
+def _interaction(exchange: Exchange, trace_id: str) -> Json:
+    request, reason = exchange.request, ""
+    with suppress(ValueError):
+        reason = HTTPStatus(exchange.status or 0).phrase
+    ours = {"trace_id": trace_id, "started_at": exchange.started_at, "ending": exchange.ending}
+    ours["chunks"] = " ".join(f"{wait}:{len(chunk)}" for wait, chunk in exchange.chunks())
+    return {
+        "request": {
+            "method": exchange.method,
+            "uri": exchange.upstream + exchange.path,
+            "headers": {name: [value] for name, value in exchange.request_headers.items()},
+            "body": request if isinstance(request, str) else compact(request),
+        },
+        "response": {
+            "status": {"code": exchange.status, "message": reason},
+            "headers": {name: [value] for name, value in exchange.headers.items()},
+            "body": {"string": exchange.data if exchange.is_base64 else exchange.body},
+            _OURS: ours,
+        },
+    }
+
+
+def _interactions(file: LogFile) -> list[Any]:
+    from vcr.serializers import yamlserializer
+
+    data = file.whole()
+    if data.lstrip().startswith((b"{", b"[")):
+        document = jsontext.loads(data)
+    else:
+        try:
+            yamlfile.check_depth(text := data.decode(errors="replace"), file.name)
+            document = yamlserializer.deserialize(text)
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise InputError(f"{file.name}:{line}: not a valid cassette: {error.problem}.", _REMEDY) from error
+        except (yaml.YAMLError, LookupError) as error:
+            raise InputError(f"{file.name}: not a valid cassette: {error}", _REMEDY) from error
+    if not isinstance(interactions := as_object(document).get("interactions"), list):
+        raise InputError(f"{file.name}: a cassette is one object with a list of `interactions`.", _REMEDY)
+    return interactions
+
+
+def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
+    """Before version 6, vcrpy kept httpx's responses under other keys."""
+    url, headers, ours = urlsplit(request["uri"]), _headers(response.get("headers")), as_object(response.get(_OURS))
+    status = response["status_code"] if "status_code" in response else response["status"]["code"]
+    data = _bytes(response["content"] if "content" in response else response["body"]["string"])
+    answer, elapsed, start = Answer(int(status), headers, ending="whole"), 0, 0
+    for wait, size in re.findall(r"(\d{1,9}):(\d+)", str(ours.get("chunks"))):
+        answer.chunks.append((elapsed := elapsed + int(wait), data[start : (start := start + int(size))]))
+    if data[start:]:
+        answer.chunks.append((elapsed, data[start:]))
+    if ours.get("ending") in ("cut", "abandoned", "unreachable"):
+        answer.ending = ours["ending"]
+    path = url.path + (f"?{url.query}" if url.query else "")
+    began = jsontext.as_time(ours.get("started_at")) or _date(dict(headers).get("date"))
+    sent = _headers(request.get("headers")), _bytes(request.get("body"))
+    return (
+        Call(url.hostname or "", str(request["method"]).upper(), path, *sent, began),
+        f"{url.scheme}://{url.netloc}",
+        answer,
+    )
+
+
+def _headers(headers: object) -> Headers:
+    listed = ((name, values if isinstance(values, list) else [values]) for name, values in as_object(headers).items())
+    return [(str(name).lower(), _bytes(value).decode("latin-1")) for name, values in listed for value in values[:1]]
+
+
+def _bytes(value: object) -> bytes:
+    if isinstance(value, io.BytesIO):
+        return value.getvalue()
+    if isinstance(value, Iterator):
+        return b"".join(bytes(piece) for piece in value if isinstance(piece, bytes))
+    if isinstance(value, dict | list | tuple):
+        raise TypeError("a body or a header is not text")
+    return value if isinstance(value, bytes) else b"" if value is None else str(value).encode(errors="replace")
+
+
+def _date(header: str | None) -> datetime | None:
+    try:
+        moment = parsedate_to_datetime(header or "")
+    except ValueError:
+        return None
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+FORMAT = Format("vcr", survey, read)

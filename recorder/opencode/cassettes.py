@@ -1,0 +1,165 @@
+"""Wires OpenCode to the proxy, to record its model traffic or to answer it from a recording."""
+
+import logging
+import os
+import tempfile
+from collections import defaultdict
+from pathlib import Path
+
+from recorder.jsontext import as_object
+from recorder.opencode import providers
+from recorder.opencode.client import Client
+from recorder.opencode.faults import ModelRefusedError
+from recorder.opencode.recording import Recording
+from recorder.opencode.wiring import Fault, Wiring, without_logins
+from recorder.redaction import Redactor
+from recorder.traffic.matching import Findings
+from recorder.traffic.player import Playback, Player
+from recorder.traffic.server import Proxy
+from recorder.traffic.tap import Tap
+from recorder.traffic.volatile import Places
+from tracestore.errors import AgentError
+from tracestore.events import Json, Trace
+
+log = logging.getLogger(__name__)
+
+_OVER_HTTP = {"OPENCODE_EXPERIMENTAL_WEBSOCKETS": "false"}
+
+
+def places(project: Path, original: Path, scratch: Path) -> Places:
+    """The folders that OpenCode tells its model of."""
+    home = os.path.expanduser("~")
+    return {
+        "project": str(project),
+        "original": str(original),
+        "scratch": str(scratch),
+        "config": os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "opencode"),
+        "temporary": os.path.join(tempfile.gettempdir(), "opencode"),
+        "home": home,
+    }
+
+
+class Tapped(Wiring):
+    """Every provider goes through the proxy, since a subagent may use any."""
+
+    def __init__(self, where: Places) -> None:
+        self.tap = Tap(self._keep)
+        self._places = where
+        self._config: Json = {}
+        self._models: dict[str, Json] = defaultdict(dict)  # for each route
+        self._recording: Recording | None = None
+
+    def config(self) -> Json:
+        return {"provider": self._config}
+
+    def environment(self) -> dict[str, str]:
+        return super().environment() | _OVER_HTTP
+
+    def adapt(self, client: Client) -> bool:
+        for provider in client.providers():
+            by_url: dict[str | None, Json] = defaultdict(dict)
+            for name, model in provider["models"].items():
+                by_url[providers.base_url(provider, model)][name] = model
+            for number, (url, models) in enumerate(by_url.items()):
+                if url:
+                    self._route(provider["id"], url, models, number if len(by_url) > 1 else None)
+        return True
+
+    def check(self, client: Client, model: str | None) -> None:
+        if model and not any(model in models for models in self._models.values()):
+            name = model.partition("/")[0]
+            remedy = f"Set provider.{name}.options.baseURL in opencode.json, or leave out --cassette."
+            raise ModelRefusedError(f"--cassette cannot tell at which URL {model} is served.", remedy)
+
+    def begin(self, recording: Recording) -> None:
+        self._recording = recording
+
+    def finish(self) -> None:
+        self.tap.finish()
+
+    def _route(self, provider: str, url: str, models: Json, number: int | None) -> None:
+        """A provider's base URL holds for all of its models, so where they differ in theirs, each is told."""
+        route = provider if number is None else f"{provider}/{number}"
+        address = self.tap.route(route, url)
+        self._models[route] = {f"{provider}/{name}": model for name, model in models.items()}
+        if number is None:
+            self._config[provider] = {"options": {"baseURL": address}}
+        else:
+            own = self._config.setdefault(provider, {"models": {}})["models"]
+            own |= {name: {"provider": {"api": address, "npm": model["api"]["npm"]}} for name, model in models.items()}
+
+    def _keep(self, exchange: Json) -> None:
+        asked = as_object(exchange["request"]).get("model")
+        models = self._models[exchange["provider"]].items()
+        used = {
+            name: providers.definition(model)
+            for name, model in models
+            if model["api"]["id"] in (asked or exchange["path"])
+        }
+        if self._recording:
+            self._recording.add_exchange(exchange, {"places": self._places, "models": used})
+
+
+class Replayed(Wiring):
+    """Only the recorded providers exist, all of them at the proxy, and there is no login that could lead elsewhere."""
+
+    def __init__(self, playback: Playback, where: Places, redactor: Redactor, scratch: Path) -> None:
+        self._original = original = playback.original
+        self._player, self._scratch = Player(playback, where, redactor, halts=True), scratch
+        self.proxy = Proxy(self._player)
+        extras = (event.extra or {} for event in original.events if event.exchange)
+        self._models = {name: model for extra in extras for name, model in as_object(extra.get("models")).items()}
+        self._pinned: dict[str, str | None] = {}
+
+    def config(self) -> Json:
+        defined: Json = {}
+        for name, model in self._models.items():
+            provider, _, own = name.partition("/")
+            options = {"baseURL": self.proxy.url(provider), "apiKey": "replay"}
+            defined.setdefault(provider, {"options": options, "models": {}})["models"][own] = model
+        return {
+            **dict.fromkeys(("model", "small_model"), self._original.trace_model),
+            "enabled_providers": list(defined),
+            "disabled_providers": [],
+            "provider": defined,
+            "agent": {agent: {"model": model} for agent, model in self._pinned.items()},
+            "share": "disabled",
+        }
+
+    def environment(self) -> dict[str, str]:
+        return super().environment() | without_logins(self._scratch, ["MODELS_FETCH"]) | _OVER_HTTP
+
+    def adapt(self, client: Client) -> bool:
+        """An agent that names a model of its own gets the one that it was recorded with."""
+        recorded = {event.agent: event.model for event in self._original.events if event.kind == "model_call"}
+        for agent in client.agents():
+            named, wanted = as_object(agent.get("model")), recorded.get(agent["name"])
+            is_prompted = agent["name"] == self._original.asked_agent  # and so is told its model
+            if named and wanted not in (None, f"{named['providerID']}/{named['modelID']}") and not is_prompted:
+                self._pinned[agent["name"]] = wanted
+        return bool(self._pinned)
+
+    def check(self, client: Client, model: str | None) -> None:
+        for provider in client.providers():
+            if as_object(provider.get("options")).get("baseURL") != self.proxy.url(provider["id"]):
+                cause = f"OpenCode would send requests to the provider {provider['id']}, and not to the recording."
+                raise AgentError(cause, "Switch off the plugin or managed setting that gives its base URL.")
+
+    def fault(self, job_name: str) -> Fault | None:
+        return Fault(reason) if (reason := self._player.findings.failure(strict=False)) else None
+
+    def finish(self) -> Findings:
+        self.proxy.stop()
+        return self._player.finish()
+
+
+def warn_of_gaps(trace: Trace) -> None:
+    heard = {name for event in trace.events if event.exchange for name in as_object((event.extra or {}).get("models"))}
+    used = {event.model for event in trace.events if event.kind == "model_call" and event.status == "ok"}
+    if unheard := sorted(filter(None, used - heard)):
+        log.warning(
+            "%s cannot be replayed: the calls to %s went round the proxy, as those of a subscription's login do. "
+            "Record with an API key.",
+            trace.case_path,
+            " and ".join(unheard),
+        )

@@ -1,0 +1,12 @@
+"""Where providers are found, and how a program is told to look elsewhere."""
+
+from collections.abc import Mapping
+
+ANTHROPIC = "https://api.anthropic.com/v1"
+OPENAI = "https://api.openai.com/v1"
+
+
+def bypassing_proxies(environment: Mapping[str, str]) -> dict[str, str]:
+    """A proxy from the environment cannot reach loopback."""
+    hosts = ",".join(filter(None, [environment.get("NO_PROXY") or environment.get("no_proxy"), "127.0.0.1"]))
+    return dict.fromkeys(("NO_PROXY", "no_proxy"), "*" if hosts.startswith("*,") else hosts)

@@ -1,0 +1,83 @@
+"""Answers an agent from a recording. Nothing here opens a connection."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from recorder.jsontext import as_object, map_text
+from recorder.redaction import Redactor
+from recorder.traffic.cassette import exchanges_of
+from recorder.traffic.editing import changed, with_edited_response
+from recorder.traffic.exchange import Answer, Call, Exchange
+from recorder.traffic.matching import Findings, Matcher, Miss
+from recorder.traffic.server import Sink
+from recorder.traffic.volatile import Places, Volatile
+from tracestore.events import Trace
+
+
+class Playback(NamedTuple):
+    """`original` is a trace with a cassette. In `realtime`, chunks and retries take as long as they did."""
+
+    original: Trace
+    realtime: bool = False
+
+
+class Player:
+    """After a miss, one that `halts` answers nothing more.
+
+    `on_miss` is told of each miss at once, and `on_played` of each exchange as it was played.
+    """
+
+    def __init__(self, playback: Playback, places: Places, redactor: Redactor, *, halts: bool) -> None:
+        self.on_miss: Callable[[Miss], None] = lambda _: None
+        self.on_played: Callable[[Call, Answer], None] = lambda *_: None
+        original, self._realtime = playback
+        exchanges = exchanges_of(original)
+        extra = next((event.extra for event in original.events if event.exchange and event.extra), {})
+        days = {moment.date() for moment in (datetime.now(UTC), *(each.span[0] for each in exchanges)) if moment}
+        self._volatile = Volatile(as_object(extra.get("places")), places, days)
+        self._matcher = Matcher(exchanges, self._volatile)
+        self._redactor, self._halts = redactor, halts
+        self.findings = self._matcher.findings
+
+    def finish(self) -> Findings:
+        return self._matcher.finish()
+
+    async def __call__(self, call: Call, sink: Sink) -> None:
+        if self._halts and self.findings.misses:
+            await sink.refuse(400, "The replay has stopped at a request that was not recorded.")
+            return
+        live = Exchange.of(call)
+        # The recording has marks where the secrets were, and a diff must not show them either.
+        found = self._matcher.match(replace(live, request=changed(live.request, self._redactor.redact)))
+        if isinstance(found, Miss):
+            self.on_miss(found)
+            await sink.refuse(400, f"The replay has no reply to this request: {found.reason}.")  # 400 is not retried
+            return
+        if self._volatile.has_aliases:
+            found = with_edited_response(found, lambda value: map_text(value, self._volatile.translate))
+        answer = Answer()
+        try:
+            await self._play(found, answer, sink)
+        finally:
+            self.on_played(call, answer)
+
+    async def _play(self, exchange: Exchange, answer: Answer, sink: Sink) -> None:
+        loop = asyncio.get_running_loop()
+        began = due = loop.time()
+        if exchange.status:
+            headers = exchange.headers | ({} if self._realtime or exchange.status < 400 else {"retry-after-ms": "1"})
+            answer.status, answer.headers = exchange.status, list(headers.items())
+            await sink.begin(answer.status, answer.headers)
+        for wait, chunk in exchange.chunks():
+            due += wait / 1000 if self._realtime else 0
+            await asyncio.sleep(max(0, due - loop.time()))
+            answer.chunks.append((round((loop.time() - began) * 1000), chunk))
+            await sink.write(chunk)
+        answer.ending = exchange.ending
+        if exchange.ending == "abandoned":
+            await asyncio.Event().wait()  # until the agent gives up again
+        elif exchange.ending != "cut":
+            await sink.end()

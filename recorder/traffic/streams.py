@@ -1,0 +1,80 @@
+"""A response body as JSON values, and the texts that a stream spreads over them."""
+
+import json
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from recorder.jsontext import object_in
+from tracestore.events import Json
+
+_LINE = re.compile(r"(data: ?|)([^\r\n]*)(\r\n|[\r\n]|$)")
+_STREAMED = {
+    *("content", "text", "delta", "refusal", "transcript", "arguments", "partial_json"),
+    *("thinking", "reasoning", "reasoning_content", "reasoning_text", "summary"),
+}
+_POSITIONS = ("index", "output_index", "content_index", "summary_index")
+
+
+@dataclass(slots=True)
+class Line:
+    """`value` is the JSON object that `text` holds, else the text itself."""
+
+    start: str
+    text: str
+    end: str
+    value: Json | str
+
+    def written(self, value: Json | str) -> str:
+        return self.start + (value if isinstance(value, str) else compact(value)) + self.end
+
+
+class Strand(NamedTuple):
+    """One text, such as a call's arguments. Each of `holders` has a fragment of it under `name`."""
+
+    name: str
+    holders: list[Json]
+
+    @property
+    def meaning(self) -> str:
+        """The Responses API calls every fragment `delta`."""
+        return "arguments" if "arguments" in str(self.holders[0].get("type")) else self.name
+
+
+def compact(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def lines(body: str) -> list[Line]:
+    """One in all, unless it is a stream."""
+    if whole := object_in(body):
+        return [Line("", body, "", whole)]
+    found = [Line(start, text, end, object_in(text) or text) for start, text, end in _LINE.findall(body)]
+    return found if any(isinstance(line.value, dict) for line in found) else [Line("", body, "", body)]
+
+
+def strands(values: list[Json | str]) -> list[Strand]:
+    """By where a fragment stands in its event, which holds for every protocol alike."""
+    found: dict[tuple[str, str], list[Json]] = defaultdict(list)
+    call_ids: dict[str, object] = {}
+
+    def walk(value: Any, place: str) -> None:
+        if isinstance(value, list):
+            for number, item in enumerate(value):
+                walk(item, place if isinstance(item, dict) and "index" in item else f"{place}/{number}")
+        elif isinstance(value, dict):
+            place += "".join(f" {name}={value[name]}" for name in _POSITIONS if name in value)
+            if "function" in value:  # some providers give every call the same index
+                call_ids[place] = value.get("id") or call_ids.get(place)
+                place += f" {call_ids[place]}"
+            for name, item in value.items():
+                if isinstance(item, dict | list):
+                    walk(item, f"{place}/{name}")
+                elif item and name in _STREAMED and isinstance(item, str):
+                    found[place, name].append(value)
+
+    for value in values:
+        if isinstance(value, dict):
+            walk(value, str(value.get("type")))
+    return [Strand(name, holders) for (_, name), holders in found.items()]

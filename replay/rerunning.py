@@ -1,0 +1,143 @@
+"""Runs the cases of stored traces again, with their cassettes in place of the model, and scores the result."""
+
+import logging
+from collections import Counter
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
+
+from recorder.attempt import Progress, Setting
+from recorder.runner import Limits, Run, new_run_id
+from recorder.scratch import Scratch
+from recorder.traffic.drift import Drift
+from recorder.traffic.matching import Findings, Miss
+from recorder.traffic.player import Playback
+from replay.planning import plan_replays
+from replay.results import Evaluation, TraceResult
+from replay.scoring import evaluate
+from tracestore import Store
+from tracestore.encoding import from_rows
+from tracestore.errors import InputError
+from tracestore.events import Trace
+from tracestore.folder import Folder
+from tracestore.project import Project
+from tracestore.selection import Selection, read_selected, resolve_id, select
+from tracestore.snapshot import Snapshot
+from tracestore.store import read
+
+log = logging.getLogger(__name__)
+
+_RECORD_ONE = "`trace record --cassette` and `trace proxy` record one."
+
+
+@dataclass(frozen=True)
+class Request:
+    selection: Selection
+    strict: bool = False
+    save: bool = False
+    realtime: bool = False
+    jobs: int = 1
+    timeout: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayResult(TraceResult):
+    """`trace_id` is the new trace's, which is in the store only if it was `saved`."""
+
+    replay_of: str
+    saved: bool
+    drift: list[Drift]
+    misses: list[Miss]
+
+
+def replayable(store: Store, selection: Selection, project: Project) -> list[Trace]:
+    """Oldest first. A trace that is named and cannot be replayed is an error; others are passed over."""
+    with read_selected(store, replace(selection, latest=False), project) as (snapshot, total, _):
+        obstacles = {
+            trace["trace_id"]: obstacle
+            for trace in snapshot.records("FROM traces ORDER BY trace_id")
+            if (obstacle := _obstacle(trace))
+        }
+        if selection.ids and obstacles:
+            raise InputError("\n".join(f"{trace_id} {obstacle}" for trace_id, obstacle in obstacles.items()))
+        if len(obstacles) == total:
+            cause = f"None of the {total:,} selected traces is a case's recording with a cassette."
+            raise InputError(cause, "Record some with `trace record --cassette`.")
+        if obstacles:
+            log.warning("%s of %s traces cannot be replayed; name one to hear why.", len(obstacles), total)
+        snapshot.execute("DELETE FROM internal.selected WHERE trace_id IN (SELECT unnest(?::VARCHAR[]))", [*obstacles])
+        select(snapshot, Selection(latest=selection.latest), project)
+        ids = snapshot.rows("SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id")
+        return [_original(snapshot, trace_id) for (trace_id,) in ids]
+
+
+def with_cassette(store: Store, trace_id: str) -> Trace:
+    with read(store) as snapshot:
+        trace = _original(snapshot, resolve_id(snapshot, trace_id))
+    if not any(event.exchange for event in trace.events):
+        raise InputError(f"{trace.trace_id} {_lacks_cassette(trace.replay_of)}")
+    return trace
+
+
+class Rerun:
+    """`errors` tell of the traces whose cases cannot run. `target` holds the new ones, for good if saved."""
+
+    def __init__(self, store: Store, request: Request, note: Progress, debug: Progress | None) -> None:
+        self._store, self._request, self._note, self._debug = store, request, note, debug
+        self._project, self._scratch = Project.find(), Scratch()
+        playbacks = [Playback(each, request.realtime) for each in replayable(store, request.selection, self._project)]
+        self._jobs, self.errors, _ = plan_replays(playbacks, request.timeout, self._project)
+
+    def __enter__(self) -> Self:
+        scratch = self._scratch.__enter__()
+        self.target = self._store if self._request.save else Store(scratch.path / "traces")
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._scratch.__exit__()
+
+    def run(self, progress: Progress) -> Run:
+        setting = Setting(self._project, Folder(self.target.path), debug=self._debug, left_out=[self._store.path])
+        run = Run(setting, Limits(self._request.jobs), self._note, new_run_id(self._jobs))
+        if self._jobs:
+            run.record(self._jobs, progress)
+        return run
+
+    def score(self, run: Run) -> Evaluation:
+        evaluation = evaluate(self.target, ids=list(run.replayed), strict=self._request.strict)
+        traces: list[TraceResult] = [self._result(trace, *run.replayed[trace.trace_id]) for trace in evaluation.traces]
+        counts = Counter(trace.verdict for trace in traces)
+        summary = replace(
+            evaluation.summary, passed=counts["pass"], failed=counts["fail"], inconclusive=counts["inconclusive"]
+        )
+        ok = not evaluation.errors and all(trace.ok for trace in traces)
+        # Pass rates and means are about a model, which a replay does not try.
+        return replace(evaluation, summary=summary, traces=traces, cases=[], groups=[], ok=ok)
+
+    def _result(self, scored: TraceResult, original_id: str, findings: Findings) -> ReplayResult:
+        values = {each.name: getattr(scored, each.name) for each in fields(TraceResult)}
+        if failure := findings.failure(strict=self._request.strict):
+            values |= {"verdict": "fail", "ok": False, "reason": failure}
+        return ReplayResult(
+            **values, replay_of=original_id, saved=self._request.save, drift=findings.drift, misses=findings.misses
+        )
+
+
+def _original(snapshot: Snapshot, trace_id: str) -> Trace:
+    """With only the events that a replay needs, since a run holds many."""
+    trace = from_rows(snapshot.events_of(trace_id))
+    trace.events = [event for event in trace.events if event.kind in ("exchange", "model_call")]
+    return trace
+
+
+def _obstacle(trace: dict[str, Any]) -> str | None:
+    if not trace["exchanges"]:
+        return _lacks_cassette(trace["replay_of"])
+    if trace["source"] != "opencode":
+        return f"is not OpenCode's recording of a case. Use `trace proxy --replay {trace['trace_id']} -- COMMAND`."
+    if trace["outcome"] == "interrupted":
+        return "was interrupted, so its cassette stops halfway. Record its case again."
+    return None
+
+
+def _lacks_cassette(replay_of: str | None) -> str:
+    return f"is itself a replay. Replay {replay_of}." if replay_of else f"has no cassette. {_RECORD_ONE}"

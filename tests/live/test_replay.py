@@ -1,0 +1,124 @@
+"""Recording with `--cassette`, and `trace replay`."""
+
+import json
+import shutil
+
+import pytest
+from standin import Says, StandIn
+
+from tests.examples import CODE_STANDARD
+from tests.live.harness import Live, answers, reads, runs
+
+SECRET = "sk-ant-" + "Zx81" * 8
+KEY = "a-key-that-fits-no-pattern"
+MODELS = {"chat": "own/m", "responses": "openai/gpt-4.1", "messages": "anthropic/claude-sonnet-5-5"}
+STORY = "SELECT kind, depth, tool, status, reply, if(kind = 'message', text, NULL), files FROM events"
+
+
+def log_in(live, url):
+    """As a user would, in a configuration that a replay elsewhere lacks."""
+    options = {"baseURL": f"{url}/v1", "apiKey": KEY}
+    own = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"cost": {"input": 1, "output": 2}}}}
+    providers = {"own": own, "openai": {"options": options}, "anthropic": {"options": {"apiKey": KEY}}}
+    live.write(
+        live.home / "config/opencode/opencode.json", {"enabled_providers": list(providers), "provider": providers}
+    )
+    live.environment["ANTHROPIC_BASE_URL"] = f"{url}/v1"
+
+
+def delegating(brief, **more):
+    return "task", {"subagent_type": "ContextScout", "description": "Look", "prompt": brief, **more}
+
+
+def reading(path):
+    return "read", {"filePath": f"$ROOT/{path}"}
+
+
+def shell(command):
+    return "bash", {"command": command, "description": "Run it"}
+
+
+@pytest.fixture
+def elsewhere(live):
+    """Another machine: its own home, temporary folder and clone, on another day, and with no provider set up."""
+    (live.folder / "other").mkdir()
+    other = Live(live.folder / "other")
+    live.environment["TZ"], other.environment["TZ"] = "Etc/GMT+12", "Etc/GMT-14"
+    yield other
+    assert other.close() == []
+
+
+@pytest.mark.parametrize("protocol", MODELS)
+def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere, protocol):
+    live.write("evals/case.yaml", {"agent": "opencoder", "prompts": ["Look around", "Yes, go ahead"]})
+    first_turn = [
+        Says("Slow down.", status=429, headers={"Retry-After-Ms": "50"}),
+        Says("Two scouts.", [delegating("Alpha"), delegating("Beta")], thinking="Who knows the rules?"),
+        Says(calls=[delegating("Gamma", task_id="$TASK"), reading(CODE_STANDARD)]),
+        Says("May I write the note?"),
+    ]
+    second_turn = [
+        Says(calls=[("write", {"filePath": "$ROOT/src/note.js", "content": "// In $ROOT\n"})]),
+        Says(calls=[shell("cat $ROOT/src/note.js; pwd; date; ls -l src/basket.js; git log --oneline")]),
+        Says(f"Done. Keep {SECRET} safe."),
+    ]
+    scouts = {
+        "Alpha": [Says(calls=[("glob", {"pattern": "**/*.md"})]), Says("Many pages.")],
+        "Beta": [Says(calls=[("grep", {"pattern": "the"}), reading("src/basket.js")]), Says("One basket.")],
+        "Gamma": [Says("Nothing more.")],
+    }
+    with StandIn(*first_turn, *second_turn, **scouts) as model:
+        log_in(live, model.url)
+        recorded = live("record", "--cassette", "--model", MODELS[protocol], "--format", "json")
+        assert not any(model.lanes.values()), recorded.out + recorded.err
+        assert all(KEY in str(seen.headers) for seen in model.seen)
+    [original] = json.loads(recorded.out)["traces"]
+    [(exchanges, cost)] = live.rows("SELECT exchanges, cost FROM traces")
+    assert (exchanges, cost > 0) == (len(model.seen), True)
+    assert live.rows("SELECT tool, reply FROM events WHERE kind = 'permission'")
+    stored = str(live.rows("FROM events"))
+    assert KEY not in stored
+    assert "Zx81" not in stored
+
+    shutil.copytree(live.root, elsewhere.root, dirs_exist_ok=True)
+    replayed = elsewhere("replay", "--strict", "--save", "--format", "json")
+    [result] = json.loads(replayed.out)["traces"]
+    assert (result["drift"], result["misses"], result["replay_of"]) == ([], [], original["trace_id"])
+    assert (replayed.status, result["rules"]) == (recorded.status, original["rules"])
+    story = f"{STORY} WHERE kind <> 'exchange' AND replay_of {{}} ORDER BY seq"
+    assert elsewhere.rows(story.format("NOTNULL")) == elsewhere.rows(story.format("IS NULL"))
+    [(note, root)] = elsewhere.rows("SELECT output, root FROM events WHERE kind = 'file' AND replay_of NOTNULL")
+    assert (note, root.startswith(str(elsewhere.temporary))) == (f"// In {root}\n", True)
+    assert elsewhere.rows("SELECT sum(cost), count(*) FROM traces") == [(cost, 2)]
+
+
+def test_drift_is_shown_and_a_miss_fails(live):
+    live.write("notes.txt", "one\ntwo\n")
+    original = live.root / "touched.txt"
+    replies = [reads(CODE_STANDARD), reads("notes.txt"), runs(f"touch {original}"), answers()]
+    case = live.case(replies, agent="opencoder")
+    live("record", "--scripted", "--cassette", "--in-place")
+    original.unlink()
+    live.write("notes.txt", "one\nthree\n")
+    [prompt] = live.root.glob(".opencode/agent/**/opencoder.md")
+    prompt.write_text(prompt.read_text() + "\nBe brief.\n")
+
+    done = live("replay", "--strict")
+    assert done.status == 1
+    for expected in (
+        "drifted",
+        "drift in system prompt",
+        "+Be brief.",
+        'of read {"filePath":"notes.txt"}',
+        "+2: three",
+    ):
+        assert expected in done.out
+    assert done.out.count("drift in ") == 2
+    assert not original.exists()
+    assert live.rows("SELECT count(*) FROM traces") == [(1,)]
+
+    case.write_text(case.read_text().replace("Prompt 1", "Another prompt"))
+    done = live("replay")
+    assert done.status == 1
+    for expected in ("no recorded reply", "nearest is recorded request 1", "-user: Prompt 1", "+user: Another prompt"):
+        assert expected in done.out

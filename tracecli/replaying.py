@@ -1,0 +1,149 @@
+"""The commands that put a recording, or the proxy that makes one, in a model's place."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from tracecli import options, tables, terminal
+from tracecli.recording import explain_gaps
+from tracecli.terminal import count
+from tracestore import Store
+from tracestore.errors import InputError
+
+if TYPE_CHECKING:
+    from recorder.traffic.matching import Miss
+    from recorder.traffic.wrapping import Wrapped
+
+Strict = Annotated[bool, Option("--strict", help="Fail a replay that drifts from its recording.")]
+Save = Annotated[bool, Option("--save", help="Keep a replay's new trace in the store.")]
+Realtime = Annotated[bool, Option("--realtime", help="Have replies and retries take as long as they did.")]
+
+
+@options.selecting
+def replay(
+    ids: options.TraceIds = None,
+    *,
+    selectors: options.Selectors,
+    strict: Strict = False,
+    save: Save = False,
+    realtime: Realtime = False,
+    jobs: options.Jobs = 1,
+    timeout: options.Timeout = None,
+    everything: options.Everything = False,
+    debug: options.Debug = False,
+    store: options.StorePath = None,
+    style: options.GateFormat = None,
+    output: options.Output = None,
+) -> None:
+    """Run traces' cases again on the real OpenCode, with their cassettes in place of the model, and score them."""
+    from replay.rerunning import Request, Rerun
+    from tracecli.recording import note_timelines
+    from tracecli.reports.output import Destination
+    from tracecli.reports.replay import ReplayReport
+    from tracestore.selection import Selection
+
+    destination = Destination.of(style, output)
+    request = Request(Selection(ids or (), **selectors), strict, save, realtime, jobs, timeout)
+    with Rerun(Store(store), request, terminal.note, terminal.note if debug else None) as rerun:
+        for error in rerun.errors:
+            terminal.complain(error)
+        with terminal.progress() as progress:
+            run = rerun.run(progress)
+        try:
+            if save and run.recorded:
+                terminal.note(f"Stored {count(len(run.recorded), 'replay')} in {rerun.target.path} as run {run.id}.")
+            note_timelines(run.recorded if debug else [], rerun.target)
+            status = destination.deliver(ReplayReport(rerun.score(run), everything)) if run.recorded else 2
+        finally:
+            explain_gaps(run, len(rerun.errors), resumable=False)
+    raise Exit(2 if rerun.errors or run.errors or run.left_out else status)
+
+
+def proxy(
+    command: Annotated[list[str], Argument(metavar="COMMAND", help="The program and its arguments, after --.")],
+    original: Annotated[
+        str | None, Option("--replay", metavar="TRACE_ID", help="Answer from this trace's cassette, and call no model.")
+    ] = None,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="NAME", help="The trace's agent. Default: the program's name.")
+    ] = None,
+    case: Annotated[Path | None, Option("--case", metavar="FILE", help="Tie the trace to this case.")] = None,
+    strict: Strict = False,
+    save: Save = False,
+    realtime: Realtime = False,
+    everything: options.Everything = False,
+    store: options.StorePath = None,
+    style: Annotated[
+        options.ReportStyle | None,
+        Option("--format", help="How to print the result. Text goes to standard error, after the program's own."),
+    ] = None,
+    output: options.Output = None,
+) -> None:
+    """Run any program behind a proxy that records its model traffic as a trace, or plays a recording back.
+
+    The exit status is the program's, or 1 if a replay has a miss, or drift under --strict.
+    """
+    from recorder.traffic.player import Playback
+    from recorder.traffic.wrapping import Wrapper
+    from replay.rerunning import with_cassette
+    from tracecli.reports.output import Destination
+    from tracecli.reports.replay import drift_lines, miss_lines
+    from tracestore.cases.casebook import Casebook
+    from tracestore.folder import Folder
+    from tracestore.privacy import refuse_tracked
+    from tracestore.project import Project
+
+    def tell(miss: "Miss") -> None:
+        terminal.note_lines(miss_lines(miss, everything))
+
+    if original is None and (strict or save or realtime):
+        raise InputError("--strict, --save and --realtime are for a replay.", "Add --replay TRACE_ID.")
+    if original is not None and (agent or case):
+        raise InputError("A replay has the agent and the case of its recording.", "Leave out --agent and --case.")
+    destination, project, target = Destination.of(style, output), Project.find(), Store(store)
+    wrapper = Wrapper(command, Folder(target.path), project)
+    if original is None:
+        entry = Casebook(project).case(case) if case else None
+        if store is None and not entry:
+            refuse_tracked(target.path)
+        replay_of, done = None, wrapper.record(agent, entry)
+    else:
+        playback = Playback(with_cassette(target, original), realtime)
+        replay_of, done = playback.original.trace_id, wrapper.replay(playback, tell, save=save)
+    if done.findings and done.findings.drift:
+        terminal.note_lines(drift_lines(done.findings.drift, everything, set()))
+    summary = _summary(done, replay_of, target)
+    terminal.note(summary)
+    if destination.style == "json" or output:
+        destination.write(
+            [tables.to_json(_result(done, replay_of), indent=2) if destination.style == "json" else summary]
+        )
+    if not done.requests:
+        raise Exit(done.status or 2)
+    raise Exit(1 if done.findings and done.findings.failure(strict=strict) else done.status)
+
+
+def _summary(done: "Wrapped", replay_of: str | None, store: Store) -> str:
+    if not done.requests:
+        remedy = "Its client must take its base URL from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
+        return f"The program sent no request to the proxy, so nothing was stored or replayed. {remedy}"
+    told = []
+    if found := done.findings:
+        told.append(f"Answered {found.answered:,} of {count(done.requests, 'request')} from {replay_of}")
+        told[-1] += f"; drift in {len(found.drift):,}." if found.drift else "; no drift."
+    if done.trace:
+        stored = f"Stored {done.trace.trace_id} in {store.path}: {count(done.requests, 'request')}"
+        told.append(f"{stored}, {count(done.redactions, 'secret')} redacted.")
+    return " ".join(told)
+
+
+def _result(done: "Wrapped", replay_of: str | None) -> object:
+    return {
+        "trace_id": done.trace and done.trace.trace_id,
+        "exit_status": done.status,
+        "requests": done.requests,
+        "replay_of": replay_of,
+        "drift": done.findings.drift if done.findings else [],
+        "misses": done.findings.misses if done.findings else [],
+    }
