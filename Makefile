@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test lint traces docs benchmark benchmark-import accuracy
+.PHONY: demo gate test lint traces docs benchmark benchmark-import benchmark-proxy accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -37,6 +37,9 @@ benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running
 
 benchmark-import: $(PRODUCT)  ## Import logs of a gigabyte
 	$(BIN)/python benchmarks/importing.py
+
+benchmark-proxy: $(PRODUCT)  ## Send long sessions through the proxy, and straight to a stand-in provider
+	PYTHONPATH=scripts $(BIN)/python benchmarks/proxying.py
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
 	$(BIN)/python benchmarks/accuracy.py

@@ -42,7 +42,7 @@ def import_logs(
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Store the sessions of OpenCode, Claude Code or Codex, OTLP JSON, ATIF, message lists or written traces."""
+    """Store logs: of OpenCode, Claude Code or Codex; OTLP JSON, ATIF, message lists, cassettes or written traces."""
     from recorder.importing import Importer, Request
     from recorder.places import is_in_a_usual_folder
     from tracestore.folder import Folder

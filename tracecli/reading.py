@@ -102,7 +102,7 @@ def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
             trace["trace_id"],
             trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
             *(trace[column] for column in ("agent", "outcome", "prompts", "tool_calls")),
-            trace["case_path"] or trace["title"],
+            f"{'replay: ' * bool(trace['replay_of'])}{trace['case_path'] or trace['title'] or ''}" or None,
         ]
         for trace in traces
     )

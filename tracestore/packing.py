@@ -68,7 +68,8 @@ def _write_file(folder: Folder, groups: Iterator[pa.Table], schema: pa.Schema) -
                 sink,
                 schema,
                 compression="zstd",
-                compression_level=3,
+                # A stream's events are nearly alike, which takes more effort to exploit.
+                compression_level=dict.fromkeys(schema.names, 3) | {"exchange": 9},
                 store_schema=False,
                 write_page_checksum=True,
                 write_statistics=[name for name in schema.names if name not in _FREE_TEXT],
