@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from recorder.secret_patterns import (
     ASSIGNMENT,
+    MARK,
     SHAPES,
     is_placeholder,
     is_secret_assignment,
@@ -21,7 +22,6 @@ from tracestore.errors import InputError
 from tracestore.events import Json, Trace
 from tracestore.project import SETTINGS_FILE
 
-_MARK = "[REDACTED:"
 _MARKS = re.compile(r"(\[REDACTED:[a-z-]+\])")
 
 
@@ -36,7 +36,7 @@ class Redactor:
             *(partial(re.compile(shape, re.ASCII).sub, partial(_mask_shape, kind)) for kind, shape in SHAPES.items()),
             partial(re.compile(ASSIGNMENT).sub, _mask_assignment),
         ]
-        literals = (r"\Q" + value.replace(r"\E", r"\E\\E\Q") + r"\E" for value in [_MARK, *self._values])
+        literals = (r"\Q" + value.replace(r"\E", r"\E\\E\Q") + r"\E" for value in [MARK, *self._values])
         self._suspect = "|".join(f"(?:{part})" for part in [*SHAPES.values(), ASSIGNMENT, *self._custom, *literals])
 
     def redact_traces(self, traces: list[Trace]) -> None:
@@ -47,11 +47,11 @@ class Redactor:
             event.text, event.args, event.output, event.reply, event.extra = clean
             event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
             # Marks are counted, not replacements, so that what a journal had already lost is included.
-            event.redactions = sum(text.count(_MARK) for text in _texts(clean))
+            event.redactions = sum(text.count(MARK) for text in _texts(clean))
         for event in events:
             if event.exchange:
                 event.exchange = self.redact_exchange(event.exchange)
-                event.redactions = str(event.exchange).count(_MARK)
+                event.redactions = str(event.exchange).count(MARK)
         labels = [[trace.title, trace.outcome_reason, trace.root, trace.cwd] for trace in traces]
         for number in self._suspects(labels):
             trace = traces[number]
@@ -105,7 +105,7 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 def _mark(kind: str) -> str:
-    return f"{_MARK}{kind}]"
+    return f"{MARK}{kind}]"
 
 
 def _mask(match: re.Match[str], group: int, kind: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 
+MARK = "[REDACTED:"
+
 _PRIVATE_KEY = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
 # A line break, real or escaped, and the line number or diff mark that a tool puts after it.
 _BREAK = r"(?:\s|\\[rn])+(?:[0-9]+[:|\t→]\s*)?"
@@ -43,6 +45,7 @@ _PLACEHOLDER = re.compile(
 _CALL_OR_INDEX = re.compile(r"[*&!]?[\w.?:>-]*[(\[{<]")
 _DOTTED_NAME = re.compile(r"[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}!]*")
 _MENTIONS_A_SECRET = re.compile(r"(?i)passw|secret|token|key")
+_PAGING = re.compile(r"(?i)(?:page|next|continuation)[_-]?token$")
 _RUN_TOGETHER = re.compile(r"[a-z]{10,}")
 _WORDS = re.compile(r"[A-Za-z_ .:-]+")
 _SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:\w*KEY|\w*TOKEN|SECRET\w*|\w*PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)$")
@@ -55,7 +58,7 @@ def is_placeholder(value: str) -> bool:
 def is_secret_literal(name: str, value: str) -> bool:
     """Whether `value`, known to be data and not code, is a secret when it is called `name`."""
     named = _SECRET_NAME.search(name)
-    if not named or is_placeholder(value):
+    if not named or is_placeholder(value) or _PAGING.search(name):
         return False
     plain_words = bool(_WORDS.fullmatch(value))
     # A label or a field's name, such as "Enter your password", but not "supersecretpassword".
@@ -69,12 +72,14 @@ def is_secret_literal(name: str, value: str) -> bool:
 
 def is_secret_assignment(match: re.Match[str]) -> bool:
     name, bare = match["name"], match["bare"]
+    before = match.string[max(0, match.start() - 80) : match.start()]
+    if _PAGING.search(before + name):
+        return False
     if bare is None:
         return is_secret_literal(name, match["double"] or match["single"] or "")
     as_in_a_shell = match["sign"] == "=" and name.isupper()
     if _CALL_OR_INDEX.match(bare) or (_DOTTED_NAME.fullmatch(bare) and not (as_in_a_shell and re.search(r"\d", bare))):
         return False
-    before = match.string[max(0, match.start() - 80) : match.start()]
     # `DB_PASSWORD=x`, `--password=x`, `;password=x` and a line of an .env file hold data. Elsewhere a bare word
     # is more likely a variable or a type, unless it has digits in it.
     if as_in_a_shell or (match["sign"] == "=" and re.search(r"(?:^|[\n;?&]|--)[\w-]*$", before)):

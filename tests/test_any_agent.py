@@ -121,7 +121,7 @@ def test_a_cassette_that_vcrpy_recorded_is_imported(trace, provider, serializer)
 
 def test_old_and_damaged_cassettes(trace):
     request = {"method": "POST", "uri": "http://localhost/v1/chat/completions", "headers": {}}
-    request["body"] = json.dumps({"messages": [said("Hi")]})
+    request["body"] = {"messages": [said("Hi")]}  # as aiohttp's are kept
     reply = json.dumps({"choices": [{"message": said("Hello", "assistant")}]}).encode()
     old = {"content": gzip.compress(reply), "status_code": 200, "headers": {"Content-Encoding": ["gzip"]}}
     text = yaml.safe_dump({"interactions": [{"request": request, "response": old}, {"request": request}]})
@@ -130,6 +130,14 @@ def test_old_and_damaged_cassettes(trace):
     assert trace.rows("SELECT text FROM messages") == [("Hi",), ("Hello",)]
     done = trace("import", trace.write("bad.yaml", text + "x: !!python/object/apply:os.mkdir [made]\n"))
     assert (done.status, "not a valid cassette" in done.err, os.path.exists("made")) == (2, True, False)
+    bomb = "".join(f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * 9)}]\n" for n in range(12))
+    assert "aliases" in trace("import", trace.write("bomb.yaml", f"{text}k0: &k0 x\n{bomb}")).err
+
+
+def test_a_base_url_that_only_the_program_would_load_is_refused(trace):
+    trace.write(".env", "# ANTHROPIC_BASE_URL=http://old\nexport OPENAI_BASE_URL='http://localhost:1'\n")
+    done = trace("proxy", "--", "true")
+    assert (done.status, "Export OPENAI_BASE_URL first" in done.err) == (2, True)
 
 
 def test_subagents_side_calls_and_earlier_history_are_told_apart(trace):
@@ -152,9 +160,12 @@ def test_subagents_side_calls_and_earlier_history_are_told_apart(trace):
 
 
 def test_the_exit_status_is_the_program_s_unless_a_request_is_missed(trace, provider):
-    assert trace("proxy", sys.executable, "-c", f"{ASKS_ONCE}sys.exit(7)", "Hi").status == 7
+    assert (
+        trace("proxy", sys.executable, "-c", f"{ASKS_ONCE}sys.exit(130)", "Hi", "--password", "hunter2").status == 130
+    )
+    assert "hunter2" not in trace("list").out
     [(trace_id, *ending)] = trace.rows("SELECT trace_id, outcome, outcome_reason FROM traces")
-    assert ending == ["error", "the program exited with status 7"]
+    assert ending == ["interrupted", "stopped by a signal"]
     forgiving = f"import contextlib\nwith contextlib.suppress(OSError): exec({ASKS_ONCE!r})"
     done = trace("proxy", "--replay", trace_id, "--", sys.executable, "-c", forgiving, "Bye\x1b[2J")
     assert (done.status, len(provider.seen)) == (1, 1)

@@ -1,6 +1,8 @@
 """What a replay takes for the same request, for drift, and for a miss."""
 
 import json
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -33,7 +35,15 @@ def with_text(where, text):
         ("system", "In /tmp/trace-a1/project/src.", "In /var/tmp/trace-b2/project/src."),
         ("system", "See /home/ann/AGENTS.md, not /root/x", "See /root/AGENTS.md, not /root/x"),
         ("system", "Today's date: Fri Mar 06 2020", "Today's date: Sat Jul 4 2099"),
-        ("system", f"Log of {TODAY}, 2020-01-01T10:00:00Z", f"Log of {TODAY}, 2021-02-03T04:05:06.789+01:00"),
+        ("system", f"It is {TODAY}T10:00:00Z", f"It is {TODAY} 04:05:06.789+01:00"),
+        ("system", "Current time: 18:34", "Current time: 9:05"),
+        ("lookup", f'{{"at": {int(time.time())}, "n": 1}}', f'{{"n": 1, "at": {int(time.time()) + 60}}}'),
+        ("Agent", "agentId: af3110541321f5198\nduration_ms: 307", "agentId: a0a1b2c3d4e5f6071\nduration_ms: 9"),
+        (
+            "bash",
+            "total 8\ndrwxr-xr-x 12 ann staff 384 Mar  6 10:00 ..\n-rw-r--r--@ 1 ann staff  5 Mar  6 10:00 a",
+            "total 12\ndrwxr-xr-x 3 root root 4096 Jul  4  2025 ..\n-rw-r--r-- 1 root root    5 Jul  4  2025 a",
+        ),
         ("system", "  Platform: linux\nOS: linux, Shell: bash", "  Platform: darwin\nOS: darwin, Shell: zsh"),
         ("system", "The current year is 2026. Search for news 2026", "The current year is 2027. Search for news 2027"),
         ("system", "cch=1a2b3;", "cch=9f8e7;"),
@@ -61,6 +71,8 @@ def test_what_varies_by_itself_is_not_drift(where, old, new):
         ("read", "timeout = 1.5s", "timeout = 2.5s"),
         ("read", "/tmp/trace-a1/project-old", "/var/tmp/trace-b2/project-old"),
         ("glob", "a.js", "b.js"),
+        ("lookup", "departs 2020-03-02T10:00:00Z", "departs 2020-03-02T11:30:00Z"),
+        ("bash", "332 Mar  6 10:00 TODO", "332 Mar  6 10:00 NOTES"),
         ("bash", "3 passed", "2 passed"),
         ("bash", "at a.js:12:30", "at a.js:14:30"),
         ("bash", "total 1234567", "total 7654321"),
@@ -110,6 +122,48 @@ def test_an_id_that_a_tool_gave_is_replaced_in_later_replies():
     with replaying(agent.trace) as again:
         message = again.ask("Hi", *ran("task", f"id: {NEW_ID}\nNew news")).json()["choices"][0]["message"]
     assert json.loads(message["tool_calls"][0]["function"]["arguments"]) == {"task_id": NEW_ID}
+
+
+def test_an_id_in_a_prompt_is_replaced_in_its_reply():
+    with recording(Says(f"Closed {OLD_ID}")) as agent:
+        agent.ask(f"Close {OLD_ID}")
+    with replaying(agent.trace) as again:
+        assert again.text(f"Close {NEW_ID}") == f"Closed {NEW_ID}"
+
+
+def test_other_requests_go_by_their_whole_path_and_the_last_answer_stays():
+    with recording(*map(Says, ["A begun", "A done", "B"])) as agent:
+        for name in "AAB":
+            agent.post(f"/jobs/{name}/completions", json={"model": "m", "input": ""})
+    with replaying(agent.trace) as again:
+        answers = [again.post(f"/jobs/{name}/completions", json={"model": "m", "input": ""}).json() for name in "BAAAZ"]
+    assert [each["choices"][0]["message"]["content"] for each in answers[:4]] == ["B", "A begun", "A done", "A done"]
+    assert len(again.findings.misses) == 1
+
+
+def test_a_reply_waits_for_one_of_its_session_that_came_first():
+    child_done, parent_begun, order = threading.Event(), threading.Event(), []
+
+    def both(agent, between):
+        with ThreadPoolExecutor(1) as pool:
+            parent = pool.submit(
+                lambda: order.append(agent.ask("Go on", session="s", stream=True).text.count("parent") * "parent")
+            )
+            between()
+            order.append(agent.text("Brief", session="s"))
+            child_done.set()
+            parent.result()
+
+    def hold():
+        parent_begun.set()
+        child_done.wait(20)
+        time.sleep(0.3)
+
+    with recording(Brief=[Says("child")], **{"Go on": [Says("parent", after_first=hold)]}) as agent:
+        both(agent, lambda: parent_begun.wait(20))
+    with replaying(agent.trace) as again:
+        both(again, lambda: time.sleep(0.2))
+    assert order == ["child", "parent"] * 2
 
 
 def test_parallel_conversations_get_their_own_replies():

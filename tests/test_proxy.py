@@ -13,6 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from standin import Says, StandIn
 
+from recorder.redaction import Redactor
 from recorder.traffic.cassette import Packer, exchanges_of, unpack
 from recorder.traffic.exchange import Answer, Call
 from recorder.traffic.replies import reply_of
@@ -112,7 +113,7 @@ def test_only_listed_headers_are_kept_and_no_credential():
 
 @pytest.mark.parametrize("protocol", ROUTES)
 @pytest.mark.parametrize("options", [{"stream": True}, {"stream": True, "compressed": True}, {"stream": False}])
-def test_a_secret_is_redacted_across_deltas(protocol, options):
+def test_a_secret_is_redacted_across_deltas(protocol, options, caplog):
     call = ("write", {"content": f'DB_PASSWORD=hunter22\nTOKEN={SECRET}\nlast = "line"'})
     reply = Says(f"Use {SECRET} here.", [call, ("list", {})], SECRET, compressed=options.get("compressed", False))
     with recording(reply) as agent:
@@ -131,6 +132,19 @@ def test_a_secret_is_redacted_across_deltas(protocol, options):
     with replaying(agent.trace) as again:
         again.ask(f"Mine is {SECRET}", *history, protocol=protocol, stream=options["stream"])
     assert (again.findings.drift, again.findings.misses) == ([], [])
+    assert "the agent gets marks" in caplog.text
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_an_event_may_have_several_data_lines(end):
+    events = [
+        f'data: {{"choices":{end}data: [{{"delta": {{"content": "{half}"}}}}]}}' for half in (SECRET[:9], SECRET[9:])
+    ]
+    body = (end * 2).join([": comment", *events, "data: [DONE]", ""])
+    call = Call("own", "POST", "/chat/completions", [], b'{"messages": []}', None)
+    stored = Packer().pack(call, "", Answer(200, [], [(0, body.encode())], "whole"))
+    [exchange] = unpack([Redactor([], {}).redact_exchange(stored)])
+    assert (stored["body"], reply_of(exchange).parts[0].text) == (body, "[REDACTED:token]")
 
 
 def test_it_serves_its_own_run_and_forwards_only_to_its_upstream():

@@ -72,6 +72,7 @@ def test_a_secret_is_removed_and_its_surroundings_stay(template, secret):
         "if token == 'identifier':",
         'token = "left_paren"',
         "token: tokens2",
+        'next_page_token = "CAESBggDEgQ1"',
         "password: z.string().min(8)",
         '"password": "Enter your password"',
         'PASSWORD_FIELD = "password"',

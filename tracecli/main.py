@@ -86,7 +86,7 @@ def main() -> None:
         terminal.complain(str(error))
         sys.exit(2)
     except SystemExit as stop:
-        if stop.code != _INTERRUPTED:
+        if stop.code != _INTERRUPTED or isinstance(stop, replaying.ProgramExit):
             raise
         terminal.complain("Interrupted.")
         sys.exit(2)

@@ -20,6 +20,10 @@ Save = Annotated[bool, Option("--save", help="Keep a replay's new trace in the s
 Realtime = Annotated[bool, Option("--realtime", help="Have replies and retries take as long as they did.")]
 
 
+class ProgramExit(SystemExit):
+    """The status of the program behind the proxy, whatever it would mean as ours."""
+
+
 @options.selecting
 def replay(
     ids: options.TraceIds = None,
@@ -119,9 +123,8 @@ def proxy(
         destination.write(
             [tables.to_json(_result(done, replay_of), indent=2) if destination.style == "json" else summary]
         )
-    if not done.requests:
-        raise Exit(done.status or 2)
-    raise Exit(1 if done.findings and done.findings.failure(strict=strict) else done.status)
+    failed = done.findings and done.findings.failure(strict=strict)
+    raise ProgramExit(1 if failed else done.status if done.requests else done.status or 2)
 
 
 def _summary(done: "Wrapped", replay_of: str | None, store: Store) -> str:
@@ -131,7 +134,8 @@ def _summary(done: "Wrapped", replay_of: str | None, store: Store) -> str:
     told = []
     if found := done.findings:
         told.append(f"Answered {found.answered:,} of {count(done.requests, 'request')} from {replay_of}")
-        told[-1] += f"; drift in {len(found.drift):,}." if found.drift else "; no drift."
+        told[-1] += f"; drift in {count(len(found.drift), 'place')}." if found.drift else "; no drift."
+        told += ["If the program has parts that race each other, try --realtime."] * bool(found.misses)
     if done.trace:
         stored = f"Stored {done.trace.trace_id} in {store.path}: {count(done.requests, 'request')}"
         told.append(f"{stored}, {count(done.redactions, 'secret')} redacted.")

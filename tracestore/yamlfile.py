@@ -146,6 +146,12 @@ def check_depth(text: str, name: str) -> None:
             )
 
 
+def check_aliases(text: str, name: str) -> None:
+    """For a document that another loader is to read."""
+    if node := yaml.compose(text, _Loader):
+        _check(node, name, len(text) + _MOST_REPEATED_TEXT)
+
+
 def _check(root: yaml.Node, name: str, room: int) -> None:
     """Refuse a repeated key, whose first value would vanish, and aliases that expand without bound."""
     pending, seen = [root], 0

@@ -1,5 +1,6 @@
 """Formats that are known but not read, so that their users hear why."""
 
+from recorder.formats import vcr
 from recorder.formats.content import objects
 from recorder.formats.logfile import LogFile
 
@@ -19,4 +20,4 @@ def explain(file: LogFile) -> str | None:
     if is_jaegers or "resourceLogs" in first:
         what = "a Jaeger export" if is_jaegers else "OpenTelemetry's log records"
         return f"this holds {what}, which is not read. Export the spans as OTLP JSON."
-    return None
+    return "this cassette holds no call to a model." if vcr.is_cassette(file) else None

@@ -17,7 +17,7 @@ from recorder.formats.base import Format, Found, Log, Reading
 from recorder.formats.identity import content_id
 from recorder.formats.logfile import LogFile
 from recorder.jsontext import as_object
-from recorder.traffic.cassette import Packer, add_cassette, exchanges_of, unpack
+from recorder.traffic.cassette import Packer, add_cassette, exchanges_of, unpack, warn_of_marks
 from recorder.traffic.exchange import Answer, Call, Exchange, Headers
 from recorder.traffic.streams import compact
 from recorder.traffic.transcript import transcribe
@@ -25,38 +25,34 @@ from tracestore import yamlfile
 from tracestore.errors import InputError
 from tracestore.events import Json, Trace
 
-_INTERACTIONS = re.compile(
-    rb"""^(?:\[?\{.{0,200}?|\s*)["']?interactions["']?\s*:\s*(?:\[\s*(?:\]|\{)|(?:#.*\s*)*- )""", re.MULTILINE
-)
+_INTERACTIONS = re.compile(rb"""(?m)(?:^|[{,])[ \t]*["']?interactions["']?\s*:""")
+_ALIAS = re.compile(r"[\s\[,]\*\w+[ \t\r]*[,\]}\n]")
 _MODEL_URL = re.compile(rb"""ur[il]["']?\s*:\s*["']?http\S*/(?:chat/completions|responses|messages)\b""")
 _OURS = "tracestore"  # a key of a response, which vcrpy carries along
 _REMEDY = "Check that vcrpy itself can load it."
 
 
 def survey(file: LogFile) -> list[Found] | None:
-    """A folder of cassettes also holds those of other services."""
-    if not _INTERACTIONS.search(file.head) or not (b"request" in file.head or len(file.head) < 100):
-        return None
-    return [Found()] if any(file.matches(_MODEL_URL, b"http")) else []
+    return [Found()] if is_cassette(file) and any(file.matches(_MODEL_URL, b"http")) else None
+
+
+def is_cassette(file: LogFile) -> bool:
+    return b"request" in file.head and bool(_INTERACTIONS.search(file.head))
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
     for file in (reading.open(log.path) for log in logs):
-        packer, stored, trace_id = Packer(), [], None
+        packer, stored, trace_id = Packer(), [], ""
         for number, interaction in enumerate(_interactions(file), 1):
             with reading.problems.noting(f"{file.name}: interaction {number}"):
                 call, upstream, answer = _exchange(interaction["request"], interaction["response"])
                 if Exchange.of(call).protocol:
                     stored.append(packer.pack(call, upstream, answer))
-                    trace_id = trace_id or as_object(interaction["response"].get(_OURS)).get("trace_id")
-                elif (
-                    _MODEL_URL.search(f"uri: {upstream}{call.path}".encode())
-                    and not call.body
-                    and call.method == "POST"
-                ):
-                    raise InputError(f"{file.name}: interaction {number} lacks its request's body.", "Record it again.")
+                    trace_id = trace_id or _text(as_object(interaction["response"].get(_OURS)).get("trace_id"))
+                elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):
+                    reading.unknown[f"vcr: {call.method} {call.path.partition('?')[0]}"] += 1
         if stored:
-            trace = Trace(str(trace_id or content_id(stored)), "vcr", title=file.path.name)
+            trace = Trace(trace_id or content_id(stored), "vcr", title=file.path.name)
             transcribe(trace, unpack(stored))
             add_cassette(trace, ((exchange, None) for exchange in stored))
             yield trace
@@ -64,7 +60,8 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
 
 def cassette(trace: Trace) -> Json:
     """In the order in which the requests were made, which is how vcrpy tells those to one URL apart."""
-    answered = (exchange for exchange in exchanges_of(trace) if exchange.status)
+    warn_of_marks(trace.trace_id, exchanges := exchanges_of(trace))
+    answered = (exchange for exchange in exchanges if exchange.status)
     return {"interactions": [_interaction(exchange, trace.trace_id) for exchange in answered], "version": 1}
 
 
@@ -105,6 +102,8 @@ def _interactions(file: LogFile) -> list[Any]:
     else:
         try:
             yamlfile.check_depth(text := data.decode(errors="replace"), file.name)
+            if _ALIAS.search(text):
+                yamlfile.check_aliases(text, file.name)
             document = yamlserializer.deserialize(text)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -122,7 +121,7 @@ def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
     status = response["status_code"] if "status_code" in response else response["status"]["code"]
     data = _bytes(response["content"] if "content" in response else response["body"]["string"])
     answer, elapsed, start = Answer(int(status), headers, ending="whole"), 0, 0
-    for wait, size in re.findall(r"(\d{1,9}):(\d+)", str(ours.get("chunks"))):
+    for wait, size in re.findall(r"(\d{1,9}):(\d+)", _text(ours.get("chunks"))):
         answer.chunks.append((elapsed := elapsed + int(wait), data[start : (start := start + int(size))]))
     if data[start:]:
         answer.chunks.append((elapsed, data[start:]))
@@ -132,7 +131,7 @@ def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
     began = jsontext.as_time(ours.get("started_at")) or _date(dict(headers).get("date"))
     sent = _headers(request.get("headers")), _bytes(request.get("body"))
     return (
-        Call(url.hostname or "", str(request["method"]).upper(), path, *sent, began),
+        Call(url.hostname or "", _text(request["method"]).upper(), path, *sent, began),
         f"{url.scheme}://{url.netloc}",
         answer,
     )
@@ -140,7 +139,7 @@ def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
 
 def _headers(headers: object) -> Headers:
     listed = ((name, values if isinstance(values, list) else [values]) for name, values in as_object(headers).items())
-    return [(str(name).lower(), _bytes(value).decode("latin-1")) for name, values in listed for value in values[:1]]
+    return [(str(name).lower(), _text(value)) for name, values in listed for value in values[:1]]
 
 
 def _bytes(value: object) -> bytes:
@@ -148,9 +147,13 @@ def _bytes(value: object) -> bytes:
         return value.getvalue()
     if isinstance(value, Iterator):
         return b"".join(bytes(piece) for piece in value if isinstance(piece, bytes))
-    if isinstance(value, dict | list | tuple):
-        raise TypeError("a body or a header is not text")
+    if isinstance(value, dict | list | tuple):  # what aiohttp was given as `json`
+        return compact(value).encode(errors="replace")
     return value if isinstance(value, bytes) else b"" if value is None else str(value).encode(errors="replace")
+
+
+def _text(value: object) -> str:
+    return _bytes(value).decode(errors="replace")
 
 
 def _date(header: str | None) -> datetime | None:

@@ -61,7 +61,7 @@ class Asked:
 
 def side_calls(requests: list[Asked]) -> set[int]:
     """The positions of those for a title or a summary, which an agent makes in a session and without its tools."""
-    at_work = {asked.exchange.session for asked in requests if asked.tools} - {None}
+    at_work = {asked.exchange.session for asked in requests if asked.tools and asked.exchange.protocol} - {None}
     return {
         number
         for number, asked in enumerate(requests)

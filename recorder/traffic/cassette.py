@@ -4,6 +4,7 @@ In `request`, a list holds just its new items, and any other long value that is 
 the rest is, by the number of an earlier exchange: for a list as runs of `[position, exchange, start, count]`.
 """
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
@@ -11,10 +12,13 @@ from typing import Any
 from pydantic_core import to_json
 
 from recorder.jsontext import as_text, map_text
+from recorder.secret_patterns import MARK
 from recorder.traffic.editing import Change, edited
 from recorder.traffic.exchange import Answer, Call, Exchange
 from recorder.traffic.replies import reply_of
 from tracestore.events import Event, Json, Trace
+
+log = logging.getLogger(__name__)
 
 _SHORTEST_REPEATED = 200
 _FIELDS = [each.name for each in fields(Exchange)]
@@ -86,6 +90,16 @@ def exchanges_of(trace: Trace) -> list[Exchange]:
     return unpack(event.exchange for event in trace.events if event.exchange)
 
 
+def warn_of_marks(trace_id: str, exchanges: list[Exchange]) -> None:
+    replies = (reply_of(exchange) for exchange in exchanges)
+    if marked := [str(number) for number, reply in enumerate(replies, 1) if MARK in str(reply.parts)]:
+        log.warning(
+            "%s: secrets were redacted in the replies to request %s, so the agent gets marks in their place.",
+            trace_id,
+            ", ".join(marked),
+        )
+
+
 def edit_stored(stored: Json, change: Change) -> Json:
     return vars(edited(_loaded(stored), change))
 
@@ -109,7 +123,7 @@ def _loaded(stored: Json) -> Exchange:
 
 
 def _without(secret: str) -> Change:
-    return lambda value: map_text(value, lambda text: text.replace(secret, "[REDACTED:api-key]"))
+    return lambda value: map_text(value, lambda text: text.replace(secret, f"{MARK}api-key]"))
 
 
 def _joined(name: str, exchange: Exchange, earlier: list[Exchange]) -> Any:

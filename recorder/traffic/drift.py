@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
+from functools import partial
 from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple
 
 from recorder.formats.parts import Part
-from recorder.jsontext import as_list, loads
+from recorder.jsontext import loads
 from recorder.tool_names import neutral_name
 from recorder.traffic.asking import Asked
 from recorder.traffic.streams import compact
@@ -119,10 +121,12 @@ def _results(asked: Asked) -> Iterator[list[tuple[Part, str]]]:
 
 
 def _lines(text: str, is_unordered: bool) -> list[str]:
-    """A list of results as JSON has a line for each."""
-    if is_unordered and text.startswith("["):
-        try:
-            return list(map(compact, as_list(loads(text))))
-        except ValueError:
-            pass
-    return text.rstrip("\n").split("\n") if text else []
+    """JSON on one line gets a line for each value, or for each result of a search, whatever the order of its keys."""
+    text = text.rstrip("\n")
+    if text.startswith(("[", "{")) and "\n" not in text:
+        with suppress(ValueError):
+            value = loads(text)
+            listed = value if is_unordered and isinstance(value, list) else None
+            write = partial(json.dumps, ensure_ascii=False, sort_keys=True)
+            text = "\n".join(map(write, listed)) if listed else write(value, indent=1)
+    return text.split("\n") if text else []

@@ -1,12 +1,14 @@
 """Finds the recorded exchange that a request repeats, and notes how the two differ."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from recorder.formats.parts import Part
 from recorder.jsontext import map_text
+from recorder.secret_patterns import MARK
 from recorder.traffic.asking import Asked, side_calls
 from recorder.traffic.drift import Drift, Pair, diff, pairs
 from recorder.traffic.editing import shared_length
@@ -30,6 +32,7 @@ class Miss:
 class Findings:
     drift: list[Drift] = field(default_factory=list)
     misses: list[Miss] = field(default_factory=list)
+    requests: int = 0
     answered: int = 0
 
     def failure(self, *, strict: bool) -> str | None:
@@ -51,7 +54,7 @@ class _Request:
     @cached_property
     def heading(self) -> str:
         exchange = self.asked.exchange
-        route = exchange.protocol or exchange.route.rpartition("/")[2]
+        route = exchange.protocol or exchange.path.split("/v1/", 1)[-1].lstrip("/")  # a base URL may hold the version
         streamed = ", streamed" if exchange.fields.get("stream") else ""
         return f"{exchange.method} {route}{streamed}{f', after {self.asked.continues}' if self.asked.continues else ''}"
 
@@ -62,6 +65,10 @@ class _Request:
             return [self.heading, *(self._said(part) for part in self.asked.told_apart if part.kind != "system")]
         request = map_text(self.asked.exchange.request, lambda text: self.steady(text, False))
         return [self.heading, json.dumps(request, ensure_ascii=False, indent=1, sort_keys=True)]
+
+    @cached_property
+    def prompts(self) -> list[str]:
+        return [part.text or "" for part in self.asked.told_apart if part.kind == "user"]
 
     def _said(self, part: Part) -> str:
         if part.kind == "call":
@@ -80,20 +87,30 @@ class Matcher:
         asked = list(map(Asked, exchanges))
         aside = side_calls(asked)
         self._recorded = [_Request(each, volatile.recorded, n + 1, n in aside) for n, each in enumerate(asked)]
+        self._by_conversation: dict[tuple[str, ...], list[_Request]] = defaultdict(list)
+        for each in self._recorded:
+            self._by_conversation[tuple(each.conversation)].append(each)
         self._sessions: dict[str, str] = {}  # the recorded one that each live one has turned out to be
         self._compared: dict[Pair, Drift | None] = {}
         self._reported: set[tuple[str, ...]] = set()
 
     def match(self, exchange: Exchange) -> Exchange | Miss:
         live = _Request(Asked(exchange), self._volatile.live)
-        candidates = [each for each in self._open_to(live) if not (each.is_used and exchange.protocol)]
-        fitting = [each for each in candidates if each.conversation == live.conversation]
-        if not fitting and not live.asked.tools:
-            fitting = [each for each in candidates if each.is_side_call and self._stands_in(each, live)]
+        self.findings.requests += 1
+        alike = self._open_to(live, self._by_conversation.get(tuple(live.conversation), []))
+        fitting = [each for each in alike if not each.is_used]
+        if not fitting and not exchange.protocol:  # a status that is polled stays as it was last seen
+            fitting = alike[-1:]
+        elif not fitting and not live.asked.tools:
+            fitting = [each for each in self._open_to(live, self._recorded) if self._stands_in(each, live)]
         if not fitting:
-            self.findings.misses.append(miss := self._miss(live))
+            if (miss := self._miss(live)) not in self.findings.misses:
+                self.findings.misses.append(miss)
             return miss
-        best = min(fitting, key=lambda each: self._distance(each, live)) if len(fitting) > 1 else fitting[0]
+        best = self._closest(fitting, live)
+        for old, new in zip(best.prompts, live.prompts, strict=False):
+            if old != new:
+                self._volatile.learn(old, new, False)
         best.is_used = True
         self.findings.answered += 1
         if exchange.session and best.asked.exchange.session:
@@ -115,17 +132,18 @@ class Matcher:
             self._report(Drift("unused", "recorded requests that were not made", unused))
         return self.findings
 
-    def _open_to(self, live: _Request) -> list[_Request]:
+    def _open_to(self, live: _Request, requests: list[_Request]) -> list[_Request]:
         """Those of its own session, or until that is known, of every session that no other has taken."""
         own = self._sessions.get(live.asked.exchange.session or "")
         if own:
-            return [each for each in self._recorded if each.asked.exchange.session in (own, None)]
+            return [each for each in requests if each.asked.exchange.session in (own, None)]
         taken = set(self._sessions.values()) if live.asked.exchange.session else set()
-        return [each for each in self._recorded if each.asked.exchange.session not in taken]
+        return [each for each in requests if each.asked.exchange.session not in taken]
 
-    def _stands_in(self, side_call: _Request, live: _Request) -> bool:
+    def _stands_in(self, recorded: _Request, live: _Request) -> bool:
         """The agent program writes a side call's prompt, so in a known session any wording will do."""
-        return side_call.heading == live.heading and live.asked.exchange.session in self._sessions
+        is_waiting = recorded.is_side_call and not recorded.is_used
+        return is_waiting and recorded.heading == live.heading and live.asked.exchange.session in self._sessions
 
     def _differences(self, recorded: _Request, live: _Request) -> Iterator[tuple[Pair, Drift | None]]:
         if recorded.asked.exchange.protocol:
@@ -134,11 +152,14 @@ class Matcher:
                     self._compared[pair] = pair.drift(self._volatile)
                 yield pair, self._compared[pair]
 
-    def _distance(self, recorded: _Request, live: _Request) -> tuple[bool, bool, int, int]:
+    def _closest(self, fitting: list[_Request], live: _Request) -> _Request:
         """Prompts that are the very same, ids and dates included, count first; then the least drift."""
-        prompts = [[part.text for part in each.asked.told_apart if part.kind == "user"] for each in (recorded, live)]
-        drift = sum(len(drift.diff) for _, drift in self._differences(recorded, live) if drift)
-        return recorded.is_used, prompts[0] != prompts[1], drift, recorded.number
+        fitting, distances = [each for each in fitting if each.prompts == live.prompts] or fitting, []
+        for each in fitting:
+            distances.append(sum(len(drift.diff) for _, drift in self._differences(each, live) if drift))
+            if not distances[-1]:
+                break
+        return fitting[distances.index(min(distances))]
 
     def _report(self, drift: Drift) -> None:
         """Once, though every later request repeats it, and though several agents share the text."""
@@ -154,7 +175,9 @@ class Matcher:
             return shared, not each.is_used, shared_length(*rest), -abs(len(rest[0]) - len(rest[1]))
 
         request = f"{live.heading}, {_gist(live)}"
-        alike = [each for each in self._open_to(live) if bool(each.asked.parts) == bool(live.asked.parts)]
+        alike = [
+            each for each in self._open_to(live, self._recorded) if bool(each.asked.parts) == bool(live.asked.parts)
+        ]
         if not (nearest := max(alike or self._recorded, key=closeness, default=None)):
             return Miss(request, "the recording is empty", None, [])
         if nearest.conversation == live.conversation:
@@ -162,7 +185,10 @@ class Matcher:
         has_ended = nearest.is_used and live.conversation[: len(nearest.conversation)] == nearest.conversation
         reason = "the recorded conversation ends before it" if has_ended else "its conversation was not recorded"
         old, new = ("\n".join(each.conversation).split("\n") for each in (nearest, live))
-        return Miss(request, reason, nearest.number, diff(old, new))
+        changes = diff(old, new)
+        if any(f"{MARK}environment]" in line for line in changes if line[0] in "+-"):
+            reason += "; a variable that holds a secret may be set in only one of the two runs"
+        return Miss(request, reason, nearest.number, changes)
 
 
 def _gist(request: _Request) -> str:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from recorder.jsontext import as_object, map_text
 from recorder.redaction import Redactor
-from recorder.traffic.cassette import exchanges_of
+from recorder.traffic.cassette import exchanges_of, warn_of_marks
 from recorder.traffic.editing import changed, with_edited_response
 from recorder.traffic.exchange import Answer, Call, Exchange
 from recorder.traffic.matching import Findings, Matcher, Miss
+from recorder.traffic.ordering import Order
 from recorder.traffic.server import Sink
 from recorder.traffic.volatile import Places, Volatile
 from tracestore.events import Trace
@@ -39,7 +40,11 @@ class Player:
         days = {moment.date() for moment in (datetime.now(UTC), *(each.span[0] for each in exchanges)) if moment}
         self._volatile = Volatile(as_object(extra.get("places")), places, days)
         self._matcher = Matcher(exchanges, self._volatile)
+        self._order = Order(exchanges)
         self._redactor, self._halts = redactor, halts
+        self._was_interrupted = original.outcome == "interrupted"
+        if any(event.redactions for event in original.events):
+            warn_of_marks(original.trace_id, exchanges)
         self.findings = self._matcher.findings
 
     def finish(self) -> Findings:
@@ -49,19 +54,23 @@ class Player:
         if self._halts and self.findings.misses:
             await sink.refuse(400, "The replay has stopped at a request that was not recorded.")
             return
-        live = Exchange.of(call)
+        live, known_misses = Exchange.of(call), len(self.findings.misses)
         # The recording has marks where the secrets were, and a diff must not show them either.
         found = self._matcher.match(replace(live, request=changed(live.request, self._redactor.redact)))
         if isinstance(found, Miss):
-            self.on_miss(found)
+            if len(self.findings.misses) > known_misses:
+                self.on_miss(found)
             await sink.refuse(400, f"The replay has no reply to this request: {found.reason}.")  # 400 is not retried
             return
+        answer, translated = Answer(), found
         if self._volatile.has_aliases:
-            found = with_edited_response(found, lambda value: map_text(value, self._volatile.translate))
-        answer = Answer()
+            translated = with_edited_response(found, lambda value: map_text(value, self._volatile.translate))
         try:
-            await self._play(found, answer, sink)
+            if not self._realtime:
+                await self._order.wait_for_turn(found)
+            await self._play(translated, answer, sink)
         finally:
+            self._order.note_played(found)
             self.on_played(call, answer)
 
     async def _play(self, exchange: Exchange, answer: Answer, sink: Sink) -> None:
@@ -77,7 +86,7 @@ class Player:
             answer.chunks.append((round((loop.time() - began) * 1000), chunk))
             await sink.write(chunk)
         answer.ending = exchange.ending
-        if exchange.ending == "abandoned":
+        if exchange.ending == "abandoned" and not self._was_interrupted:
             await asyncio.Event().wait()  # until the agent gives up again
-        elif exchange.ending != "cut":
+        elif exchange.ending in ("whole", "unreachable"):
             await sink.end()

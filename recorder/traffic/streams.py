@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from recorder.jsontext import object_in
 from tracestore.events import Json
 
-_LINE = re.compile(r"(data: ?|)([^\r\n]*)(\r\n|[\r\n]|$)")
+_END = r"(?:\r\n|[\r\n]|\Z)"
+_LINE = re.compile(rf"(data: ?|)([^\r\n]*)({_END})")
+_DATA_LINES = re.compile(rf"((?:^data:[^\r\n]*{_END}){{2,}})", re.MULTILINE)
 _STREAMED = {
     *("content", "text", "delta", "refusal", "transcript", "arguments", "partial_json"),
     *("thinking", "reasoning", "reasoning_content", "reasoning_text", "summary"),
@@ -19,7 +21,7 @@ _POSITIONS = ("index", "output_index", "content_index", "summary_index")
 
 @dataclass(slots=True)
 class Line:
-    """`value` is the JSON object that `text` holds, else the text itself."""
+    """`value` is the JSON object that `text` holds, else the text itself. An event's several data lines are one."""
 
     start: str
     text: str
@@ -50,8 +52,16 @@ def lines(body: str) -> list[Line]:
     """One in all, unless it is a stream."""
     if whole := object_in(body):
         return [Line("", body, "", whole)]
-    found = [Line(start, text, end, object_in(text) or text) for start, text, end in _LINE.findall(body)]
+    found = [line for number, piece in enumerate(_DATA_LINES.split(body)) for line in _lines_of(piece, number % 2 == 1)]
     return found if any(isinstance(line.value, dict) for line in found) else [Line("", body, "", body)]
+
+
+def _lines_of(piece: str, is_one_event: bool) -> list[Line]:
+    split = _LINE.findall(piece)[:-1]  # the last match is empty
+    if is_one_event and (joined := object_in("\n".join(text for _, text, _ in split))):
+        start, end = split[0][0], split[-1][2]
+        return [Line(start, piece.removeprefix(start).removesuffix(end), end, joined)]
+    return [Line(start, text, end, object_in(text) or text) for start, text, end in split]
 
 
 def strands(values: list[Json | str]) -> list[Strand]:

@@ -1,6 +1,7 @@
 """Passes an agent's requests on to their providers, and keeps what goes by."""
 
 import ipaddress
+import logging
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,6 +16,8 @@ from recorder.traffic.exchange import Answer, Call
 from recorder.traffic.server import Proxy, Sink, error_body
 from tracestore.errors import InputError
 from tracestore.events import Json
+
+log = logging.getLogger(__name__)
 
 # Those that concern one connection, or that no longer hold once the body is passed on in other pieces.
 _NOT_PASSED = {
@@ -107,6 +110,10 @@ class Tap:
             ]
             answer.status, answer.headers = response.status_code, [pair for pair in headers if pair[0] not in dropped]
             await sink.begin(answer.status, answer.headers)
+            if response.has_redirect_location:
+                log.warning(
+                    "%s redirects the agent, past the proxy. Name the new place as its base URL.", upstream.host
+                )
             try:
                 async for chunk in response.aiter_bytes() if is_decoded else response.aiter_raw():
                     await write(chunk)

@@ -1,5 +1,7 @@
 """A trace from model traffic alone. Each request repeats its conversation, and so shows what the tools returned."""
 
+from collections import defaultdict
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 
@@ -15,12 +17,39 @@ from recorder.traffic.replies import Reply, reply_of
 from tracestore.events import Trace
 
 
-@dataclass
+@dataclass(eq=False)
 class _Step:
     asked: Asked
     reply: Reply
-    keys: list[int]  # of the conversation that it sent
     is_side_call: bool
+
+    def __post_init__(self) -> None:
+        sent = [part for part in self.asked.parts if part.kind != "system"]
+        self._keys = tuple(map(part_key, sent))
+        self._echoes = [number for number, part in enumerate(sent) if part.kind in FROM_MODEL]
+
+    def leads(self) -> list[Hashable]:
+        """By which the next call of its conversation finds it."""
+        said = [part_key(part) for part in self.reply.parts if part.kind in FROM_MODEL][-1:]
+        leads: list[Hashable] = [("after", self.reply.id), ("again" if self.reply.error else "sent", hash(self._keys))]
+        return [*leads, *(lead for key in said for lead in (("said", key), ("both", hash(self._keys), key)))]
+
+    def clues(self) -> list[Hashable]:
+        """The surest first. A program may reword a reply before it sends it back, or drop the start of its history."""
+        if self.asked.continues:
+            return [("again", hash(self._keys)), ("after", self.asked.continues)]
+        if not self._echoes:
+            return [("again", hash(self._keys))]
+        echoes = set(self._echoes)
+        start = next(number for number in reversed(self._echoes) if number - 1 not in echoes)
+        before, echo = hash(self._keys[:start]), self._keys[self._echoes[-1]]
+        return [
+            ("again", hash(self._keys)),
+            ("both", before, echo),
+            ("sent", before),
+            ("said", echo),
+            ("again", before),
+        ]
 
 
 @dataclass
@@ -29,28 +58,6 @@ class _Thread:
 
     steps: list[_Step] = field(default_factory=list)
     started_by: Part | None = None
-
-    def claim(self, step: _Step) -> int:
-        """How sure it is that `step` comes next here; 0 if it does not."""
-        last = next((each for each in reversed(self.steps) if not each.is_side_call), None)
-        if not last or last.asked.exchange.session != step.asked.exchange.session:
-            return 0
-        if step.is_side_call:
-            return int(not self.started_by) + 1
-        if step.asked.continues:
-            return 3 * (step.asked.continues == last.reply.id)
-        if last.reply.error and step.keys == last.keys:
-            return 3
-        said = [part_key(part) for part in last.reply.parts if part.kind in FROM_MODEL]
-        echoed = [part_key(part) for part in step.asked.parts if part.kind in FROM_MODEL]
-        # A program may drop the start of its history, or reword a reply before it sends it back.
-        is_longer = len(step.keys) > len(last.keys) > 0 and step.keys[: len(last.keys)] == last.keys
-        return 2 * is_longer + (bool(said) and said[-1:] == echoed[-1:])
-
-    def call_that_briefs(self, step: _Step) -> list[Part]:
-        prompts = {(part.text or "").strip() for part in step.asked.told_apart if part.kind == "user"}
-        calls = (part for each in self.steps[-2:] for part in each.reply.parts if part.kind == "call")
-        return [call for call in calls if prompts & {str(value).strip() for value in (call.args or {}).values()}]
 
 
 def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
@@ -70,19 +77,36 @@ def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
 
 def _threads(requests: list[Asked]) -> list[_Thread]:
     aside = side_calls(requests)
-    steps = [
-        _Step(asked, reply_of(asked.exchange), [part_key(p) for p in asked.parts if p.kind != "system"], n in aside)
-        for n, asked in enumerate(requests)
-    ]
+    steps = [_Step(asked, reply_of(asked.exchange), number in aside) for number, asked in enumerate(requests)]
     threads: list[_Thread] = []
-    for step in sorted(steps, key=lambda step: step.is_side_call):
-        thread = max(reversed(threads), key=lambda thread: thread.claim(step), default=None)
-        if not thread or not thread.claim(step):
-            taken = {id(thread.started_by) for thread in threads}
-            calls = (call for thread in reversed(threads) for call in thread.call_that_briefs(step))
-            threads.append(thread := _Thread(started_by=next((c for c in calls if id(c) not in taken), None)))
+    leads: dict[Hashable, list[tuple[_Thread, _Step]]] = defaultdict(list)
+    briefs: dict[str, list[tuple[_Thread, _Step, Part]]] = defaultdict(list)
+    first_in: dict[str | None, _Thread] = {}
+    for step in (step for step in steps if not step.is_side_call):
+        session = step.asked.exchange.session
+        found = (pair for clue in step.clues() for pair in reversed(leads[session, clue]))
+        if not (thread := next((thread for thread, last in found if thread.steps[-1] is last), None)):
+            threads.append(thread := _Thread(started_by=_take_brief(step, briefs)))
+            first_in.setdefault(session, thread)
         thread.steps.append(step)
+        for lead in step.leads():
+            leads[session, lead].append((thread, step))
+        for call in (part for part in step.reply.parts if part.kind == "call"):
+            for value in filter(lambda value: isinstance(value, str), (call.args or {}).values()):
+                briefs[value.strip()].append((thread, step, call))
+    for step in (step for step in steps if step.is_side_call):
+        first_in[step.asked.exchange.session].steps.append(step)
     return threads
+
+
+def _take_brief(step: _Step, briefs: dict[str, list[tuple[_Thread, _Step, Part]]]) -> Part | None:
+    """The call that `step` has its prompt from. Its parent may have gone one step further, if it does not wait."""
+    for prompt in (part.text or "" for part in step.asked.told_apart if part.kind == "user"):
+        while waiting := briefs.get(prompt.strip()):
+            thread, caller, call = waiting.pop(0)
+            if caller in thread.steps[-2:]:
+                return call
+    return None
 
 
 def _add_thread(into: Conversation, thread: _Thread) -> None:

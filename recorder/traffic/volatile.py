@@ -1,6 +1,7 @@
 """What differs between two runs by itself: their folders, the date, ids, and the like."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
@@ -14,10 +15,13 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?"
 _DATE = re.compile(
     rf"\b(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?"
     rf"(?P<day>\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[/.]\d\d?[/.]\d{{4}}|\d\d? {_MONTH},? \d{{4}}"
-    rf"|{_MONTH} +\d\d?(?:,? +\d{{4}}| +{_CLOCK}(?: [AP]M)?(?: [A-Z]{{3,5}}| [+-]\d{{2,4}})?(?: \d{{4}})?))"
-    rf"(?P<time>(?:T|,? +|,? at ){_CLOCK}(?: ?[AP]M)?)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GMT)?(?!\d)"
+    rf"|{_MONTH} +\d\d?(?:,? +\d{{4}}| +{_CLOCK}(?:(?: [AP]M)?(?: [A-Z]{{3,5}}| [+-]\d{{2,4}})? \d{{4}}(?![\w.-]))?))"
+    rf"(?:(?:T|,? +|,? at ){_CLOCK}(?: ?[AP]M)?)?(?:Z| ?[+-]\d\d:?\d\d| UTC| GMT)?(?!\d)"
 )
 _SAYS_TODAY = re.compile(r"(?i)(?:today|\bnow\b|current.?(?:date|time)|^\W*date:).{0,20}$")
+_STATED_TIME = re.compile(rf"(?i)((?:current time|time now)(?: is)?\W{{1,3}}|duration_ms\W{{1,3}})(?:{_CLOCK}|[\d.]+)")
+_UNIX_TIME = re.compile(r"(?<![\w.])(\d{10})(?:\d{3}|\.\d+)?\b")
+_LISTED_FILE = re.compile(r"(?m)^(?:(d[rwxsStT-]{9})\S?(?: +\S+){4}|([-l][rwxsStT-]{9})\S?(?: +\S+){3} +(\d+))")
 # A reply may quote one of these, and must then quote this run's.
 _IDS = (
     r"""(?<![^\s"'`=(])[/<][^\s"'`]*/tool-output/tool_\w+"""
@@ -25,7 +29,8 @@ _IDS = (
     r"|\b[a-z]{2,10}[_-](?=[A-Za-z]*+\d)[A-Za-z0-9]{20,}+\b"
     r"|(?:127\.0\.0\.1|localhost):\d{5}(?:/[0-9a-f]{16,})?"
     r"|(?<=/)tmp(?:\.[A-Za-z0-9]{10}|[a-z0-9_]{8})\b"
-    r"|(?<=cch=)[0-9a-f]+"
+    # Claude Code's: of a request, a subagent, and a background command or its saved output
+    r"|(?<=cch=)[0-9a-f]+|\ba[0-9a-f]{16}\b|(?:(?<=ID: )|(?<=tasks/)|(?<=results/)|(?<=<task-id>))b[0-9a-z]{8}\b"
 )
 # A commit's short hash can be all digits.
 _HASHES = r"\b(?=\d*+[a-f])(?=[a-f]*+\d)(?:[0-9a-f]{40}|[0-9a-f]{7,20})\b|^[0-9a-f]{7}(?= \S)|(?<= )[0-9a-f]{7}(?=\])"
@@ -33,7 +38,7 @@ _ID = {False: re.compile(_IDS), True: re.compile(f"{_IDS}|{_HASHES}", re.MULTILI
 _MACHINE = re.compile(r"(?m)(?<=\bPlatform: )\w+$|(?<=\bOS: )\w+(?=, Shell)|(?<=\bShell: )[\w/]+$|(?<=OS Version: ).+")
 _TIMES = re.compile(
     rf"(?<![\w:.]){_CLOCK}(?![\w:])|\b\d++(?:\.\d++)? ?ms\b|\b\d++(?:m\d++)?\.\d++ ?(?:s|secs?|seconds)\b"
-    r"|(?<=\bin )\d+s\b|(?<=duration_ms):? [\d.]+"
+    r"|(?<=\bin )\d+s\b"
 )
 _YEAR = re.compile(rf"\b(?:{_MONTH} )?20\d\d\b")
 _END_OF_PATH = r"(?![\w-]|\.\w)"
@@ -80,17 +85,23 @@ class Volatile:
         text = _replaced(text, own, other)
         text = _MACHINE.sub("<machine>", _ID[loosely].sub("<id>", text))
         text = _DATE.sub(lambda found: "<date>" if loosely or self._is_now(found) else found[0], text)
+        text = _UNIX_TIME.sub(lambda found: "<date>" if self._is_recent(int(found[1])) else found[0], text)
+        text = _STATED_TIME.sub(r"\1<time>", text)
         if "current year is" in text or "current month is" in text:
             text = _YEAR.sub("<date>", text)
+        if loosely and _LISTED_FILE.search(text):  # `ls -l`, less owners and what depends on the file system
+            text = re.sub(r"(?m)^total \d+$", "total", _LISTED_FILE.sub(r"\1\2 \3", text))
         return _TIMES.sub("<time>", text) if loosely else text
+
+    def _is_recent(self, second: int) -> bool:
+        return tuple(sorted(time.gmtime(second)[:3])) in self._days
 
     def _is_now(self, found: re.Match[str]) -> bool:
         """A deadline in a prompt or a file is content, and a change to it is drift."""
         numbers = [*map(int, re.findall(r"\d+", found["day"]))]
         numbers += [number for number, month in enumerate(_MONTHS, 1) if month in found["day"]]
         before = found.string[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
-        has_seconds = found[0].count(":") > 1
-        return has_seconds or tuple(sorted(numbers)) in self._days or bool(_SAYS_TODAY.search(before))
+        return tuple(sorted(numbers)) in self._days or bool(_SAYS_TODAY.search(before))
 
 
 def _labels(places: Places) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """`trace proxy`: runs any program behind the proxy, and makes a trace of its model traffic."""
 
 import os
+import re
 import secrets
 import signal
 import subprocess
@@ -8,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 from types import FrameType
 from typing import NamedTuple
@@ -16,6 +18,7 @@ from recorder.ingest import ingest
 from recorder.journal import Journal
 from recorder.recovery import recover
 from recorder.redaction import Redactor
+from recorder.secret_patterns import MARK, is_secret_literal
 from recorder.stopping import handling_signals
 from recorder.traffic.addresses import ANTHROPIC, OPENAI, bypassing_proxies
 from recorder.traffic.cassette import Packer
@@ -25,7 +28,7 @@ from recorder.traffic.recording import TrafficRecording
 from recorder.traffic.server import Proxy
 from recorder.traffic.tap import Tap
 from tracestore.cases.casebook import CaseEntry
-from tracestore.errors import AgentError
+from tracestore.errors import AgentError, InputError
 from tracestore.events import Json, Outcome, Trace
 from tracestore.folder import Folder
 from tracestore.git import git
@@ -71,6 +74,7 @@ class Wrapper:
     def record(self, agent: str | None, case: CaseEntry | None) -> Wrapped:
         facts: Json = {"trace_agent": agent or Path(self._command[0]).name}
         facts |= {"case_path": case.name, "prompts_hash": case.case.prompts_hash} if case else {}
+        upstreams = {name: _upstream(provider, self._project) for name, provider in _PROVIDERS.items()}
         self._folder.create()
         with open_snapshot(self._folder):  # a damaged store must show before any money is spent
             pass
@@ -80,7 +84,7 @@ class Wrapper:
             recording = self._begin(facts, journal.append)
             tap = stack.enter_context(Tap(lambda exchange: recording.add_exchange(exchange, {"places": self._places})))
             try:
-                urls = {name: tap.route(name, _upstream(provider)) for name, provider in _PROVIDERS.items()}
+                urls = {name: tap.route(name, upstream) for name, upstream in upstreams.items()}
                 status = self._run(_pointing_at(urls), stack)
             except BaseException:
                 journal.remove()
@@ -111,13 +115,13 @@ class Wrapper:
             recording.end(*(("error", failure) if (failure := findings.failure(strict=False)) else _ending(status)))
             if trace := recording.trace(with_cassette=False):
                 trace.mark_as_replay(original.trace_id)
-            return Wrapped(status, findings.answered + len(findings.misses), trace, self._store(trace), findings)
+            return Wrapped(status, findings.requests, trace, self._store(trace), findings)
 
     def _begin(self, facts: Json, journal: Callable[[Json], None] | None = None) -> TrafficRecording:
         recording = TrafficRecording(journal)
         shared = {
             "trace_id": f"proxy_{secrets.token_hex(10)}",
-            "title": " ".join(self._command).encode(errors="replace").decode(),
+            "title": _title(self._command),
             "root": self._places["project"],
             "cwd": self._places["cwd"],
             "run_id": f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}",
@@ -150,8 +154,25 @@ class Wrapper:
         return status if status >= 0 else _SIGNALLED - status
 
 
-def _upstream(provider: _Provider) -> str:
-    return next(filter(None, map(os.environ.get, provider.variables)), provider.default)
+def _upstream(provider: _Provider, project: Project) -> str:
+    """A program's `.env` cannot override the variables that point at the proxy, but its key would still be loaded."""
+    if url := next(filter(None, map(os.environ.get, provider.variables)), None):
+        return url
+    assignment = re.compile(rf"(?m)^[ \t]*(?:export +)?({'|'.join(provider.variables)}) *= *['\"]?\w")
+    for file in (folder / name for folder in (Path.cwd(), project.root) for name in (".env", ".env.local")):
+        if file.is_file() and (found := assignment.search(file.read_text("utf-8-sig", errors="replace"))):
+            cause = f"{file} sets {found[1]}, and this shell does not, so its key could be sent to {provider.default}."
+            raise InputError(cause, f"Export {found[1]} first.")
+    return provider.default
+
+
+def _title(command: Sequence[str]) -> str:
+    """Redaction knows `--password=VALUE`, and not `--password VALUE`."""
+    words = (
+        f"{MARK}secret]" if flag[:1] == "-" and is_secret_literal(flag, word) else word
+        for flag, word in pairwise(["", *command])
+    )
+    return " ".join(words).encode(errors="replace").decode()
 
 
 def _pointing_at(urls: dict[str, str]) -> dict[str, str]:
