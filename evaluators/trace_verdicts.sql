@@ -77,7 +77,7 @@ WITH facts AS (
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
-    prompt_variant,
+    prompt_variant, replay_of,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
     coalesce(retried, false) AND NOT has_error AND trace_id IN (
         SELECT s.trace_id FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)

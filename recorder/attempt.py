@@ -12,12 +12,13 @@ from recorder.approval import Approver
 from recorder.ingest import ingest
 from recorder.job import Job
 from recorder.journal import Journal
+from recorder.jsontext import as_object
 from recorder.opencode import cassettes, faults, launch
 from recorder.opencode.agents import Agent, resolve_agent
 from recorder.opencode.client import Client, Prompt, ServerLostError
 from recorder.opencode.driver import Driver, Ending
 from recorder.opencode.recording import Recording, summary
-from recorder.opencode.wiring import Scripted, Wiring
+from recorder.opencode.wiring import Fault, Scripted, Wiring
 from recorder.redaction import Redactor
 from recorder.scratch import Scratch
 from recorder.scripted_model import ScriptedModel
@@ -114,7 +115,7 @@ class Recorder:
             ending, problem = self._play(driver, job, cast, attached, wirings, progress)
             with suppress(AgentError):
                 driver.finish_turn()
-            findings = next(filter(None, [wiring.finish() for wiring in wirings]), None)
+            findings = next(filter(None, [wiring.finish(ending.outcome) for wiring in wirings]), None)
             changes, listing = workspace.survey(job.checked_files)
             changes = [change for change in changes if change.path not in launch.OWN_FILES]
             recording.end(ending.outcome, ending.reason, changes, listing)
@@ -130,8 +131,6 @@ class Recorder:
                 trace.retried = retry
                 if job.cassette:
                     cassettes.warn_of_gaps(trace)
-                if job.playback:
-                    trace.mark_as_replay(job.playback.original.trace_id)
                 with self._lock:
                     redactions = ingest(
                         setting.folder, [trace], self.redactor, setting.project.settings.tools
@@ -167,11 +166,15 @@ class Recorder:
         agents = client.agents()
         agent = resolve_agent(job.agent, agents, self._project)
         subagent = resolve_agent(job.subagent, agents, self._project) if job.subagent else None
-        offered = client.models()
+        served = client.providers()
+        with self._lock:
+            self.redactor.learn(
+                key for each in served for key in (each.get("key"), as_object(each.get("options")).get("apiKey"))
+            )
         if model := job.model or agent.model or client.default_model():
-            faults.check_model(model, offered)
+            faults.check_model(model, [f"{each['id']}/{name}" for each in served for name in each["models"]])
         for wiring in wirings:
-            wiring.check(client, model)
+            wiring.check(served, model)
         if not job.model:
             self._announce(f"{agent.name} runs on {model or 'the model that OpenCode picks'}.")
         client.load_tools()
@@ -201,6 +204,7 @@ class Recorder:
             "asked_agent": cast.agent.name,
             "asked_subagent": cast.subagent.name if cast.subagent else None,
             "prompt_variant": job.variant.file.stem if job.variant else None,
+            "replay_of": job.playback.original.trace_id if job.playback else None,
         }
 
     def _play(
@@ -213,6 +217,10 @@ class Recorder:
         progress: Progress,
     ) -> tuple[Ending, TraceError | None]:
         turns = job.case.turns
+
+        def first_fault() -> Fault | None:
+            return next(filter(None, (wiring.fault(job.name) for wiring in wirings)), None)
+
         try:
             for number, turn in enumerate(turns, 1):
                 self._stop.check()
@@ -224,9 +232,9 @@ class Recorder:
                 prompt = Prompt(turn.text, cast.agent.name, job.model)
                 if number == 1:
                     prompt = prompt._replace(text=turn.text + job.handover, attachments=attached)
-                ending = driver.play(prompt, job.timeout / 1000, under(f"{heading}, ", progress))
-                if fault := next(filter(None, (wiring.fault(job.name) for wiring in wirings)), None):
-                    return Ending("error", fault.reason), fault.problem
+                ending = driver.play(prompt, job.timeout / 1000, under(f"{heading}, ", progress), first_fault)
+                if fault := first_fault():
+                    return Ending(fault.outcome, fault.reason), fault.problem
                 if ending.outcome != "completed":
                     # A refusal that is played back says nothing about the other jobs.
                     refusal = None if job.playback else faults.refusal(ending.error, cast.model)

@@ -1,7 +1,7 @@
 """Removes secrets from everything that is about to be stored."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from recorder.secret_patterns import (
     ASSIGNMENT,
     MARK,
+    MARKS,
     SHAPES,
+    SHORTEST_KEY,
     is_placeholder,
     is_secret_assignment,
     is_secret_literal,
@@ -22,20 +24,26 @@ from tracestore.errors import InputError
 from tracestore.events import Json, Trace
 from tracestore.project import SETTINGS_FILE
 
-_MARKS = re.compile(r"(\[REDACTED:[a-z-]+\])")
-
 
 class Redactor:
     """One RE2 scan finds the few values that may hold a secret, and only those are searched in Python."""
 
     def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
         self._custom = [_checked(pattern) for pattern in patterns]
-        values = {value for name, value in environment.items() if is_secret_variable(name, value)}
-        self._values = sorted((value for value in values if value.isprintable()), key=len, reverse=True)
+        self._values: dict[str, str] = {}  # with their kinds, the longest first
         self._replacers: list[Callable[[str], str]] = [
             *(partial(re.compile(shape, re.ASCII).sub, partial(_mask_shape, kind)) for kind, shape in SHAPES.items()),
             partial(re.compile(ASSIGNMENT).sub, _mask_assignment),
         ]
+        self._know({value: "environment" for name, value in environment.items() if is_secret_variable(name, value)})
+
+    def learn(self, keys: Iterable[object]) -> None:
+        """A provider's key from a login or a configuration is in no variable, and may fit no pattern."""
+        self._know({key: "api-key" for key in keys if isinstance(key, str) and len(key) >= SHORTEST_KEY})
+
+    def _know(self, secrets: dict[str, str]) -> None:
+        known = {value: kind for value, kind in (secrets | self._values).items() if value.isprintable()}
+        self._values = dict(sorted(known.items(), key=lambda item: len(item[0]), reverse=True))
         literals = (r"\Q" + value.replace(r"\E", r"\E\\E\Q") + r"\E" for value in [MARK, *self._values])
         self._suspect = "|".join(f"(?:{part})" for part in [*SHAPES.values(), ASSIGNMENT, *self._custom, *literals])
 
@@ -79,12 +87,12 @@ class Redactor:
             return value
         if is_secret_literal(name, value):
             return _mark("secret")
-        for secret in self._values:
-            value = value.replace(secret, _mark("environment"))
+        for secret, kind in self._values.items():
+            value = value.replace(secret, _mark(kind))
         for replace in self._replacers:
             value = replace(value)
         for pattern in self._custom:
-            pieces = _MARKS.split(value)  # a broad pattern must not eat the marks
+            pieces = MARKS.split(value)  # a broad pattern must not eat the marks
             pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, _mark("custom")).to_pylist()
             value = "".join(pieces)
         return value

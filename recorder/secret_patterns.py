@@ -3,6 +3,8 @@
 import re
 
 MARK = "[REDACTED:"
+MARKS = re.compile(r"(\[REDACTED:[a-z-]+\])")
+SHORTEST_KEY = 16  # `ollama` and `test-key` are also ordinary words
 
 _PRIVATE_KEY = r"-----{} [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----"
 # A line break, real or escaped, and the line number or diff mark that a tool puts after it.

@@ -161,7 +161,7 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...]
     latest_runs: dict[tuple[str, ...], str] = {}
     for *facts, trace_id, run in snapshot.rows(f"""
         SELECT {_SUBJECT}, run_id FROM internal.trace_verdicts WHERE NOT set_aside
-        ORDER BY started_at DESC NULLS LAST, trace_id"""):
+        ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
         subject = _Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
         if run is None or latest_runs.setdefault(subject.key, run) == run:
             current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])

@@ -16,7 +16,7 @@ from recorder.script import load_script
 from recorder.scripted_model import PROVIDER
 from recorder.traffic.player import Playback
 from replay.choosing import Choice, Pairing, choose
-from tracestore.cases.casebook import Casebook
+from tracestore.cases.casebook import Casebook, file_of
 from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.errors import InputError
 from tracestore.project import Project
@@ -75,7 +75,9 @@ def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Pr
         trace = playback.original
         overrides = Overrides([trace.trace_model or ""], timeout, trace.prompt_variant)
         try:
-            entry = casebook.case(project.root / (trace.case_path or ""))
+            if not file_of(path := project.root / (trace.case_path or "")).exists():
+                raise InputError(f"its case {trace.case_path} is gone.", "Restore it, or `trace delete` the trace.")
+            entry = casebook.case(path)
             check_rules_exist(entry, rulebook)
             planner = _Planner(casebook, overrides, trace.asked_subagent)
             jobs = planner.jobs(Pairing(entry, trace.asked_agent), Demands.of(entry, project.agents))

@@ -52,18 +52,15 @@ class ReplayResult(TraceResult):
 def replayable(store: Store, selection: Selection, project: Project) -> list[Trace]:
     """Oldest first. A trace that is named and cannot be replayed is an error; others are passed over."""
     with read_selected(store, replace(selection, latest=False), project) as (snapshot, total, _):
-        obstacles = {
-            trace["trace_id"]: obstacle
-            for trace in snapshot.records("FROM traces ORDER BY trace_id")
-            if (obstacle := _obstacle(trace))
-        }
+        traces = snapshot.records("FROM traces ORDER BY trace_id")
+        obstacles = {trace["trace_id"]: obstacle for trace in traces if (obstacle := _obstacle(trace))}
         if selection.ids and obstacles:
             raise InputError("\n".join(f"{trace_id} {obstacle}" for trace_id, obstacle in obstacles.items()))
         if len(obstacles) == total:
             cause = f"None of the {total:,} selected traces is a case's recording with a cassette."
             raise InputError(cause, "Record some with `trace record --cassette`.")
-        if obstacles:
-            log.warning("%s of %s traces cannot be replayed; name one to hear why.", len(obstacles), total)
+        if passed_over := len(obstacles) - sum(bool(trace["replay_of"]) for trace in traces):
+            log.warning("%s of the selected traces cannot be replayed; name one to hear why.", passed_over)
         snapshot.execute("DELETE FROM internal.selected WHERE trace_id IN (SELECT unnest(?::VARCHAR[]))", [*obstacles])
         select(snapshot, Selection(latest=selection.latest), project)
         ids = snapshot.rows("SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id")
@@ -140,4 +137,8 @@ def _obstacle(trace: dict[str, Any]) -> str | None:
 
 
 def _lacks_cassette(replay_of: str | None) -> str:
-    return f"is itself a replay. Replay {replay_of}." if replay_of else f"has no cassette. {_RECORD_ONE}"
+    return (
+        f"is a replay of {replay_of}, and has no cassette of its own."
+        if replay_of
+        else f"has no cassette. {_RECORD_ONE}"
+    )

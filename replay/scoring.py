@@ -111,7 +111,8 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
     with blaming(rulebook.views["grouped_figures"].path):
         groups = snapshot.rows(f"""
             SELECT grouped_by, agent, model, traces, (
-                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM internal.trace_verdicts WHERE NOT set_aside
+                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM internal.trace_verdicts
+                WHERE NOT set_aside AND replay_of IS NULL
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
             ), {_FIGURES} FROM grouped_figures ORDER BY ALL""")
@@ -122,7 +123,7 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
 
 
 def _cases(snapshot: Snapshot) -> list[CaseResult]:
-    """Traces of different runs may differ for a reason, and an interrupted one says nothing of the agent."""
+    """Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample."""
     rows = snapshot.rows("""
         SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
             sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)
@@ -131,7 +132,7 @@ def _cases(snapshot: Snapshot) -> list[CaseResult]:
                 count(*) FILTER (verdict = 'pass') AS passed,
                 count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
             FROM internal.trace_verdicts
-            WHERE case_path IS NOT NULL AND NOT set_aside GROUP BY ALL)
+            WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]
 

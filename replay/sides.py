@@ -55,7 +55,8 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
             whole.append(Side(kind, name, {trace_id for (trace_id,) in found}))
         elif kind in _BY_THEIR_START and name:
             query = f"""SELECT {_KINDS[kind]}, list(trace_id) FROM internal.selected
-                WHERE starts_with({_KINDS[kind]}, ?) GROUP BY ALL ORDER BY 1 LIMIT 6"""
+                WHERE starts_with({_KINDS[kind]}, ?) AND ({kind != "commit"} OR replay_of IS NULL)
+                GROUP BY ALL ORDER BY 1 LIMIT 6"""
             begun += [Side(kind, value, set(ids)) for value, ids in snapshot.rows(query, name)]
     if whole or begun:
         return whole or begun
@@ -80,4 +81,6 @@ def _query(kind: str, name: str, project: Project) -> tuple[str, ...]:
         parameters = [commit_of(project.workdir, name) or name]
     elif kind == "variant":
         condition = f"coalesce(prompt_variant, if(recorded, '{_OWN_PROMPT}', NULL)) = ?"
+    if kind not in ("run", "trace"):  # a replay is no further sample of an agent or a model
+        condition = f"({condition}) AND replay_of IS NULL"
     return f"SELECT trace_id FROM internal.selected WHERE {condition}", *parameters

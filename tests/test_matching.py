@@ -46,6 +46,8 @@ def with_text(where, text):
         ),
         ("system", "  Platform: linux\nOS: linux, Shell: bash", "  Platform: darwin\nOS: darwin, Shell: zsh"),
         ("system", "The current year is 2026. Search for news 2026", "The current year is 2027. Search for news 2027"),
+        ("read", "<path>/d/tool-output/tool_a1</path>", "<path>/e/f/tool-output/tool_b2</path>"),
+        ("read", "key = [REDACTED:environment];", "key = known-there-only;"),
         ("system", "cch=1a2b3;", "cch=9f8e7;"),
         ("task", f'<task id="{OLD_ID}">', f'<task id="{NEW_ID}">'),
         (
@@ -71,6 +73,7 @@ def test_what_varies_by_itself_is_not_drift(where, old, new):
         ("read", "timeout = 1.5s", "timeout = 2.5s"),
         ("read", "/tmp/trace-a1/project-old", "/var/tmp/trace-b2/project-old"),
         ("glob", "a.js", "b.js"),
+        ("read", f"tenant: {OLD_ID}", f"tenant: {NEW_ID}"),
         ("lookup", "departs 2020-03-02T10:00:00Z", "departs 2020-03-02T11:30:00Z"),
         ("bash", "332 Mar  6 10:00 TODO", "332 Mar  6 10:00 NOTES"),
         ("bash", "3 passed", "2 passed"),
@@ -83,8 +86,9 @@ def test_a_change_is_drift(where, old, new):
     assert (kind, removed[-4:], added[-4:]) == ("system" if where == "system" else "output", old[-4:], new[-4:])
 
 
-def test_a_file_s_order_counts():
-    assert drift_between(with_text("read", "a\nb"), with_text("read", "b\na"))
+@pytest.mark.parametrize(("old", "new"), [("a\nb", "b\na"), ("opens 09:00", "opens 17:30")])
+def test_all_counts_in_a_file_that_the_shell_prints(old, new):
+    assert drift_between(*(["Hi", *ran("bash", text, command="cd src && cat a | head")] for text in (old, new)))
 
 
 def test_tools_settings_reminders_and_attachments_can_drift():

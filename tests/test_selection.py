@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 import replay
-from tests.examples import bash, written
+from tests.examples import bash, says, user, written
 from tracestore import TraceError
 from tracestore.times import parse_moment
 
@@ -129,3 +129,17 @@ def test_from_python(trace):
     )
     with pytest.raises(TraceError, match="None of the 5"):
         replay.evaluate(agent="nobody")
+
+
+def test_a_saved_replay_does_not_take_its_recording_s_place(trace):
+    trace.write("evals/a.yaml", {"prompt": "Hi"})
+    for name, day, facts in (("recorded", 1, {}), ("replayed", 2, {"replay_of": "recorded", "outcome": "error"})):
+        steps = written(name, user("Hi"), says("Hello"), started_at=f"2026-01-0{day}T00:00:00Z")
+        trace.store_written(steps, case="evals/a.yaml", run_id=name, **facts)
+        if not facts:
+            trace("evaluate", "--baseline", "baseline.json", "--update-baseline")
+    assert list(trace.results("--latest")) == ["recorded"]
+    result = trace.json("evaluate", "--baseline", "baseline.json")
+    assert (result["ok"], {each["traces"] for each in result["cases"] + result["groups"]}) == (True, {1})
+    assert trace("evaluate", "--run", "replayed", "--baseline", "baseline.json").status == 1
+    assert "replay: evals/a.yaml" in trace("list").out

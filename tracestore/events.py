@@ -136,9 +136,8 @@ class Trace:
         self.events.append(event)
         return event
 
-    def mark_as_replay(self, original_id: str) -> None:
-        """Nothing was spent on it, so what its replies cost when they were recorded moves to `extra`."""
-        self.replay_of = original_id
+    def forget_cost(self) -> None:
+        """Nothing is spent on a replay, so what its replies cost when they were recorded moves to `extra`."""
         for event in self.events:
             if event.cost is not None:
                 event.extra, event.cost = (event.extra or {}) | {"recorded_cost": event.cost}, None

@@ -84,8 +84,8 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
         keep("started_at <= ?", _moment(selection.until, project, end_of_day=True))
     if selection.latest:
         keep("""trace_id IN (
-            SELECT first(trace_id ORDER BY started_at DESC NULLS LAST, trace_id) FROM internal.selected
-            GROUP BY case_path, agent_key(trace_agent), trace_model)""")
+            SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
+            FROM internal.selected GROUP BY case_path, agent_key(trace_agent), trace_model)""")
     snapshot.focus()
     return int(undated)
 

@@ -35,12 +35,15 @@ def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> 
             visible = [name for name, agent in by_name.items() if not agent.get("hidden")]
             raise UnknownAgentError(f"OpenCode has no agent '{wanted}' in {project.workdir}.", suggest(wanted, visible))
     agent = by_name[name]
-    model = agent.get("model")
-    own_model = f"{model['providerID']}/{model['modelID']}" if model else None
     # Of two files with one name, OpenCode keeps either.
     files, prompt = project.agents.files.get(name, []), (agent.get("prompt") or "").split()
     file = max(files, key=lambda file: read_prompt_file(file)[1].split() == prompt, default=None)
-    return Agent(name, file, own_model, _asking_before_leaving(agent))
+    return Agent(name, file, named_model(agent), _asking_before_leaving(agent))
+
+
+def named_model(agent: Json) -> str | None:
+    model = agent.get("model")
+    return f"{model['providerID']}/{model['modelID']}" if model else None
 
 
 def _asking_before_leaving(agent: Json) -> list[Json]:

@@ -8,18 +8,20 @@ from pathlib import Path
 
 from recorder.jsontext import as_object
 from recorder.opencode import providers
+from recorder.opencode.agents import named_model
 from recorder.opencode.client import Client
 from recorder.opencode.faults import ModelRefusedError
 from recorder.opencode.recording import Recording
 from recorder.opencode.wiring import Fault, Wiring, without_logins
 from recorder.redaction import Redactor
+from recorder.traffic.drift import Drift
 from recorder.traffic.matching import Findings
 from recorder.traffic.player import Playback, Player
 from recorder.traffic.server import Proxy
 from recorder.traffic.tap import Tap
 from recorder.traffic.volatile import Places
 from tracestore.errors import AgentError
-from tracestore.events import Json, Trace
+from tracestore.events import Json, Outcome, Trace
 
 log = logging.getLogger(__name__)
 
@@ -47,6 +49,7 @@ class Tapped(Wiring):
         self._places = where
         self._config: Json = {}
         self._models: dict[str, Json] = defaultdict(dict)  # for each route
+        self._named: dict[str, str] = {}
         self._recording: Recording | None = None
 
     def config(self) -> Json:
@@ -56,6 +59,7 @@ class Tapped(Wiring):
         return super().environment() | _OVER_HTTP
 
     def adapt(self, client: Client) -> bool:
+        self._named = _models_named_by_agents(client)
         for provider in client.providers():
             by_url: dict[str | None, Json] = defaultdict(dict)
             for name, model in provider["models"].items():
@@ -65,7 +69,7 @@ class Tapped(Wiring):
                     self._route(provider["id"], url, models, number if len(by_url) > 1 else None)
         return True
 
-    def check(self, client: Client, model: str | None) -> None:
+    def check(self, served: list[Json], model: str | None) -> None:
         if model and not any(model in models for models in self._models.values()):
             name = model.partition("/")[0]
             remedy = f"Set provider.{name}.options.baseURL in opencode.json, or leave out --cassette."
@@ -74,7 +78,7 @@ class Tapped(Wiring):
     def begin(self, recording: Recording) -> None:
         self._recording = recording
 
-    def finish(self) -> None:
+    def finish(self, outcome: Outcome) -> None:
         self.tap.finish()
 
     def _route(self, provider: str, url: str, models: Json, number: int | None) -> None:
@@ -90,26 +94,26 @@ class Tapped(Wiring):
 
     def _keep(self, exchange: Json) -> None:
         asked = as_object(exchange["request"]).get("model")
-        models = self._models[exchange["provider"]].items()
         used = {
             name: providers.definition(model)
-            for name, model in models
-            if model["api"]["id"] in (asked or exchange["path"])
+            for name, model in self._models[exchange["provider"]].items()
+            if model["api"]["id"] == asked or (not asked and model["api"]["id"] in exchange["path"])
         }
         if self._recording:
-            self._recording.add_exchange(exchange, {"places": self._places, "models": used})
+            self._recording.add_exchange(exchange, {"places": self._places, "models": used, "agents": self._named})
 
 
 class Replayed(Wiring):
     """Only the recorded providers exist, all of them at the proxy, and there is no login that could lead elsewhere."""
 
     def __init__(self, playback: Playback, where: Places, redactor: Redactor, scratch: Path) -> None:
-        self._original = original = playback.original
+        self._original, self._realtime = playback
         self._player, self._scratch = Player(playback, where, redactor, halts=True), scratch
         self.proxy = Proxy(self._player)
-        extras = (event.extra or {} for event in original.events if event.exchange)
+        extras = [event.extra or {} for event in self._original.events if event.exchange]
         self._models = {name: model for extra in extras for name, model in as_object(extra.get("models")).items()}
-        self._pinned: dict[str, str | None] = {}
+        self._named = as_object(extras[0].get("agents"))
+        self._pinned: dict[str, str] = {}
 
     def config(self) -> Json:
         defined: Json = {}
@@ -130,27 +134,38 @@ class Replayed(Wiring):
         return super().environment() | without_logins(self._scratch, ["MODELS_FETCH"]) | _OVER_HTTP
 
     def adapt(self, client: Client) -> bool:
-        """An agent that names a model of its own gets the one that it was recorded with."""
-        recorded = {event.agent: event.model for event in self._original.events if event.kind == "model_call"}
-        for agent in client.agents():
-            named, wanted = as_object(agent.get("model")), recorded.get(agent["name"])
-            is_prompted = agent["name"] == self._original.asked_agent  # and so is told its model
-            if named and wanted not in (None, f"{named['providerID']}/{named['modelID']}") and not is_prompted:
-                self._pinned[agent["name"]] = wanted
+        """Each agent gets the model that it was recorded with. If it now names another than it did, that is drift."""
+        named = _models_named_by_agents(client)
+        recorded = {e.agent: e.model for e in self._original.events if e.kind == "model_call" and e.agent and e.model}
+        for agent, model in recorded.items():
+            if (old := self._named.get(agent)) != (new := named.get(agent)):
+                changes = [f"-{old or 'none'}", f"+{new or 'none'}"]
+                self._player.findings.drift.append(Drift("settings", f"the model that {agent} names", changes))
+            # The agent that is prompted is told its model.
+            if named.get(agent, self._original.trace_model) != model and agent != self._original.asked_agent:
+                self._pinned[agent] = model
         return bool(self._pinned)
 
-    def check(self, client: Client, model: str | None) -> None:
-        for provider in client.providers():
+    def check(self, served: list[Json], model: str | None) -> None:
+        for provider in served:
             if as_object(provider.get("options")).get("baseURL") != self.proxy.url(provider["id"]):
                 cause = f"OpenCode would send requests to the provider {provider['id']}, and not to the recording."
                 raise AgentError(cause, "Switch off the plugin or managed setting that gives its base URL.")
 
     def fault(self, job_name: str) -> Fault | None:
-        return Fault(reason) if (reason := self._player.findings.failure(strict=False)) else None
+        if reason := self._player.findings.failure(strict=False):
+            return Fault(reason)
+        if self._original.outcome == "timeout" and not self._realtime and self._player.is_at_its_end:
+            return Fault(self._original.outcome_reason or "", outcome="timeout")
+        return None
 
-    def finish(self) -> Findings:
+    def finish(self, outcome: Outcome) -> Findings:
         self.proxy.stop()
-        return self._player.finish()
+        return self._player.finish(outcome)
+
+
+def _models_named_by_agents(client: Client) -> dict[str, str]:
+    return {agent["name"]: model for agent in client.agents() if (model := named_model(agent))}
 
 
 def warn_of_gaps(trace: Trace) -> None:

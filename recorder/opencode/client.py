@@ -144,9 +144,6 @@ class Client(Reader):
         """They hold API keys in clear, and must be neither stored nor shown."""
         return jsontext.as_list(self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"])
 
-    def models(self) -> list[str]:
-        return [f"{provider['id']}/{model}" for provider in self.providers() for model in provider["models"]]
-
     def default_model(self) -> str | None:
         """The answer also holds API keys, which go no further than this."""
         return jsontext.as_text(jsontext.as_object(self._request("GET", "/config")).get("model"))

@@ -55,14 +55,16 @@ class Driver:
     def __exit__(self, *_: object) -> None:
         self._listener.close()
 
-    def play(self, prompt: Prompt, timeout: float, on_tool: Callable[[str], None]) -> Ending:
-        """One turn."""
+    def play(
+        self, prompt: Prompt, timeout: float, on_tool: Callable[[str], None], is_lost: Callable[[], object]
+    ) -> Ending:
+        """One turn. It is cut short, as by its timeout, once it `is_lost`."""
         earlier, earlier_notices = set(self._session.messages), len(self._session.notices)
         self._idle.clear()
         self._prompt_error, self._on_tool = None, on_tool
         threading.Thread(target=self._prompt, args=[prompt], daemon=True).start()
 
-        started = self._await_turn(earlier, timeout)
+        started = self._await_turn(earlier, timeout, is_lost)
         timed_out = not self._idle.is_set()
         if isinstance(self._prompt_error, ServerLostError):
             raise self._prompt_error
@@ -97,14 +99,14 @@ class Driver:
                 self._recording.add(frame)
         self._catch_up()
 
-    def _await_turn(self, earlier: set[str], timeout: float) -> bool:
+    def _await_turn(self, earlier: set[str], timeout: float, is_lost: Callable[[], object]) -> bool:
         """Until the turn ends or its time is up; False if the model was never called.
 
         The time runs from the first model call. In the first turn OpenCode is then still loading its provider, so
         there it runs from the model's first output, or from a few seconds later if that is slow to come.
         """
         deadline, started = time.monotonic() + START_SECONDS, False
-        while not self._idle.is_set() and time.monotonic() < deadline:
+        while not self._idle.is_set() and time.monotonic() < deadline and not is_lost():
             self._stop.check()
             self._pump()
             if reply := self._last_reply(earlier):

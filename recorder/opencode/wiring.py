@@ -11,7 +11,7 @@ from recorder.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel, ScriptR
 from recorder.traffic.addresses import bypassing_proxies
 from recorder.traffic.matching import Findings
 from tracestore.errors import TraceError
-from tracestore.events import Json
+from tracestore.events import Json, Outcome
 
 
 class Fault(NamedTuple):
@@ -19,6 +19,7 @@ class Fault(NamedTuple):
 
     reason: str
     problem: TraceError | None = None
+    outcome: Outcome = "error"
 
 
 class Wiring:
@@ -34,8 +35,8 @@ class Wiring:
         """Asks a first server what only OpenCode knows. True if `config` changed, which it reads only at its start."""
         return False
 
-    def check(self, client: Client, model: str | None) -> None:
-        """Raises if the job must not start."""
+    def check(self, served: list[Json], model: str | None) -> None:
+        """Raises if the job must not start. `served` are OpenCode's providers."""
 
     def begin(self, recording: Recording) -> None:
         """The session exists, and no prompt has been sent."""
@@ -44,10 +45,10 @@ class Wiring:
         """Before its prompt is sent."""
 
     def fault(self, job_name: str) -> Fault | None:
-        """After a turn."""
+        """Asked all through a turn."""
         return None
 
-    def finish(self) -> Findings | None:
+    def finish(self, outcome: Outcome) -> Findings | None:
         """The agent has stopped. A replay gives what it found."""
         return None
 

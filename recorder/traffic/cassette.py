@@ -43,7 +43,7 @@ class Packer:
             repeats = {name: where for name, (_, where) in split.items() if where not in (None, [])}
             exchange = replace(exchange, request={name: new for name, (new, _) in split.items()}, repeats=repeats)
         self._count += 1
-        # A key from a login is in no variable and may fit no pattern, and an error can quote it.
+        # An error can quote the key, which may fit no pattern.
         for secret in call.credentials():
             exchange = edited(exchange, _without(secret))
         return vars(exchange)

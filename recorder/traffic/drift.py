@@ -1,6 +1,7 @@
 """How two requests with the same conversation differ, beyond what varies by itself."""
 
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,16 +10,22 @@ from functools import partial
 from itertools import groupby, zip_longest
 from typing import Any, Literal, NamedTuple
 
+from recorder import shell
+from recorder.blobs import without_blobs
 from recorder.formats.parts import Part
-from recorder.jsontext import loads
+from recorder.jsontext import as_list, loads, without
+from recorder.secret_patterns import MARK, MARKS
 from recorder.tool_names import neutral_name
 from recorder.traffic.asking import Asked
 from recorder.traffic.streams import compact
-from recorder.traffic.volatile import Volatile
+from recorder.traffic.volatile import Source, Volatile
 
 DriftKind = Literal["system", "message", "tool", "settings", "output", "unused"]
 
 _SEARCHES = ("glob", "grep", "list", "search", "find")
+_FILE_TOOLS = ("read", "grep", "skill")
+_FINDERS = {"grep", "rg", "find"}
+_READERS = {"cd", "cat", "head", "tail", "sed", "nl", "sort", "uniq", "wc", "jq", "md5sum", "sha1sum", "sha256sum"}
 _LONGEST_SUBJECT = 100
 
 
@@ -38,17 +45,38 @@ class Pair(NamedTuple):
     subject: str
     recorded: str
     live: str
-    loosely: bool = False
+    source: Source = "text"
     is_unordered: bool = False
 
     def drift(self, volatile: Volatile) -> Drift | None:
-        old = _lines(volatile.recorded(self.recorded, self.loosely), self.is_unordered)
-        new = _lines(volatile.live(self.live, self.loosely), self.is_unordered)
+        old, new = (
+            steady(self._laid_out(text), self.source).split("\n") if text else []
+            for steady, text in ((volatile.recorded, self.recorded), (volatile.live, self.live))
+        )
+        new = _with_marks_of(old, new)
         if old == new or (self.is_unordered and sorted(old) == sorted(new)):
             return None
-        if self.is_unordered and not self.loosely:
+        if self.is_unordered and self.source != "shell":
             old, new = sorted(old), sorted(new)
-        return Drift(self.kind, volatile.live(self.subject, False)[:_LONGEST_SUBJECT], diff(old, new))
+        subject = volatile.live(self.subject, "text")
+        return Drift(self.kind, subject[:_LONGEST_SUBJECT] + "…" * (len(subject) > _LONGEST_SUBJECT), diff(old, new))
+
+    def _laid_out(self, text: str) -> str:
+        """JSON on one line gets a line for each value, or each result of a search, whatever the order of its keys."""
+        text = str(without_blobs(text)).rstrip("\n")
+        if text.startswith(("[", "{")) and "\n" not in text:
+            with suppress(ValueError):
+                value, write = without_blobs(loads(text)), partial(json.dumps, ensure_ascii=False, sort_keys=True)
+                return "\n".join(map(write, value)) if self.is_unordered and as_list(value) else write(value, indent=1)
+        return text
+
+
+def _with_marks_of(old: list[str], new: list[str]) -> list[str]:
+    """The recording may have known a secret that this run does not. It is then neither drift nor to be shown."""
+    for marked in {line for line in old if MARK in line}.difference(new):
+        pattern = re.compile(r"[^\s\"']+".join(map(re.escape, MARKS.split(marked)[::2])))
+        new = [marked if pattern.fullmatch(line) and line not in old else line for line in new]
+    return new
 
 
 def diff(old: list[str], new: list[str]) -> list[str]:
@@ -60,14 +88,16 @@ def pairs(recorded: Asked, live: Asked, volatile: Volatile, *, is_side_call: boo
     """Those that are not the very same. A side call's prompt holds tool output, and so can drift."""
     sides = (recorded, live)
 
-    def pair(kind: DriftKind, subject: str, text: Callable[[Asked], str], loosely: bool = False) -> Pair:
-        return Pair(kind, subject, text(recorded), text(live), loosely, is_unordered=is_side_call and loosely)
+    def pair(kind: DriftKind, subject: str, text: Callable[[Asked], str], source: Source = "text") -> Pair:
+        return Pair(kind, subject, text(recorded), text(live), source, is_side_call and source == "shell")
 
     found = [pair("system", "system prompt", lambda asked: _joined(asked, "system", None))]
-    found.append(pair("message", "text added to the prompts", lambda asked: _joined(asked, "system", "injected"), True))
+    found.append(
+        pair("message", "text added to the prompts", lambda asked: _joined(asked, "system", "injected"), "shell")
+    )
     if is_side_call:
         found.append(
-            pair("message", "request for a title or summary", lambda asked: _joined(asked, "user", "injected"), True)
+            pair("message", "request for a title or summary", lambda asked: _joined(asked, "user", "injected"), "shell")
         )
     for name in sorted({*recorded.tools, *live.tools}):
         if (tools := [asked.tools.get(name) for asked in sides])[0] != tools[1]:
@@ -76,10 +106,6 @@ def pairs(recorded: Asked, live: Asked, volatile: Volatile, *, is_side_call: boo
     found.append(pair("settings", "settings", lambda asked: _spelled_out(asked.settings)))
     found += _outputs(recorded, live, volatile)
     return (each for each in found if each.recorded != each.live)
-
-
-def describe_call(call: Part) -> str:
-    return f"{call.name} {compact(call.args or {})}"
 
 
 def _joined(asked: Asked, kind: str, name: str | None) -> str:
@@ -96,13 +122,26 @@ def _spelled_out(value: Any, name: str = "") -> str:
 def _outputs(recorded: Asked, live: Asked, volatile: Volatile) -> Iterator[Pair]:
     for olds, news in zip_longest(_results(recorded), _results(live), fillvalue=list[tuple[Part, str]]()):
         for number, (call, new) in enumerate(news[: len(olds)]):
-            tool, old = neutral_name(call.name or "", call.args), olds[number][1]
+            old = olds[number][1]
             if old != new:
                 # Subagents with one and the same brief can each get the other's replies.
                 twins = (text for (_, text), (other, _) in zip(olds, news, strict=False) if other.args == call.args)
-                old = next((text for text in twins if volatile.recorded(text, False) == volatile.live(new, False)), old)
-                is_unordered = tool == "bash" or any(word in tool for word in _SEARCHES)
-                yield Pair("output", f"output of {describe_call(call)}", old, new, tool == "bash", is_unordered)
+                old = next(
+                    (text for text in twins if volatile.recorded(text, "text") == volatile.live(new, "text")), old
+                )
+                subject = f"output of {call.name} {compact(without(call.args or {}, 'description'))}"
+                yield Pair("output", subject, old, new, *_nature(call))
+
+
+def _nature(call: Part) -> tuple[Source, bool]:
+    """The source of a call's output, and whether its lines come in any order."""
+    tool, command = neutral_name(call.name or "", call.args), (call.args or {}).get("command")
+    if tool != "bash":
+        return "file" if tool in _FILE_TOOLS else "text", any(word in tool for word in _SEARCHES)
+    programs = {each.program for each in shell.parse(command)} if isinstance(command, str) else set()
+    if programs and programs <= _READERS | _FINDERS:
+        return "file", bool(programs & _FINDERS)
+    return "shell", True  # standard output and error come mixed in another way each time
 
 
 def _results(asked: Asked) -> Iterator[list[tuple[Part, str]]]:
@@ -118,15 +157,3 @@ def _results(asked: Asked) -> Iterator[list[tuple[Part, str]]]:
             (calls[number] if number < len(calls) else Part("call", name="a call"), part.text or "")
             for number, part in sorted(placed, key=lambda each: each[0])
         ]
-
-
-def _lines(text: str, is_unordered: bool) -> list[str]:
-    """JSON on one line gets a line for each value, or for each result of a search, whatever the order of its keys."""
-    text = text.rstrip("\n")
-    if text.startswith(("[", "{")) and "\n" not in text:
-        with suppress(ValueError):
-            value = loads(text)
-            listed = value if is_unordered and isinstance(value, list) else None
-            write = partial(json.dumps, ensure_ascii=False, sort_keys=True)
-            text = "\n".join(map(write, listed)) if listed else write(value, indent=1)
-    return text.split("\n") if text else []

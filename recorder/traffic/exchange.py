@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from recorder import jsontext
 from recorder.blobs import describe
+from recorder.secret_patterns import SHORTEST_KEY
 from tracestore.events import Json
 
 Headers = list[tuple[str, str]]  # with names in lower case
@@ -39,7 +40,6 @@ _RESPONSE_HEADERS = {
 }
 _PARAMETERS = ("api-version", "alt", "beta", "limit", "after", "after_id", "before_id", "order", "client_version")
 _CREDENTIAL = re.compile(r"authorization|key|token|secret|sig")
-_SHORTEST_CREDENTIAL = 16  # `ollama` and `test-key` are also ordinary words
 _TEXT_TYPES = re.compile(r"text/|json|xml")
 _LARGEST_BODY = 256 << 20
 # Random letters that hide a delta's length from eavesdroppers. They would be most of a stored stream.
@@ -59,7 +59,7 @@ class Call(NamedTuple):
     def credentials(self) -> set[str]:
         query = (parameter.partition("=")[::2] for parameter in urlsplit(self.path).query.split("&"))
         values = (value.rpartition(" ")[2] for name, value in (*self.headers, *query) if _CREDENTIAL.search(name))
-        return {value for value in values if len(value) >= _SHORTEST_CREDENTIAL}
+        return {value for value in values if len(value) >= SHORTEST_KEY}
 
 
 @dataclass

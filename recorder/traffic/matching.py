@@ -13,7 +13,7 @@ from recorder.traffic.asking import Asked, side_calls
 from recorder.traffic.drift import Drift, Pair, diff, pairs
 from recorder.traffic.editing import shared_length
 from recorder.traffic.exchange import Exchange
-from recorder.traffic.volatile import Volatile
+from recorder.traffic.volatile import Source, Volatile
 
 _SPEAKERS = {"user": "user", "agent": "assistant", "call": "call", "result": "result"}
 
@@ -46,7 +46,7 @@ class _Request:
     """`steady` masks a text of its run."""
 
     asked: Asked
-    steady: Callable[[str, bool], str]
+    steady: Callable[[str, Source], str]
     number: int = 0
     is_side_call: bool = False
     is_used: bool = False
@@ -63,7 +63,7 @@ class _Request:
         """What must be the same for the recorded reply to be a reply to it."""
         if self.asked.exchange.protocol:
             return [self.heading, *(self._said(part) for part in self.asked.told_apart if part.kind != "system")]
-        request = map_text(self.asked.exchange.request, lambda text: self.steady(text, False))
+        request = map_text(self.asked.exchange.request, lambda text: self.steady(text, "text"))
         return [self.heading, json.dumps(request, ensure_ascii=False, indent=1, sort_keys=True)]
 
     @cached_property
@@ -72,9 +72,10 @@ class _Request:
 
     def _said(self, part: Part) -> str:
         if part.kind == "call":
-            arguments = map_text(part.args or {}, lambda text: self.steady(text, True))
+            arguments = map_text(part.args or {}, lambda text: self.steady(text, "shell"))
             return f"call: {part.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
-        text = "…" if part.kind == "result" else self.steady(part.text or "", part.kind == "agent").strip()
+        source: Source = "shell" if part.kind == "agent" else "text"  # a reply can quote any output
+        text = "…" if part.kind == "result" else self.steady(part.text or "", source).strip()
         return f"{_SPEAKERS[part.kind]}: {text}"
 
 
@@ -110,27 +111,21 @@ class Matcher:
         best = self._closest(fitting, live)
         for old, new in zip(best.prompts, live.prompts, strict=False):
             if old != new:
-                self._volatile.learn(old, new, False)
+                self._volatile.learn(old, new, "text")
         best.is_used = True
         self.findings.answered += 1
         if exchange.session and best.asked.exchange.session:
             self._sessions[exchange.session] = best.asked.exchange.session
         for pair, drift in self._differences(best, live):
-            self._volatile.learn(pair.recorded, pair.live, pair.loosely)
+            self._volatile.learn(pair.recorded, pair.live, pair.source)
             if drift:
                 self._report(drift)
         return best.asked.exchange
 
-    def finish(self) -> Findings:
-        """After a miss, the rest is unused as a matter of course."""
-        unused = [
-            f"-request {each.number}, {_gist(each)}"
-            for each in self._recorded
-            if each.asked.exchange.protocol and not each.is_used and not each.is_side_call
-        ]
-        if unused and not self.findings.misses:
-            self._report(Drift("unused", "recorded requests that were not made", unused))
-        return self.findings
+    def unused(self) -> list[str]:
+        """The calls to a model that are still to come."""
+        waiting = (each for each in self._recorded if not each.is_used and not each.is_side_call)
+        return [f"request {each.number}, {_gist(each)}" for each in waiting if each.asked.exchange.protocol]
 
     def _open_to(self, live: _Request, requests: list[_Request]) -> list[_Request]:
         """Those of its own session, or until that is known, of every session that no other has taken."""

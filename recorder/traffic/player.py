@@ -9,13 +9,14 @@ from typing import NamedTuple
 from recorder.jsontext import as_object, map_text
 from recorder.redaction import Redactor
 from recorder.traffic.cassette import exchanges_of, warn_of_marks
+from recorder.traffic.drift import Drift
 from recorder.traffic.editing import changed, with_edited_response
 from recorder.traffic.exchange import Answer, Call, Exchange
 from recorder.traffic.matching import Findings, Matcher, Miss
 from recorder.traffic.ordering import Order
 from recorder.traffic.server import Sink
 from recorder.traffic.volatile import Places, Volatile
-from tracestore.events import Trace
+from tracestore.events import Outcome, Trace
 
 
 class Playback(NamedTuple):
@@ -42,13 +43,22 @@ class Player:
         self._matcher = Matcher(exchanges, self._volatile)
         self._order = Order(exchanges)
         self._redactor, self._halts = redactor, halts
+        self._is_holding = False
         self._was_interrupted = original.outcome == "interrupted"
         if any(event.redactions for event in original.events):
             warn_of_marks(original.trace_id, exchanges)
         self.findings = self._matcher.findings
 
-    def finish(self) -> Findings:
-        return self._matcher.finish()
+    @property
+    def is_at_its_end(self) -> bool:
+        """Whether all that is left is to wait for the agent to give up on a reply, as it did in the recording."""
+        return self._is_holding and not self._matcher.unused()
+
+    def finish(self, outcome: Outcome = "completed") -> Findings:
+        """After a miss or an interruption, the rest of the recording is unused as a matter of course."""
+        if (unused := self._matcher.unused()) and not self.findings.misses and outcome != "interrupted":
+            self.findings.drift.append(Drift("unused", "how far the agent went", [f"-{each}" for each in unused]))
+        return self.findings
 
     async def __call__(self, call: Call, sink: Sink) -> None:
         if self._halts and self.findings.misses:
@@ -87,6 +97,7 @@ class Player:
             await sink.write(chunk)
         answer.ending = exchange.ending
         if exchange.ending == "abandoned" and not self._was_interrupted:
+            self._is_holding = True
             await asyncio.Event().wait()  # until the agent gives up again
         elif exchange.ending in ("whole", "unreachable"):
             await sink.end()

@@ -36,11 +36,14 @@ class TrafficRecording:
         if self._journal:
             self._journal(record)
 
-    def trace(self, *, with_cassette: bool = True) -> Trace | None:
+    def trace(self) -> Trace | None:
         """None if the program sent no request."""
         if not self.exchanges:
             return None
         trace = Trace(source="proxy", recorded=True, **self._facts)
         transcribe(trace, unpack(exchange for exchange, _ in self.exchanges))
-        add_cassette(trace, self.exchanges if with_cassette else ())
+        if trace.replay_of:
+            trace.forget_cost()
+        else:
+            add_cassette(trace, self.exchanges)
         return replace(trace, **self._ending)

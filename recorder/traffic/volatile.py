@@ -6,8 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache, partial
+from typing import Literal
 
 Places = Mapping[str, str]  # a run's folders, by what each is for
+# In a `file`, ids are content. In a `shell`'s output, any date, duration or commit is likely to be of the run itself.
+Source = Literal["file", "text", "shell"]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*"
@@ -23,8 +26,8 @@ _STATED_TIME = re.compile(rf"(?i)((?:current time|time now)(?: is)?\W{{1,3}}|dur
 _UNIX_TIME = re.compile(r"(?<![\w.])(\d{10})(?:\d{3}|\.\d+)?\b")
 _LISTED_FILE = re.compile(r"(?m)^(?:(d[rwxsStT-]{9})\S?(?: +\S+){4}|([-l][rwxsStT-]{9})\S?(?: +\S+){3} +(\d+))")
 # A reply may quote one of these, and must then quote this run's.
-_IDS = (
-    r"""(?<![^\s"'`=(])[/<][^\s"'`]*/tool-output/tool_\w+"""
+_SAVED_OUTPUT = r"""(?:(?<![^\s"'`=(>])/|<[a-z]+>(?<!<path>))[^\s"'`<>]*/tool-output/tool_\w+"""
+_IDS = _SAVED_OUTPUT + (
     r"|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
     r"|\b[a-z]{2,10}[_-](?=[A-Za-z]*+\d)[A-Za-z0-9]{20,}+\b"
     r"|(?:127\.0\.0\.1|localhost):\d{5}(?:/[0-9a-f]{16,})?"
@@ -34,8 +37,11 @@ _IDS = (
 )
 # A commit's short hash can be all digits.
 _HASHES = r"\b(?=\d*+[a-f])(?=[a-f]*+\d)(?:[0-9a-f]{40}|[0-9a-f]{7,20})\b|^[0-9a-f]{7}(?= \S)|(?<= )[0-9a-f]{7}(?=\])"
-_ID = {False: re.compile(_IDS), True: re.compile(f"{_IDS}|{_HASHES}", re.MULTILINE)}
-_MACHINE = re.compile(r"(?m)(?<=\bPlatform: )\w+$|(?<=\bOS: )\w+(?=, Shell)|(?<=\bShell: )[\w/]+$|(?<=OS Version: ).+")
+_ID = {"file": re.compile(_SAVED_OUTPUT), "text": re.compile(_IDS), "shell": re.compile(f"(?m){_IDS}|{_HASHES}")}
+_MACHINE = re.compile(
+    r"(?m)(?<=\bPlatform: )\w+$|(?<=\bOS: )\w+(?=, Shell)|(?<=\bShell: )[\w/]+$|(?<=OS Version: ).+"
+    r"|(?<=Workspace root folder: ).+|(?<=Is directory a git repo: )\w+"  # a copy is always a repository of its own
+)
 _TIMES = re.compile(
     rf"(?<![\w:.]){_CLOCK}(?![\w:])|\b\d++(?:\.\d++)? ?ms\b|\b\d++(?:m\d++)?\.\d++ ?(?:s|secs?|seconds)\b"
     r"|(?<=\bin )\d+s\b"
@@ -45,7 +51,7 @@ _END_OF_PATH = r"(?![\w-]|\.\w)"
 
 
 class Volatile:
-    """`loosely` is for a shell's output, in which any date, duration or commit is likely to be of the run itself."""
+    """`recorded` and `live` mask a text of that run, given its source."""
 
     def __init__(self, recorded: Places, live: Places, days: Iterable[date]) -> None:
         self._days = {tuple(sorted((day + timedelta(n)).timetuple()[:3])) for day in days for n in (-1, 0, 1)}
@@ -70,28 +76,28 @@ class Volatile:
         """A recorded reply's text, with this run's folders and ids."""
         return _replaced(text, self._aliases)
 
-    def learn(self, recorded: str, live: str, loosely: bool) -> None:
+    def learn(self, recorded: str, live: str, source: Source) -> None:
         """Where two lines are alike but for their ids, the live ones take the place of the recorded ones."""
         lines = defaultdict(list)
-        for line in filter(_ID[loosely].search, live.split("\n")):
-            lines[self.live(line, loosely)].append(line)
-        for line in filter(_ID[loosely].search, recorded.split("\n")):
-            if twins := lines[self.recorded(line, loosely)]:
-                pairs = zip(_ID[loosely].findall(line), _ID[loosely].findall(twins.pop(0)), strict=False)
+        for line in filter(_ID[source].search, live.split("\n")):
+            lines[self.live(line, source)].append(line)
+        for line in filter(_ID[source].search, recorded.split("\n")):
+            if twins := lines[self.recorded(line, source)]:
+                pairs = zip(_ID[source].findall(line), _ID[source].findall(twins.pop(0)), strict=False)
                 self._aliases = {old: new for old, new in pairs if old != new} | self._aliases
 
-    def _steady(self, own: dict[str, str], other: dict[str, str], text: str, loosely: bool) -> str:
+    def _steady(self, own: dict[str, str], other: dict[str, str], text: str, source: Source) -> str:
         """The other run's folders are masked too, since a file that both read may name them."""
         text = _replaced(text, own, other)
-        text = _MACHINE.sub("<machine>", _ID[loosely].sub("<id>", text))
-        text = _DATE.sub(lambda found: "<date>" if loosely or self._is_now(found) else found[0], text)
+        text = _MACHINE.sub("<machine>", _ID[source].sub("<id>", text))
+        text = _DATE.sub(lambda found: "<date>" if source == "shell" or self._is_now(found) else found[0], text)
         text = _UNIX_TIME.sub(lambda found: "<date>" if self._is_recent(int(found[1])) else found[0], text)
         text = _STATED_TIME.sub(r"\1<time>", text)
         if "current year is" in text or "current month is" in text:
             text = _YEAR.sub("<date>", text)
-        if loosely and _LISTED_FILE.search(text):  # `ls -l`, less owners and what depends on the file system
+        if source == "shell" and _LISTED_FILE.search(text):  # `ls -l`, less owners and what depends on the file system
             text = re.sub(r"(?m)^total \d+$", "total", _LISTED_FILE.sub(r"\1\2 \3", text))
-        return _TIMES.sub("<time>", text) if loosely else text
+        return _TIMES.sub("<time>", text) if source == "shell" else text
 
     def _is_recent(self, second: int) -> bool:
         return tuple(sorted(time.gmtime(second)[:3])) in self._days
@@ -133,5 +139,5 @@ def _replaced(text: str, *tables: dict[str, str]) -> str:
         return text
     merged = {key: value for table in reversed(tables) for key, value in table.items()}
     # `/app` is also the end of `src/app`. A longer path is taken wherever it stands, as in `-I/home/me/app`.
-    patterns = (("" if key.count("/") > 1 else r"(?<![\w.>-])") + re.escape(key) for key in found)
+    patterns = (("" if key.count("/") > 1 else r"(?<![\w.-])") + re.escape(key) for key in found)
     return re.sub(f"(?:{'|'.join(patterns)}){_END_OF_PATH}", lambda key: merged[key[0]], text)

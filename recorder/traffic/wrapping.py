@@ -100,6 +100,7 @@ class Wrapper:
         original, packer = playback.original, Packer()
         recording = self._begin(
             {name: getattr(original, name) for name in ("trace_agent", "case_path", "prompts_hash")}
+            | {"replay_of": original.trace_id}
         )
         player = Player(playback, self._places, self._redactor, halts=False)
         player.on_miss = on_miss
@@ -111,10 +112,9 @@ class Wrapper:
             keys = {p.keys[0]: "replay" for p in _PROVIDERS.values() if not any(map(os.environ.get, p.keys))}
             status = self._run(_pointing_at({name: proxy.url(name) for name in _PROVIDERS}) | keys, stack)
             proxy.stop()
-            findings = player.finish()
+            findings = player.finish(_ending(status)[0])
             recording.end(*(("error", failure) if (failure := findings.failure(strict=False)) else _ending(status)))
-            if trace := recording.trace(with_cassette=False):
-                trace.mark_as_replay(original.trace_id)
+            trace = recording.trace()
             return Wrapped(status, findings.requests, trace, self._store(trace), findings)
 
     def _begin(self, facts: Json, journal: Callable[[Json], None] | None = None) -> TrafficRecording:

@@ -2,12 +2,13 @@
 
 import json
 import shutil
+import threading
 
 import pytest
 from standin import Says, StandIn
 
 from tests.examples import CODE_STANDARD
-from tests.live.harness import Live, answers, reads, runs
+from tests.live.harness import PATIENCE, Live, answers, reads, runs
 
 SECRET = "sk-ant-" + "Zx81" * 8
 KEY = "a-key-that-fits-no-pattern"
@@ -51,6 +52,7 @@ def elsewhere(live):
 @pytest.mark.parametrize("protocol", MODELS)
 def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere, protocol):
     live.write("evals/case.yaml", {"agent": "opencoder", "prompts": ["Look around", "Yes, go ahead"]})
+    live.write("key.txt", f"{KEY}\n")
     first_turn = [
         Says("Slow down.", status=429, headers={"Retry-After-Ms": "50"}),
         Says("Two scouts.", [delegating("Alpha"), delegating("Beta")], thinking="Who knows the rules?"),
@@ -59,7 +61,7 @@ def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere,
     ]
     second_turn = [
         Says(calls=[("write", {"filePath": "$ROOT/src/note.js", "content": "// In $ROOT\n"})]),
-        Says(calls=[shell("cat $ROOT/src/note.js; pwd; date; ls -l src/basket.js; git log --oneline")]),
+        Says(calls=[shell("cat $ROOT/src/note.js key.txt; pwd; date; ls -l src/basket.js; git log --oneline")]),
         Says(f"Done. Keep {SECRET} safe."),
     ]
     scouts = {
@@ -90,6 +92,7 @@ def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere,
     [(note, root)] = elsewhere.rows("SELECT output, root FROM events WHERE kind = 'file' AND replay_of NOTNULL")
     assert (note, root.startswith(str(elsewhere.temporary))) == (f"// In {root}\n", True)
     assert elsewhere.rows("SELECT sum(cost), count(*) FROM traces") == [(cost, 2)]
+    assert [case["traces"] for case in json.loads(elsewhere("evaluate", "--format", "json").out)["cases"]] == [1]
 
 
 def test_drift_is_shown_and_a_miss_fails(live):
@@ -101,7 +104,7 @@ def test_drift_is_shown_and_a_miss_fails(live):
     original.unlink()
     live.write("notes.txt", "one\nthree\n")
     [prompt] = live.root.glob(".opencode/agent/**/opencoder.md")
-    prompt.write_text(prompt.read_text() + "\nBe brief.\n")
+    prompt.write_text(prompt.read_text().replace("---\n", "---\nmodel: no/such\n", 1) + "\nBe brief.\n")
 
     done = live("replay", "--strict")
     assert done.status == 1
@@ -113,7 +116,7 @@ def test_drift_is_shown_and_a_miss_fails(live):
         "+2: three",
     ):
         assert expected in done.out
-    assert done.out.count("drift in ") == 2
+    assert (done.out.count("drift in "), "+no/such" in done.out) == (3, True)
     assert not original.exists()
     assert live.rows("SELECT count(*) FROM traces") == [(1,)]
 
@@ -122,3 +125,14 @@ def test_drift_is_shown_and_a_miss_fails(live):
     assert done.status == 1
     for expected in ("no recorded reply", "nearest is recorded request 1", "-user: Prompt 1", "+user: Another prompt"):
         assert expected in done.out
+
+
+def test_a_recorded_timeout_is_not_waited_for(live):
+    live.write("evals/case.yaml", {"agent": "opencoder", "prompt": "Think hard", "timeout": 3_600_000})
+    ended = threading.Event()
+    with StandIn(Says("Slow", after_first=lambda: ended.wait(PATIENCE))) as model:
+        log_in(live, model.url)
+        live.record("--cassette", "--model", "own/m", "--timeout", 4000, status=1)
+        done = live("replay")
+        ended.set()
+    assert (done.status, "took over 4 s" in done.out, "0 with drift" in done.out, len(model.seen)) == (1, True, True, 1)

@@ -33,7 +33,7 @@ class ReplayReport(EvaluationReport):
         """A change to an agent's prompt is the same drift in every one of its cases, and is spelled out once."""
         shown: set[tuple[str, ...]] = set()
         for each in self._replays:
-            yield from trace_lines(_as_named(each), self.everything, with_side=False)
+            yield from trace_lines(_as_named(each), self.everything or not each.saved, with_side=False)
             found = chain(
                 drift_lines(each.drift, self.everything, shown), *(miss_lines(m, self.everything) for m in each.misses)
             )
@@ -41,8 +41,11 @@ class ReplayReport(EvaluationReport):
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
         columns, rows = super().rows()
-        added = ([each.replay_of, "\n".join(d.subject for d in each.drift), len(each.misses)] for each in self._replays)
-        return [*columns, "replay_of", "drift", "misses"], (
+        added = (
+            [each.replay_of, each.saved, "\n".join(d.subject for d in each.drift), len(each.misses)]
+            for each in self._replays
+        )
+        return [*columns, "replay_of", "saved", "drift", "misses"], (
             [*row, *more] for row, more in zip(rows, added, strict=True)
         )
 
@@ -56,7 +59,8 @@ class ReplayReport(EvaluationReport):
                 for line in (heading, *_clipped(diff, self.everything))
                 if line[0] != " "
             )
-            check = replace(check, details=[*check.details[:-1], *changes, f"trace show {_as_named(each).trace_id}"])
+            hint = f"trace show {each.trace_id}" if each.saved else f"trace replay {each.replay_of} --save"
+            check = replace(check, details=[*check.details[:-1], *changes, hint])
             yield replace(check, status="warn", label="drift") if each.drift and check.status == "pass" else check
 
 
