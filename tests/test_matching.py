@@ -15,6 +15,7 @@ from tests.traffic import ROUTES, TODAY, TOOLS, ran, recording, replaying, said
 HERE = {"project": "/tmp/trace-a1/project", "original": "/home/ann/my shop", "home": "/home/ann"}
 THERE = {"project": "/var/tmp/trace-b2/project", "original": "/ci/shop", "home": "/root"}
 OLD_ID, NEW_ID = "ses_d54d46109ffeXSsAZs1sva04FL", "ses_c43c35098ffe02NhhdMVjaNWaG"
+MIDNIGHT = int(time.time()) // 86_400 * 86_400
 
 
 def drift_between(old, new, old_fields=None, new_fields=None):
@@ -37,7 +38,7 @@ def with_text(where, text):
         ("system", "Today's date: Fri Mar 06 2020", "Today's date: Sat Jul 4 2099"),
         ("system", f"It is {TODAY}T10:00:00Z", f"It is {TODAY} 04:05:06.789+01:00"),
         ("system", "Current time: 18:34", "Current time: 9:05"),
-        ("lookup", f'{{"at": {int(time.time())}, "n": 1}}', f'{{"n": 1, "at": {int(time.time()) + 60}}}'),
+        ("lookup", f'{{"at": {MIDNIGHT}, "n": 1}}', f'{{"n": 1, "at": {MIDNIGHT + 60}}}'),
         ("Agent", "agentId: af3110541321f5198\nduration_ms: 307", "agentId: a0a1b2c3d4e5f6071\nduration_ms: 9"),
         (
             "bash",

@@ -16,6 +16,7 @@ from recorder.traffic.exchange import Exchange
 
 Change = Callable[[Any], Any]  # of a JSON value
 
+_TEXT_FIELDS = ("upstream", "path", "request_headers", "request", "repeats", "headers")
 _WAS_TEXT = "\0"
 
 
@@ -26,34 +27,27 @@ class _Gap(NamedTuple):
     position: int
 
 
-def edited(exchange: Exchange, change: Change) -> Exchange:
-    names = ("upstream", "path", "request_headers", "request", "repeats", "headers")
-    values = changed([getattr(exchange, name) for name in names], change)
-    return with_edited_response(replace(exchange, **dict(zip(names, values, strict=True))), change)
-
-
-def with_edited_response(exchange: Exchange, change: Change) -> Exchange:
-    if exchange.is_base64:
-        return exchange
-    lines = streams.lines(exchange.body)
-    values = [line.value for line in lines]
-    strands = streams.strands(values)
+def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIELDS) -> Exchange:
+    """Changes the response's body and the fields of these `names` in one call, since redaction is slow to start."""
+    lines = [] if exchange.is_base64 else streams.lines(exchange.body)
+    events = [line.value for line in lines]
+    strands = streams.strands(events)
     fragments = [[holder[name] for holder in holders] for name, holders in strands]
     texts = [{strand.meaning: "".join(pieces)} for strand, pieces in zip(strands, fragments, strict=True)]
     for number, (name, holders) in enumerate(strands):
         for position, holder in enumerate(holders):
             holder[name] = _Gap(number, position)
-    new_texts, new_values = changed(texts, change), changed(values, change)
-    if new_texts is texts and new_values is values:
+    fields, new_texts, new_events = changed([[getattr(exchange, name) for name in names], texts, events], change)
+    exchange = replace(exchange, **dict(zip(names, fields, strict=True)))
+    if (new_texts, new_events) == (texts, events):
         return exchange
 
     fragments = [_split("".join(text.values()), old) for text, old in zip(new_texts, fragments, strict=True)]
     before = [line.start + line.text + line.end for line in lines]
+    filled = _filled(new_events, fragments, drops_logprobs=new_texts != texts)
     after = [
-        text if value == line.value else line.written(value)
-        for text, line, value in zip(
-            before, streams.lines(exchange.body), _filled(new_values, fragments, new_texts is not texts), strict=True
-        )
+        text if event == line.value else line.written(event)
+        for text, line, event in zip(before, streams.lines(exchange.body), filled, strict=True)
     ]
     return replace(exchange, body="".join(after), chunk_bytes=_moved(exchange.chunk_bytes, before, after))
 
@@ -64,7 +58,6 @@ def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
 
 
 def changed(value: Any, change: Change) -> Any:
-    """`value` itself if there is no change."""
     opened = _opened(value)
     result = change(opened)
     return value if result == opened else _closed(result)

@@ -10,7 +10,7 @@ from recorder.jsontext import as_object, map_text
 from recorder.redaction import Redactor
 from recorder.traffic.cassette import exchanges_of, warn_of_marks
 from recorder.traffic.drift import Drift
-from recorder.traffic.editing import changed, with_edited_response
+from recorder.traffic.editing import changed, edited
 from recorder.traffic.exchange import Answer, Call, Exchange
 from recorder.traffic.matching import Findings, Matcher, Miss
 from recorder.traffic.ordering import Order
@@ -74,7 +74,7 @@ class Player:
             return
         answer, translated = Answer(), found
         if self._volatile.has_aliases:
-            translated = with_edited_response(found, lambda value: map_text(value, self._volatile.translate))
+            translated = edited(found, lambda value: map_text(value, self._volatile.translate), names=())
         try:
             if not self._realtime:
                 await self._order.wait_for_turn(found)
