@@ -140,7 +140,7 @@ class Recorder:
 
     def _wire(self, job: Job, place: Path, scratch: Path, stack: ExitStack) -> list[Wiring]:
         wirings: list[Wiring] = []
-        places = cassettes.places(place, self._project.workdir, scratch)
+        places = cassettes.places(place, self._project, scratch)
         if job.script:
             wirings.append(Scripted(stack.enter_context(ScriptedModel(job.script)), scratch))
         if job.cassette:

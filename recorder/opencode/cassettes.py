@@ -22,18 +22,20 @@ from recorder.traffic.tap import Tap
 from recorder.traffic.volatile import Places
 from tracestore.errors import AgentError
 from tracestore.events import Json, Outcome, Trace
+from tracestore.project import Project
 
 log = logging.getLogger(__name__)
 
 _OVER_HTTP = {"OPENCODE_EXPERIMENTAL_WEBSOCKETS": "false"}
 
 
-def places(project: Path, original: Path, scratch: Path) -> Places:
+def places(copy: Path, project: Project, scratch: Path) -> Places:
     """The folders that OpenCode tells its model of."""
     home = os.path.expanduser("~")
     return {
-        "project": str(project),
-        "original": str(original),
+        "project": str(copy),
+        "original": str(project.workdir),
+        "root": str(project.root),  # an attachment can lie beside its case, outside the copy
         "scratch": str(scratch),
         "config": os.path.join(os.environ.get("XDG_CONFIG_HOME") or f"{home}/.config", "opencode"),
         "temporary": os.path.join(tempfile.gettempdir(), "opencode"),

@@ -47,6 +47,7 @@ _TIMES = re.compile(
     r"|(?<=\bin )\d+s\b"
 )
 _YEAR = re.compile(rf"\b(?:{_MONTH} )?20\d\d\b")
+_ONLY_MASKED = ("home", "root")  # they hold real files, to which no reply may be led
 _END_OF_PATH = r"(?![\w-]|\.\w)"
 
 
@@ -55,13 +56,12 @@ class Volatile:
 
     def __init__(self, recorded: Places, live: Places, days: Iterable[date]) -> None:
         self._days = {tuple(sorted((day + timedelta(n)).timetuple()[:3])) for day in days for n in (-1, 0, 1)}
-        # What the recording did in the original folder, the replay does in the project's copy.
         sides = [_labels(places) for places in (recorded, live)]
-        # `home` holds the person's other files too, so replies that name it are left as they are.
+        # What the recording did in the original folder, the replay does in the project's copy.
         self._aliases = {
             old: new
             for name, folder in recorded.items()
-            if name != "home" and (target := live.get("project" if name == "original" else name))
+            if name not in _ONLY_MASKED and (target := live.get("project" if name == "original" else name))
             for old, new in _spellings(folder, target, recorded.get("home"))
             if old != new
         }
