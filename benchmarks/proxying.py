@@ -41,10 +41,10 @@ def requests(protocol: str, kind: str) -> Iterator[Json]:
 
 
 def agent(protocol: str, kind: str, direct: str) -> None:
-    """Runs behind the proxy. It sends each request straight to the provider too, and prints both times."""
+    """Runs behind the proxy. It holds the session through it and then directly, with no pause, and prints the times."""
     with httpx.Client(trust_env=False) as client:
-        for body in requests(protocol, kind):
-            for base in (os.environ["OPENAI_BASE_URL"], direct):
+        for base in (os.environ["OPENAI_BASE_URL"], direct):
+            for body in requests(protocol, kind):
                 request = client.build_request("POST", f"{base}/{_ROUTES[protocol]}", json=body)
                 began, response = time.perf_counter(), client.send(request, stream=True)
                 chunks = response.iter_raw()
@@ -69,11 +69,11 @@ def measure(protocol: str, kind: str) -> str:
         stored = sum(file.stat().st_size for file in Path(folder).glob("*.parquet"))
         sent = sum(int(seen.headers["content-length"]) + sum(map(len, seen.chunks)) for seen in tapped.seen)
     times = list(map(float, done.stdout.split()))
-    added = [through - straight for through, straight in zip(times[::2], times[1::2], strict=True)]
+    added = [through - straight for through, straight in zip(times[:_TURNS], times[_TURNS:], strict=True)]
     unique = len("".join([system, *map("".join, turns)]).encode())
     cells = [
         f"{kind}, {protocol}",
-        f"{statistics.median(times[1::2]):.1f} ms",
+        f"{statistics.median(times[_TURNS:]):.1f} ms",
         f"{statistics.median(added):.1f} ms",
         f"{statistics.quantiles(added, n=20)[-1]:.1f} ms",
         f"{sent / 1e6:.0f} MB",

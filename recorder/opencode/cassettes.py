@@ -175,7 +175,7 @@ def warn_of_gaps(trace: Trace) -> None:
     used = {event.model for event in trace.events if event.kind == "model_call" and event.status == "ok"}
     if unheard := sorted(filter(None, used - heard)):
         log.warning(
-            "%s cannot be replayed: the calls to %s went round the proxy, as those of a subscription's login do. "
+            "%s cannot be replayed: the calls to %s went round the proxy, as a login plugin's can. "
             "Record with an API key.",
             trace.case_path,
             " and ".join(unheard),

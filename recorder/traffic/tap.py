@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -26,6 +27,8 @@ _NOT_PASSED = {
 }
 _DECODED = ("gzip", "deflate")
 _CONNECT_SECONDS = 30
+# While the last exchange is being stored, the next one waits this long for the interpreter at each step, not 5 ms.
+_SWITCH_SECONDS = 0.0002
 
 
 class Tap:
@@ -40,6 +43,8 @@ class Tap:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
+            stack.callback(sys.setswitchinterval, sys.getswitchinterval())
+            sys.setswitchinterval(_SWITCH_SECONDS)
             self._worker = stack.enter_context(ThreadPoolExecutor(1))
             self._proxy = stack.enter_context(Proxy(self._forward))
             stack.callback(lambda: self._proxy.run(self._close_clients()))
