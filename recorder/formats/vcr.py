@@ -1,6 +1,7 @@
 """vcrpy's cassettes, both ways. One file is one trace, made from the calls to a model in it."""
 
 import io
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -25,7 +26,9 @@ from tracestore import yamlfile
 from tracestore.errors import InputError
 from tracestore.events import Json, Trace
 
-_INTERACTIONS = re.compile(rb"""(?m)(?:^|[{,])[ \t]*["']?interactions["']?\s*:""")
+log = logging.getLogger(__name__)
+
+_INTERACTIONS = re.compile(rb"""(?m)(?:^|[{,])[ \t\r]*["']?interactions["']?\s*:""")
 _ALIAS = re.compile(r"[\s\[,]\*\w+[ \t\r]*[,\]}\n]")
 _MODEL_URL = re.compile(rb"""ur[il]["']?\s*:\s*["']?http\S*/(?:chat/completions|responses|messages)\b""")
 _OURS = "tracestore"  # a key of a response, which vcrpy carries along
@@ -41,7 +44,7 @@ def is_cassette(file: LogFile) -> bool:
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
-    for file in (reading.open(log.path) for log in logs):
+    for file in (reading.open(each.path) for each in logs):
         packer, stored, trace_id = Packer(), [], ""
         for number, interaction in enumerate(_interactions(file), 1):
             with reading.problems.noting(f"{file.name}: interaction {number}"):
@@ -50,7 +53,7 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
                     stored.append(packer.pack(call, upstream, answer))
                     trace_id = trace_id or _text(as_object(interaction["response"].get(_OURS)).get("trace_id"))
                 elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):
-                    reading.unknown[f"vcr: {call.method} {call.path.partition('?')[0]}"] += 1
+                    log.warning("%s: interaction %s is no POST with messages, and was left out.", file.name, number)
         if stored:
             trace = Trace(trace_id or content_id(stored), "vcr", title=file.path.name)
             transcribe(trace, unpack(stored))
