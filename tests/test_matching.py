@@ -49,6 +49,7 @@ def with_text(where, text):
         ("system", "The current year is 2026. Search for news 2026", "The current year is 2027. Search for news 2027"),
         ("read", "<path>/d/tool-output/tool_a1</path>", "<path>/e/f/tool-output/tool_b2</path>"),
         ("read", "key = [REDACTED:environment];", "key = known-there-only;"),
+        ("read", "Chunk ID: 1a2ea0\nWall time: 0.1 seconds", "Chunk ID: 991276\nWall time: 0.3 seconds"),
         ("system", "cch=1a2b3;", "cch=9f8e7;"),
         ("task", f'<task id="{OLD_ID}">', f'<task id="{NEW_ID}">'),
         (

@@ -41,6 +41,7 @@ _ID = {"file": re.compile(_SAVED_OUTPUT), "text": re.compile(_IDS), "shell": re.
 _MACHINE = re.compile(
     r"(?m)(?<=\bPlatform: )\w+$|(?<=\bOS: )\w+(?=, Shell)|(?<=\bShell: )[\w/]+$|(?<=OS Version: ).+"
     r"|(?<=Workspace root folder: ).+|(?<=Is directory a git repo: )\w+"  # a copy is always a repository of its own
+    r"|(?<=^Chunk ID: )\w+$|(?<=^Wall time: ).+"  # above each of Codex's outputs
 )
 _TIMES = re.compile(
     rf"(?<![\w:.]){_CLOCK}(?![\w:])|\b\d++(?:\.\d++)? ?ms\b|\b\d++(?:m\d++)?\.\d++ ?(?:s|secs?|seconds)\b"
