@@ -39,6 +39,8 @@ def ingest(
     def started(trace: Trace) -> Trace:
         if not trace.events:  # its facts need a row to stand on
             trace.append(Event("other", trace.trace_id))
+        if trace.replay_of:
+            trace.forget_cost()
         trace.rest = trace.rest and prepared_rest(trace, trace.rest)
         return trace
 

@@ -15,6 +15,13 @@ from tracestore.snapshot import open_snapshot
 log = logging.getLogger(__name__)
 
 
+def prepare_to_record(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
+    folder.create()
+    with open_snapshot(folder):  # a damaged store must show before the agent works, and money is spent
+        pass
+    recover(folder, redactor, tools)
+
+
 def recover(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
     with folder.explaining("recover a recording in"):
         for path, records in abandoned(folder):

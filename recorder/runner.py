@@ -17,12 +17,11 @@ from recorder.job import Job
 from recorder.opencode.agents import UnknownAgentError
 from recorder.opencode.faults import ModelRefusedError
 from recorder.opencode.server import find_program
-from recorder.recovery import recover
+from recorder.recovery import prepare_to_record
 from recorder.scripted_model import ScriptRanOutError
 from recorder.stopping import Stop, StoppedError
 from recorder.traffic.matching import Findings
 from tracestore.errors import TraceError
-from tracestore.snapshot import open_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -78,10 +77,7 @@ class Run:
     def record(self, jobs: Sequence[Job], progress: Progress) -> None:
         if not self._setting.url:
             find_program()
-        self._setting.folder.create()
-        with open_snapshot(self._setting.folder):  # a damaged store must show before any money is spent
-            pass
-        recover(self._setting.folder, self._recorder.redactor, self._setting.project.settings.tools)
+        prepare_to_record(self._setting.folder, self._recorder.redactor, self._setting.project.settings.tools)
         with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
             futures = [
                 pool.submit(self._work, job, under(f"[{number}/{len(jobs)}] {job.name}: ", progress))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from recorder.formats import atif_writing, transcribing, vcr
+from recorder.traffic.cassette import HOW_TO_RECORD
 from tracestore import Store
 from tracestore.encoding import from_rows
 from tracestore.errors import InputError
@@ -36,7 +37,7 @@ def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]
         if unfit := [trace_id for trace_id, fits in fitting.items() if not fits]:
             cause = f"{unfit[0]}{f' and {len(unfit) - 1:,} more have' if unfit[1:] else ' has'} no cassette."
             if selection.ids or not ids:
-                raise InputError(cause, "`trace record --cassette` and `trace proxy` record one.")
+                raise InputError(cause, HOW_TO_RECORD)
             log.warning("%s", cause)
         for trace_id in ids:
             yield Exported(trace_id, _document(snapshot.events_of(trace_id), form), len(ids))

@@ -8,6 +8,7 @@ from typing import Any, Self
 from recorder.attempt import Progress, Setting
 from recorder.runner import Limits, Run, new_run_id
 from recorder.scratch import Scratch
+from recorder.traffic.cassette import HOW_TO_RECORD
 from recorder.traffic.drift import Drift
 from recorder.traffic.matching import Findings, Miss
 from recorder.traffic.player import Playback
@@ -25,8 +26,6 @@ from tracestore.snapshot import Snapshot
 from tracestore.store import read
 
 log = logging.getLogger(__name__)
-
-_RECORD_ONE = "`trace record --cassette` and `trace proxy` record one."
 
 
 @dataclass(frozen=True)
@@ -140,5 +139,5 @@ def _lacks_cassette(replay_of: str | None) -> str:
     return (
         f"is a replay of {replay_of}, and has no cassette of its own."
         if replay_of
-        else f"has no cassette. {_RECORD_ONE}"
+        else f"has no cassette. {HOW_TO_RECORD}"
     )

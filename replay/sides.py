@@ -55,7 +55,7 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
             whole.append(Side(kind, name, {trace_id for (trace_id,) in found}))
         elif kind in _BY_THEIR_START and name:
             query = f"""SELECT {_KINDS[kind]}, list(trace_id) FROM internal.selected
-                WHERE starts_with({_KINDS[kind]}, ?) AND ({kind != "commit"} OR replay_of IS NULL)
+                WHERE starts_with({_KINDS[kind]}, ?) AND {_counting(kind)}
                 GROUP BY ALL ORDER BY 1 LIMIT 6"""
             begun += [Side(kind, value, set(ids)) for value, ids in snapshot.rows(query, name)]
     if whole or begun:
@@ -81,6 +81,9 @@ def _query(kind: str, name: str, project: Project) -> tuple[str, ...]:
         parameters = [commit_of(project.workdir, name) or name]
     elif kind == "variant":
         condition = f"coalesce(prompt_variant, if(recorded, '{_OWN_PROMPT}', NULL)) = ?"
-    if kind not in ("run", "trace"):  # a replay is no further sample of an agent or a model
-        condition = f"({condition}) AND replay_of IS NULL"
-    return f"SELECT trace_id FROM internal.selected WHERE {condition}", *parameters
+    return f"SELECT trace_id FROM internal.selected WHERE ({condition}) AND {_counting(kind)}", *parameters
+
+
+def _counting(kind: str) -> str:
+    """A replay is no further sample of an agent or a model."""
+    return "true" if kind in ("run", "trace") else "replay_of IS NULL"

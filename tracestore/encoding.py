@@ -37,7 +37,7 @@ _ARROW_TYPES = {
 ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in schema.COLUMNS})
 
 _JSON_COLUMNS = ("args", "extra", "exchange")
-_compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Share(NamedTuple):
@@ -52,7 +52,7 @@ class Share(NamedTuple):
 def event_columns(events: Sequence[Event]) -> pa.Table:
     columns = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
     for name in _JSON_COLUMNS:
-        columns[name] = [None if value is None else _compact_json(value) for value in columns[name]]
+        columns[name] = [None if value is None else compact_json(value) for value in columns[name]]
     return pa.table({name: pa.array(values, ARROW_SCHEMA.field(name).type) for name, values in columns.items()})
 
 

@@ -5,7 +5,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from typing import Any
@@ -20,9 +20,9 @@ from recorder.formats.logfile import LogFile
 from recorder.jsontext import as_object
 from recorder.traffic.cassette import Packer, add_cassette, exchanges_of, unpack, warn_of_marks
 from recorder.traffic.exchange import Answer, Call, Exchange, Headers
-from recorder.traffic.streams import compact
 from recorder.traffic.transcript import transcribe
 from tracestore import yamlfile
+from tracestore.encoding import compact_json
 from tracestore.errors import InputError
 from tracestore.events import Json, Trace
 
@@ -85,7 +85,7 @@ def _interaction(exchange: Exchange, trace_id: str) -> Json:
             "method": exchange.method,
             "uri": exchange.upstream + exchange.path,
             "headers": {name: [value] for name, value in exchange.request_headers.items()},
-            "body": request if isinstance(request, str) else compact(request),
+            "body": request if isinstance(request, str) else compact_json(request),
         },
         "response": {
             "status": {"code": exchange.status, "message": reason},
@@ -151,7 +151,7 @@ def _bytes(value: object) -> bytes:
     if isinstance(value, Iterator):
         return b"".join(bytes(piece) for piece in value if isinstance(piece, bytes))
     if isinstance(value, dict | list | tuple):  # what aiohttp was given as `json`
-        return compact(value).encode(errors="replace")
+        return compact_json(value).encode(errors="replace")
     return value if isinstance(value, bytes) else b"" if value is None else str(value).encode(errors="replace")
 
 
@@ -161,10 +161,9 @@ def _text(value: object) -> str:
 
 def _date(header: str | None) -> datetime | None:
     try:
-        moment = parsedate_to_datetime(header or "")
+        return jsontext.as_time(parsedate_to_datetime(header or "").isoformat())
     except ValueError:
         return None
-    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
 FORMAT = Format("vcr", survey, read)

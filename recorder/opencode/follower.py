@@ -15,14 +15,13 @@ from recorder.opencode.followed import Followed
 from recorder.opencode.launch import credentials
 from recorder.opencode.listening import Listener
 from recorder.opencode.recording import summary
-from recorder.recovery import recover
+from recorder.recovery import prepare_to_record
 from recorder.redaction import Redactor
 from recorder.stopping import Stop, StoppedError
 from tracestore.errors import AgentError
 from tracestore.events import Json
 from tracestore.folder import Folder
 from tracestore.project import Project
-from tracestore.snapshot import open_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -64,10 +63,7 @@ class Follower:
                 self._stop.wait_for(self._connect)
             except StoppedError:
                 return
-            self._folder.create()
-            with open_snapshot(self._folder):  # a damaged store must show now, and not after the first turn
-                pass
-            recover(self._folder, self._redactor, self._tools)
+            prepare_to_record(self._folder, self._redactor, self._tools)
             stack.callback(self._abandon_journals)
             self._note(f"Following OpenCode at {self._reader.url} into {self._folder.path}. Ctrl-C stops.")
             for frame in self._frames():

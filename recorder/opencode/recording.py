@@ -84,8 +84,6 @@ class Recording:
         if self._listing and trace.events:
             trace.events[0].extra = (trace.events[0].extra or {}) | {"listing": self._listing}
         add_cassette(trace, self._exchanges)
-        if trace.replay_of:
-            trace.forget_cost()
         return trace
 
 

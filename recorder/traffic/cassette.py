@@ -20,6 +20,8 @@ from tracestore.events import Event, Json, Trace
 
 log = logging.getLogger(__name__)
 
+HOW_TO_RECORD = "`trace record --cassette` and `trace proxy` record one."
+
 _SHORTEST_REPEATED = 200
 _FIELDS = [each.name for each in fields(Exchange)]
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -17,8 +17,8 @@ from recorder.jsontext import as_list, loads, without
 from recorder.secret_patterns import MARK, MARKS
 from recorder.tool_names import neutral_name
 from recorder.traffic.asking import Asked
-from recorder.traffic.streams import compact
 from recorder.traffic.volatile import Source, Volatile
+from tracestore.encoding import compact_json
 
 DriftKind = Literal["system", "message", "tool", "settings", "output", "unused"]
 
@@ -88,22 +88,20 @@ def pairs(recorded: Asked, live: Asked, volatile: Volatile, *, is_side_call: boo
     """Those that are not the very same. A side call's prompt holds tool output, and so can drift."""
     sides = (recorded, live)
 
-    def pair(kind: DriftKind, subject: str, text: Callable[[Asked], str], source: Source = "text") -> Pair:
-        return Pair(kind, subject, text(recorded), text(live), source, is_side_call and source == "shell")
+    def texts(kind: str, name: str | None) -> tuple[str, str]:
+        return _joined(recorded, kind, name), _joined(live, kind, name)
 
-    found = [pair("system", "system prompt", lambda asked: _joined(asked, "system", None))]
-    found.append(
-        pair("message", "text added to the prompts", lambda asked: _joined(asked, "system", "injected"), "shell")
-    )
+    found = [
+        Pair("system", "system prompt", *texts("system", None)),
+        Pair("message", "text added to the prompts", *texts("system", "injected"), "shell", is_side_call),
+    ]
     if is_side_call:
-        found.append(
-            pair("message", "request for a title or summary", lambda asked: _joined(asked, "user", "injected"), "shell")
-        )
+        found.append(Pair("message", "request for a title or summary", *texts("user", "injected"), "shell", True))
     for name in sorted({*recorded.tools, *live.tools}):
         if (tools := [asked.tools.get(name) for asked in sides])[0] != tools[1]:
             old, new = (_spelled_out(tool) if all(tools) else "offered" * bool(tool) for tool in tools)
             found.append(Pair("tool", f"tool {name}", old, new))
-    found.append(pair("settings", "settings", lambda asked: _spelled_out(asked.settings)))
+    found.append(Pair("settings", "settings", _spelled_out(recorded.settings), _spelled_out(live.settings)))
     found += _outputs(recorded, live, volatile)
     return (each for each in found if each.recorded != each.live)
 
@@ -129,7 +127,7 @@ def _outputs(recorded: Asked, live: Asked, volatile: Volatile) -> Iterator[Pair]
                 old = next(
                     (text for text in twins if volatile.recorded(text, "text") == volatile.live(new, "text")), old
                 )
-                subject = f"output of {call.name} {compact(without(call.args or {}, 'description'))}"
+                subject = f"output of {call.name} {compact_json(without(call.args or {}, 'description'))}"
                 yield Pair("output", subject, old, new, *_nature(call))
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from recorder.jsontext import object_in
 from recorder.traffic import streams
 from recorder.traffic.exchange import Exchange
+from tracestore.encoding import compact_json
 
 Change = Callable[[Any], Any]  # of a JSON value
 
@@ -82,7 +83,7 @@ def _closed(value: Any) -> Any:
         return value
     if _WAS_TEXT in value and isinstance(value[_WAS_TEXT][0], bytes):
         text, arguments = value[_WAS_TEXT]
-        return text.decode() if object_in(text.decode()) == arguments else streams.compact(arguments)
+        return text.decode() if object_in(text.decode()) == arguments else compact_json(arguments)
     return {name: _closed(item) for name, item in value.items()}
 
 

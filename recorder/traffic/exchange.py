@@ -95,18 +95,18 @@ class Exchange:
     @classmethod
     def of(cls, call: Call, upstream: str = "", answer: Answer | None = None) -> Self:
         answer = answer or Answer()
-        data = decompressed(b"".join(chunk for _, chunk in answer.chunks), answer.headers)
+        data = _decompressed(b"".join(chunk for _, chunk in answer.chunks), answer.headers)
         text = _text(data, answer.headers)
         times = [0, *(ms for ms, _ in answer.chunks)]
         address = urlsplit(upstream)
         return cls(
             provider=call.provider,
             method=call.method,
-            upstream=address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl(),
+            upstream=address._replace(netloc=address.netloc.rpartition("@")[2], query="").geturl().rstrip("/"),
             path=_with_harmless_query(call.path),
             started_at=call.started_at.isoformat(timespec="microseconds") if call.started_at else None,
             request_headers={name: value for name, value in call.headers if name in _REQUEST_HEADERS},
-            request=_request(decompressed(call.body, call.headers), call.headers),
+            request=_request(_decompressed(call.body, call.headers), call.headers),
             status=answer.status,
             headers={name: value for name, value in answer.headers if name in _RESPONSE_HEADERS},
             ending=answer.ending,
@@ -151,7 +151,7 @@ class Exchange:
             yield wait, data[start:end]
 
 
-def decompressed(data: bytes, headers: Headers) -> bytes:
+def _decompressed(data: bytes, headers: Headers) -> bytes:
     """Nothing if it cannot be unpacked, since nothing could be redacted in it."""
     encoding = dict(headers).get("content-encoding", "identity").lower()
     # Some recorders unpack a body and leave its header.

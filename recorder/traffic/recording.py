@@ -42,8 +42,6 @@ class TrafficRecording:
             return None
         trace = Trace(source="proxy", recorded=True, **self._facts)
         transcribe(trace, unpack(exchange for exchange, _ in self.exchanges))
-        if trace.replay_of:
-            trace.forget_cost()
-        else:
+        if not trace.replay_of:
             add_cassette(trace, self.exchanges)
         return replace(trace, **self._ending)

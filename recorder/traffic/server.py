@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import uvicorn
 
 from recorder.traffic.exchange import Call
-from recorder.traffic.streams import compact
+from tracestore.encoding import compact_json
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -48,7 +48,7 @@ Handler = Callable[[Call, Sink], Awaitable[None]]
 
 def error_body(message: str) -> bytes:
     """In a shape that OpenAI's clients and Anthropic's both read."""
-    return compact({"type": "error", "error": {"type": "tracestore_error", "message": message}}).encode()
+    return compact_json({"type": "error", "error": {"type": "tracestore_error", "message": message}}).encode()
 
 
 class Proxy:

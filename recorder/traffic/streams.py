@@ -1,12 +1,12 @@
 """A response body as JSON values, and the texts that a stream spreads over them."""
 
-import json
 import re
 from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from recorder.jsontext import object_in
+from tracestore.encoding import compact_json
 from tracestore.events import Json
 
 _END = r"(?:\r\n|[\r\n]|\Z)"
@@ -29,7 +29,7 @@ class Line:
     value: Json | str
 
     def written(self, value: Json | str) -> str:
-        return self.start + (value if isinstance(value, str) else compact(value)) + self.end
+        return self.start + (value if isinstance(value, str) else compact_json(value)) + self.end
 
 
 class Strand(NamedTuple):
@@ -42,10 +42,6 @@ class Strand(NamedTuple):
     def meaning(self) -> str:
         """The Responses API calls every fragment `delta`."""
         return "arguments" if "arguments" in str(self.holders[0].get("type")) else self.name
-
-
-def compact(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 def lines(body: str) -> list[Line]:

@@ -88,8 +88,7 @@ class Tap:
         try:
             await self._relay(call, upstream, answer, sink)
         finally:
-            base = str(upstream.copy_with(query=None)).rstrip("/")
-            self._kept.append(self._worker.submit(lambda: self._keep(self._packer.pack(call, base, answer))))
+            self._kept.append(self._worker.submit(lambda: self._keep(self._packer.pack(call, str(upstream), answer))))
 
     async def _relay(self, call: Call, upstream: httpx.URL, answer: Answer, sink: Sink) -> None:
         began = time.monotonic()
@@ -135,9 +134,9 @@ def _request(call: Call, upstream: httpx.URL) -> httpx.Request:
     path, _, query = call.path.encode("latin-1").partition(b"?")
     query = b"&".join(filter(None, [own_query, query]))
     url = upstream.copy_with(raw_path=(base.rstrip(b"/") + path or b"/") + (b"?" + query if query else b""))
-    headers = [(name, value.encode("latin-1")) for name, value in call.headers if name not in _NOT_PASSED]
-    sent = [(name.encode("latin-1"), value) for name, value in [*headers, ("accept-encoding", b"identity")]]
-    return httpx.Request(call.method, url, headers=sent, content=call.body)
+    passed = [pair for pair in call.headers if pair[0] not in _NOT_PASSED]
+    headers = httpx.Headers([*passed, ("accept-encoding", "identity")], encoding="latin-1")
+    return httpx.Request(call.method, url, headers=headers, content=call.body)
 
 
 def _client(is_local: bool) -> httpx.AsyncClient:

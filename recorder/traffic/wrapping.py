@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from recorder.ingest import ingest
 from recorder.journal import Journal
-from recorder.recovery import recover
+from recorder.recovery import prepare_to_record
 from recorder.redaction import Redactor
 from recorder.secret_patterns import MARK, is_secret_literal
 from recorder.stopping import handling_signals
@@ -33,7 +33,6 @@ from tracestore.events import Json, Outcome, Trace
 from tracestore.folder import Folder
 from tracestore.git import git
 from tracestore.project import Project
-from tracestore.snapshot import open_snapshot
 
 
 class _Provider(NamedTuple):
@@ -75,10 +74,7 @@ class Wrapper:
         facts: Json = {"trace_agent": agent or Path(self._command[0]).name}
         facts |= {"case_path": case.name, "prompts_hash": case.case.prompts_hash} if case else {}
         upstreams = {name: _upstream(provider, self._project) for name, provider in _PROVIDERS.items()}
-        self._folder.create()
-        with open_snapshot(self._folder):  # a damaged store must show before any money is spent
-            pass
-        recover(self._folder, self._redactor, self._project.settings.tools)
+        prepare_to_record(self._folder, self._redactor, self._project.settings.tools)
         with ExitStack() as stack:
             journal = stack.enter_context(closing(Journal(self._folder, self._redactor)))
             recording = self._begin(facts, journal.append)
