@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test lint traces docs benchmark benchmark-import benchmark-proxy accuracy
+.PHONY: demo gate test test-all lint traces docs benchmark benchmark-import benchmark-proxy accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -16,8 +16,8 @@ gate: $(PRODUCT)  ## Fail if a canned trace is judged otherwise than the baselin
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
-test: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
-	$(BIN)/pytest -n auto --maxprocesses 4
+test test-all: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
+	$(BIN)/pytest -n auto --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .

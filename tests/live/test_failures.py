@@ -66,6 +66,7 @@ def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
     assert not journal.exists()
 
 
+@pytest.mark.thorough
 def test_an_unknown_agent_skips_only_its_cases(live):
     live.case([answers()], agent="OpenAgnet")
     live.case([answers()], agent="OpenAgnet", name="doomed")
@@ -78,6 +79,7 @@ def test_an_unknown_agent_skips_only_its_cases(live):
     assert live.rows("SELECT case_path FROM traces") == [("evals/later.yaml",)]
 
 
+@pytest.mark.thorough
 def test_an_unknown_model_skips_only_its_cases(live):
     live.case([answers()])
     with live.own_model(answers()):
@@ -100,6 +102,7 @@ def test_a_refused_key_skips_the_cases_of_its_model(live):
     assert live.rows("SELECT case_path FROM traces") == [("evals/other.yaml",)]
 
 
+@pytest.mark.thorough
 def test_another_model_error_fails_only_its_case(live):
     live.case([reads(CODE_STANDARD), {"error": {"status": 400, "message": "Too odd"}}])
     live.case([answers()], name="later")
@@ -107,6 +110,7 @@ def test_another_model_error_fails_only_its_case(live):
     assert live.rows("SELECT outcome FROM traces ORDER BY started_at") == [("error",), ("completed",)]
 
 
+@pytest.mark.thorough
 def test_a_script_that_runs_out_is_named(live):
     live.case([reads(CODE_STANDARD)])
     assert "evals/case.yaml: The script has no reply left for turn 1." in live.record(status=2).err

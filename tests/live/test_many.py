@@ -3,6 +3,8 @@
 import json
 import signal
 
+import pytest
+
 from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, reads, runs, wait_until
 
@@ -19,6 +21,7 @@ def test_a_repeated_case_is_flaky_and_only_a_provider_fault_is_retried(live):
     assert (len(requests), live.rows("SELECT outcome FROM traces")) == (9, [("completed",)] * 2)
 
 
+@pytest.mark.thorough
 def test_an_attempt_that_was_cut_short_is_kept_and_answers_for_what_it_did(live):
     case = {"agent": "build", "behavior": {"mustNotUseTools": "bash", "expectedResponse": "Done."}}
     live.case([answers()], **case)
@@ -32,6 +35,7 @@ def test_an_attempt_that_was_cut_short_is_kept_and_answers_for_what_it_did(live)
     assert ["build", "own/m", "2", "100%"] in [line.split()[:4] for line in done.out.splitlines()]
 
 
+@pytest.mark.thorough
 def test_parallel_servers_share_a_database_that_does_not_exist_yet(live):
     live.case([answers()])
     with live.own_model(*[answers()] * 4):
@@ -52,6 +56,7 @@ def test_a_budget_stops_a_run_of_two_agents_and_resume_finishes_it(live):
     assert live.rows("SELECT count(*), count(DISTINCT run_id), count(DISTINCT agent) FROM traces") == [(3, 1, 3)]
 
 
+@pytest.mark.thorough
 def test_resume_runs_again_what_a_signal_cut_off(live):
     live.case([answers()], name="a")
     for name in "bc":
@@ -69,6 +74,7 @@ def test_resume_runs_again_what_a_signal_cut_off(live):
     assert (json.loads(done.out)["summary"]["passed"], "evals/a.yaml" in done.err) == (3, False)
 
 
+@pytest.mark.thorough
 def test_a_signal_ends_a_start_that_hangs(live):
     started = live.folder / "started"
     plugin = f"export const Slow = async () => {{ await Bun.write('{started}', ''); await new Promise(() => {{}}); }};"

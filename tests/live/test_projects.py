@@ -3,6 +3,8 @@
 import json
 import os
 
+import pytest
+
 from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, delegates, reads, runs, writes
 
@@ -94,6 +96,7 @@ def test_a_variant_and_attachments_in_the_real_folder(live):
     assert outcome({"fileExists": "node_modules/a.js"}) == ("inconclusive", [])
 
 
+@pytest.mark.thorough
 def test_the_smart_strategy_tells_tools_and_commands_apart(live):
     options = {"allowedTools": "write", "approvePatterns": "^ls", "defaultDecision": False, "maxApprovals": 2}
     edit = {"tool": "edit", "args": {"filePath": ".tmp/a", "oldString": "text", "newString": "more"}}
@@ -104,6 +107,7 @@ def test_the_smart_strategy_tells_tools_and_commands_apart(live):
     assert live.calls() == [("write", "ok"), ("edit", "denied"), ("bash", "denied"), ("bash", "ok"), ("bash", "denied")]
 
 
+@pytest.mark.thorough
 def test_the_case_that_init_writes_runs(live):
     live.root = live.folder / "new"
     live.root.mkdir()

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 
+import pytest
+
 from tests.examples import API_KEY, CODE_STANDARD, DOCS_STANDARD
 from tests.live.harness import answers, delegates, reads, runs, writes
 
@@ -151,6 +153,7 @@ def test_access_outside_the_copy_is_refused_even_where_all_is_allowed(live):
     assert "private words" not in str(live.rows("FROM events"))
 
 
+@pytest.mark.thorough
 def test_a_slow_plugin_does_not_count_against_the_timeout(live):
     plugin = "export const Slow = async () => { await new Promise((done) => setTimeout(done, 6000)); return {}; };"
     live.write(".opencode/plugin/slow.js", plugin)

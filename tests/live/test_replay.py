@@ -127,6 +127,7 @@ def test_drift_is_shown_and_a_miss_fails(live):
         assert expected in done.out
 
 
+@pytest.mark.thorough
 def test_a_recorded_timeout_is_not_waited_for(live):
     live.write("evals/case.yaml", {"agent": "opencoder", "prompt": "Think hard", "timeout": 3_600_000})
     ended = threading.Event()
