@@ -18,6 +18,7 @@ from recorder.secret_patterns import (
     is_secret_assignment,
     is_secret_literal,
     is_secret_variable,
+    mark,
 )
 from recorder.traffic.cassette import edit_stored
 from tracestore.errors import InputError
@@ -86,14 +87,14 @@ class Redactor:
         if not isinstance(value, str):
             return value
         if is_secret_literal(name, value):
-            return _mark("secret")
+            return mark("secret")
         for secret, kind in self._values.items():
-            value = value.replace(secret, _mark(kind))
+            value = value.replace(secret, mark(kind))
         for replace in self._replacers:
             value = replace(value)
         for pattern in self._custom:
             pieces = MARKS.split(value)  # a broad pattern must not eat the marks
-            pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, _mark("custom")).to_pylist()
+            pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, mark("custom")).to_pylist()
             value = "".join(pieces)
         return value
 
@@ -112,12 +113,8 @@ def _texts(value: Any) -> Iterator[str]:
             yield from _texts(item)
 
 
-def _mark(kind: str) -> str:
-    return f"{MARK}{kind}]"
-
-
 def _mask(match: re.Match[str], group: int, kind: str) -> str:
-    return match.string[match.start() : match.start(group)] + _mark(kind) + match.string[match.end(group) : match.end()]
+    return match.string[match.start() : match.start(group)] + mark(kind) + match.string[match.end(group) : match.end()]
 
 
 def _mask_shape(kind: str, match: re.Match[str]) -> str:

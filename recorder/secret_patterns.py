@@ -53,6 +53,10 @@ _WORDS = re.compile(r"[A-Za-z_ .:-]+")
 _SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:\w*KEY|\w*TOKEN|SECRET\w*|\w*PASSWORD|PASSWD|PASS|PAT|CREDENTIALS?)$")
 
 
+def mark(kind: str) -> str:
+    return f"{MARK}{kind}]"
+
+
 def is_placeholder(value: str) -> bool:
     return bool(_PLACEHOLDER.search(value))
 

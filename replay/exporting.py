@@ -13,6 +13,7 @@ from tracestore.events import Json
 from tracestore.folder import Folder
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
+from tracestore.snapshot import Snapshot
 from tracestore.writing import Tally, Writer
 
 log = logging.getLogger(__name__)
@@ -31,16 +32,22 @@ class Exported(NamedTuple):
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
     """Oldest first. Only a trace with a cassette can be written as one."""
     with read_selected(store, selection, Project.find()) as (snapshot, _, _):
-        query = "SELECT trace_id, exchanges > 0 OR ? FROM traces ORDER BY started_at, trace_id"
-        fitting = dict(snapshot.rows(query, form != "vcr"))
-        ids = [trace_id for trace_id, fits in fitting.items() if fits]
-        if unfit := [trace_id for trace_id, fits in fitting.items() if not fits]:
-            cause = f"{unfit[0]}{f' and {len(unfit) - 1:,} more have' if unfit[1:] else ' has'} no cassette."
-            if selection.ids or not ids:
-                raise InputError(cause, HOW_TO_RECORD)
-            log.warning("%s", cause)
+        query = "SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"
+        ids = [trace_id for (trace_id,) in snapshot.rows(query)]
+        if form == "vcr":
+            ids = _with_cassettes(snapshot, ids, were_named=bool(selection.ids))
         for trace_id in ids:
             yield Exported(trace_id, _document(snapshot.events_of(trace_id), form), len(ids))
+
+
+def _with_cassettes(snapshot: Snapshot, ids: list[str], *, were_named: bool) -> list[str]:
+    having = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM traces WHERE exchanges > 0")}
+    if unfit := [trace_id for trace_id in ids if trace_id not in having]:
+        cause = f"{unfit[0]}{f' and {len(unfit) - 1:,} more have' if unfit[1:] else ' has'} no cassette."
+        if were_named or not having:
+            raise InputError(cause, HOW_TO_RECORD)
+        log.warning("%s", cause)
+    return [trace_id for trace_id in ids if trace_id in having]
 
 
 def _document(rows: list[Json], form: Form) -> Json:

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from recorder.jsontext import as_text, map_text
-from recorder.secret_patterns import MARK
+from recorder.secret_patterns import MARK, mark
 from recorder.traffic.editing import Change, edited
 from recorder.traffic.exchange import Answer, Call, Exchange
 from recorder.traffic.replies import reply_of
@@ -125,7 +125,7 @@ def _loaded(stored: Json) -> Exchange:
 
 
 def _without(secret: str) -> Change:
-    return lambda value: map_text(value, lambda text: text.replace(secret, f"{MARK}api-key]"))
+    return lambda value: map_text(value, lambda text: text.replace(secret, mark("api-key")))
 
 
 def _joined(name: str, exchange: Exchange, earlier: list[Exchange]) -> Any:

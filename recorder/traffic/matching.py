@@ -8,7 +8,7 @@ from functools import cached_property
 
 from recorder.formats.parts import Part
 from recorder.jsontext import map_text
-from recorder.secret_patterns import MARK
+from recorder.secret_patterns import mark
 from recorder.traffic.asking import Asked, side_calls
 from recorder.traffic.drift import Drift, Pair, diff, pairs
 from recorder.traffic.editing import shared_length
@@ -181,7 +181,7 @@ class Matcher:
         reason = "the recorded conversation ends before it" if has_ended else "its conversation was not recorded"
         old, new = ("\n".join(each.conversation).split("\n") for each in (nearest, live))
         changes = diff(old, new)
-        if any(f"{MARK}environment]" in line for line in changes if line[0] in "+-"):
+        if any(mark("environment") in line for line in changes if line[0] in "+-"):
             reason += "; a variable that holds a secret may be set in only one of the two runs"
         return Miss(request, reason, nearest.number, changes)
 

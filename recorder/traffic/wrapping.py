@@ -18,7 +18,7 @@ from recorder.ingest import ingest
 from recorder.journal import Journal
 from recorder.recovery import prepare_to_record
 from recorder.redaction import Redactor
-from recorder.secret_patterns import MARK, is_secret_literal
+from recorder.secret_patterns import is_secret_literal, mark
 from recorder.stopping import handling_signals
 from recorder.traffic.addresses import ANTHROPIC, OPENAI, bypassing_proxies
 from recorder.traffic.cassette import Packer
@@ -165,7 +165,7 @@ def _upstream(provider: _Provider, project: Project) -> str:
 def _title(command: Sequence[str]) -> str:
     """Redaction knows `--password=VALUE`, and not `--password VALUE`."""
     words = (
-        f"{MARK}secret]" if flag[:1] == "-" and is_secret_literal(flag, word) else word
+        mark("secret") if flag[:1] == "-" and is_secret_literal(flag, word) else word
         for flag, word in pairwise(["", *command])
     )
     return " ".join(words).encode(errors="replace").decode()
