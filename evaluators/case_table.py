@@ -20,9 +20,10 @@ _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
 
 
 class CaseTable(NamedTuple):
-    """`rows` hold each case's `Demands`, or its `problem`."""
+    """`rows` hold each case's `Demands`, or its `problem`. A case that names no category has its folder's name."""
 
     rows: dict[str, dict[str, Any]]
+    categories: dict[str, str]
     errors: list[str]
     warnings: list[str]
 
@@ -56,13 +57,16 @@ def case_paths(snapshot: Snapshot) -> list[str]:
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
     """Broken files do not stop the others."""
-    casebook, table = Casebook(project), CaseTable({}, [], [])
+    casebook, table = Casebook(project), CaseTable({}, {}, [], [])
     configs: set[Path] = set()
     for name in names:
         row: dict[str, Any] = {"problem": "its case file is missing"}
-        if os.path.exists(file_of(project.root / name)):
+        file = file_of(project.root / name)
+        table.categories[name] = file.parent.name
+        if os.path.exists(file):
             try:
                 entry = casebook.case(project.root / name)
+                table.categories[name] = entry.case.category or file.parent.name
                 check_rules_exist(entry, rulebook)
                 demands = Demands.of(entry, project.agents)
                 demands.rules_on = [rule for rule in demands.rules_on if rule in rulebook.rules]

@@ -79,10 +79,7 @@ WITH facts AS (
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
     prompt_variant, replay_of,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
-    coalesce(retried, false) AND NOT has_error AND trace_id IN (
-        SELECT s.trace_id FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)
-        WHERE s.retried AND NOT later.retried AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at
-    ) AS set_aside,
+    NOT has_error AND trace_id IN (FROM internal.replaced) AS set_aside,
     unnest(CASE
         WHEN case_problem IS NOT NULL THEN {verdict: 'inconclusive', reason: case_problem}
         WHEN retried

@@ -18,13 +18,14 @@ from tracestore import Store
 from tracestore.project import Project
 from tracestore.schema import EVENT_COLUMNS
 from tracestore.selection import Selection, select
+from tracestore.snapshot import Snapshot
 from tracestore.sqltext import subquery
 from tracestore.store import read
 
 log = logging.getLogger(__name__)
 
 _LISTS_TABLES = re.compile(r"(?i)\b(?:show|information_schema|duckdb_(?:views|columns))\b")
-_VERDICT_VIEWS = {
+VERDICT_VIEWS = {
     "verdicts": "SELECT trace_id, rule, verdict, if(verdict = 'unknown', why, NULL) AS reason FROM internal.verdicts",
     "violations": "SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations",
     "trace_verdicts": "SELECT trace_id, verdict, reason FROM internal.trace_verdicts",
@@ -51,29 +52,40 @@ class Timeline(NamedTuple):
 
 @contextmanager
 def query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path] = ()) -> Iterator[Rows]:
-    """One `SELECT` over the store's views, the shared ones and the verdicts. Only what it names is worked out."""
+    """One `SELECT` over the store's views, the shared ones and the verdicts."""
     bracketed = subquery(sql)
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
-    listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
-    named = names_in(sql).union(*(view.names for view in rulebook.views_used_by(sql)))
     with read(store) as snapshot:
-        if listed or named & {"cases", *SCORED_VIEWS}:
-            for error in load_cases(snapshot, project, rulebook).errors:
-                log.warning("%s", error)
-        if listed or "labels" in named:
-            install_labels(snapshot, read_labels(project))
-        profiles = load_profiles(project, rulebook)
-        engine = Engine(snapshot, rulebook, profiles)
-        if (needs_rows := named & _VERDICT_VIEWS.keys()) or listed:
-            with nullcontext() if needs_rows else snapshot.narrowed("false"):  # a listing needs only their columns
-                engine.judge(profile=profile)
-            for name, definition in _VERDICT_VIEWS.items():
-                snapshot.execute(f"CREATE VIEW {name} AS {definition}")
-        parameters = profile_named(profile or "openagent", profiles)
-        engine.build_views(sql, parameters)
-        engine.build_views(listed, parameters, empty=True)
+        make_views(snapshot, sql, project, rulebook, profile)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))
+
+
+def make_views(
+    snapshot: Snapshot, sql: str, project: Project, rulebook: Rulebook, profile: str | None, *, scored: bool = False
+) -> None:
+    """Only what `sql` names is worked out. `scored` means that the caller has made the `VERDICT_VIEWS`."""
+    listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
+    named = names_reached_by(sql, rulebook)
+    if listed or named & {"cases", *SCORED_VIEWS}:
+        for error in load_cases(snapshot, project, rulebook).errors:
+            log.warning("%s", error)
+    if listed or "labels" in named:
+        install_labels(snapshot, read_labels(project))
+    profiles = load_profiles(project, rulebook)
+    engine = Engine(snapshot, rulebook, profiles)
+    if not scored and ((needs_rows := named & VERDICT_VIEWS.keys()) or listed):
+        with nullcontext() if needs_rows else snapshot.narrowed("false"):  # a listing needs only their columns
+            engine.judge(profile=profile)
+        for name, definition in VERDICT_VIEWS.items():
+            snapshot.execute(f"CREATE VIEW {name} AS {definition}")
+    parameters = profile_named(profile or "openagent", profiles)
+    engine.build_views(sql, parameters)
+    engine.build_views(listed, parameters, empty=True)
+
+
+def names_reached_by(sql: str, rulebook: Rulebook) -> set[str]:
+    return names_in(sql).union(*(view.names for view in rulebook.views_used_by(sql)))
 
 
 def list_traces(store: Store, selection: Selection, limit: int | None) -> Listing:
@@ -97,3 +109,9 @@ def timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
         columns = ", ".join(column.name for column in EVENT_COLUMNS if column.name != "exchange")
         events = snapshot.records(f"SELECT {columns} FROM events ORDER BY seq")
         return Timeline(snapshot.records("FROM traces")[0], events, evaluation.traces[0])
+
+
+def is_minor(event: dict[str, Any]) -> bool:
+    """A timeline leaves it out, unless a violation points at it or all are asked for."""
+    is_note = event["kind"] == "other" and event["text"] not in ("compaction", "observation", "result without a call")
+    return is_note or event["copied"] or event["kind"] in ("model_call", "exchange")

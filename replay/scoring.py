@@ -73,17 +73,17 @@ def score(
 ) -> Evaluation:
     for name in rules:
         rulebook.require(name, BEHAVIOR)
-    _, errors, unchecked = load_cases(snapshot, project, rulebook)
+    cases = load_cases(snapshot, project, rulebook)
     Engine(snapshot, rulebook, load_profiles(project, rulebook)).judge(rules, profile, figures=figures)
-    warnings = _check_agent_files(snapshot, project, strict) + unchecked
+    warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
     [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
     by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
     traces = _results(snapshot, by_trace, strict)
     counts = Counter(trace.verdict for trace in traces)
-    ok = not errors and all(trace.ok for trace in traces)
+    ok = not cases.errors and all(trace.ok for trace in traces)
     unknown = sum(len(trace.unknown) for trace in traces)
     summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
-    return Evaluation(summary, traces, _cases(snapshot), groups, warnings, errors, ok)
+    return Evaluation(summary, traces, case_results(snapshot), groups, warnings, cases.errors, ok)
 
 
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
@@ -122,16 +122,16 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
     )
 
 
-def _cases(snapshot: Snapshot) -> list[CaseResult]:
+def case_results(snapshot: Snapshot, table: str = "internal.trace_verdicts") -> list[CaseResult]:
     """Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample."""
-    rows = snapshot.rows("""
+    rows = snapshot.rows(f"""
         SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
             sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)
         FROM (
             SELECT case_path, trace_agent, trace_model, prompt_variant, run_id, count(*) AS traces,
                 count(*) FILTER (verdict = 'pass') AS passed,
                 count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
-            FROM internal.trace_verdicts
+            FROM {table}
             WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]

@@ -9,7 +9,19 @@ from typing import Annotated
 
 import typer
 
-from tracecli import cases, exporting, importing, reading, recording, regressions, replaying, rules, terminal, writing
+from tracecli import (
+    cases,
+    exporting,
+    importing,
+    reading,
+    recording,
+    regressions,
+    replaying,
+    rules,
+    terminal,
+    viewing,
+    writing,
+)
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -34,6 +46,7 @@ app.command("label")(regressions.label)
 app.command("compare")(regressions.compare)
 app.command("list")(reading.list_traces)
 app.command("show")(reading.show)
+app.command("view")(viewing.view)
 app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
 app.add_typer(rules.app, name="rules")
 app.command("export")(exporting.export)

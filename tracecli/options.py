@@ -22,7 +22,7 @@ GateFormat = Annotated[
     Literal["text", "json", "csv", "markdown", "junit", "github"] | None, Option("--format", help=_FORMAT)
 ]
 ScoreFormat = Annotated[
-    Literal["text", "json", "csv", "markdown", "junit", "github", "oac"] | None,
+    Literal["text", "json", "csv", "markdown", "junit", "github", "html", "oac"] | None,
     Option("--format", help=f"{_FORMAT} `oac` is the shape of latest.json."),
 ]
 Output = Annotated[

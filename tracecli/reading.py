@@ -49,7 +49,7 @@ def evaluate(
     import replay
     from tracecli.reports.output import Destination
 
-    destination = Destination.of(style, output)
+    destination = Destination.of(style, output, has_html=True)
     evaluation = replay.evaluate(
         store,
         ids=ids or (),
@@ -63,7 +63,7 @@ def evaluate(
         update_baseline=update_baseline,
         figures=bool(by or not rules or style == "oac"),  # whoever tries out one rule should not wait for them
     )
-    raise Exit(destination.deliver_evaluation(evaluation, Store(store), everything, by))
+    raise Exit(destination.deliver_evaluation(evaluation, Store(store), everything, by, rules_dirs or ()))
 
 
 @options.selecting

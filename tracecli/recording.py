@@ -94,7 +94,7 @@ def record(
     from tracestore.folder import Folder
     from tracestore.project import Project
 
-    destination = Destination.of(style, output)
+    destination = Destination.of(style, output, has_html=not no_evaluators)
     for clash, cause, remedy in (
         (scripted and (url or models), "--scripted starts its own OpenCode, with its own model.", "--url and --model"),
         (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),

@@ -19,6 +19,7 @@ Rows = Iterable[Sequence[Any]]
 
 _NARROWEST_CUT = 12
 _WIDEST_PADDING = 100
+_LONGEST_BRIEF_CELL = 2_000
 _FORMULA = re.compile(r"\s*[=+@-]|[\t\r]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -47,6 +48,13 @@ def code(text: object) -> str:
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     padding = " " * ("`" in line)
     return line and f"{fence}{padding}{line}{padding}{fence}"
+
+
+def brief_cell(value: Any) -> str | None:
+    """For a page, where null differs from empty text."""
+    if value is None:
+        return None
+    return Numeric(value) if _is_number(value) else terminal.shorten(_text(value), _LONGEST_BRIEF_CELL)
 
 
 def rounded(number: float | None, places: int) -> Decimal | None:

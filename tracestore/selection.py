@@ -102,9 +102,9 @@ def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[
         yield "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'", [glob]
 
 
-def resolve_id(snapshot: Snapshot, prefix: str) -> str:
+def resolve_id(snapshot: Snapshot, prefix: str, table: str = "internal.selected") -> str:
     """The id that is `prefix`, else the only one that starts with it."""
-    query = "SELECT trace_id FROM internal.selected WHERE starts_with(trace_id, ?) ORDER BY trace_id LIMIT 6"
+    query = f"SELECT trace_id FROM {table} WHERE starts_with(trace_id, ?) ORDER BY trace_id LIMIT 6"
     matches: list[str] = [trace_id for (trace_id,) in snapshot.rows(query, prefix)]
     if not matches:
         raise InputError(f"No trace's id starts with '{prefix}'.", "`trace list` shows the ids.")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
@@ -18,6 +18,9 @@ from tracestore.errors import QueryError
 from tracestore.folder import Folder
 from tracestore.markers import read_markers
 from tracestore.schema import COLUMNS, FORMAT_KEY, TRACE_COLUMNS
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
@@ -67,6 +70,14 @@ class Snapshot:
         self.execute(sql, *parameters)
         return [column[0] for column in self._connection.description], self._fetch()
 
+    def arrow(self, sql: str, *parameters: object) -> "pa.Table":
+        with self._explaining():
+            return self._connection.sql(sql, params=parameters).to_arrow_table()
+
+    def register(self, view: str, table: "pa.Table") -> None:
+        """Make `view` of an Arrow table, with no copy."""
+        self._connection.register(view, table)
+
     def make_table(self, table: str, columns: dict[str, Any], rows: Iterable[dict[str, Any]]) -> None:
         """Make `table` of `rows`. `columns` are its types as DuckDB's `from_json` wants them."""
         query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
@@ -93,6 +104,11 @@ class Snapshot:
         if not all(whole for _, whole in needed):
             source += " SEMI JOIN internal.scope USING (filename, trace_id)"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
+
+    def keep_only(self, trace_ids: Iterable[str]) -> None:
+        self.make_table("internal.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
+        self.execute("DELETE FROM internal.selected WHERE trace_id NOT IN (FROM internal.kept)")
+        self.focus()
 
     @contextmanager
     def narrowed(self, condition: str) -> Iterator[None]:

@@ -48,7 +48,7 @@ class DiffReport(Report):
             yield from self._section(f"whole traces: {before} → {after}", checks)
         if self.everything and diff.violation_changes:
             yield from self._section("under an unchanged verdict", list(map(_change_check, diff.violation_changes)))
-        if rows := self._rule_rows():
+        if rows := self.rule_rows():
             yield from ("", *tables.table(_RULE_COLUMNS, rows))
         if diff.violation_changes and not self.everything:
             yield paint("--all lists the violations that appeared or vanished.", "dim")
@@ -71,14 +71,14 @@ class DiffReport(Report):
 
     def markdown_tables(self) -> Iterator[Iterable[str]]:
         yield [f"From {tables.code(self._diff.old)} to {tables.code(self._diff.new)}."]
-        if rows := self._rule_rows():
+        if rows := self.rule_rows():
             yield tables.render("markdown", _RULE_COLUMNS, rows)
 
     def _section(self, title: str, checks: list[Check]) -> Iterator[str]:
         yield from ("", paint(safe(f"{title} ({len(checks):,})"), "bold"))
         yield from self.listed(checks)
 
-    def _rule_rows(self) -> list[list[Any]]:
+    def rule_rows(self) -> list[list[Any]]:
         moved = Counter((each.violation.rule, each.change) for each in self._diff.violation_changes)
         return [
             [

@@ -1,7 +1,7 @@
 """Where a report goes, and in which format."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ from tracestore.cases.discovery import is_baseline
 from tracestore.errors import InputError
 
 _MOST_WARNINGS = 5
-_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit"}
+_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".html": "html"}
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,17 @@ class Destination:
     file: Path | None
 
     @classmethod
-    def of(cls, style: str | None, file: Path | None) -> Self:
+    def of(cls, style: str | None, file: Path | None, *, has_html: bool = False) -> Self:
         if file:
             _require_replaceable(file)
-        return cls(style or _BY_SUFFIX.get(file.suffix.lower() if file else "", "text"), file)
+        style = style or _BY_SUFFIX.get(file.suffix.lower() if file else "", "text")
+        if style == "html" and not has_html:
+            raise InputError("Only scored traces come as HTML.", "Choose another --format, or use `trace view`.")
+        return cls(style, file)
 
-    def deliver(self, report: Report) -> int:
+    def deliver(self, report: Report, lines: Iterable[str] | None = None) -> int:
         """Returns the exit status."""
-        self.write(self._lines(report))
+        self.write(lines or self._lines(report))
         if self.file:
             terminal.note(f"{report.total()}. Wrote {self.file}.")
         shown = report.result.warnings[: None if report.everything else _MOST_WARNINGS]
@@ -51,13 +54,23 @@ class Destination:
         return 2 if report.result.errors else 0 if report.result.ok else 1
 
     def deliver_evaluation(
-        self, evaluation: Evaluation, store: Store, everything: bool = False, by: str | None = None
+        self,
+        evaluation: Evaluation,
+        store: Store,
+        everything: bool = False,
+        by: str | None = None,
+        rules_dirs: Sequence[Path] = (),
     ) -> int:
         if self.style == "oac":
             return self.deliver(OacReport(evaluation, store))
+        report = EvaluationReport(evaluation, everything, by)
         if evaluation.baseline:
-            return self.deliver(BaselineReport(evaluation, evaluation.baseline, everything))
-        return self.deliver(EvaluationReport(evaluation, everything, by))
+            report = BaselineReport(evaluation, evaluation.baseline, everything)
+        if self.style != "html":
+            return self.deliver(report)
+        from tracecli.viewer.report import html_report
+
+        return self.deliver(report, [html_report(report, evaluation, store, rules_dirs)])
 
     def write(self, lines: Iterable[str]) -> None:
         """`lines` must be lazy, so that a file gets no terminal's colours or width."""

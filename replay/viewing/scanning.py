@@ -1,0 +1,63 @@
+"""The jobs that go through a store a few files at a time, so that results come early and writers get their turn."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+
+import pyarrow as pa
+
+from replay.scoring import score
+from replay.viewing.board import Scores
+from replay.viewing.judges import Judges
+from tracestore.folder import Folder
+from tracestore.snapshot import Snapshot
+
+FIRST_BATCH = 1_000  # traces
+_LATER_BATCHES = 5_000
+_BEFORE_A_HIT, _SNIPPET = 50, 180  # characters
+
+TracesByFile = Mapping[Path, Sequence[str]]
+
+
+def scores(folder: Folder, traces: TracesByFile, judges: Judges) -> Iterator[Scores]:
+    for snapshot in _batches(folder, traces):
+        evaluation = score(snapshot, judges.project, judges.rulebook, profile=judges.profile, figures=False)
+        yield Scores.of(snapshot, evaluation.traces)
+
+
+def hits(folder: Folder, traces: TracesByFile, text: str) -> Iterator[tuple[int, pa.Table]]:
+    """How many traces were searched, and for each that holds `text` in any letter case, the first place."""
+    in_json = json.dumps(text, ensure_ascii=False)[1:-1]
+    for snapshot in _batches(folder, traces):
+        [(searched,)] = snapshot.rows("SELECT count(*) FROM internal.scope")
+        query = f"""
+            SELECT trace_id, seq, start > 1 AS cut, substr(found, start, {_SNIPPET}) AS snippet
+            FROM (
+                SELECT trace_id, min(seq) AS seq, arg_min(found, seq) AS found
+                FROM (
+                    SELECT trace_id, seq, CASE
+                        WHEN contains(lower(text), lower($1)) THEN text
+                        WHEN contains(lower(args), lower($2)) THEN args
+                        WHEN contains(lower(output), lower($1)) THEN output END AS found
+                    FROM events)
+                WHERE found NOTNULL GROUP BY trace_id
+            ), LATERAL (
+                SELECT coalesce(nullif(instr(lower(found), lower($1)), 0), instr(lower(found), lower($2))) AS place,
+                    greatest(1, place - {_BEFORE_A_HIT}) AS start)"""
+        yield searched, snapshot.arrow(query, text, in_json)
+
+
+def _batches(folder: Folder, traces: TracesByFile) -> Iterator[Snapshot]:
+    """A file that has gone since is left out. Whoever asked will see that the store has changed."""
+    waiting, size = list(traces)[::-1], FIRST_BATCH
+    while waiting:
+        files: list[Path] = []
+        wanted: list[str] = []
+        while waiting and len(wanted) < size:
+            files.append(file := waiting.pop())
+            wanted += traces[file]
+        with folder.shared(), closing(Snapshot([file for file in files if file.exists()])) as snapshot:
+            snapshot.keep_only(wanted)
+            yield snapshot
+        size = _LATER_BATCHES

@@ -1,0 +1,1 @@
+"""The pages of `trace view`, and the HTML report."""

@@ -1,0 +1,63 @@
+"""Where links lead: to the viewer's routes, or to places inside a report. None is no link."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from urllib.parse import quote, urlencode
+
+PAGE_NUMBERS = ("page", "cases_page", "flaky_page", "traces_page", "changes_page")
+
+
+@dataclass(frozen=True)
+class SiteLinks:
+    """As seen from the page at `path` with `parameters`."""
+
+    token: str
+    path: str
+    parameters: Mapping[str, str]
+    live = True
+
+    def to(self, path: str, anchor: str = "", /, **parameters: object) -> str:
+        given = {name: value for name, value in parameters.items() if value not in (None, "")}
+        query = urlencode(given | {"token": self.token}, quote_via=quote, safe="/:")
+        return f"{path}?{query}{'#' * bool(anchor)}{anchor}"
+
+    def here(self, anchor: str = "", /, **changes: object) -> str:
+        return self.to(self.path, anchor, **{**self.parameters, **changes})
+
+    def narrowed(self, anchor: str = "", /, **changes: object) -> str:
+        """With each list back at its start."""
+        return self.here(anchor, **dict.fromkeys(PAGE_NUMBERS) | changes)
+
+    def trace(self, trace_id: str, seq: int | None = None, anchor: str = "", q: str = "") -> str:
+        kept = {name: self.parameters.get(name) for name in ("all", "q") if self.path == "/trace"}
+        anchor = anchor or ("" if seq is None else f"e{seq}")
+        return self.to("/trace", anchor, id=trace_id, at=seq, **{"q": q} | kept)
+
+    def prefix(self, trace_id: str) -> str:
+        """What the ids of a trace's elements start with."""
+        return ""
+
+
+@dataclass(frozen=True)
+class ReportLinks:
+    """`numbers` are those of the traces in the report, and `shown` their events there."""
+
+    numbers: Mapping[str, int]
+    shown: Mapping[str, Collection[int]]
+    live = False
+
+    def here(self, anchor: str = "", /, **changes: object) -> None:
+        return None
+
+    narrowed = here
+
+    def trace(self, trace_id: str, seq: int | None = None, anchor: str = "", q: str = "") -> str | None:
+        if trace_id not in self.numbers:
+            return None
+        return f"#{self.prefix(trace_id)}{f'e{seq}' if seq in self.shown[trace_id] else 'top'}"
+
+    def prefix(self, trace_id: str) -> str:
+        return f"t{self.numbers[trace_id]}-"
+
+
+Links = SiteLinks | ReportLinks

@@ -1,0 +1,49 @@
+"""An evaluation as one HTML file: the overview, and the traces that failed."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC
+from pathlib import Path
+
+from replay import Evaluation
+from replay.viewing.freezing import freeze
+from replay.viewing.overview import Filters, filtered
+from replay.viewing.paging import Page
+from tracecli.reports.report import Report
+from tracecli.viewer.links import ReportLinks
+from tracecli.viewer.reading import Reading
+from tracecli.viewer.rendering import render
+from tracestore import Store
+
+_MOST_ROWS = 200
+# On standard output it may reach a CI log, which obeys these. As character references they read the same.
+_WORKFLOW_COMMAND = re.compile(r"(?m)(^[^\S\n]*):(?=:)|(#)#(?=\[)")
+
+
+def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path]) -> str:
+    """Times are in UTC, so that the bytes are the same wherever it is made."""
+    frozen = freeze(evaluation, store, rules_dirs, everything=report.everything)
+    ids = [transcript.trace["trace_id"] for transcript in frozen.transcripts]
+    shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, frozen.transcripts, strict=True)}
+    links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
+    rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
+    with filtered(frozen.board, Filters(), frozen.judges.project) as overview:
+        grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
+        page = render(
+            "report.html",
+            UTC,
+            links=links,
+            report=report,
+            evaluation=evaluation,
+            changes=Page.of(list(report.notable_checks()) if evaluation.baseline else [], 1, rows),
+            totals=overview.totals,
+            series=overview.series(UTC),
+            rules=overview.rules(),
+            grids={by: grid for by, grid in grids.items() if by == "agent" or len(grid.sides) > 1},
+            flaky=Page.of(overview.flaky(), 1, rows),
+            traces=overview.traces("started", 1, max(len(ids), 1), ids),
+            failing=frozen.failing,
+            judges=frozen.judges,
+            readings=(Reading(transcript, frozen.judges, links) for transcript in frozen.transcripts),
+        )
+    return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)

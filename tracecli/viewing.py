@@ -1,0 +1,59 @@
+"""The command that serves the viewer."""
+
+import os
+import signal
+import sys
+import threading
+from contextlib import closing, suppress
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tracecli import options, terminal
+from tracestore import Store
+
+
+def view(
+    trace_id: Annotated[
+        str | None, Argument(metavar="TRACE_ID", help="Open at this trace; the start of an id is enough.")
+    ] = None,
+    port: Annotated[
+        int, Option("--port", metavar="N", min=0, max=65535, help="Listen on this port; 0 for any free one.")
+    ] = 0,
+    no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
+    sql_timeout: Annotated[
+        int, Option("--sql-timeout", metavar="SECONDS", min=1, max=86400, help="Stop a query after so long.")
+    ] = 10,
+    profile: options.Profile = None,
+    rules_dirs: options.RulesDirs = None,
+    store: options.StorePath = None,
+) -> None:
+    """Browse traces, verdicts and flips in a local web page, until Ctrl-C. It writes nothing."""
+    from replay.viewing.viewer import Viewer
+    from tracecli.viewer.pages import Pages
+    from tracecli.viewer.server import Server
+
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    viewer = Viewer(Store(store), profile, rules_dirs or ())
+    label_options = [f"--store={store}"] if store else []
+    label_options += (f"--rules-dir={folder}" for folder in rules_dirs or ())
+    routes = Pages(viewer, sql_timeout, label_options).routes()
+    # The viewer closes first, which frees the requests that wait for its jobs.
+    with suppress(KeyboardInterrupt), Server(routes, port) as server, closing(viewer):
+        path, parameters = ("/", {}) if trace_id is None else ("/trace", {"id": viewer.resolve(trace_id)})
+        viewer.warm_up()
+        terminal.emit([server.url(path, parameters)])
+        terminal.note(f"Showing {viewer.store.path}. Ctrl-C stops it.")
+        if not no_open:
+            _open_browser(server.url(path, parameters, once=True))
+        threading.Event().wait()
+
+
+def _open_browser(url: str) -> None:
+    """With no display, Python would start a browser inside the terminal."""
+    import webbrowser
+
+    if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):
+        threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
