@@ -60,6 +60,19 @@ def _subject(call: dict[str, Any], paths: str) -> str:
     told = [call["subagent"], args.get("description") or args.get("message")]
     if call["tool"] == "task" and any(told):
         return ": ".join(map(str, filter(None, told)))
+    if call["tool"] == "todowrite" and (tasks := _tasks(args)):
+        doing = [_task_text(task) for task in tasks if task.get("status") == "in_progress"]
+        done = f"{sum(task.get('status') == 'completed' for task in tasks)} of {len(tasks)} done"
+        return "; now: ".join(filter(None, [done, *doing[:1]]))
     if paths and call["tool"] != "bash":
         return paths
     return str(next((args[name] for name in _TELLING_ARGUMENTS if name in args), call["args"] if args else ""))
+
+
+def _tasks(args: dict[str, Any]) -> list[dict[str, Any]]:
+    listed = args.get("todos") or args.get("plan")
+    return [task for task in listed if isinstance(task, dict)] if isinstance(listed, list) else []
+
+
+def _task_text(task: dict[str, Any]) -> str:
+    return str(task.get("content") or task.get("step") or "")

@@ -43,7 +43,7 @@ def view(
     # The viewer closes first, which frees the requests that wait for its jobs.
     with suppress(KeyboardInterrupt), Server(routes, port) as server, closing(viewer):
         path, parameters = ("/", {}) if trace_id is None else ("/trace", {"id": viewer.resolve(trace_id)})
-        viewer.warm_up()
+        viewer.state()  # a small store's first page then has its verdicts at once
         terminal.emit([server.url(path, parameters)])
         terminal.note(f"Showing {viewer.store.path}. Ctrl-C stops it.")
         if not no_open:

@@ -33,7 +33,8 @@ class Scores(NamedTuple):
             SELECT trace_id, stamp, round(epoch(ended_at - started_at), 3) AS seconds,
                 tool_calls, input_tokens, output_tokens, cost, opening
             FROM traces JOIN (SELECT trace_id, {_STAMP} FROM internal.scope) USING (trace_id) LEFT JOIN (
-                SELECT trace_id, arg_min(left(text, 150), seq) AS opening FROM messages WHERE author = 'human' GROUP BY 1
+                SELECT trace_id, arg_min(left(text, 150), seq) AS opening
+                FROM messages WHERE author = 'human' GROUP BY 1
             ) USING (trace_id)""")
         verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
         violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]

@@ -9,6 +9,7 @@ _OLD = ("old_string", "oldString", "old_str", "old_text", "oldText")
 _NEW = ("new_string", "newString", "new_str", "new_text", "newText", "replacement_text", "content", "file_text")
 _PATCH = re.compile(r"(?m)^(?:\*\*\* Begin Patch|@@ -\d)")
 _HEADING = re.compile(r"\*\*\* |@@|diff --git |(?:---|\+\+\+) (?:[ab]/|/dev/null)")
+_CONTEXT = 4  # unchanged lines around a change
 _MOST_COMPARED = 1_000  # lines; difflib takes their square
 
 Kind = Literal["added", "removed", "same", "heading"]
@@ -39,13 +40,15 @@ def split_edit(args: Mapping[str, Any]) -> tuple[list[Line], dict[str, Any]]:
 def _compared(old: list[str], new: list[str]) -> Iterator[Line]:
     if all(not side or not side[-1] for side in (old, new)):  # the last line's end starts no line
         old, new = old[:-1], new[:-1]
-    steps: list[Any] = [("replace", 0, len(old), 0, len(new))]
-    if max(len(old), len(new)) <= _MOST_COMPARED:
-        steps = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    for step, old_start, old_end, new_start, new_end in steps:
-        yield from (Line("same" if step == "equal" else "removed", text) for text in old[old_start:old_end])
-        if step != "equal":
-            yield from (Line("added", text) for text in new[new_start:new_end])
+    if max(len(old), len(new)) > _MOST_COMPARED or old == new:
+        yield from (*(Line("removed", text) for text in old), *(Line("added", text) for text in new))
+        return
+    for number, steps in enumerate(difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)):
+        yield from [Line("heading", "…")] if number else []
+        for step, old_start, old_end, new_start, new_end in steps:
+            yield from (Line("same" if step == "equal" else "removed", text) for text in old[old_start:old_end])
+            if step != "equal":
+                yield from (Line("added", text) for text in new[new_start:new_end])
 
 
 def _patch_lines(patch: str) -> Iterator[Line]:

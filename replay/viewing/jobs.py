@@ -34,8 +34,7 @@ class Job(Generic[Item]):
         self.items: list[Item] = []
         self.error: str | None = None
         self._receive = receive or self.items.append
-        self._changed = threading.Condition()
-        self._received, self._ended = False, False
+        self._ended = threading.Event()
         self._scratch = tempfile.mkdtemp(prefix="trace-view-")
         self._reader, writer = _PROCESSES.Pipe(duplex=False)
         self._process = _PROCESSES.Process(
@@ -47,12 +46,7 @@ class Job(Generic[Item]):
 
     def wait(self, seconds: float | None = 0) -> bool:
         """True once it has ended."""
-        with self._changed:
-            return self._changed.wait_for(lambda: self._ended, seconds)
-
-    def wait_for_an_item(self, seconds: float) -> None:
-        with self._changed:
-            self._changed.wait_for(lambda: self._received or self._ended, seconds)
+        return self._ended.wait(seconds)
 
     def cancel(self) -> None:
         if not self.wait():
@@ -65,9 +59,6 @@ class Job(Generic[Item]):
             with self._reader, suppress(EOFError, OSError):
                 while (message := self._reader.recv())[0] == "item":
                     self._receive(message[1])
-                    with self._changed:
-                        self._received = True
-                        self._changed.notify_all()
                 error = message[1]
         except TraceError as refusal:
             error = str(refusal)
@@ -75,9 +66,8 @@ class Job(Generic[Item]):
             self._process.kill()
             self._process.join()
             shutil.rmtree(self._scratch, ignore_errors=True)
-            with self._changed:
-                self.error, self._ended = error, True
-                self._changed.notify_all()
+            self.error = error
+            self._ended.set()
 
 
 class Recent(Generic[Item]):

@@ -1,15 +1,14 @@
 """The figures and lists of the overview, for the traces that its filters let through."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import tzinfo
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import pyarrow as pa
 
-from replay.results import CaseResult
+from replay.results import CaseResult, TraceVerdict
 from replay.scoring import case_results
 from replay.viewing.board import Board
 from replay.viewing.paging import Page
@@ -75,7 +74,7 @@ class Series(NamedTuple):
 class Grid(NamedTuple):
     """For each case, its tally on each of the `sides`, of which the rarest may be `left_out`."""
 
-    sides: list[str | None]
+    sides: list[Record]
     left_out: int
     cases: Page[tuple[str, dict[str | None, Record]]]
 
@@ -85,7 +84,7 @@ def filtered(board: Board, filters: Filters, project: Project, hits: Sequence[pa
     """`hits` are where events hold the text that is searched for."""
     with board.tables() as tables:
         tables.register("hits", pa.concat_tables(hits) if hits else _NO_HITS)
-        tables.execute("CREATE OR REPLACE TABLE shown AS FROM board.traces")
+        tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (stamp, filename) FROM board.traces")
         for condition, parameters in list(_conditions(tables, filters, project)):
             tables.execute(f"DELETE FROM shown WHERE ({condition}) IS NOT TRUE", *parameters)
         yield Overview(tables)
@@ -119,15 +118,22 @@ class Overview:
             f"SELECT {_TALLY}, {_SPENDING}, count(errors) AS scored, count(cost) AS priced FROM shown"
         )[0]
 
-    def choices(self) -> dict[str, list[str]]:
+    def choices(self) -> dict[str, Sequence[str]]:
         """The commonest values of each filter in the whole store."""
-        sources = {name: ("board.traces", column) for name, column in _COLUMNS.items()}
-        sources |= {name: ("board.catalogue", _COLUMNS[name]) for name in ("agent", "model", "case", "variant")}
-        sources |= {"category": ("board.categories", "category"), "rule": ("board.verdicts", "rule")}
-        query = "SELECT {1} FROM {0} WHERE {1} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+
+        def commonest(name: str, table: str = "catalogue") -> list[str]:
+            column = _COLUMNS.get(name, name)
+            query = (
+                f"SELECT {column} FROM board.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+            )
+            return sorted((value for (value,) in self._tables.rows(query, _MOST_CHOICES)), key=str.lower)
+
         return {
-            name: sorted((value for (value,) in self._tables.rows(query.format(*source), _MOST_CHOICES)), key=str.lower)
-            for name, source in sources.items()
+            **{name: commonest(name) for name in ("agent", "model", "case")},
+            "category": commonest("category", "categories"),
+            "variant": commonest("variant"),
+            "verdict": get_args(TraceVerdict),
+            "rule": commonest("rule", "verdicts"),
         }
 
     def series(self, zone: tzinfo | None) -> Series:
@@ -166,27 +172,20 @@ class Overview:
             ORDER BY errors DESC, violating DESC, rule""")
 
     def grid(self, by: Side, page: int, size: int) -> Grid:
-        """The cases that pass least often come first."""
-        source = "shown WHERE case_path NOTNULL AND counted"
-        sides = [
-            side
-            for (side,) in self._tables.rows(
-                f"SELECT {_COLUMNS[by]} FROM {source} GROUP BY 1 ORDER BY count(*) DESC, 1"
-            )
-        ]
-        order = "ORDER BY avg((verdict = 'pass')::INT), case_path"
-        cases = Page.of(
-            [case for (case,) in self._tables.rows(f"SELECT case_path FROM {source} GROUP BY 1 {order}")], page, size
-        )
-        cells: dict[str, dict[str | None, Record]] = defaultdict(dict)
-        for cell in self._tables.records(
-            f"""SELECT case_path, {_COLUMNS[by]} AS side, min(trace_id) AS trace_id, {_TALLY}
-            FROM {source} AND case_path IN (SELECT unnest(?::VARCHAR[])) GROUP BY case_path, side""",
-            cases.items,
-        ):
+        """The cases that pass least often come first. If there is no case, the sides are those of all traces."""
+        source, side = "shown WHERE counted AND case_path NOTNULL", f"{_COLUMNS[by]} AS side"
+        query = f"SELECT case_path FROM {source} GROUP BY 1 ORDER BY avg((verdict = 'pass')::INT), case_path"
+        cases = Page.of([case for (case,) in self._tables.rows(query)], page, size)
+        sides = self._tables.records(f"""
+            SELECT {side}, {_TALLY}, {_SPENDING} FROM {source if cases.total else "shown WHERE counted"}
+            GROUP BY side ORDER BY traces DESC, side""")
+        query = f"""
+            SELECT case_path, {side}, min(trace_id) AS trace_id, {_TALLY}
+            FROM {source} AND case_path IN (SELECT unnest(?::VARCHAR[])) GROUP BY case_path, side"""
+        cells: dict[str, dict[str | None, Record]] = {case: {} for case in cases.items}
+        for cell in self._tables.records(query, cases.items):
             cells[cell["case_path"]][cell["side"]] = cell
-        shown = sorted(sides[:_MOST_SIDES], key=lambda side: (side is None, side))
-        return Grid(shown, len(sides) - len(shown), cases.holding([(case, cells[case]) for case in cases.items]))
+        return Grid(sides[:_MOST_SIDES], len(sides[_MOST_SIDES:]), cases.holding(list(cells.items())))
 
     def flaky(self) -> list[CaseResult]:
         return [case for case in case_results(self._tables, "(FROM shown WHERE counted)") if case.flaky]

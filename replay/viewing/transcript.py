@@ -20,7 +20,7 @@ EVENTS_PER_PAGE = 200
 _AROUND_A_FAULT = 3  # events on either side, in an excerpt
 _MOST_CITED = 10
 # Rules put a trace's own words in quotes, and there `#12` is no event.
-_QUOTE_OR_CITATION = re.compile(r'"[^"]*"|(?<![\w&/])#(\d{1,9})\b')
+_QUOTE_OR_CITATION = re.compile(r'(?s)(?<![^\s(])".{0,200}?"(?![^\s,;.:)])|(?<![\w&/])#([0-9]{1,9})\b')
 
 Event = dict[str, Any]
 

@@ -73,12 +73,6 @@ class Viewer:
             self._searches.clear()
             self._queries.clear()
 
-    def warm_up(self) -> None:
-        """Wait for the first verdicts, so that the first page has some."""
-        self._refresh()
-        if self._scoring:
-            self._scoring.wait_for_an_item(_SOON)
-
     def state(self, *, complete: bool = False) -> State:
         """As the files are now. `complete` waits for every verdict, however long that takes."""
         state, job = self._refresh(), self._scoring
