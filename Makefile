@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test test-all lint traces docs benchmark benchmark-import benchmark-proxy accuracy
+.PHONY: demo gate test test-all lint traces docs benchmark benchmark-import benchmark-proxy benchmark-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -40,6 +40,9 @@ benchmark-import: $(PRODUCT)  ## Import logs of a gigabyte
 
 benchmark-proxy: $(PRODUCT)  ## Send long sessions through the proxy, and straight to a stand-in provider
 	PYTHONPATH=scripts $(BIN)/python benchmarks/proxying.py
+
+benchmark-view: $(PRODUCT)  ## Open the viewer's pages on a big store and on a long trace
+	PYTHONPATH=scripts $(BIN)/python benchmarks/viewing.py
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
 	$(BIN)/python benchmarks/accuracy.py

@@ -31,7 +31,7 @@ def split_edit(args: Mapping[str, Any]) -> tuple[list[Line], dict[str, Any]]:
             lines += [Line("heading", f"edit {number}{notes}"), *changed]
     old, new = (next((name for name in names if isinstance(args.get(name), str)), None) for names in (_OLD, _NEW))
     if old or new:
-        lines += _compared(*(rest.pop(name).split("\n") if name and args[name] else [] for name in (old, new)))
+        lines += _compared(*(text.split("\n") if (text := rest.pop(name or "", "")) else [] for name in (old, new)))
     elif patch := next((name for name, value in rest.items() if isinstance(value, str) and _PATCH.search(value)), None):
         lines += _patch_lines(rest.pop(patch))
     return lines, rest

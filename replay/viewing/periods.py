@@ -1,8 +1,9 @@
 """Divides a stretch of time into a few periods that a calendar would have."""
 
-from collections.abc import Callable, Iterator
-from datetime import MAXYEAR, datetime, timedelta, tzinfo
-from itertools import islice
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import partial
+from itertools import count, islice, pairwise, takewhile
 from typing import NamedTuple
 
 MOST_PERIODS = 45
@@ -14,55 +15,41 @@ class Period(NamedTuple):
     last: datetime
 
 
-class _Unit(NamedTuple):
-    """`floor` and `step` go by the clock on the wall, so that a day is a day when the clocks change."""
-
-    name: str
-    form: str
-    floor: Callable[[datetime], datetime]
-    step: Callable[[datetime], datetime]
-
-
-def _fixed(name: str, form: str, length: timedelta) -> _Unit:
-    origin = datetime(2001, 1, 1)  # noqa: DTZ001 - a Monday on any wall
-    return _Unit(name, form, lambda wall: wall - (wall - origin) % length, lambda wall: wall + length)
-
-
-def _months(name: str, form: str, months: int) -> _Unit:
-    def moved(wall: datetime, steps: int) -> datetime:
-        year, month = divmod(((wall.year * 12 + wall.month - 1) // months + steps) * months, 12)
-        return datetime(min(max(year, 2), MAXYEAR - 1), month + 1, 1)  # noqa: DTZ001
-
-    return _Unit(name, form, lambda wall: moved(wall, 0), lambda wall: moved(wall, 1))
-
-
-_CLOCK, _DAY = "%Y-%m-%d %H:%M", "%Y-%m-%d"
-_UNITS = (
-    _fixed("minute", _CLOCK, timedelta(minutes=1)),
-    _fixed("ten minutes", _CLOCK, timedelta(minutes=10)),
-    _fixed("hour", _CLOCK, timedelta(hours=1)),
-    _fixed("day", _DAY, timedelta(days=1)),
-    _fixed("week", _DAY, timedelta(weeks=1)),
-    _months("month", "%Y-%m", 1),
-    _months("year", "%Y", 12),
-    _months("decade", "%Y", 120),
-)
-
-
 def periods(first: datetime, last: datetime, zone: tzinfo | None) -> tuple[str, list[Period]]:
     """The shortest unit of which few enough will do, and its periods. No `zone` is the local one."""
-    for unit in _UNITS:
-        if len(found := list(islice(_periods(unit, first, last, zone), MOST_PERIODS + 1))) <= MOST_PERIODS:
+    for unit, form, starts in _UNITS:  # noqa: B007
+        spans = takewhile(lambda span: span[0] <= last, pairwise(starts(first.astimezone(zone), zone)))
+        if len(found := list(islice(spans, MOST_PERIODS + 1))) <= MOST_PERIODS:
             break
-    return unit.name, found
+    return unit, [Period(f"{start.astimezone(zone):{form}}", start, end - timedelta.resolution) for start, end in found]
 
 
-def _periods(unit: _Unit, first: datetime, last: datetime, zone: tzinfo | None) -> Iterator[Period]:
-    def moment(wall: datetime) -> datetime:
-        return wall.replace(tzinfo=zone).astimezone(zone)
+def _minutes(length: int, first: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    start = first.astimezone(UTC) - timedelta(0, first.second, first.microsecond, minutes=first.minute % length)
+    return (start + timedelta(minutes=n) for n in count(0, length))
 
-    wall = unit.floor(first.astimezone(zone).replace(tzinfo=None))
-    while (start := moment(wall)) <= last:
-        label, wall = f"{wall:{unit.form}}", unit.step(wall)
-        if start < (end := moment(wall)):  # an hour that the clocks skip is none
-            yield Period(label, start, end - timedelta.resolution)
+
+def _days(length: int, first: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    """A week starts on Monday."""
+    return (_midnight(first.date() + timedelta(n), zone) for n in count(-(first.weekday() % length), length))
+
+
+def _months(length: int, first: datetime, zone: tzinfo | None) -> Iterator[datetime]:
+    month = first.year * 12 + first.month - 1
+    return (_midnight(date(n // 12, n % 12 + 1, 1), zone) for n in count(month - month % length, length))
+
+
+def _midnight(day: date, zone: tzinfo | None) -> datetime:
+    return datetime.combine(day, time.min, zone).astimezone(UTC)
+
+
+_UNITS = (
+    ("minute", "%Y-%m-%d %H:%M", partial(_minutes, 1)),
+    ("ten minutes", "%Y-%m-%d %H:%M", partial(_minutes, 10)),
+    ("hour", "%Y-%m-%d %H:%M", partial(_minutes, 60)),
+    ("day", "%Y-%m-%d", partial(_days, 1)),
+    ("week", "%Y-%m-%d", partial(_days, 7)),
+    ("month", "%Y-%m", partial(_months, 1)),
+    ("year", "%Y", partial(_months, 12)),
+    ("decade", "%Y", partial(_months, 120)),
+)
