@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test test-all lint traces docs benchmark benchmark-import benchmark-proxy benchmark-view accuracy
+.PHONY: demo gate test test-all lint traces docs screenshot benchmark benchmark-import benchmark-proxy benchmark-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -30,6 +30,9 @@ traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
 
 docs: $(PRODUCT)  ## Write the generated parts of the docs
 	$(BIN)/python scripts/make_docs.py
+
+screenshot: $(TOOLS)  ## Take the README's picture of the viewer
+	$(BIN)/python scripts/make_screenshot.py
 
 benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py

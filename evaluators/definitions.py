@@ -24,7 +24,7 @@ BEHAVIOR = "behavior"  # what the expectations of a case are reported under
 BUILT_IN = Path(__file__).parent
 _SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
-_NOT_CODE = re.compile(r"--[^\n]*|/\*.*?\*/|'[^']*'", re.DOTALL)
+_NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
 

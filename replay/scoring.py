@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from evaluators.case_table import load_cases
+from evaluators.case_table import CaseTable, case_paths, install_cases, read_cases
 from evaluators.definitions import BEHAVIOR, Rulebook, blaming
 from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
@@ -70,10 +70,13 @@ def score(
     strict: bool = False,
     undated: int = 0,
     figures: bool = True,
+    cases: CaseTable | None = None,
 ) -> Evaluation:
+    """The `cases` are read from their files, unless they are given."""
     for name in rules:
         rulebook.require(name, BEHAVIOR)
-    cases = load_cases(snapshot, project, rulebook)
+    cases = cases or read_cases(case_paths(snapshot), project, rulebook)
+    install_cases(snapshot, cases)
     Engine(snapshot, rulebook, load_profiles(project, rulebook)).judge(rules, profile, figures=figures)
     warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
     [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")

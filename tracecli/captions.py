@@ -36,7 +36,7 @@ def label_and_text(event: dict[str, Any]) -> tuple[str, str]:
         case "tool_call":
             return event["tool"], text or _subject(event, paths)
         case "permission":
-            return "permission", f"{event['tool']} {text}".strip()
+            return "permission", f"{event['tool']} {text or _subject(event, paths)}".strip()
         case "model_call":
             counted = event["input_tokens"] is not None
             tokens = f"{event['input_tokens']} tokens in, {event['output_tokens'] or 0} out" if counted else None

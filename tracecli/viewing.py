@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from contextlib import closing, suppress
 from typing import Annotated
 
@@ -48,7 +49,8 @@ def view(
         terminal.note(f"Showing {viewer.store.path}. Ctrl-C stops it.")
         if not no_open:
             _open_browser(server.url(path, parameters, once=True))
-        threading.Event().wait()
+        while True:
+            time.sleep(0.5)  # a signal that another thread has caught is seen only on waking
 
 
 def _open_browser(url: str) -> None:

@@ -1,5 +1,6 @@
 """Which traces a command looks at. The views show only these, so no rule or query has to filter."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -122,6 +123,6 @@ def _moment(value: str | datetime, project: Project, *, end_of_day: bool) -> dat
 
 def _case_glob(pattern: str, project: Project) -> str:
     """A glob for the end of a case's path. DuckDB's `*` already crosses folders."""
-    if (path := Path(pattern)).exists() and (pattern := project.relative(path)) and path.is_dir():
+    if os.path.exists(path := Path(pattern)) and (pattern := project.relative(path)) and path.is_dir():
         pattern = "*" if pattern == "." else f"{pattern}/*"
     return pattern.replace("**/", "*").removeprefix("./").lstrip("/")

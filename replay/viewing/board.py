@@ -10,10 +10,22 @@ from typing import NamedTuple, Self
 import pyarrow as pa
 
 from replay.results import TraceResult, Violation
+from tracestore.errors import InputError
+from tracestore.selection import resolve_id
 from tracestore.snapshot import Snapshot
 
+# The view `traces`, with a duration unless the source's times contradict each other, and the first prompt's start.
+TRACES = """(
+    SELECT *, if(ended_at >= started_at, round(epoch(ended_at - started_at), 3), NULL) AS seconds
+    FROM traces LEFT JOIN (
+        SELECT trace_id, arg_min(left(text, 150), seq) AS opening FROM messages WHERE author = 'human' GROUP BY 1
+    ) USING (trace_id))"""
 _STAMP = "concat_ws(' ', revision, case_path, prompts_hash) AS stamp"
 _VIOLATION = [field.name for field in fields(Violation)]
+
+
+class NoSuchTraceError(InputError):
+    pass
 
 
 def catalogue_of(snapshot: Snapshot) -> pa.Table:
@@ -30,12 +42,8 @@ class Scores(NamedTuple):
     @classmethod
     def of(cls, snapshot: Snapshot, results: Sequence[TraceResult]) -> Self:
         figures = snapshot.arrow(f"""
-            SELECT trace_id, stamp, round(epoch(ended_at - started_at), 3) AS seconds,
-                tool_calls, input_tokens, output_tokens, cost, opening
-            FROM traces JOIN (SELECT trace_id, {_STAMP} FROM internal.scope) USING (trace_id) LEFT JOIN (
-                SELECT trace_id, arg_min(left(text, 150), seq) AS opening
-                FROM messages WHERE author = 'human' GROUP BY 1
-            ) USING (trace_id)""")
+            SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening
+            FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM internal.scope) USING (trace_id)""")
         verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
         violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]
         return cls(
@@ -95,17 +103,27 @@ class Board:
 
     def pending(self) -> int:
         with self.tables() as tables:
-            return int(
-                tables.rows("SELECT count(*) FROM board.catalogue ANTI JOIN board.scores USING (trace_id)")[0][0]
-            )
+            [(count,)] = tables.rows("SELECT (SELECT count(*) FROM board.catalogue) - count(*) FROM board.scores")
+        return int(count)
 
-    def pending_by_file(self) -> dict[Path, list[str]]:
-        """The file with the newest comes first."""
+    def by_file(self, *, only_pending: bool = False) -> dict[Path, list[str]]:
+        """The ids of the traces. The file with the newest comes first."""
         with self.tables() as tables:
-            rows = tables.rows("""
-                SELECT filename, list(trace_id) FROM board.catalogue ANTI JOIN board.scores USING (trace_id)
+            rows = tables.rows(f"""
+                SELECT filename, list(trace_id)
+                FROM board.catalogue {"ANTI JOIN board.scores USING (trace_id)" * only_pending}
                 GROUP BY filename ORDER BY max(started_at) DESC NULLS LAST, filename""")
         return {Path(name): trace_ids for name, trace_ids in rows}
+
+    def find(self, prefix: str) -> tuple[str, Path]:
+        """The whole id, and the trace's file."""
+        with self.tables() as tables:
+            try:
+                trace_id = resolve_id(tables, prefix, "board.catalogue")
+            except InputError as error:
+                raise NoSuchTraceError(error.cause, error.remedy) from error
+            [(file,)] = tables.rows("SELECT filename FROM board.catalogue WHERE trace_id = ?", trace_id)
+        return trace_id, Path(file)
 
     def result(self, trace_id: str) -> TraceResult | None:
         """None until it is scored."""

@@ -1,5 +1,4 @@
--- What the overview is drawn from. `stamp` tells one copy of a trace from another, and `opening` is the start of
--- its first prompt.
+-- What the overview is drawn from. `stamp` tells one copy of a trace from another.
 
 CREATE SCHEMA board;
 

@@ -21,6 +21,7 @@ from tracestore.times import parse_moment
 Record = dict[str, Any]
 Side = Literal["agent", "model"]
 
+TONES = ("error", "warning", "info", "expected")  # of violations, the gravest first
 ORDERS = {
     "started": "started_at DESC NULLS LAST",
     "duration": "seconds DESC NULLS LAST",
@@ -79,6 +80,24 @@ class Grid(NamedTuple):
     cases: Page[tuple[str, dict[str | None, Record]]]
 
 
+def choices(board: Board) -> dict[str, Sequence[str]]:
+    """The commonest values of each filter in the whole store."""
+
+    def commonest(name: str, table: str = "catalogue") -> list[str]:
+        column = _COLUMNS.get(name, name)
+        query = f"SELECT {column} FROM board.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+        with board.tables() as tables:
+            return sorted((value for (value,) in tables.rows(query, _MOST_CHOICES)), key=str.lower)
+
+    return {
+        **{name: commonest(name) for name in ("agent", "model", "case")},
+        "category": commonest("category", "categories"),
+        "variant": commonest("variant"),
+        "verdict": get_args(TraceVerdict),
+        "rule": commonest("rule", "verdicts"),
+    }
+
+
 @contextmanager
 def filtered(board: Board, filters: Filters, project: Project, hits: Sequence[pa.Table] = ()) -> Iterator["Overview"]:
     """`hits` are where events hold the text that is searched for."""
@@ -107,7 +126,8 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
     if filters.q:
         condition = """trace_id IN (SELECT trace_id FROM hits)
             OR contains(lower(concat_ws(chr(10), trace_id, title, case_path, reason)), lower($1))
-            OR trace_id IN (SELECT trace_id FROM board.violations WHERE contains(lower(message), lower($1)))"""
+            OR trace_id IN (SELECT trace_id FROM board.violations WHERE
+                contains(lower(rule || '/' || type || ': ' || message), lower($1)))"""
         yield condition, [filters.q]
 
 
@@ -117,24 +137,6 @@ class Overview:
         self.totals = tables.records(
             f"SELECT {_TALLY}, {_SPENDING}, count(errors) AS scored, count(cost) AS priced FROM shown"
         )[0]
-
-    def choices(self) -> dict[str, Sequence[str]]:
-        """The commonest values of each filter in the whole store."""
-
-        def commonest(name: str, table: str = "catalogue") -> list[str]:
-            column = _COLUMNS.get(name, name)
-            query = (
-                f"SELECT {column} FROM board.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
-            )
-            return sorted((value for (value,) in self._tables.rows(query, _MOST_CHOICES)), key=str.lower)
-
-        return {
-            **{name: commonest(name) for name in ("agent", "model", "case")},
-            "category": commonest("category", "categories"),
-            "variant": commonest("variant"),
-            "verdict": get_args(TraceVerdict),
-            "rule": commonest("rule", "verdicts"),
-        }
 
     def series(self, zone: tzinfo | None) -> Series:
         query = f"SELECT min(started_at), max(started_at), count(*) FROM shown WHERE {_PLAUSIBLE}"
@@ -198,21 +200,21 @@ class Overview:
         query = f"""
             WITH listed AS (FROM {source} {order} LIMIT $2 OFFSET $3)
             FROM listed LEFT JOIN hits USING (trace_id) LEFT JOIN (
-                SELECT trace_id, list({{rule: rule, found: found, weight: weight, seq: seq}} ORDER BY weight, rule)
+                SELECT trace_id, list({{rule: rule, found: found, tone: $4[weight], seq: seq}} ORDER BY weight, rule)
                     AS violations
                 FROM (
                     SELECT trace_id, rule, count(*) AS found, min(seq) AS seq,
-                        min(if(expected, 4, list_position(['error', 'warning', 'info'], severity))) AS weight
+                        min(list_position($4, if(expected, 'expected', severity))) AS weight
                     FROM board.violations SEMI JOIN listed USING (trace_id) GROUP BY ALL)
                 GROUP BY trace_id
             ) USING (trace_id) {order}"""
-        return places.holding(self._tables.records(query, only, size, places.start))
+        return places.holding(self._tables.records(query, only, size, places.start, list(TONES)))
 
     def export(self, order: str) -> tuple[list[str], list[tuple[Any, ...]]]:
         columns, rows = self._tables.stream(f"""
             SELECT trace_id, started_at, source, trace_agent AS agent, trace_model AS model, case_path, category,
-                prompt_variant, title, verdict, reason, violated_rules, seconds, tool_calls, input_tokens,
-                output_tokens, cost
+                prompt_variant, title, verdict, counted, reason, violated_rules, seconds, tool_calls,
+                input_tokens, output_tokens, cost
             FROM shown LEFT JOIN (
                 SELECT trace_id, string_agg(rule, ' ' ORDER BY rule) AS violated_rules
                 FROM board.verdicts WHERE verdict = 'violate' GROUP BY trace_id

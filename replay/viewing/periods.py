@@ -10,9 +10,12 @@ MOST_PERIODS = 45
 
 
 class Period(NamedTuple):
+    """`since` and `until` select it, as the options of those names."""
+
     label: str
     start: datetime
-    last: datetime
+    since: str
+    until: str
 
 
 def periods(first: datetime, last: datetime, zone: tzinfo | None) -> tuple[str, list[Period]]:
@@ -21,7 +24,14 @@ def periods(first: datetime, last: datetime, zone: tzinfo | None) -> tuple[str, 
         spans = takewhile(lambda span: span[0] <= last, pairwise(starts(first.astimezone(zone), zone)))
         if len(found := list(islice(spans, MOST_PERIODS + 1))) <= MOST_PERIODS:
             break
-    return unit, [Period(f"{start.astimezone(zone):{form}}", start, end - timedelta.resolution) for start, end in found]
+
+    def spelled(moment: datetime) -> str:
+        return (moment.astimezone(zone) if "%H" in form else moment.astimezone(zone).date()).isoformat()
+
+    return unit, [
+        Period(f"{start.astimezone(zone):{form}}", start, spelled(start), spelled(end - timedelta.resolution))
+        for start, end in found
+    ]
 
 
 def _minutes(length: int, first: datetime, zone: tzinfo | None) -> Iterator[datetime]:

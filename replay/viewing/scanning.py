@@ -1,6 +1,7 @@
 """The jobs that go through a store a few files at a time, so that results come early and writers get their turn."""
 
 import json
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +16,7 @@ from tracestore.snapshot import Snapshot
 
 FIRST_BATCH = 1_000  # traces
 _LATER_BATCHES = 5_000
+_WRITERS_TURN = 0.05  # seconds; longer than a writer waits between its tries at the lock
 _BEFORE_A_HIT, _SNIPPET = 50, 180  # characters
 
 TracesByFile = Mapping[Path, Sequence[str]]
@@ -22,7 +24,9 @@ TracesByFile = Mapping[Path, Sequence[str]]
 
 def scores(folder: Folder, traces: TracesByFile, judges: Judges) -> Iterator[Scores]:
     for snapshot in _batches(folder, traces):
-        evaluation = score(snapshot, judges.project, judges.rulebook, profile=judges.profile, figures=False)
+        evaluation = score(
+            snapshot, judges.project, judges.rulebook, profile=judges.profile, figures=False, cases=judges.cases
+        )
         yield Scores.of(snapshot, evaluation.traces)
 
 
@@ -61,3 +65,4 @@ def _batches(folder: Folder, traces: TracesByFile) -> Iterator[Snapshot]:
             snapshot.keep_only(wanted)
             yield snapshot
         size = _LATER_BATCHES
+        time.sleep(_WRITERS_TURN if waiting else 0)

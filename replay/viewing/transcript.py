@@ -10,6 +10,7 @@ from evaluators.case_table import install_cases
 from evaluators.labels import install_labels, read_labels
 from replay.browsing import is_minor
 from replay.results import TraceResult
+from replay.viewing.board import TRACES
 from replay.viewing.judges import Judges
 from replay.viewing.paging import Page
 from tracestore import TraceError
@@ -69,9 +70,8 @@ def read_transcript(
     snapshot: Snapshot, trace_id: str, result: TraceResult | None, judges: Judges, place: Place
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
-    [trace] = snapshot.records("""
-        SELECT *, (SELECT arg_min(left(text, 150), seq) FROM messages WHERE author = 'human') AS opening
-        FROM traces JOIN (SELECT trace_id, agent_file, agent_hash FROM internal.scope) USING (trace_id)""")
+    prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM internal.scope)"
+    [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
     outline = snapshot.records("""
         SELECT seq, turn, depth, kind, author, tool, status, copied, if(kind = 'other', left(text, 50), NULL) AS text,
             epoch(ts) AS start, epoch(greatest(ts, end_ts)) AS end

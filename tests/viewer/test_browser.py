@@ -31,7 +31,12 @@ def test_the_overview_leads_to_the_traces_behind_its_figures(trace, serve, page)
     reply = says("Done.") | {"cost": 0.25}
     trace.store_written(
         written(
-            "kept", bash("ls", output="the Needle"), reply, agent="alpha", model="m1", started_at="2026-03-01T12:00"
+            "kept",
+            bash("ls", output="line\n" * 500 + "the Needle"),
+            reply,
+            agent="alpha",
+            model="m1",
+            started_at="2026-03-01T12:00",
         ),
         written("lost", bash("rm a"), reply, agent="alpha", model="m1", started_at="2026-03-20T12:00"),
         written("other", bash("ls"), reply, agent="beta", model="m2", started_at="2026-03-20T12:00"),
@@ -62,13 +67,15 @@ def test_the_overview_leads_to_the_traces_behind_its_figures(trace, serve, page)
     [row] = csv.DictReader(download.value.path().read_text().splitlines())
     assert (row["trace_id"], row["verdict"], row["violated_rules"], row["cost"]) == ("lost", "fail", "careful", "0.25")
 
+    page.go_back()
+    expect(page.get_by_label("Category")).to_have_value("")
     page.get_by_role("link", name="Clear").click()
     page.wait_for_url(re.compile(r"/\?token="))
     page.keyboard.press("/")
     page.keyboard.type("needle\n")
     expect(page.locator(".snippet mark")).to_have_text("Needle")
     page.locator("#traces .name > a").click()
-    expect(page.locator(".event:target mark")).to_be_visible()
+    expect(page.locator(".event:target mark")).to_be_in_viewport()
 
 
 def test_a_trace_shows_what_was_done_and_why_a_rule_objected(trace, serve, page):
@@ -119,10 +126,14 @@ def test_keys_and_links_reach_every_page_of_a_long_trace(trace, serve, page):
     page.get_by_role("link", name="Next").first.click()
     page.wait_for_url(re.compile("page=2"))
     page.keyboard.press("e")
+    page.locator(".seq").nth(5).click()
+    expect(page).to_have_url(re.compile(r"at=(\d+)&.*#e\1$"))
     event = page.locator(".event", has_text="echo 300")
     assert 0 < event.locator("pre").inner_text().count("x") < 5000
     page.goto(page.evaluate("link => link.href", event.locator(".seq").element_handle()))
     expect(page.locator(".event:target pre")).to_have_text("x" * 5000)
+    page.keyboard.press("p")
+    expect(page.locator(".violation:focus")).to_contain_text('"rm 9"')
 
 
 def test_an_edited_rule_shows_on_the_next_reload(trace, serve, page):

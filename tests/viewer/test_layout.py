@@ -27,6 +27,7 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@ def f\n x\n-y\n+z\n*** End Patc
         ({"edits": [{"old_string": "a", "new_string": "b"}] * 2}, ["@edit 1", "-a", "+b", "@edit 2", "-a", "+b"], []),
         ({"patchText": PATCH}, ["@Update File: a", "@@@ def f", " x", "-y", "+z"], []),
         ({"diff": "--- a/f\n+++ b/f\n@@ -1 +1 @@\n--x\n"}, ["@--- a/f", "@+++ b/f", "@@@ -1 +1 @@", "--x"], []),
+        ({"old_str": "1\n" * 2000 + "a", "new_str": "1\n" * 2000 + "b"}, [" 1"] * 4 + ["-a", "+b"], []),
         ({"content": 3, "edits": ["odd"]}, [], ["content", "edits"]),
     ],
 )
@@ -48,6 +49,16 @@ def test_only_events_are_cited(message, cited):
     assert evidence(message, 9, 10) == cited
 
 
+def selected(period, zone):
+    """The first and last moment that its link asks for."""
+    texts = (
+        text if "T" in text else text + time for text, time in zip(period[2:], ("T00", "T23:59:59.999999"), strict=True)
+    )
+    return [
+        moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC) for moment in map(datetime.fromisoformat, texts)
+    ]
+
+
 @given(
     st.datetimes(datetime(1971, 1, 1), datetime(2100, 1, 1), timezones=st.just(UTC)),  # noqa: DTZ001
     st.floats(0, 9.5),
@@ -56,9 +67,11 @@ def test_only_events_are_cited(message, cited):
 def test_a_few_periods_cover_any_stretch_without_a_gap(first, magnitude, zone):
     last = first + timedelta(seconds=10**magnitude)
     _, found = periods(first, last, ZoneInfo(zone))
+    spans = [selected(period, ZoneInfo(zone)) for period in found]
     assert len(found) <= MOST_PERIODS
-    assert found[0].start <= first <= last <= found[-1].last
-    assert all(b.start - a.last == timedelta.resolution for a, b in pairwise(found))
+    assert [since for since, _ in spans] == [period.start for period in found]
+    assert spans[0][0] <= first <= last <= spans[-1][1]
+    assert all(since - until == timedelta.resolution for (_, until), (since, _) in pairwise(spans))
 
 
 @pytest.mark.parametrize("hours", [0.2, 3, 20])
@@ -66,9 +79,9 @@ def test_a_few_periods_cover_any_stretch_without_a_gap(first, magnitude, zone):
 def test_periods_cover_a_change_of_the_clocks(first, hours):
     first = datetime.fromisoformat(first)
     last = first + timedelta(hours=hours)
-    _, found = periods(first, last, ZoneInfo("America/New_York"))
-    assert found[0].start <= first < last <= found[-1].last
-    assert len({period.last - period.start for period in found}) == 1
+    spans = [selected(period, None) for period in periods(first, last, ZoneInfo("America/New_York"))[1]]
+    assert spans[0][0] <= first < last <= spans[-1][1]
+    assert len({until - since for since, until in spans}) == 1
 
 
 def test_a_night_between_prompts_is_shortened_and_a_long_call_is_not():

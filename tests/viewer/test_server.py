@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import httpx
 import psutil
@@ -58,6 +59,7 @@ def test_a_query_reaches_only_the_store_and_is_stopped_in_time(trace, serve):
         f"COPY (SELECT 1) TO '{file}'": "Queries can only read",
         "SELECT 1; SELECT 2": "Expected one SELECT",
         "SELECT nothing FROM traces": "Binder Error",
+        "SELECT INTERVAL 100000000 YEAR": "OverflowError",
     }.items():
         response = site.get("/sql", q=sql)
         assert (response.status_code, complaint in text(response), "private" in response.text) == (400, True, False)
@@ -86,6 +88,8 @@ def test_filters_select_what_their_names_say(trace, serve):
         ({"rule": "careful", "agent": "openagent"}, []),
         ({"q": '"100%"'}, ["old"]),
         ({"q": "NEW"}, ["new"]),
+        ({"q": "careful"}, ["new"]),
+        ({"case": "x" * 300}, []),
         ({"agent": "' OR true --"}, []),
         ({"sort": "violations"}, ["new", "old"]),
     ):
@@ -116,7 +120,7 @@ def test_pass_rates_are_those_of_evaluate(trace, serve):
     [case] = trace.json("evaluate")["cases"]
     assert (case["passed"], case["traces"], case["flaky"]) == (1, 2, True)
     shown = text(serve().get())
-    assert "1 passed, 1 failed, 2 not counted Pass rate 50%" in shown
+    assert "1 passed, 1 failed; 2 not counted, as replays or run again Pass rate 50%" in shown
     assert "a.yaml openagent on m 1/2" in shown
 
 
@@ -148,9 +152,29 @@ def test_pages_follow_the_store_the_rules_and_the_cases(trace, serve):
     assert "broken.parquet is damaged" in text(site.get())
 
 
+def test_a_small_store_is_judged_whole_and_a_broken_rule_does_not_stop_the_start(trace, serve):
+    trace.write("evals/rules/outlier.sql", "/* no end")
+    trace.add(*(written(f"t{n}", bash("ls")) for n in range(3)))
+    site = serve()
+    assert "the header does not end" in text(site.get())
+    outlier = "SELECT trace_id FROM traces WHERE tool_calls > 2 * (SELECT median(tool_calls) FROM traces)"
+    trace.write("evals/rules/outlier.sql", outlier)
+    assert set(exported(site, "verdict").values()) == {"pass"}
+    trace.add(written("busy", *[bash("ls")] * 3))
+    assert list(exported(site, verdict="fail")) == ["busy"]
+
+
+def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
+    trace.add(written("t", bash("ls")))
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    site = serve()
+    site.viewer.now().scoring._process.kill()
+    assert "The work was cut off" in text(site.get())
+    assert "1 passed" in text(site.get())
+
+
 def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkeypatch):
     monkeypatch.setattr(scanning, "FIRST_BATCH", 10)
-    monkeypatch.setattr("replay.viewing.viewer._ONE_TRACE", 60)
     endless = "SELECT trace_id FROM traces, range(if(title = 'slow', 1000000000000000, 0)) WHERE hash(range) = 1"
     trace.write("evals/rules/slow.sql", endless)
     trace.add(*(written(f"t{n:02}", note="slow" if n else "quick") for n in range(60)))
@@ -177,6 +201,7 @@ def test_every_event_of_real_logs_is_shown(trace, serve):
 
 def test_the_command_serves_until_it_is_interrupted_and_leaves_nothing(trace, serve, tmp_path):
     trace.add(written("the-one", user("Hello"), says("Hello.")))
+    trace.write("random.py", "raise SystemExit('a file of the project was imported')")
     (temporary := tmp_path / "t").mkdir()
     opener = trace.write(
         tmp_path / "opener", f'#!/bin/sh\necho "$1" > {tmp_path}/new; mv {tmp_path}/new {tmp_path}/opened\n'
@@ -184,7 +209,7 @@ def test_the_command_serves_until_it_is_interrupted_and_leaves_nothing(trace, se
     opener.chmod(0o755)
     before = {file: file.stat().st_mtime_ns for file in trace.root.rglob("*")}
     environment = os.environ | {"BROWSER": str(opener), "TMPDIR": str(temporary)}
-    command = [sys.executable, "-m", "tracecli", "view", "the"]
+    command = [Path(sys.executable).with_name("trace"), "view", "the"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with (
         subprocess.Popen(command, env=environment, start_new_session=True, **pipes) as process,

@@ -30,7 +30,7 @@ class BaselineReport(EvaluationReport):
         changes = self._baseline.changes
         if self._baseline.updated:  # the first time, all are new
             changes = [change for change in changes if change.old or change.new != "pass"]
-        yield from self.listed([self._check(change) for change in sorted(changes, key=lambda change: change.ok)])
+        yield from self.listed([self.check(change) for change in sorted(changes, key=lambda change: change.ok)])
         if changes and not self._baseline.updated:
             yield paint("If that is right, --update-baseline accepts it.", "dim")
 
@@ -51,14 +51,14 @@ class BaselineReport(EvaluationReport):
 
     def checks(self) -> Iterator[Check]:
         """A failure that the baseline knows is skipped."""
-        yield from map(self._check, self._baseline.changes)
+        yield from map(self.check, self._baseline.changes)
         changed = {trace_id for change in self._baseline.changes for trace_id in change.trace_ids}
         left_out = changed | set(self._baseline.superseded)
         for trace in self._evaluation.traces:
             if trace.trace_id not in left_out:
                 yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")
 
-    def _check(self, change: BaselineChange) -> Check:
+    def check(self, change: BaselineChange) -> Check:
         traces = [self._traces[trace_id] for trace_id in change.trace_ids]
         found = {violation_name(v): v for trace in reversed(traces) for v in reversed(trace.violations)}
         worst = next((trace for trace in traces if trace.verdict == change.new), None)

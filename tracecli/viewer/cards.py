@@ -45,9 +45,8 @@ def card(event: Event, *, whole: bool) -> Card:
         made.is_cut |= kept != text
         return kept if kept == text else f"{kept} …"
 
-    text = captions.label_and_text(event)[1]
     if event["kind"] == "error" or (event["kind"] == "message" and event["author"] in _SPOKEN):
-        made.text = fitted(text)
+        made.text = fitted(captions.label_and_text(event)[1])
         return made
 
     args = json.loads(event["args"] or "{}")
@@ -56,8 +55,10 @@ def card(event: Event, *, whole: bool) -> Card:
         made.added, made.removed = (sum(line.kind == kind for line in diff) for kind in ("added", "removed"))
         made.diff = [line._replace(text=fitted(line.text.removesuffix("\r"))) for line in diff[:lines]]
         made.is_cut |= len(diff) > lines
-    parts = {"": event["text"]} | {name: _spelled(value) for name, value in args.items()}
-    named = [(name, text) for name, text in parts.items() if text and text.strip() != made.summary]
+    parts = [("", event["text"]), *((name, _spelled(value)) for name, value in args.items())]
+    # A command that is kept under two names is shown once.
+    names = {text: name for name, text in reversed(parts) if text and text.strip() != made.summary}
+    named = [(name, text) for name, text in parts if text in names and (names[text] == name or len(text) < 20)]
     made.is_cut |= len(named) > _MOST_PARTS and not whole
     named = named if whole else named[:_MOST_PARTS]
     raw = event["exchange"] or (event["extra"] if event["kind"] == "other" else None)

@@ -1,13 +1,14 @@
 """Each route, from its parameters to its page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, fields
 from itertools import islice
 from typing import TypeVar
 
 from starlette.responses import Response, StreamingResponse
 
-from replay.viewing.overview import ORDERS, Filters, Side, filtered
+from replay.viewing.overview import ORDERS, Filters, Side, choices, filtered
 from replay.viewing.paging import Page
 from replay.viewing.querying import ROWS_PER_PAGE
 from replay.viewing.transcript import Place
@@ -38,13 +39,12 @@ class Pages:
         given, state = links.parameters, self._viewer.state()
         filters, order, by = _filters(given), _choice(given, "sort", list(ORDERS)), _choice(given, "by", _SIDES)
         pages = {name: _number(given, name, 1) for name in ("page", "cases_page", "flaky_page")}
-        search = self._viewer.search(filters.q, state) if filters.q and state.traces else None
+        search = self._viewer.search(state, filters.q) if filters.q and state.traces else None
         common = {"state": state, "store": self._viewer.store.path, "search": search, "order": order, "by": by}
-        common |= {"filters": asdict(filters), "is_filtered": filters != Filters()}
+        common |= {"filters": asdict(filters), "is_filtered": filters != Filters(), "choices": choices(state.board)}
         try:
             with filtered(state.board, filters, state.judges.project, search.hits if search else ()) as overview:
                 found = {
-                    "choices": overview.choices(),
                     "totals": overview.totals,
                     "series": overview.series(None),
                     "rules": overview.rules(),
@@ -53,9 +53,7 @@ class Pages:
                     "traces": overview.traces(order, pages["page"], _TRACES),
                 }
         except InputError as error:
-            with filtered(state.board, Filters(), state.judges.project) as overview:
-                choices = overview.choices()
-            return html("overview.html", links, 400, **common, choices=choices, error=str(error))
+            return html("overview.html", links, 400, **common, error=str(error))
         return html("overview.html", links, 200, **common, **found, error=None)
 
     def csv(self, links: SiteLinks) -> Response:
@@ -64,7 +62,7 @@ class Pages:
         state = self._viewer.state(complete=True)
         if state.problem:
             raise InputError(state.problem)
-        hits = self._viewer.search(filters.q, state, complete=True).hits if filters.q and state.traces else ()
+        hits = self._viewer.search(state, filters.q, complete=True).hits if filters.q and state.traces else ()
         with filtered(state.board, filters, state.judges.project, hits) as overview:
             lines = tables.render("csv", *overview.export(order))
         headers = {"Content-Disposition": 'attachment; filename="traces.csv"'}
@@ -103,14 +101,16 @@ class Pages:
 
     def sql(self, links: SiteLinks) -> Response:
         sql, page = links.parameters.get("q", "").replace("\r\n", "\n"), _number(links.parameters, "page", 1)
-        state = answer = error = None
-        if sql.strip():
-            try:
-                state, answer = self._viewer.query(sql, page, self._sql_seconds, tables.brief_cell)
-            except TraceError as refusal:
-                error = str(refusal)
+        state, scored, answer, error, schema = self._viewer.now(), None, None, None, []
+        try:
+            if sql.strip():
+                scored, answer = self._viewer.query(state, sql, page, self._sql_seconds, tables.brief_cell)
+        except TraceError as refusal:
+            error = str(refusal)
+        with suppress(TraceError):  # a query that needs what is broken will say what that is
+            schema = self._viewer.schema(state)
         asked = {"sql": sql, "page": page, "start": (page - 1) * ROWS_PER_PAGE, "seconds": self._sql_seconds}
-        found = {"state": state, "answer": answer, "error": error, "schema": self._viewer.schema()}
+        found = {"scored": scored, "answer": answer, "error": error, "schema": schema}
         return html("sql.html", links, 400 if error else 200, **asked, **found, examples=examples.QUERIES)
 
 
@@ -124,11 +124,11 @@ def _filters(given: Mapping[str, str]) -> Filters:
     return Filters(**values | {name: values[name].strip() for name in ("q", "since", "until")})
 
 
-def _choice(given: Mapping[str, str], name: str, choices: Sequence[Choice]) -> Choice:
+def _choice(given: Mapping[str, str], name: str, known: Sequence[Choice]) -> Choice:
     """The first, unless another is given."""
-    value = given.get(name, choices[0])
-    if not (chosen := [choice for choice in choices if choice == value]):
-        raise InputError(f"`{name}` cannot be '{value}'.", suggest(value, choices))
+    value = given.get(name, known[0])
+    if not (chosen := [choice for choice in known if choice == value]):
+        raise InputError(f"`{name}` cannot be '{value}'.", suggest(value, known))
     return chosen[0]
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from replay.browsing import is_minor
 from replay.results import Violation
 from replay.viewing.judges import Judges
+from replay.viewing.overview import TONES
 from replay.viewing.transcript import Event, Transcript, citations, evidence
 from tracecli import captions
-from tracecli.terminal import shorten
+from tracecli.terminal import CONTROL, shorten
 from tracecli.viewer.cards import Card, card, headline
 from tracecli.viewer.clock import Clock, lane_of
 from tracecli.viewer.links import Links
@@ -33,7 +34,7 @@ class Finding(NamedTuple):
 
     @property
     def tone(self) -> str:
-        return "expected" if self.violation.expected else self.violation.severity
+        return _tone(self.violation)
 
 
 class Row(NamedTuple):
@@ -68,13 +69,12 @@ class Reading:
         self.name = shorten(" ".join(told.split()) or self.trace["trace_id"], 100)
         self.copied = sum(event["copied"] for event in transcript.outline)
         self.minor = sum(map(is_minor, transcript.outline))
-        times = self.trace["started_at"], self.trace["ended_at"]
-        self.seconds = (times[1] - times[0]).total_seconds() if all(times) else None
 
-        seqs = range(len(transcript.outline))
-        placed = [(v.seq if v.seq in seqs else None, v) for v in (self.result.violations if self.result else ())]
+        events, violations = len(transcript.outline), self.result.violations if self.result else ()
+        placed = [(v.seq if v.seq is not None and 0 <= v.seq < events else None, v) for v in violations]
+        placed.sort(key=lambda pair: (-1 if pair[0] is None else pair[0], TONES.index(_tone(pair[1]))))
         self._at: dict[int | None, list[Violation]] = defaultdict(list)
-        for seq, violation in sorted(placed, key=lambda pair: -1 if pair[0] is None else pair[0]):
+        for seq, violation in placed:
             self._at[seq].append(violation)
         kept = ((seq, each) for seq, found in self._at.items() for each in found[:_MOST_AT_AN_EVENT])
         self.findings = [Finding(number, *pair) for number, pair in enumerate(kept, 1)]
@@ -99,7 +99,7 @@ class Reading:
     def flags(self) -> list[tuple[float, Finding]]:
         """For the bar of time: where violations lie, the gravest of each spot."""
         spots: dict[int, tuple[float, Finding]] = {}
-        for each in sorted(self.findings, key=lambda each: ("error", "warning", "info", "expected").index(each.tone)):
+        for each in sorted(self.findings, key=lambda each: TONES.index(each.tone)):
             if each.seq is not None and (span := self.clock.span(self.transcript.outline[each.seq])):
                 spots.setdefault(round(2 * span[0]), (span[0], each))
         return list(spots.values())
@@ -148,8 +148,9 @@ class Reading:
 
     def label_command(self, rule: str, answer: str) -> str:
         words = [self.trace["trace_id"], rule, answer]
-        options = [*self._label_options, *["--"] * any(word.startswith("-") for word in words)]
-        return shlex.join(["trace", "label", *([*options, *words] if "--" in options else [*words, *options])])
+        options = self._label_options
+        words = [*options, "--", *words] if any(word.startswith("-") for word in words) else [*words, *options]
+        return " ".join(map(_quoted, ["trace", "label", *words]))
 
     def _elsewhere(self, seq: int | None, anchor: str) -> str | None:
         return self._links.trace(self.trace["trace_id"], seq, anchor) if self._links.live else None
@@ -160,6 +161,17 @@ class Reading:
     def _before(self) -> list[Finding]:
         first = min(self._shown, default=0)
         return [each for each in self.findings if not self._is_here(each.seq) and (each.seq or 0) < first]
+
+
+def _tone(violation: Violation) -> str:
+    return "expected" if violation.expected else violation.severity
+
+
+def _quoted(word: str) -> str:
+    """For a shell. A page shows a control character as an escape, which only `$'...'` reads back."""
+    if not CONTROL.search(word):
+        return shlex.quote(word)
+    return "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode()) + "'"
 
 
 def _stretched(spans: list[tuple[float, float] | None]) -> list[tuple[float, float] | None]:

@@ -9,7 +9,8 @@ from replay import Evaluation
 from replay.viewing.freezing import freeze
 from replay.viewing.overview import Filters, filtered
 from replay.viewing.paging import Page
-from tracecli.reports.report import Report
+from tracecli.reports.baseline import BaselineReport
+from tracecli.reports.report import Check, Report
 from tracecli.viewer.links import ReportLinks
 from tracecli.viewer.reading import Reading
 from tracecli.viewer.rendering import render
@@ -35,7 +36,7 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             links=links,
             report=report,
             evaluation=evaluation,
-            changes=Page.of(list(report.notable_checks()) if evaluation.baseline else [], 1, rows),
+            changes=Page.of(_baseline_changes(evaluation, links), 1, rows),
             totals=overview.totals,
             series=overview.series(UTC),
             rules=overview.rules(),
@@ -47,3 +48,12 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             readings=(Reading(transcript, frozen.judges, links) for transcript in frozen.transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
+
+
+def _baseline_changes(evaluation: Evaluation, links: ReportLinks) -> list[tuple[Check, str | None]]:
+    """Each with a link to its trace, if the report has that."""
+    if not (baseline := evaluation.baseline):
+        return []
+    report = BaselineReport(evaluation, baseline, everything=False)
+    changes = sorted(baseline.changes, key=lambda change: change.ok)
+    return [(report.check(each), next(filter(None, map(links.trace, each.trace_ids)), None)) for each in changes]

@@ -13,14 +13,17 @@
     reveal(target);
     target.querySelector("details.what")?.setAttribute("open", "");
     target.scrollIntoView({ block: target.offsetHeight < innerHeight / 2 ? "center" : "start" });
+    target.querySelector(".text mark, pre mark")?.scrollIntoView({ block: "center" });
     target.focus({ preventScroll: true });
   }
 
-  // From the place last jumped to or clicked, and at the end of a page on to the next violation's.
+  // From what was last jumped to or clicked if that is in view, else from the view; and on to other pages.
   function step(forwards) {
-    const here = document.activeElement.closest(".event, .violation") ?? one(":target");
-    const side = forwards ? Node.DOCUMENT_POSITION_FOLLOWING : Node.DOCUMENT_POSITION_PRECEDING;
-    const ahead = all(".violation").filter((each) => !here || here.compareDocumentPosition(each) & side);
+    const box = (element) => element.getBoundingClientRect();
+    for (const violation of all(".violation")) reveal(violation);
+    const last = document.activeElement.closest(".event, .violation") ?? one(":target");
+    const from = last && box(last).bottom > 0 && box(last).top < innerHeight ? box(last).top : 0;
+    const ahead = all(".violation").filter((each) => (forwards ? box(each).top > from : box(each).top < from));
     const next = ahead.at(forwards ? 0 : -1);
     const beyond = one(".timeline")?.dataset[forwards ? "after" : "before"];
     if (next) {
@@ -53,7 +56,14 @@
     event.preventDefault();
     keys[event.key]();
   });
-  addEventListener("click", ({ target }) => {
+  addEventListener("click", (event) => {
+    const { target } = event;
+    // An event that is all there needs no reload to get its address.
+    if (target.matches(".event:not(:has(.rest)) > .seq") && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
+      event.preventDefault();
+      location.hash = target.parentElement.id;
+      history.replaceState(null, "", target.href);
+    }
     if (target.matches("[data-copy]")) copy(target).catch(() => {}); // the selection is left to copy by hand
     if (target.matches("[data-unfold]")) unfold();
   });
@@ -65,6 +75,8 @@
     for (const [name, value] of [...formData]) if (!value) formData.delete(name);
   }, true);
   addEventListener("hashchange", showTarget);
+  // Or Back would leave the next page's filters in the form.
+  addEventListener("pageshow", ({ persisted }) => persisted && one(".filters")?.reset());
   for (const type of ["keydown", "pointerdown", "wheel"]) {
     addEventListener(type, () => (lastInput = type), { capture: true, passive: true });
   }

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from replay.viewing.viewer import NoSuchTraceError
+from replay.viewing.board import NoSuchTraceError
 from tracecli.viewer.links import SiteLinks
 from tracecli.viewer.pages import html
 from tracecli.viewer.rendering import POLICY
