@@ -49,3 +49,4 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert "look-around.yaml" in run(site / "bin/trace", "init", PYTHONPATH=str(site))
     run(site / "bin/trace", "import", OPENCODE / "multi-turn-approval", PYTHONPATH=str(site))
     assert "1 passed" in run(site / "bin/tracestore", "evaluate", PYTHONPATH=str(site))
+    assert "<style" in run(site / "bin/trace", "evaluate", "--format", "html", PYTHONPATH=str(site))

@@ -35,9 +35,10 @@ class Snapshot:
     highest revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
     """
 
-    def __init__(self, files: list[Path], deleted: Mapping[str, int] | None = None) -> None:
-        """`deleted` gives the edition up to which a trace does not count."""
+    def __init__(self, files: list[Path], deleted: Mapping[str, int] | None = None, *, only: str | None = None) -> None:
+        """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read."""
         self.files = files
+        self._only = only
         self.deleted = deleted or {}
         self._connection = _connect(files)
         try:
@@ -100,7 +101,7 @@ class Snapshot:
             SELECT filename, count(scope.trace_id) = count(*)
             FROM internal.copies LEFT JOIN internal.scope USING (filename, trace_id)
             GROUP BY filename HAVING count(scope.trace_id) > 0 ORDER BY filename""")
-        source = _read([Path(name) for name, _ in needed])
+        source = self._read([Path(name) for name, _ in needed])
         if not all(whole for _, whole in needed):
             source += " SEMI JOIN internal.scope USING (filename, trace_id)"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
@@ -130,7 +131,7 @@ class Snapshot:
         self.execute(f"""
             CREATE SCHEMA internal;
             CREATE TABLE internal.copies AS
-                SELECT trace_id, {_FACTS}, revision, filename FROM {_read(self.files)} WHERE seq = 0;
+                SELECT trace_id, {_FACTS}, revision, filename FROM {self._read(self.files)} WHERE seq = 0;
             CREATE TABLE internal.selected AS FROM internal.copies
                 QUALIFY row_number() OVER (
                     PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) = 1""")
@@ -142,6 +143,11 @@ class Snapshot:
                 WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
         self.focus()
         self.execute(package_files("tracestore").joinpath("views.sql").read_text(encoding="utf-8"))
+
+    def _read(self, files: Sequence[Path]) -> str:
+        if self._only is None:
+            return _read(files)
+        return f"(FROM {_read(files)} WHERE trace_id = {sqltext.literal(self._only)})"
 
     def _fetch(self) -> Iterator[tuple[Any, ...]]:
         with self._explaining():

@@ -11,7 +11,8 @@ _MACRO = re.compile(r"(?:\s|--[^\n]*\n)*(CREATE MACRO (\w+).*)", re.DOTALL | re.
 
 
 def literal(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+    quoted = "'" + text.replace("'", "''") + "'"
+    return "(" + quoted.replace("\0", "' || chr(0) || '") + ")" if "\0" in text else quoted  # NUL would end the query
 
 
 def identifier(name: str) -> str:

@@ -87,7 +87,7 @@ class Viewer:
             else:  # it does not wait its turn
                 work = partial(scanning.scores, self._folder, {file: [trace_id]}, state.judges)
                 self._single_scores.get((trace_id, file), partial(self._workers.start, work, state.board.add), _SOON)
-        with self._folder.shared(), closing(Snapshot([self._keeper.current_board().find(trace_id)[1]])) as snapshot:
+        with self._folder.shared(), closing(self._alone(trace_id)) as snapshot:
             return state, read_transcript(snapshot, trace_id, state.board.result(trace_id), state.judges, place)
 
     def diff(self) -> tuple[State, Diff | None]:
@@ -128,6 +128,10 @@ class Viewer:
             remedy = "Narrow it, start the viewer with a longer --sql-timeout, or use `trace sql`, which has no limit."
             raise QueryError(f"The query was stopped after {seconds:g} s.", remedy)
         return state if named else None, job.items[0]
+
+    def _alone(self, trace_id: str) -> Snapshot:
+        _, file = self._keeper.current_board().find(trace_id)  # it may have been compacted since
+        return Snapshot([file], only=trace_id)
 
     def _forget_verdicts(self) -> None:
         for jobs in (self._single_scores, self._diffs, self._schemas):

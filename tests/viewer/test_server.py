@@ -186,6 +186,14 @@ def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkey
     assert list(exported(site, "verdict").values()) == ["pass"] * 60
 
 
+def test_a_trace_is_read_apart_from_the_others_of_its_file_whatever_its_id(trace, serve):
+    odd = "a\0' OR ''='"
+    trace.store_written(written(odd, user("Mine.")), written("b", user("Another's.")))
+    shown = serve().get("/trace", id=odd).raise_for_status().text
+    assert "Mine." in shown
+    assert "Another" not in shown
+
+
 def test_every_event_of_real_logs_is_shown(trace, serve):
     trace("import", LOGS, *OPENCODE.iterdir())
     site = serve()
