@@ -27,7 +27,7 @@ def test_what_differs_from_the_baseline_comes_first(trace, monkeypatch):
     done = trace("evaluate", "--baseline", "known.json", "--format", "html")
     assert (done.status, included(done.out)) == (1, ["t1", "t3"])
     assert re.search(r'<a href="#t1-top">.*\n.*fail → pass', done.out)
-    assert "2 of 3; <code>--all</code>" in done.out
+    assert "2 of 3; <code>trace evaluate --all</code>" in done.out
     assert included(trace("evaluate", "--format", "html", "--all").out) == ["t3", "t2"]
 
 
