@@ -69,7 +69,7 @@ def evidence(message: str, seq: int | None, events: int) -> list[int]:
 def read_transcript(
     snapshot: Snapshot, trace_id: str, result: TraceResult | None, judges: Judges, place: Place
 ) -> Transcript:
-    """`snapshot` holds that trace alone."""
+    snapshot.focus("trace_id = ?", trace_id)
     prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM internal.scope)"
     [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
     outline = snapshot.records("""
