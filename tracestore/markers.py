@@ -9,13 +9,13 @@ from tracestore.errors import StoreError
 from tracestore.folder import Folder
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
-_SUFFIX = ".deleted"
+MARKER_SUFFIX = ".deleted"
 
 
 def read_markers(folder: Folder) -> dict[str, int]:
     """Each deleted trace's id, with the edition up to which it is deleted."""
     deleted: dict[str, int] = {}
-    for file in folder.files(_SUFFIX):
+    for file in folder.files(MARKER_SUFFIX):
         try:
             with folder.explaining("read"):
                 marker = json.loads(file.read_bytes())
@@ -35,6 +35,6 @@ def write_marker(folder: Folder, editions: Mapping[str, int]) -> None:
         try:
             with folder.begin(file_id) as sink:
                 sink.write(json.dumps({FORMAT_KEY: FORMAT_VERSION, "editions": editions}, indent=1).encode() + b"\n")
-            folder.commit(file_id, _SUFFIX)
+            folder.commit(file_id, MARKER_SUFFIX)
         finally:
             folder.discard(file_id)

@@ -79,10 +79,8 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     undated = 0
     if selection.since is not None or selection.until is not None:
         [(undated,)] = snapshot.rows("SELECT count(*) FROM internal.selected WHERE started_at IS NULL")
-    if selection.since is not None:
-        keep("started_at >= ?", _moment(selection.since, project, end_of_day=False))
-    if selection.until is not None:
-        keep("started_at <= ?", _moment(selection.until, project, end_of_day=True))
+    for condition, moments in period_conditions(selection, project):
+        keep(condition, *moments)
     if selection.latest:
         keep("""trace_id IN (
             SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
@@ -101,6 +99,14 @@ def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[
     if selection.case is not None:
         glob = _case_glob(selection.case, project)
         yield "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'", [glob]
+
+
+def period_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[datetime]]]:
+    """What it asks of `started_at`, each with its parameter."""
+    if selection.since is not None:
+        yield "started_at >= ?", [_moment(selection.since, project, end_of_day=False)]
+    if selection.until is not None:
+        yield "started_at <= ?", [_moment(selection.until, project, end_of_day=True)]
 
 
 def resolve_id(snapshot: Snapshot, prefix: str, table: str = "internal.selected") -> str:

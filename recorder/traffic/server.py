@@ -10,8 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, Self
 from urllib.parse import unquote
 
-import uvicorn
-
+from recorder.loopback import quiet_server
 from recorder.traffic.exchange import Call
 from tracestore.encoding import compact_json
 
@@ -65,22 +64,13 @@ class Proxy:
         listener.bind(("127.0.0.1", 0))
         listener.listen(1024)
         self.address = f"http://127.0.0.1:{listener.getsockname()[1]}/{self._secret}"
-        config = uvicorn.Config(
+        self._server = quiet_server(
             self._serve,
-            interface="asgi3",
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            log_level="critical",  # a cut stream is an error to uvicorn
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
             date_header=False,
             timeout_keep_alive=3600,  # else a request can cross with the closing of its connection
             timeout_graceful_shutdown=2,
         )
-        self._server, self._loop = uvicorn.Server(config), asyncio.new_event_loop()
+        self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
         self._serving = asyncio.run_coroutine_threadsafe(self._server.serve([listener]), self._loop)

@@ -14,9 +14,8 @@ from replay.viewing.board import Board
 from replay.viewing.paging import Page
 from replay.viewing.periods import periods
 from tracestore.project import Project
-from tracestore.selection import Selection, naming_conditions
+from tracestore.selection import Selection, naming_conditions, period_conditions
 from tracestore.snapshot import Snapshot
-from tracestore.times import parse_moment
 
 Record = dict[str, Any]
 Side = Literal["agent", "model"]
@@ -117,10 +116,7 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
                 yield from naming_conditions(Selection(**{name: value}), project)
             else:
                 yield f"{column} = ?", [value]
-    if filters.since:
-        yield "started_at >= ?", [parse_moment(filters.since, project.root)]
-    if filters.until:
-        yield "started_at <= ?", [parse_moment(filters.until, project.root, end_of_day=True)]
+    yield from period_conditions(Selection(since=filters.since or None, until=filters.until or None), project)
     if filters.rule:
         yield "trace_id IN (SELECT trace_id FROM board.violations WHERE rule = ?)", [filters.rule]
     if filters.q:

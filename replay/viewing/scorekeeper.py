@@ -14,6 +14,7 @@ from replay.viewing.jobs import Job, Workers
 from replay.viewing.judges import Judges
 from tracestore import TraceError
 from tracestore.folder import Folder
+from tracestore.markers import MARKER_SUFFIX
 from tracestore.snapshot import Snapshot
 
 
@@ -83,7 +84,7 @@ class Scorekeeper:
     def _following_the_store(self) -> Iterator[tuple[Path, ...]]:
         exists = self._folder.path.exists()
         with self._folder.shared() if exists else nullcontext(), self._lock:
-            listing = (*self._folder.files(), *self._folder.files(".deleted")) if exists else ()
+            listing = (*self._folder.files(), *self._folder.files(MARKER_SUFFIX)) if exists else ()
             if listing != self._listing:
                 with closing(Snapshot.of(self._folder) if exists else Snapshot([])) as snapshot:
                     self._catalogue = catalogue_of(snapshot)

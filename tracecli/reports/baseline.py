@@ -14,11 +14,11 @@ from tracecli.terminal import count, paint
 class BaselineReport(EvaluationReport):
     def __init__(self, evaluation: Evaluation, baseline: Baseline, everything: bool) -> None:
         super().__init__(evaluation, everything)
-        self._baseline = baseline
+        self.baseline = baseline
         self._traces = {trace.trace_id: trace for trace in evaluation.traces}
 
     def total(self) -> str:
-        baseline = self._baseline
+        baseline = self.baseline
         kinds = [_kind(change) for change in baseline.changes]
         counts = {kind: kinds.count(kind) for kind in ("changed", "new", "gone")}
         counts |= {"not selected": baseline.unselected}
@@ -27,21 +27,21 @@ class BaselineReport(EvaluationReport):
         return f"{super().total()}. Baseline{' updated' * baseline.updated}: {', '.join(parts)}{earlier}"
 
     def body(self) -> Iterator[str]:
-        changes = self._baseline.changes
-        if self._baseline.updated:  # the first time, all are new
+        changes = self.baseline.changes
+        if self.baseline.updated:  # the first time, all are new
             changes = [change for change in changes if change.old or change.new != "pass"]
         yield from self.listed([self.check(change) for change in sorted(changes, key=lambda change: change.ok)])
-        if changes and not self._baseline.updated:
+        if changes and not self.baseline.updated:
             yield paint("If that is right, --update-baseline accepts it.", "dim")
 
     def rows(self) -> tuple[list[str], Iterator[list[object]]]:
         """With a last column that says how it differs, and a row for each entry that has gone."""
         columns, rows = super().rows()
-        kinds = {trace_id: _kind(change) for change in self._baseline.changes for trace_id in change.trace_ids}
-        kinds |= dict.fromkeys(self._baseline.superseded, "superseded")
+        kinds = {trace_id: _kind(change) for change in self.baseline.changes for trace_id in change.trace_ids}
+        kinds |= dict.fromkeys(self.baseline.superseded, "superseded")
         gone = (
             [change.trace_id, change.case_path, change.agent, change.model, None, change.ok]
-            for change in self._baseline.changes
+            for change in self.baseline.changes
             if not change.new
         )
         return [*columns, "baseline"], chain(
@@ -51,9 +51,9 @@ class BaselineReport(EvaluationReport):
 
     def checks(self) -> Iterator[Check]:
         """A failure that the baseline knows is skipped."""
-        yield from map(self.check, self._baseline.changes)
-        changed = {trace_id for change in self._baseline.changes for trace_id in change.trace_ids}
-        left_out = changed | set(self._baseline.superseded)
+        yield from map(self.check, self.baseline.changes)
+        changed = {trace_id for change in self.baseline.changes for trace_id in change.trace_ids}
+        left_out = changed | set(self.baseline.superseded)
         for trace in self._evaluation.traces:
             if trace.trace_id not in left_out:
                 yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")

@@ -36,7 +36,7 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             links=links,
             report=report,
             evaluation=evaluation,
-            changes=Page.of(_baseline_changes(evaluation, links), 1, rows),
+            changes=Page.of(_baseline_changes(report, links), 1, rows),
             totals=overview.totals,
             series=overview.series(UTC),
             rules=overview.rules(),
@@ -50,10 +50,9 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
 
 
-def _baseline_changes(evaluation: Evaluation, links: ReportLinks) -> list[tuple[Check, str | None]]:
+def _baseline_changes(report: Report, links: ReportLinks) -> list[tuple[Check, str | None]]:
     """Each with a link to its trace, if the report has that."""
-    if not (baseline := evaluation.baseline):
+    if not isinstance(report, BaselineReport):
         return []
-    report = BaselineReport(evaluation, baseline, everything=False)
-    changes = sorted(baseline.changes, key=lambda change: change.ok)
+    changes = sorted(report.baseline.changes, key=lambda change: change.ok)
     return [(report.check(each), next(filter(None, map(links.trace, each.trace_ids)), None)) for each in changes]

@@ -8,12 +8,12 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import Self
 
-import uvicorn
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
+from recorder.loopback import quiet_server
 from replay.viewing.board import NoSuchTraceError
 from tracecli.viewer.links import SiteLinks
 from tracecli.viewer.pages import html
@@ -54,20 +54,11 @@ class Server:
         self._origin = f"http://127.0.0.1:{self._listener.getsockname()[1]}"
 
     def __enter__(self) -> Self:
-        config = uvicorn.Config(
+        self._server = quiet_server(
             self._serve,
-            interface="asgi3",
-            http="h11",
-            ws="none",
-            lifespan="off",
-            log_config=None,
-            log_level="critical",
-            proxy_headers=False,
-            server_header=False,
             timeout_graceful_shutdown=1,
             h11_max_incomplete_event_size=1 << 20,  # a query is part of the address
         )
-        self._server = uvicorn.Server(config)
         self._thread = threading.Thread(target=self._server.run, args=([self._listener],), daemon=True)
         self._thread.start()
         return self
