@@ -26,8 +26,9 @@ from recorder.surveying import Bundle, Survey
 from tracestore.cases.casebook import Casebook
 from tracestore.events import Trace
 from tracestore.folder import Folder
+from tracestore.opening import open_snapshot
 from tracestore.project import Project
-from tracestore.snapshot import Snapshot, open_snapshot
+from tracestore.snapshot import Snapshot
 from tracestore.writing import Tally, Writer
 
 Progress = Callable[[int, int], None]  # bytes done, and in all

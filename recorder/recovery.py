@@ -9,8 +9,8 @@ from recorder.opencode.recording import Recording
 from recorder.redaction import Redactor
 from recorder.traffic.recording import BEGAN, TrafficRecording
 from tracestore.folder import Folder
+from tracestore.opening import open_snapshot
 from tracestore.project import ToolSettings
-from tracestore.snapshot import open_snapshot
 
 log = logging.getLogger(__name__)
 

@@ -18,8 +18,8 @@ from replay.scoring import score
 from tracestore.errors import InputError, suggest
 from tracestore.events import Trace
 from tracestore.folder import Folder
+from tracestore.opening import open_snapshot
 from tracestore.project import Project, Settings
-from tracestore.snapshot import open_snapshot
 from tracestore.yamlfile import YAML
 
 

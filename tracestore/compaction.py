@@ -7,8 +7,8 @@ from typing import NamedTuple
 from tracestore import damage
 from tracestore.folder import Folder, StoreBusyError
 from tracestore.health import doubles, small_files
+from tracestore.opening import open_snapshot, snapshot_of
 from tracestore.packing import repack
-from tracestore.snapshot import Snapshot, open_snapshot
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ def purge(folder: Folder) -> None:
 
 
 def _rewrite(folder: Folder, *, pack_small: bool, patience: float) -> Compaction:
-    with folder.exclusive(patience), closing(Snapshot.of(folder)) as snapshot, folder.explaining("rewrite"):
+    with folder.exclusive(patience), closing(snapshot_of(folder)) as snapshot, folder.explaining("rewrite"):
         doubled = doubles(snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
         doomed = {copy.file for copy in doubled if not copy.sole_highest}

@@ -1,6 +1,6 @@
 """What is wrong with a store file, if anything."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +44,7 @@ def check_bytes(file: Path) -> Damage | None:
         return Damage(file, f"cannot be read: {error.strerror}", "Check its permissions.")
 
 
-def affordable_to_check(files: list[Path]) -> list[Path]:
+def affordable_to_check(files: Sequence[Path]) -> list[Path]:
     """The smallest files, as far as the budget for a check before every query goes."""
     budget, chosen = _QUICK_CHECK_BYTES, []
     for size, file in sorted((file.lstat().st_size, file) for file in files):

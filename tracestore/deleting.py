@@ -7,10 +7,10 @@ from tracestore import compaction
 from tracestore.errors import StoreError
 from tracestore.folder import Folder
 from tracestore.markers import write_marker
+from tracestore.opening import open_snapshot
 from tracestore.project import Project
 from tracestore.revisions import Revision
 from tracestore.selection import Selection, read_selected
-from tracestore.snapshot import open_snapshot
 from tracestore.store import Store
 
 

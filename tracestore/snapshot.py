@@ -1,29 +1,21 @@
 """A store at one moment, as DuckDB views that can reach its files and nothing else."""
 
-import glob
 import json
-import os
-import secrets
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager
 from importlib.resources import files as package_files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from tracestore import damage, sqltext
+from tracestore import damage, database, sqltext
 from tracestore.errors import QueryError
-from tracestore.folder import Folder
-from tracestore.markers import read_markers
-from tracestore.schema import COLUMNS, FORMAT_KEY, TRACE_COLUMNS
+from tracestore.schema import COLUMNS, TRACE_COLUMNS
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-_SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
-_NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
 _FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
 _FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
 
@@ -40,16 +32,13 @@ class Snapshot:
         self.files = files
         self._only = only
         self.deleted = deleted or {}
-        self._connection = _connect(files)
+        self._connection = database.connect(files, {})
+        self._named = {str(file): file for file in files}
         try:
             self._load()
         except BaseException:
             self.close()
             raise
-
-    @classmethod
-    def of(cls, folder: Folder) -> Self:
-        return cls(folder.files(), read_markers(folder))
 
     def close(self) -> None:
         self._connection.close()
@@ -87,12 +76,12 @@ class Snapshot:
     def selected_by_file(self) -> dict[Path, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
         query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
-        return {Path(name): trace_ids for name, trace_ids in self.rows(query)}
+        return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
 
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
         """Reads only the file that holds it."""
         [(name,)] = self.rows("SELECT filename FROM internal.selected WHERE trace_id = ?", trace_id)
-        return self.records(f"FROM {_read([Path(name)])} WHERE trace_id = ? ORDER BY seq", trace_id)
+        return self.records(f"FROM {database.rows_of([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
 
     def focus(self, condition: str = "true", *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
@@ -101,7 +90,7 @@ class Snapshot:
             SELECT filename, count(scope.trace_id) = count(*)
             FROM internal.copies LEFT JOIN internal.scope USING (filename, trace_id)
             GROUP BY filename HAVING count(scope.trace_id) > 0 ORDER BY filename""")
-        source = self._read([Path(name) for name, _ in needed])
+        source = self._read([self._named[name] for name, _ in needed])
         if not all(whole for _, whole in needed):
             source += " SEMI JOIN internal.scope USING (filename, trace_id)"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
@@ -123,11 +112,8 @@ class Snapshot:
         self.focus()
 
     def _load(self) -> None:
-        if self.files:
-            query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(self.files)}) WHERE key = ?"
-            versions = dict(self.rows(query, FORMAT_KEY.encode()))
-            damage.refuse(damage.check_version(file, versions.get(str(file))) for file in self.files)
-            damage.refuse(map(damage.check_bytes, damage.affordable_to_check(self.files)))
+        with self._explaining():
+            database.check(self._connection, self.files)
         self.execute(f"""
             CREATE SCHEMA internal;
             CREATE TABLE internal.copies AS
@@ -146,8 +132,8 @@ class Snapshot:
 
     def _read(self, files: Sequence[Path]) -> str:
         if self._only is None:
-            return _read(files)
-        return f"(FROM {_read(files)} WHERE trace_id = {sqltext.literal(self._only)})"
+            return database.rows_of(files)
+        return f"(FROM {database.rows_of(files)} WHERE trace_id = {sqltext.literal(self._only)})"
 
     def _fetch(self) -> Iterator[tuple[Any, ...]]:
         with self._explaining():
@@ -167,45 +153,3 @@ class Snapshot:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
                 raise error.__cause__ from None
             raise
-
-
-@contextmanager
-def open_snapshot(folder: Folder, *, missing_ok: bool = False) -> Iterator[Snapshot]:
-    missing = missing_ok and not folder.path.exists()
-    with (
-        nullcontext() if missing else folder.shared(),
-        closing(Snapshot([]) if missing else Snapshot.of(folder)) as snapshot,
-    ):
-        yield snapshot
-
-
-def _connect(files: list[Path]) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "python_enable_replacements": False,
-            # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
-            "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
-        }
-    )
-    allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
-    connection.execute(f"""
-        SET TimeZone = 'UTC';
-        SET enable_progress_bar = false;
-        SET parquet_metadata_cache = true;
-        SET allowed_paths = [{", ".join(map(sqltext.literal, allowed))}];
-        SET enable_external_access = false;
-        SET lock_configuration = true""")
-    return connection
-
-
-def _paths(files: Sequence[Path]) -> str:
-    return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"
-
-
-def _read(files: Sequence[Path]) -> str:
-    """Read against today's schema, so that a column added later is null in older files."""
-    if not files:
-        return _NO_ROWS
-    return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tracestore.folder import Folder
+
 if TYPE_CHECKING:
     from tracestore.snapshot import Snapshot
 
@@ -32,13 +34,16 @@ class Store:
             return snapshot.records(f"FROM {subquery(query)}", *parameters)
 
 
+def folder_of(store: Store) -> Folder:
+    return Folder(store.path)
+
+
 @contextmanager
 def read(store: Store, *, missing_ok: bool = False) -> Iterator["Snapshot"]:
     # Imported here, so that `import tracestore` does not load DuckDB.
-    from tracestore.folder import Folder
     from tracestore.health import hint_at_compaction
-    from tracestore.snapshot import open_snapshot
+    from tracestore.opening import open_snapshot
 
-    with open_snapshot(Folder(store.path), missing_ok=missing_ok) as snapshot:
+    with open_snapshot(folder_of(store), missing_ok=missing_ok) as snapshot:
         hint_at_compaction(snapshot)
         yield snapshot

@@ -16,9 +16,10 @@ from tracestore.encoding import Share, event_columns, from_rows, with_facts
 from tracestore.events import Event, Trace
 from tracestore.folder import Folder
 from tracestore.merging import combine
+from tracestore.opening import open_snapshot
 from tracestore.packing import pack, repack
 from tracestore.revisions import Measure, Revision
-from tracestore.snapshot import Snapshot, open_snapshot
+from tracestore.snapshot import Snapshot
 
 _FACTS = "revision, case_path, prompts_hash, source, run_id"
 _EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something

@@ -11,7 +11,7 @@ from replay.viewing.judges import Judges
 from replay.viewing.transcript import Place, Transcript, read_transcript
 from tracestore import Store
 from tracestore.folder import Folder
-from tracestore.snapshot import open_snapshot
+from tracestore.opening import open_snapshot
 
 _MOST_TRACES = 50
 

@@ -11,7 +11,8 @@ from evaluators.definitions import SCORED_VIEWS
 from replay.browsing import make_views
 from replay.viewing.judges import Judges
 from tracestore.folder import Folder
-from tracestore.snapshot import Snapshot, open_snapshot
+from tracestore.opening import open_snapshot
+from tracestore.snapshot import Snapshot
 from tracestore.sqltext import identifier, subquery
 
 ROWS_PER_PAGE = 100

@@ -15,6 +15,7 @@ from replay.viewing.judges import Judges
 from tracestore import TraceError
 from tracestore.folder import Folder
 from tracestore.markers import MARKER_SUFFIX
+from tracestore.opening import snapshot_of
 from tracestore.snapshot import Snapshot
 
 
@@ -86,7 +87,7 @@ class Scorekeeper:
         with self._folder.shared() if exists else nullcontext(), self._lock:
             listing = (*self._folder.files(), *self._folder.files(MARKER_SUFFIX)) if exists else ()
             if listing != self._listing:
-                with closing(Snapshot.of(self._folder) if exists else Snapshot([])) as snapshot:
+                with closing(snapshot_of(self._folder) if exists else Snapshot([])) as snapshot:
                     self._catalogue = catalogue_of(snapshot)
                 self._listing = listing
                 # A rule may set a trace against the others, so as far as can be afforded all are scored together.

@@ -1,0 +1,59 @@
+"""A DuckDB database that can reach a store's files and nothing else."""
+
+import glob
+import os
+import secrets
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import duckdb
+
+from tracestore import damage, sqltext
+from tracestore.schema import COLUMNS, FORMAT_KEY
+
+_SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
+_NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+
+
+def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
+    """`settings` are DuckDB's own, which cannot be changed afterwards."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
+            "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+            **settings,
+        }
+    )
+    allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
+    connection.execute(f"""
+        SET TimeZone = 'UTC';
+        SET enable_progress_bar = false;
+        SET parquet_metadata_cache = true;
+        SET allowed_paths = [{", ".join(map(sqltext.literal, allowed))}];
+        SET enable_external_access = false;
+        SET lock_configuration = true""")
+    return connection
+
+
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> None:
+    """Refuse files of a later format, and those whose damage is cheap to find."""
+    if files:
+        query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
+        versions = dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+        damage.refuse(damage.check_version(file, versions.get(str(file))) for file in files)
+        damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
+
+
+def rows_of(files: Sequence[Path]) -> str:
+    """A table expression whose `filename` is `str(file)`. A column added later is null in older files."""
+    if not files:
+        return _NO_ROWS
+    return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"
+
+
+def _paths(files: Sequence[Path]) -> str:
+    return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"
