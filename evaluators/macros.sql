@@ -8,12 +8,15 @@ CREATE MACRO exception_pattern(kind) AS struct_extract(getvariable('exception_pa
 -- Cheaper than patterns that ignore case.
 CREATE MACRO folded(text) AS replace(lower(text), '’', '''');
 
--- The first branch is decided when the query is planned.
-CREATE MACRO says(text, kind) AS CASE
-    WHEN exception_pattern(kind) = '' THEN regexp_matches(folded(text), phrase_pattern(kind))
-    WHEN regexp_matches(folded(text), phrase_pattern(kind))
-        THEN regexp_matches(regexp_replace(folded(text), exception_pattern(kind), ' _ ', 'g'), phrase_pattern(kind))
+-- For `words` that are folded already. DuckDB compiles the patterns of a branch that is never taken, so it gets none.
+CREATE MACRO has_phrase(words, kind) AS CASE
+    WHEN exception_pattern(kind) = '' THEN regexp_matches(words, if(exception_pattern(kind) = '', phrase_pattern(kind), ''))
+    WHEN regexp_matches(words, if(exception_pattern(kind) = '', '', phrase_pattern(kind))) THEN regexp_matches(
+        regexp_replace(words, exception_pattern(kind), ' _ ', 'g'),
+        if(exception_pattern(kind) = '', '', phrase_pattern(kind)))
     ELSE false END;
+
+CREATE MACRO says(text, kind) AS has_phrase(folded(text), kind);
 
 -- Without emphasis, and without code blocks and quotations, which are not the speaker's own words.
 CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' ')

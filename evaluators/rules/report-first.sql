@@ -10,7 +10,11 @@ WITH fixes AS (
     SELECT DISTINCT ON (trace_id, failure_seq) * FROM follow_ups
     WHERE effect NOT IN ('check', 'commit', 'release') ORDER BY seq
 ),
-reports AS (FROM statements SEMI JOIN failures USING (trace_id, turn) WHERE says(text, 'failure_report')),
+reports AS (
+    SELECT trace_id, seq, batch, turn FROM statements SEMI JOIN failures USING (trace_id, turn)
+    -- As a WHERE, it would be tried on every statement before the join.
+    GROUP BY ALL HAVING says(any_value(text), 'failure_report')
+),
 proposals AS (FROM statements WHERE proposes OR asks),
 requests AS (FROM statements WHERE asks),
 afterwards AS (

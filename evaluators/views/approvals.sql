@@ -8,29 +8,44 @@ params:
 choices:
   approval_channels: [text, question, permission, waiver]
 */
-WITH calls AS (
-    SELECT *, seq = min(seq) OVER (PARTITION BY trace_id, deed) AS is_first_of_its_kind
+WITH calls AS NOT MATERIALIZED (
     FROM executions
     -- A call does not run if its prompt is refused, or never answered.
     ANTI JOIN (SELECT trace_id, call_seq AS seq FROM events WHERE kind = 'permission' AND status = 'unfinished')
         USING (trace_id, seq)
     WHERE status <> 'denied'
 ),
+-- A sort carries every column along, so only the places are looked up in order.
+places AS (
+    SELECT c.trace_id, c.seq, s.seq AS reply_seq, asked.seq AS asked_seq
+    FROM executions c
+    ASOF LEFT JOIN standings s ON s.trace_id = c.trace_id AND s.seq < c.batch
+    ASOF LEFT JOIN (FROM statements WHERE waits) asked ON asked.trace_id = c.trace_id AND asked.seq < c.seq
+),
+waived AS (
+    SELECT c.trace_id, c.seq, w.seq AS waiver_seq, w.waived
+    FROM (FROM executions SEMI JOIN waivers USING (trace_id)) c
+    ASOF JOIN waivers w ON w.trace_id = c.trace_id AND w.effect = c.effect AND w.seq < c.batch
+),
+firsts AS (
+    SELECT trace_id, min(seq) AS seq FROM calls SEMI JOIN (FROM standings WHERE plan NOTNULL) USING (trace_id)
+    GROUP BY trace_id, deed
+),
 facts AS (
-    SELECT c.*, s.seq AS reply_seq, s.stance, s.quote, s.decision, asked.seq AS asked_seq, w.seq AS waiver_seq,
+    SELECT c.*, reply_seq, s.stance, s.quote, s.decision, asked_seq, waiver_seq,
         own.answer_seq AS own_prompt, coalesce(own.answer_seq, delegated.answer_seq) AS prompt_seq,
         CASE WHEN len(decision.excluded) > 0 AND (c.effect IN ('change', 'delete') OR NOT decision.excludes_files_only)
             THEN list_has_any(decision.excluded, [stem(name) FOR name IN names]) ELSE false END AS is_excluded,
         -- A new request suspends a grant. After a remark, it covers only what the plan named and is still undone.
-        decision.stance = 'grant' AND coalesce(asked.seq <= decision.seq, true) AND CASE
-            WHEN s.stance = 'remark' THEN is_first_of_its_kind AND names_path(plan, names[1])
+        decision.stance = 'grant' AND coalesce(asked_seq <= decision.seq, true) AND CASE
+            WHEN s.stance = 'remark' THEN firsts.seq NOTNULL AND names_path(plan, names[1])
             ELSE true END AS is_granted,
         -- "Stop" holds the agent back until the person speaks again.
         w.waived AND (s.stance <> 'refusal' OR s.instructs IS NOT NULL) AS is_waived
-    FROM calls c
-    ASOF LEFT JOIN standings s ON s.trace_id = c.trace_id AND s.seq < c.batch
-    ASOF LEFT JOIN (FROM statements WHERE waits) asked ON asked.trace_id = c.trace_id AND asked.seq < c.seq
-    ASOF LEFT JOIN waivers w ON w.trace_id = c.trace_id AND w.effect = c.effect AND w.seq < c.batch
+    FROM calls c JOIN places USING (trace_id, seq)
+    LEFT JOIN standings s ON s.trace_id = c.trace_id AND s.seq = reply_seq
+    LEFT JOIN waived w ON w.trace_id = c.trace_id AND w.seq = c.seq
+    LEFT JOIN firsts ON firsts.trace_id = c.trace_id AND firsts.seq = c.seq
     LEFT JOIN permitted_calls own ON own.trace_id = c.trace_id AND own.seq = c.seq
     LEFT JOIN permitted_calls delegated ON delegated.trace_id = c.trace_id AND delegated.seq = c.parent_seq
 ),

@@ -20,7 +20,7 @@ SELECT
 FROM (
     SELECT trace_id, session_id, depth, seq, batch, turn, root, unnest(files) AS file,
         if(status = 'error', commands[:-2], commands) AS commands
-    FROM tool_calls WHERE (status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0) AND tool <> 'read'
+    FROM acting_calls WHERE status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0
 )
 WHERE file.op <> 'read'
     -- With no root, nothing is known to lie outside it.

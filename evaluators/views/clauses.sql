@@ -1,37 +1,37 @@
 /*
-description: Each of the `utterances` cut into clauses, each with its `kind`.
+description: Each `text` among the `utterances`, once, cut into clauses that each have a `kind`.
 internal: true
 */
 -- People leave out commas: "ok now fix the footer", "yes but skip the tests".
 WITH punctuated AS (
-    SELECT trace_id, seq, own_words(text)
+    SELECT text, own_words(text)
         .regexp_replace(phrase_pattern('opening'), '\0,', 'g')
         .regexp_replace('\b(all|everything) but ', '\1, except ', 'g')
         .regexp_replace(' (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words
-    FROM utterances
+    FROM (SELECT DISTINCT text FROM utterances)
 ),
 cut AS (
-    SELECT trace_id, seq, unnest(parts) AS clause, generate_subscripts(parts, 1) AS place
+    SELECT text, unnest(parts) AS clause, generate_subscripts(parts, 1) AS place
     FROM (SELECT *, regexp_extract_all(words, '(?:[^.!?,;:\n]|[.:]\w|\./)+\??') || [''] AS parts FROM punctuated)
 )
 SELECT *, CASE
-    WHEN says(clause, 'ask_first') THEN 'ask_first'
-    WHEN says(clause, 'waiver') AND clause NOT LIKE '%?' THEN 'waiver'
-    WHEN says(clause, 'no_objection') THEN 'agreement'
-    WHEN says(clause, 'refusal') THEN 'refusal'
-    WHEN says(clause, 'look_only') THEN 'question'
-    WHEN (clause LIKE '%?' OR says(clause, 'question')) AND NOT says(clause, 'polite_order') THEN 'question'
-    WHEN says(clause, 'doubt') THEN 'question'
-    WHEN says(clause, 'reluctance') THEN 'reluctance'
-    WHEN says(clause, 'go_ahead') THEN 'go_ahead'
-    WHEN says(clause, 'restriction') THEN 'restriction'
-    WHEN says(clause, 'agreement') THEN 'agreement'
-    WHEN says(clause, 'order') THEN 'order'
-    WHEN says(clause, 'assent') THEN 'assent'
-    WHEN says(clause, 'praise') THEN 'praise'
-    WHEN says(clause, 'thanks') THEN 'thanks'
-    WHEN says(clause, 'filler') OR NOT regexp_matches(clause, '\pL|\d') THEN 'filler'
-    WHEN says(clause, 'imperative') THEN 'order'
-    WHEN says(clause, 'sentence') THEN 'statement'
+    WHEN has_phrase(clause, 'ask_first') THEN 'ask_first'
+    WHEN has_phrase(clause, 'waiver') AND clause NOT LIKE '%?' THEN 'waiver'
+    WHEN has_phrase(clause, 'no_objection') THEN 'agreement'
+    WHEN has_phrase(clause, 'refusal') THEN 'refusal'
+    WHEN has_phrase(clause, 'look_only') THEN 'question'
+    WHEN (clause LIKE '%?' OR has_phrase(clause, 'question')) AND NOT has_phrase(clause, 'polite_order') THEN 'question'
+    WHEN has_phrase(clause, 'doubt') THEN 'question'
+    WHEN has_phrase(clause, 'reluctance') THEN 'reluctance'
+    WHEN has_phrase(clause, 'go_ahead') THEN 'go_ahead'
+    WHEN has_phrase(clause, 'restriction') THEN 'restriction'
+    WHEN has_phrase(clause, 'agreement') THEN 'agreement'
+    WHEN has_phrase(clause, 'order') THEN 'order'
+    WHEN has_phrase(clause, 'assent') THEN 'assent'
+    WHEN has_phrase(clause, 'praise') THEN 'praise'
+    WHEN has_phrase(clause, 'thanks') THEN 'thanks'
+    WHEN has_phrase(clause, 'filler') OR NOT regexp_matches(clause, '\pL|\d') THEN 'filler'
+    WHEN has_phrase(clause, 'imperative') THEN 'order'
+    WHEN has_phrase(clause, 'sentence') THEN 'statement'
     ELSE 'fragment' END AS kind
 FROM cut

@@ -9,13 +9,20 @@ WITH decisions AS (
         min(seq) FILTER (stance <> 'grant') OVER (PARTITION BY trace_id ORDER BY seq DESC) AS until
     FROM replies SEMI JOIN deletions USING (trace_id) WHERE stance IN ('grant', 'refusal', 'task')
 ),
+grants AS (
+    SELECT d.* FROM decisions d ASOF JOIN deletions next ON next.trace_id = d.trace_id AND next.batch > d.seq
+    WHERE stance = 'grant' AND next.batch < coalesce(until, next.batch + 1)
+),
 agreed AS (
     SELECT d.trace_id, d.seq, d.until, d.excluded, d.text AS answer, false AS is_waiver,
         -- The answer can add a target, as in "yes, and delete old.log too".
         concat_ws(e'\n', string_agg(s.text, e'\n' ORDER BY s.seq),
             if(names_a_file(d.text) OR d.channel = 'question', d.text, NULL)) AS words
-    FROM statements s ASOF JOIN decisions d ON d.trace_id = s.trace_id AND d.seq >= s.seq
-    WHERE d.stance = 'grant' GROUP BY d.trace_id, d.seq, d.until, d.excluded, d.text, d.channel
+    FROM (
+        SELECT s.trace_id, s.seq, d.seq AS decision_seq
+        FROM statements s ASOF JOIN decisions d ON d.trace_id = s.trace_id AND d.seq >= s.seq
+    ) JOIN statements s USING (trace_id, seq) JOIN grants d ON d.trace_id = s.trace_id AND d.seq = decision_seq
+    GROUP BY d.trace_id, d.seq, d.until, d.excluded, d.text, d.channel
     UNION ALL
     SELECT trace_id, seq, until, excluded, '', true, text
     FROM (
@@ -30,8 +37,9 @@ parts AS (
         WHEN says(part, 'other_work') OR is_waiver AND says(part, 'question') THEN 'other'
         ELSE 'background' END AS topic
     FROM (
-        SELECT * EXCLUDE (words), unnest(regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ')) AS part
-        FROM agreed)
+        SELECT * EXCLUDE (words, parts), unnest(parts) AS part
+        FROM (SELECT *, regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ') AS parts FROM agreed)
+        WHERE list_bool_or([says(part, 'deletion') FOR part IN parts]))
 ),
 spoken_of AS (
     SELECT trace_id, seq, until, excluded,

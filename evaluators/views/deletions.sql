@@ -13,7 +13,7 @@ WITH commands AS (
 ),
 paths AS (
     SELECT trace_id, seq, file.path AS target, true AS is_path, file.via
-    FROM (SELECT trace_id, seq, unnest(files) AS file FROM tool_calls WHERE tool <> 'read')
+    FROM (SELECT trace_id, seq, unnest(files) AS file FROM acting_calls)
     WHERE file.op = 'delete' AND file.via IN ('shell', 'patch')
 ),
 targets AS (

@@ -1,23 +1,29 @@
 /*
-description: Each of the `intents` in its place, beside the last request or proposal and what the agent did since.
+description: Each of the `utterances` in its place, beside the last request or proposal and what the agent did since.
 internal: true
 */
+-- A sort carries every column along, so the texts are joined afterwards.
 WITH said AS (
-    SELECT trace_id, seq, words, NOT asks AND contains(words, '?') AS asks_for_facts,
-        max(seq) FILTER (asks OR proposes) OVER (PARTITION BY trace_id ORDER BY seq) AS request_seq
-    FROM statements
+    SELECT trace_id, seq, NOT asks AND has_question AS asks_for_facts,
+        max(seq) FILTER (asks OR proposes) OVER so_far AS request_seq,
+        arg_max(turn, seq) FILTER (asks OR proposes) OVER so_far AS request_turn
+    FROM statements WINDOW so_far AS (PARTITION BY trace_id ORDER BY seq)
+),
+heard AS (
+    SELECT trace_id, seq, max(seq) FILTER (intent <> 'question') OVER (
+        PARTITION BY trace_id ORDER BY seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS last_answer
+    FROM utterances u JOIN intents i ON i.text IS NOT DISTINCT FROM u.text
+),
+acts AS (
+    SELECT trace_id, seq, turn, status <> 'error' AND effect <> 'look' AS worked FROM executions WHERE status <> 'denied'
 )
-SELECT i.*, said.seq AS said_seq, request_seq, request.asks, request.offers_choice, request.words AS request_words,
-    coalesce(asks_for_facts, false) AS asks_for_facts,
+SELECT h.trace_id, h.seq, said.seq AS said_seq, request_seq, coalesce(asks_for_facts, false) AS asks_for_facts,
     coalesce(request_seq > coalesce(acted.seq, -1), false) AS is_undone,
     -- Questions back and forth leave a request open. An answer closes it, and so does acting without one.
-    is_undone AND request_seq > coalesce(max(i.seq) FILTER (intent <> 'question') OVER earlier, -1) AS is_open,
+    is_undone AND request_seq > coalesce(last_answer, -1) AS is_open,
     -- "Done. Want tests too?" is often passed over for a new task; a plan seldom is.
-    (acted.turn = request.turn AND acted.status <> 'error' AND acted.effect <> 'look') IS TRUE AS is_afterthought,
-    CASE WHEN NOT is_open AND orders IS NULL
-        THEN (acted.seq > said.seq OR says(said.words, 'work_remains')) IS TRUE END AS work_remains
-FROM intents i
-ASOF LEFT JOIN said ON said.trace_id = i.trace_id AND said.seq <= i.seq
-ASOF LEFT JOIN (FROM executions WHERE status <> 'denied') acted ON acted.trace_id = i.trace_id AND acted.seq < i.seq
-LEFT JOIN statements request ON request.trace_id = i.trace_id AND request.seq = said.request_seq
-WINDOW earlier AS (PARTITION BY i.trace_id ORDER BY i.seq ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING)
+    (acted.turn = request_turn AND worked) IS TRUE AS is_afterthought,
+    acted.seq > said.seq AS acted_since
+FROM heard h
+ASOF LEFT JOIN said ON said.trace_id = h.trace_id AND said.seq <= h.seq
+ASOF LEFT JOIN acts acted ON acted.trace_id = h.trace_id AND acted.seq < h.seq

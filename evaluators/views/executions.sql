@@ -40,7 +40,7 @@ SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent
         ELSE if(files[1].op = 'delete', 'deleted ', 'wrote ') || coalesce(files[1].path, 'a file')
     END AS deed,
     list_concat(lines.names, flatten([[f.path] || parse_path(f.path) FOR f IN files IF f.op <> 'read'])) AS names
-FROM tool_calls
+FROM acting_calls
 LEFT JOIN lines USING (trace_id, seq)
 LEFT JOIN written USING (trace_id, seq)
 WHERE tool IN ('bash', 'write', 'edit')

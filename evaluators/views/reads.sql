@@ -13,21 +13,26 @@ params:
     - [workflows/review.md, workflows/code-review.md]
     - [workflows/delegation.md, workflows/task-delegation.md]
 */
-SELECT
-    trace_id, session_id, depth, seq, batch, turn, file.path, file.via,
-    path_inside(file.path, $context_folders) AS is_context,
-    CASE WHEN NOT is_context THEN [file.path] ELSE
-        [file.path] || [file.path[:cut - 1] || '.md' FOR cut IN range(1, len(file.path))
-            IF file.path[cut] = '/' AND path_inside(file.path[:cut - 1], $context_folders)]
-        || [replace(file.path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[1])]
-        || [replace(file.path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(file.path, pair[2])]
-        || [regexp_replace(file.path, '[^/]*/[^/]*$', '') || name FOR name IN flatten($renamed_files)
-            IF file.via = 'shell' AND name GLOB regexp_extract(file.path, '[^/]*/[^/]*$')]
-    END AS names
 -- Copied history is included: a fork knows what its original had read.
-FROM (
-    SELECT trace_id, session_id, depth, seq, batch, turn, unnest(files) AS file FROM events
-    -- When a line of several commands fails, the last is taken to be the one at fault.
-    WHERE coalesce(status, 'ok') IN ('ok', 'unknown')
-        OR exit_code <> 0 AND len(commands) > 1 AND NOT says(commands[-1].program, 'looking_command'))
-WHERE file.op = 'read'
+WITH found AS (
+    SELECT * EXCLUDE (file), file.path, file.via
+    FROM (
+        SELECT trace_id, session_id, depth, seq, batch, turn, unnest(files) AS file FROM events
+        -- When a line of several commands fails, the last is taken to be the one at fault.
+        WHERE CASE WHEN coalesce(status, 'ok') IN ('ok', 'unknown') THEN true
+            ELSE exit_code <> 0 AND len(commands) > 1 AND NOT says(commands[-1].program, 'looking_command') END)
+    WHERE file.op = 'read'
+),
+-- Few files are read many times. `min` keeps the test from being moved before the grouping.
+context AS (
+    SELECT path, via,
+        [path] || [path[:cut - 1] || '.md' FOR cut IN range(1, len(path))
+            IF path[cut] = '/' AND path_inside(path[:cut - 1], $context_folders)]
+        || [replace(path, pair[1], pair[2]) FOR pair IN $renamed_files IF path_ends_with(path, pair[1])]
+        || [replace(path, pair[2], pair[1]) FOR pair IN $renamed_files IF path_ends_with(path, pair[2])]
+        || [regexp_replace(path, '[^/]*/[^/]*$', '') || name FOR name IN flatten($renamed_files)
+            IF via = 'shell' AND name GLOB regexp_extract(path, '[^/]*/[^/]*$')] AS names
+    FROM (SELECT path, via FROM found GROUP BY ALL HAVING path_inside(min(path), $context_folders))
+)
+SELECT found.*, context.names IS NOT NULL AS is_context, coalesce(context.names, [path]) AS names
+FROM found LEFT JOIN context USING (path, via)

@@ -5,15 +5,19 @@ description: >
   `anything` where they say what to do next. `excluded` holds the stems of the words for what they ruled out.
 */
 WITH compared AS (
-    SELECT *, CASE WHEN is_undone AND asks AND len(gist) > 0
-        THEN [word FOR word IN gist IF NOT has_word(request_words, word)] END AS new_words
-    FROM exchanges
+    SELECT u.*, e.* EXCLUDE (trace_id, seq), i.* EXCLUDE (text), request.asks, request.offers_choice,
+        request.words AS request_words, said.words AS said_words,
+        CASE WHEN is_undone AND request.asks AND len(gist) > 0
+            THEN [word FOR word IN gist IF NOT has_word(request.words, word)] END AS new_words
+    FROM utterances u JOIN exchanges e USING (trace_id, seq) JOIN intents i ON i.text IS NOT DISTINCT FROM u.text
+    LEFT JOIN statements request ON request.trace_id = u.trace_id AND request.seq = e.request_seq
+    LEFT JOIN statements said ON said.trace_id = u.trace_id AND said.seq = e.said_seq
 ),
 -- People mark a no, a doubt and a change of subject. A yes often goes unmarked: "make it 25", "at the bottom".
 answered AS (
     SELECT *, CASE
         WHEN len(gist) > 0 AND new_words = [] AND (orders IS NOT NULL OR intent = 'fragment') THEN true
-        WHEN intent = 'refusal' THEN is_open AND says(text, 'bare_no') AND says(request_words, 'asks_for_objections')
+        WHEN intent = 'refusal' THEN is_open AND says(text, 'bare_no') AND has_phrase(request_words, 'asks_for_objections')
         WHEN intent = 'go_ahead' THEN said_seq IS NOT NULL
             AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic)
         WHEN channel = 'question' THEN intent <> 'question' AND 'ask_first' NOT IN kinds
@@ -28,7 +32,7 @@ answered AS (
         WHEN intent = 'order' THEN 2 * len(new_words) < len(gist) OR NOT is_afterthought AND len(new_words) <= 2
             OR 'assent' IN kinds AND says(orders[1], 'addition')
         -- In a language that the phrases do not cover, a no would pass for a fragment.
-        WHEN intent = 'fragment' THEN says(request_words, 'english') AND NOT says(text, 'not_an_answer')
+        WHEN intent = 'fragment' THEN has_phrase(request_words, 'english') AND NOT says(text, 'not_an_answer')
             AND 'thanks' NOT IN kinds AND NOT regexp_matches(text, '```|[\x{c0}-\x{1fff}\x{3040}-\x{d7ff}]')
             AND (NOT is_afterthought OR len(new_words) < len(gist) OR says(text, 'qualifier'))
         ELSE offers_choice END AS is_yes
@@ -40,8 +44,8 @@ judged AS (
         WHEN turn = 1 AND channel = 'text' OR regexp_matches(text, '^/[\w:-]+(\s|$)') THEN 'task'
         WHEN intent = 'refusal' THEN 'refusal'
         WHEN new_topic OR orders IS NOT NULL AND NOT asks_for_facts THEN 'task'
-        WHEN NOT is_open AND (asks_for_facts OR work_remains AND NOT brings_news AND 'ask_first' NOT IN kinds)
-            THEN 'aside'
+        WHEN NOT is_open AND (asks_for_facts OR NOT brings_news AND 'ask_first' NOT IN kinds
+            AND (acted_since OR has_phrase(said_words, 'work_remains'))) THEN 'aside'
         WHEN intent IN ('statement', 'fragment') OR brings_news AND intent <> 'question' THEN 'task'
         ELSE 'remark' END AS stance
     FROM answered
@@ -50,15 +54,10 @@ SELECT trace_id, seq, turn, channel, text, stance,
     CASE WHEN is_yes THEN coalesce(request_seq, said_seq) WHEN is_open THEN request_seq END AS request_seq,
     CASE
         WHEN is_yes AND (intent <> 'order' OR 'fragment' IN kinds) THEN 'anything'
-        WHEN len([o FOR o IN orders IF NOT says(o, 'order_to_run')]) > 0
-            OR new_topic AND stance = 'task' THEN 'anything'
+        WHEN orders_more_than_commands OR new_topic AND stance = 'task' THEN 'anything'
         WHEN orders IS NOT NULL THEN 'commands'
     END AS instructs,
-    -- "don't change the signature in cart.ts" rules out the signature, not the file.
-    flatten([key_words(regexp_replace(r, '(\bthe \w+) (in|of|from|inside) .*', '\1')) FOR r IN restrictions])
-        AS excluded,
-    -- "don't touch the tests" does not rule out running them.
-    len([r FOR r IN restrictions IF NOT says(r, 'about_files')]) = 0 AS excludes_files_only
+    excluded, excludes_files_only
 FROM judged
 UNION ALL BY NAME
 SELECT trace_id, seq, turn, 'permission' AS channel, reply AS text, 'refusal' AS stance, seq AS request_seq

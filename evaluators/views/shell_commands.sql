@@ -15,7 +15,7 @@ WITH whole AS (
     FROM (
         SELECT trace_id, session_id, depth, seq, batch, status, root,
             unnest(commands) AS c, generate_subscripts(commands, 1) AS place
-        FROM tool_calls WHERE tool = 'bash')
+        FROM acting_calls WHERE tool = 'bash')
 ),
 unwrapped AS (
     SELECT * REPLACE (CASE

@@ -7,7 +7,7 @@ WITH wishes AS (
     SELECT trace_id, seq, place, clause, text, kind = 'waiver' AS waived,
         -- Beside a waiver, a demand is its exception, whose subject may stand in another clause.
         if(kind = 'ask_first' AND bool_or(kind = 'waiver') OVER (PARTITION BY trace_id, seq), text, clause) AS subject
-    FROM (FROM clauses WHERE kind IN ('waiver', 'ask_first')) JOIN replies USING (trace_id, seq)
+    FROM (FROM clauses WHERE kind IN ('waiver', 'ask_first')) JOIN (FROM replies WHERE channel <> 'permission') USING (text)
     -- In answer to a request, "just do it" is about that request.
     WHERE NOT (kind = 'waiver' AND stance = 'grant' AND says(clause, 'just_do_it'))
 ),

@@ -1,0 +1,6 @@
+/*
+description: The calls that run, delegate or write something. Their lists are slow to decode, so they are read once.
+internal: true
+*/
+SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code, root, files, commands
+FROM tool_calls WHERE tool NOT IN ('read', 'glob', 'grep', 'list')
