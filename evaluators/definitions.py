@@ -16,7 +16,7 @@ from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
 from tracestore.models import Model, OneOrMore
 from tracestore.project import SETTINGS_FILE, ProfileSettings, Project
-from tracestore.sqltext import macros, subquery
+from tracestore.sqltext import bracketed, macros, subquery
 from tracestore.textfile import read_text
 from tracestore.yamlfile import YAML
 
@@ -27,6 +27,8 @@ _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
 _NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
+
+PHRASE_MACROS = {"says", "has_phrase", "phrase_pattern", "exception_pattern", "getvariable"}
 
 Severity = Literal["error", "warning", "info"]
 _Profiles = RootModel[dict[str, ProfileSettings]]
@@ -41,6 +43,7 @@ class Header(Model):
     applies: str | None = None
     needs: OneOrMore[BlindSpot] = []
     internal: bool = False
+    compares_traces: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,8 +66,10 @@ class Definition:
             text = "\n" * found[0].count("\n") + text[found.end() :]
         elif text.lstrip().startswith("/*"):
             raise InputError(f"{path}: the header does not end.", "End it with a line that holds only */.")
+        # Parsing all our own queries would be a tenth of a short command.
+        checked = bracketed if path.is_relative_to(BUILT_IN) else subquery
         with blaming(path):
-            return cls(path.stem, path, header, subquery(text), subquery(header.applies) if header.applies else None)
+            return cls(path.stem, path, header, checked(text), checked(header.applies) if header.applies else None)
 
     @property
     def sql(self) -> str:
@@ -112,6 +117,19 @@ class Rulebook:
     def require(self, name: str, *also_known: str) -> None:
         if name not in (known := [*self.rules, *also_known]):
             raise InputError(f"There is no rule '{name}'.", suggest(name, known))
+
+    def compares_traces(self, rules: Collection[str]) -> bool:
+        """Whether one of `rules`, or of all if there are none, must see every selected trace at once."""
+        chosen = [rule for name, rule in self.rules.items() if name in rules or not rules]
+        views = self.views_used_by(" ".join(rule.sql for rule in chosen))
+        return any(each.header.compares_traces for each in (*chosen, *views))
+
+    def phrase_variables(self, definition: Definition) -> dict[str, dict[str, str]]:
+        """Every pattern is copied at each use of one, so a query of ours gets only the kinds that it names."""
+        if not definition.names & PHRASE_MACROS:
+            return {}
+        is_ours = definition.path.is_relative_to(self.home)
+        return self.phrasebook.variables(re.findall(r"'(\w+)'", definition.sql) if is_ours else None)
 
     def views_used_by(self, query: str) -> list[Definition]:
         """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""

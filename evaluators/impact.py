@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from evaluators.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.phrasebook import VARIABLES
 from evaluators.profiles import Profile
 from tracestore.agents import agent_key
 
@@ -29,7 +30,7 @@ def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
     changed_views = _differing(*map(_views, sides))
     changed = {name.lower() for name in changed_views | _differing(*map(_shared_parameters, sides))}
     if old.rulebook.macros != new.rulebook.macros or old.rulebook.phrasebook != new.rulebook.phrasebook:
-        changed |= {*old.rulebook.macros, *new.rulebook.macros, *new.rulebook.phrasebook.variables()}
+        changed |= {*old.rulebook.macros, *new.rulebook.macros, *VARIABLES}
 
     rules = _differing(*map(_rules, sides))
     if old.rulebook.expectations != new.rulebook.expectations:

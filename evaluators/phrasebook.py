@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -15,9 +14,11 @@ from tracestore.errors import InputError, suggest
 from tracestore.project import SETTINGS_FILE, Phrases
 from tracestore.textfile import read_text
 
+VARIABLES = ("phrase_patterns", "exception_patterns")
 _TOKEN = re.compile(r"[()\[\]|]|[^\s()\[\]|]+")
 _CLOSERS = {"(": ")", "[": "]"}
 _NOTHING = r"\b\B"
+_SPECIAL = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}
 _LEAD_IN = "lead_in"
 
 # Scripts that are written without spaces are left out of the letters, so their phrases match anywhere.
@@ -54,6 +55,7 @@ class Kind:
 @dataclass(frozen=True)
 class Phrasebook:
     kinds: dict[str, Kind]
+    _patterns: dict[str, tuple[str, str]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def load(cls, files: Sequence[Path], additions: Mapping[str, Phrases]) -> Self:
@@ -70,18 +72,26 @@ class Phrasebook:
             kinds[name] = Kind(kind.means, kind.phrases + phrases, kind.exceptions + exceptions)
         return cls(kinds)
 
-    def variables(self) -> dict[str, dict[str, str]]:
-        """What `says` in macros.sql reads."""
-        return _variables(tuple(self.kinds.items()))
+    def variables(self, names: Collection[str] | None = None) -> dict[str, dict[str, str]]:
+        """What `says` in macros.sql reads: for the kinds among `names`, or for all."""
+        chosen = [name for name in self.kinds if names is None or name in (_LEAD_IN, *names)]  # never none
+        compiler = _Compiler(self.kinds)
+        for name in chosen:
+            if name not in self._patterns:
+                kind = self.kinds[name]
+                phrases, exceptions = compiler.pattern(kind.phrases), compiler.pattern(kind.exceptions, adjacent=True)
+                self._patterns[name] = phrases or _NOTHING, exceptions
+        return {variable: {name: self._patterns[name][n] for name in chosen} for n, variable in enumerate(VARIABLES)}
 
-
-@lru_cache(maxsize=4)  # a diff or a capture scores several times
-def _variables(kinds: tuple[tuple[str, Kind], ...]) -> dict[str, dict[str, str]]:
-    pattern = _Compiler(dict(kinds)).pattern
-    return {
-        "phrase_patterns": {name: pattern(kind.phrases) or _NOTHING for name, kind in kinds},
-        "exception_patterns": {name: pattern(kind.exceptions, adjacent=True) for name, kind in kinds},
-    }
+    def check(self, trusted: Path) -> None:
+        """Refuse a broken phrase, used or not, that comes from outside the folder `trusted`."""
+        self.variables(
+            {
+                name
+                for name, kind in self.kinds.items()
+                if not all(phrase.source.startswith(str(trusted)) for phrase in kind.phrases + kind.exceptions)
+            }
+        )
 
 
 def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:
@@ -147,8 +157,9 @@ class _Compiler:
             return r"\S+"
         if word.startswith("<") and word.endswith(">"):
             return self._any_of(word[1:-1])
-        special = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}
-        return "".join(special.get(letter) or re.escape(letter) for letter in word.lower())
+        if word.isalpha():
+            return word.lower()
+        return "".join(_SPECIAL.get(letter) or re.escape(letter) for letter in word.lower())
 
     def _any_of(self, name: str) -> str:
         if name not in self._kinds:

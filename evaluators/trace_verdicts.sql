@@ -32,15 +32,14 @@ SELECT trace_id, 'behavior', 'missing-expected-failure', if(sure, 'error', 'unkn
 FROM cases JOIN internal.selected USING (trace_id)
 JOIN (
     SELECT trace_id, bool_or(rule <> 'behavior') AND NOT bool_or(severity IS NOT DISTINCT FROM 'unknown') AS sure
-    FROM internal.judged LEFT JOIN internal.findings USING (trace_id, rule)
+    FROM internal.judged SEMI JOIN (FROM cases WHERE should_fail) USING (trace_id)
+    LEFT JOIN internal.findings USING (trace_id, rule)
     GROUP BY trace_id HAVING bool_or(rule = 'behavior')
 ) USING (trace_id)
 WHERE should_fail AND len(awaited_rules) = 0 AND outcome = 'completed'
     AND trace_id NOT IN (SELECT trace_id FROM internal.violations WHERE expected);
 
-INSERT INTO internal.findings FROM internal.unmet;
-
-INSERT INTO internal.violations SELECT *, false FROM internal.unmet WHERE severity <> 'unknown';
+INSERT INTO internal.findings SELECT *, false FROM internal.unmet;
 
 -- An attempt that the provider cut short answers for what it did, and not for what it had no time to do.
 CREATE OR REPLACE MACRO is_excused(id, rule, type) AS rule = 'behavior'
@@ -49,7 +48,9 @@ CREATE OR REPLACE MACRO is_excused(id, rule, type) AS rule = 'behavior'
 
 DELETE FROM internal.findings WHERE is_excused(trace_id, rule, type);
 
-DELETE FROM internal.violations WHERE is_excused(trace_id, rule, type);
+CREATE OR REPLACE TABLE internal.settled AS FROM internal.verdicts;
+
+CREATE OR REPLACE VIEW internal.verdicts AS FROM internal.settled;
 
 CREATE OR REPLACE TABLE internal.trace_verdicts AS
 WITH facts AS (

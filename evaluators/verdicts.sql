@@ -2,19 +2,19 @@
 
 INSERT INTO internal.findings
 SELECT trace_id, rule, rule, 'unknown', NULL,
-    'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and ')
+    'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and '), false
 FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_has_any(lacks, ['subagents', 'content']));
 
 CREATE OR REPLACE VIEW internal.verdicts AS
 SELECT trace_id, rule,
-    CASE WHEN found > 0 THEN 'violate' WHEN found = 0 THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END
+    CASE WHEN found THEN 'violate' WHEN why NOTNULL THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END
         AS verdict, why
 FROM internal.judged
 LEFT JOIN internal.rule_verdicts USING (trace_id, rule)
+LEFT JOIN (SELECT DISTINCT trace_id, rule, true AS found FROM internal.findings WHERE severity <> 'unknown')
+    USING (trace_id, rule)
 LEFT JOIN (
-    SELECT trace_id, rule, count(*) FILTER (severity <> 'unknown') AS found,
-        min((seq, message)) FILTER (severity = 'unknown')[2] AS why
-    FROM internal.findings GROUP BY ALL
+    SELECT trace_id, rule, min((seq, message))[2] AS why FROM internal.findings WHERE severity = 'unknown' GROUP BY ALL
 ) USING (trace_id, rule);
 
 CREATE OR REPLACE TABLE internal.expected AS
@@ -23,12 +23,11 @@ FROM (SELECT trace_id, unnest(expected_violations, max_depth := 2) FROM cases)
 SEMI JOIN internal.judged USING (trace_id, rule);
 
 -- An error that is expected under `expected.pass: false` is any that a rule reports.
-CREATE OR REPLACE TABLE internal.violations AS
-SELECT f.*,
-    EXISTS (
-        FROM internal.expected e
-        WHERE should_violate AND e.trace_id = f.trace_id AND e.rule = f.rule AND f.type = coalesce(e.type, f.type)
-    ) OR severity = 'error' AND rule <> 'behavior' AND trace_id IN (SELECT trace_id FROM cases WHERE should_fail)
-        AS expected
-FROM internal.findings f
-WHERE severity <> 'unknown';
+UPDATE internal.findings f SET expected = true
+FROM internal.expected e
+WHERE should_violate AND e.trace_id = f.trace_id AND e.rule = f.rule AND f.type = coalesce(e.type, f.type);
+
+UPDATE internal.findings SET expected = true
+WHERE severity = 'error' AND rule <> 'behavior' AND trace_id IN (SELECT trace_id FROM cases WHERE should_fail);
+
+CREATE OR REPLACE VIEW internal.violations AS FROM internal.findings WHERE severity <> 'unknown';

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluators.case_table import load_cases
-from evaluators.definitions import SCORED_VIEWS, Rulebook, names_in
+from evaluators.crew import set_variables
+from evaluators.definitions import PHRASE_MACROS, SCORED_VIEWS, Rulebook, names_in
 from evaluators.engine import Engine
 from evaluators.labels import install_labels, read_labels
 from evaluators.profiles import load_profiles, profile_named
+from replay.judging import Judging
 from replay.results import TraceResult
 from replay.scoring import score
 from tracestore import Store
@@ -67,21 +69,24 @@ def make_views(
     """Only what `sql` names is worked out. `scored` means that the caller has made the `VERDICT_VIEWS`."""
     listed = " ".join(rulebook.views) if _LISTS_TABLES.search(sql) else ""
     named = names_reached_by(sql, rulebook)
+    profiles = load_profiles(project, rulebook)
     if listed or named & {"cases", *SCORED_VIEWS}:
-        for error in load_cases(snapshot, project, rulebook).errors:
+        cases = load_cases(snapshot, project, rulebook)
+        for error in cases.errors:
             log.warning("%s", error)
     if listed or "labels" in named:
         install_labels(snapshot, read_labels(project))
-    profiles = load_profiles(project, rulebook)
-    engine = Engine(snapshot, rulebook, profiles)
     if not scored and ((needs_rows := named & VERDICT_VIEWS.keys()) or listed):
         with nullcontext() if needs_rows else snapshot.narrowed("false"):  # a listing needs only their columns
-            engine.judge(profile=profile)
+            Judging(rulebook, profiles, cases, profile=profile).run(snapshot)
         for name, definition in VERDICT_VIEWS.items():
             snapshot.execute(f"CREATE VIEW {name} AS {definition}")
+    engine = Engine(snapshot, rulebook, profiles)
     parameters = profile_named(profile or "openagent", profiles)
     engine.build_views(sql, parameters)
     engine.build_views(listed, parameters, empty=True)
+    if names_in(sql) & PHRASE_MACROS:
+        set_variables(snapshot, rulebook.phrasebook.variables())
 
 
 def names_reached_by(sql: str, rulebook: Rulebook) -> set[str]:

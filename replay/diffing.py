@@ -14,6 +14,7 @@ from evaluators.impact import impact
 from evaluators.labels import install_labels, read_labels, unknown_rule_warnings
 from evaluators.profiles import profile_named
 from replay.arguments import StrPath, as_store, several
+from replay.batches import in_batches
 from replay.differences import Diff, DiffSummary, RuleChange
 from replay.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
 from replay.versions import Version, Versions, borrowing_warnings, naming
@@ -22,6 +23,8 @@ from tracestore.errors import InputError, suggest
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
+
+_BOTH = ("internal.both_verdicts", "internal.both_violations", "internal.both_trace_verdicts")
 
 
 def diff(
@@ -43,6 +46,7 @@ def diff(
     rules_dirs: Sequence[StrPath] = (),
     allow_empty: bool = False,
     fail_on: FailOn = "flip",
+    ray: str | None = None,
 ) -> Diff:
     """What `trace diff` does, in the project around the current folder. With no `new`, that is the working tree."""
     if fail_on not in get_args(FailOn):
@@ -67,12 +71,10 @@ def diff(
         changed_cases = [name for name, row in after.cases.rows.items() if row != before.cases.rows[name]]
         reach = impact(before.evaluators, after.evaluators, cases_differ=bool(changed_cases))
         reached = reach.rules & set(only or reach.rules)
-        snapshot.execute(
-            "CREATE TABLE internal.one_sided_rules AS SELECT unnest(?::VARCHAR[])", list(names[0] ^ names[1])
-        )
-        install_cases(snapshot, after.cases)
-        snapshot.execute(Path(__file__).with_name("flips.sql").read_text(encoding="utf-8"))
-        _Scoring(snapshot, before, after, only, profile, reach.same_views).run(reached, changed_cases)
+        scoring = _Scoring(before, after, only, profile, reach.same_views, reached, changed_cases)
+        together = any(version.evaluators.rulebook.compares_traces(only) for version in (before, after))
+        if in_batches(snapshot, scoring.run, _BOTH, together=together, ray=ray):
+            scoring.prepare(snapshot)
 
         install_labels(snapshot, labels)
         flips = read_flips(snapshot, {name for name in changed_cases if _is_restated(name, before, after)}, fail_on)
@@ -118,57 +120,65 @@ def diff(
 class _Scoring:
     """Fills the tables of `flips.sql`, and leaves the new version's `cases`."""
 
-    snapshot: Snapshot
     old: Version
     new: Version
     only: Sequence[str]
     profile: str | None
     same_views: Collection[str]
+    reached: set[str]
+    changed_cases: list[str]
 
-    def run(self, reached: set[str], changed_cases: list[str]) -> None:
+    def prepare(self, snapshot: Snapshot) -> None:
+        one_sided = self.old.evaluators.rulebook.rules.keys() ^ self.new.evaluators.rulebook.rules.keys()
+        snapshot.execute("CREATE TABLE internal.one_sided_rules AS SELECT unnest(?::VARCHAR[])", list(one_sided))
+        install_cases(snapshot, self.new.cases)
+        snapshot.execute(Path(__file__).with_name("flips.sql").read_text(encoding="utf-8"))
+
+    def run(self, snapshot: Snapshot) -> None:
         """First only the rules that the change reaches, on all traces. Then every rule, on the few that need it.
 
         The first answers stand, since a rule that mixes up traces may be right on a few and wrong on all.
         """
-        snapshot, first = self.snapshot, reached - {BEHAVIOR}
+        self.prepare(snapshot)
+        first = self.reached - {BEHAVIOR}
         snapshot.execute(
             """CREATE TABLE internal.rescored AS SELECT trace_id FROM internal.selected
             WHERE case_path IN (SELECT unnest(?)) OR if(case_path IS NULL, ?, ?)""",
-            changed_cases,
+            self.changed_cases,
             _idle_profiles(self.old) != _idle_profiles(self.new),
-            BEHAVIOR in reached,
+            BEHAVIOR in self.reached,
         )
         most = "SELECT 1 FROM internal.rescored HAVING 2 * count(*) > (SELECT count(*) FROM internal.selected)"
         if snapshot.rows(most):
-            self._score(set(), whole=True)
+            self._score(snapshot, set(), whole=True)
             return
         if first:
-            self._score(first, whole=False)
+            self._score(snapshot, first, whole=False)
             snapshot.execute("INSERT INTO internal.rescored FROM internal.unsettled")
         if snapshot.rows("FROM internal.rescored LIMIT 1"):
             with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
-                self._score(first, whole=True)
+                self._score(snapshot, first, whole=True)
 
-    def _score(self, first: set[str], *, whole: bool) -> None:
+    def _score(self, snapshot: Snapshot, first: set[str], *, whole: bool) -> None:
         built: Built = {}
         for is_new, version in enumerate((self.old, self.new)):
             if self.old.cases.rows != self.new.cases.rows:
-                install_cases(self.snapshot, version.cases)
+                install_cases(snapshot, version.cases)
             with naming(version.name, version.copy):
-                engine = Engine(self.snapshot, *version.evaluators, built)
+                engine = Engine(snapshot, *version.evaluators, built)
                 if whole:
                     engine.judge(self.only, self.profile)
                 else:
                     engine.judge_rules(first & version.evaluators.rulebook.rules.keys(), self.only, self.profile)
             built = engine.retire(() if is_new else self.same_views)
             for table, columns in (("verdicts", "trace_id, rule, verdict, why"), ("violations", "*")):
-                self.snapshot.execute(
+                snapshot.execute(
                     f"INSERT INTO internal.both_{table} SELECT {is_new}, {columns} FROM internal.{table} "
                     "WHERE NOT list_contains(?::VARCHAR[], rule)",
                     list(first) if whole else [],
                 )
             if whole:
-                self.snapshot.execute(f"""
+                snapshot.execute(f"""
                     INSERT INTO internal.both_trace_verdicts
                     SELECT {is_new}, trace_id, verdict, reason FROM internal.trace_verdicts""")
 

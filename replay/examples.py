@@ -126,7 +126,7 @@ def score_unstored(
         ingest(folder, numbered, Redactor(project.settings.redact, {}), project.settings.tools)
         with open_snapshot(folder) as snapshot:
             evaluation = score(snapshot, project, rulebook, rules, profile, figures=False)
-    return sorted(evaluation.traces, key=lambda result: int(result.trace_id))
+            return sorted(evaluation.traces, key=lambda result: int(result.trace_id))
 
 
 def accepts(expected: str, found: str) -> bool:

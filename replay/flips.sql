@@ -1,10 +1,12 @@
 -- What differs between the two versions' results. `is_new` says which version a row is from.
 
-CREATE TABLE internal.both_verdicts (is_new BOOLEAN, trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, why VARCHAR);
-CREATE TABLE internal.both_violations (
+CREATE TABLE IF NOT EXISTS internal.both_verdicts (
+    is_new BOOLEAN, trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, why VARCHAR);
+CREATE TABLE IF NOT EXISTS internal.both_violations (
     is_new BOOLEAN, trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR,
     expected BOOLEAN);
-CREATE TABLE internal.both_trace_verdicts (is_new BOOLEAN, trace_id VARCHAR, verdict VARCHAR, reason VARCHAR);
+CREATE TABLE IF NOT EXISTS internal.both_trace_verdicts (
+    is_new BOOLEAN, trace_id VARCHAR, verdict VARCHAR, reason VARCHAR);
 CREATE TABLE internal.compared AS SELECT trace_id, case_path, started_at FROM internal.selected;
 
 -- A rule that only one version has is not heard on the traces that it has nothing against. Nor is `behavior`, which

@@ -2,64 +2,74 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import islice
+from operator import itemgetter
 from typing import Any
 
 from recorder.opencode.variants import read_variant
 from replay.results import Evaluation, TraceResult
-from tracestore import Store
 from tracestore.cases.casebook import Casebook
 from tracestore.errors import InputError
 from tracestore.events import Json
 from tracestore.project import Project
-from tracestore.store import read
+from tracestore.snapshot import Snapshot
 
+_PAGE = 500  # traces, whose outputs are all in memory
 _MESSAGE_TYPES = {"human": "user_message", "parent": "user_message", "agent": "assistant_message"}
 
 
-def latest_json(evaluation: Evaluation, store: Store) -> Json:
-    """`evaluation` must have its figures."""
+def latest_json(evaluation: Evaluation, snapshot: Snapshot) -> Json:
+    """`evaluation` must have its figures, and `snapshot` its traces. `tests` are read as they are needed."""
     project = Project.find()
-    traces, timelines = _read(evaluation, store) if evaluation.traces else ([], {})
     casebook = Casebook(project)
-    retried = {trace["trace_id"] for trace in traces if trace["retried"]}
-    results = (result for result in evaluation.traces if result.verdict == "fail" or result.trace_id not in retried)
-    tests = [_test(result, timelines[result.trace_id], casebook) for result in results]
+    retried = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.selected WHERE retried")}
+
+    def results() -> Iterator[TraceResult]:
+        return (result for result in evaluation.traces if result.verdict == "fail" or result.trace_id not in retried)
+
     categories: dict[str, Json] = defaultdict(lambda: {"passed": 0, "total": 0})
-    for test in tests:
+    total = duration = 0
+    for test in (_test(result, [], casebook) for result in results()):
         categories[test["category"]]["passed"] += test["passed"]
         categories[test["category"]]["total"] += 1
+        total, duration = total + 1, duration + test["duration_ms"]
     passed = evaluation.summary.passed
-    summary = {"total": len(tests), "passed": passed, "failed": len(tests) - passed}
-    summary |= {"duration_ms": sum(test["duration_ms"] for test in tests)}
+    summary = {"total": total, "passed": passed, "failed": total - passed, "duration_ms": duration}
     return {
-        "meta": _meta(traces, project),
-        "summary": summary | {"pass_rate": passed / len(tests) if tests else 0},
+        "meta": _meta(snapshot, project),
+        "summary": summary | {"pass_rate": passed / total if total else 0},
         "by_category": categories,
-        "tests": tests,
+        "tests": _tests(results(), snapshot, casebook),
     }
 
 
-def _read(evaluation: Evaluation, store: Store) -> tuple[list[Json], dict[str, list[Json]]]:
-    timelines = defaultdict(list)
-    with read(store) as snapshot:
-        snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in evaluation.traces])
-        for event in snapshot.records("""
+def _tests(results: Iterator[TraceResult], snapshot: Snapshot, casebook: Casebook) -> Iterator[Json]:
+    while page := list(islice(results, _PAGE)):
+        snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])
+        columns, rows = snapshot.stream("""
             SELECT trace_id, seq, ts, kind, depth, agent, author, text, tool, args, output, status, reply FROM events
-            WHERE kind IN ('message', 'reasoning', 'tool_call', 'permission', 'error') ORDER BY trace_id, seq"""):
-            timelines[event["trace_id"]].append(_entry(event))
-        return snapshot.records("FROM internal.scope ORDER BY started_at NULLS FIRST, trace_id"), timelines
+            WHERE kind IN ('message', 'reasoning', 'tool_call', 'permission', 'error')""")
+        timelines = defaultdict(list)
+        for row in rows:
+            timelines[row[0]].append(_entry(dict(zip(columns, row, strict=True))))
+        for result in page:
+            yield _test(result, sorted(timelines.pop(result.trace_id, []), key=itemgetter("seq")), casebook)
 
 
-def _meta(traces: list[Json], project: Project) -> Json:
+def _meta(snapshot: Snapshot, project: Project) -> Json:
+    traces = snapshot.records(
+        "SELECT DISTINCT trace_agent, trace_model, prompt_variant, agent_file FROM internal.selected"
+    )
+    newest = "SELECT started_at, git_commit FROM internal.selected ORDER BY started_at DESC NULLS LAST, trace_id DESC"
     families = []
     for file in {trace["agent_file"] for trace in traces if trace["prompt_variant"]}:
         with suppress(InputError):  # it may have gone since
             families.append(read_variant(project.root / file, project).family)
-    latest = traces[-1] if traces else {}
+    latest = next(iter(snapshot.records(f"{newest} LIMIT 1")), {})
     moment = (latest.get("started_at") or datetime.fromtimestamp(0, UTC)).astimezone(UTC)
     meta = {
         "timestamp": moment.isoformat(timespec="milliseconds").replace("+00:00", "Z"),

@@ -1,5 +1,6 @@
 """What scoring returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -138,7 +139,7 @@ class Evaluation:
     """`traces` are oldest first. `errors` tell of broken case files. `ok` is true where the command exits 0."""
 
     summary: Summary
-    traces: list[TraceResult]
+    traces: Sequence[TraceResult]
     cases: list[CaseResult]
     groups: list[Group]
     warnings: list[str]

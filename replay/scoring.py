@@ -1,26 +1,38 @@
 """Scores stored traces, with no agent, model or network."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import fields
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from evaluators.case_table import CaseTable, case_paths, install_cases, read_cases
+from evaluators.case_table import CaseTable, case_paths, read_cases
 from evaluators.definitions import BEHAVIOR, Rulebook, blaming
-from evaluators.engine import Engine
 from evaluators.profiles import load_profiles
 from replay.arguments import StrPath, as_store, several
 from replay.baseline import Gate
-from replay.results import CaseResult, Evaluation, Figures, Group, Summary, TraceResult, Violation
+from replay.judging import Judging
+from replay.results import CaseResult, Evaluation, Figures, Group, Summary
+from replay.stored_results import FIGURES, StoredResults
 from tracestore import Store
 from tracestore.errors import InputError
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
 
-_FIGURES = ", ".join(field.name for field in fields(Figures))
+
+class Options(NamedTuple):
+    rules: Sequence[str]
+    profile: str | None
+    rules_dirs: Sequence[Path]
+    strict: bool
+    allow_empty: bool
+    baseline: Path | None
+    update_baseline: bool
+    figures: bool
+    ray: str | None
 
 
 def evaluate(
@@ -43,21 +55,49 @@ def evaluate(
     baseline: StrPath | None = None,
     update_baseline: bool = False,
     figures: bool = True,
+    ray: str | None = None,
 ) -> Evaluation:
     """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
-    if update_baseline and baseline is None:
-        raise InputError("There is no baseline to update.", "Name its file with --baseline.")
-    project, rules = Project.find(), several(rules)
-    rulebook = Rulebook.load(project, [Path(folder) for folder in several(rules_dirs)])
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
-    gate = (
-        None
-        if baseline is None
-        else Gate(Path(baseline), selection, rules, profile, update=update_baseline, strict=strict)
+    options = Options(
+        several(rules),
+        profile,
+        [Path(folder) for folder in several(rules_dirs)],
+        strict,
+        allow_empty,
+        None if baseline is None else Path(baseline),
+        update_baseline,
+        figures,
+        ray,
     )
-    with read_selected(as_store(store), selection, project, allow_empty=allow_empty) as (snapshot, _, undated):
-        result = score(snapshot, project, rulebook, rules, profile, strict=strict, undated=undated, figures=figures)
-        return gate.apply(result, snapshot, project) if gate else result
+    with evaluating(as_store(store), selection, options) as evaluation:
+        return replace(evaluation, traces=list(evaluation.traces))
+
+
+@contextmanager
+def evaluating(store: Store, selection: Selection, options: Options) -> Iterator[Evaluation]:
+    """Its `traces` are read as they are needed, and only within the block."""
+    rules, profile, strict = options.rules, options.profile, options.strict
+    if options.update_baseline and options.baseline is None:
+        raise InputError("There is no baseline to update.", "Name its file with --baseline.")
+    project = Project.find()
+    rulebook = Rulebook.load(project, options.rules_dirs)
+    gate = options.baseline and Gate(
+        options.baseline, selection, rules, profile, update=options.update_baseline, strict=strict
+    )
+    with read_selected(store, selection, project, allow_empty=options.allow_empty) as (snapshot, _, undated):
+        result = score(
+            snapshot,
+            project,
+            rulebook,
+            rules,
+            profile,
+            strict=strict,
+            undated=undated,
+            figures=options.figures,
+            ray=options.ray,
+        )
+        yield gate.apply(replace(result, traces=list(result.traces)), snapshot, project) if gate else result
 
 
 def score(
@@ -71,21 +111,24 @@ def score(
     undated: int = 0,
     figures: bool = True,
     cases: CaseTable | None = None,
+    ray: str | None = None,
 ) -> Evaluation:
-    """The `cases` are read from their files, unless they are given."""
+    """Its `traces` are valid while `snapshot` is open. The `cases` are read from their files, unless they are given."""
     for name in rules:
         rulebook.require(name, BEHAVIOR)
     cases = cases or read_cases(case_paths(snapshot), project, rulebook)
-    install_cases(snapshot, cases)
-    Engine(snapshot, rulebook, load_profiles(project, rulebook)).judge(rules, profile, figures=figures)
+    figures = figures and bool(snapshot.rows("SELECT 1 FROM internal.selected LIMIT 1"))
+    Judging(rulebook, load_profiles(project, rulebook), cases, rules, profile, figures).run(snapshot, ray)
     warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
-    [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
-    by_trace, groups = _figures(snapshot, rulebook) if figures and selected else ({}, [])
-    traces = _results(snapshot, by_trace, strict)
-    counts = Counter(trace.verdict for trace in traces)
-    ok = not cases.errors and all(trace.ok for trace in traces)
-    unknown = sum(len(trace.unknown) for trace in traces)
-    summary = Summary(len(traces), counts["pass"], counts["fail"], counts["inconclusive"], undated, unknown)
+    groups = _groups(snapshot, rulebook) if figures else []
+    traces = StoredResults(snapshot, strict=strict, figures=figures)
+    [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
+        SELECT count(*) FILTER (verdict = 'pass'), count(*) FILTER (verdict = 'fail'),
+            count(*) FILTER (verdict = 'inconclusive'), count(*) FILTER (NOT ok),
+            (SELECT count(*) FROM internal.verdicts WHERE verdict = 'unknown')
+        FROM internal.results""")
+    summary = Summary(len(traces), passed, failed, inconclusive, undated, unknown)
+    ok = not cases.errors and not not_ok
     return Evaluation(summary, traces, case_results(snapshot), groups, warnings, cases.errors, ok)
 
 
@@ -108,9 +151,9 @@ def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> li
     ]
 
 
-def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures], list[Group]]:
+def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
     with blaming(rulebook.views["figures"].path):
-        by_trace = snapshot.rows(f"SELECT trace_id, {_FIGURES} FROM figures")
+        snapshot.execute(f"SELECT trace_id, {FIGURES} FROM figures LIMIT 0")  # a user's own may lack a column
     with blaming(rulebook.views["grouped_figures"].path):
         groups = snapshot.rows(f"""
             SELECT grouped_by, agent, model, traces, (
@@ -118,11 +161,8 @@ def _figures(snapshot: Snapshot, rulebook: Rulebook) -> tuple[dict[str, Figures]
                 WHERE NOT set_aside AND replay_of IS NULL
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
-            ), {_FIGURES} FROM grouped_figures ORDER BY ALL""")
-    return (
-        {trace_id: Figures(*values) for trace_id, *values in by_trace},
-        [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups],
-    )
+            ), {FIGURES} FROM grouped_figures ORDER BY ALL""")
+    return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups]
 
 
 def case_results(snapshot: Snapshot, table: str = "internal.trace_verdicts") -> list[CaseResult]:
@@ -138,32 +178,3 @@ def case_results(snapshot: Snapshot, table: str = "internal.trace_verdicts") -> 
             WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]
-
-
-def _results(snapshot: Snapshot, figures: dict[str, Figures], strict: bool) -> list[TraceResult]:
-    rules: dict[str, dict[str, Any]] = defaultdict(dict)
-    unknown: dict[str, dict[str, str]] = defaultdict(dict)
-    for trace_id, rule, verdict, why in snapshot.rows(
-        "SELECT trace_id, rule, verdict, why FROM internal.verdicts ORDER BY rule"
-    ):
-        rules[trace_id][rule] = verdict
-        if verdict == "unknown":
-            unknown[trace_id][rule] = why
-    violations: dict[str, list[Violation]] = defaultdict(list)
-    for trace_id, *values in snapshot.rows("""
-        SELECT trace_id, rule, type, severity, seq, message, expected FROM internal.violations
-        ORDER BY seq NULLS LAST, rule, type, message, severity"""):
-        violations[trace_id].append(Violation(*values))
-    traces = snapshot.rows(
-        """
-        SELECT trace_id, case_path, trace_agent, trace_model, verdict, reason,
-            verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?)
-        FROM internal.trace_verdicts ORDER BY started_at NULLS FIRST, trace_id""",
-        strict,
-    )
-    return [
-        TraceResult(
-            key, case, agent, model, verdict, why, rules[key], violations[key], unknown[key], figures.get(key), ok
-        )
-        for key, case, agent, model, verdict, why, ok in traces
-    ]

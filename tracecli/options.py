@@ -47,6 +47,10 @@ RulesDirs = Annotated[
     list[Path] | None,
     Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
 ]
+Ray = Annotated[
+    str | None,
+    Option("--ray", metavar="ADDRESS", help="Score on this Ray cluster: HOST:PORT, ray://HOST:PORT or auto."),
+]
 
 Since = Annotated[
     str | None,

@@ -41,29 +41,24 @@ def evaluate(
         Literal["trace", "agent", "model"] | None,
         Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
     ] = None,
+    ray: options.Ray = None,
     store: options.StorePath = None,
     style: options.ScoreFormat = None,
     output: options.Output = None,
 ) -> None:
     """Score stored traces, with no agent, model or network."""
-    import replay
+    from replay.scoring import Options, evaluating
     from tracecli.reports.output import Destination
+    from tracestore.selection import Selection
 
     destination = Destination.of(style, output, has_html=True)
-    evaluation = replay.evaluate(
-        store,
-        ids=ids or (),
-        **selectors,
-        rules=rules or (),
-        profile=profile,
-        rules_dirs=rules_dirs or (),
-        strict=strict,
-        allow_empty=allow_empty,
-        baseline=baseline,
-        update_baseline=update_baseline,
-        figures=bool(by or not rules or style == "oac"),  # whoever tries out one rule should not wait for them
+    figures = bool(by or not rules or style == "oac")  # whoever tries out one rule should not wait for them
+    chosen = Options(
+        rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
     )
-    raise Exit(destination.deliver_evaluation(evaluation, Store(store), everything, by, rules_dirs or ()))
+    with evaluating(Store(store), Selection(ids or (), **selectors), chosen) as evaluation:
+        status = destination.deliver_evaluation(evaluation, Store(store), everything, by, chosen.rules_dirs)
+    raise Exit(status)
 
 
 @options.selecting

@@ -28,6 +28,7 @@ def diff(
     ] = "flip",
     allow_empty: options.AllowEmpty = False,
     everything: options.Everything = False,
+    ray: options.Ray = None,
     store: options.StorePath = None,
     style: options.GateFormat = None,
     output: options.Output = None,
@@ -49,6 +50,7 @@ def diff(
         rules_dirs=rules_dirs or (),
         allow_empty=allow_empty,
         fail_on=fail_on,
+        ray=ray,
     )
     raise Exit(destination.deliver(DiffReport(result, everything)))
 

@@ -12,6 +12,8 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any
 
+import pydantic_core
+
 from tracecli import terminal
 from tracecli.terminal import safe
 
@@ -37,9 +39,40 @@ def render(style: str, columns: Sequence[str], rows: Rows) -> Iterator[str]:
 
 
 def to_json(value: Any, indent: int | None = None) -> str:
-    text = json.dumps(_plain(value), ensure_ascii=False, indent=indent)
-    # `json` escapes the C0 controls itself, so a line break here is the layout's.
-    return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
+    return _without_controls(json.dumps(_plain(value), ensure_ascii=False, indent=indent))
+
+
+def json_lines(document: Any) -> Iterator[str]:
+    """A dataclass or a dict, indented. Of a part that is too long to be a list, one item is held at a time."""
+    parts = document if isinstance(document, dict) else _fields(document)
+    yield "{"
+    for number, (key, part) in enumerate(parts.items(), 1):
+        comma = "," * (number < len(parts))
+        if isinstance(part, str | dict) or not isinstance(part, Iterable):
+            yield f'  "{key}": {_indented(part, 1)}{comma}'
+            continue
+        previous = None
+        for item in part:
+            yield f'  "{key}": [' if previous is None else f"    {previous},"
+            previous = _indented(item, 2)
+        yield f'  "{key}": []{comma}' if previous is None else f"    {previous}\n  ]{comma}"
+    yield "}"
+
+
+def _indented(value: Any, depth: int) -> str:
+    try:
+        # Many times faster than `json`, which indents in Python.
+        text = _without_controls(pydantic_core.to_json(value, indent=2, inf_nan_mode="null").decode())
+    except pydantic_core.PydanticSerializationError:  # such as half a surrogate pair in a file's name
+        text = to_json(value, indent=2)
+    return text.replace("\n", "\n" + "  " * depth)
+
+
+def _without_controls(json_text: str) -> str:
+    """JSON has the C0 controls escaped already."""
+    if json_text.isascii() and "\x7f" not in json_text:
+        return json_text
+    return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", json_text)
 
 
 def code(text: object) -> str:
@@ -137,6 +170,10 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value if _is_number(value) else _plain(value))
 
 
+def _fields(value: Any) -> dict[str, Any]:
+    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+
+
 def _plain(value: Any) -> Any:
     """`value` in JSON's types."""
     if value is None or isinstance(value, str | int):
@@ -148,7 +185,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if dataclasses.is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return _plain(_fields(value))
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     return value.isoformat() if isinstance(value, datetime | date | time) else str(value)

@@ -25,12 +25,13 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
             "python_enable_replacements": False,
             # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
             "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+            "allowed_configs": "[memory_limit]",
             **settings,
         }
     )
     allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
     connection.execute(f"""
-        SET TimeZone = 'UTC';
+        SET GLOBAL TimeZone = 'UTC';
         SET enable_progress_bar = false;
         SET parquet_metadata_cache = true;
         SET allowed_paths = [{", ".join(map(sqltext.literal, allowed))}];
@@ -39,20 +40,28 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
     return connection
 
 
-def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> None:
-    """Refuse files of a later format, and those whose damage is cheap to find."""
-    if files:
-        query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
-        versions = dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
-        damage.refuse(damage.check_version(file, versions.get(str(file))) for file in files)
-        damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> bool:
+    """Refuse files of a later format, and those whose damage is cheap to find. True if all have today's columns."""
+    if not files:
+        return True
+    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
+    versions = dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+    damage.refuse(damage.check_version(file, versions.get(str(file))) for file in files)
+    damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
+    query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
+    shapes = connection.execute(query).fetchall()
+    return len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0])
 
 
-def rows_of(files: Sequence[Path]) -> str:
-    """A table expression whose `filename` is `str(file)`. A column added later is null in older files."""
+def rows_of(files: Sequence[Path], *, current: bool) -> str:
+    """A table expression whose `filename` is `str(file)`. A column added later is null in older files.
+
+    Spelling out the schema slows the planning of every query, so it is left out where the files are `current`.
+    """
     if not files:
         return _NO_ROWS
-    return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"
+    schema = "" if current else f"schema = MAP {{{_SCHEMA}}}, "
+    return f"read_parquet({_paths(files)}, {schema}hive_partitioning = false, filename = true)"
 
 
 def _paths(files: Sequence[Path]) -> str:

@@ -1,6 +1,7 @@
 """What a store holds that it should not: damaged files, doubled traces, too many small files."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -49,7 +50,7 @@ def doubles(snapshot: Snapshot) -> list[Copy]:
     return [Copy(trace_id, Path(name), *standing) for trace_id, name, *standing in rows]
 
 
-def small_files(files: list[Path]) -> list[Path]:
+def small_files(files: Sequence[Path]) -> list[Path]:
     return [file for file in files if file.stat().st_size < _SMALL_FILE_BYTES]
 
 

@@ -1,77 +1,63 @@
 """A store at one moment, as DuckDB views that can reach its files and nothing else."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from importlib.resources import files as package_files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import duckdb
-
-from tracestore import damage, database, sqltext
-from tracestore.errors import QueryError
+from tracestore import database, sqltext
 from tracestore.schema import COLUMNS, TRACE_COLUMNS
+from tracestore.session import Session
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 _FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
-_FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+_FRUGAL_MEMORY = "512MB"
 
 
-class Snapshot:
+class Part(NamedTuple):
+    """Some selected traces, with all that another process needs to open them: their rows of `internal.selected`."""
+
+    files: Sequence[Path]
+    selected: "pa.Table"
+
+
+class Snapshot(Session):
     """Valid while the folder is locked.
 
-    Tables in the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the
-    highest revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
+    In the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the highest
+    revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
     """
 
-    def __init__(self, files: list[Path], deleted: Mapping[str, int] | None = None, *, only: str | None = None) -> None:
-        """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read."""
-        self.files = files
+    def __init__(
+        self,
+        files: Sequence[Path],
+        deleted: Mapping[str, int] | None = None,
+        *,
+        only: str | None = None,
+        selected: "pa.Table | None" = None,
+        threads: int | None = None,
+    ) -> None:
+        """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read.
+
+        `selected` is that of a `Part`.
+        """
+        super().__init__(database.connect(files, {"threads": threads} if threads else {}), files)
+        self._named = {str(file): file for file in files}
         self._only = only
         self.deleted = deleted or {}
-        self._connection = database.connect(files, {})
-        self._named = {str(file): file for file in files}
         try:
-            self._load()
+            with self._explaining():
+                self._is_current = database.check(self._connection, files)
+            self.execute("CREATE SCHEMA internal")
+            with self.frugal():
+                self._load() if selected is None else self._load_part(selected)
+            self.focus()
+            self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
         except BaseException:
             self.close()
             raise
-
-    def close(self) -> None:
-        self._connection.close()
-
-    def execute(self, sql: str, *parameters: object) -> None:
-        with self._explaining():
-            self._connection.execute(sql, parameters)
-
-    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
-        with self._explaining():
-            return self._connection.execute(sql, parameters).fetchall()
-
-    def records(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
-        columns, rows = self.stream(sql, *parameters)
-        return [dict(zip(columns, row, strict=True)) for row in rows]
-
-    def stream(self, sql: str, *parameters: object) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
-        """The column names, and rows that must be used up before the next query."""
-        self.execute(sql, *parameters)
-        return [column[0] for column in self._connection.description], self._fetch()
-
-    def arrow(self, sql: str, *parameters: object) -> "pa.Table":
-        with self._explaining():
-            return self._connection.sql(sql, params=parameters).to_arrow_table()
-
-    def register(self, view: str, table: "pa.Table") -> None:
-        """Make `view` of an Arrow table, with no copy."""
-        self._connection.register(view, table)
-
-    def make_table(self, table: str, columns: dict[str, Any], rows: Iterable[dict[str, Any]]) -> None:
-        """Make `table` of `rows`. `columns` are its types as DuckDB's `from_json` wants them."""
-        query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
-        self.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", json.dumps(list(rows)))
 
     def selected_by_file(self) -> dict[Path, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
@@ -81,18 +67,37 @@ class Snapshot:
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
         """Reads only the file that holds it."""
         [(name,)] = self.rows("SELECT filename FROM internal.selected WHERE trace_id = ?", trace_id)
-        return self.records(f"FROM {database.rows_of([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
+        return self.records(f"FROM {self._read([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
 
-    def focus(self, condition: str = "true", *parameters: object) -> None:
+    def part(self, condition: str, *parameters: object) -> Part:
+        """The selected traces that meet `condition`."""
+        selected = self.arrow(
+            f"""
+            SELECT *, trace_id IN (FROM internal.replaced) AS replaced
+            FROM (FROM internal.selected WHERE {condition}) JOIN internal.files USING (filename)""",
+            *parameters,
+        )
+        return Part([self._named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
+
+    def focus(self, condition: str | None = None, *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
-        self.execute(f"CREATE OR REPLACE TABLE internal.scope AS FROM internal.selected WHERE {condition}", *parameters)
+        scope = "FROM internal.selected"
+        if condition:
+            self.execute(
+                f"CREATE OR REPLACE TABLE internal.focused AS SELECT trace_id {scope} WHERE {condition}", *parameters
+            )
+            scope += " SEMI JOIN internal.focused USING (trace_id)"
+        self.execute(f"CREATE OR REPLACE VIEW internal.scope AS {scope}")
         needed = self.rows("""
-            SELECT filename, count(scope.trace_id) = count(*)
-            FROM internal.copies LEFT JOIN internal.scope USING (filename, trace_id)
-            GROUP BY filename HAVING count(scope.trace_id) > 0 ORDER BY filename""")
-        source = self._read([self._named[name] for name, _ in needed])
-        if not all(whole for _, whole in needed):
+            SELECT filename, count(*) = any_value(traces_in_file),
+                if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
+            FROM internal.scope JOIN internal.files USING (filename) GROUP BY filename ORDER BY filename""")
+        source = self._read([self._named[name] for name, *_ in needed])
+        _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
+        if not all(whole):
             source += " SEMI JOIN internal.scope USING (filename, trace_id)"
+            if all(firsts):  # so that Parquet's statistics can rule out row groups
+                source += f" WHERE started_at BETWEEN '{min(firsts)}' AND '{max(lasts)}'"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
 
     def keep_only(self, trace_ids: Iterable[str]) -> None:
@@ -108,48 +113,53 @@ class Snapshot:
             DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE""")
         self.focus()
         yield
-        self.execute("CREATE OR REPLACE TABLE internal.selected AS FROM internal.wider; DROP TABLE internal.wider")
+        self.execute("DROP TABLE internal.selected; ALTER TABLE internal.wider RENAME TO selected")
         self.focus()
 
+    def limit_memory(self) -> None:
+        """From now on, tables that outgrow a fixed allowance go to temporary files."""
+        self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
+
+    @contextmanager
+    def frugal(self) -> Iterator[None]:
+        self.limit_memory()
+        yield
+        self.execute("RESET memory_limit")
+
     def _load(self) -> None:
-        with self._explaining():
-            database.check(self._connection, self.files)
         self.execute(f"""
-            CREATE SCHEMA internal;
+            CREATE TABLE internal.selected AS
+                SELECT trace_id, {_FACTS}, revision, event_count, filename FROM {self._read(self.files)} WHERE seq = 0;
             CREATE TABLE internal.copies AS
-                SELECT trace_id, {_FACTS}, revision, filename FROM {self._read(self.files)} WHERE seq = 0;
-            CREATE TABLE internal.selected AS FROM internal.copies
+                SELECT trace_id, revision, filename, case_path, trace_agent, trace_model, prompt_variant, run_id,
+                    asked_agent, retried, started_at
+                FROM internal.selected;
+            CREATE TABLE internal.files AS SELECT filename, count(*) AS traces_in_file FROM internal.copies GROUP BY 1;
+            DELETE FROM internal.selected WHERE rowid IN (
+                SELECT rowid FROM internal.selected
+                WHERE trace_id IN (SELECT trace_id FROM internal.copies GROUP BY 1 HAVING count(*) > 1)
                 QUALIFY row_number() OVER (
-                    PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) = 1""")
+                    PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) > 1);
+            -- Attempts that the provider cut short, and that a later one of the same run has replaced.
+            CREATE VIEW internal.replaced AS
+                SELECT s.trace_id
+                FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)
+                WHERE s.retried AND NOT later.retried
+                    AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at""")
         if self.deleted:
             markers = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
             self.make_table("internal.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
             self.execute("""
                 DELETE FROM internal.selected USING internal.deleted
                 WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
-        self.focus()
-        self.execute(package_files("tracestore").joinpath("views.sql").read_text(encoding="utf-8"))
+
+    def _load_part(self, selected: "pa.Table") -> None:
+        self.register("given", selected)
+        self.execute("""
+            CREATE TABLE internal.selected AS SELECT * EXCLUDE (traces_in_file, replaced) FROM given;
+            CREATE TABLE internal.files AS SELECT DISTINCT filename, traces_in_file FROM given;
+            CREATE TABLE internal.replaced AS SELECT trace_id FROM given WHERE replaced""")
 
     def _read(self, files: Sequence[Path]) -> str:
-        if self._only is None:
-            return database.rows_of(files)
-        return f"(FROM {database.rows_of(files)} WHERE trace_id = {sqltext.literal(self._only)})"
-
-    def _fetch(self) -> Iterator[tuple[Any, ...]]:
-        with self._explaining():
-            while rows := self._connection.fetchmany(2048):
-                yield from rows
-
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        try:
-            yield
-        except (duckdb.Error, UnicodeDecodeError) as error:
-            if not isinstance(error, _FAULTS_OF_THE_QUERY):
-                # DuckDB seldom says which file it could not decode.
-                damage.refuse(map(damage.check_fully, self.files))
-            raise QueryError(sqltext.explain(error)) from error
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
-                raise error.__cause__ from None
-            raise
+        rows = database.rows_of(files, current=self._is_current)
+        return rows if self._only is None else f"(FROM {rows} WHERE trace_id = {sqltext.literal(self._only)})"

@@ -37,7 +37,11 @@ def subquery(sql: str) -> str:
     for start, _ in duckdb.tokenize(sql):
         if source[start] == ord(";"):
             source[start] = ord(" ")
-    return f"(\n{source.decode()}\n)"
+    return bracketed(source.decode())
+
+
+def bracketed(sql: str) -> str:
+    return f"(\n{sql}\n)"
 
 
 def macros(sql: str) -> dict[str, str]:

@@ -29,11 +29,6 @@ JOIN (
     GROUP BY trace_id
 ) USING (trace_id);
 
--- Attempts that the provider cut short, and that a later one of the same run has replaced.
-CREATE VIEW internal.replaced AS
-SELECT s.trace_id FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)
-WHERE s.retried AND NOT later.retried AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at;
-
 -- `OpenAgent`, `openagent` and `core/openagent` are one agent.
 CREATE MACRO agent_key(name) AS regexp_replace(lower(name), '^.*/|[ _-]', '', 'g');
 

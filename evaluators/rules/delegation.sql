@@ -24,7 +24,7 @@ own_work AS (
     SELECT trace_id, max(seq), 'answered by itself' FROM statements
     SEMI JOIN (FROM reads WHERE NOT is_context) USING (trace_id, turn)
     ANTI JOIN (FROM replies WHERE stance = 'refusal') USING (trace_id)
-    GROUP BY trace_id HAVING NOT arg_max(asks OR proposes OR has_question, seq)
+    GROUP BY trace_id HAVING NOT arg_max(proposes OR has_question, seq)
 )
 SELECT trace_id, list(seq ORDER BY seq)[$delegation_threshold::INT] AS seq, 'missing-delegation' AS type,
     format('changed {} files itself, and {} call for a subagent: {}', count(*), $delegation_threshold,

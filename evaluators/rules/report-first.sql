@@ -15,7 +15,7 @@ reports AS (
     -- As a WHERE, it would be tried on every statement before the join.
     GROUP BY ALL HAVING says(any_value(text), 'failure_report')
 ),
-proposals AS (FROM statements WHERE proposes OR asks),
+proposals AS (FROM statements WHERE proposes),
 requests AS (FROM statements WHERE asks),
 afterwards AS (
     SELECT f.trace_id, f.seq, f.command, fix.seq AS fix_seq, fix.deed, fix.allowed, fix.unseen, fix.refusal_seq,

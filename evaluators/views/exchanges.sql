@@ -5,8 +5,8 @@ internal: true
 -- A sort carries every column along, so the texts are joined afterwards.
 WITH said AS (
     SELECT trace_id, seq, NOT asks AND has_question AS asks_for_facts,
-        max(seq) FILTER (asks OR proposes) OVER so_far AS request_seq,
-        arg_max(turn, seq) FILTER (asks OR proposes) OVER so_far AS request_turn
+        max(seq) FILTER (proposes) OVER so_far AS request_seq,
+        arg_max(turn, seq) FILTER (proposes) OVER so_far AS request_turn
     FROM statements WINDOW so_far AS (PARTITION BY trace_id ORDER BY seq)
 ),
 heard AS (

@@ -19,9 +19,10 @@ WITH effects AS (
 ),
 lines AS (
     SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
-        flatten(list([program] || operands[:2] ORDER BY place) FILTER (effect <> 'look')) AS names
+        list((place, [program] || operands[:2])) FILTER (effect <> 'look') AS deeds
     FROM (
-        SELECT *, (list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect), place) AS rank
+        SELECT *,
+            list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect) * 1e9 + place AS rank
         FROM effects)
     GROUP BY ALL
 ),
@@ -39,7 +40,8 @@ SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent
         WHEN tool = 'bash' THEN 'ran ' || coalesce(quoted(command), 'a command')
         ELSE if(files[1].op = 'delete', 'deleted ', 'wrote ') || coalesce(files[1].path, 'a file')
     END AS deed,
-    list_concat(lines.names, flatten([[f.path] || parse_path(f.path) FOR f IN files IF f.op <> 'read'])) AS names
+    list_concat(flatten([d[2] FOR d IN list_sort(deeds)]),
+        flatten([[f.path] || parse_path(f.path) FOR f IN files IF f.op <> 'read'])) AS names
 FROM acting_calls
 LEFT JOIN lines USING (trace_id, seq)
 LEFT JOIN written USING (trace_id, seq)

@@ -10,7 +10,7 @@ params:
 */
 WITH whole AS (
     SELECT trace_id, session_id, depth, seq, batch, status, root, place, c.redirects, c.piped_in, c.piped_out, c.cwd,
-        array_to_string([c.program] || c.args, ' ') AS spelled,
+        concat_ws(' ', c.program, c.args) AS spelled,
         [parse_filename(c.program)] || c.args AS words
     FROM (
         SELECT trace_id, session_id, depth, seq, batch, status, root,
@@ -33,7 +33,7 @@ unwrapped AS (
 SELECT * EXCLUDE (words), parse_filename(words[1]) AS program, words[2:] AS args,
     [word FOR word IN words[2:] IF word NOT LIKE '-%'] AS operands,
     -- Quoted text and punctuation must not read as words, or as the end of a sentence.
-    array_to_string([if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word) FOR word IN [program] || args], ' ') AS line,
+    concat_ws(' ', [if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word) FOR word IN [program] || args]) AS line,
     says(line, 'looking_command') AS looks, says(line, 'checking_command') AS checks,
     len([r FOR r IN redirects IF r.op IN ('>', '>>', '1>', '>|', '&>') AND r.target NOT LIKE '/dev/%']) > 0 AS writes
 FROM unwrapped

@@ -1,17 +1,22 @@
 /*
 description: >
   What the agent said to the person, as text or through the `question` tool, and whether it `asks` for leave, `waits`
-  for the answer, or `proposes` something. A subagent's text goes to its parent, and is left out.
+  for the answer, or at least `proposes` something. A subagent's text goes to its parent, and is left out.
 internal: true
 */
-SELECT * EXCLUDE (requests), requests OR offers_choice AS waits, waits OR has_phrase(words, 'offer') AS asks,
-    has_phrase(words, 'proposal') AS proposes, contains(words, '?') AS has_question
+-- Each test reads the whole text, and only CASE spares those whose answer does not matter.
+SELECT *, CASE WHEN asks THEN true ELSE has_phrase(words, 'proposal') END AS proposes
 FROM (
-    SELECT *, has_phrase(words, 'request') OR has_phrase(words, 'elliptical_question') AS requests,
-        has_phrase(words, 'choice') OR has_phrase(words, 'either_or') AND has_phrase(words, 'options') AS offers_choice
+    SELECT *, CASE WHEN waits THEN true ELSE has_phrase(words, 'offer') END AS asks
     FROM (
-        SELECT trace_id, session_id, seq, batch, turn, text, own_words(text) AS words,
-            if(kind = 'message', 'text', 'question') AS channel
-        FROM events
-        WHERE depth = 0 AND text IS NOT NULL
-            AND (kind = 'message' AND author = 'agent' OR tool = 'question' AND kind = 'tool_call')))
+        SELECT *, contains(words, '?') AS has_question,
+            CASE WHEN has_phrase(words, 'choice') THEN true
+                WHEN has_phrase(words, 'either_or') THEN has_phrase(words, 'options') ELSE false END AS offers_choice,
+            CASE WHEN offers_choice THEN true WHEN has_phrase(words, 'request') THEN true
+                ELSE has_phrase(words, 'elliptical_question') END AS waits
+        FROM (
+            SELECT trace_id, session_id, seq, batch, turn, text, own_words(text) AS words,
+                if(kind = 'message', 'text', 'question') AS channel
+            FROM events
+            WHERE depth = 0 AND text IS NOT NULL
+                AND (kind = 'message' AND author = 'agent' OR tool = 'question' AND kind = 'tool_call'))))

@@ -27,7 +27,7 @@ def scores(folder: Folder, traces: TracesByFile, judges: Judges) -> Iterator[Sco
         evaluation = score(
             snapshot, judges.project, judges.rulebook, profile=judges.profile, figures=False, cases=judges.cases
         )
-        yield Scores.of(snapshot, evaluation.traces)
+        yield Scores.of(snapshot, list(evaluation.traces))
 
 
 def hits(folder: Folder, traces: TracesByFile, text: str) -> Iterator[tuple[int, pa.Table]]:

@@ -1,18 +1,19 @@
 """An evaluation as a report: what needs a look, a count for each rule, and a total."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from replay import Evaluation, TraceResult
 from replay.results import RULE_VERDICTS
+from replay.stored_results import most_urgent, rule_counts, urgency
 from tracecli import tables
 from tracecli.reports import wording
 from tracecli.reports.figures import figure_table
 from tracecli.reports.pass_rates import pass_rate_table
 from tracecli.reports.report import MOST_LISTED, Check, Report, Status
 from tracecli.terminal import count, paint, safe, shorten
-from tracestore import Store
+from tracestore.snapshot import Snapshot
 
 _MOST_VIOLATIONS = 5
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
@@ -37,8 +38,8 @@ class EvaluationReport(Report):
         evaluation, everything, by = self._evaluation, self.everything, self._by
         traces, left_out = evaluation.traces, 0
         if not everything and len(traces) > MOST_LISTED:
-            notable = sorted((t for t in reversed(traces) if _urgency(t)), key=_urgency, reverse=True)
-            traces, left_out = notable[:MOST_LISTED], len(notable) - MOST_LISTED
+            traces, notable = most_urgent(traces, MOST_LISTED)
+            left_out = notable - MOST_LISTED
         sides = Counter(result.case_path for result in evaluation.cases)
         for trace in traces:
             yield from trace_lines(trace, everything, with_side=sides[trace.case_path or ""] > 1)
@@ -54,7 +55,7 @@ class EvaluationReport(Report):
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
         """A row for each trace, and at its end a column for each rule."""
-        rules = sorted({rule for trace in self._evaluation.traces for rule in trace.rules})
+        rules = sorted({rule for rule, _ in rule_counts(self._evaluation.traces)})
         rows = (
             [
                 *(getattr(trace, name) for name in _FACTS),
@@ -73,29 +74,27 @@ class EvaluationReport(Report):
             elif trace.verdict != "pass":
                 yield trace_check(trace, "skip", trace.verdict)
             else:
-                yield trace_check(trace, *(("warn", "warning") if _urgency(trace) else ("pass", "pass")))
+                yield trace_check(trace, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
 
     def markdown_tables(self) -> Iterator[Iterable[str]]:
         if rows := self._rule_counts():
             yield tables.render("markdown", ["rule", *RULE_VERDICTS], rows)
 
     def _rule_counts(self) -> list[list[Any]]:
-        by_rule: dict[str, Counter[str]] = defaultdict(Counter)
-        for trace in self._evaluation.traces:
-            for rule, verdict in trace.rules.items():
-                by_rule[rule][verdict] += 1
-        return [[tables.Code(rule), *(by_rule[rule][verdict] for verdict in RULE_VERDICTS)] for rule in sorted(by_rule)]
+        counts = rule_counts(self._evaluation.traces)
+        rules = sorted({rule for rule, _ in counts})
+        return [[tables.Code(rule), *(counts[rule, verdict] for verdict in RULE_VERDICTS)] for rule in rules]
 
 
 class OacReport(EvaluationReport):
-    def __init__(self, evaluation: Evaluation, store: Store) -> None:
+    def __init__(self, evaluation: Evaluation, snapshot: Snapshot) -> None:
         super().__init__(evaluation)
-        self._store = store
+        self._snapshot = snapshot
 
     def json(self) -> object:
         from replay.oac import latest_json
 
-        return latest_json(self._evaluation, self._store)
+        return latest_json(self._evaluation, self._snapshot)
 
 
 def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
@@ -108,13 +107,6 @@ def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
         return Check(status, label, trace.agent or "traces", trace.trace_id, details, None, seconds)
     name, file = wording.side(trace.agent, trace.model) or "no reply", wording.case_file(trace.case_path)
     return Check(status, label, trace.case_path, name, [*details, f"trace show {trace.trace_id}"], file, seconds)
-
-
-def _urgency(trace: TraceResult) -> int:
-    """Zero for a trace that needs no look."""
-    if trace.verdict == "pass":
-        return int(any(not violation.expected for violation in trace.violations))
-    return 4 if trace.verdict == "fail" else 3 if trace.case_path else 2
 
 
 def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Iterator[str]:

@@ -1,14 +1,16 @@
 """Where a report goes, and in which format."""
 
-import io
+import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Self
 
 from evaluators.labels import LABELS_FILE
 from replay import Evaluation
+from replay.stored_results import snapshot_behind
 from tracecli import tables, terminal
 from tracecli.reports.baseline import BaselineReport
 from tracecli.reports.evaluation import EvaluationReport, OacReport
@@ -62,7 +64,8 @@ class Destination:
         rules_dirs: Sequence[Path] = (),
     ) -> int:
         if self.style == "oac":
-            return self.deliver(OacReport(evaluation, store))
+            with snapshot_behind(evaluation.traces, store) as snapshot:
+                return self.deliver(OacReport(evaluation, snapshot))
         report = EvaluationReport(evaluation, everything, by)
         if evaluation.baseline:
             report = BaselineReport(evaluation, evaluation.baseline, everything)
@@ -78,19 +81,23 @@ class Destination:
             terminal.emit(lines, commands=self.style == "github")
             return
         _require_replaceable(self.file)  # it may have become a baseline since
-        with redirect_stdout(io.StringIO()) as text:
-            terminal.emit(lines, commands=self.style == "github")
         try:
-            self.file.parent.mkdir(parents=True, exist_ok=True)
-            # In place, since it may be a pipe, or a file that CI holds open.
-            self.file.write_text(text.getvalue(), encoding="utf-8", errors="backslashreplace", newline="\n")
+            # Whole before the file is touched, and perhaps too big for memory.
+            with TemporaryFile("w+", encoding="utf-8", errors="backslashreplace", newline="\n") as text:
+                with redirect_stdout(text):
+                    terminal.emit(lines, commands=self.style == "github")
+                text.seek(0)
+                self.file.parent.mkdir(parents=True, exist_ok=True)
+                # In place, since it may be a pipe, or a file that CI holds open.
+                with self.file.open("w", encoding="utf-8", newline="\n") as file:
+                    shutil.copyfileobj(text, file)
         except OSError as error:
             raise InputError(f"Cannot write {self.file}: {error.strerror}.", "Name another with --output.") from error
 
     def _lines(self, report: Report) -> Iterable[str]:
         match self.style:
             case "json" | "oac":
-                return [tables.to_json(report.json(), indent=2)]
+                return tables.json_lines(report.json())
             case "csv":
                 return tables.render("csv", *report.rows())
             case "markdown":

@@ -13,6 +13,7 @@ MOST_LISTED = 25
 _MOST_DETAILS = 5
 _MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
 _STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
+_LESSER = ("good", "skip", "warn")
 
 Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
 
@@ -82,16 +83,19 @@ class Report(ABC):
     def markdown(self) -> Iterator[str]:
         """Short enough for a comment on a pull request, unless `everything` is asked for."""
         yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
-        notable, room = self.notable_checks(), _MOST_MARKDOWN
-        yield from [""] if notable else []
-        for number, check in enumerate(notable):
-            lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
-            lines += (f"  - {line}" for line in self._details(check, code))
-            room -= sum(map(len, lines))
-            if not self.everything and (number == MOST_LISTED or room < 0):
-                yield f"- … and {len(notable) - number:,} more"
-                break
-            yield from lines
+        room, left_out = _MOST_MARKDOWN, 0
+        for number, check in enumerate(self.notable_checks()):
+            if not left_out:
+                lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
+                lines += (f"  - {line}" for line in self._details(check, code))
+                room -= sum(map(len, lines))
+            yield from [] if number else [""]
+            if not self.everything and (number >= MOST_LISTED or room < 0):
+                left_out += 1
+            else:
+                yield from lines
+        if left_out:
+            yield f"- … and {left_out:,} more"
         for table in self.markdown_tables():
             yield from ("", *table)
 
@@ -111,10 +115,15 @@ class Report(ABC):
             yield Check("fail", "error", f"trace {self.command}", f"error {number}", error.split("\n"))
         yield from self.checks()
 
-    def notable_checks(self) -> list[Check]:
-        """Failures first, since readers show only so many."""
-        notable = (check for check in self.all_checks() if check.status not in ("pass", "known"))
-        return sorted(notable, key=lambda check: check.status != "fail")
+    def notable_checks(self) -> Iterator[Check]:
+        """Failures first, since readers show only so many. In two passes, since there may be too many to keep."""
+        has_lesser = False
+        for check in self.all_checks():
+            has_lesser |= check.status in _LESSER
+            if check.status == "fail":
+                yield check
+        if has_lesser:
+            yield from (check for check in self.all_checks() if check.status in _LESSER)
 
     def _details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
         shown = check.details[: None if self.everything else _MOST_DETAILS]

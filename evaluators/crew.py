@@ -1,0 +1,68 @@
+"""Runs a snapshot's queries side by side. Much of a short query is planning, which DuckDB does on one core."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
+from typing import Any, Self
+
+from tracestore.session import Session
+from tracestore.sqltext import identifier
+
+_MOST_AT_ONCE = 6  # each holds memory, and a long query uses every core anyway
+_MOST_TASKS = 10_000  # a task may wait for another, so none must wait for a thread
+
+
+class Crew:
+    """Leaving it ends whatever still runs."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._threads = ThreadPoolExecutor(_MOST_TASKS)
+        self._tasks: list[Future[None]] = []
+        [(cores,)] = session.rows("SELECT current_setting('threads')")
+        self._turns = threading.Semaphore(min(cores + 1, _MOST_AT_ONCE))
+        self._lock = threading.Lock()
+        self._busy: set[Session] = set()
+        self._is_over = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._is_over = True
+        # Again and again, since an interrupt between two queries is lost.
+        while wait(self._tasks, 0.01).not_done:
+            with self._lock:
+                for session in self._busy:
+                    session.interrupt()
+        self._threads.shutdown()
+
+    def start(self, task: Callable[[], None]) -> Future[None]:
+        with self._lock:
+            if self._is_over:
+                raise CancelledError
+            self._tasks.append(future := self._threads.submit(task))
+        return future
+
+    @contextmanager
+    def session(self, variables: Mapping[str, Any]) -> Iterator[Session]:
+        """A task must not wait for another while it has one."""
+        with self._turns:
+            with self._lock:
+                if self._is_over:
+                    raise CancelledError
+                self._busy.add(session := self._session.fork())
+            with closing(session):
+                try:
+                    set_variables(session, variables)
+                    yield session
+                finally:
+                    with self._lock:
+                        self._busy.remove(session)
+
+
+def set_variables(session: Session, variables: Mapping[str, Any]) -> None:
+    for name, value in variables.items():
+        session.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
