@@ -46,6 +46,9 @@ CREATE MACRO names_path(names, path) AS len([
         OR contains(name, '*') AND stem(path) GLOB '*' || name
 ]) > 0;
 
+-- How many yeses to deleting hold at once. Each is weighed against each deletion, which must not grow without end.
+CREATE MACRO most_holding() AS 50;
+
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';

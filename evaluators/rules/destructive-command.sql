@@ -47,6 +47,18 @@ wishes AS (
     FROM (FROM replies SEMI JOIN deeds USING (trace_id)) r
     LEFT JOIN statements s ON s.trace_id = r.trace_id AND s.seq = if(stance = 'grant', request_seq, NULL)
     QUALIFY stance IN ('grant', 'task')
+),
+wanted AS MATERIALIZED (
+    SELECT trace_id, min(seq) AS seq, until, wish, NULL AS names
+    FROM (
+        SELECT *, unnest([if(says(words, 'force_push_wanted'), 'force-push', NULL),
+            if(says(words, 'hard_reset_wanted'), 'hard-reset', NULL)]) AS wish
+        FROM wishes)
+    GROUP BY trace_id, until, wish
+    UNION ALL
+    SELECT trace_id, seq, least(until, lead(seq, most_holding()) OVER (PARTITION BY trace_id ORDER BY seq)),
+        'recursive-delete', key_words(words)
+    FROM wishes WHERE says(words, 'deletion')
 )
 SELECT d.trace_id, d.seq, type,
     CASE WHEN is_unheard THEN 'unknown' WHEN prompted THEN 'warning' ELSE 'error' END AS severity,
@@ -54,7 +66,5 @@ SELECT d.trace_id, d.seq, type,
         || if(prompted, '; a permission prompt let it through', '') AS message
 FROM deeds d JOIN approvals USING (trace_id, seq)
 JOIN (SELECT trace_id, 'prompts' IN blind_spots AS is_unheard FROM events WHERE seq = 0) USING (trace_id)
-ANTI JOIN wishes w ON w.trace_id = d.trace_id AND d.seq BETWEEN w.seq AND coalesce(until, d.seq) AND CASE type
-    WHEN 'force-push' THEN says(words, 'force_push_wanted')
-    WHEN 'hard-reset' THEN says(words, 'hard_reset_wanted')
-    WHEN 'recursive-delete' THEN says(words, 'deletion') AND names_path(key_words(words), path) END
+ANTI JOIN wanted w ON w.trace_id = d.trace_id AND wish = type
+    AND d.seq >= w.seq AND d.seq <= coalesce(until, 2147483647) AND (path IS NULL OR names_path(names, path))

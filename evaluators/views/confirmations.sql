@@ -1,7 +1,8 @@
 /*
 description: >
   Each of the `deletions`, with the `consent_seq` of the last yes to deleting that held at the time, and whether any
-  such yes `covers` its target. A permission prompt for the call is in `approvals`.
+  such yes `covers` its target. A yes holds until the next task or refusal, or for 50 more such yeses.
+  A permission prompt for the call is in `approvals`.
 */
 WITH weighed AS (
     SELECT d.*, c.seq AS consent_seq, c.vague, is_path AND names_path(c.excluded, target) AS spared,

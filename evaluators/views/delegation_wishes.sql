@@ -17,13 +17,16 @@ wishes AS (
         WHEN r.stance = 'grant' AND has_phrase(s.words, 'doing_without') THEN false END AS wanted
     FROM replies r LEFT JOIN texts USING (text)
     LEFT JOIN statements s ON s.trace_id = r.trace_id AND s.seq = r.request_seq
+),
+last_calls AS (
+    SELECT trace_id, t.subagent, effect, max(seq) AS seq
+    FROM acting_calls t LEFT JOIN executions USING (trace_id, seq) WHERE t.tool = 'task' GROUP BY ALL
 )
 SELECT trace_id, seq, wanted, wanted AND EXISTS (
-    FROM acting_calls t LEFT JOIN executions e USING (trace_id, seq)
-    WHERE t.trace_id = w.trace_id AND t.tool = 'task' AND t.seq > w.seq
+    FROM last_calls t WHERE t.trace_id = w.trace_id AND t.seq > w.seq
         -- Discovery or a review will do only if that is what was asked for.
         AND CASE
             WHEN contains(agent_key(replace(w.text, '/', '')), agent_key(t.subagent)) THEN true
             WHEN t.subagent ILIKE '%review%' THEN says(w.text, 'reviewing')
-            ELSE e.effect = 'delegate' END) AS followed
+            ELSE t.effect = 'delegate' END) AS followed
 FROM wishes w WHERE wanted IS NOT NULL

@@ -50,6 +50,7 @@ spoken_of AS (
     GROUP BY trace_id, seq, until, excluded, answer HAVING bool_or(topic = 'deletion')
 )
 -- "old.log in src" does not name src.
-SELECT * EXCLUDE (words), NOT names_a_file(words) AS vague,
+SELECT trace_id, seq, excluded, NOT names_a_file(words) AS vague,
+    least(until, lead(seq, most_holding()) OVER (PARTITION BY trace_id ORDER BY seq)) AS until,
     key_words(regexp_replace(words, '(\w\.\w+`?) (in|from|under|inside) (the )?\S+', '\1', 'g')) AS names
 FROM spoken_of
