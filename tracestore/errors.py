@@ -21,6 +21,13 @@ class StoreError(TraceError):
     """The store cannot be read or written."""
 
 
+class StoreChangedError(StoreError):
+    """Files were removed under a reader, which only a store without locks allows. Starting again mends it."""
+
+    def __init__(self, cause: str, remedy: str | None = None) -> None:
+        super().__init__(cause, remedy or "Try again when `trace compact` or `trace delete` has finished.")
+
+
 class QueryError(TraceError):
     """A query, rule or view does not run."""
 
