@@ -27,7 +27,7 @@ from recorder.traffic.matching import Findings
 from recorder.workspace import Workspace
 from tracestore.errors import AgentError, TraceError
 from tracestore.events import Json, Trace
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.git import git
 from tracestore.project import Project
 
@@ -39,11 +39,11 @@ class Setting:
     """Where a run's jobs take place. `debug` is told of each event. `left_out` is kept from the project's copy."""
 
     project: Project
-    folder: Folder
+    folder: StoreFolder
     url: str | None = None
     in_place: bool = False
     debug: Progress | None = None
-    left_out: Sequence[Path] = ()
+    left_out: Sequence[Path | str] = ()
 
 
 class Attempt(NamedTuple):
@@ -89,7 +89,8 @@ class Recorder:
             clearing = stack.enter_context(ExitStack())  # after the agent's processes have gone
             scratch = stack.enter_context(Scratch())
             place = project.workdir if setting.in_place else scratch.path / "project"
-            left_out = [setting.folder.path, project.store.resolve(), scratch.path, *setting.left_out]
+            private = [setting.folder.home.path, project.store, scratch.path, *setting.left_out]
+            left_out = [path for path in private if isinstance(path, Path)]
             workspace = clearing.enter_context(Workspace(project.workdir, place, project.settings.exclude, left_out))
             wirings = self._wire(job, place, scratch.path, stack)
             with self._starting():

@@ -1,6 +1,7 @@
 """A live recording's events on disk, so that a recorder that dies loses nothing."""
 
 import json
+import logging
 import os
 import secrets
 from collections.abc import Iterator
@@ -10,22 +11,24 @@ from recorder.jsontext import without
 from recorder.redaction import Redactor
 from tracestore.errors import StoreError
 from tracestore.events import Json
-from tracestore.folder import Folder, try_lock
+from tracestore.folder import Folder, StoreFolder, try_lock
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
+
+log = logging.getLogger(__name__)
 
 _NAME = ".trace-{}.journal"
 
 
 class Journal:
-    """JSON Lines in the store's folder, locked for as long as its recorder lives."""
+    """JSON Lines in the store's home, locked for as long as its recorder lives."""
 
-    def __init__(self, folder: Folder, redactor: Redactor) -> None:
+    def __init__(self, folder: StoreFolder, redactor: Redactor) -> None:
         self._folder = folder
         self._redactor = redactor
         key = secrets.token_hex(6)
-        self._path = folder.path / _NAME.format(key)
-        with folder.shared(), folder.explaining("write to"):
-            self._stream = folder.begin(key)
+        self._path = folder.home.path / _NAME.format(key)
+        with folder.home.shared(), folder.explaining("write to"):
+            self._stream = folder.home.begin(key)
             try_lock(self._stream.fileno())  # before it has its name, or it could be taken for abandoned
             self._stream.write(json.dumps({FORMAT_KEY: FORMAT_VERSION}).encode() + b"\n")
             self._stream.flush()
@@ -46,6 +49,9 @@ class Journal:
     def close(self) -> None:
         with self._folder.explaining("write to"):
             self._stream.close()
+        if self._folder.home is not self._folder and self._path.exists():
+            kept = "The recording is kept in %s. The next command on this machine that writes to %s uploads it."
+            log.warning(kept, self._path, self._folder.path)
 
 
 def abandoned(folder: Folder) -> Iterator[tuple[Path, list[Json]]]:

@@ -8,23 +8,24 @@ from recorder.journal import abandoned
 from recorder.opencode.recording import Recording
 from recorder.redaction import Redactor
 from recorder.traffic.recording import BEGAN, TrafficRecording
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.opening import open_snapshot
 from tracestore.project import ToolSettings
 
 log = logging.getLogger(__name__)
 
 
-def prepare_to_record(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
+def prepare_to_record(folder: StoreFolder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
     folder.create()
+    folder.check_writable()
     with open_snapshot(folder):  # a damaged store must show before the agent works, and money is spent
         pass
     recover(folder, redactor, tools)
 
 
-def recover(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
+def recover(folder: StoreFolder, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> None:
     with folder.explaining("recover a recording in"):
-        for path, records in abandoned(folder):
+        for path, records in abandoned(folder.home):
             recording = TrafficRecording() if records and records[0]["type"] == BEGAN else Recording()
             for record in records:
                 recording.add(record)
@@ -36,7 +37,7 @@ def recover(folder: Folder, redactor: Redactor, tools: Mapping[str, ToolSettings
             path.unlink()
 
 
-def _is_stored(folder: Folder, trace_id: str) -> bool:
+def _is_stored(folder: StoreFolder, trace_id: str) -> bool:
     """The recorder may have died between storing its trace and removing its journal."""
-    with open_snapshot(folder) as snapshot:
+    with open_snapshot(folder, missing_ok=True) as snapshot:
         return bool(snapshot.rows("SELECT 1 FROM internal.selected WHERE trace_id = ? AND recorded", trace_id))

@@ -2,18 +2,21 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 from recorder.formats import atif_writing, transcribing, vcr
 from recorder.traffic.cassette import HOW_TO_RECORD
 from tracestore import Store
 from tracestore.encoding import from_rows
-from tracestore.errors import InputError
+from tracestore.errors import InputError, StoreError
 from tracestore.events import Json
-from tracestore.folder import Folder
+from tracestore.opening import TraceReader, restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
+from tracestore.store import folder_of
 from tracestore.writing import Tally, Writer
 
 log = logging.getLogger(__name__)
@@ -31,13 +34,21 @@ class Exported(NamedTuple):
 
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
     """Oldest first. Only a trace with a cassette can be written as one."""
-    with read_selected(store, selection, Project.find()) as (snapshot, _, _):
-        query = "SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"
-        ids = [trace_id for (trace_id,) in snapshot.rows(query)]
-        if form == "vcr":
-            ids = _with_cassettes(snapshot, ids, were_named=bool(selection.ids))
+    with ExitStack() as stack:
+        snapshot, ids = _open(store, selection, form, stack)
+        reader = stack.enter_context(closing(TraceReader(folder_of(store), snapshot)))
         for trace_id in ids:
-            yield Exported(trace_id, _document(snapshot.events_of(trace_id), form), len(ids))
+            if not (rows := reader.events_of(trace_id)):
+                raise StoreError(f"{trace_id} was deleted during the export.", "Export again.")
+            yield Exported(trace_id, _document(rows, form), len(ids))
+
+
+@restarting
+def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> tuple[Snapshot, list[str]]:
+    snapshot = stack.enter_context(read_selected(store, selection, Project.find())).snapshot
+    query = "SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"
+    ids = [trace_id for (trace_id,) in snapshot.rows(query)]
+    return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)) if form == "vcr" else ids
 
 
 def _with_cassettes(snapshot: Snapshot, ids: list[str], *, were_named: bool) -> list[str]:
@@ -56,9 +67,11 @@ def _document(rows: list[Json], form: Form) -> Json:
     return (atif_writing.trajectory if form == "atif" else vcr.cassette)(from_rows(rows))
 
 
+@restarting
 def copy(store: Store, selection: Selection, target: Store) -> Tally:
-    if target.path.is_relative_to(store.path) or store.path.is_relative_to(target.path):
+    ours, theirs = PurePath(store.path), PurePath(target.path)
+    if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
         cause = f"The stores {store.path} and {target.path} are the same, or one lies inside the other."
         raise InputError(cause, "Choose another folder with --to.")
     with read_selected(store, selection, Project.find()) as selected:
-        return Writer(Folder(target.path)).copy(selected.snapshot)
+        return Writer(folder_of(target)).copy(selected.snapshot)

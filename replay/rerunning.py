@@ -19,11 +19,11 @@ from tracestore import Store
 from tracestore.encoding import from_rows
 from tracestore.errors import InputError
 from tracestore.events import Trace
-from tracestore.folder import Folder
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected, resolve_id, select
 from tracestore.snapshot import Snapshot
-from tracestore.store import read
+from tracestore.store import folder_of, read
 
 log = logging.getLogger(__name__)
 
@@ -48,6 +48,7 @@ class ReplayResult(TraceResult):
     misses: list[Miss]
 
 
+@restarting
 def replayable(store: Store, selection: Selection, project: Project) -> list[Trace]:
     """Oldest first. A trace that is named and cannot be replayed is an error; others are passed over."""
     with read_selected(store, replace(selection, latest=False), project) as (snapshot, total, _):
@@ -66,6 +67,7 @@ def replayable(store: Store, selection: Selection, project: Project) -> list[Tra
         return [_original(snapshot, trace_id) for (trace_id,) in ids]
 
 
+@restarting
 def with_cassette(store: Store, trace_id: str) -> Trace:
     with read(store) as snapshot:
         trace = _original(snapshot, resolve_id(snapshot, trace_id))
@@ -92,7 +94,7 @@ class Rerun:
         self._scratch.__exit__()
 
     def run(self, progress: Progress) -> Run:
-        setting = Setting(self._project, Folder(self.target.path), debug=self._debug, left_out=[self._store.path])
+        setting = Setting(self._project, folder_of(self.target), debug=self._debug, left_out=[self._store.path])
         run = Run(setting, Limits(self._request.jobs), self._note, new_run_id(self._jobs))
         if self._jobs:
             run.record(self._jobs, progress)

@@ -23,13 +23,12 @@ class Remainder(NamedTuple):
 def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
     """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    if store.path.exists():
-        query = """
-            FROM internal.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
-            ORDER BY started_at DESC"""
-        with read(store) as snapshot:
-            for trace in snapshot.records(query, [job.name for job in jobs]):
-                runs[trace["run_id"]].append(trace)
+    query = """
+        FROM internal.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
+        ORDER BY started_at DESC"""
+    with read(store, missing_ok=True) as snapshot:
+        for trace in snapshot.records(query, [job.name for job in jobs]):
+            runs[trace["run_id"]].append(trace)
     mark = f"-{signature(jobs)}-"
     own = next((run_id for run_id in runs if mark in run_id), None)
     if own and (left := _left_of(own, runs[own], jobs, project)).jobs:

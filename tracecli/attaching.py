@@ -24,24 +24,24 @@ def refuse_case_options(context: Context) -> None:
         raise InputError("--attach follows your own sessions, and runs no cases.", f"Leave out {', '.join(given)}.")
 
 
-def attach(url: str, store: Path | None, style: str | None, output: Path | None, *, debug: bool) -> None:
+def attach(url: str, store: str | None, style: str | None, output: Path | None, *, debug: bool) -> None:
     from recorder.opencode.follower import Follower
     from tracecli.reports.output import Destination
-    from tracestore.folder import Folder
-    from tracestore.privacy import refuse_tracked
+    from tracestore.privacy import refuse_shared
     from tracestore.project import Project
+    from tracestore.store import folder_of
 
     destination = Destination.of(style, output)
     if destination.style not in ("text", "json"):
         cause = f"--format {destination.style} holds verdicts, and --attach scores nothing."
         raise InputError(cause, "Use text or json.")
-    path = Store(store).path
-    if store is None:
-        refuse_tracked(path)
-    follower = Follower(url, Folder(path), Project.find(), terminal.note, debug=debug)
+    folder = folder_of(Store(store))
+    if not store:
+        refuse_shared(folder.path)
+    follower = Follower(url, folder, Project.find(), terminal.note, debug=debug)
     follower.run()
     traces = follower.stored.values()
-    terminal.note(f"Stored {count(len(traces), 'trace')} in {path}.")
+    terminal.note(f"Stored {count(len(traces), 'trace')} in {folder.path}.")
     if destination.style == "json":
         destination.write([tables.to_json({"traces": [trace._asdict() for trace in traces]}, indent=2)])
     else:

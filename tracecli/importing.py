@@ -45,9 +45,9 @@ def import_logs(
     """Store logs: of OpenCode, Claude Code or Codex; OTLP JSON, ATIF, message lists, cassettes or written traces."""
     from recorder.importing import Importer, Request
     from recorder.places import is_in_a_usual_folder
-    from tracestore.folder import Folder
-    from tracestore.privacy import is_tracked, refuse_tracked
+    from tracestore.privacy import how_shared, refuse_shared
     from tracestore.project import Project
+    from tracestore.store import folder_of
 
     piped = Path("-") in (paths or ())
     for clash, cause, remedy in (
@@ -66,11 +66,13 @@ def import_logs(
     ):
         if clash:
             raise InputError(cause, remedy)
-    folder = Folder(Store(store).path)
+    folder = folder_of(Store(store))
     if not paths and not store:
-        refuse_tracked(folder.path)
-    elif not store and any(map(is_in_a_usual_folder, paths or ())) and is_tracked(folder.path):
-        terminal.warn(f"git tracks the store {folder.path}. Read your sessions before you commit them.")
+        refuse_shared(folder.path)
+    elif not store and any(map(is_in_a_usual_folder, paths or ())) and (shared := how_shared(folder.path)):
+        is_local = isinstance(folder.path, Path)
+        advice = "Read your sessions before you commit them" if is_local else "`trace delete` takes your sessions back"
+        terminal.warn(f"{shared}. {advice}.")
     importer = Importer(Request(paths or (), everything, case, replace, dry_run), folder, Project.find())
     if watch:
         raise Exit(_watch(importer, folder.path, style))
@@ -83,6 +85,8 @@ def import_logs(
         listed = [f"{name:<19}{file}" for file, name in result.files.items()] if dry_run else []
         ending = f"Nothing was written to {folder.path}" if dry_run else f"Store: {folder.path}"
         terminal.emit(map(safe, [*listed, f"{_summary(result)}. {ending}"]))
+    if result.tally.updated and not dry_run and not isinstance(folder.path, Path):
+        terminal.note("In a bucket, replaced traces keep their old copies until `trace compact`.")
     raise Exit(2 if result.problems else 0)
 
 
@@ -97,7 +101,7 @@ def describe(tally: "Tally", remedy: str = " (see --replace)") -> str:
     return f"{count(tally.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
 
 
-def _watch(importer: "Importer", store: Path, style: str) -> int:
+def _watch(importer: "Importer", store: Path | str, style: str) -> int:
     from recorder.watching import Watcher
 
     for path in importer.request.paths:

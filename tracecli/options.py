@@ -13,8 +13,12 @@ _FORMAT = "How to print the result. Default: as the suffix of --output says, els
 
 TraceIds = Annotated[list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")]
 StorePath = Annotated[
-    Path | None,
-    Option("--store", metavar="PATH", help="The store. Default: TRACE_STORE, the settings, or traces/ in the root."),
+    str | None,  # a Path would merge the slashes of a URL
+    Option(
+        "--store",
+        metavar="PATH",
+        help="The store: a folder, or s3://BUCKET/PREFIX. Default: TRACE_STORE, the settings, or traces/ in the root.",
+    ),
 ]
 ReportStyle = Literal["text", "json"]
 ReportFormat = Annotated[ReportStyle, Option("--format", help="How to print the result.")]

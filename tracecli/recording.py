@@ -91,8 +91,8 @@ def record(
     from replay.planning import Overrides, plan
     from replay.resuming import Remainder, remainder
     from tracecli.reports.output import Destination
-    from tracestore.folder import Folder
     from tracestore.project import Project
+    from tracestore.store import folder_of
 
     destination = Destination.of(style, output, has_html=not no_evaluators)
     for clash, cause, remedy in (
@@ -130,7 +130,7 @@ def record(
         destination.write(tables.render("json" if destination.style == "json" else "table", columns, rows))
         raise Exit(2 if planned.errors else 0)
 
-    setting = Setting(project, Folder(target.path), url, in_place, terminal.note if debug else None)
+    setting = Setting(project, folder_of(target), url, in_place, terminal.note if debug else None)
     run = Run(setting, Limits(jobs, retries, max_cost), terminal.note, left.run_id or new_run_id(planned.jobs))
     if left.jobs:
         with terminal.progress() as progress:

@@ -94,9 +94,9 @@ def proxy(
     from tracecli.reports.output import Destination
     from tracecli.reports.replay import drift_lines, miss_lines
     from tracestore.cases.casebook import Casebook
-    from tracestore.folder import Folder
-    from tracestore.privacy import refuse_tracked
+    from tracestore.privacy import refuse_shared
     from tracestore.project import Project
+    from tracestore.store import folder_of
 
     def tell(miss: "Miss") -> None:
         terminal.note_lines(miss_lines(miss, everything))
@@ -106,11 +106,11 @@ def proxy(
     if original is not None and (agent or case):
         raise InputError("A replay has the agent and the case of its recording.", "Leave out --agent and --case.")
     destination, project, target = Destination.of(style, output), Project.find(), Store(store)
-    wrapper = Wrapper(command, Folder(target.path), project)
+    wrapper = Wrapper(command, folder_of(target), project)
     if original is None:
         entry = Casebook(project).case(case) if case else None
-        if store is None and not entry:
-            refuse_tracked(target.path)
+        if not store and not entry:
+            refuse_shared(target.path)
         replay_of, done = None, wrapper.record(agent, entry)
     else:
         playback = Playback(with_cassette(target, original), realtime)

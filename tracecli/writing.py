@@ -13,7 +13,7 @@ from tracestore import Store
 from tracestore.errors import InputError
 
 if TYPE_CHECKING:
-    from tracestore.folder import Folder
+    from tracestore.folder import StoreFolder
 
 
 @options.selecting
@@ -28,13 +28,13 @@ def delete(
 ) -> None:
     """Remove traces for good: by id, by age (--until 30d), or by any other selection."""
     from tracestore import deleting
-    from tracestore.folder import Folder
     from tracestore.selection import Selection
+    from tracestore.store import folder_of
 
     selection, target = Selection(ids or (), **selectors), Store(store)
     if selection == Selection() or "" in (*selection.ids, *selectors.values()):
         raise InputError("Nothing says which traces to delete.", "Give their ids, or an age such as --until 30d.")
-    folder = Folder(target.path)
+    folder = folder_of(target)
     if not dry_run:
         _recover(folder)  # a journal holds a trace's text too
     traces, undated = deleting.preview(target, selection)
@@ -60,9 +60,9 @@ def delete(
 def compact(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
     """Pack small files together, and drop replaced, doubled or deleted copies of traces."""
     from tracestore import compaction
-    from tracestore.folder import Folder
+    from tracestore.store import folder_of
 
-    folder = Folder(Store(store).path)
+    folder = folder_of(Store(store))
     _recover(folder)
     done = compaction.compact(folder)
     text = f"{count(done.files_before, 'file')} before, {done.files_after:,} now; "
@@ -70,7 +70,7 @@ def compact(store: options.StorePath = None, style: options.ReportFormat = "text
     terminal.emit([tables.to_json(done._asdict(), indent=2) if style == "json" else text])
 
 
-def _recover(folder: "Folder") -> None:
+def _recover(folder: "StoreFolder") -> None:
     from recorder.recovery import recover
     from recorder.redaction import Redactor
     from tracestore.project import Project

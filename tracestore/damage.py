@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracestore.errors import StoreError
-from tracestore.folder import matches_checksum
+from tracestore.folder import StoreFile, are_remote, at_hand, matches_checksum
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
 _RESTORE = "Restore it from git or a backup, or move it out of the store and import its logs again."
@@ -14,7 +14,7 @@ _QUICK_CHECK_BYTES = 32 << 20
 
 
 class Damage(NamedTuple):
-    file: Path
+    file: StoreFile
     problem: str
     remedy: str = _RESTORE
 
@@ -28,7 +28,7 @@ def refuse(found: Iterable[Damage | None]) -> None:
         raise StoreError("\n".join(map(str, damaged)), " ".join(dict.fromkeys(damage.remedy for damage in damaged)))
 
 
-def check_version(file: Path, version: bytes | None) -> Damage | None:
+def check_version(file: StoreFile, version: bytes | None) -> Damage | None:
     if version is None or not version.isdigit():
         return Damage(file, "is not a tracestore file", "Move it out of the store.")
     if int(version) > FORMAT_VERSION:
@@ -37,25 +37,46 @@ def check_version(file: Path, version: bytes | None) -> Damage | None:
     return None
 
 
-def check_bytes(file: Path) -> Damage | None:
+def check_bytes(file: StoreFile) -> Damage | None:
     try:
         return None if matches_checksum(file) else Damage(file, "is damaged: its checksum does not match")
     except OSError as error:
         return Damage(file, f"cannot be read: {error.strerror}", "Check its permissions.")
 
 
-def affordable_to_check(files: Sequence[Path]) -> list[Path]:
-    """The smallest files, as far as the budget for a check before every query goes."""
+def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
+    """The smallest files, as far as the budget for a check before every query goes. None is worth a download."""
+    if are_remote(files):
+        return []
     budget, chosen = _QUICK_CHECK_BYTES, []
-    for size, file in sorted((file.lstat().st_size, file) for file in files):
+    for size, file in sorted((_size(file), file) for file in files):
         budget -= size
         if budget >= 0:
             chosen.append(file)
     return chosen
 
 
-def check_fully(file: Path) -> Damage | None:
+def blame(files: Sequence[StoreFile], error: Exception) -> None:
+    """Raise the cause of a query's `error`, if that lies in the files. DuckDB seldom says which it could not decode."""
+    if are_remote(files):
+        from tracestore.s3.filesystem import suspects
+
+        files = suspects(files, error)
+    refuse(map(check_fully, files))
+
+
+def check_fully(file: StoreFile) -> Damage | None:
     """Read every page, and see that each trace is whole."""
+    with at_hand([file]) as [copy]:
+        return _check_fully(copy)
+
+
+def _size(file: StoreFile) -> int:
+    """A broken link has one too, so that it gets as far as being named."""
+    return (file.lstat() if isinstance(file, Path) else file.stat()).st_size
+
+
+def _check_fully(file: StoreFile) -> Damage | None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 

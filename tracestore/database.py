@@ -5,18 +5,18 @@ import os
 import secrets
 import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import duckdb
 
 from tracestore import damage, sqltext
+from tracestore.folder import StoreFile, are_remote
 from tracestore.schema import COLUMNS, FORMAT_KEY
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
 
 
-def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
+def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
     """`settings` are DuckDB's own, which cannot be changed afterwards."""
     connection = duckdb.connect(
         config={
@@ -28,6 +28,10 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
             **settings,
         }
     )
+    if are_remote(files):
+        from tracestore.s3.filesystem import attach
+
+        attach(connection, files)
     allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
     connection.execute(f"""
         SET TimeZone = 'UTC';
@@ -39,7 +43,7 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
     return connection
 
 
-def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> None:
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
     """Refuse files of a later format, and those whose damage is cheap to find."""
     if files:
         query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
@@ -48,12 +52,12 @@ def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> None:
         damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
 
 
-def rows_of(files: Sequence[Path]) -> str:
+def rows_of(files: Sequence[StoreFile]) -> str:
     """A table expression whose `filename` is `str(file)`. A column added later is null in older files."""
     if not files:
         return _NO_ROWS
     return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"
 
 
-def _paths(files: Sequence[Path]) -> str:
+def _paths(files: Sequence[StoreFile]) -> str:
     return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"

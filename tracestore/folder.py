@@ -5,13 +5,16 @@ import os
 import re
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, NoReturn, Protocol, TypeGuard
 
 from tracestore.errors import StoreError
+
+if TYPE_CHECKING:
+    from tracestore.s3.files import BucketFile
 
 _CHECKSUM_IN_NAME = re.compile(r"\d{8}T\d{6}-[0-9a-f]{12}-([0-9a-f]{8})\.parquet")
 _PARTIAL = ".trace-{}.partial"
@@ -21,9 +24,51 @@ class StoreBusyError(StoreError):
     """Another process is still reading or writing."""
 
 
+class _Status(Protocol):
+    @property
+    def st_size(self) -> int: ...
+
+
+class StoreFile(Protocol):
+    """A `Path`, or a file in a bucket. It can be hashed and pickled, and `str` gives the name that DuckDB knows."""
+
+    @property
+    def name(self) -> str: ...
+    def stat(self) -> _Status: ...
+    def open(self, mode: Literal["rb"]) -> BinaryIO: ...
+    def __lt__(self, other: Any, /) -> bool: ...
+
+
+class StoreFolder(Protocol):
+    """A `Folder`, or a prefix in a bucket. `home` is where this machine keeps its journals and its cache."""
+
+    @property
+    def path(self) -> Path | str: ...
+    @property
+    def home(self) -> "Folder": ...
+    def exists(self) -> bool: ...
+    def create(self) -> None: ...
+    def check_writable(self) -> None: ...
+    def files(self, suffix: str | tuple[str, ...] = ...) -> Sequence[StoreFile]: ...
+    def shared(self) -> AbstractContextManager[None]: ...
+    def exclusive(self, patience: float) -> AbstractContextManager[None]: ...
+    def begin(self, file_id: str) -> BinaryIO: ...
+    def commit(self, file_id: str, suffix: str = ...) -> StoreFile: ...
+    def discard(self, file_id: str) -> None: ...
+    def remove(self, files: Sequence[Any]) -> None: ...
+    def explaining(self, action: str) -> AbstractContextManager[None]: ...
+
+
 class Folder:
     def __init__(self, path: Path) -> None:
         self.path = path
+
+    @property
+    def home(self) -> "Folder":
+        return self
+
+    def exists(self) -> bool:
+        return self.path.exists()
 
     def create(self) -> None:
         """Sessions are private, so a new store is closed to other users and to git."""
@@ -35,7 +80,10 @@ class Folder:
                 return
             (self.path / ".gitignore").write_text("*\n")
 
-    def files(self, suffix: str = ".parquet") -> list[Path]:
+    def check_writable(self) -> None:
+        """A recording's journal lies here, and shows that before the first prompt."""
+
+    def files(self, suffix: str | tuple[str, ...] = ".parquet") -> list[Path]:
         """Only complete under a lock: a listing is not atomic."""
         with self.explaining("list"):
             walk = os.walk(self.path, onerror=_reraise)
@@ -69,7 +117,8 @@ class Folder:
         """The only commit point: the file appears whole, or not at all."""
         partial = self.path / _PARTIAL.format(file_id)
         _sync(partial)
-        final = self.path / f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(partial)}{suffix}"
+        with partial.open("rb") as stream:
+            final = self.path / final_name(file_id, stream, suffix)
         os.rename(partial, final)
         _sync(self.path)
         return final
@@ -77,7 +126,7 @@ class Folder:
     def discard(self, file_id: str) -> None:
         (self.path / _PARTIAL.format(file_id)).unlink(missing_ok=True)
 
-    def remove(self, files: list[Path]) -> None:
+    def remove(self, files: Sequence[Path]) -> None:
         """Needs the exclusive lock, under which any partial file is a dead writer's and goes too."""
         for file in [*files, *self.path.glob(_PARTIAL.format("*"))]:
             os.unlink(file)
@@ -96,16 +145,31 @@ class Folder:
     @contextmanager
     def _opened(self) -> Iterator[int]:
         if not self.path.exists():
-            raise StoreError(
-                f"There is no store at {self.path}.",
-                "Make one with `trace record` or `trace import`, or name one with --store.",
-            )
+            raise no_store(self.path)
         with self.explaining("open"):
             descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
         try:
             yield descriptor
         finally:
             os.close(descriptor)
+
+
+def no_store(path: Path | str) -> StoreError:
+    remedy = "Make one with `trace record` or `trace import`, or name one with --store."
+    return StoreError(f"There is no store at {path}.", remedy)
+
+
+def at_hand(files: Sequence[StoreFile]) -> AbstractContextManager[Sequence[StoreFile]]:
+    """Equal files that are cheap to read whole, again and again."""
+    if not are_remote(files):
+        return nullcontext(files)
+    from tracestore.s3.files import downloaded
+
+    return downloaded(files)
+
+
+def are_remote(files: Sequence[StoreFile]) -> "TypeGuard[Sequence[BucketFile]]":
+    return bool(files) and not isinstance(files[0], Path)
 
 
 def try_lock(descriptor: int) -> bool:
@@ -117,17 +181,22 @@ def try_lock(descriptor: int) -> bool:
     return True
 
 
-def matches_checksum(file: Path) -> bool:
+def final_name(file_id: str, content: BinaryIO, suffix: str) -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(content)}{suffix}"
+
+
+def matches_checksum(file: StoreFile) -> bool:
     """Whether the bytes are those that the name was made from. A file that someone renamed passes."""
-    named = _CHECKSUM_IN_NAME.fullmatch(file.name)
-    return named is None or named[1] == _checksum(file)
-
-
-def _checksum(file: Path) -> str:
-    value = 0
+    if not (named := _CHECKSUM_IN_NAME.fullmatch(file.name)):
+        return True
     with file.open("rb") as stream:
-        while chunk := stream.read(1 << 20):
-            value = zlib.crc32(chunk, value)
+        return named[1] == _checksum(stream)
+
+
+def _checksum(stream: BinaryIO) -> str:
+    value = 0
+    while chunk := stream.read(1 << 20):
+        value = zlib.crc32(chunk, value)
     return f"{value:08x}"
 
 

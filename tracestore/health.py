@@ -1,13 +1,13 @@
 """What a store holds that it should not: damaged files, doubled traces, too many small files."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import NamedTuple
 
 from tracestore.damage import Damage, check_fully
-from tracestore.folder import Folder
-from tracestore.markers import read_markers
+from tracestore.folder import StoreFile, StoreFolder
+from tracestore.opening import contents_of, restarting
 from tracestore.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -18,7 +18,7 @@ _SMALL_FILES_WORTH_PACKING = 100
 
 class Copy(NamedTuple):
     trace_id: str
-    file: Path
+    file: StoreFile
     sole_highest: bool
     deleted: bool
 
@@ -30,11 +30,13 @@ class Health(NamedTuple):
     doubled: list[Copy]
 
 
-def verify(folder: Folder) -> Health:
+@restarting
+def verify(folder: StoreFolder) -> Health:
     with folder.shared():
-        findings = {file: check_fully(file) for file in folder.files()}
+        files, deleted = contents_of(folder)
+        findings = {file: check_fully(file) for file in files}
         sound = [file for file, damage in findings.items() if not damage]
-        with closing(Snapshot(sound, read_markers(folder))) as snapshot:
+        with closing(Snapshot(sound, deleted)) as snapshot:
             [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
             return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
 
@@ -46,10 +48,11 @@ def doubles(snapshot: Snapshot) -> list[Copy]:
         FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM internal.selected) AS gone FROM internal.copies)
         QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
         ORDER BY trace_id, filename""")
-    return [Copy(trace_id, Path(name), *standing) for trace_id, name, *standing in rows]
+    named = {str(file): file for file in snapshot.files}
+    return [Copy(trace_id, named[name], *standing) for trace_id, name, *standing in rows]
 
 
-def small_files(files: list[Path]) -> list[Path]:
+def small_files(files: Sequence[StoreFile]) -> list[StoreFile]:
     return [file for file in files if file.stat().st_size < _SMALL_FILE_BYTES]
 
 

@@ -3,14 +3,14 @@
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tracestore import damage
 from tracestore.encoding import ARROW_SCHEMA
-from tracestore.folder import Folder
+from tracestore.folder import StoreFile, StoreFolder, at_hand
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
 ROW_GROUP_BYTES = 32 << 20  # in memory
@@ -18,22 +18,32 @@ FILE_BYTES = 32 << 20  # on disk; a new revision of one trace rewrites a whole f
 _FREE_TEXT = ("text", "args", "output", "extra", "exchange")
 
 
-def pack(folder: Folder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[Path]:
+def pack(folder: StoreFolder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[StoreFile]:
     """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
     groups = _row_groups(tables, schema)
     return [_write_file(folder, chain([first], groups), schema) for first in groups]
 
 
-def repack(folder: Folder, traces: Mapping[Path, Sequence[str]]) -> list[Path]:
-    """Commit the rows that some files have of some traces. Columns that a later tracestore added survive."""
-    fields = {field.name: field for file in traces for field in pq.read_schema(file)}
-    schema = pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
-    return pack(folder, _rows_of(traces), schema)
+def repack(folder: StoreFolder, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
+    """Commit the rows that some files have of some traces."""
+    with at_hand(list(traces)) as files:
+        damage.refuse(map(damage.check_fully, files))  # a new file would hide the damage under a good checksum
+        wanted = {file: traces[file] for file in files if traces[file]}
+        return pack(folder, _rows_of(wanted), _schema_of(wanted))
 
 
-def _rows_of(traces: Mapping[Path, Sequence[str]]) -> Iterator[pa.Table]:
+def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
+    """Columns that a later tracestore added survive."""
+    fields: dict[str, pa.Field] = {}
+    for file in files:
+        with file.open("rb") as stream:
+            fields |= {field.name: field for field in pq.read_schema(stream)}
+    return pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
+
+
+def _rows_of(traces: Mapping[StoreFile, Sequence[str]]) -> Iterator[pa.Table]:
     for file, trace_ids in traces.items():
-        with pq.ParquetFile(file) as parquet:
+        with file.open("rb") as stream, pq.ParquetFile(stream) as parquet:
             for group in map(parquet.read_row_group, range(parquet.num_row_groups)):
                 yield group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
 
@@ -58,7 +68,7 @@ def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-def _write_file(folder: Folder, groups: Iterator[pa.Table], schema: pa.Schema) -> Path:
+def _write_file(folder: StoreFolder, groups: Iterator[pa.Table], schema: pa.Schema) -> StoreFile:
     """Take row groups until the file is full and a trace ends."""
     file_id = secrets.token_hex(6)
     try:

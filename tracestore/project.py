@@ -12,6 +12,7 @@ from pydantic import Field, JsonValue
 from tracestore import yamlfile
 from tracestore.agents import AgentFiles
 from tracestore.models import Model, OneOrMore
+from tracestore.store import locate
 from tracestore.textfile import read_text
 
 SETTINGS_FILE = "evals/trace.yaml"
@@ -73,8 +74,8 @@ class Project:
         return cls(root, yamlfile.parse(Settings, read_text(file), str(file)) if file.exists() else Settings())
 
     @property
-    def store(self) -> Path:
-        return self.root / os.path.expanduser(self.settings.store)
+    def store(self) -> Path | str:
+        return locate(self.settings.store, self.root)
 
     @property
     def evals(self) -> Path:

@@ -3,20 +3,19 @@
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
 import pyarrow as pa
 
-from tracestore import damage
 from tracestore.compaction import drop_doubles
 from tracestore.encoding import Share, event_columns, from_rows, with_facts
 from tracestore.events import Event, Trace
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.merging import combine
-from tracestore.opening import open_snapshot
+from tracestore.opening import TraceReader, open_snapshot
 from tracestore.packing import pack, repack
 from tracestore.revisions import Measure, Revision
 from tracestore.snapshot import Snapshot
@@ -56,13 +55,14 @@ class Writer:
     `standing` gives what the store now has of each trace that was offered: its revision, or None if it is deleted.
     """
 
-    folder: Folder
+    folder: StoreFolder
     replace: bool = False
     dry_run: bool = False
     reread: set[str] = field(default_factory=set)
     tally: Tally = field(default_factory=Tally)
     standing: dict[str, str | None] = field(default_factory=dict)
     _stored: dict[str, _Stored] = field(default_factory=dict)
+    _reader: TraceReader = field(init=False)
 
     def write(self, batches: Iterable[list[Trace]]) -> Tally:
         """The traces must be redacted already."""
@@ -82,7 +82,6 @@ class Writer:
             offered = source.rows("SELECT trace_id, revision FROM internal.selected")
             winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision), snapshot)}
             wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
-            damage.refuse(map(damage.check_fully, wanted))
             written = repack(self.folder, wanted)
         if written:
             drop_doubles(self.folder)
@@ -95,7 +94,9 @@ class Writer:
         with open_snapshot(self.folder, missing_ok=True) as snapshot, self.folder.explaining("write to"):
             rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM internal.selected")
             self._stored = {key: _Stored(Revision.parse(revision), *rest) for key, revision, *rest in rows}
-            yield snapshot
+            self._reader = TraceReader(self.folder, snapshot)
+            with closing(self._reader):
+                yield snapshot
 
     def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
         """A file cannot hold a trace twice, so further copies go to `again`, unless they are too long to wait."""
@@ -144,8 +145,9 @@ class Writer:
             if old.source != new.source and new.source in _EXPORTED_FORMS:
                 self._turn_away(new, old)
                 return None
-            if old.source == new.source and new.source not in _EDITED_FORMS and not old.run_id:
-                stored = from_rows(snapshot.events_of(new.trace_id))
+            is_mergeable = old.source == new.source and new.source not in _EDITED_FORMS and not old.run_id
+            if is_mergeable and (rows := self._reader.events_of(new.trace_id)):
+                stored = from_rows(rows)
                 trace = combine(new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision))
                 if trace is stored and new.case_path is None:
                     self._turn_away(new, old)

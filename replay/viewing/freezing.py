@@ -10,8 +10,8 @@ from replay.viewing.board import Board, Scores, catalogue_of
 from replay.viewing.judges import Judges
 from replay.viewing.transcript import Place, Transcript, read_transcript
 from tracestore import Store
-from tracestore.folder import Folder
-from tracestore.opening import open_snapshot
+from tracestore.opening import open_snapshot, restarting
+from tracestore.store import folder_of
 
 _MOST_TRACES = 50
 
@@ -25,6 +25,7 @@ class Frozen(NamedTuple):
     failing: int
 
 
+@restarting
 def freeze(evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path], *, everything: bool) -> Frozen:
     """What differs from a baseline comes first, and then the newest."""
     changes = evaluation.baseline.changes if evaluation.baseline else []
@@ -32,7 +33,7 @@ def freeze(evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path], *, 
     failing = [r for r in reversed(evaluation.traces) if r.verdict == "fail" or not r.ok or r.trace_id in changed]
     failing.sort(key=lambda result: result.trace_id not in changed)
     board, place = Board(), Place(excerpt=not everything, unpaged=True)
-    with open_snapshot(Folder(store.path), missing_ok=True) as snapshot:
+    with open_snapshot(folder_of(store), missing_ok=True) as snapshot:
         snapshot.keep_only(result.trace_id for result in evaluation.traces)
         present = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.selected")}
         judges = Judges.load(case_paths(snapshot), None, rules_dirs)

@@ -43,6 +43,9 @@ class Viewer:
     """Any thread may use it. It locks the store only while it reads."""
 
     def __init__(self, store: Store, profile: str | None = None, rules_dirs: Sequence[Path] = ()) -> None:
+        if not isinstance(store.path, Path):
+            remedy = f"View a copy: trace export --store {store.path} --to FOLDER && trace view --store FOLDER"
+            raise InputError("The viewer reads only a local store.", remedy)
         self.store, self._folder, self._workers = store, Folder(store.path), Workers()
         self._diffing = partial(_diff, store, profile, rules_dirs)
         self._keeper = Scorekeeper(self._folder, profile, rules_dirs, self._workers, self._forget_verdicts)
