@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from importlib.resources import files as package_files
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from tracestore import damage, database, sqltext
 from tracestore.errors import QueryError
+from tracestore.folder import StoreFile
 from tracestore.schema import COLUMNS, TRACE_COLUMNS
 
 if TYPE_CHECKING:
@@ -27,7 +27,9 @@ class Snapshot:
     highest revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
     """
 
-    def __init__(self, files: list[Path], deleted: Mapping[str, int] | None = None, *, only: str | None = None) -> None:
+    def __init__(
+        self, files: Sequence[StoreFile], deleted: Mapping[str, int] | None = None, *, only: str | None = None
+    ) -> None:
         """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read."""
         self.files = files
         self._only = only
@@ -73,7 +75,7 @@ class Snapshot:
         query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
         self.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", json.dumps(list(rows)))
 
-    def selected_by_file(self) -> dict[Path, list[str]]:
+    def selected_by_file(self) -> dict[StoreFile, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
         query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
         return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
@@ -130,7 +132,7 @@ class Snapshot:
         self.focus()
         self.execute(package_files("tracestore").joinpath("views.sql").read_text(encoding="utf-8"))
 
-    def _read(self, files: Sequence[Path]) -> str:
+    def _read(self, files: Sequence[StoreFile]) -> str:
         if self._only is None:
             return database.rows_of(files)
         return f"(FROM {database.rows_of(files)} WHERE trace_id = {sqltext.literal(self._only)})"
@@ -146,8 +148,7 @@ class Snapshot:
             yield
         except (duckdb.Error, UnicodeDecodeError) as error:
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
-                # DuckDB seldom says which file it could not decode.
-                damage.refuse(map(damage.check_fully, self.files))
+                damage.blame(self.files, error)
             raise QueryError(sqltext.explain(error)) from error
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
