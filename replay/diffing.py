@@ -19,11 +19,13 @@ from replay.flips import FailOn, read_flips, read_trace_flips, read_violation_ch
 from replay.versions import Version, Versions, borrowing_warnings, naming
 from tracestore import Store
 from tracestore.errors import InputError, suggest
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
 
 
+@restarting
 def diff(
     old: StrPath = "HEAD",
     new: StrPath | None = None,

@@ -16,6 +16,7 @@ from replay.baseline import Gate
 from replay.results import CaseResult, Evaluation, Figures, Group, Summary, TraceResult, Violation
 from tracestore import Store
 from tracestore.errors import InputError
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
@@ -23,6 +24,7 @@ from tracestore.snapshot import Snapshot
 _FIGURES = ", ".join(field.name for field in fields(Figures))
 
 
+@restarting
 def evaluate(
     store: Store | StrPath | None = None,
     *,
