@@ -15,6 +15,7 @@ from evaluators.profiles import load_profiles, profile_named
 from replay.results import TraceResult
 from replay.scoring import score
 from tracestore import Store
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.schema import EVENT_COLUMNS
 from tracestore.selection import Selection, select
@@ -88,6 +89,7 @@ def names_reached_by(sql: str, rulebook: Rulebook) -> set[str]:
     return names_in(sql).union(*(view.names for view in rulebook.views_used_by(sql)))
 
 
+@restarting
 def list_traces(store: Store, selection: Selection, limit: int | None) -> Listing:
     """Newest first."""
     with read(store) as snapshot:
@@ -99,6 +101,7 @@ def list_traces(store: Store, selection: Selection, limit: int | None) -> Listin
         return Listing(columns, list(rows), selected, undated)
 
 
+@restarting
 def timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
     project = Project.find()
     with read(store) as snapshot:

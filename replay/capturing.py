@@ -18,6 +18,7 @@ from replay.shrinking import shrink
 from tracestore import Store, yamlfile
 from tracestore.errors import InputError
 from tracestore.events import Json
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.textfile import read_text, write_text
@@ -41,6 +42,7 @@ class Capture:
     text: str
 
 
+@restarting
 def capture(
     store: Store, prefix: str, rule: str, answer: Answer | None, name: str | None, rules_dirs: Sequence[Path]
 ) -> Capture:

@@ -14,6 +14,7 @@ from replay.scoring import score
 from replay.sides import Side, find_sides
 from tracestore import Store
 from tracestore.errors import InputError
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
@@ -99,6 +100,7 @@ class _Key(NamedTuple):
 Pair = tuple[list[TraceResult], list[TraceResult]]
 
 
+@restarting
 def compare(
     words: tuple[str, str],
     store: Store,

@@ -10,6 +10,7 @@ from evaluators.engine import Engine
 from evaluators.labels import install_labels, read_labels, unknown_rule_warnings
 from evaluators.profiles import load_profiles
 from tracestore import Store
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 
@@ -54,6 +55,7 @@ class Grades:
     ok: bool
 
 
+@restarting
 def grade(
     store: Store, selection: Selection, only: Sequence[str], profile: str | None, rules_dirs: Sequence[Path]
 ) -> Grades:

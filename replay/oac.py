@@ -14,6 +14,7 @@ from tracestore import Store
 from tracestore.cases.casebook import Casebook
 from tracestore.errors import InputError
 from tracestore.events import Json
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.store import read
 
@@ -43,6 +44,7 @@ def latest_json(evaluation: Evaluation, store: Store) -> Json:
     }
 
 
+@restarting
 def _read(evaluation: Evaluation, store: Store) -> tuple[list[Json], dict[str, list[Json]]]:
     timelines = defaultdict(list)
     with read(store) as snapshot:
