@@ -44,7 +44,7 @@ def export(
         ),
     ] = None,
     target: Annotated[
-        Path | None, Option("--to", metavar="STORE", help="Copy the traces, whole, into this store.")
+        str | None, Option("--to", metavar="STORE", help="Copy the traces, whole, into this store.")
     ] = None,
     store: options.StorePath = None,
     style: options.ReportFormat = "text",

@@ -4,6 +4,8 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -145,8 +147,12 @@ def sql(
 ) -> None:
     """Run a read-only query over traces, events, tool_calls, messages, verdicts, violations and the shared views."""
     from replay import browsing
+    from tracestore.opening import restarting
 
-    with browsing.query(Store(store), _query_text(query, file), profile, rules_dirs or ()) as result:
+    run = partial(browsing.query, Store(store), _query_text(query, file), profile, rules_dirs or ())
+    with ExitStack() as stack:
+        # Only until the first rows are there, since what is printed cannot be taken back.
+        result = restarting(lambda: stack.enter_context(run()))()
         terminal.emit(tables.render(style, result.columns, result.rows))
 
 
@@ -165,9 +171,9 @@ def _query_text(query: str | None, file: Path | None) -> str:
 def verify(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
     """Read the whole store, and name any damaged or doubled file."""
     from tracestore import health
-    from tracestore.folder import Folder
+    from tracestore.store import folder_of
 
-    found = health.verify(Folder(Store(store).path))
+    found = health.verify(folder_of(Store(store)))
     holders: dict[str, list[str]] = {}
     for copy in found.doubled:
         holders.setdefault(copy.trace_id, []).append(str(copy.file))
