@@ -24,9 +24,10 @@ from recorder.recovery import recover
 from recorder.redaction import Redactor
 from recorder.surveying import Bundle, Survey
 from tracestore.cases.casebook import Casebook
+from tracestore.errors import StoreChangedError
 from tracestore.events import Trace
-from tracestore.folder import Folder
-from tracestore.opening import open_snapshot
+from tracestore.folder import StoreFolder
+from tracestore.opening import open_snapshot, restarting
 from tracestore.project import Project
 from tracestore.snapshot import Snapshot
 from tracestore.writing import Tally, Writer
@@ -64,13 +65,13 @@ class _Done(NamedTuple):
 
 
 class Importer:
-    def __init__(self, request: Request, folder: Folder, project: Project) -> None:
+    def __init__(self, request: Request, folder: StoreFolder, project: Project) -> None:
         self.request = request
         self._folder = folder
         self._project = project
         self._redactor = Redactor(project.settings.redact, os.environ)
         self._case = Casebook(project).case(request.case) if request.case else None
-        self._ledger = Ledger(folder.path)
+        self._ledger = Ledger(folder.home.path)
         self._settings = content_id([self._ledger.version, project.settings.model_dump(include={"redact", "tools"})])
         self._names: dict[Path, str] = {}
 
@@ -200,8 +201,14 @@ class _Stored:
         standing = self._snapshot.rows("SELECT trace_id, revision FROM internal.selected")
         return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
 
+    @restarting
     def ask(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
-        return self._snapshot.rows(sql, *parameters)
+        snapshot = self._snapshot
+        try:
+            return snapshot.rows(sql, *parameters)
+        except StoreChangedError:
+            del self._snapshot
+            raise
 
 
 @dataclass
