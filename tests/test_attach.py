@@ -99,7 +99,7 @@ def test_only_a_store_that_is_not_named_must_be_private(trace, monkeypatch):
     def refuse(path):
         raise InputError(f"git tracks {path}.")
 
-    monkeypatch.setattr(privacy, "refuse_tracked", refuse)
+    monkeypatch.setattr(privacy, "refuse_shared", refuse)
     with serving(captured("question")) as url:
         assert f"git tracks {trace.store}." in trace("record", "--attach", url).err
         assert trace("record", "--attach", url, "--store", trace.store).status == 0
