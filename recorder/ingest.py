@@ -6,7 +6,7 @@ from dataclasses import replace
 from recorder.redaction import Redactor
 from recorder.tools import describe_calls
 from tracestore.events import Event, Trace
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.project import ToolSettings
 from tracestore.writing import Tally, Writer
 
@@ -15,7 +15,7 @@ _BATCH_CHARACTERS = 16 << 20
 
 
 def ingest(
-    target: Folder | Writer, traces: Iterable[Trace], redactor: Redactor, tools: Mapping[str, ToolSettings] = {}
+    target: StoreFolder | Writer, traces: Iterable[Trace], redactor: Redactor, tools: Mapping[str, ToolSettings] = {}
 ) -> Tally:
     """`tools` are the settings' own names for an agent's tools."""
 

@@ -17,7 +17,8 @@ def initialise(project: Project) -> dict[str, bool]:
     """Each file, and whether it was written. What is there already stays as it is."""
     texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
     texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
-    texts |= {project.store / name: text for name, text in _STORE_FILES.items()}
+    if isinstance(store := project.store, Path):
+        texts |= {store / name: text for name, text in _STORE_FILES.items()}
     written = {}
     for path, text in texts.items():
         written[project.relative(path)] = is_new = not os.path.lexists(path)

@@ -20,7 +20,7 @@ from recorder.redaction import Redactor
 from recorder.stopping import Stop, StoppedError
 from tracestore.errors import AgentError
 from tracestore.events import Json
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.project import Project
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class Follower:
     """`stored` has the latest revision of each trace. With `debug`, `note` is told of each event."""
 
     def __init__(
-        self, url: str, folder: Folder, project: Project, note: Callable[[str], None], *, debug: bool = False
+        self, url: str, folder: StoreFolder, project: Project, note: Callable[[str], None], *, debug: bool = False
     ) -> None:
         self.stored: dict[str, Stored] = {}
         self._reader = Reader(url, None, *credentials())

@@ -30,7 +30,7 @@ from recorder.traffic.tap import Tap
 from tracestore.cases.casebook import CaseEntry
 from tracestore.errors import AgentError, InputError
 from tracestore.events import Json, Outcome, Trace
-from tracestore.folder import Folder
+from tracestore.folder import StoreFolder
 from tracestore.git import git
 from tracestore.project import Project
 
@@ -65,7 +65,7 @@ class Wrapped(NamedTuple):
 
 
 class Wrapper:
-    def __init__(self, command: Sequence[str], folder: Folder, project: Project) -> None:
+    def __init__(self, command: Sequence[str], folder: StoreFolder, project: Project) -> None:
         self._command, self._folder, self._project = command, folder, project
         self._redactor = Redactor(project.settings.redact, os.environ)
         self._places = {"cwd": str(Path.cwd()), "project": str(project.root), "home": os.path.expanduser("~")}

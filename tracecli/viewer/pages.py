@@ -40,7 +40,8 @@ class Pages:
         filters, order, by = _filters(given), _choice(given, "sort", list(ORDERS)), _choice(given, "by", _SIDES)
         pages = {name: _number(given, name, 1) for name in ("page", "cases_page", "flaky_page")}
         search = self._viewer.search(state, filters.q) if filters.q and state.traces else None
-        common = {"state": state, "store": self._viewer.store.path, "search": search, "order": order, "by": by}
+        common: dict[str, object] = {"state": state, "search": search, "order": order, "by": by}
+        common["store"] = self._viewer.store.path
         common |= {"filters": asdict(filters), "is_filtered": filters != Filters(), "choices": choices(state.board)}
         try:
             with filtered(state.board, filters, state.judges.project, search.hits if search else ()) as overview:
