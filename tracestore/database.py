@@ -1,6 +1,7 @@
 """A DuckDB database that can reach a store's files and nothing else."""
 
 import glob
+import math
 import os
 import secrets
 import tempfile
@@ -14,6 +15,7 @@ from tracestore.schema import COLUMNS, FORMAT_KEY
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+_MOST_IN_A_SHARE = 16  # files; Ctrl-C waits for the shares that have begun
 
 
 def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
@@ -46,8 +48,7 @@ def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> du
 def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
     """Refuse files of a later format, and those whose damage is cheap to find."""
     if files:
-        query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
-        versions = dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+        versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
         damage.refuse(damage.check_version(file, versions.get(str(file))) for file in files)
         damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
 
@@ -57,6 +58,24 @@ def rows_of(files: Sequence[StoreFile]) -> str:
     if not files:
         return _NO_ROWS
     return f"read_parquet({_paths(files)}, schema = MAP {{{_SCHEMA}}}, hive_partitioning = false, filename = true)"
+
+
+def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
+    return dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+
+
+def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    """One query would wait for only as many files at once as there are cores. What these fetch stays cached."""
+    from tracestore.s3.service import REQUESTS_AT_ONCE, at_once
+
+    def of_share(share: Sequence[StoreFile]) -> dict[str, bytes]:
+        with connection.cursor() as cursor:
+            return _versions(cursor, share)
+
+    size = min(_MOST_IN_A_SHARE, math.ceil(len(files) / REQUESTS_AT_ONCE))
+    found = at_once(of_share, (files[start : start + size] for start in range(0, len(files), size)))
+    return {name: version for versions in found for name, version in versions.items()}
 
 
 def _paths(files: Sequence[StoreFile]) -> str:

@@ -17,7 +17,7 @@ from tracestore.errors import InputError, StoreError
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_REQUESTS_AT_ONCE = 16
+REQUESTS_AT_ONCE = 16
 _CONNECT_SECONDS = 3
 _SILENT_SECONDS = 5
 _ENDPOINT = re.compile(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?(?:/[\w./-]*)?", re.ASCII)
@@ -67,6 +67,8 @@ class Service:
                 "Check AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, and what they may do in the bucket."
             )
             return f"{server} refused access{f' ({said})' if said else ''}", remedy
+        if re.search(r"curlCode: (60|77),", message):
+            return f"{server} is not trusted ({said})", "Name the file of its certificate authority in AWS_CA_BUNDLE."
         if "NETWORK_CONNECTION" in message:
             return f"{server} cannot be reached ({said})", "Check AWS_ENDPOINT_URL and the network, and try again."
         return message.rstrip(". "), "Try again, or check AWS_ENDPOINT_URL, AWS_REGION and the credentials."
@@ -81,7 +83,7 @@ def require_extra() -> None:
 
 def at_once(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
     """After a failure or Ctrl-C, the requests that have begun are finished, and no others begin."""
-    with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
+    with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
         return list(pool.map(request, items))
 
 
