@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
@@ -107,3 +108,22 @@ def trace(tmp_path, monkeypatch, capsys):
     for variable in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
         monkeypatch.delenv(variable)
     return Cli(root, monkeypatch, capsys)
+
+
+@pytest.fixture(scope="session")
+def s3_server():
+    from tests.bucket import Server
+
+    with closing(Server()) as server:
+        yield server
+
+
+@pytest.fixture
+def s3(s3_server, tmp_path, monkeypatch):
+    """The server, with the `url` of a store in a new bucket. Nothing of this machine's AWS settings is left."""
+    for variable in [name for name in os.environ if name.startswith("AWS_") or name == "XDG_STATE_HOME"]:
+        monkeypatch.delenv(variable)
+    for variable, value in (s3_server.environment() | {"HOME": str(tmp_path / "home")}).items():
+        monkeypatch.setenv(variable, value)
+    s3_server.url = f"s3://{s3_server.new_bucket()}/history"
+    return s3_server

@@ -18,17 +18,12 @@ from recorder.redaction import Redactor
 from tests import sdk_agent
 from tests.examples import user, written
 from tests.live.harness import wait_until
-from tests.traffic import TOOLS, ran, recording, said
+from tests.traffic import ASKS_ONCE, TOOLS, ran, recording, said
 from tracestore.folder import Folder
 
 WAYS = [f"{protocol}{stream}" for protocol in ("chat", "responses", "messages") for stream in ("", ":stream")]
 AGENT = [sys.executable, sdk_agent.__file__]
 STORY = "SELECT kind, author, tool, coalesce(text, output) FROM events WHERE kind IN ('message', 'tool_call')"
-ASKS_ONCE = """
-import json, os, sys, urllib.request
-body = json.dumps({"model": "m", "messages": [{"role": "user", "content": sys.argv[1]}]}).encode()
-urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body).read()
-"""
 
 
 @pytest.fixture

@@ -13,6 +13,11 @@ from recorder.traffic.server import Proxy
 from recorder.traffic.tap import Tap
 
 ROUTES = {"chat": "/chat/completions", "responses": "/responses", "messages": "/messages"}
+ASKS_ONCE = """
+import json, os, sys, urllib.request
+body = json.dumps({"model": "m", "messages": [{"role": "user", "content": sys.argv[1]}]}).encode()
+urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body).read()
+"""
 TOOLS = [{"type": "function", "function": {"name": "bash"}}]
 TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
 
