@@ -115,6 +115,13 @@ def test_a_reader_overtaken_by_a_delete_does_not_see_the_trace(trace, once_open)
     assert Store().sql(IDS) == [{"trace_id": "b"}]
 
 
+def test_a_scoring_in_batches_starts_again_too(trace, before, monkeypatch):
+    whole = trace("evaluate", "--rule", "careful")
+    monkeypatch.setattr("replay.batches.BATCH_EVENTS", 1)
+    before(Snapshot, "part", compact)
+    assert trace("evaluate", "--rule", "careful") == whole
+
+
 def test_a_reader_gives_up_on_a_store_that_never_settles(trace, monkeypatch):
     monkeypatch.setattr(opening, "_PAUSES", (0, 0))
     tokens = iter(range(6))
