@@ -57,7 +57,7 @@ class Service:
 
     def _diagnose(self, message: str) -> tuple[str, str]:
         server = self.endpoint or "AWS"
-        said = re.sub(r"^.* operation: | \(Request ID: .*|No response body\.", "", message).rstrip(". ")
+        said = re.sub(r"^.* operation: ?| ?\(Request ID: .*|No response body\.", "", message).rstrip(". ")
         if "NO_SUCH_BUCKET" in message:
             return f"{server} has no such bucket", "Check its name and AWS_ENDPOINT_URL, or create it."
         if region := re.search(r"bucket is located in '([\w-]+)'", message):
