@@ -17,6 +17,7 @@ from replay.judging import Judging
 from replay.results import TraceResult
 from replay.scoring import score
 from tracestore import Store
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.schema import EVENT_COLUMNS
 from tracestore.selection import Selection, select
@@ -93,6 +94,7 @@ def names_reached_by(sql: str, rulebook: Rulebook) -> set[str]:
     return names_in(sql).union(*(view.names for view in rulebook.views_used_by(sql)))
 
 
+@restarting
 def list_traces(store: Store, selection: Selection, limit: int | None) -> Listing:
     """Newest first."""
     with read(store) as snapshot:
@@ -104,6 +106,7 @@ def list_traces(store: Store, selection: Selection, limit: int | None) -> Listin
         return Listing(columns, list(rows), selected, undated)
 
 
+@restarting
 def timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
     project = Project.find()
     with read(store) as snapshot:

@@ -20,6 +20,7 @@ from replay.flips import FailOn, read_flips, read_trace_flips, read_violation_ch
 from replay.versions import Version, Versions, borrowing_warnings, naming
 from tracestore import Store
 from tracestore.errors import InputError, suggest
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
@@ -27,6 +28,7 @@ from tracestore.snapshot import Snapshot
 _BOTH = ("internal.both_verdicts", "internal.both_violations", "internal.both_trace_verdicts")
 
 
+@restarting
 def diff(
     old: StrPath = "HEAD",
     new: StrPath | None = None,

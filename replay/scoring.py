@@ -18,6 +18,7 @@ from replay.results import CaseResult, Evaluation, Figures, Group, Summary
 from replay.stored_results import FIGURES, StoredResults
 from tracestore import Store
 from tracestore.errors import InputError
+from tracestore.opening import restarting
 from tracestore.project import Project
 from tracestore.selection import Selection, read_selected
 from tracestore.snapshot import Snapshot
@@ -35,6 +36,7 @@ class Options(NamedTuple):
     ray: str | None
 
 
+@restarting
 def evaluate(
     store: Store | StrPath | None = None,
     *,

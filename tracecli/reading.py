@@ -4,6 +4,8 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -49,6 +51,7 @@ def evaluate(
     """Score stored traces, with no agent, model or network."""
     from replay.scoring import Options, evaluating
     from tracecli.reports.output import Destination
+    from tracestore.opening import restarting
     from tracestore.selection import Selection
 
     destination = Destination.of(style, output, has_html=True)
@@ -56,7 +59,9 @@ def evaluate(
     chosen = Options(
         rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
     )
-    with evaluating(Store(store), Selection(ids or (), **selectors), chosen) as evaluation:
+    run = partial(evaluating, Store(store), Selection(ids or (), **selectors), chosen)
+    with ExitStack() as stack:
+        evaluation = restarting(lambda: stack.enter_context(run()))()
         status = destination.deliver_evaluation(evaluation, Store(store), everything, by, chosen.rules_dirs)
     raise Exit(status)
 
@@ -140,8 +145,12 @@ def sql(
 ) -> None:
     """Run a read-only query over traces, events, tool_calls, messages, verdicts, violations and the shared views."""
     from replay import browsing
+    from tracestore.opening import restarting
 
-    with browsing.query(Store(store), _query_text(query, file), profile, rules_dirs or ()) as result:
+    run = partial(browsing.query, Store(store), _query_text(query, file), profile, rules_dirs or ())
+    with ExitStack() as stack:
+        # Only until the first rows are there, since what is printed cannot be taken back.
+        result = restarting(lambda: stack.enter_context(run()))()
         terminal.emit(tables.render(style, result.columns, result.rows))
 
 
@@ -160,9 +169,9 @@ def _query_text(query: str | None, file: Path | None) -> str:
 def verify(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
     """Read the whole store, and name any damaged or doubled file."""
     from tracestore import health
-    from tracestore.folder import Folder
+    from tracestore.store import folder_of
 
-    found = health.verify(Folder(Store(store).path))
+    found = health.verify(folder_of(Store(store)))
     holders: dict[str, list[str]] = {}
     for copy in found.doubled:
         holders.setdefault(copy.trace_id, []).append(str(copy.file))

@@ -1,22 +1,24 @@
 """A DuckDB database that can reach a store's files and nothing else."""
 
 import glob
+import math
 import os
 import secrets
 import tempfile
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import duckdb
 
 from tracestore import damage, sqltext
+from tracestore.folder import StoreFile, are_remote
 from tracestore.schema import COLUMNS, FORMAT_KEY
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+_MOST_IN_A_SHARE = 16  # files; Ctrl-C waits for the shares that have begun
 
 
-def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
+def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
     """`settings` are DuckDB's own, which cannot be changed afterwards."""
     connection = duckdb.connect(
         config={
@@ -29,6 +31,10 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
             **settings,
         }
     )
+    if are_remote(files):
+        from tracestore.s3.filesystem import attach
+
+        attach(connection, files)
     allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
     connection.execute(f"""
         SET GLOBAL TimeZone = 'UTC';
@@ -40,12 +46,11 @@ def connect(files: Sequence[Path], settings: Mapping[str, str | int]) -> duckdb.
     return connection
 
 
-def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> bool:
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> bool:
     """Refuse files of a later format, and those whose damage is cheap to find. True if all have today's columns."""
     if not files:
         return True
-    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
-    versions = dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+    versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
     damage.refuse(damage.check_version(file, versions.get(str(file))) for file in files)
     damage.refuse(map(damage.check_bytes, damage.affordable_to_check(files)))
     query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
@@ -53,7 +58,7 @@ def check(connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> bool:
     return len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0])
 
 
-def rows_of(files: Sequence[Path], *, current: bool) -> str:
+def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
     """A table expression whose `filename` is `str(file)`. A column added later is null in older files.
 
     Spelling out the schema slows the planning of every query, so it is left out where the files are `current`.
@@ -64,5 +69,23 @@ def rows_of(files: Sequence[Path], *, current: bool) -> str:
     return f"read_parquet({_paths(files)}, {schema}hive_partitioning = false, filename = true)"
 
 
-def _paths(files: Sequence[Path]) -> str:
+def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
+    return dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+
+
+def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    """One query would wait for only as many files at once as there are cores. What these fetch stays cached."""
+    from tracestore.s3.service import REQUESTS_AT_ONCE, at_once
+
+    def of_share(share: Sequence[StoreFile]) -> dict[str, bytes]:
+        with connection.cursor() as cursor:
+            return _versions(cursor, share)
+
+    size = min(_MOST_IN_A_SHARE, math.ceil(len(files) / REQUESTS_AT_ONCE))
+    found = at_once(of_share, (files[start : start + size] for start in range(0, len(files), size)))
+    return {name: version for versions in found for name, version in versions.items()}
+
+
+def _paths(files: Sequence[StoreFile]) -> str:
     return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from tracestore import damage, sqltext
 from tracestore.errors import QueryError
+from tracestore.folder import StoreFile
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -20,7 +20,7 @@ _FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.C
 class Session:
     """One thread may use it at a time."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[Path]) -> None:
+    def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
         self._connection, self.files = connection, files
 
     def fork(self) -> "Session":
@@ -77,8 +77,7 @@ class Session:
             raise QueryError("The query was interrupted.") from error
         except (duckdb.Error, UnicodeDecodeError) as error:
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
-                # DuckDB seldom says which file it could not decode.
-                damage.refuse(map(damage.check_fully, self.files))
+                damage.blame(self.files, error)
             raise QueryError(sqltext.explain(error)) from error
         except RuntimeError as error:
             if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C

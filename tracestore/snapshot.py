@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tracestore import database, sqltext
+from tracestore.folder import StoreFile
 from tracestore.schema import COLUMNS, TRACE_COLUMNS
 from tracestore.session import Session
 
@@ -19,7 +20,7 @@ _FRUGAL_MEMORY = "512MB"
 class Part(NamedTuple):
     """Some selected traces, with all that another process needs to open them: their rows of `internal.selected`."""
 
-    files: Sequence[Path]
+    files: Sequence[StoreFile]
     selected: "pa.Table"
 
 
@@ -32,7 +33,7 @@ class Snapshot(Session):
 
     def __init__(
         self,
-        files: Sequence[Path],
+        files: Sequence[StoreFile],
         deleted: Mapping[str, int] | None = None,
         *,
         only: str | None = None,
@@ -59,7 +60,7 @@ class Snapshot(Session):
             self.close()
             raise
 
-    def selected_by_file(self) -> dict[Path, list[str]]:
+    def selected_by_file(self) -> dict[StoreFile, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
         query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
         return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
@@ -160,6 +161,6 @@ class Snapshot(Session):
             CREATE TABLE internal.files AS SELECT DISTINCT filename, traces_in_file FROM given;
             CREATE TABLE internal.replaced AS SELECT trace_id FROM given WHERE replaced""")
 
-    def _read(self, files: Sequence[Path]) -> str:
+    def _read(self, files: Sequence[StoreFile]) -> str:
         rows = database.rows_of(files, current=self._is_current)
         return rows if self._only is None else f"(FROM {rows} WHERE trace_id = {sqltext.literal(self._only)})"
