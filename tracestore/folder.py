@@ -3,6 +3,8 @@
 import fcntl
 import os
 import re
+import secrets
+import shutil
 import time
 import zlib
 from collections.abc import Iterator
@@ -27,13 +29,19 @@ class Folder:
 
     def create(self) -> None:
         """Sessions are private, so a new store is closed to other users and to git."""
+        if os.path.lexists(self.path):
+            return
+        # It appears with its `.gitignore`, since a folder that lacks one is taken to be meant for git.
+        draft = self.path.with_name(_PARTIAL.format(secrets.token_hex(6)))
         with self.explaining("create"):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                self.path.mkdir(mode=0o700)
-            except FileExistsError:
-                return
-            (self.path / ".gitignore").write_text("*\n")
+                draft.mkdir(mode=0o700, parents=True)
+                (draft / ".gitignore").write_text("*\n")
+                os.rename(draft, self.path)
+            except OSError:
+                shutil.rmtree(draft, ignore_errors=True)
+                if not self.path.is_dir():  # else another writer was first
+                    raise
 
     def files(self, suffix: str = ".parquet") -> list[Path]:
         """Only complete under a lock: a listing is not atomic."""
