@@ -27,7 +27,7 @@ def delete(
     style: options.ReportFormat = "text",
 ) -> None:
     """Remove traces for good: by id, by age (--until 30d), or by any other selection."""
-    from tracestore import deleting
+    from tracestore import compaction, deleting
     from tracestore.folder import Folder
     from tracestore.selection import Selection
 
@@ -37,6 +37,7 @@ def delete(
     folder = Folder(target.path)
     if not dry_run:
         _recover(folder)  # a journal holds a trace's text too
+        compaction.drop_doubles(folder)  # a deletion that was cut off has left bytes that no selection finds
     traces, undated = deleting.preview(target, selection)
     doomed = f"{count(len(traces), 'trace')} from {target.path}"
     (terminal.note_lines if style == "json" else terminal.emit)(brief_table("table", traces))
