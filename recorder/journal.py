@@ -41,7 +41,8 @@ class Journal:
 
     def remove(self) -> None:
         """Once its trace is in the store."""
-        self._path.unlink(missing_ok=True)
+        with self._folder.explaining("remove a journal from"):
+            self._path.unlink(missing_ok=True)
 
     def close(self) -> None:
         with self._folder.explaining("write to"):

@@ -62,10 +62,12 @@ class Folder:
         """Nobody else reads or writes, so files may be removed."""
         deadline = time.monotonic() + patience
         with self._opened() as descriptor:
-            while not try_lock(descriptor):
-                if time.monotonic() > deadline:
-                    raise StoreBusyError(f"Another process is using {self.path}.", "Try again when it has finished.")
-                time.sleep(0.02)
+            with self.explaining("lock"):
+                while not try_lock(descriptor):
+                    if time.monotonic() > deadline:
+                        remedy = "Try again when it has finished."
+                        raise StoreBusyError(f"Another process is using {self.path}.", remedy)
+                    time.sleep(0.02)
             yield
 
     def begin(self, file_id: str) -> BinaryIO:
