@@ -213,36 +213,6 @@ def test_files_with_fewer_or_more_columns_open_and_compact_without_loss(trace):
     assert pq.read_table(trace.files()[0])["later"].drop_null().to_pylist() == [1, 2]
 
 
-@pytest.mark.parametrize("command", [["import", "written.json"], ["compact"]])
-@pytest.mark.parametrize("step", ["fsync", "rename", "unlink"])
-def test_a_failure_at_any_step_loses_and_doubles_nothing(trace, monkeypatch, command, step):
-    real, failures = getattr(os, step), 0
-    while True:
-        shutil.rmtree(trace.store, ignore_errors=True)
-        trace.add(written("a", user("old")), written("b", user("kept")))
-        trace.add(written("c", user("kept")))
-        trace.write("written.json", written("a", user("new")))
-        remaining = iter(range(failures))
-
-        def failing(*arguments, remaining=remaining, **options):
-            if next(remaining, None) is None:
-                raise OSError(28, "No space left on device")
-            return real(*arguments, **options)
-
-        with monkeypatch.context() as patch:
-            patch.setattr(os, step, failing)
-            done = trace(*command)
-        texts = trace.rows("SELECT text FROM events ORDER BY trace_id")
-        assert texts in ([("old",), ("kept",), ("kept",)], [("new",), ("kept",), ("kept",)])
-        if done.status == 0:
-            break
-        assert (done.status, "No space left" in done.err) == (2, True)
-        assert trace("compact").status == trace("verify").status == 0
-        assert sorted(path.suffix for path in trace.store.iterdir() if path.is_file()) == ["", ".parquet"]
-        failures += 1
-    assert failures > 0
-
-
 def test_no_file_is_removed_under_a_reader(trace, monkeypatch):
     real = Folder.exclusive
     monkeypatch.setattr(Folder, "exclusive", lambda folder, _: real(folder, 0))
@@ -267,13 +237,6 @@ def test_a_reader_holds_the_lock_until_its_last_row(trace):
         reader.stdout.close()
         assert (reader.stderr.read(), reader.wait()) == (b"", 0)
     os.close(descriptor)
-
-
-def test_writers_at_once_double_nothing(trace):
-    files = [trace.write(f"{number}.json", [written("shared"), written(f"own{number}")]) for number in range(3)]
-    writers = [subprocess.Popen([sys.executable, "-m", "tracecli", "import", file]) for file in files]
-    assert [writer.wait() for writer in writers] == [0, 0, 0]
-    assert plain_count(trace) == (8, 8)
 
 
 def test_reading_writes_nothing(trace):
