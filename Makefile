@@ -1,12 +1,14 @@
 PYTHON ?= python3
 OPENCODE_VERSION := 1.19.5
+INSPECT_VERSION := 0.3.285
 
 BIN := .venv/bin
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
+INSPECT := .tools/inspect-$(INSPECT_VERSION)
 
-.PHONY: demo gate test test-all lint traces docs screenshot benchmark benchmark-import benchmark-proxy benchmark-view accuracy
+.PHONY: demo gate test test-all lint traces docs screenshot bench bench-scale benchmark benchmark-import benchmark-proxy benchmark-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -33,6 +35,15 @@ docs: $(PRODUCT)  ## Write the generated parts of the docs
 
 screenshot: $(TOOLS)  ## Take the README's picture of the viewer
 	$(BIN)/python scripts/make_screenshot.py
+
+# Both take ONLY="PART ...", TRACES=N and FOLDER=PATH, which keeps the inputs and stores for the next run.
+BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(TRACES),--traces $(TRACES)) $(if $(FOLDER),--folder "$(FOLDER)")
+
+bench: $(PRODUCT) $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.installed)  ## Hold import and scoring to their goals
+	$(BIN)/python benchmarks/speed.py --inspect-python $(INSPECT)/bin/python $(BENCH_OPTIONS) $(if $(ROUNDS),--rounds $(ROUNDS))
+
+bench-scale: $(PRODUCT)  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
+	$(BIN)/python benchmarks/scale.py $(BENCH_OPTIONS) $(if $(EVENTS),--events $(EVENTS))
 
 benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
@@ -64,4 +75,9 @@ $(TOOLS): pyproject.toml | $(BIN)/pip
 
 $(OPENCODE):
 	npm install --prefix .tools --no-audit --no-fund --no-package-lock --loglevel error opencode-ai@$(OPENCODE_VERSION)
+	@touch $@
+
+$(INSPECT)/.installed:
+	$(PYTHON) -m venv $(INSPECT)
+	$(INSPECT)/bin/pip install --quiet --disable-pip-version-check inspect-ai==$(INSPECT_VERSION)
 	@touch $@

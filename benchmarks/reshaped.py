@@ -1,0 +1,33 @@
+"""Writes the standard workload in another shape.
+
+usage: reshaped.py bare N     N traces whose tools give no output
+       reshaped.py joined N   one trace of N steps, which are those of the workload's traces in a row
+"""
+
+import io
+import json
+import sys
+from contextlib import redirect_stdout
+from unittest.mock import patch
+
+import workload
+
+_STEPS_PER_TRACE = 50
+
+
+def print_bare(traces: int) -> None:
+    # Dropped at the source, since a million traces' outputs would take many minutes to write and parse again.
+    whole = workload.tool_step
+    with patch.object(workload, "tool_step", lambda *given, **named: whole(*given, **named) | {"output": ""}):
+        workload.main(traces)
+
+
+def print_joined(steps: int) -> None:
+    with redirect_stdout(io.StringIO()) as written:
+        workload.main(-(-steps // _STEPS_PER_TRACE))
+    traces = [json.loads(line) for line in written.getvalue().splitlines()]
+    print(json.dumps(traces[0] | {"steps": [step for trace in traces for step in trace["steps"]][:steps]}))
+
+
+if __name__ == "__main__":
+    {"bare": print_bare, "joined": print_joined}[sys.argv[1]](int(sys.argv[2]))
