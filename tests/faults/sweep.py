@@ -47,9 +47,11 @@ class Sweep:
         assert sound.status == 0, sound.err
         _check_syncing(sound.steps)
         yield sound
+        last_used = {}
         for number, step in enumerate(sound.steps):
-            faults = faults_of(step)
-            for fault in faults if self._every_fault else [faults[number % len(faults)]]:
+            faults = sorted(faults_of(step), key=lambda fault: last_used.get(fault, -1))
+            for fault in faults if self._every_fault else faults[:1]:
+                last_used[fault] = number
                 log.info("%s at step %d of %d: %s %s", fault, number, len(sound.steps), step.call, step.path)
                 self._restore()
                 ended = self._forked(*command, fault=fault, step=number)
