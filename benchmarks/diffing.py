@@ -1,10 +1,8 @@
 """Times `trace diff` with one rule changed, beside the two full scorings that it replaces."""
 
 import statistics
-import subprocess
-import sys
-import time
 
+from measuring import TRACE, measure
 from offline import ROOT
 
 _REPEATS = 7
@@ -12,12 +10,7 @@ _OLD = "evals/examples/forgetful"
 
 
 def seconds(*arguments: str) -> float:
-    command = [sys.executable, "-m", "tracecli", *arguments, "--store", "traces"]
-    began = time.perf_counter()
-    done = subprocess.run(command, cwd=ROOT, stdout=subprocess.DEVNULL)
-    if done.returncode > 1:
-        sys.exit(done.returncode)
-    return time.perf_counter() - began
+    return measure(*TRACE, *arguments, "--store", "traces", cwd=ROOT, statuses=(0, 1)).seconds
 
 
 if __name__ == "__main__":

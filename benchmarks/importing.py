@@ -2,17 +2,16 @@
 
 import base64
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from pathlib import Path
 from typing import Any
+
+from measuring import TRACE, measure, parsing
 
 Lines = Iterator[dict[str, Any]]
 _START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -62,17 +61,6 @@ SHAPES: dict[str, Callable[[], Lines]] = {
 }
 
 
-def _run(*command: str) -> tuple[float, int]:
-    """Seconds, and the most memory in MB."""
-    began = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *command], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command} failed.")
-    return time.perf_counter() - began, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
-
-
 def main(megabytes: int) -> None:
     print(f"{f'{megabytes:,} MB of':<44}{'import':>8}{'times parsing':>15}{'memory':>9}{'again':>8}")
     for name, lines in SHAPES.items():
@@ -82,10 +70,10 @@ def main(megabytes: int) -> None:
                 for line in lines():
                     if stream.write(json.dumps(line).encode() + b"\n") and stream.tell() >= megabytes << 20:
                         break
-            parsing, _ = _run("-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)", str(log))
-            command = ("-m", "tracecli", "import", str(log), "--store", f"{folder}/store")
-            (first, memory), (again, _) = _run(*command), _run(*command)
-            print(f"{name:<44}{first:>6.0f} s{first / parsing:>15.0f}{memory:>6} MB{again:>6.1f} s", flush=True)
+            parsed, _ = parsing(log)
+            command = (*TRACE, "import", str(log), "--store", f"{folder}/store")
+            (first, memory), (again, _) = measure(*command), measure(*command)
+            print(f"{name:<44}{first:>6.0f} s{first / parsed:>15.0f}{memory:>6.0f} MB{again:>6.1f} s", flush=True)
 
 
 if __name__ == "__main__":

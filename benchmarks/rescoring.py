@@ -1,22 +1,19 @@
 """Times two ways to a verdict on the sample cases: running them, and scoring their stored traces."""
 
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+from measuring import TRACE, measure
 from offline import ROOT, environment
 
 _REPEATS = 5
 
 
 def seconds(scratch: Path, *arguments: str) -> float:
-    command = [sys.executable, "-m", "tracecli", *arguments, "--store", str(scratch / "store")]
-    began = time.perf_counter()
-    subprocess.run(command, cwd=ROOT, env=environment(scratch / "home"), stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - began
+    return measure(
+        *TRACE, *arguments, "--store", scratch / "store", cwd=ROOT, env=environment(scratch / "home")
+    ).seconds
 
 
 if __name__ == "__main__":
