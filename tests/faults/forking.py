@@ -9,7 +9,6 @@ import gc
 import importlib
 import json
 import os
-import pkgutil
 import socket
 import socketserver
 import subprocess
@@ -24,6 +23,10 @@ import typer.main
 
 from tests.examples import ROOT
 from tracecli.main import app, main
+
+# What the commands would import as they run. One that is missing here only costs time.
+_PRELOADED = """recorder.importing recorder.runner replay.browsing replay.planning replay.resuming replay.scoring
+    tracestore.deleting tracecli.reports.output pyarrow.acero httpcore"""
 
 
 class Step(NamedTuple):
@@ -104,10 +107,7 @@ def _run_command(out, err, log, arguments, cwd, environment, fault, step):
 
 
 def _serve(address):
-    for package in map(importlib.import_module, ("tracestore", "recorder", "replay")):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
-    for name in ("tracecli.reports.output", "pyarrow.acero", "httpcore"):
+    for name in _PRELOADED.split():
         importlib.import_module(name)
     # `trace record` first tries out every rule, which takes most of its time here and touches no file.
     sys.modules["replay.planning"].Engine = Mock()
