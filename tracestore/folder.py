@@ -3,6 +3,8 @@
 import fcntl
 import os
 import re
+import secrets
+import shutil
 import time
 import zlib
 from collections.abc import Iterator, Sequence
@@ -72,13 +74,19 @@ class Folder:
 
     def create(self) -> None:
         """Sessions are private, so a new store is closed to other users and to git."""
+        if os.path.lexists(self.path):
+            return
+        # It appears with its `.gitignore`, since a folder that lacks one is taken to be meant for git.
+        draft = self.path.with_name(_PARTIAL.format(secrets.token_hex(6)))
         with self.explaining("create"):
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             try:
-                self.path.mkdir(mode=0o700)
-            except FileExistsError:
-                return
-            (self.path / ".gitignore").write_text("*\n")
+                draft.mkdir(mode=0o700, parents=True)
+                (draft / ".gitignore").write_text("*\n")
+                os.rename(draft, self.path)
+            except OSError:
+                shutil.rmtree(draft, ignore_errors=True)
+                if not self.path.is_dir():  # else another writer was first
+                    raise
 
     def check_writable(self) -> None:
         """A recording's journal lies here, and shows that before the first prompt."""
@@ -102,10 +110,12 @@ class Folder:
         """Nobody else reads or writes, so files may be removed."""
         deadline = time.monotonic() + patience
         with self._opened() as descriptor:
-            while not try_lock(descriptor):
-                if time.monotonic() > deadline:
-                    raise StoreBusyError(f"Another process is using {self.path}.", "Try again when it has finished.")
-                time.sleep(0.02)
+            with self.explaining("lock"):
+                while not try_lock(descriptor):
+                    if time.monotonic() > deadline:
+                        remedy = "Try again when it has finished."
+                        raise StoreBusyError(f"Another process is using {self.path}.", remedy)
+                    time.sleep(0.02)
             yield
 
     def begin(self, file_id: str) -> BinaryIO:
