@@ -8,10 +8,13 @@ CREATE MACRO exception_pattern(kind) AS struct_extract(getvariable('exception_pa
 -- Cheaper than patterns that ignore case.
 CREATE MACRO folded(text) AS replace(lower(text), '’', '''');
 
+-- `regexp_matches` would compile the pattern three times more while the query is planned.
+CREATE MACRO has_match(words, pattern) AS regexp_extract(words, pattern) <> '';
+
 -- For `words` that are folded already. DuckDB compiles the patterns of a branch that is never taken, so it gets none.
 CREATE MACRO has_phrase(words, kind) AS CASE
-    WHEN exception_pattern(kind) = '' THEN regexp_matches(words, if(exception_pattern(kind) = '', phrase_pattern(kind), ''))
-    WHEN regexp_matches(words, if(exception_pattern(kind) = '', '', phrase_pattern(kind))) THEN regexp_matches(
+    WHEN exception_pattern(kind) = '' THEN has_match(words, if(exception_pattern(kind) = '', phrase_pattern(kind), ''))
+    WHEN has_match(words, if(exception_pattern(kind) = '', '', phrase_pattern(kind))) THEN has_match(
         regexp_replace(words, exception_pattern(kind), ' _ ', 'g'),
         if(exception_pattern(kind) = '', '', phrase_pattern(kind)))
     ELSE false END;
