@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from tracestore.encoding import ARROW_SCHEMA
 from tracestore.folder import Folder
+from tracestore.overlapping import overlapped
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
 ROW_GROUP_BYTES = 32 << 20  # in memory
@@ -20,8 +21,11 @@ _FREE_TEXT = ("text", "args", "output", "extra", "exchange")
 
 def pack(folder: Folder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[Path]:
     """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
-    groups = _row_groups(tables, schema)
-    return [_write_file(folder, chain([first], groups), schema) for first in groups]
+
+    def write_files(groups: Iterator[pa.Table]) -> list[Path]:
+        return [_write_file(folder, chain([first], groups), schema) for first in groups]
+
+    return overlapped(write_files, _row_groups(tables, schema))
 
 
 def repack(folder: Folder, traces: Mapping[Path, Sequence[str]]) -> list[Path]:
