@@ -15,6 +15,7 @@ from tracestore.compaction import drop_doubles
 from tracestore.encoding import Share, event_columns, from_rows, with_facts
 from tracestore.events import Event, Trace
 from tracestore.folder import Folder
+from tracestore.health import doubles
 from tracestore.merging import combine
 from tracestore.opening import open_snapshot
 from tracestore.packing import pack, repack
@@ -70,7 +71,10 @@ class Writer:
         with self._opened() as snapshot:
             tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
             written = deque(tables, maxlen=0) if self.dry_run else pack(self.folder, tables)
-        if written:
+            may_be_doubled = written and (
+                self.tally.updated or {*self.folder.files()} != {*snapshot.files, *written} or doubles(snapshot)
+            )
+        if may_be_doubled:  # looking takes a new snapshot, whose memory grows with the store
             drop_doubles(self.folder)
         if again and not self.dry_run:
             Writer(self.folder, tally=self.tally, standing=self.standing).write([again])
