@@ -66,7 +66,7 @@ class Ledger:
 
     def _text(self) -> str:
         # Not pydantic's JSON, which refuses a file name that is not UTF-8.
-        return json.dumps(_Contents(version=self.version, files=self.files, imports=self.imports).model_dump())
+        return json.dumps({"version": self.version, "files": self.files, "imports": self.imports}, default=vars)
 
 
 def signature(path: Path) -> str:
