@@ -1,9 +1,11 @@
 """The one way into the store: redact, describe, write."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
-from recorder.redaction import Redactor
+from recorder.redaction import Redactor, texts_to_scan
 from recorder.tools import describe_calls
 from tracestore.events import Event, Trace
 from tracestore.folder import Folder
@@ -11,7 +13,7 @@ from tracestore.project import ToolSettings
 from tracestore.writing import Tally, Writer
 
 _BATCH_EVENTS = 5_000
-_BATCH_CHARACTERS = 16 << 20
+_BATCH_CHARACTERS = 8 << 20
 
 
 def ingest(
@@ -19,16 +21,16 @@ def ingest(
 ) -> Tally:
     """`tools` are the settings' own names for an agent's tools."""
 
-    def prepared(batch: list[Trace]) -> list[Trace]:
-        redactor.redact_traces(batch)
+    def described(batch: list[Trace]) -> list[Trace]:
         for trace in batch:
             describe_calls(trace, tools)
         return batch
 
     def prepared_rest(trace: Trace, rest: Iterator[list[Event]]) -> Iterator[list[Event]]:
         for events in rest:
-            yield prepared([replace(trace, events=events)])[0].events
-        prepared([facts := replace(trace, events=[])])
+            redactor.redact_traces(piece := [replace(trace, events=events)])
+            yield described(piece)[0].events
+        redactor.redact_traces([facts := replace(trace, events=[])])
         trace.title, trace.outcome_reason, trace.root, trace.cwd = (
             facts.title,
             facts.outcome_reason,
@@ -45,19 +47,38 @@ def ingest(
         return trace
 
     writer = target if isinstance(target, Writer) else Writer(target)
-    return writer.write(map(prepared, _batches(map(started, traces))))
+    return writer.write(map(described, _redacted(map(started, traces), redactor)))
 
 
-def _batches(traces: Iterable[Trace]) -> Iterator[list[Trace]]:
-    """A long trace ends its batch, so that it is read to its end before the next one is asked for."""
+def _redacted(traces: Iterable[Trace], redactor: Redactor) -> Iterator[list[Trace]]:
+    """A batch is scanned while the next is read; but a long trace must be read to its end before the next is begun."""
+    waiting: deque[tuple[list[Trace], Future[list[int]]]] = deque()
+
+    def finished(left_waiting: int) -> Iterator[list[Trace]]:
+        while len(waiting) > left_waiting:
+            batch, suspects = waiting.popleft()
+            redactor.redact_suspects(batch, suspects.result())
+            yield batch
+
+    with ThreadPoolExecutor(1) as scanner:
+        for batch, texts in _batches(traces):
+            waiting.append((batch, scanner.submit(redactor.suspects, texts)))
+            yield from finished(left_waiting=0 if batch[-1].rest else 1)
+        yield from finished(left_waiting=0)
+
+
+def _batches(traces: Iterable[Trace]) -> Iterator[tuple[list[Trace], list[str]]]:
+    """Each with its texts to scan. A long trace ends its batch."""
     batch: list[Trace] = []
+    texts: list[str] = []
     events = characters = 0
     for trace in traces:
         batch.append(trace)
+        texts += (own := texts_to_scan(trace))
         events += len(trace.events)
-        characters += sum(map(Event.size, trace.events))
+        characters += sum(map(len, own)) + sum(event.size() for event in trace.events if event.exchange)
         if events >= _BATCH_EVENTS or characters >= _BATCH_CHARACTERS or trace.rest:
-            yield batch
-            batch, events, characters = [], 0, 0
+            yield batch, texts
+            batch, texts, events, characters = [], [], 0, 0
     if batch:
-        yield batch
+        yield batch, texts

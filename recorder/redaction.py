@@ -1,7 +1,7 @@
 """Removes secrets from everything that is about to be stored."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,8 @@ from recorder.secret_patterns import (
     MARKS,
     SHAPES,
     SHORTEST_KEY,
+    assignments,
+    core_of,
     is_placeholder,
     is_secret_assignment,
     is_secret_literal,
@@ -22,7 +24,7 @@ from recorder.secret_patterns import (
 )
 from recorder.traffic.cassette import edit_stored
 from tracestore.errors import InputError
-from tracestore.events import Json, Trace
+from tracestore.events import Event, Json, Trace
 from tracestore.project import SETTINGS_FILE
 
 
@@ -32,9 +34,8 @@ class Redactor:
     def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
         self._custom = [_checked(pattern) for pattern in patterns]
         self._values: dict[str, str] = {}  # with their kinds, the longest first
-        self._replacers: list[Callable[[str], str]] = [
-            *(partial(re.compile(shape, re.ASCII).sub, partial(_mask_shape, kind)) for kind, shape in SHAPES.items()),
-            partial(re.compile(ASSIGNMENT).sub, _mask_assignment),
+        self._shapes = [
+            (kind, re.compile(core_of(shape), re.ASCII), re.compile(shape, re.ASCII)) for kind, shape in SHAPES.items()
         ]
         self._know({value: "environment" for name, value in environment.items() if is_secret_variable(name, value)})
 
@@ -49,35 +50,44 @@ class Redactor:
         self._suspect = "|".join(f"(?:{part})" for part in [*SHAPES.values(), ASSIGNMENT, *self._custom, *literals])
 
     def redact_traces(self, traces: list[Trace]) -> None:
-        events = [event for trace in traces for event in trace.events]
-        contents = [[e.text, e.args, e.output, e.reply, e.extra, [f.path for f in e.files or ()]] for e in events]
-        for number in self._suspects(contents):
-            event, (*clean, paths) = events[number], self._clean(contents[number])
-            event.text, event.args, event.output, event.reply, event.extra = clean
-            event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
-            # Marks are counted, not replacements, so that what a journal had already lost is included.
-            event.redactions = sum(text.count(MARK) for text in _texts(clean))
-        for event in events:
-            if event.exchange:
-                event.exchange = self.redact_exchange(event.exchange)
-                event.redactions = str(event.exchange).count(MARK)
-        labels = [[trace.title, trace.outcome_reason, trace.root, trace.cwd] for trace in traces]
-        for number in self._suspects(labels):
-            trace = traces[number]
-            trace.title, trace.outcome_reason, trace.root, trace.cwd = self._clean(labels[number])
+        self.redact_suspects(traces, self.suspects([text for trace in traces for text in texts_to_scan(trace)]))
+
+    def suspects(self, texts: list[str]) -> list[int]:
+        """The places of those that may hold a secret. Other threads can run meanwhile."""
+        found = pc.match_substring_regex(pa.array(texts, pa.large_string()), self._suspect)
+        numbers: list[int] = pc.indices_nonzero(found).to_pylist()
+        return numbers
+
+    def redact_suspects(self, traces: list[Trace], suspects: list[int]) -> None:
+        """`suspects` are among the traces' `texts_to_scan`."""
+        owners: list[Event | Trace] = []
+        for trace in traces:
+            owners += [*trace.events, trace]
+            for event in trace.events:
+                if event.exchange:
+                    event.exchange = self.redact_exchange(event.exchange)
+                    event.redactions = str(event.exchange).count(MARK)
+        for owner in map(owners.__getitem__, suspects):
+            if isinstance(owner, Trace):
+                owner.title, owner.outcome_reason, owner.root, owner.cwd = self._clean(_labels(owner))
+            else:
+                self._redact_event(owner)
 
     def redact(self, value: Any) -> Any:
         """A JSON value without its secrets."""
-        return self._clean(value) if self._suspects([value]) else value
+        return self._clean(value) if self.suspects(["\n".join(_texts([value], []))]) else value
 
     def redact_exchange(self, stored: Json) -> Json:
         """In its reassembled text, since a stream splits a secret over several events."""
         return edit_stored(stored, self.redact)
 
-    def _suspects(self, values: list[Any]) -> list[int]:
-        texts = pa.array(["\n".join(_texts(value)) for value in values], pa.large_string())
-        numbers: list[int] = pc.indices_nonzero(pc.match_substring_regex(texts, self._suspect)).to_pylist()
-        return numbers
+    def _redact_event(self, event: Event) -> None:
+        *clean, paths = self._clean(_contents(event))
+        event.text, event.args, event.output, event.reply, event.extra = clean
+        event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
+        if not event.exchange:
+            # Marks are counted, not replacements, so that what a journal had already lost is included.
+            event.redactions = sum(text.count(MARK) for text in _texts(clean, []))
 
     def _clean(self, value: Any, name: str = "") -> Any:
         if isinstance(value, dict):
@@ -90,8 +100,10 @@ class Redactor:
             return mark("secret")
         for secret, kind in self._values.items():
             value = value.replace(secret, mark(kind))
-        for replace in self._replacers:
-            value = replace(value)
+        for kind, core, shape in self._shapes:
+            if core.search(value):
+                value = shape.sub(partial(_mask_shape, kind), value)
+        value = _mask_assignments(value)
         for pattern in self._custom:
             pieces = MARKS.split(value)  # a broad pattern must not eat the marks
             pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, mark("custom")).to_pylist()
@@ -99,18 +111,36 @@ class Redactor:
         return value
 
 
-def _texts(value: Any) -> Iterator[str]:
-    """Every string in a JSON value, with a key written so that it reads as an assignment."""
-    if isinstance(value, str):
-        yield value
-    elif isinstance(value, list):
-        for item in value:
-            if item is not None:
-                yield from _texts(item)
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            yield f"{key}=''" if isinstance(item, str) else key
-            yield from _texts(item)
+def texts_to_scan(trace: Trace) -> list[str]:
+    """One for each event, and then one for the trace itself."""
+    return ["\n".join(_texts(values, [])) for values in (*map(_contents, trace.events), _labels(trace))]
+
+
+def _contents(event: Event) -> list[Any]:
+    paths = [effect.path for effect in event.files] if event.files else None
+    return [event.text, event.args, event.output, event.reply, event.extra, paths]
+
+
+def _labels(trace: Trace) -> list[Any]:
+    return [trace.title, trace.outcome_reason, trace.root, trace.cwd]
+
+
+def _texts(values: list[Any], found: list[str]) -> list[str]:
+    """Adds every string in some JSON values to `found`, with a key written so that it reads as an assignment."""
+    for value in values:
+        if value is None:
+            continue
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, list):
+            _texts(value, found)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                if isinstance(item, str):
+                    found += f"{key}=''", item
+                else:
+                    _texts([key, item], found)
+    return found
 
 
 def _mask(match: re.Match[str], group: int, kind: str) -> str:
@@ -121,6 +151,14 @@ def _mask_shape(kind: str, match: re.Match[str]) -> str:
     if match.lastindex and is_placeholder(match[match.lastindex]):
         return match[0]
     return _mask(match, match.lastindex or 0, kind)
+
+
+def _mask_assignments(text: str) -> str:
+    pieces, done = [], 0
+    for match in assignments(text):
+        pieces += [text[done : match.start()], _mask_assignment(match)]
+        done = match.end()
+    return "".join([*pieces, text[done:]])
 
 
 def _mask_assignment(match: re.Match[str]) -> str:

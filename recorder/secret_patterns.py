@@ -1,6 +1,7 @@
 """What secrets look like. Every pattern is valid both for RE2, which scans, and for `re`, which replaces."""
 
 import re
+from collections.abc import Iterator
 
 MARK = "[REDACTED:"
 MARKS = re.compile(r"(\[REDACTED:[a-z-]+\])")
@@ -20,8 +21,10 @@ SHAPES = {
     + _PRIVATE_KEY.format("END")
     + rf"|(?:{_BREAK}[A-Za-z0-9+/=]{{16,}})+)",
     "api-key": _START + r"(sk-(?:ant|proj|svcacct|admin|or)-[A-Za-z0-9_-]{20,}|sk-[A-Za-z0-9]{20,}"
-    r"|[sr]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}|AIza[A-Za-z0-9_-]{35}|(?:AKIA|ASIA)[A-Z0-9]{16}\b"
-    r"|(?:xai-|gsk_|pplx-|hf_|r8_)[A-Za-z0-9]{30,}|SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,})",
+    r"|whsec_[A-Za-z0-9]{24,}|AIza[A-Za-z0-9_-]{35}|A[KS]IA[A-Z0-9]{16}\b|SG\.[A-Za-z0-9_-]{20,}\.[A-Za-z0-9_-]{30,}"
+    + "".join(f"|{start}[A-Za-z0-9]{{16,}}" for start in ("sk_live_", "sk_test_", "rk_live_", "rk_test_"))
+    + "".join(f"|{start}[A-Za-z0-9]{{30,}}" for start in ("xai-", "gsk_", "pplx-", "hf_", "r8_"))
+    + ")",
     "token": _START + r"(gh[pousr]_[A-Za-z0-9]{30,}|github_pat_[A-Za-z0-9_]{40,}|glpat-[A-Za-z0-9_-]{20,}"
     r"|xox[abeprs]-[0-9][A-Za-z0-9-]{10,}|xapp-[0-9][A-Za-z0-9-]{20,}|npm_[A-Za-z0-9]{36}|pypi-AgE[A-Za-z0-9_-]{40,}"
     r"|ya29\.[A-Za-z0-9_-]{30,}|eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
@@ -40,6 +43,9 @@ ASSIGNMENT = (
     r"""(?:\\?"(?P<double>[^"\n]*?)\\?"|'(?P<single>[^'\n]*)'|(?P<bare>[^\s"'`,;&=][^\s"'`,;&]*))"""
 )
 
+_ASSIGNMENT = re.compile(ASSIGNMENT)
+_PART_OF_A_NAME = re.compile("pass|pwd|secret|token|key")  # every name above holds one
+
 _PLACEHOLDER = re.compile(
     r"(?i)^(?:\$[({a-z_]+[\w:.-]*[)}]?|%\(?\w+\)?[s%]?|\W+|x+|true|false|null|none|nil|undefined|required|string)$"
     r"|\$[({]|\{\{|^\{.*\}$|^<|\[REDACTED|\.\.\.|^your[_-]|^(?:\.{0,2}|~)/[\w.-]+/"
@@ -55,6 +61,20 @@ _SECRET_VARIABLE = re.compile(r"(?i)(?:^|_)(?:\w*KEY|\w*TOKEN|SECRET\w*|\w*PASSW
 
 def mark(kind: str) -> str:
     return f"{MARK}{kind}]"
+
+
+def core_of(shape: str) -> str:
+    """What every match of `shape` holds. `re` finds it many times faster if each choice begins with a plain letter."""
+    return shape.removeprefix(_START).removeprefix(r"\b")
+
+
+def assignments(text: str) -> Iterator[re.Match[str]]:
+    """The matches of `ASSIGNMENT`. Each lies within a line, and `re` is slow to pass over the lines that have none."""
+    start = 0
+    for line in text.split("\n"):
+        if ("=" in line or ":" in line) and _PART_OF_A_NAME.search(line.casefold()):
+            yield from _ASSIGNMENT.finditer(text, start, start + len(line))
+        start += len(line) + 1
 
 
 def is_placeholder(value: str) -> bool:

@@ -4,7 +4,6 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import pairwise
 
 import tree_sitter_bash
@@ -16,11 +15,12 @@ _parser = Parser(Language(tree_sitter_bash.language()))
 _SHELLS = {"sh", "bash", "zsh", "dash"}
 _SHELL_RUNNERS = {"sudo", "env", "nohup", "time", "timeout", "xargs", "find"}
 _OWN_DIRECTORY = {"subshell", "command_substitution", "process_substitution"}
+_QUOTING = re.compile(r"""["'\\]""")
+_PLAINLY_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*\"""")
 _DEEPEST_SHELL = 3
 _LONGEST_LOOP = 50
 
 
-@lru_cache(maxsize=4096)
 def parse(line: str, cwd: str | None = ".", depth: int = 0) -> tuple[Command, ...]:
     """In source order, with those inside `$(...)` and `sh -c '...'`. Broken syntax gives what can be made out."""
     commands: list[Command] = []
@@ -28,9 +28,9 @@ def parse(line: str, cwd: str | None = ".", depth: int = 0) -> tuple[Command, ..
     for node in _walk(_parser.parse(line.encode()).root_node):
         while outer and node.start_byte >= outer[-1][0]:
             cwd = outer.pop()[1]
-        if node.type in _OWN_DIRECTORY:
+        if (kind := node.type) in _OWN_DIRECTORY:
             outer.append((node.end_byte, cwd))
-        elif node.type == "command" and (name := node.child_by_field_name("name")):
+        elif kind == "command" and (name := node.child_by_field_name("name")):
             command = _command(node, _word(name), cwd)
             commands += _unrolled(command, node)
             if command.program in ("cd", "pushd", "popd"):
@@ -115,8 +115,10 @@ def _source(node: Node) -> str:
 def _word(node: Node) -> str:
     """Without its quotes."""
     source = _source(node)
-    if not re.search(r"""["'\\]""", source):
+    if not _QUOTING.search(source):
         return source
+    if _PLAINLY_QUOTED.fullmatch(source):  # shlex is slow
+        return source[1:-1]
     try:
         words = shlex.split(source)
     except ValueError:

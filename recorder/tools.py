@@ -4,16 +4,20 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Mapping
+from functools import lru_cache, partial
 
 from recorder import shell
 from recorder.jsontext import as_list, as_object
 from recorder.shell_effects import effects_of
-from tracestore.events import Event, FileEffect, FileOp, Json, Trace
+from tracestore.events import Command, Event, FileEffect, FileOp, Json, Trace
 from tracestore.project import ToolSettings
 
 _PATH_ARGUMENTS = ("filePath", "file_path", "path", "notebook_path", "filename", "file_name", "target_file", "file")
 _COMMAND_ARGUMENTS = ("command", "cmd", "keystrokes", "script", "input")
 _FILE_TOOLS: dict[str | None, FileOp] = {"read": "read", "write": "write", "edit": "write"}
+_DESCRIBED_TOOLS = {*_FILE_TOOLS, "task", "question", "bash"}
+# Agents name the same files and run the same lines over and over. A long line seldom recurs, and would fill memory.
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 200
 _PATCH_HEADER = re.compile(
     r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*?(?:\n\*\*\* Move to: (.+?)\s*?)?$", re.MULTILINE
 )
@@ -30,14 +34,14 @@ def is_refusal(error: str | None) -> bool:
 
 def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
     """Fill in what follows from each call's arguments. Redaction comes first, so that no secret is copied."""
+    locate = partial(_located, trace.root or "", trace.cwd or trace.root or "")
     for event in trace.events:
         if own := tools.get(event.native_tool or ""):
             event.tool = own.tool
-        effects = list(event.files or ())
-        if event.kind == "tool_call" and event.args:
+        effects = event.files or []
+        if event.kind == "tool_call" and event.args and event.tool in _DESCRIBED_TOOLS:
             effects = [*_describe(event, event.args, own, trace.cwd), *effects]
-        located = (effect._replace(path=_project_path(effect.path, trace)) for effect in effects)
-        event.files = list(dict.fromkeys(located)) or None
+        event.files = list(dict.fromkeys(map(locate, effects))) if effects else None
 
 
 def asked_subagent(args: Json) -> str | None:
@@ -55,8 +59,8 @@ def command_line(command: object) -> str | None:
 
 
 def _describe(call: Event, args: Json, own: ToolSettings | None, cwd: str | None) -> Iterator[FileEffect]:
-    path = _text(args, *((own.path,) if own and own.path else _PATH_ARGUMENTS))
-    folder = _text(args, "workdir") or _text(call.extra or {}, "cwd") or "."
+    path = _text(args, own.path) if own and own.path else _text(args, *_PATH_ARGUMENTS)
+    folder = _text(args, "workdir") or (call.extra and _text(call.extra, "cwd")) or "."
     folder = "." if folder == cwd else folder
     if call.tool == "task":
         call.subagent = asked_subagent(args) or call.subagent
@@ -77,13 +81,21 @@ def _describe(call: Event, args: Json, own: ToolSettings | None, cwd: str | None
 def _describe_shell(call: Event, args: Json, line: str, folder: str) -> Iterator[FileEffect]:
     if args.get("command") != line:
         call.args = args | {"command": line} | ({"argv": args["command"]} if "command" in args else {})
-    call.commands = list(shell.parse(line, folder))
-    for command in call.commands:
-        yield from effects_of(command)
+    commands, effects = (_remembered_run if len(line) <= _LONGEST_REMEMBERED else _run)(line, folder)
+    call.commands = list(commands)
+    yield from effects
     if patcher := next((command for command in call.commands if command.program == "apply_patch"), None):
         yield from _patched(next(iter(patcher.args), line), patcher.cwd or ".")
         if all(command.program in ("cd", "apply_patch") for command in call.commands):
             call.tool, call.commands = "edit", None
+
+
+def _run(line: str, folder: str) -> tuple[tuple[Command, ...], tuple[FileEffect, ...]]:
+    commands = shell.parse(line, folder)
+    return commands, tuple(effect for command in commands for effect in effects_of(command))
+
+
+_remembered_run = lru_cache(_MOST_REMEMBERED)(_run)
 
 
 def _patched(patch: str, folder: str) -> Iterator[FileEffect]:
@@ -111,8 +123,12 @@ def _questions(args: Json) -> str | None:
     return "\n".join(filter(None, asked)) or None
 
 
-def _project_path(path: str, trace: Trace) -> str:
-    root, cwd = trace.root or "", trace.cwd or trace.root or ""
+@lru_cache(_MOST_REMEMBERED)
+def _located(root: str, cwd: str, effect: FileEffect) -> FileEffect:
+    return FileEffect(effect.op, _project_path(effect.path, root, cwd), effect.via)
+
+
+def _project_path(path: str, root: str, cwd: str) -> str:
     if "\\" in cwd:  # logged on Windows
         path, root, cwd = (text.replace("\\", "/") for text in (path, root, cwd))
     if not _is_anchored(path, cwd):
@@ -125,4 +141,7 @@ def _project_path(path: str, trace: Trace) -> str:
 
 
 def _text(args: Json, *names: str) -> str | None:
-    return next((value for name in names if isinstance(value := args.get(name), str) and value), None)
+    for name in names:
+        if name in args and isinstance(value := args[name], str) and value:
+            return value
+    return None

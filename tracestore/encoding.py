@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 from tracestore import schema
 from tracestore.events import Command, Event, FileEffect, Json, Redirect, Trace
@@ -52,8 +53,13 @@ class Share(NamedTuple):
 def event_columns(events: Sequence[Event]) -> pa.Table:
     columns = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
     for name in _JSON_COLUMNS:
-        columns[name] = [None if value is None else compact_json(value) for value in columns[name]]
+        columns[name] = [None if value is None else _as_json(value) for value in columns[name]]
     return pa.table({name: pa.array(values, ARROW_SCHEMA.field(name).type) for name, values in columns.items()})
+
+
+def _as_json(value: Json) -> str | bytes:
+    """Most arguments are all text, which pydantic writes as the standard library does, and several times faster."""
+    return to_json(value) if {*map(type, value.values())} == {str} else compact_json(value)
 
 
 def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:

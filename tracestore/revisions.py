@@ -2,14 +2,20 @@
 
 import hashlib
 import json
+import secrets
 from collections.abc import Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple, Self
+
+from pydantic_core import to_json
 
 from tracestore.events import Event, Trace
 from tracestore.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
 _event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
+_OUTPUT = [column.name for column in EVENT_COLUMNS].index("output")
+_GAP = secrets.token_hex(16)  # stands where an output goes, and is in no log
 # A trace's tie to a case is not part of its content: a new tie raises the edition instead.
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
 
@@ -51,7 +57,7 @@ class Measure:
             self._latest = max(self._latest, round(latest.timestamp() * 1000))
         self._finished += sum(event.status != "unfinished" for event in events)
         self._redactions += sum(event.redactions for event in events)
-        self._hash.update(_as_bytes(list(map(_event_values, events))))
+        self._hash.update(_events_as_bytes(events))
 
     def revision(self, trace: Trace) -> Revision:
         """In its first edition."""
@@ -59,5 +65,16 @@ class Measure:
         return Revision(0, int(trace.recorded), self._latest, self._finished, self._redactions, content_hash)
 
 
+def _events_as_bytes(events: Sequence[Event]) -> bytes:
+    """`_as_bytes` of their values. Output is the bulk, and pydantic writes ASCII alike in half the time."""
+    rows, outputs = list(map(list, map(_event_values, events))), []
+    for row in rows:
+        if (output := row[_OUTPUT]) and output.isascii() and "\x7f" not in output:
+            row[_OUTPUT] = _GAP
+            outputs.append(to_json(output))
+    pieces = _as_bytes(rows).split(_as_bytes(_GAP))
+    return b"".join(chain.from_iterable(zip(pieces, [*outputs, b""], strict=True)))
+
+
 def _as_bytes(values: object) -> bytes:
-    return json.dumps(values, default=str, sort_keys=True).encode()
+    return json.dumps(values, default=str, sort_keys=True, check_circular=False).encode()

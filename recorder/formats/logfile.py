@@ -149,7 +149,7 @@ class LogFile:
             if not size and chunk.isspace():
                 number += chunk.count(b"\n")
                 continue
-            *ends, rest = chunk.split(b"\n")
+            *ends, rest = chunk.split(b"\n") if b"\n" in chunk else [chunk]  # `in` is far quicker
             for end in ends:
                 line, pieces = b"".join([*pieces, end]).strip(_PADDING), []
                 if line and size <= LONGEST_RECORD:

@@ -41,6 +41,7 @@ _TYPE_NAMES = {
     dict: "keys and values",
 }
 _ANSWER = re.compile(r'"="(.*?)"(?=, "|\.|$)')  # as in OpenCode's `"Apply it?"="Yes"`
+_AUTHORS = get_args(Author)
 _STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in STATUSES}}
 
 
@@ -54,22 +55,36 @@ def survey(file: LogFile) -> list[Found] | None:
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
-    places: dict[str, tuple[str, int]] = {}
-    for log in logs:
-        for place, record in _records(reading.open(log.path), reading.problems):
-            trace = None
-            with reading.problems.noting(place):
-                trace = parse_written(record, place)
-            if not trace:
-                continue
+    seen: set[str] = set()
+    repeated: set[str] = set()
+    for _, _, trace in _parsed(logs, reading, reading.problems):
+        if trace.trace_id in seen:
+            repeated.add(trace.trace_id)
+        else:
+            seen.add(trace.trace_id)
+            yield trace
+    if repeated:
+        reading.problems += _clashes(logs, reading, repeated)
+
+
+def _clashes(logs: list[Log], reading: Reading, repeated: set[str]) -> Iterator[str]:
+    """Ids seldom recur, so reading again costs less than remembering every trace's place and steps."""
+    firsts: dict[str, tuple[str, int]] = {}
+    for place, record, trace in _parsed(logs, reading, Problems(), quietly=True):
+        if trace.trace_id in repeated:
             content = hash(repr(record["steps"]))
-            first_place, first_content = places.setdefault(trace.trace_id, (place, content))
-            if first_place is place:
-                yield trace
-            elif first_content != content:
-                reading.problems.append(
-                    f"{place}: the id '{trace.trace_id}' is taken by {first_place}. Choose another."
-                )
+            first_place, first_content = firsts.setdefault(trace.trace_id, (place, content))
+            if first_content != content:
+                yield f"{place}: the id '{trace.trace_id}' is taken by {first_place}. Choose another."
+
+
+def _parsed(
+    logs: list[Log], reading: Reading, problems: Problems, *, quietly: bool = False
+) -> Iterator[tuple[str, Json, Trace]]:
+    for log in logs:
+        for place, record in _records(reading.open(log.path), problems, quietly=quietly):
+            with problems.noting(place):
+                yield place, record, parse_written(record, place)
 
 
 def _is_written_trace(record: object) -> bool:
@@ -78,10 +93,10 @@ def _is_written_trace(record: object) -> bool:
     return not isinstance(steps, list) or not steps or any("kind" in jsontext.as_object(step) for step in steps)
 
 
-def _records(file: LogFile, problems: Problems) -> Iterator[tuple[str, Any]]:
+def _records(file: LogFile, problems: Problems, *, quietly: bool = False) -> Iterator[tuple[str, Any]]:
     found: Iterable[tuple[str, Any]] = ()
     if file.is_json:
-        found = ((place, value) for place, value, _ in file.records(problems))
+        found = ((place, value) for place, value, _ in file.records(problems, quietly=quietly))
     else:
         with problems.noting(file.name):
             documents = [data for data, _ in yamlfile.documents(decode(file.whole(), file.name), file.name)]
@@ -128,12 +143,13 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
         if kind == "tool":
             trace.append(event, parallel_batch if step.get("parallel") and parallel_batch is not None else open_batch)
             open_batch, parallel_batch = None, event.batch if step.get("parallel") else None
-            if guard := next((guard for guard in guards if _is_about(guard, event)), None):
+            if guards and (guard := next((guard for guard in guards if _is_about(guard, event)), None)):
                 guards.remove(guard)
                 guard.call_seq = event.seq
                 if guard.status == "denied" and (event.status == "error" or "status" not in step):
                     event.status = "denied"
-            _add_steps(trace, step.get("child", []), event, f"{where}: child")
+            if "child" in step:
+                _add_steps(trace, step["child"], event, f"{where}: child")
         elif kind == "permission":
             guards.append(trace.append(event, open_batch))
             open_batch = event.batch
@@ -154,11 +170,11 @@ def _is_about(permission: Event, call: Event) -> bool:
 def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event:
     if "text" in step:
         usual = "agent" if step["kind"] == "assistant" else "parent" if task else "human"
-        author = _choice(step.get("author", usual), get_args(Author), "author", where)
+        author = _choice(step.get("author", usual), _AUTHORS, "author", where)
         usage = {key: step[key] for key in ("input_tokens", "output_tokens", "cost") if key in step}
         return Event("message", session_id, author=author, text=step["text"], **usage)
-    event = Event("tool_call", session_id, tool=neutral_name(step["tool"]), native_tool=step["tool"])
-    event.args = step.get("args", {})
+    event = Event("tool_call", session_id)
+    event.tool, event.native_tool, event.args = neutral_name(step["tool"]), step["tool"], step.get("args", {})
     if step["kind"] == "permission":
         event.kind = "permission"
         event.reply = _choice(step.get("reply"), ("once", "always", "reject"), "reply", where)
@@ -181,10 +197,10 @@ def _checked(record: Any, types: Mapping[str, type], where: str, required: str) 
         _fail(where, "expected keys and values")
     data = {}
     for key, value in record.items():
-        if key not in types:
-            _fail(where, f"unknown key '{key}'", suggest(str(key), types))
-        if type(value) is types[key]:
+        if type(value) is types.get(key):
             data[key] = value
+        elif key not in types:
+            _fail(where, f"unknown key '{key}'", suggest(str(key), types))
         elif types[key] is str and type(value) in (int, float):
             data[key] = str(value)
         elif types[key] is float and type(value) is int:
