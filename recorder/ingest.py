@@ -12,7 +12,7 @@ from tracestore.folder import Folder
 from tracestore.project import ToolSettings
 from tracestore.writing import Tally, Writer
 
-_BATCH_EVENTS = 5_000
+_BATCH_EVENTS = 2_500
 _BATCH_CHARACTERS = 8 << 20
 
 
