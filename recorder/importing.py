@@ -28,6 +28,7 @@ from tracestore.events import Trace
 from tracestore.folder import Folder
 from tracestore.opening import open_snapshot
 from tracestore.project import Project
+from tracestore.revisions import Measure
 from tracestore.snapshot import Snapshot
 from tracestore.writing import Tally, Writer
 
@@ -134,6 +135,7 @@ class Importer:
                 reading.earlier = set(known.traces if (known := self._known(bundle)) else ())
                 with meter.stage(bundle.size), result.problems.noting(names[0]):
                     for trace in bundle.format.read(bundle.logs, reading):
+                        trace.trace_id = trace.trace_id or Measure(trace.events).revision(trace).content_hash
                         if hold(bundle, trace):
                             is_held = True
                             continue

@@ -39,6 +39,7 @@ ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in s
 
 _JSON_COLUMNS = ("args", "extra", "exchange")
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_strict_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
 
 class Share(NamedTuple):
@@ -58,8 +59,12 @@ def event_columns(events: Sequence[Event]) -> pa.Table:
 
 
 def _as_json(value: Json) -> str | bytes:
-    """Most arguments are all text, which pydantic writes as the standard library does, and several times faster."""
-    return to_json(value) if {*map(type, value.values())} == {str} else compact_json(value)
+    if {*map(type, value.values())} == {str}:  # pydantic writes text as the standard library does, and faster
+        return to_json(value)
+    try:
+        return _strict_json(value)
+    except ValueError:  # a number such as 1e999 is read as infinity, which JSON lacks
+        return _strict_json(json.loads(compact_json(value), parse_constant=lambda _: None))
 
 
 def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:

@@ -31,13 +31,17 @@ class Log(NamedTuple):
 
 @dataclass
 class Reading:
-    """`ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before."""
+    """`ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
+
+    `claims` gives, for an id that only one file may have, the name of the first to claim it and a hash of its content.
+    """
 
     problems: Problems = field(default_factory=Problems)
     unknown: Counter[str] = field(default_factory=Counter)
     open: Callable[[Path], LogFile] = LogFile
     ask: Callable[..., list[tuple[Any, ...]]] = lambda *_: []
     earlier: set[str] = field(default_factory=set)
+    claims: dict[str, tuple[str, str]] = field(default_factory=dict)
 
 
 class Format(NamedTuple):

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -54,11 +55,20 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
                     trace_id = trace_id or _text(as_object(interaction["response"].get(_OURS)).get("trace_id"))
                 elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):
                     log.warning("%s: interaction %s is no POST with messages, and was left out.", file.name, number)
-        if stored:
-            trace = Trace(trace_id or content_id(stored), "vcr", title=file.path.name)
+        content = content_id(stored)
+        if stored and _claim(trace_id or content, file.name, content, reading):
+            trace = Trace(trace_id or content, "vcr", title=_text(os.fsencode(file.path.name)))
             transcribe(trace, unpack(stored))
             add_cassette(trace, ((exchange, None) for exchange in stored))
             yield trace
+
+
+def _claim(trace_id: str, name: str, content: str, reading: Reading) -> bool:
+    """A cassette replaces the stored one, so two of one id would take turns at every import."""
+    first_name, first_content = reading.claims.setdefault(trace_id, (name, content))
+    if first_content != content:
+        reading.problems.append(f"{name}: the id '{trace_id}' is taken by {first_name}. Import only one of the two.")
+    return first_name == name
 
 
 def cassette(trace: Trace) -> Json:

@@ -1,5 +1,6 @@
 """Imports written traces: examples typed as YAML, JSON or JSON Lines of `{id, steps}`."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn, get_args
@@ -104,7 +105,17 @@ def _records(file: LogFile, problems: Problems, *, quietly: bool = False) -> Ite
     for place, value in found:
         records = value if isinstance(value, list) and any(isinstance(item, dict) for item in value) else [value]
         for number, record in enumerate(records if value != [] else (), 1):
-            yield f"{place}: trace {number}" if len(records) > 1 else place, record
+            where = f"{place}: trace {number}" if len(records) > 1 else place
+            with problems.noting(where):
+                yield where, record if file.is_json else _as_json(record, where)
+
+
+def _as_json(record: object, where: str) -> Any:
+    """YAML can say more than the store's JSON: keys that are numbers, `!!binary`, `!!float .nan`."""
+    try:
+        return jsontext.loads(json.dumps(record))
+    except TypeError:
+        _fail(where, "it holds a value that JSON cannot", "Remove the `!!` tag.")
 
 
 def parse_written(record: Any, place: str) -> Trace:
@@ -172,6 +183,8 @@ def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event
         usual = "agent" if step["kind"] == "assistant" else "parent" if task else "human"
         author = _choice(step.get("author", usual), _AUTHORS, "author", where)
         usage = {key: step[key] for key in ("input_tokens", "output_tokens", "cost") if key in step}
+        if too_large := next((key for key, number in usage.items() if jsontext.as_number(number) is None), None):
+            _fail(where, f"'{too_large}' is too large")
         return Event("message", session_id, author=author, text=step["text"], **usage)
     event = Event("tool_call", session_id)
     event.tool, event.native_tool, event.args = neutral_name(step["tool"]), step["tool"], step.get("args", {})

@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from recorder.blobs import without_blobs
-from recorder.jsontext import as_integer, as_list, as_object, as_text, without
+from recorder.jsontext import as_integer, as_list, as_number, as_object, as_text, without
 from recorder.opencode.sessions import Notice
 from recorder.tool_names import neutral_name
 from recorder.tools import is_refusal
@@ -54,7 +54,7 @@ def model_call(session_id: str, info: Json, usage: Json) -> Event:
         event.reasoning_tokens = as_integer(tokens.get("reasoning")) or 0
         event.input_tokens = (as_integer(tokens.get("input")) or 0) + event.cache_read_tokens + event.cache_write_tokens
         event.output_tokens = (as_integer(tokens.get("output")) or 0) + event.reasoning_tokens
-    event.cost = None if usage.get("cost") is None else float(usage["cost"])
+    event.cost = as_number(usage.get("cost"))
     event.extra = remainder(info, "role", "time", "tokens", "cost", "agent", "modelID", "providerID", "error")
     return event
 

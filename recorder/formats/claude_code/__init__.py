@@ -23,6 +23,7 @@ log = logging.getLogger(__name__)
 _LINE_TYPES = {"user", "assistant", "system", "attachment", "cost-state", *BOOKKEEPING}
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _OWN_UUID = re.compile(rb'"uuid": ?"([^"]{1,80})"')
+_COMPACTION = re.compile(rb'"compact_boundary"|"isCompactSummary": ?true')
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
 _SESSION_ID = re.compile(rb'"sessionId": ?"([^"]{1,80})"')
 _SPILLED_NAME = re.compile(r"saved to: [^\n]*[/\\]tool-results[/\\]([\w-][\w.-]*)")
@@ -34,7 +35,7 @@ def survey(file: LogFile) -> list[Found] | None:
         return None
     if file.suffix == ".record":  # the log of its own model calls, such as a compaction
         return []
-    named = (found[1].decode() for found in file.matches(_SESSION_ID, b'"sessionId"'))
+    named = (found[1].decode(errors="replace") for found in file.matches(_SESSION_ID, b'"sessionId"'))
     session, stem = next(named, None), _stem(file.path)
     if session is None:
         return []
@@ -47,8 +48,9 @@ def survey(file: LogFile) -> list[Found] | None:
 
 
 def compactions(file: LogFile) -> list[str]:
-    """A fork of a compacted session begins at one of these lines."""
-    return [found[1].decode() for found in file.matches(_OWN_UUID, b'"compact_boundary"')]
+    """A fork of a compacted session begins at one of these lines: a boundary, or the summary that follows it."""
+    found = (each for each in file.matches(_OWN_UUID, b"ompact") if _COMPACTION.search(each.string))
+    return [each[1].decode(errors="replace") for each in found]
 
 
 def companions(transcript: Path) -> list[Path]:
@@ -86,7 +88,7 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
 def _by_session(file: LogFile, session: str, shelf: Shelf, reading: Reading) -> Iterator[tuple[str, LogFile]]:
     """A file is one session's, unless someone joined several transcripts."""
     if _stem(file.path) == session or all(
-        found[1].decode() == session for found in file.matches(_SESSION_ID, b'"sessionId"')
+        found[1].decode(errors="replace") == session for found in file.matches(_SESSION_ID, b'"sessionId"')
     ):
         yield session, file
         return

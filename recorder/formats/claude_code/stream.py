@@ -24,7 +24,7 @@ def survey(file: LogFile) -> list[Found] | None:
 
 
 def sessions(file: LogFile) -> set[str]:
-    return {found[1].decode() for found in file.matches(_SESSION_ID, b'"session_id"')}
+    return {found[1].decode(errors="replace") for found in file.matches(_SESSION_ID, b'"session_id"')}
 
 
 def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:

@@ -102,6 +102,8 @@ def _span(span: Json, place: str, service: str | None) -> Span:
         cause = status.get("message") or thrown.get("exception.message") or thrown.get("exception.type")
         error = as_text(cause or attributes.get("error.type")) or "failed"
     trace_id, span_id, parent = (_hex(_field(span, key) or "") for key in ("traceId", "spanId", "parentSpanId"))
+    if not trace_id or not span_id:
+        raise ValueError("its id is empty")
     name = as_text(span.get("name")) or ""
     return Span(place, service, trace_id, span_id, parent, name, start, end, error, attributes, events)
 

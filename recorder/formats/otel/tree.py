@@ -65,14 +65,27 @@ class _Scope:
     outer: "_Scope | None" = None
 
 
+def _parents(nodes: dict[str, Node]) -> dict[str, str]:
+    """By id, and empty for a root. Parents that go round in a circle are cut apart, or no root would lead to them."""
+    parents = {key: node.parent if node.parent in nodes else "" for key, node in nodes.items()}
+    reached_from: dict[str, str] = {}
+    for start in nodes:
+        key = start
+        while key and key not in reached_from:
+            reached_from[key], key = start, parents[key]
+        if key and reached_from[key] == start:
+            parents[key] = ""
+    return parents
+
+
 class Tree:
     def __init__(self, trace_id: str, nodes: Iterable[Node]) -> None:
         self.trace_id = trace_id
         # Of a span that was exported twice, the copy that ends last is kept.
         self.nodes = {node.id: node for node in sorted(nodes, key=lambda node: node[:3])}
         self.children: dict[str, list[Node]] = defaultdict(list)
-        for node in self.nodes.values():
-            self.children[node.parent if node.parent in self.nodes and node.parent != node.id else ""].append(node)
+        for key, parent in _parents(self.nodes).items():
+            self.children[parent].append(self.nodes[key])
         self.service = next((node.service for node in self.nodes.values() if node.role != "noise"), None)
         self._calls: dict[str, list[Node]] = {}
 
