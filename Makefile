@@ -6,7 +6,7 @@ PRODUCT := .venv/.product
 TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 
-.PHONY: demo gate test test-all lint traces docs screenshot benchmark benchmark-import benchmark-proxy benchmark-view accuracy
+.PHONY: demo gate test test-all lint fuzz traces docs screenshot benchmark benchmark-import benchmark-proxy benchmark-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -24,6 +24,9 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fuzz: $(PRODUCT)  ## Import damaged logs of each format for a minute, and keep those that show a fault in .fuzz/
+	$(BIN)/python scripts/fuzz.py
 
 traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
 	$(BIN)/python scripts/make_traces.py
