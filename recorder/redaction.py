@@ -54,7 +54,8 @@ class Redactor:
 
     def suspects(self, texts: list[str]) -> list[int]:
         """The places of those that may hold a secret. Other threads can run meanwhile."""
-        found = pc.match_substring_regex(pa.array(texts, pa.large_string()), self._suspect)
+        column = pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
+        found = pc.match_substring_regex(column, self._suspect)
         numbers: list[int] = pc.indices_nonzero(found).to_pylist()
         return numbers
 
