@@ -8,7 +8,8 @@ TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 INSPECT := .tools/inspect-$(INSPECT_VERSION)
 
-.PHONY: demo gate test test-all lint traces docs screenshot bench bench-scale benchmark benchmark-import benchmark-proxy benchmark-view accuracy
+.PHONY: demo gate test test-all lint fuzz bytecode traces docs screenshot
+.PHONY: bench bench-scale benchmark benchmark-import benchmark-proxy benchmark-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -18,7 +19,7 @@ gate: $(PRODUCT)  ## Fail if a canned trace is judged otherwise than the baselin
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
-test test-all: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))
+test test-all: $(TOOLS) bytecode $(if $(shell command -v npm),$(OPENCODE))
 	$(BIN)/pytest -n auto --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
 
 lint: $(TOOLS)
@@ -26,6 +27,9 @@ lint: $(TOOLS)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+fuzz: $(PRODUCT)  ## Import damaged logs of each format for a minute, and keep those that show a fault in .fuzz/
+	$(BIN)/python scripts/fuzz.py
 
 traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
 	$(BIN)/python scripts/make_traces.py
@@ -39,13 +43,13 @@ screenshot: $(TOOLS)  ## Take the README's picture of the viewer
 # Both take ONLY="PART ...", TRACES=N and FOLDER=PATH, which keeps the inputs and stores for the next run.
 BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(TRACES),--traces $(TRACES)) $(if $(FOLDER),--folder "$(FOLDER)")
 
-bench: $(PRODUCT) $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.installed)  ## Hold import and scoring to their goals
+bench: bytecode $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.installed)  ## Hold import and scoring to their goals
 	$(BIN)/python benchmarks/speed.py --inspect-python $(INSPECT)/bin/python $(BENCH_OPTIONS) $(if $(ROUNDS),--rounds $(ROUNDS))
 
-bench-scale: $(PRODUCT)  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
+bench-scale: bytecode  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
 	$(BIN)/python benchmarks/scale.py $(BENCH_OPTIONS) $(if $(EVENTS),--events $(EVENTS))
 
-benchmark: $(PRODUCT) $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
+benchmark: bytecode $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
 	PYTHONPATH=scripts $(BIN)/python benchmarks/diffing.py
 
@@ -60,6 +64,10 @@ benchmark-view: $(PRODUCT)  ## Open the viewer's pages on a big store and on a l
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on
 	$(BIN)/python benchmarks/accuracy.py
+
+# As in an installed copy. Where Python is told to write none, each command would compile the sources again.
+bytecode: $(PRODUCT)
+	@$(BIN)/python -m compileall -q tracestore recorder evaluators replay tracecli
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11+ is needed: make PYTHON=python3.12")'

@@ -6,6 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 from tracestore import schema
 from tracestore.events import Command, Event, FileEffect, Json, Redirect, Trace
@@ -38,6 +39,7 @@ ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in s
 
 _JSON_COLUMNS = ("args", "extra", "exchange")
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_strict_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
 
 class Share(NamedTuple):
@@ -52,8 +54,17 @@ class Share(NamedTuple):
 def event_columns(events: Sequence[Event]) -> pa.Table:
     columns = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
     for name in _JSON_COLUMNS:
-        columns[name] = [None if value is None else compact_json(value) for value in columns[name]]
+        columns[name] = [None if value is None else _as_json(value) for value in columns[name]]
     return pa.table({name: pa.array(values, ARROW_SCHEMA.field(name).type) for name, values in columns.items()})
+
+
+def _as_json(value: Json) -> str | bytes:
+    if {*map(type, value.values())} == {str}:  # pydantic writes text as the standard library does, and faster
+        return to_json(value)
+    try:
+        return _strict_json(value)
+    except ValueError:  # a number such as 1e999 is read as infinity, which JSON lacks
+        return _strict_json(json.loads(compact_json(value), parse_constant=lambda _: None))
 
 
 def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from tracestore import damage
 from tracestore.encoding import ARROW_SCHEMA
 from tracestore.folder import StoreFile, StoreFolder, at_hand
+from tracestore.overlapping import overlapped
 from tracestore.schema import FORMAT_KEY, FORMAT_VERSION
 
 ROW_GROUP_BYTES = 32 << 20  # in memory
@@ -20,8 +21,11 @@ _FREE_TEXT = ("text", "args", "output", "extra", "exchange")
 
 def pack(folder: StoreFolder, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[StoreFile]:
     """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
-    groups = _row_groups(tables, schema)
-    return [_write_file(folder, chain([first], groups), schema) for first in groups]
+
+    def write_files(groups: Iterator[pa.Table]) -> list[StoreFile]:
+        return [_write_file(folder, chain([first], groups), schema) for first in groups]
+
+    return overlapped(write_files, _row_groups(tables, schema))
 
 
 def repack(folder: StoreFolder, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:

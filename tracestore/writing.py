@@ -71,9 +71,11 @@ class Writer:
         with self._opened() as snapshot:
             tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
             written = deque(tables, maxlen=0) if self.dry_run else pack(self.folder, tables)
-            # An earlier writer may have died after it had committed these very traces.
-            untidy = written or (not self.dry_run and doubles(snapshot))
-        if untidy:
+            # An earlier writer may have died after it had committed these very traces, or another be at work.
+            may_be_doubled = not self.dry_run and (
+                self.tally.updated or doubles(snapshot) or (written and self._others_wrote(snapshot, written))
+            )
+        if may_be_doubled:  # looking takes a new snapshot, whose memory grows with the store
             drop_doubles(self.folder)
         if again and not self.dry_run:
             Writer(self.folder, tally=self.tally, standing=self.standing).write([again])
@@ -89,6 +91,9 @@ class Writer:
         if written:
             drop_doubles(self.folder)
         return self.tally
+
+    def _others_wrote(self, snapshot: Snapshot, written: Iterable[object]) -> bool:
+        return {*self.folder.files()} != {*snapshot.files, *written}
 
     @contextmanager
     def _opened(self) -> Iterator[Snapshot]:
