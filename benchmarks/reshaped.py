@@ -1,23 +1,34 @@
 """Writes the standard workload in another shape.
 
-usage: reshaped.py bare N     N traces whose tools give no output
-       reshaped.py joined N   one trace of N steps: the workload's in a row, with shorter outputs
+usage: reshaped.py bare N           N traces whose tools give no output
+       reshaped.py joined N         one trace of N steps: the workload's in a row, with shorter outputs
+       reshaped.py copied N STORE   the traces of STORE, N times over and ever further back in time
 """
 
 import io
 import json
 import sys
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from datetime import timedelta
+from pathlib import Path
 from unittest.mock import patch
 
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 import workload
 
+from tracestore.folder import Folder
+from tracestore.packing import pack
+
 _STEPS_PER_TRACE = 50
+_PERIOD = timedelta(days=100)
+_PIECE = 100 * _STEPS_PER_TRACE  # rows
 _LONGEST_OUTPUT = 1_000  # a trace is one line, which `trace import` refuses beyond 128 MB
 
 
 def print_bare(traces: int) -> None:
-    # Dropped at the source, since a million traces' outputs would take many minutes to write and parse again.
     whole = workload.tool_step
     with patch.object(workload, "tool_step", lambda *given, **named: whole(*given, **named) | {"output": ""}):
         workload.main(traces)
@@ -34,5 +45,22 @@ def print_joined(steps: int) -> None:
     print(json.dumps(traces[0] | {"steps": joined}))
 
 
+def copy_store(times: int, store: str) -> None:
+    folder = Folder(Path(store))
+    rows = pq.read_table(folder.files())
+
+    def copies() -> Iterator[pa.Table]:
+        for number in range(times - 1, 0, -1):
+            changed = {
+                "trace_id": pc.binary_join_element_wise(f"c{number:03}", rows["trace_id"], "-"),
+                "started_at": pc.subtract(rows["started_at"], _PERIOD * number),
+            }
+            copy = pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
+            yield from (copy.slice(start, _PIECE) for start in range(0, len(copy), _PIECE))
+
+    pack(folder, copies())
+
+
 if __name__ == "__main__":
-    {"bare": print_bare, "joined": print_joined}[sys.argv[1]](int(sys.argv[2]))
+    shapes: dict[str, Callable[..., None]] = {"bare": print_bare, "joined": print_joined, "copied": copy_store}
+    shapes[sys.argv[1]](int(sys.argv[2]), *sys.argv[3:])

@@ -20,20 +20,20 @@ _BARE_FROM = 1_000_000
 
 
 class Load(NamedTuple):
-    """`script` prints it, given `arguments`."""
+    """`script` prints it, given `arguments`. The store then holds that so many `times`."""
 
     title: str
     name: str
     traces: int
     script: str
     arguments: list[str]
+    times: int = 1
 
 
 def _many(traces: int) -> Load:
     if traces >= _BARE_FROM:
-        return Load(
-            f"{traces:,} traces, no tool output", f"bare-{traces}", traces, "reshaped.py", ["bare", str(traces)]
-        )
+        title, times = f"{traces:,} traces, no tool output", traces // _PIECE
+        return Load(title, f"bare-{traces}", times * _PIECE, "reshaped.py", ["bare", str(_PIECE)], times)
     return Load(f"{traces:,} traces", f"store-{traces}", traces, "workload.py", [str(traces)])
 
 
@@ -46,7 +46,7 @@ def _import(bench: Workbench, load: Load, store: Path) -> Cost:
     piece, costs = bench.folder / "piece.jsonl", []
     with subprocess.Popen([sys.executable, HERE / load.script, *load.arguments], stdout=subprocess.PIPE) as source:
         assert source.stdout
-        for done in range(0, load.traces, _PIECE):
+        for done in range(0, load.traces // load.times, _PIECE):
             with piece.open("wb") as file:
                 if load.traces == 1:
                     shutil.copyfileobj(source.stdout, file)  # its one line would swell this process
@@ -54,6 +54,8 @@ def _import(bench: Workbench, load: Load, store: Path) -> Cost:
                     file.writelines(islice(source.stdout, _PIECE))
             costs.append(bench.import_into(store, piece, min(_PIECE, load.traces - done)))
     piece.unlink()
+    if load.times > 1:
+        subprocess.run([sys.executable, HERE / "reshaped.py", "copied", str(load.times), store], check=True)
     return Cost(sum(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
 
 
@@ -65,7 +67,7 @@ def _measure(bench: Workbench, load: Load, parts: Collection[str]) -> None:
     fill = partial(_import, bench, load)
     cost = bench.renew(load.name, fill) if "import" in parts else None
     store = bench.kept(load.name, fill)
-    if cost:
+    if cost and load.times == 1:
         show(f"`trace import`, to {megabytes_of(store):,.0f} MB", cost)
     for style in (style for style in _FORMATS if style in parts):
         show(f"`trace evaluate --format {style}`", bench.evaluate(store, load.traces, style=style))

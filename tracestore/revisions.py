@@ -2,20 +2,15 @@
 
 import hashlib
 import json
-import secrets
 from collections.abc import Sequence
-from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple, Self
-
-from pydantic_core import to_json
 
 from tracestore.events import Event, Trace
 from tracestore.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
 _event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
 _OUTPUT = [column.name for column in EVENT_COLUMNS].index("output")
-_GAP = secrets.token_hex(16)  # stands where an output goes, and is in no log
 # A trace's tie to a case is not part of its content: a new tie raises the edition instead.
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
 
@@ -66,14 +61,11 @@ class Measure:
 
 
 def _events_as_bytes(events: Sequence[Event]) -> bytes:
-    """`_as_bytes` of their values. Output is the bulk, and pydantic writes ASCII alike in half the time."""
-    rows, outputs = list(map(list, map(_event_values, events))), []
+    """Output is the bulk, and slow to escape, so it follows as it is and the JSON has only its length."""
+    rows = list(map(list, map(_event_values, events)))
     for row in rows:
-        if (output := row[_OUTPUT]) and output.isascii() and "\x7f" not in output:
-            row[_OUTPUT] = _GAP
-            outputs.append(to_json(output))
-    pieces = _as_bytes(rows).split(_as_bytes(_GAP))
-    return b"".join(chain.from_iterable(zip(pieces, [*outputs, b""], strict=True)))
+        row[_OUTPUT] = row[_OUTPUT] and len(row[_OUTPUT])
+    return _as_bytes(rows) + b"".join(event.output.encode(errors="surrogatepass") for event in events if event.output)
 
 
 def _as_bytes(values: object) -> bytes:
