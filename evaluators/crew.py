@@ -7,21 +7,27 @@ from contextlib import closing, contextmanager
 from typing import Any, Self
 
 from tracestore.session import Session
+from tracestore.snapshot import Snapshot
 from tracestore.sqltext import identifier
 
 _MOST_AT_ONCE = 6  # each holds memory, and a long query uses every core anyway
+_WORTH_SHARING = 50_000  # events; with fewer, handing parts of a query to other threads costs more than it saves
 _MOST_TASKS = 10_000  # a task may wait for another, so none must wait for a thread
 
 
 class Crew:
     """Leaving it ends whatever still runs."""
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
         self._threads = ThreadPoolExecutor(_MOST_TASKS)
         self._tasks: list[Future[None]] = []
-        [(cores,)] = session.rows("SELECT current_setting('threads')")
-        self._turns = threading.Semaphore(min(cores + 1, _MOST_AT_ONCE))
+        [(self._cores, events)] = snapshot.rows(
+            "SELECT current_setting('threads'), sum(event_count) FROM internal.scope"
+        )
+        self._turns = threading.Semaphore(min(self._cores + 1, _MOST_AT_ONCE))
+        if (events or 0) < _WORTH_SHARING:
+            snapshot.execute("SET threads = 1")
         self._lock = threading.Lock()
         self._busy: set[Session] = set()
         self._is_over = False
@@ -38,6 +44,7 @@ class Crew:
                 for session in self._busy:
                     session.interrupt()
         self._threads.shutdown()
+        self._snapshot.execute(f"SET threads = {self._cores}")
 
     def start(self, task: Callable[[], None]) -> Future[None]:
         with self._lock:
@@ -53,7 +60,7 @@ class Crew:
             with self._lock:
                 if self._is_over:
                     raise CancelledError
-                self._busy.add(session := self._session.fork())
+                self._busy.add(session := self._snapshot.fork())
             with closing(session):
                 try:
                     set_variables(session, variables)

@@ -27,7 +27,7 @@ def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> du
             "python_enable_replacements": False,
             # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
             "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
-            "allowed_configs": "[memory_limit]",
+            "allowed_configs": "[memory_limit, threads]",
             **settings,
         }
     )

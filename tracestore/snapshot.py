@@ -52,8 +52,12 @@ class Snapshot(Session):
             with self._explaining():
                 self._is_current = database.check(self._connection, files)
             self.execute("CREATE SCHEMA internal")
-            with self.frugal():
-                self._load() if selected is None else self._load_part(selected)
+            self.limit_memory()
+            if selected is None:
+                self._load()
+            else:
+                self._load_part(selected)
+            self.execute("RESET memory_limit")
             self.focus()
             self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
         except BaseException:
@@ -120,12 +124,6 @@ class Snapshot(Session):
     def limit_memory(self) -> None:
         """From now on, tables that outgrow a fixed allowance go to temporary files."""
         self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
-
-    @contextmanager
-    def frugal(self) -> Iterator[None]:
-        self.limit_memory()
-        yield
-        self.execute("RESET memory_limit")
 
     def _load(self) -> None:
         self.execute(f"""
