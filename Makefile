@@ -9,7 +9,7 @@ OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 INSPECT := .tools/inspect-$(INSPECT_VERSION)
 
 .PHONY: demo gate test test-all lint fuzz bytecode traces docs screenshot
-.PHONY: bench bench-scale benchmark benchmark-import benchmark-proxy benchmark-view accuracy
+.PHONY: bench bench-scale bench-cases bench-import bench-proxy bench-view accuracy
 
 demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
 	$(BIN)/trace evaluate --store traces
@@ -49,17 +49,17 @@ bench: bytecode $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.install
 bench-scale: bytecode  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
 	$(BIN)/python benchmarks/scale.py $(BENCH_OPTIONS) $(if $(EVENTS),--events $(EVENTS))
 
-benchmark: bytecode $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
+bench-cases: bytecode $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
 	PYTHONPATH=scripts $(BIN)/python benchmarks/diffing.py
 
-benchmark-import: $(PRODUCT)  ## Import logs of a gigabyte
+bench-import: bytecode  ## Import logs of a gigabyte
 	$(BIN)/python benchmarks/importing.py
 
-benchmark-proxy: $(PRODUCT)  ## Send long sessions through the proxy, and straight to a stand-in provider
+bench-proxy: bytecode  ## Send long sessions through the proxy, and straight to a stand-in provider
 	PYTHONPATH=scripts $(BIN)/python benchmarks/proxying.py
 
-benchmark-view: $(PRODUCT)  ## Open the viewer's pages on a big store and on a long trace
+bench-view: bytecode  ## Open the viewer's pages on a big store and on a long trace
 	PYTHONPATH=scripts $(BIN)/python benchmarks/viewing.py
 
 accuracy: $(PRODUCT)  ## Compare the rules' verdicts with the labels of sessions that they were not tuned on

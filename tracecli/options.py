@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
+DEFAULT_STORE = "Default: TRACE_STORE, the settings, or traces/ in the root."
 _SELECTS = "Only traces"
 _FORMAT = "How to print the result. Default: as the suffix of --output says, else text."
 
@@ -17,7 +18,7 @@ StorePath = Annotated[
     Option(
         "--store",
         metavar="PATH",
-        help="The store: a folder, or s3://BUCKET/PREFIX. Default: TRACE_STORE, the settings, or traces/ in the root.",
+        help=f"The store: a folder, or s3://BUCKET/PREFIX. {DEFAULT_STORE}",
     ),
 ]
 ReportStyle = Literal["text", "json"]

@@ -27,7 +27,9 @@ def view(
     ] = 10,
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
-    store: options.StorePath = None,
+    store: Annotated[
+        str | None, Option("--store", metavar="PATH", help=f"The store's folder. {options.DEFAULT_STORE}")
+    ] = None,
 ) -> None:
     """Browse traces, verdicts and flips in a local web page, until Ctrl-C. It writes nothing."""
     from replay.viewing.viewer import Viewer
