@@ -87,8 +87,10 @@ def most_urgent(traces: Sequence[TraceResult], most: int) -> tuple[list[TraceRes
     """The newest first among equals, and how many need a look in all."""
     if isinstance(traces, StoredResults):
         _, rows = traces.snapshot.stream("""
-            SELECT verdict, case_path, trace_id IN (SELECT trace_id FROM internal.violations WHERE NOT expected)
-            FROM internal.results ORDER BY place""")
+            SELECT verdict, case_path, warned IS TRUE FROM internal.results LEFT JOIN (
+                SELECT DISTINCT trace_id, true AS warned FROM internal.violations
+                SEMI JOIN (FROM internal.results WHERE verdict = 'pass') USING (trace_id) WHERE NOT expected
+            ) USING (trace_id) ORDER BY place""")
         levels = [_urgency(*row) for row in rows]
     else:
         levels = list(map(urgency, traces))

@@ -49,7 +49,9 @@ def elsewhere(live):
     assert other.close() == []
 
 
-@pytest.mark.parametrize("protocol", MODELS)
+@pytest.mark.parametrize(
+    "protocol", [pytest.param(name, marks=[] if name == "messages" else pytest.mark.thorough) for name in MODELS]
+)
 def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere, protocol):
     live.write("evals/case.yaml", {"agent": "opencoder", "prompts": ["Look around", "Yes, go ahead"]})
     live.write("key.txt", f"{KEY}\n")
