@@ -27,6 +27,8 @@ def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> du
             "python_enable_replacements": False,
             # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
             "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+            # Where it expects few rows it would compare each with all, and a filter on text makes it expect too few.
+            "asof_loop_join_threshold": 0,
             "allowed_configs": "[memory_limit, threads]",
             **settings,
         }
