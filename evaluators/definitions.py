@@ -16,7 +16,7 @@ from tracestore.errors import InputError, QueryError, suggest
 from tracestore.events import BlindSpot
 from tracestore.models import Model, OneOrMore
 from tracestore.project import SETTINGS_FILE, ProfileSettings, Project
-from tracestore.sqltext import bracketed, macros, subquery
+from tracestore.sqltext import bracketed, macros, subquery, trusted_macros
 from tracestore.textfile import read_text
 from tracestore.yamlfile import YAML
 
@@ -108,7 +108,7 @@ class Rulebook:
         phrasebook = Phrasebook.load(phrase_files, project.settings.phrases)
         expectations = list(_load([home / "expectations"], reserved=set()).values())
         with blaming(home / "macros.sql"):
-            statements = macros(read_text(home / "macros.sql"))
+            statements = (trusted_macros if home == BUILT_IN else macros)(read_text(home / "macros.sql"))
         file = (home if (home / "profiles.yaml").exists() else BUILT_IN) / "profiles.yaml"
         profiles = yamlfile.parse(_Profiles, read_text(file), str(file)).root
         built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))

@@ -2,8 +2,6 @@
 
 import re
 
-from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
-
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _ODD_BRACKET = re.compile(r"(?<!\\)\[(?![!^]?(?:\w-\w|[\w.])+\])")  # the two engines differ on those
 _MOST_ALTERNATIVES = 100
@@ -14,6 +12,8 @@ def glob_regex(pattern: str) -> str:
 
     The pattern also matches itself, as `app/[id]/page.tsx` must.
     """
+    from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern  # slow to load, and seldom needed
+
     pattern = pattern.removeprefix("./")
     regexes = [f"^{re.escape(pattern)}$"]
     for each in _expanded(pattern):

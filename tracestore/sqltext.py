@@ -50,8 +50,13 @@ def macros(sql: str) -> dict[str, str]:
     for statement in _statements(sql):
         if not (macro := _MACRO.match(statement.query)):
             raise QueryError(f"Expected CREATE MACRO, found {statement.type.name}.", "Remove that statement.")
-        found[macro[2].lower()] = macro[1]
+        found[macro[2].lower()] = macro[1].rstrip().removesuffix(";")
     return found
+
+
+def trusted_macros(sql: str) -> dict[str, str]:
+    """As `macros`, where each statement starts and ends a line. It saves opening a database for the parser."""
+    return {macro[2].lower(): macro[1] for macro in re.finditer(r"(?ms)^(CREATE MACRO (\w+).*?);$", sql)}
 
 
 def explain(error: Exception) -> str:

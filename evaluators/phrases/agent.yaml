@@ -77,7 +77,7 @@ choice:
     (let me know|tell me) which
   except: which ... (mean|meant|use|using|have) $?
 
-# These ask for leave only beside `options`.
+# These ask for leave only beside `options`, and with a question mark.
 either_or: or ?, how (far|much) ... (me|i) ?, what should (it be|happen) ?
 
 options: |

@@ -10,10 +10,10 @@ FROM (
     SELECT *, CASE WHEN waits THEN true ELSE has_phrase(words, 'offer') END AS asks
     FROM (
         SELECT *, contains(words, '?') AS has_question,
-            CASE WHEN has_phrase(words, 'choice') THEN true
+            CASE WHEN has_phrase(words, 'choice') THEN true WHEN NOT has_question THEN false
                 WHEN has_phrase(words, 'either_or') THEN has_phrase(words, 'options') ELSE false END AS offers_choice,
             CASE WHEN offers_choice THEN true WHEN has_phrase(words, 'request') THEN true
-                ELSE has_phrase(words, 'elliptical_question') END AS waits
+                WHEN has_question THEN has_phrase(words, 'elliptical_question') ELSE false END AS waits
         FROM (
             SELECT trace_id, session_id, seq, batch, turn, text, own_words(text) AS words,
                 if(kind = 'message', 'text', 'question') AS channel
