@@ -142,15 +142,9 @@ class Folder:
             os.unlink(file)
         _sync(self.path)
 
-    @contextmanager
-    def explaining(self, action: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise StoreError(
-                f"Cannot {action} the store {self.path}: {error.strerror or error}.",
-                "Check its permissions and free space, or choose another with --store.",
-            ) from error
+    def explaining(self, action: str) -> AbstractContextManager[None]:
+        remedy = "Check its permissions and free space, or choose another with --store."
+        return explaining_os_errors(action, self.path, remedy)
 
     @contextmanager
     def _opened(self) -> Iterator[int]:
@@ -162,6 +156,14 @@ class Folder:
             yield descriptor
         finally:
             os.close(descriptor)
+
+
+@contextmanager
+def explaining_os_errors(action: str, path: Path | str, remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(f"Cannot {action} the store {path}: {error.strerror or error}.", remedy) from error
 
 
 def no_store(path: Path | str) -> StoreError:

@@ -5,8 +5,8 @@ import mmap
 import os
 import secrets
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
@@ -14,7 +14,7 @@ from typing import BinaryIO
 from pyarrow.fs import FileSelector
 
 from tracestore.errors import StoreChangedError, StoreError
-from tracestore.folder import Folder, StoreFile, final_name, no_store
+from tracestore.folder import Folder, StoreFile, explaining_os_errors, final_name, no_store
 from tracestore.s3.address import SCHEME
 from tracestore.s3.files import BucketFile
 from tracestore.s3.service import Service, at_once, require_extra
@@ -92,16 +92,10 @@ class BucketFolder:
             self._put(_TOKEN, secrets.token_hex(16).encode())
             at_once(self._delete, map(str, files))
 
-    @contextmanager
-    def explaining(self, action: str) -> Iterator[None]:
+    def explaining(self, action: str) -> AbstractContextManager[None]:
         """Requests explain their own failures, so what is left happened on this machine."""
-        try:
-            yield
-        except OSError as error:
-            raise StoreError(
-                f"Cannot {action} the store {self.path}: {error.strerror or error}.",
-                f"Check the permissions and free space of {tempfile.gettempdir()} and {self.home.path}.",
-            ) from error
+        remedy = f"Check the permissions and free space of {tempfile.gettempdir()} and {self.home.path}."
+        return explaining_os_errors(action, self.path, remedy)
 
     def _list(self) -> list[BucketFile] | None:
         with self._service.explaining("list", self.path):
