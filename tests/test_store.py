@@ -260,3 +260,12 @@ def test_many_small_files_get_a_hint(trace, monkeypatch):
 def test_a_missing_store_is_an_error_and_is_not_made(trace, command):
     done = trace(*command)
     assert (done.status, "There is no store" in done.err, trace.store.exists()) == (2, True, False)
+
+
+def test_ctrl_c_while_the_database_opens_is_no_traceback(trace, monkeypatch):
+    def interrupted(**_):
+        raise RuntimeError("Query interrupted") from KeyboardInterrupt()
+
+    trace.store_written(written("a"))
+    monkeypatch.setattr("duckdb.connect", interrupted)
+    assert trace("list") == (2, "", "error: Interrupted.\n")

@@ -5,7 +5,8 @@ import math
 import os
 import secrets
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import duckdb
 
@@ -18,6 +19,18 @@ _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}
 _MOST_IN_A_SHARE = 16  # files; Ctrl-C waits for the shares that have begun
 
 
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB reports Ctrl-C as a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None
+        raise
+
+
+@interruptible()
 def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
     """`settings` are DuckDB's own, which cannot be changed afterwards."""
     connection = duckdb.connect(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from tracestore import damage, sqltext
+from tracestore.database import interruptible
 from tracestore.errors import QueryError
 from tracestore.folder import StoreFile
 
@@ -72,14 +73,11 @@ class Session:
     @contextmanager
     def _explaining(self) -> Iterator[None]:
         try:
-            yield
+            with interruptible():
+                yield
         except duckdb.InterruptException as error:
             raise QueryError("The query was interrupted.") from error
         except (duckdb.Error, UnicodeDecodeError) as error:
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
                 damage.blame(self.files, error)
             raise QueryError(sqltext.explain(error)) from error
-        except RuntimeError as error:
-            if isinstance(error.__cause__, KeyboardInterrupt):  # how DuckDB reports Ctrl-C
-                raise error.__cause__ from None
-            raise
