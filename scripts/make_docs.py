@@ -1,7 +1,6 @@
 """Writes the pages of `docs/` that follow from the code: the commands, the tables' columns, and the rules."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import Any
@@ -12,6 +11,7 @@ from typer.main import get_command
 from evaluators.definitions import Definition, Rulebook
 from replay.catalogue import RuleFacts, catalogue
 from replay.examples import examples_beside
+from tracecli.helptext import help_row
 from tracecli.main import app
 from tracecli.rule_text import showcase, violation_types
 from tracestore import schema
@@ -20,7 +20,6 @@ from tracestore.snapshot import Snapshot
 
 _NOTICE = "<!-- Written by `make docs`. Change the source, not this file. -->"
 _PLAIN_PROJECT = Project(ROOT, Settings())
-_TYPE_HINT = re.compile(r" <[\w\[\]]+>$")
 
 
 def commands() -> str:
@@ -31,9 +30,9 @@ def commands() -> str:
     )
     for name, command in _walk(group):
         context = command.make_context(name, [], resilient_parsing=True)
-        usage = re.sub(r"[{}]", "", " ".join(command.collect_usage_pieces(context)))
-        records = (param.get_help_record(context) for param in command.params)
-        rows = ([f"`{_TYPE_HINT.sub('', names)}`", " ".join(meaning.split())] for names, meaning in records)
+        usage = " ".join(command.collect_usage_pieces(context))
+        records = (help_row(param, context) for param in command.params)
+        rows = ([f"`{names}`", " ".join(meaning.split())] for names, meaning in records)
         parts += [f"## {name}", f"`trace {name} {usage}`", command.help, _table(["Argument", "Meaning"], rows)]
     return "\n\n".join(parts) + "\n"
 

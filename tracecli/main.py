@@ -5,6 +5,7 @@ import gc
 import io
 import logging
 import sys
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -22,6 +23,7 @@ from tracecli import (
     viewing,
     writing,
 )
+from tracecli.helptext import Command
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -34,25 +36,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-app.command("init")(cases.init)
-app.command("validate")(cases.validate)
-app.command("record")(recording.record)
-app.command("replay")(replaying.replay)
-app.command("proxy", context_settings={"allow_interspersed_args": False})(replaying.proxy)
-app.command("import")(importing.import_logs)
-app.command("evaluate")(reading.evaluate)
-app.command("diff")(regressions.diff)
-app.command("label")(regressions.label)
-app.command("compare")(regressions.compare)
-app.command("list")(reading.list_traces)
-app.command("show")(reading.show)
-app.command("view")(viewing.view)
-app.command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
+_command = partial(app.command, cls=Command)
+_command("init")(cases.init)
+_command("validate")(cases.validate)
+_command("record")(recording.record)
+_command("replay")(replaying.replay)
+_command("proxy", context_settings={"allow_interspersed_args": False})(replaying.proxy)
+_command("import")(importing.import_logs)
+_command("evaluate")(reading.evaluate)
+_command("diff")(regressions.diff)
+_command("label")(regressions.label)
+_command("compare")(regressions.compare)
+_command("list")(reading.list_traces)
+_command("show")(reading.show)
+_command("view")(viewing.view)
+_command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
 app.add_typer(rules.app, name="rules")
-app.command("export")(exporting.export)
-app.command("delete")(writing.delete)
-app.command("compact")(writing.compact)
-app.command("verify")(reading.verify)
+_command("export")(exporting.export)
+_command("delete")(writing.delete)
+_command("compact")(writing.compact)
+_command("verify")(reading.verify)
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Exit, Option, Typer
 
 from tracecli import options, tables, terminal
+from tracecli.helptext import Command
 from tracecli.terminal import count, safe
 from tracestore import Store
 
@@ -37,7 +38,7 @@ def list_rules(context: Context, rules_dirs: options.RulesDirs = None, style: op
     terminal.emit(tables.render(style, ["name", "severity", "profiles", "description"], rows))
 
 
-@app.command()
+@app.command(cls=Command)
 def show(
     name: Annotated[str, Argument(metavar="NAME", help="The rule.")],
     rules_dirs: options.RulesDirs = None,
@@ -57,7 +58,7 @@ def show(
         terminal.emit(explanation(rule, examples_beside(rulebook, [name]), rulebook.rules[name].query))
 
 
-@app.command("test")
+@app.command("test", cls=Command)
 def run_examples(
     targets: Annotated[
         list[str] | None,
@@ -83,7 +84,7 @@ def run_examples(
     raise Exit(1 if wrong else 0)
 
 
-@app.command()
+@app.command(cls=Command)
 @options.selecting
 def score(
     selectors: options.Selectors,
@@ -106,7 +107,7 @@ def score(
     raise Exit(destination.deliver(GradesReport(grades, everything)))
 
 
-@app.command()
+@app.command(cls=Command)
 def capture(
     trace_id: Annotated[str, Argument(metavar="TRACE_ID", help="The start of an id is enough.")],
     rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
