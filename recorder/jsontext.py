@@ -79,7 +79,12 @@ def as_time(value: object) -> datetime | None:
 
 
 def as_number(value: object) -> float | None:
-    return float(value) if isinstance(value, int | float) and abs(value) < 2**53 else None
+    """Also from text, as some exporters write every value."""
+    try:
+        number = float(value) if isinstance(value, int | float | str) else None
+    except (ValueError, OverflowError):
+        return None
+    return number if number is not None and abs(number) < 2**53 else None
 
 
 def as_object(value: object) -> Json:
@@ -95,7 +100,7 @@ def as_text(value: object) -> str | None:
 
 
 def as_integer(value: object) -> int | None:
-    return int(value) if isinstance(value, int | float) and abs(value) < 2**53 else None
+    return None if (number := as_number(value)) is None else int(number)
 
 
 def without(data: Json, *keys: str) -> Json:

@@ -140,6 +140,15 @@ def test_atif_continuations_and_subagents_in_other_files_make_one_trace(trace):
     assert trace.rows("SELECT tool, status FROM tool_calls") == [("task", "unknown")]
 
 
+def test_tokens_and_cost_written_as_text_count(trace):
+    told = [{"prompt_tokens": "1000", "cost_usd": "0.25"}, {"prompt_tokens": "n/a", "cost_usd": "NaN"}]
+    steps = [{"step_id": n, "source": "agent", "message": "Hi", "metrics": metrics} for n, metrics in enumerate(told)]
+    trajectory = {"schema_version": "ATIF-v1.6", "session_id": "s", "agent": {"name": "any"}, "steps": steps}
+    trace("import", trace.write("trajectory.json", json.dumps(trajectory)))
+    counted = trace.rows("SELECT input_tokens, cost FROM events WHERE kind = 'model_call' ORDER BY seq")
+    assert counted == [(1000, 0.25), (None, None)]
+
+
 def test_a_log_of_requests_counts_each_conversation_and_call_once(trace):
     def request(*texts, system="Be brief."):
         *asked, answer = ({"role": ("user", "assistant")[n % 2], "content": text} for n, text in enumerate(texts))

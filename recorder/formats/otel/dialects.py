@@ -111,9 +111,8 @@ def model(span: Span) -> str | None:
 
 
 def tokens(span: Span) -> dict[str, int]:
-    """By column. Some exporters write every value as text."""
-    told = {column: span.first(*keys) for column, keys in _TOKENS.items()}
-    numbers = {column: int(n) if isinstance(n, str) and n.isdecimal() else as_integer(n) for column, n in told.items()}
+    """By column."""
+    numbers = {column: as_integer(span.first(*keys)) for column, keys in _TOKENS.items()}
     return {column: number for column, number in numbers.items() if number is not None}
 
 
