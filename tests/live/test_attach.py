@@ -10,6 +10,7 @@ import threading
 from contextlib import closing, contextmanager, suppress
 
 import httpx
+import pytest
 
 from tests.examples import API_KEY, CODE_STANDARD
 from tests.live.harness import PATIENCE, answers, delegates, reads, runs, wait_until
@@ -150,6 +151,7 @@ def test_sessions_are_stored_as_they_go_and_nothing_is_answered(live):
     ]
 
 
+@pytest.mark.thorough
 def test_a_killed_recorder_loses_no_turn_and_a_server_that_quits_ends_the_next(live):
     elsewhere = shutil.copytree(live.root, live.folder / "elsewhere")
     replies = [runs(f"echo {API_KEY}"), answers(), runs("ls second"), answers(), runs("ls third")]

@@ -28,7 +28,7 @@ def test_a_timeout_keeps_the_trace_and_the_run_goes_on(live):
     assert live.calls() == [("read", "ok"), ("bash", "unfinished")]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.thorough)])
 def test_a_signal_keeps_what_arrived(live, number):
     recorder = stuck_recorder(live)
     recorder.send_signal(number)
@@ -51,6 +51,7 @@ def test_a_dead_server_keeps_what_arrived(live):
     assert live.calls() == [("read", "ok"), ("bash", "unfinished")]
 
 
+@pytest.mark.thorough
 def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
     recorder = stuck_recorder(live)
     [journal] = live.store.glob(".*.journal")
@@ -89,6 +90,7 @@ def test_an_unknown_model_skips_only_its_cases(live):
     assert live.rows("SELECT model FROM traces") == [("own/m",)]
 
 
+@pytest.mark.thorough
 def test_a_refused_key_skips_the_cases_of_its_model(live):
     live.case([{"error": {"status": 401, "message": "Bad key"}}])
     live.case([answers()], name="later")

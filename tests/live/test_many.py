@@ -11,6 +11,7 @@ from tests.live.harness import answers, reads, runs, wait_until
 OUTAGE = [{"error": {"status": 503, "message": "Overloaded"}}] * 6  # as often as OpenCode tries by itself
 
 
+@pytest.mark.thorough
 def test_a_repeated_case_is_flaky_and_only_a_provider_fault_is_retried(live):
     live.case([answers()], behavior={"mustUseTools": "read"})
     with live.own_model(*OUTAGE, reads(CODE_STANDARD), answers(), answers("No."), answers("Never asked.")) as requests:

@@ -6,6 +6,8 @@ import socketserver
 import threading
 from contextlib import contextmanager, suppress
 
+import pytest
+
 from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, delegates, reads, runs
 
@@ -55,6 +57,7 @@ def test_a_server_with_a_password_and_its_database_while_it_runs(live):
         assert live.rows(query) == recorded
 
 
+@pytest.mark.thorough
 def test_a_dropped_event_stream_is_made_whole(live):
     live.case([answers()], agent="opencoder")
     with live.own_model(*REPLIES), live.own_server() as port, dropping_events(port) as (relay, cut):

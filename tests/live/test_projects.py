@@ -31,6 +31,7 @@ def test_a_suite_runs_in_parallel_past_a_broken_case(live):
     assert live.calls() == [("bash", "ok")] * 2
 
 
+@pytest.mark.thorough
 def test_a_subagent_alone_and_through_its_parent(live):
     keys = {"agent": None, "behavior": {"mustUseTools": ["glob", "list"], "forbiddenTools": "task", "maxToolCalls": 2}}
     keys["assertions"] = {"type": "output_contains", "value": "code-quality.md"}
@@ -47,6 +48,7 @@ def test_a_subagent_alone_and_through_its_parent(live):
     assert prompts == [("OpenAgent", "Prompt 1\n\nDelegate this to the ContextScout subagent. Proceed without asking.")]
 
 
+@pytest.mark.thorough
 def test_a_variant_and_attachments_in_the_real_folder(live):
     front_matter = "model_family: gpt\nrecommended_models: [own/m]\nstatus: stable\ntools: {bash: false}"
     variant = f"---\n{front_matter}\n---\nBe {{env:HOME}} terse."

@@ -92,6 +92,7 @@ def test_the_strategy_answers_questions_and_permission_prompts(live):
     ]
 
 
+@pytest.mark.thorough
 def test_parallel_subagents_and_a_retry(live):
     scout = live.root / ".opencode/agent/subagents/contextscout.md"
     scout.write_text(scout.read_text().replace("mode:", "model: anthropic/of-its-own\nmode:"))
