@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple, Self
 
 from recorder.approval import Approver
-from recorder.jsontext import as_list, as_object
+from recorder.jsontext import as_list, as_object, as_text
 from recorder.opencode.client import Client, Prompt, RequestFailedError, ServerLostError
 from recorder.opencode.faults import is_provider_fault
 from recorder.opencode.listening import Listener, missed_records, now
@@ -22,6 +22,7 @@ from tracestore.events import Json, Outcome
 _POLL_SECONDS = 1.0
 _ABORT_SECONDS = 5.0
 _LOADING_SECONDS = 3.0
+_NAMING_SECONDS = 1.0
 
 
 class Ending(NamedTuple):
@@ -161,9 +162,6 @@ class Driver:
         return self._approver.answer_question(asked.get("question", ""), options)
 
     def _answer_permission(self, request: Json) -> None:
-        call_id, messages = guarded_call_id(request), self._recording.sessions[request["sessionID"]].messages.values()
-        calls = (part for message in messages for part in message.parts.values() if part.get("type") == "tool")
-        tool = next((call["tool"] for call in calls if call.get("callID") == call_id), None)
         subjects = as_list(request.get("patterns") or request.get("pattern")) or [request.get("title", "")]
         permission, file = (
             request.get("permission") or request["type"],
@@ -171,10 +169,25 @@ class Driver:
         )
         if permission == "external_directory" and file:  # its pattern is the whole folder
             subjects = [file]
-        answer = self._approver.answer_permission(permission, tool, subjects)
+        answer = self._approver.answer_permission(permission, self._guarded_tool(request), subjects)
         self._client.answer_permission(request, answer)
         replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
         self._recording.add({"type": "permission.replied", "properties": replied, "received": now()})
+
+    def _guarded_tool(self, request: Json) -> str | None:
+        """A request can overtake the event that names its tool, and `write` and `edit` ask under one name."""
+        call_id, session = guarded_call_id(request), self._recording.sessions[request["sessionID"]]
+        parts = [part for message in session.messages.values() for part in message.parts.values()]
+        deadline = time.monotonic() + _NAMING_SECONDS
+        while call_id:
+            if call := next((part for part in parts if part.get("callID") == call_id), None):
+                return as_text(call.get("tool"))
+            if time.monotonic() > deadline:
+                break
+            time.sleep(_NAMING_SECONDS / 20)
+            with suppress(RequestFailedError):
+                parts = [part for entry in self._client.messages(session.id) for part in entry["parts"]]
+        return None
 
     def _poll(self, *, whole: bool) -> None:
         """A request that the stream lost would hold the turn until it times out."""

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 import pytest
 
 from tests.examples import CODE_STANDARD
-from tests.live.harness import answers, delegates, reads, runs
+from tests.live.harness import answers, delegates, reads, runs, writes
 
 REPLIES = [runs("ls"), delegates("ContextScout", "Look", reads(CODE_STANDARD), answers("Seen.")), answers()]
 CALLS = [("bash", "ok"), ("task", "ok"), ("read", "ok")]
@@ -66,3 +66,16 @@ def test_a_dropped_event_stream_is_made_whole(live):
     assert live.calls() == CALLS
     assert live.rows("SELECT text FROM messages WHERE author = 'agent' ORDER BY seq") == [("Seen.",), ("Done.",)]
     assert live.rows("SELECT tool, reply FROM events WHERE kind = 'permission'") == [("bash", "once")]
+
+
+def test_a_prompt_that_comes_before_its_call_is_answered_for_the_right_tool(live):
+    strategy = {"type": "smart", "config": {"allowedTools": "write", "defaultDecision": False}}
+    edit = {"tool": "edit", "args": {"filePath": ".tmp/a", "oldString": "text", "newString": "more"}}
+    live.case([answers()], agent="opencoder", approvalStrategy=strategy)
+    with (
+        live.own_model(writes(".tmp/a"), edit, answers()),
+        live.own_server() as port,
+        dropping_events(port) as (relay, _),
+    ):
+        live.record("--url", f"http://127.0.0.1:{relay}", "--no-evaluators")
+    assert live.calls() == [("write", "ok"), ("edit", "denied")]
