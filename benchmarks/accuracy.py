@@ -3,9 +3,9 @@
 from collections import Counter
 from pathlib import Path
 
-from evaluators.definitions import Rulebook
-from replay.examples import Check, choose, run_examples
-from tracestore.project import Project, Settings
+from evaluators.rulebook.definitions import Rulebook
+from replay.rules.examples import ExampleResult, choose, run_examples
+from tracestore.config.project import Project, Settings
 
 _SESSIONS = Path(__file__).parent / "sessions"
 
@@ -32,11 +32,11 @@ def table() -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _score(checks: list[Check]) -> str:
+def _score(checks: list[ExampleResult]) -> str:
     return f"{sum(check.ok for check in checks)} of {len(checks)}" if checks else ""
 
 
-def _share(checks: list[Check]) -> float:
+def _share(checks: list[ExampleResult]) -> float:
     return sum(check.ok for check in checks) / len(checks)
 
 

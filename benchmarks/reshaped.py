@@ -19,8 +19,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import workload
 
-from tracestore.folder import Folder
-from tracestore.packing import pack
+from tracestore.backends.local import LocalBackend
+from tracestore.write.parquet import pack
 
 _STEPS_PER_TRACE = 50
 _PERIOD = timedelta(days=100)
@@ -46,7 +46,7 @@ def print_joined(steps: int) -> None:
 
 
 def copy_store(times: int, store: str) -> None:
-    folder = Folder(Path(store))
+    folder = LocalBackend(Path(store))
     rows = pq.read_table(folder.files())
 
     def copies() -> Iterator[pa.Table]:

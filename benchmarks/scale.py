@@ -12,7 +12,7 @@ from typing import NamedTuple, get_args
 from measuring import Cost, print_heading, print_row
 from workbench import HERE, Workbench, megabytes_of, open_workbench, options
 
-from tracecli.options import ScoreFormat
+from tracecli.commands.options import ScoreFormat
 
 _FORMATS = get_args(get_args(get_args(ScoreFormat)[0])[0])
 _PIECE = 10_000  # traces, or a gigabyte

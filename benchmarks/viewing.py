@@ -17,8 +17,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from offline import ROOT
 
-from tracestore.folder import Folder
-from tracestore.packing import pack
+from tracestore.backends.local import LocalBackend
+from tracestore.write.parquet import pack
 
 _TRACES, _EVENTS, _REPEATS = 100_000, 10_000, 5
 _TRACE = [sys.executable, "-m", "tracecli"]
@@ -70,9 +70,9 @@ def median(seconds: Callable[..., float], path: str, **parameters: str) -> float
 
 
 def main(scratch: Path) -> None:
-    canned = pq.read_table(Folder(ROOT / "traces").files())
+    canned = pq.read_table(LocalBackend(ROOT / "traces").files())
     one = canned["trace_id"][0].as_py()
-    (many := Folder(scratch / "many")).create()
+    (many := LocalBackend(scratch / "many")).create()
     pack(many, copies(canned))
     (scratch / "long.json").write_text(json.dumps(long_trace()))
     subprocess.run([*_TRACE, "import", "long.json", "--store", "long"], cwd=scratch, check=True, capture_output=True)

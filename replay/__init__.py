@@ -1,8 +1,9 @@
 """Stored traces put to work. Only the names in `__all__` are public."""
 
-from replay.differences import Diff, DiffSummary, Flip, RuleChange, TraceFlip, ViolationChange
-from replay.diffing import diff
-from replay.results import (
+from replay.diffs.diff import diff
+from replay.diffs.results import Diff, DiffSummary, Flip, RuleChange, TraceFlip, ViolationChange
+from replay.evaluation.evaluate import evaluate
+from replay.evaluation.results import (
     Baseline,
     BaselineChange,
     CaseResult,
@@ -13,7 +14,6 @@ from replay.results import (
     TraceResult,
     Violation,
 )
-from replay.scoring import evaluate
 
 __all__ = [
     "Baseline",

@@ -23,21 +23,22 @@ import pyarrow.parquet as pq
 from mutations import mutate
 from sample_logs import Files, samples, save
 
-from recorder.formats.base import Reading
+from recorder.formats.base import ImportContext
 from recorder.formats.logfile import LogFile
-from recorder.importing import Importer, Request, Result
-from recorder.ingest import ingest
-from recorder.ledger import Ledger
-from recorder.redaction import Redactor
-from recorder.surveying import FORMATS, Survey
-from tracestore.damage import check_fully
-from tracestore.encoding import Share, event_columns, from_rows, with_facts
-from tracestore.events import STATUSES, Json, Trace
-from tracestore.folder import Folder
-from tracestore.opening import open_snapshot
-from tracestore.project import Project
-from tracestore.revisions import Measure
-from tracestore.writing import Tally, Writer
+from recorder.formats.registry import FORMATS
+from recorder.imports.cache import ImportCache
+from recorder.imports.discovery import Survey
+from recorder.imports.importer import Importer, ImportOptions, ImportResult
+from recorder.ingest.pipeline import ingest
+from recorder.ingest.redaction import Redactor
+from tracestore.backends.integrity import check_fully
+from tracestore.backends.local import LocalBackend
+from tracestore.config.project import Project
+from tracestore.model.arrow import Share, event_columns, from_rows, with_facts
+from tracestore.model.events import STATUSES, Json, Trace
+from tracestore.model.revisions import Measure
+from tracestore.query.snapshot import open_snapshot
+from tracestore.write.writer import WriteCounts, Writer
 
 _PATIENCE_SECONDS = 20  # of processor time
 _IMPORTED_ONE_IN = 25  # the others are only read
@@ -52,12 +53,12 @@ class FaultError(Exception):
 class _Keeper(Writer):
     traces: list[Trace] = field(default_factory=list)
 
-    def write(self, batches: Iterable[list[Trace]]) -> Tally:
+    def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
         self.traces += chain.from_iterable(batches)
         return self.tally
 
 
-def check_import(logs: Path, store: Path) -> Result:
+def check_import(logs: Path, store: Path) -> ImportResult:
     """Imports `logs` twice, and raises at a fault."""
     first = _import(logs, store)
     files = sorted(store.glob("*.parquet"))
@@ -68,7 +69,7 @@ def check_import(logs: Path, store: Path) -> Result:
         _require(bool(trace.trace_id), "a trace has no id")
         check_trace(trace)
     if traces:
-        with open_snapshot(Folder(store)) as snapshot:
+        with open_snapshot(LocalBackend(store)) as snapshot:
             _require(len(snapshot.rows("FROM traces")) == len(traces), "a trace is missing from the views")
     shutil.rmtree(store / ".cache", ignore_errors=True)  # or the logs would not be opened
     again = _import(logs, store)
@@ -79,8 +80,8 @@ def check_import(logs: Path, store: Path) -> Result:
 
 def check_reading(logs: Path) -> list[Trace]:
     """The traces of `logs`, ready to be stored. With no store to open, this is many times quicker than an import."""
-    reading, keeper = Reading(), _Keeper(Folder(logs))
-    survey = Survey(Ledger(logs), reading.problems, LogFile)
+    reading, keeper = ImportContext(), _Keeper(LocalBackend(logs))
+    survey = Survey(ImportCache(logs), reading.problems, LogFile)
     survey.add_named(logs)
 
     def read() -> Iterator[Trace]:
@@ -154,8 +155,8 @@ def _gives_a_trace(files: Files, *, whole_way: bool) -> bool:
         return bool(traces)
 
 
-def _import(logs: Path, store: Path) -> Result:
-    return Importer(Request([logs]), Folder(store), Project.find()).run(lambda *_: None)
+def _import(logs: Path, store: Path) -> ImportResult:
+    return Importer(ImportOptions([logs]), LocalBackend(store), Project.find()).run(lambda *_: None)
 
 
 @contextmanager

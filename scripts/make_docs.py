@@ -8,15 +8,15 @@ from typing import Any
 from offline import ROOT
 from typer.main import get_command
 
-from evaluators.definitions import Definition, Rulebook
-from replay.catalogue import RuleFacts, catalogue
-from replay.examples import examples_beside
-from tracecli.helptext import help_row
+from evaluators.rulebook.definitions import Definition, Rulebook
+from replay.rules.catalogue import RuleFacts, catalogue
+from replay.rules.examples import examples_beside
+from tracecli.commands.helptext import help_row
 from tracecli.main import app
-from tracecli.rule_text import showcase, violation_types
-from tracestore import schema
-from tracestore.project import Project, Settings
-from tracestore.snapshot import Snapshot
+from tracecli.output.rule_text import showcase, violation_types
+from tracestore.config.project import Project, Settings
+from tracestore.model import schema
+from tracestore.query.snapshot import Snapshot
 
 _NOTICE = "<!-- Written by `make docs`. Change the source, not this file. -->"
 _PLAIN_PROJECT = Project(ROOT, Settings())

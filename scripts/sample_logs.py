@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from tracestore.events import Json
+from tracestore.model.events import Json
 
 Files = dict[str, bytes]  # by their paths in a folder
 

@@ -1,100 +1,14 @@
-import dataclasses
-import json
 import os
-import subprocess
-import sys
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-import yaml
 from hypothesis import settings
 
-from recorder.formats.written import parse_written
-from recorder.ingest import ingest
-from recorder.redaction import Redactor
-from tracecli.main import main
-from tracestore.cases.casebook import Casebook
-from tracestore.folder import Folder
-from tracestore.project import Project
+from tests.support.cli import Cli
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
-
-
-class Done(NamedTuple):
-    status: int
-    out: str
-    err: str
-
-
-def save(path, content):
-    """Anything but text is written as JSON or YAML, by the file's suffix."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    if not isinstance(content, str):
-        content = json.dumps(content) if path.suffix == ".json" else yaml.safe_dump(content, sort_keys=False)
-    path.write_text(content)
-    return path
-
-
-class Cli:
-    """The `trace` command, run in this process in an empty project."""
-
-    def __init__(self, root, monkeypatch, capsys):
-        self.root = root
-        self.store = root / "traces"
-        self._monkeypatch = monkeypatch
-        self._capsys = capsys
-
-    def __call__(self, *arguments):
-        self._monkeypatch.setattr(sys, "argv", ["trace", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return Done(stop.value.code or 0, *self._capsys.readouterr())
-
-    def json(self, *arguments):
-        done = self(*arguments, "--format", "json")
-        assert done.out, done.err
-        return json.loads(done.out)
-
-    def rows(self, query, *arguments):
-        return [tuple(row.values()) for row in self.json("sql", query, *arguments)]
-
-    def write(self, name, content):
-        return save(self.root / name, content)
-
-    def add(self, *traces, options=()):
-        """Import written traces."""
-        done = self("import", self.write("written.json", list(traces)), *options)
-        assert done.status == 0, done.err
-        return done
-
-    def results(self, *arguments):
-        return {trace["trace_id"]: trace for trace in self.json("evaluate", *arguments)["traces"]}
-
-    def git(self, *arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"]
-        done = subprocess.run(["git", *identity, *arguments], capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout.strip()
-
-    def commit(self):
-        """Everything, in a repository that is made if need be."""
-        self.git("init", "--quiet", "--initial-branch=main")
-        self.git("add", "--all")
-        self.git("commit", "--quiet", "--allow-empty", "--message", "Change")
-        return self.git("rev-parse", "HEAD")
-
-    def store_written(self, *traces, case=None, **facts):
-        """As `add`, with facts that only a recording has. `case` is a case's path."""
-        if case:
-            facts |= {"case_path": case, "prompts_hash": Casebook(Project.find()).case(Path(case)).case.prompts_hash}
-        parsed = (dataclasses.replace(parse_written(each, "test"), **facts) for each in traces)
-        ingest(Folder(self.store), parsed, Redactor([], {}))
-
-    def files(self):
-        return sorted(self.store.rglob("*.parquet"))
 
 
 @pytest.fixture
@@ -112,7 +26,7 @@ def trace(tmp_path, monkeypatch, capsys):
 
 @pytest.fixture(scope="session")
 def s3_server():
-    from tests.bucket import Server
+    from tests.support.bucket import Server
 
     with closing(Server()) as server:
         yield server

@@ -13,10 +13,10 @@ import yaml
 
 import replay
 import tracestore
-from recorder.script import load_script
-from tests.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, written
-from tracestore.cases.casebook import Casebook
-from tracestore.project import Project
+from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, written
+from tracestore.cases.loader import CaseLoader
+from tracestore.cases.script import load_script
+from tracestore.config.project import Project
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -91,7 +91,7 @@ def test_the_example_settings_case_and_script_load(trace):
     assert trace("validate", "--strict").status == 0
     trace.write("case.script.yaml", blocks("recording.md", "yaml")[-1])
     project = Project.find()
-    entry = Casebook(project).case(trace.write("case.yaml", "prompt: Go"))
+    entry = CaseLoader(project).case(trace.write("case.yaml", "prompt: Go"))
     assert len(load_script(entry, project).turns[0].replies) == 4
 
 

@@ -7,9 +7,9 @@ import sys
 
 import replay
 import tracestore
-from tests.examples import OPENCODE, ROOT
+from tests.support.examples import OPENCODE, ROOT
 from tracestore.cases.discovery import find_files
-from tracestore.project import Project
+from tracestore.config.project import Project
 
 
 def test_every_case_has_a_canned_trace_that_passes(monkeypatch):

@@ -10,20 +10,27 @@ from typing import Annotated
 
 import typer
 
-from tracecli import (
-    cases,
-    exporting,
-    importing,
-    reading,
-    recording,
-    regressions,
-    replaying,
-    rules,
-    terminal,
-    viewing,
-    writing,
-)
-from tracecli.helptext import Command
+from tracecli.commands import rules
+from tracecli.commands.compact import compact
+from tracecli.commands.compare import compare
+from tracecli.commands.delete import delete
+from tracecli.commands.diff import diff
+from tracecli.commands.evaluate import evaluate
+from tracecli.commands.export import export
+from tracecli.commands.helptext import PlainHelpCommand
+from tracecli.commands.import_logs import import_logs
+from tracecli.commands.init import init
+from tracecli.commands.label import label
+from tracecli.commands.list_traces import list_traces
+from tracecli.commands.proxy import ProgramExit, proxy
+from tracecli.commands.record import record
+from tracecli.commands.replay import replay
+from tracecli.commands.show import show
+from tracecli.commands.sql import sql
+from tracecli.commands.validate import validate
+from tracecli.commands.verify import verify
+from tracecli.commands.view import view
+from tracecli.output import terminal
 from tracestore import TraceError
 
 _INTERRUPTED = 130  # what typer turns Ctrl-C into
@@ -36,26 +43,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-_command = partial(app.command, cls=Command)
-_command("init")(cases.init)
-_command("validate")(cases.validate)
-_command("record")(recording.record)
-_command("replay")(replaying.replay)
-_command("proxy", context_settings={"allow_interspersed_args": False})(replaying.proxy)
-_command("import")(importing.import_logs)
-_command("evaluate")(reading.evaluate)
-_command("diff")(regressions.diff)
-_command("label")(regressions.label)
-_command("compare")(regressions.compare)
-_command("list")(reading.list_traces)
-_command("show")(reading.show)
-_command("view")(viewing.view)
-_command("sql", context_settings={"ignore_unknown_options": True})(reading.sql)  # a query may start with `--`
+_command = partial(app.command, cls=PlainHelpCommand)
+_command("init")(init)
+_command("validate")(validate)
+_command("record")(record)
+_command("replay")(replay)
+_command("proxy", context_settings={"allow_interspersed_args": False})(proxy)
+_command("import")(import_logs)
+_command("evaluate")(evaluate)
+_command("diff")(diff)
+_command("label")(label)
+_command("compare")(compare)
+_command("list")(list_traces)
+_command("show")(show)
+_command("view")(view)
+_command("sql", context_settings={"ignore_unknown_options": True})(sql)  # a query may start with `--`
 app.add_typer(rules.app, name="rules")
-_command("export")(exporting.export)
-_command("delete")(writing.delete)
-_command("compact")(writing.compact)
-_command("verify")(reading.verify)
+_command("export")(export)
+_command("delete")(delete)
+_command("compact")(compact)
+_command("verify")(verify)
 
 
 def _print_version(wanted: bool) -> None:
@@ -102,7 +109,7 @@ def main() -> None:
         terminal.complain(str(error))
         sys.exit(2)
     except SystemExit as stop:
-        if stop.code != _INTERRUPTED or isinstance(stop, replaying.ProgramExit):
+        if stop.code != _INTERRUPTED or isinstance(stop, ProgramExit):
             raise
         terminal.complain("Interrupted.")
         sys.exit(2)

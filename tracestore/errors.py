@@ -43,3 +43,7 @@ def suggest(name: str, known: Iterable[str]) -> str:
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
     choices = sorted(by_lower_case.values())
     return f"Choose from: {', '.join(choices[:20]) or '(none)'}{', ...' if len(choices) > 20 else ''}."
+
+
+class StoreBusyError(StoreError):
+    """Another process is still reading or writing."""

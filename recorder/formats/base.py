@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from recorder.formats.logfile import LogFile
-from recorder.formats.problems import Problems
-from tracestore.events import Trace
+from recorder.normalize.problems import Problems
+from tracestore.model.events import Trace
 
 
 class Found(NamedTuple):
@@ -30,7 +30,7 @@ class Log(NamedTuple):
 
 
 @dataclass
-class Reading:
+class ImportContext:
     """`ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
 
     `claims` gives, for an id that only one file may have, the name of the first to claim it and a hash of its content.
@@ -53,6 +53,6 @@ class Format(NamedTuple):
 
     name: str
     survey: Callable[[LogFile], list[Found] | None]
-    read: Callable[[list[Log], Reading], Iterator[Trace]]
+    read: Callable[[list[Log], ImportContext], Iterator[Trace]]
     links: Callable[[LogFile], Iterable[str]] | None = None
     companions: Callable[[Path], Iterable[Path]] = lambda _: ()

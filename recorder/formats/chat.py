@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from recorder.formats import anthropic_blocks
-from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.content import blocks, leftover, objects, text_of
-from recorder.formats.conversation import Conversation
-from recorder.formats.identity import growing_id, prefix_ids
+from recorder.formats.base import Format, Found, ImportContext, Log
 from recorder.formats.logfile import LogFile, Record
-from recorder.formats.problems import Problems
-from recorder.formats.usage import add_usage
-from recorder.formats.weaving import weave
-from recorder.jsontext import as_arguments, as_list, as_object, as_text, without
-from tracestore.events import Json, Trace
+from recorder.normalize import anthropic_blocks
+from recorder.normalize.content import blocks, leftover, objects, text_of
+from recorder.normalize.conversation import Conversation
+from recorder.normalize.ids import growing_id, prefix_ids
+from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text, without
+from recorder.normalize.problems import Problems
+from recorder.normalize.subagents import weave
+from recorder.normalize.usage import add_usage
+from tracestore.model.events import Json, Trace
 
 _LIST_KEYS = ("messages", "history", "input")
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
@@ -38,7 +38,7 @@ def survey(file: LogFile) -> list[Found] | None:
     return [Found()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
 
 
-def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
     for file in (reading.open(log.path) for log in logs):
         survey_only = file.records(Problems(), quietly=True)
         if _is_message(file.opening[0]):  # a message on each line
@@ -97,7 +97,7 @@ def _requests(lists: Iterable[_Listed]) -> tuple[set[str], dict[str, Json]]:
 
 
 def _traces(
-    trace_id: str, wrapper: Json, records: Iterable[Record], reading: Reading, usages: dict[int, Json]
+    trace_id: str, wrapper: Json, records: Iterable[Record], reading: ImportContext, usages: dict[int, Json]
 ) -> Iterator[Trace]:
     """`usages` go by the number of the message that ended a response."""
     conversation = Conversation(trace_id)

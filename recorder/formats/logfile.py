@@ -8,9 +8,9 @@ from json import JSONDecodeError
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from recorder import jsontext
-from recorder.formats.problems import Problems
-from recorder.formats.unpacking import text_chunks
+from recorder.formats.compression import text_chunks
+from recorder.normalize import jsontext
+from recorder.normalize.problems import Problems
 from tracestore.errors import InputError
 
 log = logging.getLogger(__name__)

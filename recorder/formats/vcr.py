@@ -14,18 +14,18 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from recorder import jsontext
-from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.identity import content_id
+from recorder.cassette.codec import Packer, add_cassette, exchanges_of, unpack, warn_of_marks
+from recorder.cassette.exchange import Exchange, Headers, HttpRequest, HttpResponse
+from recorder.formats.base import Format, Found, ImportContext, Log
 from recorder.formats.logfile import LogFile
-from recorder.jsontext import as_object
-from recorder.traffic.cassette import Packer, add_cassette, exchanges_of, unpack, warn_of_marks
-from recorder.traffic.exchange import Answer, Call, Exchange, Headers
-from recorder.traffic.transcript import transcribe
-from tracestore import yamlfile
-from tracestore.encoding import compact_json
+from recorder.normalize import jsontext
+from recorder.normalize.ids import content_id
+from recorder.normalize.jsontext import as_object
+from recorder.proxy.trace_builder import transcribe
 from tracestore.errors import InputError
-from tracestore.events import Json, Trace
+from tracestore.model.arrow import compact_json
+from tracestore.model.events import Json, Trace
+from tracestore.userfiles import yamlfile
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ def is_cassette(file: LogFile) -> bool:
     return b"request" in file.head and bool(_INTERACTIONS.search(file.head))
 
 
-def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
     for file in (reading.open(each.path) for each in logs):
         packer, stored, trace_id = Packer(), [], ""
         for number, interaction in enumerate(_interactions(file), 1):
@@ -63,7 +63,7 @@ def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
             yield trace
 
 
-def _claim(trace_id: str, name: str, content: str, reading: Reading) -> bool:
+def _claim(trace_id: str, name: str, content: str, reading: ImportContext) -> bool:
     """A cassette replaces the stored one, so two of one id would take turns at every import."""
     first_name, first_content = reading.claims.setdefault(trace_id, (name, content))
     if first_content != content:
@@ -128,12 +128,12 @@ def _interactions(file: LogFile) -> list[Any]:
     return interactions
 
 
-def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
+def _exchange(request: Json, response: Json) -> tuple[HttpRequest, str, HttpResponse]:
     """Before version 6, vcrpy kept httpx's responses under other keys."""
     url, headers, ours = urlsplit(request["uri"]), _headers(response.get("headers")), as_object(response.get(_OURS))
     status = response["status_code"] if "status_code" in response else response["status"]["code"]
     data = _bytes(response["content"] if "content" in response else response["body"]["string"])
-    answer, elapsed, start = Answer(int(status), headers, ending="whole"), 0, 0
+    answer, elapsed, start = HttpResponse(int(status), headers, ending="whole"), 0, 0
     for wait, size in re.findall(r"(\d{1,9}):(\d+)", _text(ours.get("chunks"))):
         answer.chunks.append((elapsed := elapsed + int(wait), data[start : (start := start + int(size))]))
     if data[start:]:
@@ -144,7 +144,7 @@ def _exchange(request: Json, response: Json) -> tuple[Call, str, Answer]:
     began = jsontext.as_time(ours.get("started_at")) or _date(dict(headers).get("date"))
     sent = _headers(request.get("headers")), _bytes(request.get("body"))
     return (
-        Call(url.hostname or "", _text(request["method"]).upper(), path, *sent, began),
+        HttpRequest(url.hostname or "", _text(request["method"]).upper(), path, *sent, began),
         f"{url.scheme}://{url.netloc}",
         answer,
     )

@@ -21,12 +21,12 @@ from unittest.mock import Mock
 
 import typer.main
 
-from tests.examples import ROOT
+from tests.support.examples import ROOT
 from tracecli.main import app, main
 
 # What the commands would import as they run. One that is missing here only costs time.
-_PRELOADED = """recorder.importing recorder.runner replay.browsing replay.planning replay.resuming replay.scoring
-    tracestore.deleting tracecli.reports.output pyarrow.acero httpcore"""
+_PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.query replay.runs.plan replay.runs.resume
+    tracestore.write.delete tracecli.commands.destination pyarrow.acero httpcore"""
 
 
 class Step(NamedTuple):
@@ -110,7 +110,7 @@ def _serve(address):
     for name in _PRELOADED.split():
         importlib.import_module(name)
     # `trace record` first tries out every rule, which takes most of its time here and touches no file.
-    sys.modules["replay.planning"].Engine = Mock()
+    sys.modules["replay.runs.plan"].Engine = Mock()
     # typer builds the commands anew for each call, and once is enough for all forks.
     typer.main.get_command = functools.cache(typer.main.get_command)
     typer.main.get_command(app)

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from tests.examples import says, user, written
 from tests.faults.opencode import REPLY, serve_opencode
 from tests.faults.sweep import Sweep
+from tests.support.examples import says, user, written
 
 PROMPT = "Say something."
 

@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 import offline
 import psutil
 
-from recorder.script import Script
-from recorder.scripted_model import ScriptedModel
-from tests.conftest import Done, save
-from tests.examples import ROOT
+from recorder.proxy.scripted_model import ScriptedModel
+from tests.support.cli import Done, save
+from tests.support.examples import ROOT
 from tracestore import Store
+from tracestore.cases.script import Script
 
 PATIENCE = 180
 

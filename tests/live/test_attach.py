@@ -12,8 +12,8 @@ from contextlib import closing, contextmanager, suppress
 import httpx
 import pytest
 
-from tests.examples import API_KEY, CODE_STANDARD
 from tests.live.harness import PATIENCE, answers, delegates, reads, runs, wait_until
+from tests.support.examples import API_KEY, CODE_STANDARD
 
 PASSWORD = "correct horse"
 

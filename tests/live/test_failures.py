@@ -4,8 +4,8 @@ import signal
 
 import pytest
 
-from tests.examples import API_KEY, CODE_STANDARD
 from tests.live.harness import answers, reads, runs, wait_until
+from tests.support.examples import API_KEY, CODE_STANDARD
 
 # The first `sleep` leaves its parent's session, as a server that an agent starts might.
 STUCK = [reads(CODE_STANDARD), runs(f"echo {API_KEY}; (setsid sleep 601 >/dev/null 2>&1 &); touch made; sleep 602")]

@@ -5,8 +5,8 @@ import signal
 
 import pytest
 
-from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, reads, runs, wait_until
+from tests.support.examples import CODE_STANDARD
 
 OUTAGE = [{"error": {"status": 503, "message": "Overloaded"}}] * 6  # as often as OpenCode tries by itself
 

@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, delegates, reads, runs, writes
+from tests.support.examples import CODE_STANDARD
 
 REPLIES = [runs("ls"), delegates("ContextScout", "Look", reads(CODE_STANDARD), answers("Seen.")), answers()]
 CALLS = [("bash", "ok"), ("task", "ok"), ("read", "ok")]

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from tests.examples import CODE_STANDARD
 from tests.live.harness import answers, delegates, reads, runs, writes
+from tests.support.examples import CODE_STANDARD
 
 OPENAGENT, SCOUT = "agents/core/openagent", "agents/subagents/contextscout"
 GLOB = {"tool": "glob", "args": {"pattern": "**/*.md", "path": ".opencode/context"}}

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.examples import API_KEY, CODE_STANDARD, DOCS_STANDARD
 from tests.live.harness import answers, delegates, reads, runs, writes
+from tests.support.examples import API_KEY, CODE_STANDARD, DOCS_STANDARD
 
 QUESTION = {
     "tool": "question",

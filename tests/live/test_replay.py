@@ -7,8 +7,8 @@ import threading
 import pytest
 from standin import Says, StandIn
 
-from tests.examples import CODE_STANDARD
 from tests.live.harness import PATIENCE, Live, answers, reads, runs
+from tests.support.examples import CODE_STANDARD
 
 SECRET = "sk-ant-" + "Zx81" * 8
 KEY = "a-key-that-fits-no-pattern"

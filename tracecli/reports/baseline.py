@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from replay import Baseline, BaselineChange, Evaluation
-from replay.results import violation_name
-from tracecli.reports import wording
+from replay.evaluation.results import violation_name
+from tracecli.output import wording
+from tracecli.output.terminal import count, paint
+from tracecli.reports.base import Check
 from tracecli.reports.evaluation import EvaluationReport, trace_check
-from tracecli.reports.report import Check
-from tracecli.terminal import count, paint
 
 
 class BaselineReport(EvaluationReport):

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from replay.comparing import Call, Comparison, Pairing, Tally, Total
-from tracecli import tables
-from tracecli.reports import wording
-from tracecli.reports.report import MOST_LISTED, Check, Report, Status
-from tracecli.terminal import count, paint, safe, shorten
+from replay.comparisons.compare import CaseComparison, ComparedCall, Comparison, SideSummary, Total
+from tracecli.output import tables, wording
+from tracecli.output.terminal import count, paint, safe, shorten
+from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 
 _COLUMNS = ("case", "passed A", "B", "cost A", "B", "seconds A", "B", "calls")
 _TALLY = ("traces", "passed", "pass_rate", "cost", "seconds")
@@ -77,20 +76,20 @@ class ComparisonReport(Report):
         yield ["all", tables.percent(a.pass_rate), tables.percent(b.pass_rate), *_spent(a, b), None]
 
 
-def _urgency(case: Pairing) -> tuple[int, bool]:
+def _urgency(case: CaseComparison) -> tuple[int, bool]:
     return ["worse", "better", "only_a", "only_b", "same"].index(case.change), not case.first_difference
 
 
-def _name(case: Pairing) -> str:
+def _name(case: CaseComparison) -> str:
     return case.case_path or (f'"{shorten(case.prompt, _LONGEST_PROMPT)}"' if case.prompt else "these traces")
 
 
-def _spent(*sides: Tally | Total | None) -> Iterator[object]:
+def _spent(*sides: SideSummary | Total | None) -> Iterator[object]:
     for name, places in (("cost", 4), ("seconds", 1)):
         yield from (tables.rounded(getattr(side, name), places) for side in sides)
 
 
-def _check(case: Pairing) -> Check:
+def _check(case: CaseComparison) -> Check:
     statuses: dict[str, Status] = {"worse": "warn" if case.ok else "fail", "better": "good", "same": "pass"}
     details = []
     if case.a and case.b and case.change != "same":
@@ -109,7 +108,7 @@ def _check(case: Pairing) -> Check:
     )
 
 
-def _call(call: Call) -> str:
+def _call(call: ComparedCall) -> str:
     return (
         f"{shorten(call.call, _LONGEST_CALL)} ({call.trace_id} #{call.seq})" if call.call else f"none ({call.trace_id})"
     )

@@ -7,10 +7,9 @@ from itertools import groupby
 from typing import Any
 
 from replay import Diff, Flip, TraceFlip, ViolationChange
-from tracecli import tables
-from tracecli.reports import wording
-from tracecli.reports.report import Check, Report, Status
-from tracecli.terminal import count, paint, safe, shorten
+from tracecli.output import tables, wording
+from tracecli.output.terminal import count, paint, safe, shorten
+from tracecli.reports.base import Check, Report, Status
 
 _CSV_COLUMNS = ("trace_id", "case_path", "rule", "old", "new", "effect", "label", "note", "evidence")
 _RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished")

@@ -5,15 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from replay import Evaluation, TraceResult
-from replay.results import RULE_VERDICTS
-from replay.stored_results import most_urgent, rule_counts, urgency
-from tracecli import tables
-from tracecli.reports import wording
+from replay.evaluation.result_reader import most_urgent, rule_counts, urgency
+from replay.evaluation.results import RULE_VERDICTS
+from tracecli.output import tables, wording
+from tracecli.output.terminal import count, paint, safe, shorten
+from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.figures import figure_table
 from tracecli.reports.pass_rates import pass_rate_table
-from tracecli.reports.report import MOST_LISTED, Check, Report, Status
-from tracecli.terminal import count, paint, safe, shorten
-from tracestore.snapshot import Snapshot
+from tracestore.query.snapshot import Snapshot
 
 _MOST_VIOLATIONS = 5
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
@@ -92,7 +91,7 @@ class OacReport(EvaluationReport):
         self._snapshot = snapshot
 
     def json(self) -> object:
-        from replay.oac import latest_json
+        from tracecli.reports.formats.oac import latest_json
 
         return latest_json(self._evaluation, self._snapshot)
 

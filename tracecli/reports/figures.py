@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from replay import Evaluation, Figures
-from tracecli import tables
+from tracecli.output import tables
 
 _COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
 _GROUP_KEYS = {"both": ["agent", "model"], "agent": ["agent"], "model": ["model"]}

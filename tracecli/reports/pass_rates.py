@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from replay import CaseResult, Evaluation
-from tracecli import tables
-from tracecli.terminal import paint
+from tracecli.output import tables
+from tracecli.output.terminal import paint
 
 _MOST_CASES = 25
 

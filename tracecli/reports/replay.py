@@ -4,15 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
-from recorder.traffic.drift import Drift
-from recorder.traffic.editing import shared_length
-from recorder.traffic.matching import Miss
+from recorder.cassette.rewrite import shared_length
+from recorder.proxy.drift import Drift
+from recorder.proxy.matcher import Miss
 from replay import Evaluation, TraceResult
-from replay.rerunning import ReplayResult
-from tracecli import tables
+from replay.runs.replay import ReplayResult
+from tracecli.output import tables
+from tracecli.output.terminal import count, paint, safe, shorten
+from tracecli.reports.base import Check
 from tracecli.reports.evaluation import EvaluationReport, trace_lines
-from tracecli.reports.report import Check
-from tracecli.terminal import count, paint, safe, shorten
 
 _MOST_DRIFTS, _MOST_LINES, _LONGEST_LINE = 5, 12, 200
 _STYLES = {"+": "green", "-": "red"}

@@ -6,14 +6,14 @@ from datetime import UTC
 from pathlib import Path
 
 from replay import Evaluation
-from replay.viewing.freezing import freeze
-from replay.viewing.overview import Filters, filtered
-from replay.viewing.paging import Page
+from tracecli.reports.base import Check, Report
 from tracecli.reports.baseline import BaselineReport
-from tracecli.reports.report import Check, Report
-from tracecli.viewer.links import ReportLinks
-from tracecli.viewer.reading import Reading
-from tracecli.viewer.rendering import render
+from tracecli.viewer.data.overview import Filters, filtered
+from tracecli.viewer.data.paging import Page
+from tracecli.viewer.data.report_data import read_report_data
+from tracecli.viewer.render.environment import render
+from tracecli.viewer.render.links import ReportLinks
+from tracecli.viewer.render.transcript import TranscriptLayout
 from tracestore import Store
 
 _MOST_ROWS = 200
@@ -23,12 +23,12 @@ _WORKFLOW_COMMAND = re.compile(r"(?m)(^[^\S\n]*):(?=:)|(#)#(?=\[)")
 
 def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path]) -> str:
     """Times are in UTC, so that the bytes are the same wherever it is made."""
-    frozen = freeze(evaluation, store, rules_dirs, everything=report.everything)
+    frozen = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
     ids = [transcript.trace["trace_id"] for transcript in frozen.transcripts]
     shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, frozen.transcripts, strict=True)}
     links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
     rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
-    with filtered(frozen.board, Filters(), frozen.judges.project) as overview:
+    with filtered(frozen.index, Filters(), frozen.judges.project) as overview:
         grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
         page = render(
             "report.html",
@@ -45,7 +45,7 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             traces=overview.traces("started", 1, max(len(ids), 1), ids),
             failing=frozen.failing,
             judges=frozen.judges,
-            readings=(Reading(transcript, frozen.judges, links) for transcript in frozen.transcripts),
+            readings=(TranscriptLayout(transcript, frozen.judges, links) for transcript in frozen.transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
 

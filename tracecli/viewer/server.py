@@ -13,11 +13,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from recorder.loopback import quiet_server
-from replay.viewing.board import NoSuchTraceError
-from tracecli.viewer.links import SiteLinks
-from tracecli.viewer.pages import html
-from tracecli.viewer.rendering import POLICY
+from recorder.process.loopback import quiet_server
+from tracecli.viewer.data.index import NoSuchTraceError
+from tracecli.viewer.render.environment import POLICY
+from tracecli.viewer.render.links import SiteLinks
+from tracecli.viewer.routes import html
 from tracestore import TraceError
 from tracestore.errors import InputError, StoreError
 
@@ -35,7 +35,7 @@ _HEADERS = {
 }
 
 
-class Server:
+class ViewerServer:
     """The token travels in each link. A cookie would also go to every other port of this machine."""
 
     def __init__(self, routes: Mapping[str, Callable[[SiteLinks], Response]], port: int) -> None:

@@ -21,7 +21,7 @@ from tracestore.cases.checks import (
     Text,
     Texts,
 )
-from tracestore.models import CamelCaseModel, Location, OneOrMore, Unchecked
+from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Unchecked
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
 

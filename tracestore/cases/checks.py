@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from tracestore.models import CamelCaseModel, Model, OneOrMore, Unchecked
+from tracestore.userfiles.validation import CamelCaseModel, Model, OneOrMore, Unchecked
 
 
 def _runs_in_duckdb(pattern: str) -> str:

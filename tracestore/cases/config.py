@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, JsonValue
 
 from tracestore.cases.checks import Count, Milliseconds, Text, Texts
-from tracestore.models import CamelCaseModel, Model, OneOrMore, Unchecked
+from tracestore.userfiles.validation import CamelCaseModel, Model, OneOrMore, Unchecked
 
 _NO_SCORES = Unchecked("a case passes or fails, and has no score")
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracestore.project import SETTINGS_FILE, Project
-from tracestore.textfile import open_log
-from tracestore.yamlfile import YAML
+from tracestore.config.project import SETTINGS_FILE, Project
+from tracestore.userfiles.textfile import open_log
+from tracestore.userfiles.yamlfile import YAML
 
 SCRIPT_SUFFIX = ".script.yaml"
 SCRATCH_FOLDER = "evals/test_tmp"

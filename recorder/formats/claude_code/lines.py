@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from recorder.formats import anthropic_blocks
-from recorder.formats.base import Reading
-from recorder.formats.content import blocks, is_injected, leftover, objects, text_of
-from recorder.formats.conversation import Conversation
+from recorder.formats.base import ImportContext
 from recorder.formats.logfile import Record
-from recorder.formats.weaving import weave
-from recorder.jsontext import as_list, as_number, as_object, as_text, as_time
-from tracestore.events import Event, FileEffect, Json, Trace
+from recorder.normalize import anthropic_blocks
+from recorder.normalize.content import blocks, is_injected, leftover, objects, text_of
+from recorder.normalize.conversation import Conversation
+from recorder.normalize.jsontext import as_list, as_number, as_object, as_text, as_time
+from recorder.normalize.subagents import weave
+from tracestore.model.events import Event, FileEffect, Json, Trace
 
 SOURCE = "claude-code"
 RUNNING_COST = "totalCostUSD"
@@ -45,14 +45,14 @@ _MENTION = re.compile(r"(?<![^\s(])@([\w./~-]{1,300}\.[A-Za-z]\w{0,9})\b")
 _TAG = r"(?s)<{0}>(.*?)</{0}>"
 
 
-class Transcript:
+class ClaudeTranscript:
     """One session with its subagents. `spilled` gives the full output of which a result shows only the start.
 
     `costs` is shared by a session and its forks: the running cost as it stood after each model call.
     """
 
     def __init__(
-        self, session_id: str, reading: Reading, costs: dict[str, float], spilled: Callable[[str], str | None]
+        self, session_id: str, reading: ImportContext, costs: dict[str, float], spilled: Callable[[str], str | None]
     ) -> None:
         self.trace = Trace(session_id, SOURCE, blind_spots=[])
         self.top = Conversation(session_id, SOURCE)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from recorder.formats.base import Format, Found, Log, Reading
-from recorder.formats.claude_code.lines import Transcript
-from recorder.formats.content import objects
+from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.claude_code.lines import ClaudeTranscript
 from recorder.formats.logfile import LogFile
-from recorder.formats.shelf import Shelf
-from recorder.jsontext import as_integer, as_number, as_object, as_text, without
-from tracestore.events import Json, Trace
+from recorder.formats.spool import Spool
+from recorder.normalize.content import objects
+from recorder.normalize.jsontext import as_integer, as_number, as_object, as_text, without
+from tracestore.model.events import Json, Trace
 
 _SESSION_ID = re.compile(rb'"session_id": ?"([^"]{1,80})"')
 _REPEATS = {"stream_event", "control_request", "control_response", "rate_limit_event", "tool_progress"}
@@ -27,19 +27,19 @@ def sessions(file: LogFile) -> set[str]:
     return {found[1].decode(errors="replace") for found in file.matches(_SESSION_ID, b'"session_id"')}
 
 
-def read(logs: list[Log], reading: Reading) -> Iterator[Trace]:
+def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
     found: dict[str, None] = {}
-    with closing(Shelf()) as shelf:
+    with closing(Spool()) as spool:
         for file in sorted((reading.open(log.path) for log in logs), key=_age):
             for place, value, _ in file.records(reading.problems):
                 for line in _lines(value):
                     if str(line.get("type")) not in _REPEATS:
                         session = as_text(line.get("session_id")) or next(reversed(found), logs[0].found.session)
                         found.setdefault(session)
-                        shelf.put(session, (place, line))
+                        spool.put(session, (place, line))
         for session in found:
-            stream = _Stream(Transcript(session, reading, {}, lambda _: None), reading)
-            stream.transcript.top.feed = stream.feed(shelf.take(session))
+            stream = _Stream(ClaudeTranscript(session, reading, {}, lambda _: None), reading)
+            stream.transcript.top.feed = stream.feed(spool.take(session))
             if trace := stream.transcript.woven():
                 yield trace
 
@@ -56,7 +56,7 @@ def _age(file: LogFile) -> tuple[str, list[str]]:
 
 
 class _Stream:
-    def __init__(self, transcript: Transcript, reading: Reading) -> None:
+    def __init__(self, transcript: ClaudeTranscript, reading: ImportContext) -> None:
         self.transcript = transcript
         self.reading = reading
         transcript.trace.blind_spots += ["prompts", "permissions"]

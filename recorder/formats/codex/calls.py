@@ -3,13 +3,13 @@
 import re
 from urllib.parse import unquote, urlsplit
 
-from recorder import jsontext
-from recorder.formats.content import leftover, text_of
-from recorder.formats.conversation import Conversation
-from recorder.jsontext import as_arguments, as_integer, as_list, as_object, as_text
-from recorder.tool_names import neutral_name
-from recorder.tools import command_line
-from tracestore.events import Event, Json, Status
+from recorder.normalize import jsontext
+from recorder.normalize.content import leftover, text_of
+from recorder.normalize.conversation import Conversation
+from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text
+from recorder.normalize.tool_calls import command_line
+from recorder.normalize.tool_names import neutral_name
+from tracestore.model.events import Event, Json, Status
 
 _HEADER = re.compile(
     r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output|Script)\b.*\n)+Output:\n?"
@@ -27,7 +27,7 @@ _STRING = r'"(?:[^"\\]|\\.)*"'
 _PATCH_VERBS = {"add": "Add", "delete": "Delete"}
 
 
-class Calls:
+class CodexCalls:
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
         self._running: dict[str, Event] = {}

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from recorder.formats.base import Reading
-from recorder.formats.codex.calls import Calls
-from recorder.formats.content import block_text, blocks, is_injected, leftover, objects, text_of
-from recorder.formats.conversation import Conversation, set_usage
+from recorder.formats.base import ImportContext
+from recorder.formats.codex.calls import CodexCalls
 from recorder.formats.logfile import Record
-from recorder.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
-from tracestore.events import Event, FileEffect, Json
+from recorder.normalize.content import block_text, blocks, is_injected, leftover, objects, text_of
+from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
+from tracestore.model.events import Event, FileEffect, Json
 
 SOURCE = "codex"
 _BOOKKEEPING = {
@@ -39,13 +39,13 @@ _COPYING_TIME = timedelta(seconds=1)
 class Thread:
     """One rollout. `meta` is its first line; `threads` are all that are read with it, by id."""
 
-    def __init__(self, meta: Json, reading: Reading, threads: dict[str, "Thread"]) -> None:
+    def __init__(self, meta: Json, reading: ImportContext, threads: dict[str, "Thread"]) -> None:
         self.meta = meta
         self.conversation = Conversation(str(meta["id"]), as_text(meta.get("agent_role")))
         self.may_prompt = False
         self._reading = reading
         self._threads = threads
-        self._calls = Calls(self.conversation)
+        self._calls = CodexCalls(self.conversation)
         self._step_is_open = self._step_has_items = self._has_usage_records = self._has_turn_ids = False
         self._responses: set[str] = set()
         self._total: Json | None = None

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from recorder.formats.content import text_of
 from recorder.formats.otel.spans import Span
-from recorder.jsontext import as_arguments, as_integer, as_number, as_object, as_text, loads
-from tracestore.events import Json
+from recorder.normalize.content import text_of
+from recorder.normalize.jsontext import as_arguments, as_integer, as_number, as_object, as_text, loads
+from tracestore.model.events import Json
 
 # A `group` only holds other spans. An `aside` is work that is no part of the conversation.
 Role = Literal["model", "tool", "agent", "group", "aside", "unknown", "noise"]

@@ -3,22 +3,22 @@
 from collections.abc import Iterator
 from typing import Any
 
-from recorder.formats.content import objects
 from recorder.formats.otel.spans import Span
-from recorder.formats.parts import Part, parts_of, structured
-from recorder.formats.problems import Problems
-from recorder.jsontext import as_object, loads
-from tracestore.events import Json
+from recorder.normalize.content import objects
+from recorder.normalize.jsontext import as_object, loads
+from recorder.normalize.messages import MessagePart, parts_of, structured
+from recorder.normalize.problems import Problems
+from tracestore.model.events import Json
 
 _MESSAGE_EVENTS = {f"gen_ai.{role}.message": role for role in ("system", "user", "assistant", "tool")}
 # OpenInference repeats the name of what a key belongs to.
 _FILLERS = {"message", "tool_call", "message_content"}
 
 
-def exchange(span: Span, problems: Problems) -> tuple[list[Part], list[Part]]:
+def exchange(span: Span, problems: Problems) -> tuple[list[MessagePart], list[MessagePart]]:
     """A limit on the length of attributes can ruin one side, which leaves the other worth having."""
-    given: list[Part] = []
-    reply: list[Part] = []
+    given: list[MessagePart] = []
+    reply: list[MessagePart] = []
     with problems.noting(span.place):
         given = parts_of(_given(span), "user")
     with problems.noting(span.place):

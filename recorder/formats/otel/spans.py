@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any, NamedTuple
 
-from recorder.formats.content import objects
 from recorder.formats.logfile import Record
-from recorder.formats.problems import Problems
-from recorder.jsontext import as_object, as_text
-from tracestore.events import Json
+from recorder.normalize.content import objects
+from recorder.normalize.jsontext import as_object, as_text
+from recorder.normalize.problems import Problems
+from tracestore.model.events import Json
 
 _RESOURCES = ("resourceSpans", "resource_spans", "batches")
 _SCOPES = ("scopeSpans", "scope_spans", "instrumentationLibrarySpans", "instrumentation_library_spans")

@@ -5,13 +5,13 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import groupby
 
-from recorder.formats.conversation import Conversation, set_usage
-from recorder.formats.history import History
 from recorder.formats.otel import dialects
 from recorder.formats.otel.spans import Span, moment
-from recorder.formats.parts import Part
-from recorder.tool_names import neutral_name
-from tracestore.events import Event, Json
+from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.history import History
+from recorder.normalize.messages import MessagePart
+from recorder.normalize.tool_names import neutral_name
+from tracestore.model.events import Event, Json
 
 _MOST_OPEN_CALLS = 256
 # Pydantic AI's complaint about a reply, which it sends in the user's role.
@@ -33,7 +33,7 @@ class _Call:
         return call_id == self.id if call_id and self.id else name in (None, self.event.native_tool)
 
 
-class Transcript:
+class SpanTranscript:
     """`call_ids` are the event ids that the trace's calls have taken."""
 
     def __init__(self, into: Conversation, call_ids: set[str]) -> None:
@@ -45,7 +45,7 @@ class Transcript:
         self._blank_prompts: dict[str, Event] = {}
         self._calls: deque[_Call] = deque(maxlen=_MOST_OPEN_CALLS)
 
-    def model_call(self, span: Span, given: list[Part], reply: list[Part]) -> None:
+    def model_call(self, span: Span, given: list[MessagePart], reply: list[MessagePart]) -> None:
         into = self.into
         into.model = dialects.model(span) or into.model
         news = self._history.news(given, span.trace_id if span.parent else None, into.agent)
@@ -125,7 +125,7 @@ class Transcript:
         event = self.into.add("other", span.id, text=dialects.operation(span), extra={"name": span.name, **kept})
         event.end_ts, event.status = moment(span.end), "ok" if span.error is None else "error"
 
-    def _hear(self, parts: list[Part], span: Span, *, is_injected: bool) -> None:
+    def _hear(self, parts: list[MessagePart], span: Span, *, is_injected: bool) -> None:
         texts = [part.text for part in parts if part.text]
         if not texts:
             blank = self.into.add("message", author="system" if is_injected else "human")
@@ -139,7 +139,7 @@ class Transcript:
         else:
             self.into.hear(texts)
 
-    def _add(self, parts: list[Part], span: Span, *, is_history: bool = False) -> None:
+    def _add(self, parts: list[MessagePart], span: Span, *, is_history: bool = False) -> None:
         into = self.into
         if into.copying:
             into.step = None
@@ -156,7 +156,7 @@ class Transcript:
                 self.lacks_content = True
                 into.add("message", in_step=True, author="agent")
 
-    def _add_call(self, part: Part, span: Span, *, is_history: bool) -> None:
+    def _add_call(self, part: MessagePart, span: Span, *, is_history: bool) -> None:
         ran = (call for call in self._calls if not call.in_message and call.is_named(part.call_id, part.name))
         if call := next(ran, None) if is_history else None:
             call.id, call.in_message = part.call_id, True
@@ -164,7 +164,7 @@ class Transcript:
         else:
             self._open(part.call_id, part.name or "unknown", part.args, span, in_message=True)
 
-    def _add_result(self, part: Part) -> None:
+    def _add_result(self, part: MessagePart) -> None:
         """A span knows more than the message does, such as whether the call failed."""
         named = (call for call in self._calls if not call.has_result and call.is_named(part.call_id, part.name))
         if call := next(named, None):

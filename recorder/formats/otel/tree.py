@@ -78,7 +78,7 @@ def _parents(nodes: dict[str, Node]) -> dict[str, str]:
     return parents
 
 
-class Tree:
+class SpanTree:
     def __init__(self, trace_id: str, nodes: Iterable[Node]) -> None:
         self.trace_id = trace_id
         # Of a span that was exported twice, the copy that ends last is kept.

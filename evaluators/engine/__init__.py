@@ -1,0 +1,1 @@
+"""The engine, which runs a rulebook's queries on a snapshot."""

@@ -1,0 +1,108 @@
+"""The cases of the selected traces, as they are now, in a form that SQL can join."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, is_dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+
+from evaluators.rulebook.definitions import Rulebook
+from tracestore.cases.config import AgentConfig
+from tracestore.cases.expectations import Expectations
+from tracestore.cases.loader import CaseEntry, CaseLoader, NoSuchCaseError, file_of
+from tracestore.config.project import Project
+from tracestore.errors import InputError, suggest
+from tracestore.query.snapshot import Snapshot
+from tracestore.userfiles.validation import spelled, unchecked_keys
+from tracestore.userfiles.yamlfile import Document
+
+_SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
+
+
+class CaseTable(NamedTuple):
+    """`rows` hold each case's `Expectations`, or its `problem`. A case that names no category has its folder's name."""
+
+    rows: dict[str, dict[str, Any]]
+    categories: dict[str, str]
+    errors: list[str]
+    warnings: list[str]
+
+
+def check_rules_exist(entry: CaseEntry, rulebook: Rulebook) -> None:
+    for location, expected in entry.case.named_violations:
+        if expected.rule not in rulebook.rules:
+            cause = f"{entry.place(*location, 'rule')}: there is no rule '{expected.rule}'."
+            raise InputError(f"{cause} {suggest(expected.rule, rulebook.rules)}")
+
+
+def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]:
+    config = document.parse(AgentConfig)
+    for location, why in unchecked_keys(config):
+        yield f"{document.place(location)}: {spelled(location)} has no effect: {why}."
+    for number, rule in enumerate(config.named_rules):
+        if rule not in rulebook.rules:
+            yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
+
+
+def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseTable:
+    table = read_cases(case_paths(snapshot), project, rulebook)
+    install_cases(snapshot, table)
+    return table
+
+
+def case_paths(snapshot: Snapshot) -> list[str]:
+    query = "SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"
+    return [name for (name,) in snapshot.rows(query)]
+
+
+def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
+    """Broken files do not stop the others."""
+    loader, table = CaseLoader(project), CaseTable({}, {}, [], [])
+    configs: set[Path] = set()
+    for name in names:
+        row: dict[str, Any] = {"problem": "its case file is missing"}
+        file = file_of(project.root / name)
+        table.categories[name] = file.parent.name
+        if os.path.exists(file):
+            try:
+                entry = loader.case(project.root / name)
+                table.categories[name] = entry.case.category or file.parent.name
+                check_rules_exist(entry, rulebook)
+                expectations = Expectations.of(entry, project.agents)
+                expectations.rules_on = [rule for rule in expectations.rules_on if rule in rulebook.rules]
+                table.warnings.extend(expectations.unchecked)
+                if entry.home and entry.home.config_file:
+                    configs.add(entry.home.config_file)
+                row = asdict(replace(expectations, unchecked=[]))
+            except NoSuchCaseError:
+                row = {"problem": "its case is no longer in the file"}
+            except InputError as error:
+                row = {"problem": "its case file is broken"}
+                if str(error) not in table.errors:  # several cases share a file or a config
+                    table.errors.append(str(error))
+        table.rows[name] = row
+    for file in sorted(configs):
+        table.warnings.extend(unchecked_in_config(loader.document(file), rulebook))
+    return table
+
+
+def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
+    """Make `internal.cases`, a row for each case, and the view `cases`, one for each trace that its case can judge."""
+    rows = [row | {"case_path": name} for name, row in table.rows.items()]
+    columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Expectations)
+    snapshot.make_table("internal.cases", columns, rows)
+    # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
+    snapshot.execute("""
+        CREATE OR REPLACE VIEW cases AS
+        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
+            (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
+        FROM internal.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
+
+
+def _structure(annotation: Any) -> Any:
+    """A type as DuckDB's `from_json` wants it."""
+    if is_dataclass(annotation):
+        return {name: _structure(hint) for name, hint in get_type_hints(annotation).items()}
+    if arguments := get_args(annotation):
+        return [_structure(arguments[0])] if get_origin(annotation) is list else _structure(arguments[0])
+    return _SQL_TYPES[annotation]

@@ -1,0 +1,178 @@
+"""Judges a snapshot's traces: which rules judge which of them, and what follows from their findings."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from evaluators.engine.queries import QueryRunner, among
+from evaluators.engine.scheduler import Scheduler
+from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
+from tracestore.query.snapshot import Snapshot
+from tracestore.query.sqltext import identifier, literal
+
+_TABLES = """
+    CREATE OR REPLACE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
+    CREATE OR REPLACE TABLE internal.rule_verdicts (
+        trace_id VARCHAR, profile VARCHAR, rule VARCHAR, lacks VARCHAR[], applies BOOLEAN);
+    CREATE OR REPLACE TABLE internal.findings (
+        trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR,
+        expected BOOLEAN)"""
+
+# The views that stand as tables, each with a mark of the traces and parameters that it was made with.
+Built = dict[str, str]
+
+
+class Engine:
+    """The snapshot must have the view `cases` wherever a query uses it."""
+
+    def __init__(
+        self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile], built: Built | None = None
+    ) -> None:
+        """`built` is what another engine left when it retired."""
+        self._snapshot = snapshot
+        self._rulebook = rulebook
+        self._profiles = profiles
+        self._built = built or {}
+        self._focused: list[Profile] | None = None
+        rulebook.phrasebook.check(rulebook.home)
+        snapshot.execute(
+            ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())
+        )
+
+    def judge(self, only: Sequence[str] = (), profile: str | None = None, *, figures: bool = False) -> None:
+        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `internal.figures`.
+
+        `only` replaces each profile's rules, and `profile` each agent's.
+        """
+        self.judge_rules([*self._rulebook.rules, BEHAVIOR], only, profile, figures=figures)
+        self._run_script("trace_verdicts.sql")
+
+    def judge_rules(
+        self, names: Collection[str], only: Sequence[str], profile: str | None, *, figures: bool = False
+    ) -> None:
+        """As `judge`, with only the rules among `names`, and so with no verdict on whole traces."""
+        self._snapshot.execute(_TABLES)
+        self._assign_profiles(profile)
+        used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
+        groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
+        for number, group in enumerate(groups):
+            self._focus(group if len(groups) > 1 else None)
+            self._run(group, {each.name: self._assign_rules(each, only, names) for each in group}, "figures" * figures)
+            if figures:
+                verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
+                self._snapshot.execute(f"{verb} FROM figures")
+        self._focus(None)
+        self._run_script("verdicts.sql")
+
+    def retire(self, keeping: Collection[str] = ()) -> Built:
+        """Remove what another version of the rules must not find, which is all but the views in `keeping`."""
+        kept = {name: mark for name, mark in self._built.items() if name in keeping}
+        statements = [
+            *(f"DROP TABLE {identifier(name)}" for name in self._built.keys() - kept.keys()),
+            *(f"DROP MACRO {identifier(name)}" for name in self._rulebook.macros),
+        ]
+        self._snapshot.execute(";".join(statements))
+        return kept
+
+    def rehearse(self) -> None:
+        """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
+        self._snapshot.execute(_TABLES)
+        for group in _alike(self._profiles.values(), self._rulebook.views.values()):
+            self._run(group, {each.name: list(self._rulebook.rules) for each in group}, "grouped_figures")
+
+    def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
+        """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
+        with self._running(profile) as (_, run):
+            run.build_views(sql, empty=empty)
+
+    def _focus(self, group: list[Profile] | None) -> None:
+        """On the traces of these profiles, or on all."""
+        if group:
+            self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {among(group)})")
+        elif self._focused:
+            self._snapshot.focus()
+        self._focused = group
+
+    def _run_script(self, name: str) -> None:
+        self._snapshot.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+
+    def _assign_profiles(self, forced: str | None) -> None:
+        choices = "".join(
+            f"WHEN agent_key(trace_agent) = agent_key({literal(agent)}) THEN {literal(profile.name)} "
+            for profile in self._profiles.values()
+            for agent in profile.agents
+        )
+        choice = (
+            f"CASE {choices} WHEN true THEN '{FALLBACK}' END"
+            if forced is None
+            else literal(profile_named(forced, self._profiles).name)
+        )
+        self._snapshot.execute(
+            f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"
+        )
+
+    def _assign_rules(self, profile: Profile, only: Sequence[str], names: Collection[str]) -> list[str]:
+        """Note which rules judge each trace of `profile`, and return them all."""
+        self._snapshot.execute(
+            """
+            INSERT INTO internal.judged
+            SELECT DISTINCT trace_id, profile, rule FROM (
+                SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM internal.scope
+                UNION ALL
+                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || [$3])
+                FROM cases WHERE NOT $2
+            ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
+            WHERE profile = $4 AND list_contains($5::VARCHAR[], rule)
+                AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
+            list(only or profile.rules),
+            bool(only),
+            BEHAVIOR,
+            profile.name,
+            list(names),
+        )
+        query = "SELECT DISTINCT rule FROM internal.judged WHERE profile = ?"
+        return [name for (name,) in self._snapshot.rows(query, profile.name)]
+
+    @contextmanager
+    def _running(self, profile: Profile) -> Iterator[tuple[Scheduler, QueryRunner]]:
+        mark = repr([self._focused, [profile.values_for(view) for view in self._rulebook.views.values()]])
+        with Scheduler(self._snapshot) as scheduler:
+            run = QueryRunner(
+                scheduler, self._rulebook, profile, {name for name, made in self._built.items() if made == mark}
+            )
+            yield scheduler, run
+        self._built |= dict.fromkeys(run.views, mark)
+
+    def _run(self, group: list[Profile], rules: dict[str, list[str]], views: str) -> None:
+        """`group` can share their views, `rules` says which rules each of them runs, and `views` are wanted besides."""
+        with self._running(group[0]) as (scheduler, run):
+            tasks = [
+                scheduler.start(partial(run.rule, rule, profiles))
+                for rule in self._rulebook.rules.values()
+                for profiles in _alike((each for each in group if rule.name in rules[each.name]), [rule])
+            ]
+            if any(BEHAVIOR in names for names in rules.values()):
+                tasks += [
+                    scheduler.start(partial(run.expectation, each, group)) for each in self._rulebook.expectations
+                ]
+            for task in tasks + run.start_views(views):  # in order, so that of two errors it is always the same one
+                task.result()
+
+
+def group_figures(snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile]) -> None:
+    """Make `figures` of `internal.figures`, and `grouped_figures` of that."""
+    snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
+    with Scheduler(snapshot) as scheduler:
+        standing = [view.name for view in rulebook.views_used_by("figures")]
+        QueryRunner(scheduler, rulebook, profiles[FALLBACK], standing).build_views("grouped_figures")
+
+
+def _alike(profiles: Iterable[Profile], definitions: Collection[Definition]) -> list[list[Profile]]:
+    """The profiles in groups that give `definitions` the same parameters."""
+    groups: dict[str, list[Profile]] = defaultdict(list)
+    for profile in profiles:
+        groups[repr([profile.values_for(definition) for definition in definitions])].append(profile)
+    return list(groups.values())

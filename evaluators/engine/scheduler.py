@@ -1,0 +1,75 @@
+"""Runs a snapshot's queries side by side. Much of a short query is planning, which DuckDB does on one core."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import closing, contextmanager
+from typing import Any, Self
+
+from tracestore.query.connection import Connection
+from tracestore.query.snapshot import Snapshot
+from tracestore.query.sqltext import identifier
+
+_MOST_AT_ONCE = 6  # each holds memory, and a long query uses every core anyway
+_WORTH_SHARING = 50_000  # events; with fewer, handing parts of a query to other threads costs more than it saves
+_MOST_TASKS = 10_000  # a task may wait for another, so none must wait for a thread
+
+
+class Scheduler:
+    """Leaving it ends whatever still runs."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._threads = ThreadPoolExecutor(_MOST_TASKS)
+        self._tasks: list[Future[None]] = []
+        [(self._cores, events)] = snapshot.rows(
+            "SELECT current_setting('threads'), sum(event_count) FROM internal.scope"
+        )
+        self._turns = threading.Semaphore(min(self._cores + 1, _MOST_AT_ONCE))
+        if (events or 0) < _WORTH_SHARING:
+            snapshot.execute("SET threads = 1")
+        self._lock = threading.Lock()
+        self._busy: set[Connection] = set()
+        self._is_over = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._is_over = True
+        # Again and again, since an interrupt between two queries is lost.
+        while wait(self._tasks, 0.01).not_done:
+            with self._lock:
+                for session in self._busy:
+                    session.interrupt()
+        self._threads.shutdown()
+        self._snapshot.execute(f"SET threads = {self._cores}")
+
+    def start(self, task: Callable[[], None]) -> Future[None]:
+        with self._lock:
+            if self._is_over:
+                raise CancelledError
+            self._tasks.append(future := self._threads.submit(task))
+        return future
+
+    @contextmanager
+    def session(self, variables: Mapping[str, Any]) -> Iterator[Connection]:
+        """A task must not wait for another while it has one."""
+        with self._turns:
+            with self._lock:
+                if self._is_over:
+                    raise CancelledError
+                self._busy.add(session := self._snapshot.fork())
+            with closing(session):
+                try:
+                    set_variables(session, variables)
+                    yield session
+                finally:
+                    with self._lock:
+                        self._busy.remove(session)
+
+
+def set_variables(session: Connection, variables: Mapping[str, Any]) -> None:
+    for name, value in variables.items():
+        session.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)

@@ -1,0 +1,1 @@
+"""Drivers, which run an agent: a folder for each agent, and what they share."""

@@ -1,0 +1,61 @@
+"""The stand-in for a person: answers permission prompts and `question` calls as the case's strategy says."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal, NamedTuple
+
+from recorder.normalize.tool_names import neutral_name
+from tracestore.cases.case import ApprovalStrategy
+
+_YES = re.compile(r"(?i)\W*(?:yes|ok|okay|approve|allow|accept|confirm|proceed|continue|go ahead|do it)\b")
+_NO = re.compile(r"(?i)\W*(?:no|not|don.t|do not|deny|decline|reject|cancel|stop|abort|skip|wait)\b")
+
+
+class PermissionAnswer(NamedTuple):
+    reply: Literal["once", "reject"]
+    message: str | None = None
+
+
+class Approver:
+    """For one run of one case, since it counts its approvals. `outside_files` are not refused for where they lie."""
+
+    def __init__(self, strategy: ApprovalStrategy, outside_files: Collection[str] = ()) -> None:
+        self._strategy = strategy
+        self._outside_files = outside_files
+        self._given = 0
+
+    def answer_permission(self, permission: str, tool: str | None, subjects: Sequence[str]) -> PermissionAnswer:
+        """`subjects` are the commands or paths that are asked about. `write` asks under the permission `edit`."""
+        if permission == "external_directory" and not (subjects and set(subjects) <= set(self._outside_files)):
+            # With a message the agent carries on, inside the project; without one the turn would end.
+            return PermissionAnswer("reject", "That is outside the project's folder.")
+        names = [tool or permission, permission, neutral_name(tool or permission)]
+        if permission == "edit" and tool != "edit":  # a patch, or a call that has not been seen yet
+            names.append("write")
+        return PermissionAnswer("once" if self._approves(names, subjects) else "reject")
+
+    def answer_question(self, question: str, options: list[str]) -> str:
+        """The option that agrees or declines. Where the question is a choice, agreeing takes the first."""
+        if not self._approves(["question"], [question]):
+            return next(filter(_NO.match, options), "No")
+        return next(filter(_YES.match, options), None) or next((o for o in options if not _NO.match(o)), "Yes")
+
+    def _approves(self, names: Sequence[str], subjects: Sequence[str]) -> bool:
+        approved = self._strategy.type != "auto-deny" and self._decide(names, subjects)
+        self._given += approved
+        return approved
+
+    def _decide(self, names: Sequence[str], subjects: Sequence[str]) -> bool:
+        """`names` are the tool's, the most exact first. With no options, all is approved."""
+        options = self._strategy.config
+        if options.max_approvals is not None and self._given >= options.max_approvals:
+            return False
+        for name in names:
+            for tools, decision in ((options.denied_tools, False), (options.allowed_tools, True)):
+                if name.lower() in map(str.lower, tools):
+                    return decision
+        if any(re.search(pattern, subject) for pattern in options.deny_patterns for subject in subjects):
+            return False
+        # Each command of a shell line must fit, or `^ls` would let `ls; rm x` through.
+        fitting = [any(re.search(pattern, subject) for pattern in options.approve_patterns) for subject in subjects]
+        return (bool(fitting) and all(fitting)) or options.default_decision

@@ -1,0 +1,33 @@
+"""One run of one case, with every default filled in."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from recorder.proxy.player import Playback
+from tracestore.cases.case import Case
+from tracestore.cases.script import Script
+from tracestore.config.variants import Variant
+
+
+@dataclass(frozen=True)
+class Job:
+    """A missing `agent` or `model` is left to OpenCode.
+
+    `subagent` is the one that `agent` must delegate to, and `handover` what is added to the first prompt to say so.
+    `checked_files` are patterns of the files whose text is kept even if they do not change.
+    With `cassette` the model's traffic is kept, and with a `playback` a recording answers in the model's place.
+    """
+
+    name: str
+    case: Case
+    agent: str | None
+    model: str | None
+    timeout: int
+    script: Script | None = None
+    variant: Variant | None = None
+    subagent: str | None = None
+    handover: str = ""
+    attachments: list[Path] = field(default_factory=list)
+    checked_files: list[str] = field(default_factory=list)
+    cassette: bool = False
+    playback: Playback | None = None

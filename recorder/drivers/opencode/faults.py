@@ -1,0 +1,45 @@
+"""What an error of the model means for the rest of a run."""
+
+from recorder.formats.opencode.parts import error_text
+from recorder.normalize.jsontext import as_object
+from tracestore.errors import AgentError, suggest
+from tracestore.model.events import Json
+
+_OTHER_MODEL = "choose another with --model (`opencode models` lists them), or try --scripted."
+_PASSING_STATUSES = (408, 409, 429)
+
+
+class ModelRefusedError(AgentError):
+    """The model would fail every other case in the same way."""
+
+
+def check_model(model: str, offered: list[str]) -> None:
+    if model not in offered:
+        remedy = f"{suggest(model, offered)} Log in to its provider with `opencode auth login`, {_OTHER_MODEL}"
+        raise ModelRefusedError(f"OpenCode does not offer the model '{model}'.", remedy)
+
+
+def refusal(error: Json | None, model: str | None) -> ModelRefusedError | None:
+    if not error:
+        return None
+    text, status = error_text(error), as_object(error.get("data")).get("statusCode")
+    lowered = f"{error.get('name')} {text}".lower()
+    unknown = "model" in lowered and any(
+        words in lowered
+        for words in ("not found", "notfound", "not exist", "unknown model", "not supported", "invalid model")
+    )
+    cause = f"The model{f' {model}' if model else ''} refused: {text.splitlines()[0] if text else error}"
+    if status in (401, 402, 403) or error.get("name") == "ProviderAuthError":
+        return ModelRefusedError(cause, f"Check the key and its credit (`opencode auth login`), {_OTHER_MODEL}")
+    if status == 404 or unknown:
+        return ModelRefusedError(cause, f"Check the model's name, {_OTHER_MODEL}")
+    return None
+
+
+def is_provider_fault(error: Json) -> bool:
+    """Whether the same request may well succeed later: a rate limit, an outage, a lost connection."""
+    data = as_object(error.get("data"))
+    status = data.get("statusCode")
+    if isinstance(status, int) and status >= 400:
+        return status in _PASSING_STATUSES or status >= 500
+    return error.get("name") == "APIError" and data.get("isRetryable") is True

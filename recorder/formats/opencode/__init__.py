@@ -1,0 +1,1 @@
+"""OpenCode's database, exports and event streams."""

@@ -1,0 +1,113 @@
+"""Imports OpenCode's database, its JSON tree, `opencode export` files and saved event streams."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.logfile import LogFile
+from recorder.formats.opencode.sessions import Sessions, parse_frame
+from recorder.formats.opencode.storage import SQLITE_MAGIC, Database, StorageTree
+from recorder.formats.opencode.trace_builder import normalise
+from recorder.normalize.jsontext import as_object, as_text
+from recorder.normalize.problems import Problems
+from recorder.normalize.subagents import warn_of_missing_subagent
+from tracestore.model.events import Trace
+
+_FRAME = re.compile(
+    rb"""^(?:data: ?)?\{[^\n]{0,600}"type": ?"(?:server|session|message|permission)\.[a-z.]+", ?"properties":"""
+    rb"""|^data: ?\{[^\n]*"(?:sessionID|server\.connected)\"""",
+    re.MULTILINE,
+)
+_SESSION_ID = re.compile(rb'"(?:id|sessionID|sessionId|parentID)"\s*:\s*"(ses[\w-]*)"')
+
+
+def survey(file: LogFile) -> list[Found] | None:
+    if file.head.startswith(SQLITE_MAGIC):
+        database = Database(file.path, Problems())
+        return _stored_sessions(database) if database.is_opencodes() else None
+    if _FRAME.search(file.head):
+        return [Found()]
+    entries = [entry for value in file.opening[:1] for entry in (value if isinstance(value, list) else [value])]
+    first = as_object(next(iter(entries), None))
+    is_export = "info" in first and ("messages" in first or "parts" in first) and _SESSION_ID.search(file.head)
+    return [Found()] if is_export else None
+
+
+def survey_tree(path: Path, problems: Problems) -> list[Found]:
+    return _stored_sessions(StorageTree(path, problems))
+
+
+def session_ids(file: LogFile) -> set[str]:
+    """All that an export or a stream names."""
+    return {found[1].decode() for found in file.matches(_SESSION_ID, b'"ses')}
+
+
+def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+    sessions, problems = Sessions(), reading.problems
+    for path, found in logs:
+        with problems.noting(path):
+            if found.session:
+                storage = StorageTree(path, problems) if path.is_dir() else Database(path, problems)
+                storage.load(sessions[found.session])
+                continue
+            file = reading.open(path)
+            read_file = _read_stream if _FRAME.search(file.head) else _read_export
+            for session in read_file(file, problems).values():
+                sessions[session.id].absorb(session)
+    for trace_id, family in _families(sessions):
+        trace = None
+        with problems.noting(f"{logs[0].path}: session {trace_id}"):
+            trace = normalise(trace_id, family)
+        if trace:
+            if "subagents" in trace.blind_spots:
+                warn_of_missing_subagent(trace)
+            yield trace
+
+
+def _stored_sessions(storage: Database | StorageTree) -> list[Found]:
+    return [
+        Found(
+            info["id"], [str(info["parentID"])] if info.get("parentID") else [], as_text(info.get("directory")), stamp
+        )
+        for info, stamp in storage.sessions()
+    ]
+
+
+def _read_stream(file: LogFile, problems: Problems) -> Sessions:
+    found = Sessions()
+    for place, frame, _ in file.json_lines(lambda line: parse_frame(line.decode(errors="replace")), problems):
+        with problems.noting(place):
+            found.apply(frame or {})
+    return found
+
+
+def _read_export(file: LogFile, problems: Problems) -> Sessions:
+    found = Sessions()
+    for _, document, _ in file.records(problems):
+        for entry in document if isinstance(document, list) else [document]:
+            if "info" in entry and "messages" in entry:
+                found[entry["info"]["id"]].put_info(entry["info"])
+                found.add_messages(entry["messages"])
+            elif "info" in entry and "parts" in entry:  # a saved answer of the messages API
+                found.add_messages([entry])
+    return found
+
+
+def _families(sessions: Sessions) -> Iterator[tuple[str, Sessions]]:
+    """Each top-level id with its sessions, oldest first, which keeps a file's time range narrow."""
+    parents = {child: session.id for session in sessions.values() for child in session.started_children()}
+    parents |= {key: str(session.info["parentID"]) for key, session in sessions.items() if session.info.get("parentID")}
+    members: dict[str, list[str]] = defaultdict(list)
+    for key in sorted(sessions, key=lambda key: sessions[key].start):
+        top, seen = key, set()
+        while top in parents and top not in seen:
+            seen.add(top)
+            top = parents[top]
+        members[top].append(key)
+    for top, keys in members.items():
+        yield top, Sessions({key: sessions.pop(key) for key in keys})
+
+
+FORMAT = Format("opencode", survey, read, session_ids)

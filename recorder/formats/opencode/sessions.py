@@ -1,0 +1,183 @@
+"""OpenCode's sessions, gathered from any mix of its events, API answers and stored records."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from recorder.normalize import jsontext
+from recorder.normalize.jsontext import as_list, as_object
+from tracestore.model.events import Json
+
+_PROGRESS = {"pending": 0, "running": 1, "completed": 2, "error": 2}
+_ID_CLOCK = re.compile(r"prt_([0-9a-f]{12})")
+_ID_CLOCK_PERIOD = 1 << 48
+
+
+@dataclass
+class Message:
+    info: Json = field(default_factory=dict)
+    parts: dict[str, Json] = field(default_factory=dict)
+    streamed: bool = False
+
+    @property
+    def created(self) -> float:
+        return _time(self.info, "created")
+
+    def put_info(self, info: Json) -> None:
+        if info and _has_time(info, "completed") >= _has_time(self.info, "completed"):
+            self.info = info
+
+    def put_part(self, part: Json) -> None:
+        """Sources overlap and arrive in any order, so a part never goes back to an earlier state."""
+        if _progress(part) >= _progress(self.parts.get(part["id"], {})):
+            self.parts[part["id"]] = part
+
+    def ordered_parts(self) -> list[Json]:
+        """In the model's order. Ids start with a clock that wraps around, so they are compared from any one."""
+        clocks = {key: int(clock[1], 16) for key in self.parts if (clock := _ID_CLOCK.match(key))}
+        if len(clocks) < len(self.parts) or not clocks:
+            return list(self.parts.values())
+        origin = min(clocks.values()) - _ID_CLOCK_PERIOD // 2
+        return [
+            self.parts[key] for key in sorted(clocks, key=lambda key: ((clocks[key] - origin) % _ID_CLOCK_PERIOD, key))
+        ]
+
+
+@dataclass
+class Notice:
+    """Something that only the event stream tells."""
+
+    kind: Literal["permission", "retry", "error"]
+    data: Json
+    message_id: str | None
+    time: Any = None
+    reply: str | None = None
+    reply_time: Any = None
+
+
+@dataclass
+class Session:
+    id: str
+    info: Json = field(default_factory=dict)
+    messages: dict[str, Message] = field(default_factory=dict)
+    notices: dict[str, Notice] = field(default_factory=dict)
+    latest_message_id: str | None = None
+
+    @property
+    def created(self) -> float:
+        return _time(self.info, "created")
+
+    @property
+    def start(self) -> tuple[float, str]:
+        """Sorts sessions by when they began."""
+        return self.created or min((message.created for message in self.messages.values()), default=0), self.id
+
+    def message(self, message_id: str) -> Message:
+        if message_id not in self.messages:
+            self.messages[message_id] = Message()
+            self.latest_message_id = message_id
+        return self.messages[message_id]
+
+    def ordered_messages(self) -> list[Message]:
+        """By time, because ids wrap around. One whose own record is missing goes last."""
+        return sorted(self.messages.values(), key=lambda m: (not m.info, m.created, m.info.get("id", "")))
+
+    def put_info(self, info: Json) -> None:
+        if info and _time(info, "updated") >= _time(self.info, "updated"):
+            self.info = info
+
+    def absorb(self, other: "Session") -> None:
+        self.put_info(other.info)
+        for key, notice in other.notices.items():
+            if notice.reply or key not in self.notices:
+                self.notices[key] = notice
+        for message_id, theirs in other.messages.items():
+            ours = self.message(message_id)
+            ours.streamed |= theirs.streamed
+            ours.put_info(theirs.info)
+            for part in theirs.parts.values():
+                ours.put_part(part)
+
+    def started_children(self) -> Iterator[str]:
+        for message in self.messages.values():
+            yield from filter(None, map(child_id, message.parts.values()))
+
+
+class Sessions(dict[str, Session]):
+    def __missing__(self, session_id: str) -> Session:
+        if not isinstance(session_id, str):
+            raise TypeError(f"the session id {session_id!r} is not text")
+        return self.setdefault(session_id, Session(session_id))
+
+    def apply(self, frame: Json) -> bool:
+        """Take in one event of the stream; False if it is of a type that tells nothing about a session."""
+        data = as_object(frame.get("properties"))
+        match frame.get("type"):
+            case "session.created" | "session.updated":
+                self[data["info"]["id"]].put_info(data["info"])
+            case "message.updated":
+                message = self[data["info"]["sessionID"]].message(data["info"]["id"])
+                message.streamed = True
+                message.put_info(data["info"])
+            case "message.part.updated":
+                self[data["part"]["sessionID"]].message(data["part"]["messageID"]).put_part(data["part"])
+            case "message.part.delta":
+                parts = self[data["sessionID"]].message(data["messageID"]).parts
+                if (part := parts.get(data["partID"])) and not _has_time(part, "end"):
+                    parts[part["id"]] = part | {data["field"]: part.get(data["field"], "") + data["delta"]}
+            case "permission.asked" | "permission.updated":
+                self._notice(frame, "permission", data["id"], data)
+            case "permission.replied":
+                if asked := self[data["sessionID"]].notices.get(data.get("requestID") or data["permissionID"]):
+                    asked.reply = data.get("reply") or data["response"]
+                    asked.reply_time = asked.reply_time or frame.get("received")
+            case "session.status" if data["status"]["type"] == "retry":
+                self._notice(frame, "retry", f"retry {data['status']}", data["status"])
+            case "session.error" if data.get("sessionID") and data.get("error"):
+                self._notice(frame, "error", f"error {frame.get('id') or data['error']}", data["error"])
+            case _:
+                return False
+        return True
+
+    def add_messages(self, messages: object) -> None:
+        """As the messages API and `opencode export` list them."""
+        for entry in as_list(messages):
+            message = self[entry["info"]["sessionID"]].message(entry["info"]["id"])
+            message.put_info(entry["info"])
+            for part in entry["parts"]:
+                message.put_part(part)
+
+    def _notice(self, frame: Json, kind: Literal["permission", "retry", "error"], key: str, data: Json) -> None:
+        session = self[frame["properties"]["sessionID"]]
+        message_id = as_object(data.get("tool")).get("messageID") or data.get("messageID") or session.latest_message_id
+        time = as_object(data.get("time")).get("created") or frame.get("received")
+        session.notices.setdefault(key, Notice(kind, data, message_id, time))
+
+
+def parse_frame(line: str) -> Json | None:
+    """The event on one line of `/event` or `/global/event`, with or without its `data:` prefix."""
+    body = line.strip().removeprefix("data:").lstrip()
+    if not body.startswith("{"):
+        return None
+    frame: Json = jsontext.loads(body)
+    return as_object(frame.get("payload")) or frame
+
+
+def child_id(part: Json) -> str | None:
+    """The session that a `task` call started."""
+    if part.get("tool") != "task":
+        return None
+    return jsontext.as_text(as_object(as_object(part.get("state")).get("metadata")).get("sessionId"))
+
+
+def _time(record: Json, name: str) -> float:
+    return jsontext.as_integer(as_object(record.get("time")).get(name)) or 0
+
+
+def _has_time(record: Json, name: str) -> bool:
+    return _time(record, name) != 0
+
+
+def _progress(part: Json) -> int:
+    return _PROGRESS.get(as_object(part.get("state")).get("status", ""), 0) + _has_time(part, "end")

@@ -1,0 +1,109 @@
+"""OpenTelemetry spans as OTLP JSON, with GenAI or OpenInference attributes.
+
+Spans come in any order, so all are shelved, then sorted into sessions a trace at a time, and only then read.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import count
+
+from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.logfile import LogFile
+from recorder.formats.otel import dialects
+from recorder.formats.otel.messages import exchange
+from recorder.formats.otel.spans import Span, is_export, spans
+from recorder.formats.otel.transcript import SpanTranscript
+from recorder.formats.otel.tree import Node, SpanTree, Task
+from recorder.formats.spool import Spool
+from recorder.normalize.conversation import Conversation
+from recorder.normalize.subagents import weave
+from tracestore.model.events import Trace
+
+
+def survey(file: LogFile) -> list[Found] | None:
+    """Any file can hold a part of any conversation, so all are read together."""
+    return [Found("otel")] if any(map(is_export, file.opening)) else None
+
+
+def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+    with closing(Spool()) as spool:
+        conversations: dict[str, None] = {}
+        for trace_id in _shelve(logs, reading, spool):
+            tree = SpanTree(trace_id, (Node(*node) for node, _ in spool.take(f"tree {trace_id}")))
+            for conversation, session, time, task in tree.tasks():
+                conversations.setdefault(conversation)
+                spool.put(f"session {session}", tuple(task), time)
+        for conversation in conversations:
+            if trace := _Sessions(conversation, spool, reading).woven():
+                yield trace
+
+
+def _shelve(logs: list[Log], reading: ImportContext, spool: Spool) -> list[str]:
+    """Gives the ids of the traces in which an agent did anything."""
+    trace_ids: dict[str, None] = {}
+    numbers = count()
+    for log in logs:
+        for record in reading.open(log.path).records(reading.problems):
+            for span in spans(record, reading.problems):
+                with reading.problems.noting(span.place):
+                    node = Node.of(span, f"span {next(numbers)}")
+                    spool.put(f"tree {span.trace_id}", tuple(node))
+                    if node.role != "noise":
+                        spool.put(node.key, tuple(span))
+                        trace_ids.setdefault(span.trace_id)
+    return list(trace_ids)
+
+
+class _Sessions:
+    """A conversation and its subagents."""
+
+    def __init__(self, trace_id: str, spool: Spool, reading: ImportContext) -> None:
+        self.spool, self.reading = spool, reading
+        self.trace = Trace(trace_id, "otel", blind_spots=["permissions"])
+        self.subagents: dict[str, Conversation] = {}
+        self.call_ids: set[str] = set()
+
+    def woven(self) -> Trace | None:
+        return weave(self.trace, self._conversation(self.trace.trace_id), self.subagents)
+
+    def _conversation(self, session: str, agent: str | None = None) -> Conversation:
+        conversation = Conversation(session, agent)
+        conversation.feed = self._feed(conversation)
+        return conversation
+
+    def _feed(self, conversation: Conversation) -> Iterator[int]:
+        transcript = SpanTranscript(conversation, self.call_ids)
+        for fields, _ in self.spool.take(f"session {conversation.id}"):
+            task = Task(*fields)
+            shelved = [found for key in task.keys for found in self.spool.take(key)]
+            span, *wrappers = (Span(*fields) for fields, _ in shelved)
+            with self.reading.problems.noting(span.place):
+                self._do(task, span, wrappers, transcript)
+            yield sum(size for _, size in shelved)
+        if transcript.lacks_content and "content" not in self.trace.blind_spots:
+            self.trace.blind_spots.append("content")
+
+    def _do(self, task: Task, span: Span, wrappers: list[Span], transcript: SpanTranscript) -> None:
+        if task.role == "subagent":
+            child = self.subagents[task.subagent] = self._conversation(task.subagent, task.agent)
+            child.started_by = transcript.caller(task.tool_span, task.agent)
+            return
+        transcript.into.agent = task.agent or transcript.into.agent
+        if task.role == "model":
+            span = span.filled_from(wrappers)._replace(end=task.end)
+            transcript.model_call(span, *exchange(span, self.reading.problems))
+            if transcript.into.id == self.trace.trace_id:
+                self.trace.trace_agent = self.trace.trace_agent or task.agent
+        elif task.role == "tool":
+            transcript.tool_call(span)
+        elif task.role == "agent":
+            transcript.decide(dialects.approvals(span))
+        elif task.role == "failure":
+            transcript.agent_failed(span)
+        else:
+            transcript.aside(span)
+            if task.role == "unknown":
+                self.reading.unknown[f"otel: {dialects.operation(span)}"] += 1
+
+
+FORMAT = Format("otel", survey, read)

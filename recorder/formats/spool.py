@@ -1,0 +1,57 @@
+"""Records that must be sorted into sessions before any is read, kept out of memory meanwhile."""
+
+import marshal
+import sqlite3
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from recorder.formats.logfile import LogFile, Record
+from recorder.normalize.jsontext import as_object
+from recorder.normalize.problems import Problems
+from tracestore.errors import InputError
+from tracestore.model.events import Json
+
+
+class Spool:
+    """SQLite's nameless database moves to a private temporary file as it grows."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")
+        self._database.executescript("CREATE TABLE shelf (key, rank, value); CREATE INDEX sorted ON shelf (key, rank)")
+
+    def put(self, key: str, value: Any, rank: int = 0) -> None:
+        try:
+            self._database.execute("INSERT INTO shelf VALUES (?, ?, ?)", (key, rank, marshal.dumps(value)))
+        except sqlite3.OperationalError as error:
+            raise InputError(f"Cannot write a temporary file: {error}.", "Point TMPDIR at more room.") from error
+
+    def take(self, key: str) -> Iterator[tuple[Any, int]]:
+        """Each value with its size, by rank and then as they were put."""
+        for (data,) in self._database.execute("SELECT value FROM shelf WHERE key = ? ORDER BY rank, rowid", [key]):
+            yield marshal.loads(data), len(data)
+
+    def close(self) -> None:
+        self._database.close()
+
+
+class Section(LogFile):
+    """One of the logs in a file that was made by joining several."""
+
+    def __init__(self, whole: LogFile, spool: Spool, key: str) -> None:
+        super().__init__(whole.path, whole.name)
+        self._spool, self._key = spool, key
+
+    def records(self, problems: Problems, *, quietly: bool = False) -> Iterator[Record]:
+        return (Record(place, value, size) for (place, value), size in self._spool.take(self._key))
+
+
+def sections(file: LogFile, owner_of: Callable[[Json], str], spool: Spool, problems: Problems) -> dict[str, Section]:
+    """By owner. `owner_of` is asked about each record in turn."""
+    found: dict[str, Section] = {}
+    for place, value, _ in file.records(problems):
+        owner = owner_of(as_object(value))
+        key = f"{file.path} {owner}"
+        if owner not in found:
+            found[owner] = Section(file, spool, key)
+        spool.put(key, (place, value))
+    return found

@@ -1,0 +1,1 @@
+"""Written traces: examples typed as YAML or JSON."""

@@ -1,0 +1,142 @@
+"""Tells each file's format, and sorts the logs into bundles that must be read together."""
+
+import logging
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from recorder.formats import unsupported
+from recorder.formats.base import Format, Log
+from recorder.formats.compression import refuse_oversized
+from recorder.formats.logfile import LogFile
+from recorder.formats.opencode import reader as opencode
+from recorder.formats.registry import FORMATS, READABLE
+from recorder.imports import locations
+from recorder.imports.cache import ImportCache, Surveyed, signature
+from recorder.normalize.ids import content_id
+from recorder.normalize.problems import Problems
+from tracestore.errors import InputError
+
+log = logging.getLogger(__name__)
+
+
+class Bundle(NamedTuple):
+    """The `stamp` changes when any of the logs does."""
+
+    format: Format
+    logs: list[Log]
+    stamp: str
+    size: int
+
+
+@dataclass
+class Survey:
+    cache: ImportCache
+    problems: Problems
+    open: Callable[[Path], LogFile]
+    skipped_files: int = 0
+    _files: dict[str, tuple[Path, Surveyed]] = field(default_factory=dict)
+
+    def add_named(self, path: Path) -> None:
+        """It is an error if nothing there is a log."""
+        before, explained = len(self.problems), defaultdict[str, list[Path]](list)
+        taken = [self._add(file, explained) for file in locations.below(path, self.problems)]
+        if path.is_file() and (form := taken[0]):
+            for companion in form.companions(path):
+                self._add(companion, explained)
+        for reason, files in explained.items():
+            others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
+            report = log.warning if any(taken) else self.problems.append
+            report(f"{self.open(files[0]).name}{others}: {reason}")
+        if not any(taken) and len(self.problems) == before:
+            name = self.open(path).name
+            self.problems.append(f"{name}: found no session in a known format. `trace import` reads {READABLE}.")
+
+    def add_usual(self) -> None:
+        for path in locations.usual_logs():
+            self._add(path, defaultdict(list))
+
+    def bundles(self, project: Path | None = None) -> list[Bundle]:
+        """With a `project`, only those of sessions that worked in it."""
+        bundles = []
+        for name, form in FORMATS.items():
+            files = [(path, surveyed) for path, surveyed in self._files.values() if surveyed.format == name]
+            logs = [(Log(path, found), surveyed) for path, surveyed in files for found in surveyed.found]
+            if project:
+                logs = [pair for group in _grouped(logs) if _worked_in(project, group) for pair in group]
+            for group in _grouped([(self._linked(each, surveyed, form), surveyed) for each, surveyed in logs]):
+                bundles.append(_bundle(form, group))
+        return bundles
+
+    def _add(self, path: Path, explained: dict[str, list[Path]]) -> Format | None:
+        key, file = os.path.abspath(path), self.open(path)
+        with self.problems.noting(file.name):
+            if path.is_dir():
+                surveyed = Surveyed(format="opencode", found=opencode.survey_tree(path, self.problems))
+            elif (known := self.cache.files.get(key)) and known.signature == signature(path):
+                surveyed = known
+            else:
+                surveyed = _surveyed(file)
+                if reason := None if surveyed.format else unsupported.explain(file):
+                    explained[reason].append(path)
+                else:
+                    self.cache.files[key] = surveyed
+            self.skipped_files += not surveyed.found and key not in self._files
+            self._files.setdefault(key, (path, surveyed))
+            return FORMATS.get(surveyed.format or "")
+        return None
+
+    def _linked(self, each: Log, surveyed: Surveyed, form: Format) -> Log:
+        if not form.links or each.found.stamp:
+            return each
+        if not surveyed.linked:
+            links = sorted({*each.found.links, *form.links(LogFile(each.path))})
+            surveyed.found, surveyed.linked = [each.found._replace(links=links)], True
+        return Log(each.path, surveyed.found[0])
+
+
+def _surveyed(file: LogFile) -> Surveyed:
+    surveyed = Surveyed(signature=signature(file.path), size=file.path.stat().st_size)  # before it can grow
+    refuse_oversized(file.path, file.name)
+    for name, form in FORMATS.items():
+        if (found := form.survey(file)) is not None:
+            surveyed.format, surveyed.found = name, found
+            return surveyed
+    if file.is_named_as_json and file.opening_problems:
+        raise InputError(file.opening_problems[0])
+    return surveyed
+
+
+def _grouped(logs: Sequence[tuple[Log, Surveyed]]) -> list[list[tuple[Log, Surveyed]]]:
+    """Those that share a session or a link, directly or through others, in the order given."""
+    leaders = list(range(len(logs)))
+
+    def leader(number: int) -> int:
+        while leaders[number] != number:
+            number = leaders[number]
+        return number
+
+    first_with: dict[str, int] = {}
+    for number, (each, _) in enumerate(logs):
+        for key in filter(None, [each.found.session, *each.found.links]):
+            low, high = sorted((leader(number), leader(first_with.setdefault(key, number))))
+            leaders[high] = low
+    groups = defaultdict(list)
+    for number, pair in enumerate(logs):
+        groups[leader(number)].append(pair)
+    return list(groups.values())
+
+
+def _worked_in(project: Path, logs: Iterable[tuple[Log, Surveyed]]) -> bool:
+    folders = {each.found.cwd for each, _ in logs if each.found.cwd and "\0" not in each.found.cwd}
+    return any(os.path.isabs(folder) and Path(os.path.realpath(folder)).is_relative_to(project) for folder in folders)
+
+
+def _bundle(form: Format, logs: list[tuple[Log, Surveyed]]) -> Bundle:
+    size = sum(surveyed.size // len(surveyed.found) or 1 for _, surveyed in logs)  # a database is shared out evenly
+    states = sorted((os.path.abspath(each.path), each.found.stamp or surveyed.signature) for each, surveyed in logs)
+    stamp = content_id([states, logs[0][0].found.session])
+    return Bundle(form, [each for each, _ in logs], stamp, size)

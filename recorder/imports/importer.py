@@ -1,0 +1,236 @@
+"""`trace import`: reads the logs that have changed, and stores their traces."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from recorder.formats.base import ImportContext
+from recorder.formats.logfile import LogFile
+from recorder.imports import locations
+from recorder.imports.cache import ImportCache, Imported
+from recorder.imports.discovery import Bundle, Survey
+from recorder.ingest.pipeline import ingest
+from recorder.ingest.redaction import Redactor
+from recorder.normalize.ids import content_id
+from recorder.normalize.problems import Problems
+from recorder.run.recovery import recover
+from tracestore.backends.base import Backend
+from tracestore.cases.loader import CaseLoader
+from tracestore.config.project import Project
+from tracestore.errors import StoreChangedError
+from tracestore.model.events import Trace
+from tracestore.model.revisions import Measure
+from tracestore.query.snapshot import Snapshot, open_snapshot, restarting
+from tracestore.write.writer import WriteCounts, Writer
+
+Progress = Callable[[int, int], None]  # bytes done, and in all
+Hold = Callable[[Bundle, Trace], bool]
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    """With no `paths`, the agents' usual folders are searched: for this project's sessions, or for `everything`."""
+
+    paths: Sequence[Path] = ()
+    everything: bool = False
+    case: Path | None = None
+    replace: bool = False
+    dry_run: bool = False
+
+
+@dataclass
+class ImportResult:
+    """`files` are those that were parsed; `unknown` counts the records of each type that no reader knows."""
+
+    tally: WriteCounts = field(default_factory=WriteCounts)
+    problems: Problems = field(default_factory=Problems)
+    unknown: Counter[str] = field(default_factory=Counter)
+    files: dict[str, str] = field(default_factory=dict)
+    skipped_files: int = 0
+
+
+class _Done(NamedTuple):
+    bundle: Bundle
+    trace_ids: list[str]
+    is_whole: bool
+
+
+class Importer:
+    def __init__(self, request: ImportOptions, backend: Backend, project: Project) -> None:
+        self.request = request
+        self._backend = backend
+        self._project = project
+        self._redactor = Redactor(project.settings.redact, os.environ)
+        self._case = CaseLoader(project).case(request.case) if request.case else None
+        self._cache = ImportCache(backend.home.path)
+        self._settings = content_id([self._cache.version, project.settings.model_dump(include={"redact", "tools"})])
+        self._names: dict[Path, str] = {}
+
+    def run(self, progress: Progress) -> ImportResult:
+        result = ImportResult()
+        with self._as_files(self.request.paths) as paths:
+            self.store(self.find(paths, result), result, progress, hold=lambda *_: False)
+        self.remember()
+        if not result.tally.traces and not result.problems:
+            result.problems.append(self._nothing_found())
+        return result
+
+    def find(self, paths: Sequence[Path], result: ImportResult) -> list[Bundle]:
+        survey = Survey(self._cache, result.problems, lambda path: LogFile(path, self._names.get(path)))
+        for path in dict.fromkeys(paths):
+            survey.add_named(path)
+        if not paths:
+            survey.add_usual()
+        result.skipped_files = survey.skipped_files
+        return survey.bundles(None if paths or self.request.everything else self._project.root)
+
+    def store(self, bundles: Sequence[Bundle], result: ImportResult, progress: Progress, hold: Hold) -> None:
+        """A trace is left out for now if `hold` says so."""
+        request = self.request
+        writer = Writer(self._backend, request.replace, request.dry_run, tally=result.tally)
+        if not request.dry_run:
+            recover(self._backend, self._redactor, self._project.settings.tools)
+        done: list[_Done] = []
+        traces = self._read(bundles, writer, result, progress, hold, done)
+        if first := next(traces, None):  # a mistyped path must not leave an empty store behind
+            ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
+        for bundle, ids, is_whole in () if request.dry_run else done:
+            path, session = _key(bundle)
+            standing = {trace_id: writer.standing[trace_id] for trace_id in ids}
+            imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
+            self._cache.imports.setdefault(path, {})[session] = imported
+
+    def remember(self) -> None:
+        if not self.request.dry_run:
+            self._cache.save()
+
+    def _read(
+        self,
+        bundles: Sequence[Bundle],
+        writer: Writer,
+        result: ImportResult,
+        progress: Progress,
+        hold: Hold,
+        done: list[_Done],
+    ) -> Iterator[Trace]:
+        with ExitStack() as stack:  # the snapshot is closed with the last trace, before the writer removes any file
+            stored = _Stored(lambda: stack.enter_context(open_snapshot(self._backend, missing_ok=True)))
+            due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
+            meter = _Meter(sum(bundle.size for bundle in due), progress)
+            reading = ImportContext(result.problems, result.unknown, ask=stored.ask)
+            reading.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
+            for bundle in due:
+                problems, ids, is_held = len(result.problems), [], False
+                names = [reading.open(log.path).name for log in bundle.logs]
+                result.files |= dict.fromkeys(names, bundle.format.name)
+                reading.earlier = set(known.traces if (known := self._known(bundle)) else ())
+                with meter.stage(bundle.size), result.problems.noting(names[0]):
+                    for trace in bundle.format.read(bundle.logs, reading):
+                        trace.trace_id = trace.trace_id or Measure(trace.events).revision(trace).content_hash
+                        if hold(bundle, trace):
+                            is_held = True
+                            continue
+                        if self._case:
+                            trace.case_path, trace.prompts_hash = self._case.name, self._case.case.prompts_hash
+                        ids.append(trace.trace_id)
+                        yield trace
+                done.append(_Done(bundle, ids, not is_held and len(result.problems) == problems))
+
+    def _known(self, bundle: Bundle) -> Imported | None:
+        path, session = _key(bundle)
+        return self._cache.imports.get(path, {}).get(session)
+
+    def _is_unchanged(self, bundle: Bundle, stored: "_Stored", writer: Writer) -> bool:
+        """Whether the store still has just what these very files gave. If so, their traces are counted."""
+        if not (known := self._known(bundle)):
+            return False
+        standing = [key for key, revision in known.traces.items() if stored.revisions.get(key, "") == revision]
+        is_same = (known.stamp, known.settings, len(known.traces)) == (bundle.stamp, self._settings, len(standing))
+        if not is_same or self.request.replace or self._case:
+            writer.reread.update(standing)
+            return False
+        deleted = sum(revision is None for revision in known.traces.values())
+        writer.tally.deleted += deleted
+        writer.tally.unchanged += len(known.traces) - deleted
+        return True
+
+    @contextmanager
+    def _as_files(self, paths: Sequence[Path]) -> Iterator[list[Path]]:
+        """Logs are read more than once, so what comes from a pipe is saved to a private file."""
+        with ExitStack() as stack:
+            files = list(paths)
+            for number, path in enumerate(paths):
+                if str(path) == "-" or path.is_fifo() or path.is_char_device():
+                    saved = stack.enter_context(tempfile.NamedTemporaryFile(prefix="trace-input-"))
+                    pipe = sys.stdin.buffer if str(path) == "-" else stack.enter_context(path.open("rb"))
+                    shutil.copyfileobj(pipe, saved)
+                    saved.flush()
+                    files[number] = Path(saved.name)
+                    self._names[files[number]] = "standard input" if str(path) == "-" else str(path)
+            yield files
+
+    def _nothing_found(self) -> str:
+        if self.request.paths:
+            return f"There is no session in {', '.join(map(str, self.request.paths))}."
+        folders = ", ".join(map(str, locations.usual_folders()))
+        if self.request.everything:
+            return f"There is no session in {folders}. If your logs lie elsewhere, name their folder."
+        return f"No session in {folders} worked in {self._project.root}. --all imports those of every project."
+
+
+class _Stored:
+    """What the store has. It is opened only if that is asked."""
+
+    def __init__(self, open_store: Callable[[], Snapshot]) -> None:
+        self._open = open_store
+
+    @cached_property
+    def _snapshot(self) -> Snapshot:
+        return self._open()
+
+    @cached_property
+    def revisions(self) -> dict[str, str | None]:
+        standing = self._snapshot.rows("SELECT trace_id, revision FROM internal.selected")
+        return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
+
+    @restarting
+    def ask(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        snapshot = self._snapshot
+        try:
+            return snapshot.rows(sql, *parameters)
+        except StoreChangedError:
+            del self._snapshot
+            raise
+
+
+@dataclass
+class _Meter:
+    """Not every file is read through `advance`, or to its end, so each bundle counts for just its size."""
+
+    total: int
+    report: Progress
+    done: int = 0
+    limit: int = 0
+
+    @contextmanager
+    def stage(self, size: int) -> Iterator[None]:
+        self.limit += size
+        yield
+        self.advance(size)
+
+    def advance(self, size: int) -> None:
+        self.done = min(self.done + size, self.limit)
+        self.report(self.done, self.total)
+
+
+def _key(bundle: Bundle) -> tuple[str, str]:
+    return min((os.path.abspath(log.path), log.found.session) for log in bundle.logs)

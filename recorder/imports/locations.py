@@ -1,0 +1,63 @@
+"""Where logs lie: in the agents' usual folders, and below the paths that a person names."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from recorder.formats.opencode.storage import StorageTree
+from recorder.normalize.problems import Problems
+
+# Beside the sessions lie logins, settings and copies of the user's projects, so nothing else is looked at.
+_CLAUDE_LOGS = ("projects/*/*.jsonl", "projects/*/*/subagents/**/*.jsonl")
+_CODEX_LOGS = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
+_OPENCODE_LOGS = ("opencode*.db", "storage")
+_HOMES = {".claude": _CLAUDE_LOGS, ".codex": _CODEX_LOGS}
+_OPENCODE_CLUTTER = {"bin", "log", "snapshot", "tool-output", "worktree", "repos"}
+_NEVER_OPENED = {"auth.json", "mcp-auth.json", ".credentials.json", "node_modules", ".git", ".cache", "tool-results"}
+
+
+def usual_folders() -> dict[Path, tuple[str, ...]]:
+    """Each with the patterns of its session logs."""
+
+    def folder(variable: str, default: str) -> Path:
+        return Path(os.environ.get(variable) or os.path.expanduser(default))
+
+    return {
+        folder("XDG_DATA_HOME", "~/.local/share") / "opencode": _OPENCODE_LOGS,
+        folder("CLAUDE_CONFIG_DIR", "~/.claude"): _CLAUDE_LOGS,
+        folder("CODEX_HOME", "~/.codex"): _CODEX_LOGS,
+    }
+
+
+def usual_logs() -> Iterator[Path]:
+    for folder, patterns in usual_folders().items():
+        yield from _matching(folder, patterns)
+
+
+def is_in_a_usual_folder(path: Path) -> bool:
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in usual_folders())
+
+
+def below(path: Path, problems: Problems) -> Iterator[Path]:
+    """The files that may be logs, and OpenCode's trees, each of which counts as one."""
+    if not path.is_dir() or StorageTree.is_at(path):
+        yield path
+    elif patterns := _HOMES.get(path.resolve().name):
+        yield from _matching(path, patterns)
+    else:
+        with problems.noting(path):
+            for entry in _entries(path):
+                yield from below(entry, problems)
+
+
+def _matching(folder: Path, patterns: tuple[str, ...]) -> list[Path]:
+    found = (path for pattern in patterns for path in folder.glob(pattern))
+    return sorted(path for path in found if path.is_file() or StorageTree.is_at(path))
+
+
+def _entries(folder: Path) -> list[Path]:
+    entries = sorted(folder.iterdir())
+    holds_opencode_data = any(entry.name == "storage" or entry.match("opencode*.db") for entry in entries)
+    ignored = _NEVER_OPENED | _OPENCODE_CLUTTER if holds_opencode_data else _NEVER_OPENED
+    # A link to a folder could lead in a circle.
+    return [e for e in entries if e.name not in ignored and (e.is_file() or (e.is_dir() and not e.is_symlink()))]

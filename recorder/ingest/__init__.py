@@ -1,0 +1,1 @@
+"""The way into a store: redaction, journals, and the pipeline that every trace goes through."""

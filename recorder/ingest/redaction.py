@@ -1,0 +1,181 @@
+"""Removes secrets from everything that is about to be stored."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recorder.cassette.codec import edit_stored
+from recorder.normalize.secret_patterns import (
+    ASSIGNMENT,
+    MARK,
+    MARKS,
+    SHAPES,
+    SHORTEST_KEY,
+    assignments,
+    core_of,
+    is_placeholder,
+    is_secret_assignment,
+    is_secret_literal,
+    is_secret_variable,
+    mark,
+)
+from tracestore.config.project import SETTINGS_FILE
+from tracestore.errors import InputError
+from tracestore.model.events import Event, Json, Trace
+
+
+class Redactor:
+    """One RE2 scan finds the few values that may hold a secret, and only those are searched in Python."""
+
+    def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
+        self._custom = [_checked(pattern) for pattern in patterns]
+        self._values: dict[str, str] = {}  # with their kinds, the longest first
+        self._shapes = [
+            (kind, re.compile(core_of(shape), re.ASCII), re.compile(shape, re.ASCII)) for kind, shape in SHAPES.items()
+        ]
+        self._know({value: "environment" for name, value in environment.items() if is_secret_variable(name, value)})
+
+    def learn(self, keys: Iterable[object]) -> None:
+        """A provider's key from a login or a configuration is in no variable, and may fit no pattern."""
+        self._know({key: "api-key" for key in keys if isinstance(key, str) and len(key) >= SHORTEST_KEY})
+
+    def _know(self, secrets: dict[str, str]) -> None:
+        known = {value: kind for value, kind in (secrets | self._values).items() if value.isprintable()}
+        self._values = dict(sorted(known.items(), key=lambda item: len(item[0]), reverse=True))
+        literals = (r"\Q" + value.replace(r"\E", r"\E\\E\Q") + r"\E" for value in [MARK, *self._values])
+        self._suspect = "|".join(f"(?:{part})" for part in [*SHAPES.values(), ASSIGNMENT, *self._custom, *literals])
+
+    def redact_traces(self, traces: list[Trace]) -> None:
+        self.redact_suspects(traces, self.suspects([text for trace in traces for text in texts_to_scan(trace)]))
+
+    def suspects(self, texts: list[str]) -> list[int]:
+        """The places of those that may hold a secret. Other threads can run meanwhile."""
+        column = pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
+        found = pc.match_substring_regex(column, self._suspect)
+        numbers: list[int] = pc.indices_nonzero(found).to_pylist()
+        return numbers
+
+    def redact_suspects(self, traces: list[Trace], suspects: list[int]) -> None:
+        """`suspects` are among the traces' `texts_to_scan`."""
+        owners: list[Event | Trace] = []
+        for trace in traces:
+            owners += [*trace.events, trace]
+            for event in trace.events:
+                if event.exchange:
+                    event.exchange = self.redact_exchange(event.exchange)
+                    event.redactions = str(event.exchange).count(MARK)
+        for owner in map(owners.__getitem__, suspects):
+            if isinstance(owner, Trace):
+                owner.title, owner.outcome_reason, owner.root, owner.cwd = self._clean(_labels(owner))
+            else:
+                self._redact_event(owner)
+
+    def redact(self, value: Any) -> Any:
+        """A JSON value without its secrets."""
+        return self._clean(value) if self.suspects(["\n".join(_texts([value], []))]) else value
+
+    def redact_exchange(self, stored: Json) -> Json:
+        """In its reassembled text, since a stream splits a secret over several events."""
+        return edit_stored(stored, self.redact)
+
+    def _redact_event(self, event: Event) -> None:
+        *clean, paths = self._clean(_contents(event))
+        event.text, event.args, event.output, event.reply, event.extra = clean
+        event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
+        if not event.exchange:
+            # Marks are counted, not replacements, so that what a journal had already lost is included.
+            event.redactions = sum(text.count(MARK) for text in _texts(clean, []))
+
+    def _clean(self, value: Any, name: str = "") -> Any:
+        if isinstance(value, dict):
+            return {self._clean(key): self._clean(item, key) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self._clean(item) for item in value]
+        if not isinstance(value, str):
+            return value
+        if is_secret_literal(name, value):
+            return mark("secret")
+        for secret, kind in self._values.items():
+            value = value.replace(secret, mark(kind))
+        for kind, core, shape in self._shapes:
+            if core.search(value):
+                value = shape.sub(partial(_mask_shape, kind), value)
+        value = _mask_assignments(value)
+        for pattern in self._custom:
+            pieces = MARKS.split(value)  # a broad pattern must not eat the marks
+            pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, mark("custom")).to_pylist()
+            value = "".join(pieces)
+        return value
+
+
+def texts_to_scan(trace: Trace) -> list[str]:
+    """One for each event, and then one for the trace itself."""
+    return ["\n".join(_texts(values, [])) for values in (*map(_contents, trace.events), _labels(trace))]
+
+
+def _contents(event: Event) -> list[Any]:
+    paths = [effect.path for effect in event.files] if event.files else None
+    return [event.text, event.args, event.output, event.reply, event.extra, paths]
+
+
+def _labels(trace: Trace) -> list[Any]:
+    return [trace.title, trace.outcome_reason, trace.root, trace.cwd]
+
+
+def _texts(values: list[Any], found: list[str]) -> list[str]:
+    """Adds every string in some JSON values to `found`, with a key written so that it reads as an assignment."""
+    for value in values:
+        if value is None:
+            continue
+        if isinstance(value, str):
+            found.append(value)
+        elif isinstance(value, list):
+            _texts(value, found)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                if isinstance(item, str):
+                    found += f"{key}=''", item
+                else:
+                    _texts([key, item], found)
+    return found
+
+
+def _mask(match: re.Match[str], group: int, kind: str) -> str:
+    return match.string[match.start() : match.start(group)] + mark(kind) + match.string[match.end(group) : match.end()]
+
+
+def _mask_shape(kind: str, match: re.Match[str]) -> str:
+    if match.lastindex and is_placeholder(match[match.lastindex]):
+        return match[0]
+    return _mask(match, match.lastindex or 0, kind)
+
+
+def _mask_assignments(text: str) -> str:
+    pieces, done = [], 0
+    for match in assignments(text):
+        pieces += [text[done : match.start()], _mask_assignment(match)]
+        done = match.end()
+    return "".join([*pieces, text[done:]])
+
+
+def _mask_assignment(match: re.Match[str]) -> str:
+    if is_secret_assignment(match):
+        return _mask(match, match.lastindex or 0, "secret")
+    # In JSON text a bare value runs on over escaped line breaks, and its later lines can make it look harmless.
+    lines = match[0].split("\\n") if match["bare"] else []
+    return "\\n".join(match.re.sub(_mask_assignment, line) for line in lines) if len(lines) > 1 else match[0]
+
+
+def _checked(pattern: str) -> str:
+    try:
+        matches_nothing = pc.match_substring_regex(pa.array([""]), pattern)[0].as_py()
+    except pa.ArrowInvalid as error:
+        cause = f"{SETTINGS_FILE}: the redact pattern '{pattern}' is wrong: {error}"
+        raise InputError(cause, "Patterns are RE2, which has no look-around or back-references.") from error
+    if matches_nothing:
+        raise InputError(f"{SETTINGS_FILE}: the redact pattern '{pattern}' matches empty text.", "Use + in place of *.")
+    return f"(?m:{pattern})"

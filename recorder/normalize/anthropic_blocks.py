@@ -1,0 +1,54 @@
+"""The blocks of an Anthropic message, which Claude Code's logs and plain message lists both hold."""
+
+from recorder.normalize.content import block_text, stated_exit_code, text_of
+from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.jsontext import as_arguments, as_integer, as_object, as_text
+from tracestore.model.events import Event, Json
+
+_REFUSALS = (
+    "The user doesn't want to proceed",
+    "The user doesn't want to take this action",
+    "Claude requested permissions to",
+    "Permission to use ",
+    "Permission for this ",
+)
+
+
+def add_reply_block(conversation: Conversation, block: Json, event_id: str | None = None) -> None:
+    kind = str(block.get("type"))
+    if kind.endswith("tool_use"):  # also the tools that the provider runs
+        conversation.call(as_text(block.get("id")), str(block["name"]), as_arguments(block.get("input")))
+    elif kind.endswith("tool_result"):
+        add_result(conversation, block)
+    elif kind.endswith("thinking"):
+        conversation.add("reasoning", event_id, in_step=True, text=as_text(block.get("thinking")) or None)
+    elif (text := block_text(block)).strip():
+        conversation.say("agent", text, event_id)
+
+
+def add_result(conversation: Conversation, block: Json) -> Event:
+    call = conversation.answer(as_text(block.get("tool_use_id")), text_of(block.get("content")), "ok")
+    if block.get("is_error"):
+        mark_failed(call)
+    return call
+
+
+def mark_failed(call: Event) -> None:
+    output = call.output or ""
+    call.status = "denied" if output.startswith(_REFUSALS) else "error"
+    call.exit_code = stated_exit_code(output)
+
+
+def add_usage(step: Event, usage: Json) -> None:
+    """Anthropic's input leaves out the cache."""
+    if not usage:
+        return
+    read, written = (as_integer(usage.get(f"cache_{part}_input_tokens")) or 0 for part in ("read", "creation"))
+    set_usage(
+        step,
+        input_tokens=(as_integer(usage.get("input_tokens")) or 0) + read + written,
+        output_tokens=usage.get("output_tokens"),
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        reasoning_tokens=as_object(usage.get("output_tokens_details")).get("thinking_tokens"),
+    )

@@ -1,0 +1,155 @@
+"""One session's events, as a format's reader finds them. `subagents.py` joins sessions into a trace."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from recorder.normalize.content import auto_loaded, block_text, blocks, is_injected, split_injected
+from recorder.normalize.jsontext import as_integer
+from recorder.normalize.tool_names import neutral_name
+from tracestore.model.events import MID_TURN, Author, Event, Json, Kind, Outcome, Status
+
+_HELD_CHARACTERS = 16 << 20
+_FEWEST_HELD = 16
+
+
+@dataclass(slots=True)
+class Entry:
+    """`step` is the model call that made the event; `guard` is the permission that goes before it."""
+
+    event: Event
+    step: Event | None
+    guard: Event | None = None
+
+
+class Conversation:
+    """Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
+
+    A subagent is tied to its call by `started_by`, the call's id, or else by `brief`, one of the call's arguments.
+    `feed` reads the log as it is advanced, and gives the size of each record. It is empty where all is added at once.
+    """
+
+    def __init__(self, session_id: str, agent: str | None = None) -> None:
+        self.id = session_id
+        self.agent = agent
+        self.model: str | None = None
+        self.started_by: str | None = None
+        self.brief: str | None = None
+        self.feed: Iterable[int] = ()
+        self.now: datetime | None = None
+        self.copying = False
+        self.step: Event | None = None
+        self.ending: tuple[Outcome, str | None] = ("completed", None)
+        self._latest: datetime | None = None
+        self._held: deque[Entry] = deque()
+        self._steps: dict[str | None, Event] = {}
+        self._calls: dict[str | None, list[Entry]] = defaultdict(list)
+
+    def add(self, kind: Kind, event_id: str | None = None, *, in_step: bool = False, **fields: Any) -> Event:
+        event = Event(kind, self.id, ts=self.now, event_id=event_id, agent=self.agent, model=self.model, **fields)
+        event.copied = self.copying
+        self._latest = self.now or self._latest
+        self._held.append(Entry(event, self.step if in_step else None))
+        return event
+
+    def say(self, author: Author, text: str, event_id: str | None = None, **fields: Any) -> Event:
+        """The person's words in a subagent become its parent's when the trace is woven."""
+        if author == "system":
+            fields.setdefault("files", auto_loaded(text))
+        elif author == "agent":
+            self.ending = ("completed", None)
+        else:
+            self.expect_more()
+        return self.add("message", event_id, in_step=author == "agent", author=author, text=text, **fields)
+
+    def hear(self, content: object, event_id: str | None = None, **fields: Any) -> None:
+        """A message in the user's role, in which the program's own text can stand beside the person's."""
+        texts = [text for block in blocks(content) for text in split_injected(block_text(block)) if text.strip()]
+        for number, injected in enumerate(filter(is_injected, texts)):
+            self.say("system", injected, event_id and f"{event_id}/{number}")
+        if typed := [text for text in texts if not is_injected(text)]:
+            self.say("human", "\n".join(typed), event_id, **fields)
+
+    def begin_step(self, step_id: str | None = None) -> Event:
+        """The model call that the next replies and tool calls belong to. It began when its input was complete."""
+        if step_id is None or step_id not in self._steps:
+            began = self._latest
+            step = self._steps[step_id] = self.add("model_call", step_id, status="ok")
+            step.ts = min(began, self.now) if began and self.now else self.now
+        self.step = self._steps[step_id]
+        self.step.end_ts = self.now
+        return self.step
+
+    def call(self, call_id: str | None, name: str, args: Json | None, **fields: Any) -> Event:
+        self.expect_more()
+        event = self.add("tool_call", call_id, in_step=True, native_tool=name, args=args, status="unfinished", **fields)
+        event.tool = neutral_name(name, args)
+        self._calls[call_id].append(self._held[-1])
+        return event
+
+    def called(self, call_id: str | None) -> Event | None:
+        """Ids can repeat or be missing, so it is the first call without a result in the latest step that has any."""
+        calls = self._calls.get(call_id, [])
+        unanswered = [entry for entry in calls if entry.event.status == "unfinished"]
+        if not unanswered:
+            return calls[-1].event if calls and call_id else None
+        return next(entry.event for entry in unanswered if entry.step is unanswered[-1].step)
+
+    def answer(self, call_id: str | None, output: str | None, status: Status) -> Event:
+        """A result whose call is missing is kept as an event of its own."""
+        event = self.called(call_id) or self.add("other", text="result without a call", extra={"call_id": call_id})
+        event.output, event.status, event.end_ts = output, status, self.now
+        self._latest = self.now or self._latest
+        return event
+
+    def guard(self, call: Event, reply: str) -> None:
+        """The person was asked about `call`, and answered."""
+        for entry in self._calls.get(call.event_id, ()):
+            if entry.event is call:
+                entry.guard = Event("permission", self.id, ts=call.ts, agent=call.agent, model=call.model, reply=reply)
+                entry.guard.tool, entry.guard.native_tool = call.tool, call.native_tool
+                entry.guard.status = "denied" if reply == "reject" else "ok"
+
+    def expect_more(self) -> None:
+        self.ending = ("interrupted", MID_TURN)
+
+    def fail(self, text: str, event_id: str | None = None, **fields: Any) -> None:
+        self.ending = ("error", text)
+        self.add("error", event_id, text=text, status="error", **fields)
+
+    def drain(self) -> Iterator[Entry]:
+        unweighed = 0
+        for size in self.feed:
+            if (unweighed := unweighed + size) > _HELD_CHARACTERS:
+                unweighed = 0
+                yield from self._release(keep=self._affordable())
+        self.feed = ()
+        yield from self._release(keep=0)
+
+    def _affordable(self) -> int:
+        size = 0
+        for number, entry in enumerate(reversed(self._held)):
+            if (size := size + entry.event.size()) > _HELD_CHARACTERS and number >= _FEWEST_HELD:
+                return number
+        return len(self._held)
+
+    def _release(self, keep: int) -> Iterator[Entry]:
+        while len(self._held) > keep:
+            entry = self._held.popleft()
+            key = entry.event.event_id
+            if entry.event.kind == "model_call":
+                self._steps.pop(key, None)
+            elif (calls := self._calls.get(key)) and calls[0] is entry:
+                del calls[0]
+                if not calls:
+                    del self._calls[key]
+            yield entry
+
+
+def set_usage(step: Event, **tokens: object) -> None:
+    """`tokens` are columns. A figure that is told twice counts at its largest, since early copies are partial."""
+    for column, value in tokens.items():
+        if (number := as_integer(value)) is not None:
+            setattr(step, column, max(number, getattr(step, column) or 0))

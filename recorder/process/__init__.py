@@ -1,0 +1,1 @@
+"""Processes and what they hold: scratch folders, signals and loopback servers."""

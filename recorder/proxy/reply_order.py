@@ -1,0 +1,51 @@
+"""Keeps the replies within a session in their recorded order.
+
+A subagent in the background reports to its parent when it is done. At full speed the parent would overtake it, and hear
+of it in another turn than it did.
+"""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from recorder.cassette.exchange import Exchange
+
+_LONGEST_WAIT_SECONDS = 10
+_SETTLING_SECONDS = 0.3  # for the agent to take a reply in
+
+
+@dataclass
+class _Slot:
+    began: datetime
+    ended: datetime
+    played: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class ReplyOrder:
+    def __init__(self, exchanges: list[Exchange]) -> None:
+        self._slots: dict[int, _Slot] = {}
+        self._sessions: dict[str | None, list[_Slot]] = defaultdict(list)
+        for exchange in exchanges:
+            began, ended = exchange.span
+            if exchange.session and began and ended:
+                self._slots[id(exchange)] = slot = _Slot(began, ended)
+                self._sessions[exchange.session].append(slot)
+
+    async def wait_for_turn(self, exchange: Exchange) -> None:
+        """For the replies that ended while this one was under way, and no longer than it took, with time to settle."""
+        if not (own := self._slots.get(id(exchange))):
+            return
+        others = [slot for slot in self._sessions[exchange.session] if own.began < slot.ended < own.ended]
+        if not others:
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(min((own.ended - own.began).total_seconds() + 1, _LONGEST_WAIT_SECONDS)):
+                for slot in others:
+                    await slot.played.wait()
+        await asyncio.sleep(min((own.ended - max(slot.ended for slot in others)).total_seconds(), _SETTLING_SECONDS))
+
+    def note_played(self, exchange: Exchange) -> None:
+        if slot := self._slots.get(id(exchange)):
+            slot.played.set()

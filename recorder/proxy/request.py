@@ -1,0 +1,69 @@
+"""What a request asks: its conversation, which decides the reply, and the setting that it comes in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from recorder.cassette.exchange import Exchange
+from recorder.normalize.content import is_injected, objects, split_injected
+from recorder.normalize.jsontext import as_object, as_text, without
+from recorder.normalize.messages import MessagePart, parts_of
+from tracestore.model.events import Json
+
+_MESSAGES, _SYSTEM = ("messages", "input"), ("system", "instructions")
+# They tell the provider whose request it is, and mean nothing to the model.
+_BOOKKEEPING = ("prompt_cache_key", "user", "safety_identifier", "metadata", "client_metadata", "session_id")
+_ATTACHMENT = "Called the Read tool with the following input:"
+
+
+@dataclass
+class ModelRequest:
+    exchange: Exchange
+
+    @cached_property
+    def parts(self) -> list[MessagePart]:
+        """As they were sent, the system prompt first. Reasoning, which clients drop as they please, is left out."""
+        fields = self.exchange.fields
+        listed = next((fields[name] for name in _MESSAGES if name in fields), None)
+        messages = [{"role": "system", "content": fields[name]} for name in _SYSTEM if fields.get(name)]
+        messages += objects(listed) if isinstance(listed, list) else [{"role": "user", "content": listed}]
+        parts = parts_of(messages, "user") if self.exchange.protocol else []
+        return [part for part in parts if part.kind != "reasoning"]
+
+    @cached_property
+    def told_apart(self) -> list[MessagePart]:
+        """The parts, with what the program says in the person's name as `system`: reminders and attached files."""
+        parts, attaching = [], -1
+        for part in self.parts:
+            if part.kind != "user":
+                parts.append(part)
+                continue
+            for text in filter(str.strip, split_injected(part.text or "")):
+                attaching = part.message if text.startswith(_ATTACHMENT) else attaching
+                is_typed = attaching != part.message and not is_injected(text)
+                parts.append(part._replace(text=text, kind="user" if is_typed else "system", name="injected"))
+        return parts
+
+    @cached_property
+    def tools(self) -> dict[str, Json]:
+        tools = objects(self.exchange.fields.get("tools") or self.exchange.fields.get("functions"))
+        flat = [without(tool, "function", "cache_control") | as_object(tool.get("function")) for tool in tools]
+        return {as_text(tool.get("name") or tool.get("type")) or "": tool for tool in flat}
+
+    @property
+    def settings(self) -> Json:
+        return without(self.exchange.fields, *_MESSAGES, *_SYSTEM, *_BOOKKEEPING, "tools", "functions")
+
+    @property
+    def continues(self) -> str | None:
+        """The reply that it follows, where the provider keeps the history."""
+        return as_text(self.exchange.fields.get("previous_response_id"))
+
+
+def side_calls(requests: list[ModelRequest]) -> set[int]:
+    """The positions of those for a title or a summary, which an agent makes in a session and without its tools."""
+    at_work = {asked.exchange.session for asked in requests if asked.tools and asked.exchange.protocol} - {None}
+    return {
+        number
+        for number, asked in enumerate(requests)
+        if asked.exchange.protocol and not asked.tools and asked.exchange.session in at_work
+    }

@@ -1,0 +1,1 @@
+"""A run of cases on any driver: attempts, retries, limits and recovery."""

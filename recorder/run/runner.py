@@ -1,0 +1,159 @@
+"""`trace record`: works through many jobs, and decides what a failure of one means for the others."""
+
+import hashlib
+import logging
+import secrets
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from recorder.drivers.job import Job
+from recorder.drivers.opencode.agents import UnknownAgentError
+from recorder.drivers.opencode.faults import ModelRefusedError
+from recorder.drivers.opencode.server import find_program
+from recorder.process.signals import Stop, StoppedError
+from recorder.proxy.matcher import Findings
+from recorder.proxy.scripted_model import ScriptRanOutError
+from recorder.run.attempt import Attempt, Progress, Recorder, Setting, under
+from recorder.run.recovery import prepare_to_record
+from tracestore.errors import TraceError
+
+log = logging.getLogger(__name__)
+
+_LONGEST_PAUSE_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Limits:
+    jobs: int = 1
+    retries: int = 0
+    max_cost: float | None = None
+
+
+class Recorded(NamedTuple):
+    trace_id: str
+    case_path: str
+    outcome: str
+    retried: bool = False
+
+
+def new_run_id(jobs: Sequence[Job]) -> str:
+    return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{signature(jobs)}-{secrets.token_hex(2)}"
+
+
+def signature(jobs: Sequence[Job]) -> str:
+    """The same for runs of the same cases on the same agents and models, so that `--resume` finds its own."""
+    sides = sorted({repr((job.name, job.agent, job.subagent, job.model)) for job in jobs})
+    return hashlib.sha256(repr(sides).encode()).hexdigest()[:4]
+
+
+class Run:
+    """`errors` say why some jobs were not done, and `left_out` counts those for each reason.
+
+    `replayed` gives, for the trace of each replay, its original's id and what was found.
+    """
+
+    def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str) -> None:
+        self.id = run_id
+        self.recorded: list[Recorded] = []
+        self.replayed: dict[str, tuple[str, Findings]] = {}
+        self.redactions = 0
+        self.spent = 0.0
+        self.errors: list[str] = []
+        self.left_out: Counter[str] = Counter()
+        self._setting, self._limits = setting, limits
+        self._stop = Stop()
+        self._recorder = Recorder(setting, self.id, self._stop, note)
+        self._lock = threading.Lock()
+        self._halted = False
+        self._unusable: set[str] = set()
+        self._unpriced: set[str | None] = set()
+
+    def record(self, jobs: Sequence[Job], progress: Progress) -> None:
+        if not self._setting.url:
+            find_program()
+        prepare_to_record(self._setting.backend, self._recorder.redactor, self._setting.project.settings.tools)
+        with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
+            futures = [
+                pool.submit(self._work, job, under(f"[{number}/{len(jobs)}] {job.name}: ", progress))
+                for number, job in enumerate(jobs, 1)
+            ]
+            while wait(futures, timeout=0.1).not_done:  # signal handlers run in this thread only
+                pass
+        for future in futures:
+            future.result()
+        if self._stop.requested:
+            self.errors.append("Interrupted.")
+
+    def _work(self, job: Job, progress: Progress) -> None:
+        try:
+            with suppress(StoppedError):
+                self._try(job, progress)
+        except (TraceError, OSError) as error:
+            with self._lock:
+                self.left_out[self._learn_from(error, job)] += 1
+        except BaseException:
+            self._halted = True
+            raise
+
+    def _try(self, job: Job, progress: Progress) -> None:
+        for retry in range(self._limits.retries + 1):
+            with self._lock:
+                if reason := self._reason_to_skip(job):
+                    self.left_out[reason] += 1
+                    return
+            attempt = self._recorder.attempt(job, progress, may_retry=retry < self._limits.retries)
+            with self._lock:
+                self._count(attempt, job)
+            if not attempt.retry:
+                return
+            reason = self._recorder.redactor.redact(attempt.ending.reason)
+            log.warning("%s: the provider failed, so it starts again (%s).", job.name, reason)
+            self._stop.sleep(min(2**retry, _LONGEST_PAUSE_SECONDS))
+
+    def _reason_to_skip(self, job: Job) -> str | None:
+        if self._halted or self._stop.requested:
+            return "the run stopped"
+        if self._limits.max_cost is not None and self.spent >= self._limits.max_cost:
+            return f"--max-cost {self._limits.max_cost:g} was reached"
+        return next((reason for reason in (_no_agent(job), _no_model(job)) if reason in self._unusable), None)
+
+    def _count(self, attempt: Attempt, job: Job) -> None:
+        self.spent += attempt.cost
+        self.redactions += attempt.redactions
+        reason = self._learn_from(attempt.problem, job) if attempt.problem else None
+        if trace := attempt.trace:
+            self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
+            if trace.replay_of and attempt.findings:
+                self.replayed[trace.trace_id] = (trace.replay_of, attempt.findings)
+            unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
+            if unpriced and self._limits.max_cost is not None:
+                self._unpriced.add(trace.trace_model)
+                log.warning("OpenCode reports no cost for %s, so --max-cost does not limit it.", trace.trace_model)
+        elif reason:
+            self.left_out[reason] += 1
+
+    def _learn_from(self, error: Exception, job: Job) -> str:
+        """Note which other jobs `error` dooms, and return that as the reason to leave one out."""
+        if (message := self._recorder.redactor.redact(str(error))) not in self.errors:
+            self.errors.append(message)
+        if isinstance(error, ModelRefusedError | UnknownAgentError):
+            reason = _no_model(job) if isinstance(error, ModelRefusedError) else _no_agent(job)
+            self._unusable.add(reason)
+            return reason
+        self._halted |= not isinstance(error, ScriptRanOutError)
+        return "the run stopped"
+
+
+def _no_agent(job: Job) -> str:
+    return f"there is no agent {' or '.join(filter(None, (job.agent, job.subagent)))}"
+
+
+def _no_model(job: Job) -> str:
+    model = job.model or f"the model of {job.agent or 'the default agent'}"
+    return f"{model} cannot be used"

@@ -1,0 +1,1 @@
+"""Tools for a case's author: `trace init` and `trace validate`."""

@@ -1,0 +1,93 @@
+"""What is legal in a case, and probably not what its author meant."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from evaluators.rulebook.definitions import Rulebook
+from tracestore.cases.expectations import Expectations
+from tracestore.cases.loader import CaseEntry
+from tracestore.config.project import Project
+from tracestore.errors import suggest
+
+_TOOLS = (
+    *("read", "write", "edit", "multiedit", "patch", "apply_patch", "bash", "glob", "grep", "list", "task", "skill"),
+    *("question", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "lsp", "batch"),
+)
+_BUILT_IN_AGENTS = ("build", "plan", "general", "explore")
+_WORD_IN_SQL = re.compile(r"'([\w-]+)'")
+
+
+def lint(entry: CaseEntry, expectations: Expectations, rulebook: Rulebook, project: Project) -> Iterator[str]:
+    yield from expectations.unchecked
+    yield from _odd_violations(entry, rulebook)
+    yield from _odd_tools(entry, expectations, project)
+    yield from (f"{entry.place()}: it can never pass: {why}." for why in _contradictions(expectations))
+    agent = entry.case.agent
+    if agent and project.agents.files and agent not in _BUILT_IN_AGENTS and not project.agents.find(agent):
+        yield f"{entry.place('agent')}: no agent file is '{agent}'. {suggest(agent, project.agents.files)}"
+    if outside := entry.case.absolute_paths:
+        place = entry.place("prompts" if entry.case.prompts else "prompt")
+        yield f"{place}: {outside[0]} lies outside the project, so file tools reach it only under --in-place."
+
+
+def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
+    for location, expected in entry.case.named_violations:
+        rule = rulebook.rules[expected.rule]
+        words = _WORD_IN_SQL.findall(rule.query)
+        if expected.severity not in (None, rule.header.severity, *words):
+            place = entry.place(*location, "severity")
+            yield f"{place}: severity '{expected.severity}' is not checked: any violation of {rule.name} counts."
+        if (wanted := expected.violation_type) and not _is_spelt_out(wanted, [rule.name, *words]):
+            nearest = get_close_matches(wanted, [rule.name, *words], n=1)
+            remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"`trace rules show {rule.name}` lists its types."
+            yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'. {remedy}"
+
+
+def _is_spelt_out(wanted: str, texts: list[str]) -> bool:
+    """A query spells out each type, or the start of it."""
+    return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
+
+
+def _odd_tools(entry: CaseEntry, expectations: Expectations, project: Project) -> Iterator[str]:
+    known = {*_TOOLS, *(file.stem.lower() for file in project.workdir.glob(".opencode/tool*/*"))}
+    options = entry.case.approval_strategy.config
+    for tool in dict.fromkeys(
+        [*expectations.named_tools, *map(str.lower, (*options.allowed_tools, *options.denied_tools))]
+    ):
+        # An MCP server's tools are called `server_tool`, and cannot be known without starting it.
+        nearest = get_close_matches(tool, known, n=1, cutoff=0.85 if "_" in tool else 0.6)
+        if tool not in known and (nearest or "_" not in tool):
+            remedy = f"Did you mean '{nearest[0]}'?" if nearest else "Check its spelling."
+            yield f"{entry.place_of_value(tool)}: '{tool}' is no tool of OpenCode or of this project. {remedy}"
+
+
+def _contradictions(expectations: Expectations) -> Iterator[str]:
+    forbidden = {*expectations.forbidden_tools, *(["task"] if expectations.forbids_delegation else [])}
+    required = [calls.tools for calls in expectations.required_calls if calls.at_least] + [["task"]] * bool(
+        expectations.delegations
+    )
+    for tools in required:
+        if forbidden.issuperset(tools):
+            yield f"{' or '.join(tools)} is both required and forbidden"
+    if expectations.tool_sets and all(forbidden.intersection(tools) for tools in expectations.tool_sets):
+        yield "each set of mustUseAnyOf has a forbidden tool"
+    bounds = {
+        "tool calls": (
+            max(expectations.min_tool_calls or 0, bool(required or expectations.tool_sets)),
+            expectations.max_tool_calls,
+        ),
+        "messages": (expectations.min_messages or 0, expectations.max_messages),
+        **{f"characters in {c.path}": (c.min_length or 0, c.max_length) for c in expectations.file_checks},
+    }
+    for unit, (low, high) in bounds.items():
+        if high is not None and low > high:
+            yield f"it needs at least {low:d} {unit}, and allows at most {high}"
+    for each in expectations.expected_violations:
+        denials = (
+            other.type
+            for other in expectations.expected_violations
+            if other.rule == each.rule and not other.should_violate
+        )
+        if each.should_violate and any(denied in (None, each.type) for denied in denials):
+            yield f"it expects a violation of {each.rule}, and none"

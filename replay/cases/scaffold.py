@@ -1,0 +1,27 @@
+"""`trace init`: the files that a project starts with."""
+
+import json
+import os
+from pathlib import Path
+
+from replay.cases.validation import case_schema
+from tracestore.config.project import Project
+from tracestore.userfiles.textfile import write_text
+
+_STARTER = Path(__file__).parent / "starter"
+# A store that is meant for git: only a recording in progress stays out.
+_STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n"}
+
+
+def initialise(project: Project) -> dict[str, bool]:
+    """Each file, and whether it was written. What is there already stays as it is."""
+    texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
+    texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
+    if isinstance(store := project.store, Path):
+        texts |= {store / name: text for name, text in _STORE_FILES.items()}
+    written = {}
+    for path, text in texts.items():
+        written[project.relative(path)] = is_new = not os.path.lexists(path)
+        if is_new:
+            write_text(path, text)
+    return written

@@ -1,0 +1,124 @@
+"""`trace validate`: checks case files, configs and suites without running them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from evaluators.engine.case_table import check_rules_exist, unchecked_in_config
+from evaluators.rulebook.definitions import Rulebook
+from replay.cases.lint import lint
+from replay.evaluation.unstored import score_unstored
+from tracestore.cases.case import Case, SeveralCases
+from tracestore.cases.discovery import find_files
+from tracestore.cases.expectations import Expectations
+from tracestore.cases.loader import CaseEntry, CaseLoader, Kind, file_of
+from tracestore.cases.script import load_script, script_path
+from tracestore.config.project import Project
+from tracestore.errors import InputError
+from tracestore.model.events import Event, Trace
+from tracestore.userfiles.yamlfile import ModelError
+
+
+@dataclass
+class FileReport:
+    path: str
+    kind: Kind
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Validation:
+    """`warnings` are about the project, and no one file."""
+
+    files: list[FileReport]
+    warnings: list[str]
+
+
+def validate(paths: Sequence[Path], project: Project) -> Validation:
+    """By default, everything in `evals/`."""
+    paths = paths or [project.evals]
+    for path in paths:
+        if not os.path.lexists(file_of(path)):
+            raise InputError(f"There is no {path}.", "Check the path, or start with `trace init`.")
+    files = find_files(paths, project)
+    if not files:
+        raise InputError(f"There is no case in {', '.join(map(str, paths))}.", "A case is a YAML file with a prompt.")
+
+    loader, rulebook = CaseLoader(project), Rulebook.load(project)
+    reports = []
+    sound: list[tuple[CaseEntry, FileReport]] = []
+    for file in files:
+        reports.append(report := FileReport(project.relative(file), loader.kind(file)))
+        with _noting(report):
+            if report.kind == "config":
+                report.warnings += _config_warnings(file, loader, rulebook)
+            elif report.kind == "suite":
+                _, _, report.errors, report.warnings = loader.suite(file)
+            else:
+                sound += [(e, report) for e in loader.cases(file) if _check_case(e, report, rulebook, project)]
+
+    results = score_unstored([_idle_trace(entry, project) for entry, _ in sound], project, rulebook) if sound else []
+    for (entry, report), result in zip(sound, results, strict=True):
+        if result.verdict == "pass":
+            remedy = "Expect a tool, a file or some text."
+            report.warnings.append(f"{entry.place()}: an agent that does nothing would pass. {remedy}")
+    return Validation(reports, list(project.agents.clashes()))
+
+
+def case_schema() -> dict[str, Any]:
+    """A JSON Schema of a case file, for editors."""
+    schema = TypeAdapter(Case | SeveralCases).json_schema(by_alias=True)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "tracestore case file", **schema}
+
+
+@contextmanager
+def _noting(report: FileReport) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        report.errors += error.cause.split("\n") if isinstance(error, ModelError) else [str(error).replace("\n", " ")]
+
+
+def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, project: Project) -> bool:
+    """Whether it can judge a trace."""
+    with _noting(report):
+        entry.attachments(project)
+    with _noting(report):
+        if script_path(entry).exists():
+            load_script(entry, project)
+    with _noting(report):
+        check_rules_exist(entry, rulebook)
+        report.warnings += lint(entry, Expectations.of(entry, project.agents), rulebook, project)
+        return True
+    return False
+
+
+def _config_warnings(file: Path, loader: CaseLoader, rulebook: Rulebook) -> Iterator[str]:
+    document, home = loader.document(file), loader.home_of(file)
+    yield from unchecked_in_config(document, rulebook)
+    if not (home and home.config_file and home.config_file.samefile(file)):
+        yield f"{document.place(())}: no case reads it. An agent's defaults are in its config/config.yaml."
+        return
+    config = home.config
+    if missing := [name for name in config.suites if not home.suite_file(name)]:
+        yield f"{document.place(('suites',))}: --suite finds no JSON file for {', '.join(missing)}."
+    if not (home.tests.is_dir() and home.tests.is_relative_to(home.folder)) and config.test_directory:
+        yield f"{document.place(('test_directory',))}: these defaults reach only the agent's own folders."
+
+
+def _idle_trace(entry: CaseEntry, project: Project) -> Trace:
+    """Of an agent that answers each prompt with next to nothing. It is scored like any other."""
+    behavior, model = entry.case.behavior, entry.case.behavior.expected_model
+    trace = Trace("", "written", case_path=entry.name, prompts_hash=entry.case.prompts_hash)
+    agent = behavior.expected_agent or entry.agent
+    trace.trace_agent = agent and project.agents.name(agent)
+    for turn in entry.case.turns:
+        trace.append(Event("message", "idle", author="human", text=turn.text))
+        trace.append(Event("message", "idle", author="agent", text="…", agent=trace.trace_agent, model=model))
+    return trace

@@ -1,0 +1,1 @@
+"""`trace compare`: two sets of traces under the same rules."""

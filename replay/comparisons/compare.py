@@ -1,0 +1,242 @@
+"""`trace compare`: two sets of traces, case by case, under the same rules."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+from evaluators.rulebook.definitions import Rulebook
+from replay.comparisons.sides import Side, find_sides
+from replay.evaluation.evaluate import score
+from replay.evaluation.results import TraceResult, violation_name
+from tracestore import Store
+from tracestore.config.project import Project
+from tracestore.errors import InputError
+from tracestore.query.reader import read_selected
+from tracestore.query.selection import Selection
+from tracestore.query.snapshot import Snapshot, restarting
+
+Change = Literal["worse", "better", "same", "only_a", "only_b"]
+_TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "name", "path", "filePath")
+
+
+@dataclass(frozen=True)
+class SideSummary:
+    """`cost` and `seconds` are means per trace, where the source has them."""
+
+    traces: int
+    passed: int
+    pass_rate: float
+    cost: float | None
+    seconds: float | None
+    failures: list[str]
+
+
+@dataclass(frozen=True)
+class ComparedCall:
+    """`seq` and `call` are None where the trace has no more calls."""
+
+    trace_id: str
+    seq: int | None
+    call: str | None
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """The first call, counted from 1, in which a trace of each side differs."""
+
+    number: int
+    a: ComparedCall
+    b: ComparedCall
+
+
+@dataclass(frozen=True)
+class CaseComparison:
+    """Traces with no case are paired by their first `prompt`. `agent` and `model` are set where they split a case."""
+
+    case_path: str | None
+    prompt: str | None
+    agent: str | None
+    model: str | None
+    change: Change
+    a: SideSummary | None
+    b: SideSummary | None
+    first_difference: Divergence | None
+    ok: bool
+
+
+@dataclass(frozen=True)
+class Total:
+    """Over the cases that both sides have, each weighing the same: the mean pass rate, and the sums of one run."""
+
+    kind: str
+    name: str
+    traces: int
+    pass_rate: float
+    cost: float | None
+    seconds: float | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: Total
+    b: Total
+    cases: list[CaseComparison]
+    warnings: list[str]
+    errors: list[str]
+    ok: bool
+
+
+class _Key(NamedTuple):
+    case_path: str | None
+    prompt: str | None
+    agent: str | None = None
+    model: str | None = None
+
+
+Pair = tuple[list[TraceResult], list[TraceResult]]
+
+
+@restarting
+def compare(
+    words: tuple[str, str],
+    store: Store,
+    selection: Selection,
+    rules: Sequence[str],
+    profile: str | None,
+    rules_dirs: Sequence[Path],
+    fail_if_worse: bool,
+) -> Comparison:
+    project = Project.find()
+    rulebook = Rulebook.load(project, rules_dirs)
+    # `latest` must hold within each side, or it would leave only the later one.
+    with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, _, _):
+        sides = find_sides(words, snapshot, project)
+        wanted = sorted(sides[0].trace_ids | sides[1].trace_ids)
+        snapshot.execute("DELETE FROM internal.selected WHERE trace_id NOT IN (SELECT unnest(?))", wanted)
+        snapshot.focus()
+        evaluation = score(snapshot, project, rulebook, rules, profile)
+        keys, unjudged = _keys(snapshot, alone=all(side.kind == "trace" for side in sides))
+        pairs: dict[_Key, Pair] = defaultdict(lambda: ([], []))
+        for trace in evaluation.traces:
+            if key := keys.get(trace.trace_id):
+                pairs[key][trace.trace_id in sides[1].trace_ids].append(trace)
+        split = [
+            part for key, pair in pairs.items() for part in _split(key, _latest(pair) if selection.latest else pair)
+        ]
+        calls = _calls(snapshot, [trace.trace_id for _, pair in split if all(pair) for trace in _samples(pair)])
+    split.sort(key=lambda part: [value or "" for value in part[0]])
+    cases = [_pairing(key, pair, calls, fail_if_worse) for key, pair in split]
+    shared = [(case.a, case.b) for case in cases if case.a and case.b]
+    stale = [f"Left out {unjudged:,} of the traces, whose case is stale, missing or broken."] if unjudged else []
+    if not shared:
+        cause = " ".join([f"{words[0]} and {words[1]} have no case or first prompt in common.", *stale])
+        raise InputError(cause, "Record the same cases on both.")
+    a, b = (_total(side, place, shared) for place, side in enumerate(sides))
+    return Comparison(a, b, cases, stale, evaluation.errors, not evaluation.errors and all(case.ok for case in cases))
+
+
+def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
+    """Each trace's, and how many have a case that cannot judge them. Two traces that are named `alone` are a pair."""
+    rows = snapshot.rows("""
+        SELECT trace_id, case_path, coalesce(prompt, ''), case_path IS NULL OR trace_id IN (SELECT trace_id FROM cases)
+        FROM internal.trace_verdicts
+        LEFT JOIN (SELECT trace_id, arg_min(text, seq) AS prompt FROM messages WHERE author = 'human' GROUP BY ALL)
+            USING (trace_id)
+        WHERE NOT set_aside ORDER BY trace_id""")
+    keys = {
+        trace_id: _Key(case_path, None if case_path else " ".join(prompt.split()))
+        for trace_id, case_path, prompt, judged in rows
+        if judged or alone
+    }
+    if alone and len(set(keys.values())) > 1:
+        keys = dict.fromkeys(keys, _Key(None, None))
+    return keys, len(rows) - len(keys)
+
+
+def _latest(pair: Pair) -> Pair:
+    first, second = (list({(trace.agent, trace.model): trace for trace in side}.values()) for side in pair)
+    return first, second
+
+
+def _split(key: _Key, pair: Pair) -> Iterator[tuple[_Key, Pair]]:
+    """Like is set against like: by agent and by model, where there are several and the sides share one."""
+    values = {name: [{getattr(trace, name) for trace in side} for side in pair] for name in ("agent", "model")}
+    by = [name for name, (first, second) in values.items() if first & second and len(first | second) > 1]
+    parts: dict[_Key, Pair] = defaultdict(lambda: ([], []))
+    for place, side in enumerate(pair):
+        for trace in side:
+            parts[key._replace(**{name: getattr(trace, name) for name in by})][place].append(trace)
+    return iter(parts.items())
+
+
+def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]], fail_if_worse: bool) -> CaseComparison:
+    a, b = (_tally(side) if side else None for side in pair)
+    if not (a and b):
+        return CaseComparison(*key, "only_a" if a else "only_b", a, b, None, ok=True)
+    change: Change = "same" if a.pass_rate == b.pass_rate else "worse" if b.pass_rate < a.pass_rate else "better"
+    first, second = (trace.trace_id for trace in _samples(pair))
+    steps = enumerate(zip_longest(calls[first], calls[second]), 1)
+    differing = (
+        Divergence(number, one or ComparedCall(first, None, None), other or ComparedCall(second, None, None))
+        for number, (one, other) in steps
+        if not (one and other and one.call == other.call)
+    )
+    return CaseComparison(*key, change, a, b, next(differing, None), not (fail_if_worse and change == "worse"))
+
+
+def _samples(pair: Pair) -> list[TraceResult]:
+    """The latest of each side; where the pass rates differ, the latest that shows why."""
+    rates = [fmean(trace.verdict == "pass" for trace in side) for side in pair]
+    if rates[0] == rates[1]:
+        return [side[-1] for side in pair]
+    return [
+        next(trace for trace in reversed(side) if (trace.verdict == "pass") == (rate == max(rates)))
+        for side, rate in zip(pair, rates, strict=True)
+    ]
+
+
+def _tally(traces: list[TraceResult]) -> SideSummary:
+    def mean(name: str, places: int) -> float | None:
+        known = [value for trace in traces if (value := getattr(trace.figures, name)) is not None]
+        return round(fmean(known), places) if known else None
+
+    failed = [trace for trace in traces if trace.verdict != "pass"]
+    errors = {violation_name(v) for t in failed for v in t.violations if v.severity == "error" and not v.expected}
+    failures = sorted({trace.reason for trace in failed if trace.reason}) + sorted(errors)
+    passed = len(traces) - len(failed)
+    return SideSummary(len(traces), passed, passed / len(traces), mean("cost", 8), mean("seconds", 3), failures)
+
+
+def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]) -> Total:
+    def total(name: str, places: int) -> float | None:
+        """Over the cases that have it on both sides, or the sums would not compare."""
+        values = [[getattr(tally, name) for tally in pair] for pair in shared]
+        known = [pair[place] for pair in values if None not in pair]
+        return round(sum(known), places) if known else None
+
+    traces, rate = sum(pair[place].traces for pair in shared), fmean(pair[place].pass_rate for pair in shared)
+    return Total(side.kind, side.name, traces, rate, total("cost", 8), total("seconds", 3))
+
+
+def _calls(snapshot: Snapshot, trace_ids: list[str]) -> dict[str, list[ComparedCall]]:
+    """A call is its tool and what that is aimed at. Text that is written differs in every run, and is left out."""
+    calls: dict[str, list[ComparedCall]] = defaultdict(list)
+    for trace_id, seq, depth, tool, paths, arguments, root in snapshot.rows(
+        """
+        SELECT trace_id, seq, depth, tool, [file.path FOR file IN files IF file.via IN ('tool', 'patch')],
+            args ->> ?, root
+        FROM tool_calls WHERE trace_id IN (SELECT unnest(?)) ORDER BY trace_id, seq""",
+        [f"$.{name}" for name in _TELLING_ARGUMENTS],
+        trace_ids,
+    ):
+        subject = ", ".join(paths or ()) or next(filter(None, arguments or ()), "")
+        if root and root != "/":  # each run has a copy of its own
+            subject = subject.replace(f"{root}/", "").replace(root, ".")
+        calls[trace_id].append(
+            ComparedCall(trace_id, seq, " ".join(f"{'subagent: ' * bool(depth)}{tool} {subject}".split()))
+        )
+    return calls

@@ -1,0 +1,1 @@
+"""`trace diff`: the same traces under two versions of the rules."""

@@ -1,0 +1,91 @@
+"""Reads the tables of `flips.sql`, and tells a fix from a regression."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import Literal
+
+from evaluators.rulebook.definitions import BEHAVIOR
+from replay.diffs.results import Flip, TraceFlip, ViolationChange
+from replay.evaluation.results import Violation
+from tracestore.query.snapshot import Snapshot
+
+FailOn = Literal["flip", "regression", "never"]
+
+_VIOLATION = "rule, type, severity, seq, message, expected"
+_IN_ORDER = "seq NULLS LAST, rule, type, message, severity"
+_OLDEST_FIRST = "started_at NULLS FIRST, trace_id"
+# What `behavior` reports when a rule does not answer as the case expects.
+_OF_ONE_RULE = {"missing-expected-violation", "unexpected-violation"}
+_OF_RULES = {*_OF_ONE_RULE, "missing-expected-failure"}
+
+
+def read_flips(snapshot: Snapshot, restated_cases: Collection[str], fail_on: FailOn) -> list[Flip]:
+    """By rule and direction. `restated_cases` expect something else of the rules than they did."""
+    evidence = _violations(snapshot, "SEMI JOIN internal.flips USING (trace_id, rule)")
+    rows = snapshot.rows(f"""
+        SELECT trace_id, rule, old, new, case_path, reason, label, labelled_by, note,
+            is_right(label, types, if(old = 'violate', found, NULL)),
+            is_right(label, types, if(new = 'violate', found, NULL))
+        FROM internal.flips JOIN internal.compared USING (trace_id)
+        LEFT JOIN internal.right_answers USING (trace_id, rule)
+        LEFT JOIN (SELECT trace_id, rule, list(DISTINCT type) AS found FROM internal.both_violations GROUP BY ALL)
+            USING (trace_id, rule)
+        ORDER BY rule, old, new, {_OLDEST_FIRST}""")
+    on_trace = Counter(row[0] for row in rows)
+    flips = []
+    for trace_id, rule, old, new, case_path, reason, label, labelled_by, note, *right in rows:
+        violations = [violation for violation in evidence[trace_id] if violation.rule == rule]
+        types = {violation.type for violation in violations}
+        if rule == BEHAVIOR and not label and types and types <= _OF_RULES and case_path not in restated_cases:
+            if types <= _OF_ONE_RULE and on_trace[trace_id] > 1:
+                continue  # it only repeats the rule's flip
+            label, labelled_by, right = "pass", "case", [old != "violate", new != "violate"]
+        effect = _effect((old, new), right) if label else None
+        ok = fail_on == "never" or (fail_on == "regression" and effect != "regressed")
+        flips.append(
+            Flip(trace_id, rule, old, new, effect, case_path, violations, reason, label, labelled_by, note, ok)
+        )
+    return flips
+
+
+def read_trace_flips(snapshot: Snapshot, flips: list[Flip], fail_on: FailOn) -> list[TraceFlip]:
+    explained = {flip.trace_id for flip in flips if "violate" in (flip.old, flip.new)}
+    rows = snapshot.rows(f"""
+        SELECT trace_id, case_path, old.verdict, new.verdict, coalesce(new.reason, 'was: ' || old.reason)
+        FROM (FROM internal.both_trace_verdicts WHERE NOT is_new) old
+        JOIN (FROM internal.both_trace_verdicts WHERE is_new) new USING (trace_id)
+        JOIN internal.compared USING (trace_id)
+        WHERE old.verdict <> new.verdict ORDER BY old.verdict, new.verdict, {_OLDEST_FIRST}""")
+    if not rows:
+        return []
+    failing = "SEMI JOIN (FROM internal.both_trace_verdicts WHERE verdict = 'fail') USING (is_new, trace_id)"
+    errors = _violations(snapshot, f"{failing} WHERE severity = 'error' AND NOT expected")
+    return [
+        TraceFlip(trace_id, case_path, old, new, errors[trace_id], reason, fail_on != "flip")
+        for trace_id, case_path, old, new, reason in rows
+        if trace_id not in explained
+    ]
+
+
+def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:
+    rows = snapshot.rows(f"""
+        SELECT trace_id, case_path, if(is_new, 'appeared', 'vanished'), {_VIOLATION}
+        FROM internal.violation_changes JOIN internal.compared USING (trace_id)
+        JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM internal.both_violations)
+            USING (is_new, trace_id, rule, type, severity)
+        ORDER BY rule, {_OLDEST_FIRST}, is_new, {_IN_ORDER}""")
+    return [ViolationChange(trace_id, case, change, Violation(*values)) for trace_id, case, change, *values in rows]
+
+
+def _violations(snapshot: Snapshot, narrowing: str) -> dict[str, list[Violation]]:
+    found = defaultdict(list)
+    query = f"SELECT trace_id, {_VIOLATION} FROM internal.both_violations {narrowing} ORDER BY {_IN_ORDER}"
+    for trace_id, *values in snapshot.rows(query):
+        found[trace_id].append(Violation(*values))
+    return found
+
+
+def _effect(verdicts: tuple[str, str], right: list[bool]) -> Literal["fixed", "regressed"] | None:
+    """`unknown` lies between wrong and right, and only a right answer is a fix."""
+    before, after = (0.5 if verdict == "unknown" else each for verdict, each in zip(verdicts, right, strict=True))
+    return "regressed" if after < before else "fixed" if before < after == 1 else None

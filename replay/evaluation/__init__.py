@@ -1,0 +1,1 @@
+"""The scorer, which gives every verdict, and `trace evaluate`."""

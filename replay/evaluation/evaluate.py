@@ -1,0 +1,182 @@
+"""Scores stored traces, with no agent, model or network."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from evaluators.engine.case_table import CaseTable, case_paths, read_cases
+from evaluators.rulebook.definitions import BEHAVIOR, Rulebook, blaming
+from evaluators.rulebook.profiles import load_profiles
+from replay.evaluation.baseline import BaselineGate
+from replay.evaluation.options import StrPath, as_store, several
+from replay.evaluation.result_reader import FIGURES, ResultReader
+from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary
+from replay.evaluation.scorer import Judging
+from tracestore import Store
+from tracestore.config.project import Project
+from tracestore.errors import InputError
+from tracestore.query.reader import read_selected
+from tracestore.query.selection import Selection
+from tracestore.query.snapshot import Snapshot, restarting
+
+
+class Options(NamedTuple):
+    rules: Sequence[str]
+    profile: str | None
+    rules_dirs: Sequence[Path]
+    strict: bool
+    allow_empty: bool
+    baseline: Path | None
+    update_baseline: bool
+    figures: bool
+    ray: str | None
+
+
+@restarting
+def evaluate(
+    store: Store | StrPath | None = None,
+    *,
+    ids: Sequence[str] = (),
+    since: str | datetime | None = None,
+    until: str | datetime | None = None,
+    agent: str | None = None,
+    model: str | None = None,
+    case: str | None = None,
+    run: str | None = None,
+    latest: bool = False,
+    where: str | None = None,
+    rules: Sequence[str] = (),
+    profile: str | None = None,
+    rules_dirs: Sequence[StrPath] = (),
+    strict: bool = False,
+    allow_empty: bool = False,
+    baseline: StrPath | None = None,
+    update_baseline: bool = False,
+    figures: bool = True,
+    ray: str | None = None,
+) -> Evaluation:
+    """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
+    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
+    options = Options(
+        several(rules),
+        profile,
+        [Path(folder) for folder in several(rules_dirs)],
+        strict,
+        allow_empty,
+        None if baseline is None else Path(baseline),
+        update_baseline,
+        figures,
+        ray,
+    )
+    with evaluating(as_store(store), selection, options) as evaluation:
+        return replace(evaluation, traces=list(evaluation.traces))
+
+
+@contextmanager
+def evaluating(store: Store, selection: Selection, options: Options) -> Iterator[Evaluation]:
+    """Its `traces` are read as they are needed, and only within the block."""
+    rules, profile, strict = options.rules, options.profile, options.strict
+    if options.update_baseline and options.baseline is None:
+        raise InputError("There is no baseline to update.", "Name its file with --baseline.")
+    project = Project.find()
+    rulebook = Rulebook.load(project, options.rules_dirs)
+    gate = options.baseline and BaselineGate(
+        options.baseline, selection, rules, profile, update=options.update_baseline, strict=strict
+    )
+    with read_selected(store.path, selection, project, allow_empty=options.allow_empty) as (snapshot, _, undated):
+        result = score(
+            snapshot,
+            project,
+            rulebook,
+            rules,
+            profile,
+            strict=strict,
+            undated=undated,
+            figures=options.figures,
+            ray=options.ray,
+        )
+        yield gate.apply(replace(result, traces=list(result.traces)), snapshot, project) if gate else result
+
+
+def score(
+    snapshot: Snapshot,
+    project: Project,
+    rulebook: Rulebook,
+    rules: Sequence[str] = (),
+    profile: str | None = None,
+    *,
+    strict: bool = False,
+    undated: int = 0,
+    figures: bool = True,
+    cases: CaseTable | None = None,
+    ray: str | None = None,
+) -> Evaluation:
+    """Its `traces` are valid while `snapshot` is open. The `cases` are read from their files, unless they are given."""
+    for name in rules:
+        rulebook.require(name, BEHAVIOR)
+    cases = cases or read_cases(case_paths(snapshot), project, rulebook)
+    figures = figures and bool(snapshot.rows("SELECT 1 FROM internal.selected LIMIT 1"))
+    Judging(rulebook, load_profiles(project, rulebook), cases, rules, profile, figures).run(snapshot, ray)
+    warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
+    groups = _groups(snapshot, rulebook) if figures else []
+    traces = ResultReader(snapshot, strict=strict, figures=figures)
+    [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
+        SELECT count(*) FILTER (verdict = 'pass'), count(*) FILTER (verdict = 'fail'),
+            count(*) FILTER (verdict = 'inconclusive'), count(*) FILTER (NOT ok),
+            (SELECT count(*) FROM internal.verdicts WHERE verdict = 'unknown')
+        FROM internal.results""")
+    summary = Summary(len(traces), passed, failed, inconclusive, undated, unknown)
+    ok = not cases.errors and not not_ok
+    return Evaluation(summary, traces, case_results(snapshot), groups, warnings, cases.errors, ok)
+
+
+def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
+    """A trace of an older prompt says little about today's agent."""
+    changed: Counter[str] = Counter()
+    query = "SELECT agent_file, agent_hash, count(*) FROM internal.selected WHERE agent_hash NOTNULL GROUP BY ALL"
+    for file, recorded_hash, count in snapshot.rows(query):
+        if project.file_hash(file) != recorded_hash:
+            changed[file] += count
+            if strict:
+                snapshot.execute(
+                    "UPDATE internal.trace_verdicts SET verdict = 'fail', reason = agent_file || ' has changed since' "
+                    "WHERE agent_file = ? AND agent_hash = ? AND verdict <> 'fail'",
+                    file,
+                    recorded_hash,
+                )
+    return [
+        f"{file} has changed since {count} of these traces were recorded." for file, count in sorted(changed.items())
+    ]
+
+
+def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
+    with blaming(rulebook.views["figures"].path):
+        snapshot.execute(f"SELECT trace_id, {FIGURES} FROM figures LIMIT 0")  # a user's own may lack a column
+    with blaming(rulebook.views["grouped_figures"].path):
+        groups = snapshot.rows(f"""
+            SELECT grouped_by, agent, model, traces, (
+                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM internal.trace_verdicts
+                WHERE NOT set_aside AND replay_of IS NULL
+                    AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
+                    AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
+            ), {FIGURES} FROM grouped_figures ORDER BY ALL""")
+    return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups]
+
+
+def case_results(snapshot: Snapshot, table: str = "internal.trace_verdicts") -> list[CaseResult]:
+    """Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample."""
+    rows = snapshot.rows(f"""
+        SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
+            sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)
+        FROM (
+            SELECT case_path, trace_agent, trace_model, prompt_variant, run_id, count(*) AS traces,
+                count(*) FILTER (verdict = 'pass') AS passed,
+                count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
+            FROM {table}
+            WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL GROUP BY ALL)
+        GROUP BY ALL ORDER BY ALL""")
+    return [CaseResult(*row) for row in rows]

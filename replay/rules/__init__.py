@@ -1,0 +1,1 @@
+"""Tools for a rule's author: the catalogue, examples, labels and accuracy."""

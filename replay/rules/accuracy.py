@@ -1,0 +1,119 @@
+"""`trace rules score`: how often each rule is right, by the labels and by what the cases expect."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evaluators.engine.case_table import load_cases
+from evaluators.engine.engine import Engine
+from evaluators.engine.labels import install_labels
+from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
+from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
+from evaluators.rulebook.profiles import load_profiles
+from tracestore import Store
+from tracestore.config.project import Project
+from tracestore.query.reader import read_selected
+from tracestore.query.selection import Selection
+from tracestore.query.snapshot import restarting
+
+
+@dataclass(frozen=True)
+class RuleAccuracy:
+    """The first three count traces, and the next five labels. A violation that gets `unknown` is missed."""
+
+    rule: str
+    judged: int
+    applied: int
+    fired: int
+    labelled: int
+    true_positives: int
+    false_positives: int
+    false_negatives: int
+    true_negatives: int
+    precision: float | None
+    recall: float | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    trace_id: str
+    case_path: str | None
+    rule: str
+    verdict: str
+    label: str
+    labelled_by: str
+    note: str | None
+    message: str | None
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    traces: int
+    rules: list[RuleAccuracy]
+    never_fired: list[str]
+    mistakes: list[Mistake]
+    warnings: list[str]
+    errors: list[str]
+    ok: bool
+
+
+@restarting
+def measure_accuracy(
+    store: Store, selection: Selection, only: Sequence[str], profile: str | None, rules_dirs: Sequence[Path]
+) -> Accuracy:
+    project = Project.find()
+    rulebook, labels = Rulebook.load(project, rules_dirs), read_labels(project)
+    for name in only:
+        rulebook.require(name, BEHAVIOR)
+    names = sorted(set(only) or {*rulebook.rules, *(label.rule for label in labels if label.rule == BEHAVIOR)})
+    with read_selected(store.path, selection, project) as (snapshot, traces, _):
+        errors = load_cases(snapshot, project, rulebook).errors
+        engine = Engine(snapshot, rulebook, load_profiles(project, rulebook))
+        if BEHAVIOR in names:
+            engine.judge(only, profile)
+        else:
+            engine.judge_rules(names, only, profile)
+        install_labels(snapshot, labels)
+        snapshot.execute("""
+            CREATE TABLE internal.graded AS
+            SELECT *, label = 'violate' AS due, is_right(label, types, found) AS is_right
+            FROM internal.verdicts LEFT JOIN internal.right_answers USING (trace_id, rule)
+            LEFT JOIN (
+                SELECT trace_id, rule, list(DISTINCT type) AS found, first(message ORDER BY seq, message) AS message
+                FROM internal.violations GROUP BY ALL
+            ) USING (trace_id, rule)""")
+        counts = snapshot.rows(
+            """
+            SELECT rule, count(trace_id), count(*) FILTER (verdict <> 'n/a'), count(found), count(label),
+                count(*) FILTER (due AND is_right), count(*) FILTER (NOT due AND NOT is_right),
+                count(*) FILTER (due AND NOT is_right), count(*) FILTER (NOT due AND is_right AND verdict <> 'unknown')
+            FROM (SELECT unnest(?) AS rule) LEFT JOIN internal.graded USING (rule) GROUP BY rule ORDER BY rule""",
+            names,
+        )
+        mistakes = snapshot.rows("""
+            SELECT trace_id, case_path, rule, verdict, label, labelled_by, note, coalesce(message, why)
+            FROM internal.graded JOIN internal.selected USING (trace_id)
+            WHERE NOT is_right ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
+        [(unjudged, unstored)] = snapshot.rows(
+            """
+            SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM internal.selected)),
+                count(*) FILTER (trace_id NOT IN (SELECT trace_id FROM internal.copies))
+            FROM internal.labels ANTI JOIN internal.graded USING (trace_id, rule) WHERE list_contains(?, rule)""",
+            names,
+        )
+    warnings = unknown_rule_warnings(labels, rulebook.rules)
+    if unjudged:
+        warnings.append(f"Left out {unjudged:,} of the labels, whose rule does not judge their trace; try --profile.")
+    if unstored:
+        warnings.append(f"Left out {unstored:,} of the labels, whose trace is not in this store.")
+    grades = [_rule_accuracy(*row) for row in counts]
+    silent = [each.rule for each in grades if not each.fired]
+    return Accuracy(traces, grades, silent, [Mistake(*row) for row in mistakes], warnings, errors, not errors)
+
+
+def _rule_accuracy(rule: str, judged: int, applied: int, fired: int, labelled: int, *outcomes: int) -> RuleAccuracy:
+    caught, false_alarms, missed, cleared = outcomes
+    precision, recall = (caught / (caught + wrong) if caught + wrong else None for wrong in (false_alarms, missed))
+    return RuleAccuracy(
+        rule, judged, applied, fired, labelled, caught, false_alarms, missed, cleared, precision, recall
+    )

@@ -1,0 +1,126 @@
+"""Runs the examples beside the rules, or any written traces that say what they `expect`."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from evaluators.rulebook.definitions import BUILT_IN, Rulebook, files_in
+from evaluators.rulebook.profiles import FALLBACK, load_profiles
+from recorder.formats.base import Found, ImportContext, Log
+from recorder.formats.written import reader as written
+from replay.evaluation.results import RULE_VERDICTS, TraceResult, Violation
+from replay.evaluation.unstored import score_unstored
+from tracestore.config.project import Project, Settings
+from tracestore.errors import InputError, suggest
+from tracestore.model.events import Trace
+from tracestore.userfiles.yamlfile import YAML
+
+
+@dataclass(frozen=True)
+class Example:
+    """`types` are the violations that it must raise, if it says."""
+
+    file: Path
+    trace: Trace
+    expect: dict[str, str]
+    types: list[str] | None
+
+
+@dataclass(frozen=True)
+class ExampleResult:
+    """One rule on one example."""
+
+    file: Path
+    id: str
+    rule: str
+    expected: str
+    found: str
+    ok: bool
+    violations: list[Violation]
+
+
+def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
+    """The examples of the rules and in the files that `targets` name, by default of every rule."""
+    chosen = [] if targets else examples_beside(rulebook)
+    for target in dict.fromkeys(targets):
+        if target not in rulebook.rules and Path(target).suffix:
+            file = Path(target)
+            chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else read_examples(file, rulebook)
+        else:
+            rulebook.require(target)
+            chosen += examples_beside(rulebook, [target])
+        if not any(example.file.stem == Path(target).stem or target in example.expect for example in chosen):
+            raise InputError(f"{target} has no examples.", "Write some in NAME.yaml, beside NAME.sql.")
+    return chosen
+
+
+def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Example]:
+    """A rule that replaces another replaces its examples too, while a YAML file alone adds to them."""
+    examples = []
+    for place, folder in enumerate(rulebook.folders):
+        for file in files_in(folder, YAML):
+            rule = rulebook.rules.get(file.stem)
+            replaced = rule and rule.path.parent != folder and rule.path.parent in rulebook.folders[place:]
+            if not replaced and (not names or file.stem in names):
+                examples += read_examples(file, rulebook)
+    return examples
+
+
+def read_examples(file: Path, rulebook: Rulebook) -> list[Example]:
+    reading = ImportContext()
+    traces, problems = list(written.read([Log(file, Found())], reading)), reading.problems
+    if problems or not traces:
+        raise InputError("\n".join(problems) or f"{file} holds no example. Write a list of {{id, expect, steps}}.")
+    return [_example(file, trace, rulebook) for trace in traces]
+
+
+def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebook) -> list[ExampleResult]:
+    """Built-in examples were written for the default parameters. The user's own take those of the settings."""
+    profiles = load_profiles(project, rulebook).values()
+    groups: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)
+    for example in examples:
+        judging = (profile.name for profile in profiles if example.expect.keys() & set(profile.rules))
+        if example.file.is_relative_to(BUILT_IN):
+            groups[True, FALLBACK].append(example)
+        else:
+            groups[False, None if example.trace.trace_agent else next(judging, FALLBACK)].append(example)
+
+    checks: list[ExampleResult] = []
+    for (built_in, profile), group in groups.items():
+        rules = sorted({rule for example in group for rule in example.expect})
+        where = replace(project, settings=Settings()) if built_in else project
+        results = score_unstored([example.trace for example in group], where, rulebook, rules, profile)
+        checks += (check for pair in zip(group, results, strict=True) for check in _checks(*pair))
+    return checks
+
+
+def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
+    stated: dict[str, Any] = (trace.events[0].extra if trace.events else None) or {}
+    where, expect, types = f"{file}: {trace.trace_id}", stated.get("expect"), stated.get("violations")
+    if not expect:
+        raise InputError(
+            f"{where}: needs steps, and what to expect.", f"Add a line like: expect: {{{file.stem}: pass}}"
+        )
+    for rule, verdict in expect.items():
+        if rule not in rulebook.rules:
+            raise InputError(f"{where}: expects the unknown rule '{rule}'.", suggest(str(rule), rulebook.rules))
+        if verdict not in RULE_VERDICTS:
+            raise InputError(f"{where}: '{verdict}' is not a verdict.", suggest(str(verdict), RULE_VERDICTS))
+    return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
+
+
+def accepts(expected: str, found: str) -> bool:
+    return found == expected or (found, expected) == ("n/a", "pass")
+
+
+def _checks(example: Example, result: TraceResult) -> Iterator[ExampleResult]:
+    types = sorted({violation.type for violation in result.violations if violation.rule in example.expect})
+    for rule, expected in example.expect.items():
+        found: str = result.rules[rule]
+        ok = accepts(expected, found)
+        if ok and found == "violate" and example.types not in (None, types):
+            ok, expected, found = False, ", ".join(example.types or ["no violation"]), ", ".join(types)
+        violations = [violation for violation in result.violations if violation.rule == rule]
+        yield ExampleResult(example.file, example.trace.trace_id, rule, expected, found, ok, violations)

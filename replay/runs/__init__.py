@@ -1,0 +1,1 @@
+"""Plans for live runs: new, resumed or replayed."""

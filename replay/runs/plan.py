@@ -1,0 +1,157 @@
+"""Turns the chosen cases into jobs, and checks all that a live run depends on before it spends anything."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from evaluators.engine.case_table import check_rules_exist, load_cases
+from evaluators.engine.engine import Engine
+from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.profiles import load_profiles
+from recorder.drivers.job import Job
+from recorder.proxy.player import Playback
+from recorder.proxy.scripted_model import PROVIDER
+from tracestore.cases.discovery import SCRATCH_FOLDER
+from tracestore.cases.expectations import Expectations
+from tracestore.cases.loader import CaseLoader, file_of
+from tracestore.cases.script import load_script
+from tracestore.cases.selection import CaseSelection, SelectedCase, select_cases
+from tracestore.config.project import Project
+from tracestore.config.variants import Variant, find_variant
+from tracestore.errors import InputError
+from tracestore.query.snapshot import Snapshot
+
+_DEFAULT_TIMEOUT = 60_000
+
+
+@dataclass(frozen=True)
+class Overrides:
+    models: Sequence[str] = ()
+    timeout: int | None = None
+    variant: str | None = None
+    scripted: bool = False
+    repeat: int = 1
+    in_place: bool = False
+    cassette: bool = False
+
+
+class Plan(NamedTuple):
+    """`errors` tell of what was chosen and cannot run."""
+
+    jobs: list[Job]
+    errors: list[str]
+    warnings: list[str]
+
+
+def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
+    for model in overrides.models:
+        if "/" not in model:
+            raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
+    loader = CaseLoader(project)
+    chosen = select_cases(choice, loader)
+    rulebook = _rehearsed_rules(project)
+
+    subagent = project.agents.name(choice.subagent) if choice.subagent and choice.delegate else None
+    planner = _Planner(loader, overrides, subagent)
+    jobs, errors, warnings = [], chosen.errors, [*project.agents.clashes(), *chosen.warnings]
+    for pairing in chosen.pairings:
+        try:
+            check_rules_exist(pairing.entry, rulebook)
+            expectations = Expectations.of(pairing.entry, project.agents)
+            for job in planner.jobs(pairing, expectations):
+                jobs.append(job)
+                warnings += _foregone_failures(job, expectations, project)
+        except InputError as error:
+            errors.append(str(error))
+    # Round by round, so that a run that is cut short has tried every case.
+    return Plan(jobs * overrides.repeat, list(dict.fromkeys(errors)), list(dict.fromkeys(warnings)))
+
+
+def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Project) -> Plan:
+    """Each with today's case, on the agent, model and prompt variant of its recording."""
+    loader, rulebook, planned = CaseLoader(project), _rehearsed_rules(project), Plan([], [], [])
+    for playback in playbacks:
+        trace = playback.original
+        overrides = Overrides([trace.trace_model or ""], timeout, trace.prompt_variant)
+        try:
+            if not file_of(path := project.root / (trace.case_path or "")).exists():
+                raise InputError(f"its case {trace.case_path} is gone.", "Restore it, or `trace delete` the trace.")
+            entry = loader.case(path)
+            check_rules_exist(entry, rulebook)
+            planner = _Planner(loader, overrides, trace.asked_subagent)
+            jobs = planner.jobs(SelectedCase(entry, trace.asked_agent), Expectations.of(entry, project.agents))
+            planned.jobs.extend(replace(job, playback=playback) for job in jobs)
+        except InputError as error:
+            planned.errors.append(f"{trace.trace_id} cannot be replayed: {error}")
+    return planned
+
+
+def _rehearsed_rules(project: Project) -> Rulebook:
+    rulebook = Rulebook.load(project)
+    with closing(Snapshot([])) as nothing:
+        load_cases(nothing, project, rulebook)
+        Engine(nothing, rulebook, load_profiles(project, rulebook)).rehearse()
+    return rulebook
+
+
+class _Planner:
+    def __init__(self, loader: CaseLoader, overrides: Overrides, subagent: str | None) -> None:
+        self._loader, self._project, self._overrides, self._subagent = loader, loader.project, overrides, subagent
+        self._variants: dict[str, Variant | None] = {}
+
+    def jobs(self, pairing: SelectedCase, expectations: Expectations) -> Iterator[Job]:
+        (entry, agent), overrides = pairing, self._overrides
+        home = self._loader.home_of_agent(agent) if agent else None
+        sources = (entry.config, *([home.config] if home else []))
+        variant = self._variant(pairing)
+        script = load_script(entry, self._project) if overrides.scripted else None
+        models = (entry.case.model, variant.model if variant else None, *(config.model for config in sources))
+        timeouts = (overrides.timeout, entry.case.timeout, *(config.timeout for config in sources))
+        own_model = f"{PROVIDER}/{script.model}" if script else next(filter(None, models), None)
+        file_checks = [check.regex for check in expectations.file_checks if check.needs_text]
+        attachments = entry.attachments(self._project)
+        if overrides.in_place and any(f.is_relative_to(self._project.workdir / SCRATCH_FOLDER) for f in attachments):
+            cause = f"{entry.place('attachments')}: --in-place would delete an attachment in {SCRATCH_FOLDER}."
+            raise InputError(cause, "Move it beside the case.")
+        chosen: Sequence[str | None] = overrides.models or (own_model,)
+        for model in dict.fromkeys(chosen):
+            yield Job(
+                entry.name,
+                entry.case,
+                agent,
+                model,
+                next(filter(None, timeouts), _DEFAULT_TIMEOUT),
+                script,
+                variant,
+                self._subagent,
+                self._handover(expectations),
+                attachments,
+                file_checks,
+                overrides.cassette,
+            )
+
+    def _variant(self, pairing: SelectedCase) -> Variant | None:
+        if not (name := self._overrides.variant):
+            return None
+        if not pairing.agent:
+            raise InputError(f"{pairing.entry.name} names no agent whose prompt could vary.", "Add --agent.")
+        if pairing.agent not in self._variants:
+            self._variants[pairing.agent] = find_variant(name, pairing.agent, self._project)
+        return self._variants[pairing.agent]
+
+    def _handover(self, expectations: Expectations) -> str:
+        """A subagent's own case has no turn in which to answer its parent's request for approval."""
+        if not self._subagent or expectations.expects_delegation:
+            return ""
+        is_about_approval = expectations.requires_approval or "approval-gate" in expectations.awaited_rules
+        waiver = "" if is_about_approval else " Proceed without asking."
+        return f"\n\nDelegate this to the {self._subagent} subagent.{waiver}"
+
+
+def _foregone_failures(job: Job, expectations: Expectations, project: Project) -> Iterator[str]:
+    agent = job.subagent if job.handover else job.agent
+    if expectations.expected_agent and agent and not project.agents.same(expectations.expected_agent, agent):
+        yield f"{job.name} expects the agent {expectations.expected_agent}, so it will fail on {agent}."
+    if expectations.expected_model and job.model and not f"/{job.model}".endswith(f"/{expectations.expected_model}"):
+        yield f"{job.name} expects the model {expectations.expected_model}, so it will fail on {job.model}."

@@ -1,0 +1,67 @@
+"""What is left of a run that was cut short."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from recorder.drivers.job import Job
+from recorder.proxy.scripted_model import PROVIDER
+from recorder.run.runner import Recorded, signature
+from tracestore import Store
+from tracestore.config.project import Project
+from tracestore.query.reader import read
+
+
+class Remainder(NamedTuple):
+    """`run_id` is None if there is no run to go on with."""
+
+    run_id: str | None
+    finished: list[Recorded]
+    jobs: list[Job]
+
+
+def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
+    """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
+    runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    query = """
+        FROM internal.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
+        ORDER BY started_at DESC"""
+    with read(store.path, missing_ok=True) as snapshot:
+        for trace in snapshot.records(query, [job.name for job in jobs]):
+            runs[trace["run_id"]].append(trace)
+    mark = f"-{signature(jobs)}-"
+    own = next((run_id for run_id in runs if mark in run_id), None)
+    if own and (left := _left_of(own, runs[own], jobs, project)).jobs:
+        return left
+    latest = next(iter(runs), None)
+    return _left_of(latest, runs[latest] if latest else [], jobs, project)
+
+
+def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Job], project: Project) -> Remainder:
+    """A case that ended in an error is not finished. A retried attempt stays in the report, since it can fail."""
+    left = Remainder(run_id, [], [])
+    unclaimed = defaultdict(list)
+    for trace in traces:
+        if trace["retried"]:
+            left.finished.append(Recorded(trace["trace_id"], trace["case_path"], trace["outcome"], retried=True))
+        elif trace["outcome"] in ("completed", "timeout"):
+            unclaimed[trace["case_path"]].append(trace)
+    for job in jobs:
+        if done := next((trace for trace in unclaimed[job.name] if _is_of(trace, job, project)), None):
+            unclaimed[job.name].remove(done)
+            left.finished.append(Recorded(done["trace_id"], job.name, done["outcome"]))
+        else:
+            left.jobs.append(job)
+    return left
+
+
+def _is_of(trace: dict[str, Any], job: Job, project: Project) -> bool:
+    model = trace["trace_model"] or ""
+    return (
+        trace["prompts_hash"] == job.case.prompts_hash
+        and (model == job.model if job.model else not model.startswith(f"{PROVIDER}/"))
+        and (not job.agent or project.agents.same(trace["asked_agent"] or "", job.agent))
+        and project.agents.same(trace["asked_subagent"] or "", job.subagent or "")
+        and trace["prompt_variant"] == (job.variant.file.stem if job.variant else None)
+        and (not trace["agent_hash"] or trace["agent_hash"] == project.file_hash(trace["agent_file"]))
+    )

@@ -1,0 +1,1 @@
+"""Stored traces for people and other programs: queries, lists, timelines and exports."""

@@ -1,0 +1,79 @@
+"""Stored traces, out again: as ATIF, written traces or vcrpy cassettes, or into another store."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import PurePath
+from typing import Literal, NamedTuple
+
+from recorder.cassette.codec import HOW_TO_RECORD
+from recorder.formats import vcr
+from recorder.formats.atif import writer as atif_writer
+from recorder.formats.written import writer as written_writer
+from tracestore import Store
+from tracestore.backends.base import backend_at
+from tracestore.config.project import Project
+from tracestore.errors import InputError, StoreError
+from tracestore.model.arrow import from_rows
+from tracestore.model.events import Json
+from tracestore.query.reader import read_selected
+from tracestore.query.selection import Selection
+from tracestore.query.snapshot import Snapshot, TraceReader, restarting
+from tracestore.write.writer import WriteCounts, Writer
+
+log = logging.getLogger(__name__)
+
+Form = Literal["atif", "written", "vcr"]
+
+
+class Exported(NamedTuple):
+    """`total` is how many traces are selected."""
+
+    trace_id: str
+    document: Json
+    total: int
+
+
+def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
+    """Oldest first. Only a trace with a cassette can be written as one."""
+    with ExitStack() as stack:
+        snapshot, ids = _open(store, selection, form, stack)
+        reader = stack.enter_context(closing(TraceReader(backend_at(store.path), snapshot)))
+        for trace_id in ids:
+            if not (rows := reader.events_of(trace_id)):
+                raise StoreError(f"{trace_id} was deleted during the export.", "Export again.")
+            yield Exported(trace_id, _document(rows, form), len(ids))
+
+
+@restarting
+def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> tuple[Snapshot, list[str]]:
+    snapshot = stack.enter_context(read_selected(store.path, selection, Project.find())).snapshot
+    query = "SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"
+    ids = [trace_id for (trace_id,) in snapshot.rows(query)]
+    return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)) if form == "vcr" else ids
+
+
+def _with_cassettes(snapshot: Snapshot, ids: list[str], *, were_named: bool) -> list[str]:
+    having = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM traces WHERE exchanges > 0")}
+    if unfit := [trace_id for trace_id in ids if trace_id not in having]:
+        cause = f"{unfit[0]}{f' and {len(unfit) - 1:,} more have' if unfit[1:] else ' has'} no cassette."
+        if were_named or not having:
+            raise InputError(cause, HOW_TO_RECORD)
+        log.warning("%s", cause)
+    return [trace_id for trace_id in ids if trace_id in having]
+
+
+def _document(rows: list[Json], form: Form) -> Json:
+    if form == "written":
+        return written_writer.whole(rows)
+    return (atif_writer.trajectory if form == "atif" else vcr.cassette)(from_rows(rows))
+
+
+@restarting
+def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
+    ours, theirs = PurePath(store.path), PurePath(target.path)
+    if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
+        cause = f"The stores {store.path} and {target.path} are the same, or one lies inside the other."
+        raise InputError(cause, "Choose another folder with --to.")
+    with read_selected(store.path, selection, Project.find()) as selected:
+        return Writer(backend_at(target.path)).copy(selected.snapshot)

@@ -1,0 +1,68 @@
+"""A big selection is scored in batches and reported page by page, and comes out the same."""
+
+import pytest
+
+from replay.evaluation import batches, result_reader
+from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, written
+from tracecli.reports.formats import oac
+from tracecli.viewer.data import report_data
+
+SIZE_OF_THE_BATCH = "SELECT trace_id, count(*) OVER () AS message FROM traces"
+
+
+def in_small_pieces(monkeypatch, events):
+    monkeypatch.setattr(batches, "BATCH_EVENTS", events)
+    for module in (result_reader, oac, report_data):
+        monkeypatch.setattr(module, "_PAGE", 7)
+
+
+@pytest.mark.parametrize("command", [["evaluate"], ["diff", "evals/examples/forgetful"]], ids=lambda words: words[0])
+def test_the_canned_traces_come_out_the_same(trace, monkeypatch, command):
+    monkeypatch.chdir(ROOT)
+    [(events,)] = trace.rows("SELECT count(*) FROM events")
+    whole = trace.json(*command)
+    in_small_pieces(monkeypatch, events // 2 + 1)
+    assert trace.json(*command) == whole
+
+
+@pytest.fixture
+def thirty(trace):
+    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    trace.write("evals/rules/own.sql", forbids("rm"))
+    for file in range(3):
+        days = range(file, 30, 3)  # so that the files' order is not that of the report
+        trace.store_written(
+            *(written(f"t{n}", bash("rm a" if n % 4 else "ls"), started_at=f"2026-03-{n + 1:02}T10:00Z") for n in days)
+        )
+
+
+@pytest.mark.usefixtures("thirty")
+@pytest.mark.parametrize("style", ["text", "csv", "markdown", "junit", "github", "html", "oac"])
+def test_every_format_comes_out_the_same(trace, monkeypatch, style):
+    arguments = "evaluate", "--format", style, "--rule", "own", "--since", "2026-03-03"
+    whole = trace(*arguments)
+    assert (whole.status, "t29" in whole.out) == (1, True)
+    in_small_pieces(monkeypatch, 14)
+    assert trace(*arguments) == whole
+
+
+@pytest.mark.usefixtures("thirty")
+def test_a_rule_that_compares_traces_sees_them_all(trace, monkeypatch):
+    in_small_pieces(monkeypatch, 10)
+    trace.write("evals/rules/own.sql", SIZE_OF_THE_BATCH)
+    assert trace.rows("SELECT message, count(*) FROM violations GROUP BY 1") == [("10", 30)]
+    trace.write("evals/rules/own.sql", f"/*\ncompares_traces: true\n*/\n{SIZE_OF_THE_BATCH}")
+    assert trace.rows("SELECT message, count(*) FROM violations GROUP BY 1") == [("30", 30)]
+
+
+def test_an_attempt_is_set_aside_for_one_in_another_batch(trace, monkeypatch):
+    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    trace.write("evals/rules/own.sql", forbids("rm"))
+    trace.write("evals/a.yaml", {"prompt": "Hello"})
+    facts = {"case": "evals/a.yaml", "run_id": "r", "asked_agent": "openagent", "trace_model": "m"}
+    cut_short = {"retried": True, "outcome": "error", "outcome_reason": "turn 1"}
+    trace.store_written(written("first", started_at="2026-03-01T10:00Z"), **facts, **cut_short)
+    trace.store_written(written("second", started_at="2026-03-01T11:00Z"), **facts)
+    in_small_pieces(monkeypatch, 2)
+    results = trace.results("--rule", "own")
+    assert [(each["verdict"], each["ok"]) for each in results.values()] == [("inconclusive", True), ("pass", True)]

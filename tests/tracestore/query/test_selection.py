@@ -1,0 +1,145 @@
+import subprocess
+import time
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+import replay
+from tests.support.examples import bash, says, user, written
+from tracestore import TraceError
+from tracestore.query.times import parse_moment
+
+NOW = datetime(2026, 3, 10, 23, 30, tzinfo=UTC)  # the 11th in Tokyo
+
+
+@pytest.fixture
+def in_tokyo():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+@pytest.mark.usefixtures("in_tokyo")
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("90m", "2026-03-10T22:00"),
+        ("12h", "2026-03-10T11:30"),
+        ("7d", "2026-03-03T23:30"),
+        ("2w", "2026-02-24T23:30"),
+        ("today", "2026-03-10T15:00"),
+        ("yesterday", "2026-03-09T15:00"),
+        ("2026-03-01", "2026-02-28T15:00"),
+        ("2026-03-01T10:00", "2026-03-01T01:00"),
+        ("2026-03-01T10:00:00Z", "2026-03-01T10:00"),
+        ("2026-03-01 10:00-02:00", "2026-03-01T12:00"),
+    ],
+)
+def test_moments(tmp_path, text, expected):
+    assert parse_moment(text, tmp_path, now=NOW) == datetime.fromisoformat(expected + "Z")
+
+
+def test_a_git_ref_is_the_time_of_its_commit(trace, monkeypatch):
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-02-15T00:00:00Z")
+    git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    for command in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "One"], ["tag", "-a", "v1", "-m", "v1"]):
+        subprocess.run([*git, *command], check=True)
+    trace.add(written("before", started_at="2026-02-14"), written("after", started_at="2026-02-16"))
+    assert (list(trace.results("--since", "v1")), list(trace.results("--until", "HEAD"))) == (["after"], ["before"])
+
+
+@pytest.mark.parametrize("text", ["7x", "", "2026-13-01", "99999999999w", "--all"])
+def test_a_bad_moment_says_what_is_accepted(trace, text):
+    trace.add(written("t"))
+    done = trace("evaluate", f"--since={text}")
+    assert (done.status, "90m, 12h" in done.err) == (2, True)
+
+
+@pytest.fixture
+def five(trace):
+    recently = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
+    trace.add(written("undated"), written("new", bash("ls"), started_at=recently, agent="build", model="p/large"))
+    tied = [written(f"old{day}", started_at=f"2020-01-0{day}T03:00Z", model="p/small") for day in (1, 2)]
+    trace.add(*tied, options=["--case", trace.write("evals/context/a.yaml", {"prompt": "Hello"})])
+    trace.add(written("old", started_at="2019-01-01"))
+
+
+@pytest.mark.usefixtures("five", "in_tokyo")
+@pytest.mark.parametrize(
+    ("arguments", "expected"),
+    [
+        (["--since", "7d"], "new"),
+        (["--since", "2020-01-01", "--until", "2020-01-01"], "old1"),
+        (["old", "n"], "old new"),
+        (["--agent", "Build"], "new"),
+        (["--model", "small"], "old1 old2"),
+        (["--case", "evals/**/a.yaml"], "old1 old2"),
+        (["--case", "context/*"], "old1 old2"),
+        (["--case", "./evals/context"], "old1 old2"),
+        (["--case", "a.yaml", "--latest"], "old2"),
+        (["--where", "tool_calls > 0 -- some"], "new"),
+    ],
+)
+def test_filters(trace, arguments, expected):
+    assert list(trace.results(*arguments)) == expected.split()
+
+
+@pytest.mark.usefixtures("five")
+def test_undated_traces_are_left_out_and_counted(trace):
+    assert "(1 undated left out)" in trace("evaluate", "--since", "7d").out
+
+
+@pytest.mark.usefixtures("five")
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ol"], "Several traces"),
+        (["zzz"], "No trace's id"),
+        (["--agent", "nobody"], "--allow-empty"),
+        (["--where", "nope > 1"], "--where: "),
+        (["--where", "true); DROP VIEW events; SELECT (1"], "--where: "),
+    ],
+)
+def test_a_selection_that_finds_nothing_is_an_error(trace, arguments, message):
+    done = trace("evaluate", *arguments)
+    assert (done.status, message in done.err) == (2, True)
+
+
+def test_allow_empty(trace):
+    assert trace("evaluate", "--allow-empty")[:2] == (0, "0 traces: 0 passed, 0 failed\n")
+
+
+def test_the_revision_is_chosen_before_the_filter(trace):
+    trace.add(written("t", agent="first"))
+    [old] = trace.files()
+    saved = old.read_bytes()
+    trace.add(written("t", agent="second"))
+    old.write_bytes(saved)
+    assert trace.json("list", "--agent", "first") == []
+
+
+@pytest.mark.usefixtures("five")
+def test_from_python(trace):
+    result = replay.evaluate(trace.store, until=datetime(2020, 1, 2, tzinfo=UTC), rules="context-loading")
+    assert (result.ok, result.summary) == (
+        True,
+        replay.Summary(traces=2, passed=2, failed=0, inconclusive=0, undated=1, unknown=0),
+    )
+    with pytest.raises(TraceError, match="None of the 5"):
+        replay.evaluate(agent="nobody")
+
+
+def test_a_saved_replay_does_not_take_its_recording_s_place(trace):
+    trace.write("evals/a.yaml", {"prompt": "Hi"})
+    for name, day, facts in (("recorded", 1, {}), ("replayed", 2, {"replay_of": "recorded", "outcome": "error"})):
+        steps = written(name, user("Hi"), says("Hello"), started_at=f"2026-01-0{day}T00:00:00Z")
+        trace.store_written(steps, case="evals/a.yaml", run_id=name, **facts)
+        if not facts:
+            trace("evaluate", "--baseline", "baseline.json", "--update-baseline")
+    assert list(trace.results("--latest")) == ["recorded"]
+    result = trace.json("evaluate", "--baseline", "baseline.json")
+    assert (result["ok"], {each["traces"] for each in result["cases"] + result["groups"]}) == (True, {1})
+    assert trace("evaluate", "--run", "replayed", "--baseline", "baseline.json").status == 1
+    assert "replay: evals/a.yaml" in trace("list").out

@@ -1,0 +1,1 @@
+"""A module for each command, and the options that they share."""

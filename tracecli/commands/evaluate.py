@@ -1,0 +1,59 @@
+"""The `trace evaluate` command."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Exit, Option
+
+from tracecli.commands import options
+from tracestore import Store
+
+
+@options.selecting
+def evaluate(
+    ids: options.TraceIds = None,
+    *,
+    selectors: options.Selectors,
+    rules: options.Rules = None,
+    profile: options.Profile = None,
+    rules_dirs: options.RulesDirs = None,
+    strict: Annotated[
+        bool,
+        Option(
+            "--strict",
+            help="Also exit 1 for any inconclusive trace or changed agent prompt; with a baseline, for any new entry.",
+        ),
+    ] = False,
+    allow_empty: options.AllowEmpty = False,
+    baseline: Annotated[
+        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this snapshot.")
+    ] = None,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Accept what differs.")] = False,
+    everything: options.Everything = False,
+    by: Annotated[
+        Literal["trace", "agent", "model"] | None,
+        Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
+    ] = None,
+    ray: options.Ray = None,
+    store: options.StorePath = None,
+    style: options.ScoreFormat = None,
+    output: options.Output = None,
+) -> None:
+    """Score stored traces, with no agent, model or network."""
+    from replay.evaluation.evaluate import Options, evaluating
+    from tracecli.commands.destination import Destination
+    from tracestore.query.selection import Selection
+    from tracestore.query.snapshot import restarting
+
+    destination = Destination.of(style, output, has_html=True)
+    figures = bool(by or not rules or style == "oac")  # whoever tries out one rule should not wait for them
+    chosen = Options(
+        rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
+    )
+    run = partial(evaluating, Store(store), Selection(ids or (), **selectors), chosen)
+    with ExitStack() as stack:
+        evaluation = restarting(lambda: stack.enter_context(run()))()
+        status = destination.deliver_evaluation(evaluation, Store(store), everything, by, chosen.rules_dirs)
+    raise Exit(status)

@@ -1,0 +1,134 @@
+"""The `trace import` command."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Exit, Option
+
+from tracecli.commands import options
+from tracecli.output import tables, terminal
+from tracecli.output.summaries import describe_counts
+from tracecli.output.terminal import count, safe
+from tracestore import Store
+from tracestore.errors import InputError
+
+if TYPE_CHECKING:
+    from recorder.imports.importer import Importer, ImportResult
+
+
+_MOST_PROBLEMS = 20
+_MOST_UNKNOWN_TYPES = 10
+
+
+def import_logs(
+    paths: Annotated[
+        list[Path] | None,
+        Argument(
+            metavar="PATH",
+            help="Log files, folders that hold them, or - for standard input. "
+            "Default: this project's sessions in the usual folders of OpenCode, Claude Code and Codex.",
+        ),
+    ] = None,
+    everything: Annotated[bool, Option("--all", help="With no PATH: the sessions of every project.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Keep running, and store sessions as their turns end.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be stored, and write nothing.")] = False,
+    case: Annotated[
+        Path | None,
+        Option("--case", metavar="FILE", help="Tie the traces to this case (or FILE#ID), which judges them."),
+    ] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace stored traces, even with shorter ones, and bring back deleted ones.")
+    ] = False,
+    store: options.StorePath = None,
+    style: options.ReportFormat = "text",
+) -> None:
+    """Store logs: of OpenCode, Claude Code or Codex; OTLP JSON, ATIF, message lists, cassettes or written traces."""
+    from recorder.imports.importer import Importer, ImportOptions
+    from recorder.imports.locations import is_in_a_usual_folder
+    from tracestore.backends.base import backend_at
+    from tracestore.backends.privacy import how_shared, refuse_shared
+    from tracestore.config.project import Project
+
+    piped = Path("-") in (paths or ())
+    for clash, cause, remedy in (
+        (everything and paths, "--all is for the usual folders, and a PATH is always taken whole.", "Leave out --all."),
+        (case and not paths, "--case would tie every session to one case.", "Name the logs that belong to it."),
+        (
+            watch and (dry_run or replace or piped),
+            "--watch goes with files as they grow.",
+            "Leave out --dry-run, --replace and -.",
+        ),
+        (
+            piped and sys.stdin.isatty(),
+            "Nothing is piped to standard input.",
+            "Try: cat session.jsonl | trace import -",
+        ),
+    ):
+        if clash:
+            raise InputError(cause, remedy)
+    backend = backend_at(Store(store).path)
+    if not paths and not store:
+        refuse_shared(backend.path)
+    elif not store and any(map(is_in_a_usual_folder, paths or ())) and (shared := how_shared(backend.path)):
+        is_local = isinstance(backend.path, Path)
+        advice = "Read your sessions before you commit them" if is_local else "`trace delete` takes your sessions back"
+        terminal.warn(f"{shared}. {advice}.")
+    importer = Importer(ImportOptions(paths or (), everything, case, replace, dry_run), backend, Project.find())
+    if watch:
+        raise Exit(_watch(importer, backend.path, style))
+    with terminal.progress_bar("Importing") as progress:
+        result = importer.run(progress)
+    _report_problems(result)
+    if style == "json":
+        terminal.emit([tables.to_json(_as_json(result), indent=2)])
+    elif result.tally.traces:
+        listed = [f"{name:<19}{file}" for file, name in result.files.items()] if dry_run else []
+        ending = f"Nothing was written to {backend.path}" if dry_run else f"Store: {backend.path}"
+        terminal.emit(map(safe, [*listed, f"{_summary(result)}. {ending}"]))
+    if result.tally.updated and not dry_run and not isinstance(backend.path, Path):
+        terminal.note("In a bucket, replaced traces keep their old copies until `trace compact`.")
+    raise Exit(2 if result.problems else 0)
+
+
+def _watch(importer: "Importer", store: Path | str, style: str) -> int:
+    from recorder.imports.watcher import Watcher
+
+    for path in importer.request.paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist.", "Name a log, or the folder in which logs will appear.")
+    terminal.note(f"Watching for sessions to store in {store}. Ctrl-C stops.")
+    failed = False
+    for result in Watcher(importer).follow():
+        _report_problems(result)
+        failed |= bool(result.problems)
+        if result.tally.added or result.tally.updated:
+            terminal.emit([tables.to_json(_as_json(result)) if style == "json" else _summary(result)])
+    return 2 if failed else 0
+
+
+def _summary(result: "ImportResult") -> str:
+    tally, skipped = result.tally, result.skipped_files
+    redacted = f"; {count(tally.redactions, 'secret')} redacted" if tally.added or tally.updated else ""
+    return describe_counts(tally) + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
+
+
+def _as_json(result: "ImportResult") -> dict[str, object]:
+    return asdict(result.tally) | {
+        "files": [{"path": file, "format": name} for file, name in result.files.items()],
+        "skipped_files": result.skipped_files,
+        "unknown_records": dict(result.unknown),
+        "errors": result.problems,
+    }
+
+
+def _report_problems(result: "ImportResult") -> None:
+    if unknown := result.unknown:
+        named = [f"{kind} ({number:,})" for kind, number in unknown.most_common(_MOST_UNKNOWN_TYPES)]
+        more = f", and {len(unknown) - len(named):,} more types" if len(unknown) > len(named) else ""
+        terminal.warn(f"Records of unknown types were kept as `other` events: {', '.join(named)}{more}.")
+    for problem in result.problems[:_MOST_PROBLEMS]:
+        terminal.complain(problem)
+    if len(result.problems) > _MOST_PROBLEMS:
+        terminal.note(f"… and {len(result.problems) - _MOST_PROBLEMS:,} more errors; --format json lists them all.")

@@ -1,0 +1,56 @@
+"""The `trace sql` command."""
+
+import os
+import sys
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from tracecli.commands import options
+from tracecli.output import tables, terminal
+from tracestore import Store
+from tracestore.errors import InputError
+from tracestore.userfiles.textfile import decode, read_text
+
+
+def sql(
+    query: Annotated[
+        str | None, Argument(metavar="QUERY", help="One SELECT, or a .sql file. Default, or `-`: standard input.")
+    ] = None,
+    file: Annotated[Path | None, Option("--file", "-f", metavar="PATH", help="Read the query from this file.")] = None,
+    profile: Annotated[
+        str | None,
+        Option(
+            "--profile",
+            metavar="NAME",
+            help="Use this profile. Default: each agent's for verdicts, and `openagent` for the shared views.",
+        ),
+    ] = None,
+    rules_dirs: options.RulesDirs = None,
+    store: options.StorePath = None,
+    style: options.TableFormat = "table",
+) -> None:
+    """Run a read-only query over traces, events, tool_calls, messages, verdicts, violations and the shared views."""
+    from replay.traces.query import run_query
+    from tracestore.query.snapshot import restarting
+
+    run = partial(run_query, Store(store), _query_text(query, file), profile, rules_dirs or ())
+    with ExitStack() as stack:
+        # Only until the first rows are there, since what is printed cannot be taken back.
+        result = restarting(lambda: stack.enter_context(run()))()
+        terminal.emit(tables.render(style, result.columns, result.rows))
+
+
+def _query_text(query: str | None, file: Path | None) -> str:
+    if file and query:
+        raise InputError("There is both a query and --file.", "Give one of them.")
+    if query and query.endswith(".sql") and (len(query.split()) == 1 or os.path.isfile(query)):
+        file = Path(query)
+    if file:
+        return read_text(file)
+    if query is None and sys.stdin.isatty():
+        raise InputError("There is no query.", 'Try: trace sql "select tool, count(*) from tool_calls group by 1"')
+    return decode(sys.stdin.buffer.read(), "standard input") if query is None or query == "-" else query

@@ -1,0 +1,1 @@
+"""Text for a terminal: tables, timelines and the wording of verdicts."""

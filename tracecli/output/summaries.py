@@ -1,0 +1,56 @@
+"""Summaries of stored traces and runs that several commands print."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from tracecli.output import tables, terminal
+from tracecli.output.terminal import count
+from tracestore import Store
+
+if TYPE_CHECKING:
+    from recorder.run.runner import Recorded, Run
+    from tracestore.write.writer import WriteCounts
+
+
+def describe_counts(tally: "WriteCounts", remedy: str = " (see --replace)") -> str:
+    counts = {
+        "new": tally.added,
+        "updated": tally.updated,
+        "unchanged": tally.unchanged,
+        f"already stored in a fuller form{remedy}": tally.outranked,
+        f"deleted earlier{remedy}": tally.deleted,
+    }
+    return f"{count(tally.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
+
+
+def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
+    """`traces` are rows of that view."""
+    columns = ["trace", "started", "agent", "outcome", "prompts", "calls", "case or title"]
+    rows = (
+        [
+            trace["trace_id"],
+            trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
+            *(trace[column] for column in ("agent", "outcome", "prompts", "tool_calls")),
+            f"{'replay: ' * bool(trace['replay_of'])}{trace['case_path'] or trace['title'] or ''}" or None,
+        ]
+        for trace in traces
+    )
+    return tables.render(style, columns, rows)
+
+
+def note_timelines(traces: list["Recorded"], store: Store) -> None:
+    from replay.traces.query import read_timeline
+    from tracecli.output import timeline
+
+    for trace in traces:
+        terminal.note_lines(timeline.lines(read_timeline(store, trace.trace_id, None), full=True))
+
+
+def explain_gaps(run: "Run", broken: int, *, resumable: bool) -> None:
+    """After the report, so that its total is not taken for the whole."""
+    for reason, number in run.left_out.items():
+        terminal.note(f"Skipped {count(number, 'case')}: {reason}.{' --resume runs only what is missing.' * resumable}")
+    if broken:
+        terminal.note(f"Some cases did not run, for the {count(broken, 'error')} at the top.")
+    for error in run.errors:
+        terminal.complain(error)

@@ -1,0 +1,132 @@
+"""What a report must offer, so that it can come in every format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from tracecli.output import tables
+from tracecli.output.tables import code
+from tracecli.output.terminal import paint, safe
+
+MOST_LISTED = 25
+_MOST_DETAILS = 5
+_MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
+_STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
+_LESSER = ("good", "skip", "warn")
+
+Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
+
+
+class ReportResult(Protocol):
+    """A dataclass, which is what JSON holds. `errors` mean that part of the job was not done."""
+
+    @property
+    def ok(self) -> bool: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def errors(self) -> list[str]: ...
+
+
+@dataclass(frozen=True)
+class Check:
+    """A test case to JUnit, an annotation to GitHub and an item in Markdown. All of its text is plain.
+
+    Only a `fail` fails. A `pass` is not worth a mention, and what is `known` is only skipped. `label` is our own word
+    for it, and `file` is from the root.
+    """
+
+    status: Status
+    label: str
+    group: str
+    name: str
+    details: Sequence[str] = ()
+    file: str | None = None
+    seconds: float | None = None
+
+
+class Report(ABC):
+    command: str
+
+    def __init__(self, result: ReportResult, everything: bool) -> None:
+        self.result, self.everything = result, everything
+
+    @abstractmethod
+    def total(self) -> str:
+        """One line, in our own words and numbers only."""
+
+    @abstractmethod
+    def body(self) -> Iterable[str]:
+        """The text above the total."""
+
+    @abstractmethod
+    def rows(self) -> tuple[Sequence[str], tables.Rows]:
+        """For CSV: the columns, and every row."""
+
+    @abstractmethod
+    def checks(self) -> Iterable[Check]: ...
+
+    def markdown_tables(self) -> Iterable[Iterable[str]]:
+        return ()
+
+    def json(self) -> object:
+        return self.result
+
+    def text(self) -> Iterator[str]:
+        line = None
+        for line in self.body():
+            yield line
+        yield from [""] if line else []
+        yield paint(self.total(), "green" if self.result.ok else "red")
+
+    def markdown(self) -> Iterator[str]:
+        """Short enough for a comment on a pull request, unless `everything` is asked for."""
+        yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
+        room, left_out = _MOST_MARKDOWN, 0
+        for number, check in enumerate(self.notable_checks()):
+            if not left_out:
+                lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
+                lines += (f"  - {line}" for line in self._details(check, code))
+                room -= sum(map(len, lines))
+            yield from [] if number else [""]
+            if not self.everything and (number >= MOST_LISTED or room < 0):
+                left_out += 1
+            else:
+                yield from lines
+        if left_out:
+            yield f"- … and {left_out:,} more"
+        for table in self.markdown_tables():
+            yield from ("", *table)
+
+    def listed(self, checks: Sequence[Check]) -> Iterator[str]:
+        """As text, each with its details below it."""
+        shown = checks[: None if self.everything else MOST_LISTED]
+        for check in shown:
+            label = paint(check.label.upper(), _STYLES[check.status])
+            yield f"{label}  {safe(check.group)}  {safe(check.name)}".rstrip()
+            yield from (f"      {line}" for line in self._details(check, safe))
+        if more := len(checks) - len(shown):
+            yield paint(f"… and {more:,} more; --all lists them.", "dim")
+
+    def all_checks(self) -> Iterator[Check]:
+        """With the errors, or a report of a job that was half done would look clean."""
+        for number, error in enumerate(self.result.errors, 1):
+            yield Check("fail", "error", f"trace {self.command}", f"error {number}", error.split("\n"))
+        yield from self.checks()
+
+    def notable_checks(self) -> Iterator[Check]:
+        """Failures first, since readers show only so many. In two passes, since there may be too many to keep."""
+        has_lesser = False
+        for check in self.all_checks():
+            has_lesser |= check.status in _LESSER
+            if check.status == "fail":
+                yield check
+        if has_lesser:
+            yield from (check for check in self.all_checks() if check.status in _LESSER)
+
+    def _details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
+        shown = check.details[: None if self.everything else _MOST_DETAILS]
+        yield from map(escape, shown)
+        if more := len(check.details) - len(shown):
+            yield f"… and {more:,} more"

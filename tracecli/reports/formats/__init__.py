@@ -1,0 +1,1 @@
+"""Report formats: a module for each, and their registry."""

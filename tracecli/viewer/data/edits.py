@@ -1,0 +1,78 @@
+"""What an edit or a write did to a file, as the lines of a diff."""
+
+import difflib
+import operator
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
+from typing import Any, Literal, NamedTuple
+
+_OLD = ("old_string", "oldString", "old_str", "old_text", "oldText")
+_NEW = ("new_string", "newString", "new_str", "new_text", "newText", "replacement_text", "content", "file_text")
+_PATCH = re.compile(r"(?m)^(?:\*\*\* Begin Patch|@@ -\d)")
+_HEADING = re.compile(r"\*\*\* |@@|diff --git |(?:---|\+\+\+) (?:[ab]/|/dev/null)")
+_CONTEXT = 4  # unchanged lines around a change
+_MOST_COMPARED = 1_000  # lines; difflib takes their square
+
+Kind = Literal["added", "removed", "same", "heading"]
+
+
+class DiffLine(NamedTuple):
+    kind: Kind
+    text: str
+
+
+def split_edit(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]:
+    """The diff, and the arguments that it does not show."""
+    lines, rest = _split_one(args)
+    edits = rest.get("edits")
+    several = (
+        [_split_one(edit) if isinstance(edit, dict) else ([], {}) for edit in edits] if isinstance(edits, list) else []
+    )
+    if several and all(changed for changed, _ in several):
+        del rest["edits"]
+        for number, (changed, others) in enumerate(several, 1):
+            notes = "".join(f", {name}: {value}" for name, value in others.items())
+            lines += [DiffLine("heading", f"edit {number}{notes}"), *changed]
+    return lines, rest
+
+
+def _split_one(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]:
+    rest = dict(args)
+    names = [next((name for name in side if isinstance(args.get(name), str)), None) for side in (_OLD, _NEW)]
+    if any(names):
+        texts = [rest.pop(name) if name else "" for name in names]
+        ends_alike = all(text.endswith("\n") for text in texts if text)  # then the last line's end starts no line
+        old, new = (text.split("\n")[: -1 if ends_alike else None] if text else [] for text in texts)
+        return list(_compared(old, new)), rest
+    patch = next((name for name, value in args.items() if isinstance(value, str) and _PATCH.search(value)), None)
+    return [] if patch is None else list(_patch_lines(rest.pop(patch))), rest
+
+
+def _compared(old: list[str], new: list[str]) -> Iterator[DiffLine]:
+    start = _shared_start(old, new)
+    end = _shared_start(old[start:][::-1], new[start:][::-1])
+    yield from (DiffLine("same", text) for text in old[max(0, start - _CONTEXT) : start])
+    after, old, new = old[len(old) - end :][:_CONTEXT], old[start : len(old) - end], new[start : len(new) - end]
+    groups: Iterable[list[Any]] = [[("replace", 0, len(old), 0, len(new))]]
+    if max(len(old), len(new)) <= _MOST_COMPARED:
+        groups = difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)
+    for number, steps in enumerate(groups):
+        yield from [DiffLine("heading", "…")] if number else []
+        for step, old_start, old_end, new_start, new_end in steps:
+            yield from (DiffLine("same" if step == "equal" else "removed", text) for text in old[old_start:old_end])
+            if step != "equal":
+                yield from (DiffLine("added", text) for text in new[new_start:new_end])
+    yield from (DiffLine("same", text) for text in after)
+
+
+def _shared_start(old: list[str], new: list[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(operator.eq, old, new)))
+
+
+def _patch_lines(patch: str) -> Iterator[DiffLine]:
+    kinds: dict[str, Kind] = {"+": "added", "-": "removed", " ": "same", "": "same"}
+    for text in patch.removesuffix("\n").split("\n"):
+        if text.strip() not in ("*** Begin Patch", "*** End Patch"):
+            is_heading = _HEADING.match(text) or text[:1] not in kinds
+            yield DiffLine("heading", text.removeprefix("*** ")) if is_heading else DiffLine(kinds[text[:1]], text[1:])

@@ -1,0 +1,148 @@
+"""Traces with their verdicts, as small tables in memory, so that a page never has to read the whole store."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import pyarrow as pa
+
+from replay.evaluation.results import TraceResult, Violation
+from tracestore.errors import InputError
+from tracestore.query.selection import resolve_id
+from tracestore.query.snapshot import Snapshot
+
+# The view `traces`, with a duration unless the source's times contradict each other, and the first prompt's start.
+TRACES = """(
+    SELECT *, if(ended_at >= started_at, round(epoch(ended_at - started_at), 3), NULL) AS seconds
+    FROM traces LEFT JOIN (
+        SELECT trace_id, arg_min(left(text, 150), seq) AS opening FROM messages WHERE author = 'human' GROUP BY 1
+    ) USING (trace_id))"""
+_STAMP = "concat_ws(' ', revision, case_path, prompts_hash) AS stamp"
+_VIOLATION = [field.name for field in fields(Violation)]
+
+
+class NoSuchTraceError(InputError):
+    pass
+
+
+def catalogue_of(snapshot: Snapshot) -> pa.Table:
+    return snapshot.arrow(f"""
+        SELECT *, {_STAMP}, trace_id IN (FROM internal.replaced) AS replaced FROM internal.selected""")
+
+
+class Scores(NamedTuple):
+    figures: pa.Table
+    trace_verdicts: pa.Table
+    verdicts: pa.Table
+    violations: pa.Table
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, results: Sequence[TraceResult]) -> Self:
+        figures = snapshot.arrow(f"""
+            SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening
+            FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM internal.scope) USING (trace_id)""")
+        verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
+        violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]
+        return cls(
+            figures,
+            _table(["trace_id", "verdict", "reason"], [(r.trace_id, r.verdict, r.reason) for r in results]),
+            _table(["trace_id", "rule", "verdict", "reason"], verdicts),
+            _table(["trace_id", *_VIOLATION], violations),
+        )
+
+
+class TraceIndex:
+    """The tables of `index.sql`. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._tables = Snapshot([])
+        self._tables.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+
+    @contextmanager
+    def tables(self) -> Iterator[Snapshot]:
+        with self._lock:
+            yield self._tables
+
+    def set_catalogue(self, catalogue: pa.Table) -> None:
+        """Scores stay for as long as their traces are the same."""
+        with self.tables() as tables:
+            tables.register("given", catalogue)
+            columns = ", ".join(name for name, *_ in tables.rows("DESCRIBE board.catalogue"))
+            tables.execute(f"""
+                CREATE OR REPLACE TABLE board.catalogue AS SELECT {columns} FROM given;
+                DELETE FROM board.scores WHERE (trace_id, stamp) NOT IN (SELECT (trace_id, stamp) FROM board.catalogue);
+                DELETE FROM board.verdicts WHERE trace_id NOT IN (SELECT trace_id FROM board.scores);
+                DELETE FROM board.violations WHERE trace_id NOT IN (SELECT trace_id FROM board.scores)""")
+
+    def set_categories(self, categories: Mapping[str, str]) -> None:
+        rows = ({"case_path": case, "category": category} for case, category in categories.items())
+        with self.tables() as tables:
+            tables.make_table("board.categories", {"case_path": "VARCHAR", "category": "VARCHAR"}, rows)
+
+    def add(self, scores: Scores) -> None:
+        """Those of a trace that has changed since, or that has scores already, are dropped."""
+        with self.tables() as tables:
+            for name, table in scores._asdict().items():
+                tables.register(f"given_{name}", table)
+            tables.execute("""
+                CREATE OR REPLACE TABLE board.fresh AS
+                FROM given_figures SEMI JOIN board.catalogue USING (trace_id, stamp)
+                ANTI JOIN board.scores USING (trace_id);
+                INSERT INTO board.verdicts FROM given_verdicts SEMI JOIN board.fresh USING (trace_id);
+                INSERT INTO board.violations FROM given_violations SEMI JOIN board.fresh USING (trace_id);
+                INSERT INTO board.scores BY NAME
+                SELECT * REPLACE (coalesce(errors, 0) AS errors, coalesce(unexpected, 0) AS unexpected)
+                FROM board.fresh JOIN given_trace_verdicts USING (trace_id) LEFT JOIN (
+                    SELECT trace_id, count(*) FILTER (severity = 'error') AS errors, count(*) AS unexpected
+                    FROM given_violations WHERE NOT expected GROUP BY ALL
+                ) USING (trace_id)""")
+
+    def pending(self) -> int:
+        with self.tables() as tables:
+            [(count,)] = tables.rows("SELECT (SELECT count(*) FROM board.catalogue) - count(*) FROM board.scores")
+        return int(count)
+
+    def by_file(self, *, only_pending: bool = False) -> dict[Path, list[str]]:
+        """The ids of the traces. The file with the newest comes first."""
+        with self.tables() as tables:
+            rows = tables.rows(f"""
+                SELECT filename, list(trace_id)
+                FROM board.catalogue {"ANTI JOIN index.scores USING (trace_id)" * only_pending}
+                GROUP BY filename ORDER BY max(started_at) DESC NULLS LAST, filename""")
+        return {Path(name): trace_ids for name, trace_ids in rows}
+
+    def find(self, prefix: str) -> tuple[str, Path]:
+        """The whole id, and the trace's file."""
+        with self.tables() as tables:
+            try:
+                trace_id = resolve_id(tables, prefix, "board.catalogue")
+            except InputError as error:
+                raise NoSuchTraceError(error.cause, error.remedy) from error
+            [(file,)] = tables.rows("SELECT filename FROM board.catalogue WHERE trace_id = ?", trace_id)
+        return trace_id, Path(file)
+
+    def result(self, trace_id: str) -> TraceResult | None:
+        """None until it is scored."""
+        with self.tables() as tables:
+            query = "SELECT case_path, trace_agent, trace_model, verdict, reason FROM board.traces WHERE trace_id = ?"
+            if not (found := tables.rows(f"{query} AND verdict <> 'pending'", trace_id)):
+                return None
+            answers = tables.rows("FROM board.verdicts WHERE trace_id = ? ORDER BY rule", trace_id)
+            query = "FROM board.violations WHERE trace_id = ? ORDER BY seq NULLS LAST, rule, type, message, severity"
+            violations = [Violation(*row[1:]) for row in tables.rows(query, trace_id)]
+        [(case, agent, model, verdict, reason)] = found
+        rules = {rule: answer for _, rule, answer, _ in answers}
+        unknown = {rule: why for _, rule, answer, why in answers if answer == "unknown"}
+        return TraceResult(
+            trace_id, case, agent, model, verdict, reason, rules, violations, unknown, None, verdict != "fail"
+        )
+
+
+def _table(columns: list[str], rows: Sequence[tuple[object, ...]]) -> pa.Table:
+    types = {"seq": pa.int64(), "expected": pa.bool_()}
+    arrays = [pa.array([row[n] for row in rows], types.get(name, pa.string())) for n, name in enumerate(columns)]
+    return pa.table(arrays, names=columns)

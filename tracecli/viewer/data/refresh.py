@@ -1,0 +1,129 @@
+"""Keeps a board's verdicts current while the store, the rules and the cases change."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from replay.evaluation.evaluators import Judges
+from tracecli.viewer.data import search
+from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
+from tracecli.viewer.data.workers import Task, Workers
+from tracestore import TraceError
+from tracestore.backends.local import LocalBackend
+from tracestore.backends.tombstones import TOMBSTONE_SUFFIX
+from tracestore.query.snapshot import Snapshot, snapshot_of
+
+
+@dataclass(frozen=True)
+class State:
+    """`listing` stands for the store's content. If the rules are `unreadable`, `judges` are the last that were not."""
+
+    index: TraceIndex
+    judges: Judges
+    listing: tuple[Path, ...]
+    traces: int
+    pending: int
+    scoring: Task[Scores] | None
+    unreadable: str | None
+    failure: str | None
+
+    @property
+    def problem(self) -> str | None:
+        """Why the `pending` traces will get no verdict."""
+        return self.unreadable or self.failure
+
+    @property
+    def is_small(self) -> bool:
+        return self.traces <= search.FIRST_BATCH
+
+    def after(self, age: float | None) -> Self:
+        """Once the scoring has ended, or is so many seconds old."""
+        failure = self.scoring.tell() if self.scoring and self.scoring.wait(age) else None
+        return replace(self, failure=failure, pending=self.index.pending())
+
+
+class Refresher:
+    """Any thread may use it. `outdated` is called when the rules have changed."""
+
+    def __init__(
+        self,
+        backend: LocalBackend,
+        profile: str | None,
+        rules_dirs: Sequence[Path],
+        workers: Workers,
+        outdated: Callable[[], None],
+    ) -> None:
+        self._backend, self._options, self._workers, self._outdated = backend, (profile, rules_dirs), workers, outdated
+        self._lock = threading.Lock()
+        self._judges = Judges.at_start(profile, rules_dirs)
+        self._unreadable: str | None = None
+        self._listing: tuple[Path, ...] | None = None
+        self._index = TraceIndex()
+        self._scoring: Task[Scores] | None = None
+        self._scoring_listing: tuple[Path, ...] | None = None
+
+    def refresh(self) -> State:
+        with self._following_the_store() as listing:
+            self._follow_the_rules()
+            if not self._unreadable and self._may_score():
+                self._start_scoring()
+            traces = len(self._catalogue)
+            state = State(self._index, self._judges, listing, traces, traces, self._scoring, self._unreadable, None)
+        return state.after(0)
+
+    def current_board(self) -> TraceIndex:
+        """Its files are there for as long as the caller holds the store's lock."""
+        with self._following_the_store():
+            return self._index
+
+    @contextmanager
+    def _following_the_store(self) -> Iterator[tuple[Path, ...]]:
+        exists = self._backend.path.exists()
+        with self._backend.shared() if exists else nullcontext(), self._lock:
+            listing = (*self._backend.files(), *self._backend.files(TOMBSTONE_SUFFIX)) if exists else ()
+            if listing != self._listing:
+                with closing(snapshot_of(self._backend) if exists else Snapshot([])) as snapshot:
+                    self._catalogue = catalogue_of(snapshot)
+                self._listing = listing
+                # A rule may set a trace against the others, so as far as can be afforded all are scored together.
+                if len(self._catalogue) <= search.FIRST_BATCH:
+                    self._start_afresh()
+                else:
+                    self._index.set_catalogue(self._catalogue)
+            yield listing
+
+    def _follow_the_rules(self) -> None:
+        case_paths = sorted(self._catalogue["case_path"].drop_null().unique().to_pylist())
+        try:
+            judges, unreadable = Judges.load(case_paths, *self._options), None
+        except (TraceError, OSError) as error:
+            judges, unreadable = self._judges, str(error)
+        if not judges.agree_with(self._judges) or bool(unreadable) != bool(self._unreadable):
+            self._start_afresh()
+            self._outdated()
+        self._judges, self._unreadable = judges, unreadable
+        self._index.set_categories(judges.cases.categories)
+
+    def _start_afresh(self) -> None:
+        if self._scoring:
+            self._scoring.cancel()
+        self._index, self._scoring = TraceIndex(), None
+        self._index.set_catalogue(self._catalogue)
+
+    def _may_score(self) -> bool:
+        """Not twice at once, and after a failure only if there is hope."""
+        if not (last := self._scoring):
+            return True
+        if not last.wait():
+            return False
+        return not last.failure or self._scoring_listing != self._listing or (last.told and not last.failure.lasting)
+
+    def _start_scoring(self) -> None:
+        self._scoring, self._scoring_listing = None, self._listing
+        if self._index.pending():
+            work = partial(search.scores, self._backend, self._index.by_file(only_pending=True), self._judges)
+            self._scoring = self._workers.start(work, self._index.add, background=True)

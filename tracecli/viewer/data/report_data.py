@@ -1,0 +1,58 @@
+"""What the HTML report shows of an evaluation."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from evaluators.engine.case_table import case_paths
+from replay.evaluation.evaluators import Judges
+from replay.evaluation.result_reader import snapshot_behind
+from replay.evaluation.results import Evaluation, TraceResult
+from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
+from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
+from tracestore import Store
+
+_MOST_TRACES = 50
+_PAGE = 10_000  # traces
+
+
+@dataclass(frozen=True)
+class ReportData:
+    """`transcripts` are of the first of so many `failing` traces."""
+
+    index: TraceIndex
+    judges: Judges
+    transcripts: list[Transcript]
+    failing: int
+
+
+def read_report_data(
+    evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path], *, everything: bool
+) -> ReportData:
+    """What differs from a baseline comes first, and then the newest."""
+    changes = evaluation.baseline.changes if evaluation.baseline else []
+    changed = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
+    index, place, most = TraceIndex(), Place(excerpt=not everything, unpaged=True), None if everything else _MOST_TRACES
+    differing: deque[TraceResult] = deque(maxlen=most)
+    others: deque[TraceResult] = deque(maxlen=most)
+    failing, results = 0, iter(evaluation.traces)
+    with snapshot_behind(evaluation.traces, store) as snapshot:
+        judges = Judges.load(case_paths(snapshot), None, rules_dirs)
+        with index.tables() as tables:
+            tables.limit_memory()
+        index.set_catalogue(catalogue_of(snapshot))
+        index.set_categories(judges.cases.categories)
+        while page := list(islice(results, _PAGE)):
+            snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])
+            index.add(Scores.of(snapshot, page))
+            present = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.scope")}
+            for result in page:
+                if result.verdict == "fail" or not result.ok or result.trace_id in changed:
+                    failing += 1
+                    if result.trace_id in present:
+                        (differing if result.trace_id in changed else others).appendleft(result)
+        shown = [*differing, *others][:most]
+        transcripts = [read_transcript(snapshot, result.trace_id, result, judges, place) for result in shown]
+    return ReportData(index, judges, transcripts, failing)

@@ -1,0 +1,64 @@
+"""The jobs behind the SQL page."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from itertools import islice
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from evaluators.rulebook.definitions import SCORED_VIEWS
+from replay.evaluation.evaluators import Judges
+from replay.traces.query import make_views
+from tracestore.backends.local import LocalBackend
+from tracestore.query.snapshot import Snapshot, open_snapshot
+from tracestore.query.sqltext import identifier, subquery
+
+ROWS_PER_PAGE = 100
+_STORE_VIEWS = ("traces", "events", "tool_calls", "messages")
+
+
+class QueryPage(NamedTuple):
+    columns: list[str]
+    rows: list[list[Any]]
+    has_more: bool
+
+
+class View(NamedTuple):
+    """Only a shared view has a `description`. `columns` are names with their types."""
+
+    name: str
+    description: str
+    columns: list[tuple[str, str]]
+
+
+def query_page(
+    backend: LocalBackend,
+    judges: Judges,
+    scored: Mapping[str, pa.Table],
+    sql: str,
+    page: int,
+    cell: Callable[[Any], Any],
+) -> Iterator[QueryPage]:
+    """`scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small."""
+    with open_snapshot(backend, missing_ok=True) as snapshot:
+        _make_views(snapshot, judges, scored, sql)
+        columns, found = snapshot.stream(f"FROM {subquery(sql)}")
+        start = (page - 1) * ROWS_PER_PAGE
+        rows = [list(map(cell, row)) for row in islice(found, start, start + ROWS_PER_PAGE + 1)]
+    yield QueryPage(columns, rows[:ROWS_PER_PAGE], len(rows) > ROWS_PER_PAGE)
+
+
+def schema(judges: Judges, scored: Mapping[str, pa.Table]) -> Iterator[View]:
+    shared = {name: view.header.description for name, view in judges.rulebook.views.items() if not view.header.internal}
+    with closing(Snapshot([])) as nothing:
+        _make_views(nothing, judges, scored, "SHOW TABLES")
+        for name in (*_STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
+            columns = [(column, kind) for column, kind, *_ in nothing.rows(f"DESCRIBE {identifier(name)}")]
+            yield View(name, " ".join(shared.get(name, "").split()), columns)
+
+
+def _make_views(snapshot: Snapshot, judges: Judges, scored: Mapping[str, pa.Table], sql: str) -> None:
+    for name, table in scored.items():
+        snapshot.register(name, table)
+    make_views(snapshot, sql, judges.project, judges.rulebook, judges.profile, scored=True)

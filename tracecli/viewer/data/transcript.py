@@ -1,0 +1,125 @@
+"""One trace for reading: an outline of all its events, and the part of them that is shown in full."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from evaluators.engine.case_table import install_cases
+from evaluators.engine.labels import install_labels
+from evaluators.rulebook.labels import read_labels
+from replay.evaluation.evaluators import Judges
+from replay.evaluation.results import TraceResult
+from replay.traces.query import is_minor
+from tracecli.viewer.data.index import TRACES
+from tracecli.viewer.data.paging import Page
+from tracestore import TraceError
+from tracestore.model.schema import EVENT_COLUMNS
+from tracestore.query.snapshot import Snapshot
+
+EVENTS_PER_PAGE = 200
+_AROUND_A_FAULT = 3  # events on either side, in an excerpt
+_MOST_CITED = 10
+# Rules put a trace's own words in quotes, and there `#12` is no event.
+_QUOTE_OR_CITATION = re.compile(r'(?s)(?<![^\s(])".{0,200}?"(?![^\s,;.:)])|(?<![\w&/])#([0-9]{1,9})\b')
+
+Event = dict[str, Any]
+
+
+class Place(NamedTuple):
+    """The page that holds the event `at`, else that of the number `page`. `everything` adds the minor events.
+
+    An `unpaged` trace is whole, or an `excerpt` around its violations.
+    """
+
+    at: int | None = None
+    page: int = 1
+    everything: bool = False
+    unpaged: bool = False
+    excerpt: bool = False
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """`outline` has the times and kind of every event, and `events` all columns of those `shown` or cited there.
+
+    `page` holds the `seq` of those shown. `labels` are by rule.
+    """
+
+    trace: dict[str, Any]
+    result: TraceResult | None
+    outline: list[Event]
+    place: Place
+    page: Page[int]
+    events: dict[int, Event]
+    labels: dict[str, dict[str, Any]]
+    warnings: list[str]
+
+
+def citations(message: str, events: int) -> Iterator[re.Match[str]]:
+    """Each `#12` that names one of so many events."""
+    return (found for found in _QUOTE_OR_CITATION.finditer(message) if found[1] and int(found[1]) < events)
+
+
+def evidence(message: str, seq: int | None, events: int) -> list[int]:
+    """The other events that a violation at `seq` cites."""
+    return sorted({int(found[1]) for found in citations(message, events)} - {seq})[:_MOST_CITED]
+
+
+def read_transcript(
+    snapshot: Snapshot, trace_id: str, result: TraceResult | None, judges: Judges, place: Place
+) -> Transcript:
+    snapshot.focus("trace_id = ?", trace_id)
+    prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM internal.scope)"
+    [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
+    outline = snapshot.records("""
+        SELECT seq, turn, depth, kind, author, tool, status, copied, if(kind = 'other', left(text, 50), NULL) AS text,
+            epoch(ts) AS start, epoch(greatest(ts, end_ts)) AS end
+        FROM events ORDER BY seq""")
+    violations = result.violations if result else []
+    cited = [(v.seq, evidence(v.message, v.seq, len(outline))) for v in violations]
+    marked = {seq for at, others in cited for seq in (at, *others) if seq is not None and 0 <= seq < len(outline)}
+    listed = [event["seq"] for event in outline if place.everything or not is_minor(event)]
+    if place.unpaged:
+        page = Page(
+            sorted(_excerpt(outline, listed, marked) if place.excerpt else {*listed, *marked}), 1, 1, 0, len(listed)
+        )
+    else:
+        page = _page(len(outline), listed, marked, place)
+    shown = set(page.items)
+    needed = shown.union(*(others for at, others in cited if at in shown or at is None))
+    columns = ", ".join(column.name for column in EVENT_COLUMNS)
+    query = f"SELECT {columns} FROM events WHERE seq BETWEEN ? AND ? AND seq IN (SELECT unnest(?::INTEGER[]))"
+    events = snapshot.records(query, min(needed, default=0), max(needed, default=0), list(needed))
+
+    labels, warnings = [], []
+    try:
+        install_cases(snapshot, judges.cases)
+        install_labels(snapshot, [label for label in read_labels(judges.project) if label.trace_id == trace_id])
+        labels = snapshot.records("FROM labels")
+    except TraceError as error:
+        warnings.append(str(error))
+    if trace["agent_hash"] and judges.project.file_hash(trace["agent_file"]) != trace["agent_hash"]:
+        warnings.append(f"{trace['agent_file']} has changed since this trace was recorded.")
+    by_seq, by_rule = {event["seq"]: event for event in events}, {label["rule"]: label for label in labels}
+    return Transcript(trace, result, outline, place, page, by_seq, by_rule, warnings)
+
+
+def _page(events: int, listed: list[int], marked: Collection[int], place: Place) -> Page[int]:
+    """Pages are cut by `listed` alone, so that they stay the same when a rule changes."""
+    starts = [0, *listed[EVENTS_PER_PAGE::EVENTS_PER_PAGE], events]
+    page = Page.of(listed, place.page if place.at is None else bisect_right(starts, place.at), EVENTS_PER_PAGE)
+    span = range(starts[page.number - 1], starts[page.number])
+    return page.holding(sorted({*page.items, *(seq for seq in (*marked, place.at) if seq is not None and seq in span)}))
+
+
+def _excerpt(outline: list[Event], listed: list[int], marked: Collection[int]) -> set[int]:
+    """All of a short trace. Of a long one, as much as fits of: the first faults, its prompts, and its end."""
+    wanted = listed
+    if len(listed) > EVENTS_PER_PAGE:
+        places = (bisect_right(listed, seq) for seq in sorted(marked))
+        near = (seq for n in places for seq in listed[max(0, n - 1 - _AROUND_A_FAULT) : n + _AROUND_A_FAULT])
+        prompts = (seq for seq in listed if outline[seq]["author"] == "human")
+        wanted = list(dict.fromkeys([listed[0], *listed[-_AROUND_A_FAULT:], *near, *prompts]))[:EVENTS_PER_PAGE]
+    return {*wanted, *sorted(marked)[:EVENTS_PER_PAGE]}

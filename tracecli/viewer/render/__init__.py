@@ -1,0 +1,1 @@
+"""The viewer's data, laid out for its templates."""

@@ -1,0 +1,100 @@
+"""What is wrong with a store file, if anything."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from tracestore.backends.files import StoreFile, matches_checksum
+from tracestore.backends.remote import are_remote, at_hand
+from tracestore.errors import StoreError
+from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
+
+_RESTORE = "Restore it from git or a backup, or move it out of the store and import its logs again."
+# DuckDB does not check checksums. This much is checked in a few milliseconds; `trace verify` checks the rest.
+_QUICK_CHECK_BYTES = 32 << 20
+
+
+class Damage(NamedTuple):
+    file: StoreFile
+    problem: str
+    remedy: str = _RESTORE
+
+    def __str__(self) -> str:
+        return f"{self.file} {self.problem}."
+
+
+def refuse(found: Iterable[Damage | None]) -> None:
+    """Raise an error that names each damaged file."""
+    if damaged := [damage for damage in found if damage]:
+        raise StoreError("\n".join(map(str, damaged)), " ".join(dict.fromkeys(damage.remedy for damage in damaged)))
+
+
+def check_version(file: StoreFile, version: bytes | None) -> Damage | None:
+    if version is None or not version.isdigit():
+        return Damage(file, "is not a tracestore file", "Move it out of the store.")
+    if int(version) > FORMAT_VERSION:
+        problem = f"has format version {int(version)}, and this tracestore reads up to version {FORMAT_VERSION}"
+        return Damage(file, problem, "Upgrade tracestore.")
+    return None
+
+
+def check_bytes(file: StoreFile) -> Damage | None:
+    try:
+        return None if matches_checksum(file) else Damage(file, "is damaged: its checksum does not match")
+    except OSError as error:
+        return Damage(file, f"cannot be read: {error.strerror}", "Check its permissions.")
+
+
+def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
+    """The smallest files, as far as the budget for a check before every query goes. None is worth a download."""
+    if are_remote(files):
+        return []
+    budget, chosen = _QUICK_CHECK_BYTES, []
+    for size, file in sorted((_size(file), file) for file in files):
+        budget -= size
+        if budget >= 0:
+            chosen.append(file)
+    return chosen
+
+
+def blame(files: Sequence[StoreFile], error: Exception) -> None:
+    """Raise the cause of a query's `error`, if that lies in the files. DuckDB seldom says which it could not decode."""
+    if are_remote(files):
+        from tracestore.backends.s3.filesystem import suspects
+
+        files = suspects(files, error)
+    refuse(map(check_fully, files))
+
+
+def check_fully(file: StoreFile) -> Damage | None:
+    """Read every page, and see that each trace is whole."""
+    with at_hand([file]) as [copy]:
+        return _check_fully(copy)
+
+
+def _size(file: StoreFile) -> int:
+    """A broken link has one too, so that it gets as far as being named."""
+    return (file.lstat() if isinstance(file, Path) else file.stat()).st_size
+
+
+def _check_fully(file: StoreFile) -> Damage | None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        with file.open("rb") as stream:
+            parquet = pq.ParquetFile(stream, page_checksum_verification=True)
+            version = (parquet.metadata.metadata or {}).get(FORMAT_KEY.encode())
+            if damage := check_version(file, version) or check_bytes(file):
+                return damage
+            columns = ["trace_id", "seq", "event_count"]
+            rows = pa.concat_tables(parquet.read_row_group(n).select(columns) for n in range(parquet.num_row_groups))
+    except (OSError, ValueError, KeyError, pa.ArrowException) as error:
+        return check_bytes(file) or Damage(file, f"is damaged: {str(error).strip().rstrip('.')}")
+
+    totals = rows.group_by("trace_id").aggregate([("seq", "count"), ("seq", "count_distinct"), ("event_count", "max")])
+    for trace in totals.to_pylist():
+        if not trace["seq_count"] == trace["seq_count_distinct"] == trace["event_count_max"]:
+            counts = f"{trace['seq_count']} rows for {trace['event_count_max']} events"
+            return Damage(file, f"is damaged: trace {trace['trace_id']} has {counts}")
+    return None

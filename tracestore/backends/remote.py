@@ -1,0 +1,24 @@
+"""Files in a bucket, as the code that also reads local files needs to know of them."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeGuard
+
+from tracestore.backends.files import StoreFile
+
+if TYPE_CHECKING:
+    from tracestore.backends.s3.files import BucketFile
+
+
+def at_hand(files: Sequence[StoreFile]) -> AbstractContextManager[Sequence[StoreFile]]:
+    """Equal files that are cheap to read whole, again and again."""
+    if not are_remote(files):
+        return nullcontext(files)
+    from tracestore.backends.s3.files import downloaded
+
+    return downloaded(files)
+
+
+def are_remote(files: Sequence[StoreFile]) -> "TypeGuard[Sequence[BucketFile]]":
+    return bool(files) and not isinstance(files[0], Path)

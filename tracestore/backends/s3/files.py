@@ -1,0 +1,88 @@
+"""A store's file in a bucket."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import BinaryIO, Literal, NamedTuple
+
+import pyarrow as pa
+from pyarrow.fs import FileType
+
+from tracestore.backends.s3.address import SCHEME
+from tracestore.backends.s3.service import Service, at_once
+from tracestore.errors import StoreChangedError
+
+_DOWNLOAD_BYTES = 16 << 20  # to a request
+
+
+class Status(NamedTuple):
+    st_size: int
+
+
+@dataclass(frozen=True, order=True)
+class BucketFile:
+    """`path` starts with the bucket. A file never changes, so a `download` of it is as good."""
+
+    path: str
+    size: int = field(compare=False)
+    service: Service = field(compare=False)
+    download: Path | None = field(default=None, compare=False)
+
+    def __str__(self) -> str:
+        return SCHEME + self.path
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def stat(self) -> Status:
+        return Status(self.size)
+
+    def open(self, mode: Literal["rb"]) -> BinaryIO:
+        """Fetches all of it."""
+        if self.download:
+            return self.download.open(mode)
+        with ExitStack() as stack:
+            copy = stack.enter_context(tempfile.TemporaryFile())
+            copy.writelines(self._chunks())
+            copy.seek(0)
+            stack.pop_all()
+        return copy
+
+    def ranges(self) -> pa.NativeFile:
+        """Each read of this is a request for just those bytes, and belongs inside `reading`."""
+        return self.service.client.open_input_file(self.path)
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        with self.service.explaining("read", str(self)):
+            try:
+                yield
+            except OSError as error:
+                # A read that finds no file does not always say so.
+                if isinstance(error, FileNotFoundError) or ("NETWORK_CONNECTION" not in str(error) and self._is_gone()):
+                    raise StoreChangedError(f"{self} was removed while it was read.") from None
+                raise
+
+    def fetched_to(self, path: Path) -> "BucketFile":
+        if self.download:
+            return self
+        with path.open("xb") as copy:
+            copy.writelines(self._chunks())
+        return replace(self, download=path)
+
+    def _chunks(self) -> Iterator[bytes]:
+        with self.reading(), self.ranges() as source:
+            for start in range(0, source.size(), _DOWNLOAD_BYTES):
+                yield source.read_at(min(_DOWNLOAD_BYTES, source.size() - start), start)
+
+    def _is_gone(self) -> bool:
+        return bool(self.service.client.get_file_info(self.path).type == FileType.NotFound)
+
+
+@contextmanager
+def downloaded(files: Sequence[BucketFile]) -> Iterator[list[BucketFile]]:
+    with tempfile.TemporaryDirectory(prefix="trace-download-") as folder:
+        yield at_once(lambda number: files[number].fetched_to(Path(folder, str(number))), range(len(files)))

@@ -1,0 +1,48 @@
+"""The files that say which traces were deleted, so that neither a merge nor an import brings them back."""
+
+import json
+import secrets
+from collections.abc import Mapping, Sequence
+
+from tracestore.backends import integrity
+from tracestore.backends.base import Backend
+from tracestore.backends.files import StoreFile
+from tracestore.backends.remote import at_hand
+from tracestore.errors import StoreError
+from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
+
+TOMBSTONE_SUFFIX = ".deleted"
+
+
+def read_tombstones(backend: Backend, listing: Sequence[StoreFile]) -> dict[str, int]:
+    """Each deleted trace's id, with the edition up to which it is deleted."""
+    markers = [file for file in listing if file.name.endswith(TOMBSTONE_SUFFIX)]
+    with backend.explaining("read"), at_hand(markers) as files:
+        return _editions(files)
+
+
+def _editions(markers: Sequence[StoreFile]) -> dict[str, int]:
+    deleted: dict[str, int] = {}
+    for file in markers:
+        try:
+            with file.open("rb") as stream:
+                marker = json.load(stream)
+            integrity.refuse([integrity.check_version(file, str(marker[FORMAT_KEY]).encode())])
+            for trace_id, edition in marker["editions"].items():
+                deleted[trace_id] = max(int(edition), deleted.get(trace_id, 0))
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
+            remedy = "Restore it from git or a backup, or move it out of the store."
+            raise StoreError(f"{file} should list deleted traces, but is damaged.", remedy) from error
+    return deleted
+
+
+def write_tombstone(backend: Backend, editions: Mapping[str, int]) -> None:
+    """Needs a lock, or a compaction would take the unfinished file for a dead writer's."""
+    file_id = secrets.token_hex(6)
+    with backend.explaining("write to"):
+        try:
+            with backend.begin(file_id) as sink:
+                sink.write(json.dumps({FORMAT_KEY: FORMAT_VERSION, "editions": editions}, indent=1).encode() + b"\n")
+            backend.commit(file_id, TOMBSTONE_SUFFIX)
+        finally:
+            backend.discard(file_id)

@@ -1,0 +1,249 @@
+"""Reads a project's cases, each with what its place in the project says of it."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from tracestore.cases.case import Case, SeveralCases
+from tracestore.cases.config import AgentConfig, Suite
+from tracestore.cases.discovery import find_files
+from tracestore.config.project import Project
+from tracestore.errors import InputError, suggest
+from tracestore.userfiles.validation import Location
+from tracestore.userfiles.yamlfile import YAML, Document
+
+Kind = Literal["case", "suite", "config"]
+
+SHARED = "shared"
+_CONFIG_FILES = [f"{stem}{suffix}" for stem in ("config/config", "config/eval-config", "config") for suffix in YAML]
+_SUITE_FILES = ("suites/{}.json", "{}.json", "{}-tests.json", "{}-suite.json")
+
+
+@dataclass(frozen=True)
+class Home:
+    """An agent's folder, such as `evals/agents/core/openagent`. `name` is its path below `agents`, if it lies there."""
+
+    folder: Path
+    name: str | None
+    config_file: Path | None
+    read: Callable[[Path], Document]
+
+    @cached_property
+    def config(self) -> AgentConfig:
+        return self.read(self.config_file).parse(AgentConfig) if self.config_file else AgentConfig()
+
+    @property
+    def agent(self) -> str | None:
+        return self.config.agent or (None if self.folder.name == SHARED else self.name)
+
+    @property
+    def tests(self) -> Path:
+        if self.config_file and self.config.test_directory:
+            return Path(os.path.normpath(self.config_file.parent / self.config.test_directory))
+        return self.folder / "tests"
+
+    def suite_file(self, name: str) -> Path | None:
+        files = (self.folder / "config" / form.format(name.removesuffix(".json")) for form in _SUITE_FILES)
+        return next(filter(os.path.isfile, files), None)
+
+    def suite_names(self) -> set[str]:
+        stems = (re.sub(r"-(tests|suite)$", "", file.stem) for file in self.folder.glob("config/**/*.json"))
+        return {stem for stem in stems if not stem.endswith("schema")}
+
+
+@dataclass(frozen=True)
+class CaseEntry:
+    """`name` is how traces know it: its file's path, and `#id` in a file of several."""
+
+    name: str
+    path: Path
+    case: Case
+    home: Home | None
+    config: AgentConfig
+    is_shared: bool
+    document: Document
+    location: Location = ()
+
+    @property
+    def agent(self) -> str | None:
+        return self.case.agent or (self.home.agent if self.home else None)
+
+    @property
+    def member(self) -> str | None:
+        """Its id in a file of several."""
+        return self.name.removeprefix(f"{self.document.name}#") if self.location else None
+
+    def place(self, *keys: str | int) -> str:
+        return self.document.place((*self.location, *keys))
+
+    def place_of_value(self, text: str) -> str:
+        """Where the case first has `text` as a value, in any letter case."""
+        places = (where for where, value in _values(self.document.data) if str(value).lower() == text.lower())
+        own = (where for where in places if where[: len(self.location)] == self.location and "tags" not in where)
+        return self.document.place(next(own, self.location))
+
+    def attachments(self, project: Project) -> list[Path]:
+        """Each is looked for in the agent's folder, then beside the case."""
+        found = []
+        for number, name in enumerate(self.case.attachments):
+            file = next(filter(os.path.exists, (project.workdir / name, self.path.parent / name)), None)
+            if not file:
+                cause = f"{self.place('attachments', number)}: there is no file {name}."
+                raise InputError(cause, "Give its path from the project's folder, or from the case's.")
+            found.append(Path(os.path.abspath(file)))
+        return found
+
+
+class SuiteFile(NamedTuple):
+    agent: str | None
+    cases: list[Path]
+    errors: list[str]
+    warnings: list[str]
+
+
+class CaseLoader:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self._documents: dict[str, Document] = {}
+        self._entries: dict[str, list[CaseEntry]] = {}
+        self._homes: dict[Path, Home] = {}
+
+    def document(self, path: Path) -> Document:
+        name = self.project.relative(path)
+        if name not in self._documents:
+            self._documents[name] = Document.read(path, name)
+        return self._documents[name]
+
+    def kind(self, path: Path) -> Kind:
+        """A file that has prompts is a case wherever it lies."""
+        path = file_of(path)
+        is_json = path.suffix.lower() == ".json"
+        if not (is_json or path.stem in ("config", "eval-config")):
+            return "case"
+        try:
+            data = self.document(path).data
+        except InputError:
+            data = None
+        if isinstance(data, dict) and data.keys() & {"prompt", "prompts", "test_cases"}:
+            return "case"
+        return "suite" if is_json else "config"
+
+    def cases(self, path: Path) -> list[CaseEntry]:
+        """Those in a file, or the one that `FILE#id` names."""
+        file = file_of(path)
+        document = self.document(file)
+        if document.name not in self._entries:
+            self._entries[document.name] = self._load(file, document)
+        entries = self._entries[document.name]
+        if file == path:
+            return entries
+        member = str(path).removeprefix(f"{file}#")
+        if chosen := [entry for entry in entries if entry.member == member]:
+            return chosen
+        known = (entry.member for entry in entries if entry.member)
+        raise NoSuchCaseError(f"{document.name} has no case '{member}'.", suggest(member, known))
+
+    def case(self, path: Path) -> CaseEntry:
+        first, *others = self.cases(path)
+        if others:
+            raise NoSuchCaseError(f"{first.document.name} holds several cases.", f"Name one, as in {first.name}.")
+        return first
+
+    def suite(self, path: Path) -> SuiteFile:
+        document = self.document(path)
+        suite, home = document.parse(Suite), self.home_of(path)
+        if not home and suite.agent:
+            home = self.home_of_agent(suite.agent)
+        found = SuiteFile(suite.agent or (home.agent if home else None), [], [], [])
+        folders = [home.tests] if home else [path.parent.parent / "tests", path.parent, self.project.root]
+        for number, entry in enumerate(suite.tests):
+            if case := next((f / entry.path for f in folders if os.path.isfile(file_of(f / entry.path))), None):
+                found.cases.append(case)
+            else:
+                missing = f"there is no case {self.project.relative(folders[0] / entry.path)}."
+                problems = found.errors if entry.required else found.warnings
+                problems.append(f"{document.place(('tests', number, 'path'))}: {missing}")
+        if suite.total_tests not in (None, len(suite.tests)):
+            place = document.place(("totalTests",))
+            found.warnings.append(f"{place}: totalTests is {suite.total_tests}, but {len(suite.tests)} are listed.")
+        return found
+
+    def home_of(self, path: Path) -> Home | None:
+        """The nearest folder above `path` that has a config, or that lies under `agents` and holds `tests`."""
+        below = self._below_evals(path)
+        folder = Path(os.path.abspath(path)).parent
+        for depth in range(len(below) - 1, -1, -1):
+            parts = below[:depth]
+            name = "/".join(parts[1:]) if parts[:1] == ("agents",) and "tests" not in parts else None
+            configs = (file for each in _CONFIG_FILES if os.path.isfile(file := folder / each))
+            config = next((file for file in configs if self.kind(file) == "config"), None)
+            if folder.name != "config" and (config or (name and os.path.isdir(folder / "tests"))):
+                return self._homes.setdefault(folder, Home(folder, name or None, config, self.document))
+            folder = folder.parent
+        return None
+
+    @cached_property
+    def homes(self) -> list[Home]:
+        """All under `evals/`."""
+        files = find_files([self.project.evals], self.project) if self.project.evals.is_dir() else []
+        return list({home.folder: home for file in files if (home := self.home_of(file))}.values())
+
+    def home_of_agent(self, agent: str) -> Home | None:
+        return next((home for home in self.homes if self.belongs_to(home, agent)), None)
+
+    def belongs_to(self, home: Home, agent: str) -> bool:
+        try:
+            owner = home.agent
+        except InputError:  # whoever reads its cases is told
+            owner = home.name
+        return bool(owner and self.project.agents.same(owner, agent))
+
+    def is_shared(self, path: Path) -> bool:
+        return SHARED in self._below_evals(path)[:-1]
+
+    def _below_evals(self, path: Path) -> tuple[str, ...]:
+        """Nothing for a file elsewhere, where a `config.yaml` is likely to be another program's."""
+        parts = Path(self.project.relative(path)).parts
+        starts = [number + 1 for number, part in enumerate(parts[:-1]) if part == "evals"]
+        in_agents = [start for start in starts if parts[start] == "agents"]
+        return parts[(in_agents or starts)[-1] :] if starts else ()
+
+    def _load(self, path: Path, document: Document) -> list[CaseEntry]:
+        members: dict[str, tuple[Case, Location]]
+        if isinstance(document.data, dict) and "test_cases" in document.data:
+            several = document.parse(SeveralCases)
+            pairs = enumerate(zip(several.cases_ids, several.cases, strict=True))
+            members = {f"{document.name}#{key}": (case, ("test_cases", number)) for number, (key, case) in pairs}
+        else:
+            members = {document.name: (document.parse(Case), ())}
+        home = self.home_of(path)
+        config = home.config if home else AgentConfig()
+        return [
+            CaseEntry(name, path, case, home, config, self.is_shared(path), document, location)
+            for name, (case, location) in members.items()
+        ]
+
+
+def _values(data: object, location: Location = ()) -> Iterator[tuple[Location, object]]:
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _values(value, (*location, key))
+    else:
+        yield location, data
+
+
+class NoSuchCaseError(InputError):
+    """The file is sound, but the name fits none of its cases."""
+
+
+def file_of(case: Path) -> Path:
+    """Without the `#id`."""
+    text = str(case)
+    if os.path.lexists(text):
+        return case
+    cuts = (text[:place] for place, character in enumerate(text) if character == "#")
+    return Path(next(filter(os.path.isfile, cuts), text))

@@ -1,0 +1,1 @@
+"""A project's settings, agent files and prompt variants."""

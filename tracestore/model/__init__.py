@@ -1,0 +1,1 @@
+"""The event model: traces in memory, their columns and their revisions."""

@@ -1,0 +1,72 @@
+"""Which of two copies of a trace counts, by an order that is the same on every machine."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+from tracestore.model.events import Event, Trace
+from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
+
+_event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
+_OUTPUT = [column.name for column in EVENT_COLUMNS].index("output")
+# A trace's tie to a case is not part of its content: a new tie raises the edition instead.
+_trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
+
+
+class Revision(NamedTuple):
+    edition: int
+    recorded: int
+    latest_millisecond: int
+    finished_events: int
+    redactions: int  # so that an import which knows fewer secrets never brings one back
+    content_hash: str
+
+    def __str__(self) -> str:
+        """Sorts as the tuple does, so that plain SQL can choose a revision."""
+        return "{:06}-{}-{:015}-{:09}-{:09}-{}".format(*self)
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        edition, recorded, latest, finished, redactions, content_hash = text.split("-")
+        return cls(int(edition), int(recorded), int(latest), int(finished), int(redactions), content_hash)
+
+    def ties(self, other: "Revision") -> bool:
+        """Whether nothing but the hash tells the two apart."""
+        return self[:-1] == other[:-1]
+
+
+class Measure:
+    """Takes in a trace's events, whole or in pieces, and gives its revision."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = 0
+        self._latest = self._finished = self._redactions = 0
+        self._hash = hashlib.sha256()
+        self.add(events)
+
+    def add(self, events: Sequence[Event]) -> None:
+        self.events += len(events)
+        if latest := max((time for event in events if (time := event.end_ts or event.ts)), default=None):
+            self._latest = max(self._latest, round(latest.timestamp() * 1000))
+        self._finished += sum(event.status != "unfinished" for event in events)
+        self._redactions += sum(event.redactions for event in events)
+        self._hash.update(_events_as_bytes(events))
+
+    def revision(self, trace: Trace) -> Revision:
+        """In its first edition."""
+        content_hash = hashlib.sha256(self._hash.digest() + _as_bytes(_trace_values(trace))).hexdigest()[:16]
+        return Revision(0, int(trace.recorded), self._latest, self._finished, self._redactions, content_hash)
+
+
+def _events_as_bytes(events: Sequence[Event]) -> bytes:
+    """Output is the bulk, and slow to escape, so it follows as it is and the JSON has only its length."""
+    rows = list(map(list, map(_event_values, events)))
+    for row in rows:
+        row[_OUTPUT] = row[_OUTPUT] and len(row[_OUTPUT])
+    return _as_bytes(rows) + b"".join(event.output.encode(errors="surrogatepass") for event in events if event.output)
+
+
+def _as_bytes(values: object) -> bytes:
+    return json.dumps(values, default=str, sort_keys=True, check_circular=False).encode()

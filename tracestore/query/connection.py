@@ -1,0 +1,183 @@
+"""A DuckDB connection that can reach a store's files and nothing else, and whose errors are ours."""
+
+import glob
+import json
+import math
+import os
+import secrets
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from tracestore.backends import integrity
+from tracestore.backends.files import StoreFile
+from tracestore.backends.remote import are_remote
+from tracestore.errors import QueryError
+from tracestore.model.schema import COLUMNS, FORMAT_KEY
+from tracestore.query import sqltext
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+_SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
+_NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+_MOST_IN_A_SHARE = 16  # files; Ctrl-C waits for the shares that have begun
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """DuckDB reports Ctrl-C as a RuntimeError."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error.__cause__, KeyboardInterrupt):
+            raise error.__cause__ from None
+        raise
+
+
+@interruptible()
+def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
+    """`settings` are DuckDB's own, which cannot be changed afterwards."""
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
+            "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+            # Where it expects few rows it would compare each with all, and a filter on text makes it expect too few.
+            "asof_loop_join_threshold": 0,
+            "allowed_configs": "[memory_limit, threads]",
+            **settings,
+        }
+    )
+    if are_remote(files):
+        from tracestore.backends.s3.filesystem import attach
+
+        attach(connection, files)
+    allowed = sorted({name for file in files for name in (str(file), glob.escape(str(file)))})
+    connection.execute(f"""
+        SET GLOBAL TimeZone = 'UTC';
+        SET enable_progress_bar = false;
+        SET parquet_metadata_cache = true;
+        SET allowed_paths = [{", ".join(map(sqltext.literal, allowed))}];
+        SET enable_external_access = false;
+        SET lock_configuration = true""")
+    return connection
+
+
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> bool:
+    """Refuse files of a later format, and those whose damage is cheap to find. True if all have today's columns."""
+    if not files:
+        return True
+    versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
+    integrity.refuse(integrity.check_version(file, versions.get(str(file))) for file in files)
+    integrity.refuse(map(integrity.check_bytes, integrity.affordable_to_check(files)))
+    query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
+    shapes = connection.execute(query).fetchall()
+    return len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0])
+
+
+def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
+    """A table expression whose `filename` is `str(file)`. A column added later is null in older files.
+
+    Spelling out the schema slows the planning of every query, so it is left out where the files are `current`.
+    """
+    if not files:
+        return _NO_ROWS
+    schema = "" if current else f"schema = MAP {{{_SCHEMA}}}, "
+    return f"read_parquet({_paths(files)}, {schema}hive_partitioning = false, filename = true)"
+
+
+def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
+    return dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+
+
+def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
+    """One query would wait for only as many files at once as there are cores. What these fetch stays cached."""
+    from tracestore.backends.s3.service import REQUESTS_AT_ONCE, at_once
+
+    def of_share(share: Sequence[StoreFile]) -> dict[str, bytes]:
+        with connection.cursor() as cursor:
+            return _versions(cursor, share)
+
+    size = min(_MOST_IN_A_SHARE, math.ceil(len(files) / REQUESTS_AT_ONCE))
+    found = at_once(of_share, (files[start : start + size] for start in range(0, len(files), size)))
+    return {name: version for versions in found for name, version in versions.items()}
+
+
+def _paths(files: Sequence[StoreFile]) -> str:
+    return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"
+
+
+_FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+
+
+class Connection:
+    """One thread may use it at a time."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
+        self._connection, self.files = connection, files
+
+    def fork(self) -> "Connection":
+        """Another, with the same tables and variables of its own."""
+        return Connection(self._connection.cursor(), self.files)
+
+    def interrupt(self) -> None:
+        """Any thread may call this."""
+        self._connection.interrupt()
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def execute(self, sql: str, *parameters: object) -> None:
+        with self._explaining():
+            self._connection.execute(sql, parameters)
+
+    def rows(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+        with self._explaining():
+            return self._connection.execute(sql, parameters).fetchall()
+
+    def records(self, sql: str, *parameters: object) -> list[dict[str, Any]]:
+        columns, rows = self.stream(sql, *parameters)
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def stream(self, sql: str, *parameters: object) -> tuple[list[str], Iterator[tuple[Any, ...]]]:
+        """The column names, and rows that must be used up before the next query."""
+        self.execute(sql, *parameters)
+        return [column[0] for column in self._connection.description], self._fetch()
+
+    def arrow(self, sql: str, *parameters: object) -> "pa.Table":
+        with self._explaining():
+            return self._connection.sql(sql, params=parameters).to_arrow_table()
+
+    def register(self, view: str, table: "pa.Table") -> None:
+        """Make `view` of an Arrow table, with no copy."""
+        self._connection.register(view, table)
+
+    def make_table(self, table: str, columns: dict[str, Any], rows: Iterable[dict[str, Any]]) -> None:
+        """Make `table` of `rows`. `columns` are its types as DuckDB's `from_json` wants them."""
+        query = f"SELECT unnest(from_json(?, {sqltext.literal(json.dumps([columns]))}), max_depth := 2)"
+        self.execute(f"CREATE OR REPLACE TABLE {table} AS {query}", json.dumps(list(rows)))
+
+    def _fetch(self) -> Iterator[tuple[Any, ...]]:
+        with self._explaining():
+            while rows := self._connection.fetchmany(2048):
+                yield from rows
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            with interruptible():
+                yield
+        except duckdb.InterruptException as error:
+            raise QueryError("The query was interrupted.") from error
+        except (duckdb.Error, UnicodeDecodeError) as error:
+            if not isinstance(error, _FAULTS_OF_THE_QUERY):
+                integrity.blame(self.files, error)
+            raise QueryError(sqltext.explain(error)) from error

@@ -1,0 +1,61 @@
+"""What a store holds that it should not: damaged files, doubled traces, too many small files."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from tracestore.backends.base import Backend
+from tracestore.backends.files import StoreFile
+from tracestore.backends.integrity import Damage, check_fully
+from tracestore.query.snapshot import Snapshot, contents_of, restarting
+
+log = logging.getLogger(__name__)
+
+_SMALL_FILE_BYTES = 8 << 20
+_SMALL_FILES_WORTH_PACKING = 100
+
+
+class Copy(NamedTuple):
+    trace_id: str
+    file: StoreFile
+    sole_highest: bool
+    deleted: bool
+
+
+class Health(NamedTuple):
+    files: int
+    traces: int
+    damaged: list[Damage]
+    doubled: list[Copy]
+
+
+@restarting
+def verify(backend: Backend) -> Health:
+    with backend.shared():
+        files, deleted = contents_of(backend)
+        findings = {file: check_fully(file) for file in files}
+        sound = [file for file, damage in findings.items() if not damage]
+        with closing(Snapshot(sound, deleted)) as snapshot:
+            [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+            return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
+
+
+def doubles(snapshot: Snapshot) -> list[Copy]:
+    """Every copy of each trace that stands more than once, or stands though it was deleted."""
+    rows = snapshot.rows("""
+        SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone
+        FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM internal.selected) AS gone FROM internal.copies)
+        QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
+        ORDER BY trace_id, filename""")
+    named = {str(file): file for file in snapshot.files}
+    return [Copy(trace_id, named[name], *standing) for trace_id, name, *standing in rows]
+
+
+def small_files(files: Sequence[StoreFile]) -> list[StoreFile]:
+    return [file for file in files if file.stat().st_size < _SMALL_FILE_BYTES]
+
+
+def hint_at_compaction(snapshot: Snapshot) -> None:
+    if (count := len(small_files(snapshot.files))) >= _SMALL_FILES_WORTH_PACKING:
+        log.warning("The store has %d small files; `trace compact` will make it faster.", count)

@@ -1,0 +1,46 @@
+"""A command's snapshot of a store, whole or narrowed to a selection."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from tracestore.backends.base import backend_at
+from tracestore.config.project import Project
+from tracestore.errors import InputError
+from tracestore.query.health import hint_at_compaction
+from tracestore.query.selection import Selection, select
+from tracestore.query.snapshot import Snapshot, open_snapshot
+
+
+class Selected(NamedTuple):
+    """`undated` traces were left out only because they have no date."""
+
+    snapshot: Snapshot
+    traces: int
+    undated: int
+
+
+@contextmanager
+def read_selected(
+    location: Path | str, selection: Selection, project: Project, *, allow_empty: bool | None = None
+) -> Iterator[Selected]:
+    """For a command that judges, to which no trace is an error. `allow_empty` is None if it has no such option."""
+    with read(location, missing_ok=bool(allow_empty)) as snapshot:
+        [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        undated = select(snapshot, selection, project)
+        [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        if not traces and not allow_empty:
+            if not stored:
+                remedy = "Add to it with `trace record` or `trace import`."
+                raise InputError(f"The store {location} is empty.", remedy)
+            cause = f"None of the {stored} traces is selected{f' ({undated} have no date)' if undated else ''}."
+            raise InputError(cause, f"Widen the selection{', or pass --allow-empty' * (allow_empty is False)}.")
+        yield Selected(snapshot, traces, undated)
+
+
+@contextmanager
+def read(location: Path | str, *, missing_ok: bool = False) -> Iterator[Snapshot]:
+    with open_snapshot(backend_at(location), missing_ok=missing_ok) as snapshot:
+        hint_at_compaction(snapshot)
+        yield snapshot

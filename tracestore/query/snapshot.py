@@ -1,0 +1,236 @@
+"""A snapshot: a store at one moment, as DuckDB views. It stays valid while it is used, or its reader starts again."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
+
+from tracestore.backends.base import Backend
+from tracestore.backends.files import StoreFile
+from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
+from tracestore.errors import StoreChangedError, StoreError
+from tracestore.model.schema import COLUMNS, TRACE_COLUMNS
+from tracestore.query import connection, sqltext
+from tracestore.query.connection import Connection
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+
+_FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
+_FRUGAL_MEMORY = "512MB"
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+_PAUSES = (0, 0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds; a compaction may be removing thousands of files
+
+
+class Shard(NamedTuple):
+    """Some selected traces, with all that another process needs to open them: their rows of `internal.selected`."""
+
+    files: Sequence[StoreFile]
+    selected: "pa.Table"
+
+
+class Snapshot(Connection):
+    """Valid while the folder is locked.
+
+    In the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the highest
+    revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
+    """
+
+    def __init__(
+        self,
+        files: Sequence[StoreFile],
+        deleted: Mapping[str, int] | None = None,
+        *,
+        only: str | None = None,
+        selected: "pa.Table | None" = None,
+        threads: int | None = None,
+    ) -> None:
+        """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read.
+
+        `selected` is that of a `Shard`.
+        """
+        super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
+        self._named = {str(file): file for file in files}
+        self._only = only
+        self.deleted = deleted or {}
+        try:
+            with self._explaining():
+                self._is_current = connection.check(self._connection, files)
+            self.execute("CREATE SCHEMA internal")
+            self.limit_memory()
+            if selected is None:
+                self._load()
+            else:
+                self._load_part(selected)
+            self.execute("RESET memory_limit")
+            self.focus()
+            self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
+        except BaseException:
+            self.close()
+            raise
+
+    def selected_by_file(self) -> dict[StoreFile, list[str]]:
+        """The ids of the selected traces, under their files; the file with the oldest comes first."""
+        query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
+        return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
+
+    def events_of(self, trace_id: str) -> list[dict[str, Any]]:
+        """Reads only the file that holds it."""
+        [(name,)] = self.rows("SELECT filename FROM internal.selected WHERE trace_id = ?", trace_id)
+        return self.records(f"FROM {self._read([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
+
+    def part(self, condition: str, *parameters: object) -> Shard:
+        """The selected traces that meet `condition`."""
+        selected = self.arrow(
+            f"""
+            SELECT *, trace_id IN (FROM internal.replaced) AS replaced
+            FROM (FROM internal.selected WHERE {condition}) JOIN internal.files USING (filename)""",
+            *parameters,
+        )
+        return Shard([self._named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
+
+    def focus(self, condition: str | None = None, *parameters: object) -> None:
+        """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
+        scope = "FROM internal.selected"
+        if condition:
+            self.execute(
+                f"CREATE OR REPLACE TABLE internal.focused AS SELECT trace_id {scope} WHERE {condition}", *parameters
+            )
+            scope += " SEMI JOIN internal.focused USING (trace_id)"
+        self.execute(f"CREATE OR REPLACE VIEW internal.scope AS {scope}")
+        needed = self.rows("""
+            SELECT filename, count(*) = any_value(traces_in_file),
+                if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
+            FROM internal.scope JOIN internal.files USING (filename) GROUP BY filename ORDER BY filename""")
+        source = self._read([self._named[name] for name, *_ in needed])
+        _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
+        if not all(whole):
+            source += " SEMI JOIN internal.scope USING (filename, trace_id)"
+            if all(firsts):  # so that Parquet's statistics can rule out row groups
+                source += f" WHERE started_at BETWEEN '{min(firsts)}' AND '{max(lasts)}'"
+        self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
+
+    def keep_only(self, trace_ids: Iterable[str]) -> None:
+        self.make_table("internal.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
+        self.execute("DELETE FROM internal.selected WHERE trace_id NOT IN (FROM internal.kept)")
+        self.focus()
+
+    @contextmanager
+    def narrowed(self, condition: str) -> Iterator[None]:
+        """For a while, only the traces that meet `condition` are selected."""
+        self.execute(f"""
+            CREATE TABLE internal.wider AS FROM internal.selected;
+            DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE""")
+        self.focus()
+        yield
+        self.execute("DROP TABLE internal.selected; ALTER TABLE internal.wider RENAME TO selected")
+        self.focus()
+
+    def limit_memory(self) -> None:
+        """From now on, tables that outgrow a fixed allowance go to temporary files."""
+        self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
+
+    def _load(self) -> None:
+        self.execute(f"""
+            CREATE TABLE internal.selected AS
+                SELECT trace_id, {_FACTS}, revision, event_count, filename FROM {self._read(self.files)} WHERE seq = 0;
+            CREATE TABLE internal.copies AS
+                SELECT trace_id, revision, filename, case_path, trace_agent, trace_model, prompt_variant, run_id,
+                    asked_agent, retried, started_at
+                FROM internal.selected;
+            CREATE TABLE internal.files AS SELECT filename, count(*) AS traces_in_file FROM internal.copies GROUP BY 1;
+            DELETE FROM internal.selected WHERE rowid IN (
+                SELECT rowid FROM internal.selected
+                WHERE trace_id IN (SELECT trace_id FROM internal.copies GROUP BY 1 HAVING count(*) > 1)
+                QUALIFY row_number() OVER (
+                    PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) > 1);
+            -- Attempts that the provider cut short, and that a later one of the same run has replaced.
+            CREATE VIEW internal.replaced AS
+                SELECT s.trace_id
+                FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)
+                WHERE s.retried AND NOT later.retried
+                    AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at""")
+        if self.deleted:
+            markers = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
+            self.make_table("internal.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
+            self.execute("""
+                DELETE FROM internal.selected USING internal.deleted
+                WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
+
+    def _load_part(self, selected: "pa.Table") -> None:
+        self.register("given", selected)
+        self.execute("""
+            CREATE TABLE internal.selected AS SELECT * EXCLUDE (traces_in_file, replaced) FROM given;
+            CREATE TABLE internal.files AS SELECT DISTINCT filename, traces_in_file FROM given;
+            CREATE TABLE internal.replaced AS SELECT trace_id FROM given WHERE replaced""")
+
+    def _read(self, files: Sequence[StoreFile]) -> str:
+        rows = connection.rows_of(files, current=self._is_current)
+        return rows if self._only is None else f"(FROM {rows} WHERE trace_id = {sqltext.literal(self._only)})"
+
+
+def restarting(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """For `work` that opens its own snapshot and can be done twice. In a bucket, a file can vanish under it."""
+
+    @wraps(work)
+    def patient(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+        for pause in _PAUSES:
+            with suppress(StoreChangedError):
+                return work(*arguments, **options)
+            time.sleep(pause)
+        try:
+            return work(*arguments, **options)
+        except StoreChangedError as error:
+            raise StoreError(error.cause, error.remedy) from error  # so that no caller starts again in its turn
+
+    return patient
+
+
+def contents_of(backend: Backend) -> tuple[list[StoreFile], dict[str, int]]:
+    """The files of traces and what is deleted, from one listing. The caller holds a lock."""
+    listing = backend.files((".parquet", TOMBSTONE_SUFFIX))
+    return [file for file in listing if file.name.endswith(".parquet")], read_tombstones(backend, listing)
+
+
+@restarting
+def snapshot_of(backend: Backend) -> Snapshot:
+    """The caller holds a lock."""
+    return Snapshot(*contents_of(backend))
+
+
+@contextmanager
+def open_snapshot(backend: Backend, *, missing_ok: bool = False) -> Iterator[Snapshot]:
+    missing = missing_ok and not backend.exists()
+    with (
+        nullcontext() if missing else backend.shared(),
+        closing(Snapshot([]) if missing else snapshot_of(backend)) as snapshot,
+    ):
+        yield snapshot
+
+
+class TraceReader:
+    """For work that cannot start again. Once a file of `snapshot` has vanished, it reads from a newer one."""
+
+    def __init__(self, backend: Backend, snapshot: Snapshot) -> None:
+        self._backend, self._snapshot = backend, snapshot
+        self._first, self._reopened = snapshot, ExitStack()
+
+    def close(self) -> None:
+        self._reopened.close()
+
+    @restarting
+    def events_of(self, trace_id: str) -> list[dict[str, Any]]:
+        """None are left of a trace that has been deleted since."""
+        try:
+            query = "SELECT 1 FROM internal.selected WHERE trace_id = ?"
+            is_there = self._snapshot is self._first or self._snapshot.rows(query, trace_id)
+            return self._snapshot.events_of(trace_id) if is_there else []
+        except StoreChangedError:
+            self._reopened.close()
+            self._snapshot = self._reopened.enter_context(open_snapshot(self._backend))
+            raise

@@ -1,0 +1,1 @@
+"""Shell lines: the commands in them, and the files that those touch."""

@@ -1,0 +1,1 @@
+"""Files that people write: their text, YAML, globs, and the check against a model."""

@@ -1,0 +1,1 @@
+"""The write side of a store: adding, merging, compacting and deleting traces."""

@@ -1,0 +1,60 @@
+"""Rewrites files: to drop extra copies and deleted traces, and to pack small files together."""
+
+import logging
+from contextlib import closing
+from typing import NamedTuple
+
+from tracestore.backends.base import Backend
+from tracestore.backends.local import LocalBackend
+from tracestore.errors import StoreBusyError
+from tracestore.query.health import doubles, small_files
+from tracestore.query.snapshot import open_snapshot, restarting, snapshot_of
+from tracestore.write.parquet import repack
+
+log = logging.getLogger(__name__)
+
+
+class Compaction(NamedTuple):
+    files_before: int
+    files_after: int
+    copies_dropped: int
+
+
+def compact(backend: Backend) -> Compaction:
+    return _rewrite(backend, pack_small=True, patience=60)
+
+
+def drop_doubles(backend: Backend) -> None:
+    """After a write, so that a plain `read_parquet` sees each event once."""
+    if not isinstance(backend, LocalBackend):  # without locks, each removal would make readers start again
+        return
+    with open_snapshot(backend) as snapshot:
+        if not doubles(snapshot):
+            return
+    try:
+        _rewrite(backend, pack_small=False, patience=5)
+    except StoreBusyError:
+        log.warning("The store is in use, so replaced traces keep their old copies until `trace compact`.")
+
+
+def purge(backend: Backend) -> None:
+    """Remove the bytes of the traces that are marked as deleted."""
+    _rewrite(backend, pack_small=False, patience=60)
+
+
+@restarting
+def _rewrite(backend: Backend, *, pack_small: bool, patience: float) -> Compaction:
+    with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
+        doubled = doubles(snapshot)
+        # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
+        doomed = {copy.file for copy in doubled if not copy.sole_highest}
+        if pack_small and len(small := small_files(snapshot.files)) > 1:
+            doomed.update(small)
+
+        kept = {file: ids for file, ids in snapshot.selected_by_file().items() if file in doomed}
+        written = repack(backend, kept | {file: [] for file in sorted(doomed - kept.keys())})
+        backend.remove(sorted(doomed))
+
+        before = len(snapshot.files)
+        dropped = len(doubled) - len({copy.trace_id for copy in doubled if not copy.deleted})
+        return Compaction(before, before - len(doomed) + len(written), dropped)

@@ -1,0 +1,102 @@
+"""Packs tables of traces into new Parquet files."""
+
+import secrets
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from tracestore.backends import integrity
+from tracestore.backends.base import Backend
+from tracestore.backends.files import StoreFile
+from tracestore.backends.remote import at_hand
+from tracestore.model.arrow import ARROW_SCHEMA
+from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
+from tracestore.write.prefetch import overlapped
+
+ROW_GROUP_BYTES = 32 << 20  # in memory
+FILE_BYTES = 32 << 20  # on disk; a new revision of one trace rewrites a whole file
+_FREE_TEXT = ("text", "args", "output", "extra", "exchange")
+
+
+def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[StoreFile]:
+    """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
+
+    def write_files(groups: Iterator[pa.Table]) -> list[StoreFile]:
+        return [_write_file(backend, chain([first], groups), schema) for first in groups]
+
+    return overlapped(write_files, _row_groups(tables, schema))
+
+
+def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
+    """Commit the rows that some files have of some traces."""
+    with at_hand(list(traces)) as files:
+        integrity.refuse(map(integrity.check_fully, files))  # a new file would hide the damage under a good checksum
+        wanted = {file: traces[file] for file in files if traces[file]}
+        return pack(backend, _rows_of(wanted), _schema_of(wanted))
+
+
+def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
+    """Columns that a later tracestore added survive."""
+    fields: dict[str, pa.Field] = {}
+    for file in files:
+        with file.open("rb") as stream:
+            fields |= {field.name: field for field in pq.read_schema(stream)}
+    return pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
+
+
+def _rows_of(traces: Mapping[StoreFile, Sequence[str]]) -> Iterator[pa.Table]:
+    for file, trace_ids in traces.items():
+        with file.open("rb") as stream, pq.ParquetFile(stream) as parquet:
+            for group in map(parquet.read_row_group, range(parquet.num_row_groups)):
+                yield group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
+
+
+def _row_groups(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
+    waiting: list[pa.Table] = []
+    size = 0
+    for table in tables:
+        if table.num_rows:
+            waiting.append(_conform(table, schema))
+            size += table.nbytes
+        if size >= ROW_GROUP_BYTES:
+            yield pa.concat_tables(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield pa.concat_tables(waiting)
+
+
+def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    present = set(table.column_names)
+    columns = [table[f.name].cast(f.type) if f.name in present else pa.nulls(len(table), f.type) for f in schema]
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def _write_file(backend: Backend, groups: Iterator[pa.Table], schema: pa.Schema) -> StoreFile:
+    """Take row groups until the file is full and a trace ends."""
+    file_id = secrets.token_hex(6)
+    try:
+        with (
+            backend.begin(file_id) as sink,
+            pq.ParquetWriter(
+                sink,
+                schema,
+                compression="zstd",
+                # A stream's events are nearly alike, which takes more effort to exploit.
+                compression_level=dict.fromkeys(schema.names, 3) | {"exchange": 9},
+                store_schema=False,
+                write_page_checksum=True,
+                write_statistics=[name for name in schema.names if name not in _FREE_TEXT],
+            ) as writer,
+        ):
+            writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
+            for group in groups:
+                ids = pa.repeat(file_id, len(group))
+                writer.write_table(group.set_column(schema.get_field_index("file_id"), "file_id", ids))
+                if sink.tell() >= FILE_BYTES and group["seq"][-1].as_py() + 1 == group["event_count"][-1].as_py():
+                    break
+        return backend.commit(file_id)
+    finally:
+        backend.discard(file_id)

@@ -1,0 +1,219 @@
+"""Adds traces to a store, each only if it outranks the copy that is there."""
+
+import tempfile
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from tracestore.backends.base import Backend
+from tracestore.model.arrow import Share, event_columns, from_rows, with_facts
+from tracestore.model.events import Event, Trace
+from tracestore.model.revisions import Measure, Revision
+from tracestore.query.health import doubles
+from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot
+from tracestore.write.compaction import drop_doubles
+from tracestore.write.merge import combine
+from tracestore.write.parquet import pack, repack
+
+_FACTS = "revision, case_path, prompts_hash, source, run_id"
+_EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something
+_EDITED_FORMS = ("written", "vcr")
+
+
+@dataclass
+class WriteCounts:
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    outranked: int = 0
+    deleted: int = 0
+    redactions: int = 0
+
+    @property
+    def traces(self) -> int:
+        return self.added + self.updated + self.unchanged + self.outranked + self.deleted
+
+
+class _StoredCopy(NamedTuple):
+    revision: Revision
+    case_path: str | None
+    prompts_hash: str | None
+    source: str
+    run_id: str | None
+
+
+@dataclass
+class Writer:
+    """With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
+
+    Those in `reread` come from the very files that gave the stored copy, and win a tie.
+    `standing` gives what the store now has of each trace that was offered: its revision, or None if it is deleted.
+    """
+
+    backend: Backend
+    replace: bool = False
+    dry_run: bool = False
+    reread: set[str] = field(default_factory=set)
+    tally: WriteCounts = field(default_factory=WriteCounts)
+    standing: dict[str, str | None] = field(default_factory=dict)
+    _stored: dict[str, _StoredCopy] = field(default_factory=dict)
+    _reader: TraceReader = field(init=False)
+
+    def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
+        """The traces must be redacted already."""
+        again: list[Trace] = []
+        with self._opened() as snapshot:
+            tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
+            written = deque(tables, maxlen=0) if self.dry_run else pack(self.backend, tables)
+            # An earlier writer may have died after it had committed these very traces, or another be at work.
+            may_be_doubled = not self.dry_run and (
+                self.tally.updated or doubles(snapshot) or (written and self._others_wrote(snapshot, written))
+            )
+        if may_be_doubled:  # looking takes a new snapshot, whose memory grows with the store
+            drop_doubles(self.backend)
+        if again and not self.dry_run:
+            Writer(self.backend, tally=self.tally, standing=self.standing).write([again])
+        return self.tally
+
+    def copy(self, source: Snapshot) -> WriteCounts:
+        """The traces that `source` has selected, row for row."""
+        with self._opened() as snapshot:
+            offered = source.rows("SELECT trace_id, revision FROM internal.selected")
+            winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision), snapshot)}
+            wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
+            written = repack(self.backend, wanted)
+        if written:
+            drop_doubles(self.backend)
+        return self.tally
+
+    def _others_wrote(self, snapshot: Snapshot, written: Iterable[object]) -> bool:
+        return {*self.backend.files()} != {*snapshot.files, *written}
+
+    @contextmanager
+    def _opened(self) -> Iterator[Snapshot]:
+        if not self.dry_run:
+            self.backend.create()
+        with open_snapshot(self.backend, missing_ok=True) as snapshot, self.backend.explaining("write to"):
+            rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM internal.selected")
+            self._stored = {key: _StoredCopy(Revision.parse(revision), *rest) for key, revision, *rest in rows}
+            self._reader = TraceReader(self.backend, snapshot)
+            with closing(self._reader):
+                yield snapshot
+
+    def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
+        """A file cannot hold a trace twice, so further copies go to `again`, unless they are too long to wait."""
+        seen: set[str] = set()
+        for batch in batches:
+            firsts = []
+            for trace in batch:
+                if trace.trace_id not in seen:
+                    seen.add(trace.trace_id)
+                    firsts.append(trace)
+                elif trace.rest:
+                    self.tally.outranked += 1
+                else:
+                    again.append(trace)
+            yield firsts
+
+    def _tables(self, batch: list[Trace], snapshot: Snapshot) -> Iterator[pa.Table]:
+        shares = []
+        for trace in batch:
+            if trace.rest:
+                yield from self._long_tables(trace, trace.rest, snapshot)
+            elif share := self._share(trace, snapshot):
+                shares.append(share)
+        if shares:
+            yield with_facts(event_columns([event for share in shares for event in share.trace.events]), shares)
+
+    def _long_tables(self, trace: Trace, rest: Iterator[list[Event]], snapshot: Snapshot) -> Iterator[pa.Table]:
+        """Every row holds the revision, which only the last event settles, so the rows wait in a temporary file."""
+        measure, first = Measure(trace.events), event_columns(trace.events)
+        with tempfile.TemporaryFile() as spool:
+            with pa.ipc.new_stream(spool, first.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
+                stream.write_table(first)
+                for events in rest:
+                    measure.add(events)
+                    stream.write_table(event_columns(events))
+            if revision := self._winning_revision(trace, measure.revision(trace), snapshot):
+                spool.seek(0)
+                for rows in pa.ipc.open_stream(spool):
+                    yield with_facts(pa.table(rows), [Share(trace, revision, measure.events, len(rows))])
+
+    def _share(self, new: Trace, snapshot: Snapshot) -> Share | None:
+        """What is to be written of `new`, with what the stored copy has and it lacks."""
+        trace, revision, old = new, Measure(new.events).revision(new), self._stored.get(new.trace_id)
+        must_win = False
+        if old and not self.replace and revision.content_hash != old.revision.content_hash:
+            if old.source != new.source and new.source in _EXPORTED_FORMS:
+                self._turn_away(new, old)
+                return None
+            is_mergeable = old.source == new.source and new.source not in _EDITED_FORMS and not old.run_id
+            if is_mergeable and (rows := self._reader.events_of(new.trace_id)):
+                stored = from_rows(rows)
+                trace = combine(new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision))
+                if trace is stored and new.case_path is None:
+                    self._turn_away(new, old)
+                    return None
+                trace.case_path, trace.prompts_hash = new.case_path, new.prompts_hash
+                revision, must_win = revision if trace is new else Measure(trace.events).revision(trace), True
+        winner = self._winning_revision(trace, revision, snapshot, must_win=must_win)
+        return winner and Share(trace, winner, len(trace.events), len(trace.events))
+
+    def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:
+        revision = revision._replace(edition=old.edition)
+        if not revision.ties(old):
+            return revision > old
+        # A reader marks copies in view of the whole store, so its latest word on them holds.
+        if sum(event.copied for event in new.events) != sum(event.copied for event in stored.events):
+            return True
+        return (_detail(new), new.trace_id in self.reread or revision > old) > (_detail(stored), False)
+
+    def _turn_away(self, new: Trace, old: _StoredCopy) -> None:
+        self.tally.outranked += 1
+        self.standing[new.trace_id] = str(old.revision)
+
+    def _winning_revision(
+        self, trace: Trace, revision: Revision, snapshot: Snapshot, *, must_win: bool = False
+    ) -> Revision | None:
+        if old := self._stored.get(trace.trace_id):
+            if trace.case_path is None:
+                trace.case_path, trace.prompts_hash = old.case_path, old.prompts_hash
+            revision = revision._replace(edition=old.revision.edition)
+            has_new_case = (trace.case_path, trace.prompts_hash) != (old.case_path, old.prompts_hash)
+            # A log only grows, but a written trace or a cassette may be edited into a shorter one.
+            is_replaced = self.replace or (trace.source == old.source and trace.source in _EDITED_FORMS)
+            differs = revision.content_hash != old.revision.content_hash
+            if has_new_case or (differs and (is_replaced or (must_win and revision < old.revision))):
+                revision = revision._replace(edition=revision.edition + 1)
+        elif self.replace and trace.trace_id in snapshot.deleted:
+            revision = revision._replace(edition=snapshot.deleted[trace.trace_id] + 1)
+        if not self._wins(trace.trace_id, revision, snapshot):
+            return None
+        self.tally.redactions += revision.redactions
+        return revision
+
+    def _wins(self, trace_id: str, revision: Revision, snapshot: Snapshot) -> bool:
+        """Counts it, too."""
+        old = self._stored.get(trace_id)
+        if not old and revision.edition <= snapshot.deleted.get(trace_id, -1):
+            self.tally.deleted += 1
+            self.standing[trace_id] = None
+            return False
+        self.standing[trace_id] = str(max(revision, old.revision) if old else revision)
+        if old and revision <= old.revision:
+            self.tally.unchanged += revision == old.revision
+            self.tally.outranked += revision < old.revision
+            return False
+        self.tally.updated += bool(old)
+        self.tally.added += not old
+        return True
+
+
+def _detail(trace: Trace) -> tuple[int, int]:
+    """How much of it is tied to a call, and how much output it has."""
+    return sum(e.parent_seq is not None for e in trace.events), sum(len(e.output or "") for e in trace.events)
