@@ -45,14 +45,9 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
 
 
 def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseTable:
-    table = read_cases(case_paths(snapshot), project, rulebook)
+    table = read_cases(snapshot.case_paths(), project, rulebook)
     install_cases(snapshot, table)
     return table
-
-
-def case_paths(snapshot: Snapshot) -> list[str]:
-    query = "SELECT DISTINCT case_path FROM internal.selected WHERE case_path NOTNULL ORDER BY 1"
-    return [name for (name,) in snapshot.rows(query)]
 
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
@@ -96,7 +91,7 @@ def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
         CREATE OR REPLACE VIEW cases AS
         SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
             (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
-        FROM internal.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
+        FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
 
 
 def _structure(annotation: Any) -> Any:

@@ -38,6 +38,7 @@ class Engine:
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
+        snapshot.execute("CREATE OR REPLACE VIEW internal.scope AS FROM store.scope")
         snapshot.execute(
             ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())
         )
@@ -111,7 +112,7 @@ class Engine:
             else literal(profile_named(forced, self._profiles).name)
         )
         self._snapshot.execute(
-            f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM internal.selected"
+            f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM store.selected"
         )
 
     def _assign_rules(self, profile: Profile, only: Sequence[str], names: Collection[str]) -> list[str]:
@@ -120,7 +121,7 @@ class Engine:
             """
             INSERT INTO internal.judged
             SELECT DISTINCT trace_id, profile, rule FROM (
-                SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM internal.scope
+                SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM store.scope
                 UNION ALL
                 SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || [$3])
                 FROM cases WHERE NOT $2

@@ -3,7 +3,7 @@
 -- `types` are those that a case awaits or forbids, if it names any.
 CREATE OR REPLACE VIEW internal.right_answers AS
 SELECT trace_id, rule, label, nullif(note, '') AS note, 'label' AS labelled_by, []::VARCHAR[] AS types
-FROM internal.labels SEMI JOIN internal.scope USING (trace_id)
+FROM internal.labels SEMI JOIN store.scope USING (trace_id)
 UNION ALL
 SELECT trace_id, rule, if(should_violate, 'violate', 'pass'), 'of type ' || list_aggregate(types, 'string_agg', ', '),
     'case', types
@@ -11,7 +11,7 @@ FROM (
     SELECT trace_id, rule, should_violate,
         if(should_violate OR count(type) = count(*), list_sort(list_distinct(list(type))), []) AS types
     FROM (SELECT trace_id, unnest(expected_violations, max_depth := 2) FROM main.cases)
-    JOIN internal.scope USING (trace_id) ANTI JOIN internal.labels USING (trace_id, rule)
+    JOIN store.scope USING (trace_id) ANTI JOIN internal.labels USING (trace_id, rule)
     -- A run that was cut short may not have come to its fault.
     WHERE outcome = 'completed' OR NOT should_violate
     GROUP BY trace_id, rule, should_violate)

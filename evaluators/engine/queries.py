@@ -99,7 +99,7 @@ class QueryRunner:
         session.execute(f"""
             INSERT INTO internal.rule_verdicts
             SELECT trace_id, profile, rule, list_intersect(blind_spots, {needs}), {applies}
-            FROM internal.judged JOIN internal.scope USING (trace_id) WHERE {judged}""")
+            FROM internal.judged JOIN store.scope USING (trace_id) WHERE {judged}""")
         return bool(session.rows(f"SELECT 1 FROM internal.rule_verdicts WHERE {judged} AND applies LIMIT 1"))
 
     def _collect(self, session: Connection, definition: Definition, rule: str, judged: str) -> None:

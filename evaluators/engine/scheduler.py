@@ -22,9 +22,7 @@ class Scheduler:
         self._snapshot = snapshot
         self._threads = ThreadPoolExecutor(_MOST_TASKS)
         self._tasks: list[Future[None]] = []
-        [(self._cores, events)] = snapshot.rows(
-            "SELECT current_setting('threads'), sum(event_count) FROM internal.scope"
-        )
+        [(self._cores, events)] = snapshot.rows("SELECT current_setting('threads'), sum(event_count) FROM store.scope")
         self._turns = threading.Semaphore(min(self._cores + 1, _MOST_AT_ONCE))
         if (events or 0) < _WORTH_SHARING:
             snapshot.execute("SET threads = 1")

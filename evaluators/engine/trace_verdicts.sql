@@ -29,7 +29,7 @@ WHERE if(found = 0, should_violate OR unsure, NOT should_violate AND NOT fails_a
 UNION ALL
 SELECT trace_id, 'behavior', 'missing-expected-failure', if(sure, 'error', 'unknown'), NULL,
     'expected the run to fail, and it completed with no error' || if(sure, '', ' that the rules could see')
-FROM cases JOIN internal.selected USING (trace_id)
+FROM cases JOIN store.selected USING (trace_id)
 JOIN (
     SELECT trace_id, bool_or(rule <> 'behavior') AND NOT bool_or(severity IS NOT DISTINCT FROM 'unknown') AS sure
     FROM internal.judged SEMI JOIN (FROM cases WHERE should_fail) USING (trace_id)
@@ -43,7 +43,7 @@ INSERT INTO internal.findings SELECT *, false FROM internal.unmet;
 
 -- An attempt that the provider cut short answers for what it did, and not for what it had no time to do.
 CREATE OR REPLACE MACRO is_excused(id, rule, type) AS rule = 'behavior'
-    AND id IN (SELECT s.trace_id FROM internal.selected s WHERE retried)
+    AND id IN (SELECT s.trace_id FROM store.selected s WHERE retried)
     AND NOT regexp_matches(type, '^(forbidden|unexpected|excessive)-|^wrong-(agent|model)$');
 
 DELETE FROM internal.findings WHERE is_excused(trace_id, rule, type);
@@ -65,7 +65,7 @@ WITH facts AS (
             SELECT trace_id FROM events WHERE NOT copied AND (kind = 'tool_call' OR author = 'agent')) AS is_empty,
         c.should_fail AND outcome IN ('timeout', 'error') AS failed_as_expected,
         unseen, known, unknown
-    FROM internal.selected s
+    FROM store.selected s
     LEFT JOIN internal.cases c USING (case_path)
     LEFT JOIN (
         SELECT trace_id, min(message) AS unseen FROM internal.findings
@@ -80,7 +80,7 @@ WITH facts AS (
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
     prompt_variant, replay_of,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
-    NOT has_error AND trace_id IN (FROM internal.replaced) AS set_aside,
+    NOT has_error AND trace_id IN (FROM store.replaced) AS set_aside,
     unnest(CASE
         WHEN case_problem IS NOT NULL THEN {verdict: 'inconclusive', reason: case_problem}
         WHEN retried

@@ -199,7 +199,7 @@ class _Stored:
 
     @cached_property
     def revisions(self) -> dict[str, str | None]:
-        standing = self._snapshot.rows("SELECT trace_id, revision FROM internal.selected")
+        standing = self._snapshot.rows("SELECT trace_id, revision FROM store.selected")
         return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
 
     @restarting

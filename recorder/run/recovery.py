@@ -46,7 +46,7 @@ def recover(backend: Backend, redactor: Redactor, tools: Mapping[str, ToolSettin
 def _is_stored(backend: Backend, trace_id: str) -> bool:
     """The recorder may have died between storing its trace and removing its journal."""
     with open_snapshot(backend, missing_ok=True) as snapshot:
-        return bool(snapshot.rows("SELECT 1 FROM internal.selected WHERE trace_id = ? AND recorded", trace_id))
+        return bool(snapshot.rows("SELECT 1 FROM store.selected WHERE trace_id = ? AND recorded", trace_id))
 
 
 def recover_with_settings(backend: Backend) -> None:

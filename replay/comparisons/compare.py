@@ -115,9 +115,7 @@ def compare(
     # `latest` must hold within each side, or it would leave only the later one.
     with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, _, _):
         sides = find_sides(words, snapshot, project)
-        wanted = sorted(sides[0].trace_ids | sides[1].trace_ids)
-        snapshot.execute("DELETE FROM internal.selected WHERE trace_id NOT IN (SELECT unnest(?))", wanted)
-        snapshot.focus()
+        snapshot.keep_only(sides[0].trace_ids | sides[1].trace_ids)
         evaluation = score(snapshot, project, rulebook, rules, profile)
         keys, unjudged = _keys(snapshot, alone=all(side.kind == "trace" for side in sides))
         pairs: dict[_Key, Pair] = defaultdict(lambda: ([], []))

@@ -54,7 +54,7 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
         if found := snapshot.rows(*_query(kind, name, project)):
             whole.append(Side(kind, name, {trace_id for (trace_id,) in found}))
         elif kind in _BY_THEIR_START and name:
-            query = f"""SELECT {_KINDS[kind]}, list(trace_id) FROM internal.selected
+            query = f"""SELECT {_KINDS[kind]}, list(trace_id) FROM store.selected
                 WHERE starts_with({_KINDS[kind]}, ?) AND {_counting(kind)}
                 GROUP BY ALL ORDER BY 1 LIMIT 6"""
             begun += [Side(kind, value, set(ids)) for value, ids in snapshot.rows(query, name)]
@@ -66,7 +66,7 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
             cause, '`trace sql "select distinct git_commit from traces"` lists the commits that have some.'
         )
     columns = ", ".join(_KINDS[kind] for kind in kinds if kind != "trace" or len(kinds) == 1)
-    known = snapshot.rows(f"SELECT DISTINCT unnest([{columns}]) FROM internal.selected")
+    known = snapshot.rows(f"SELECT DISTINCT unnest([{columns}]) FROM store.selected")
     cause = f"'{name}' is no {' or '.join(kinds)} among the selected traces."
     raise InputError(cause, suggest(name, (value for (value,) in known if value)))
 
@@ -81,7 +81,7 @@ def _query(kind: str, name: str, project: Project) -> tuple[str, ...]:
         parameters = [commit_of(project.workdir, name) or name]
     elif kind == "variant":
         condition = f"coalesce(prompt_variant, if(recorded, '{_OWN_PROMPT}', NULL)) = ?"
-    return f"SELECT trace_id FROM internal.selected WHERE ({condition}) AND {_counting(kind)}", *parameters
+    return f"SELECT trace_id FROM store.selected WHERE ({condition}) AND {_counting(kind)}", *parameters
 
 
 def _counting(kind: str) -> str:

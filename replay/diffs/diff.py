@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal, get_args
 
-from evaluators.engine.case_table import case_paths, install_cases
+from evaluators.engine.case_table import install_cases
 from evaluators.engine.engine import Built, Engine
 from evaluators.engine.labels import install_labels
 from evaluators.rulebook.definitions import BEHAVIOR
@@ -62,7 +62,7 @@ def diff(
         tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,
     ):
         folders = [Path(folder) for folder in several(rules_dirs)]
-        versions = Versions(project, folders, case_paths(snapshot), Path(scratch).resolve())
+        versions = Versions(project, folders, snapshot.case_paths(), Path(scratch).resolve())
         after = versions.load(new)
         before = versions.load(old)
         names = set(before.evaluators.rulebook.rules), set(after.evaluators.rulebook.rules)
@@ -145,13 +145,13 @@ class _Scoring:
         self.prepare(snapshot)
         first = self.reached - {BEHAVIOR}
         snapshot.execute(
-            """CREATE TABLE internal.rescored AS SELECT trace_id FROM internal.selected
+            """CREATE TABLE internal.rescored AS SELECT trace_id FROM store.selected
             WHERE case_path IN (SELECT unnest(?)) OR if(case_path IS NULL, ?, ?)""",
             self.changed_cases,
             _idle_profiles(self.old) != _idle_profiles(self.new),
             BEHAVIOR in self.reached,
         )
-        most = "SELECT 1 FROM internal.rescored HAVING 2 * count(*) > (SELECT count(*) FROM internal.selected)"
+        most = "SELECT 1 FROM internal.rescored HAVING 2 * count(*) > (SELECT count(*) FROM store.selected)"
         if snapshot.rows(most):
             self._score(snapshot, set(), whole=True)
             return

@@ -7,7 +7,7 @@ CREATE TABLE IF NOT EXISTS internal.both_violations (
     expected BOOLEAN);
 CREATE TABLE IF NOT EXISTS internal.both_trace_verdicts (
     is_new BOOLEAN, trace_id VARCHAR, verdict VARCHAR, reason VARCHAR);
-CREATE TABLE internal.compared AS SELECT trace_id, case_path, started_at FROM internal.selected;
+CREATE TABLE internal.compared AS SELECT trace_id, case_path, started_at FROM store.selected;
 
 -- A rule that only one version has is not heard on the traces that it has nothing against. Nor is `behavior`, which
 -- is silent where the case is missing or stale: the trace's own verdict says that.

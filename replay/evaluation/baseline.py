@@ -193,5 +193,5 @@ def _gone(
     for condition, parameters in naming_conditions(selection, project):
         snapshot.execute(f"DELETE FROM internal.missing WHERE ({condition}) IS NOT TRUE", *parameters)
     asked = {_Subject(*row).key for row in snapshot.rows("FROM internal.missing")}
-    stored = snapshot.rows(f"SELECT {_SUBJECT} FROM internal.copies") if asked else []
+    stored = snapshot.rows(f"SELECT {_SUBJECT} FROM store.copies") if asked else []
     return asked - {_Subject(*row).key for row in stored}

@@ -21,7 +21,7 @@ def in_batches(snapshot: Snapshot, work: Work, tables: Sequence[str], *, togethe
 
     `together` keeps the traces in one batch. `ray` is the address of a cluster that is to do the work.
     """
-    [(traces, events)] = snapshot.rows("SELECT count(*), coalesce(sum(event_count), 0) FROM internal.selected")
+    [(traces, events)] = snapshot.rows("SELECT count(*), coalesce(sum(event_count), 0) FROM store.selected")
     count = 1 if together else -(-events // BATCH_EVENTS)
     if not traces or (ray is None and count == 1):
         work(snapshot)
@@ -44,9 +44,9 @@ def _parts(snapshot: Snapshot, count: int) -> Iterable[Shard]:
         CREATE OR REPLACE TABLE internal.batches AS
         SELECT trace_id,
             ((sum(event_count) OVER so_far - event_count) * {count} // sum(event_count) OVER ())::INT AS batch
-        FROM internal.selected WINDOW so_far AS (ORDER BY filename, started_at, trace_id)""")
+        FROM store.selected WINDOW so_far AS (ORDER BY filename, started_at, trace_id)""")
     for (batch,) in snapshot.rows("SELECT DISTINCT batch FROM internal.batches ORDER BY 1"):
-        yield snapshot.part("trace_id IN (SELECT trace_id FROM internal.batches WHERE batch = ?)", batch)
+        yield snapshot.shard("trace_id IN (SELECT trace_id FROM internal.batches WHERE batch = ?)", batch)
 
 
 def _do(work: Work, tables: Sequence[str], threads: int | None, part: Shard) -> list["pa.Table"]:

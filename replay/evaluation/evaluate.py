@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluators.engine.case_table import CaseTable, case_paths, read_cases
+from evaluators.engine.case_table import CaseTable, read_cases
 from evaluators.rulebook.definitions import BEHAVIOR, Rulebook, blaming
 from evaluators.rulebook.profiles import load_profiles
 from replay.evaluation.baseline import BaselineGate
@@ -118,8 +118,8 @@ def score(
     """Its `traces` are valid while `snapshot` is open. The `cases` are read from their files, unless they are given."""
     for name in rules:
         rulebook.require(name, BEHAVIOR)
-    cases = cases or read_cases(case_paths(snapshot), project, rulebook)
-    figures = figures and bool(snapshot.rows("SELECT 1 FROM internal.selected LIMIT 1"))
+    cases = cases or read_cases(snapshot.case_paths(), project, rulebook)
+    figures = figures and bool(snapshot.rows("SELECT 1 FROM store.selected LIMIT 1"))
     Judging(rulebook, load_profiles(project, rulebook), cases, rules, profile, figures).run(snapshot, ray)
     warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
     groups = _groups(snapshot, rulebook) if figures else []
@@ -137,7 +137,7 @@ def score(
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
     """A trace of an older prompt says little about today's agent."""
     changed: Counter[str] = Counter()
-    query = "SELECT agent_file, agent_hash, count(*) FROM internal.selected WHERE agent_hash NOTNULL GROUP BY ALL"
+    query = "SELECT agent_file, agent_hash, count(*) FROM store.selected WHERE agent_hash NOTNULL GROUP BY ALL"
     for file, recorded_hash, count in snapshot.rows(query):
         if project.file_hash(file) != recorded_hash:
             changed[file] += count

@@ -92,12 +92,12 @@ def measure_accuracy(
         )
         mistakes = snapshot.rows("""
             SELECT trace_id, case_path, rule, verdict, label, labelled_by, note, coalesce(message, why)
-            FROM internal.graded JOIN internal.selected USING (trace_id)
+            FROM internal.graded JOIN store.selected USING (trace_id)
             WHERE NOT is_right ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
         [(unjudged, unstored)] = snapshot.rows(
             """
-            SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM internal.selected)),
-                count(*) FILTER (trace_id NOT IN (SELECT trace_id FROM internal.copies))
+            SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM store.selected)),
+                count(*) FILTER (trace_id NOT IN (SELECT trace_id FROM store.copies))
             FROM internal.labels ANTI JOIN internal.graded USING (trace_id, rule) WHERE list_contains(?, rule)""",
             names,
         )

@@ -61,10 +61,9 @@ def replayable(store: Store, selection: Selection, project: Project) -> list[Tra
             raise InputError(cause, "Record some with `trace record --cassette`.")
         if passed_over := len(obstacles) - sum(bool(trace["replay_of"]) for trace in traces):
             log.warning("%s of the selected traces cannot be replayed; name one to hear why.", passed_over)
-        snapshot.execute("DELETE FROM internal.selected WHERE trace_id IN (SELECT unnest(?::VARCHAR[]))", [*obstacles])
+        snapshot.keep_only(trace["trace_id"] for trace in traces if trace["trace_id"] not in obstacles)
         select(snapshot, Selection(latest=selection.latest), project)
-        ids = snapshot.rows("SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id")
-        return [_original(snapshot, trace_id) for (trace_id,) in ids]
+        return [_original(snapshot, trace_id) for trace_id in snapshot.trace_ids()]
 
 
 @restarting

@@ -24,7 +24,7 @@ def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
     """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
     query = """
-        FROM internal.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
+        FROM store.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
         ORDER BY started_at DESC"""
     with read(store.path, missing_ok=True) as snapshot:
         for trace in snapshot.records(query, [job.name for job in jobs]):

@@ -48,8 +48,7 @@ def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]
 @restarting
 def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> tuple[Snapshot, list[str]]:
     snapshot = stack.enter_context(read_selected(store.path, selection, Project.find())).snapshot
-    query = "SELECT trace_id FROM internal.selected ORDER BY started_at, trace_id"
-    ids = [trace_id for (trace_id,) in snapshot.rows(query)]
+    ids = snapshot.trace_ids()
     return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)) if form == "vcr" else ids
 
 

@@ -99,9 +99,9 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
     """Newest first."""
     with read(store.path) as snapshot:
         undated = select(snapshot, selection, Project.find())
-        [(selected,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        selected = snapshot.count()
         order = "ORDER BY started_at DESC NULLS LAST, trace_id"
-        snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.selected {order} LIMIT ?)", limit)
+        snapshot.focus(f"trace_id IN (SELECT trace_id FROM store.selected {order} LIMIT ?)", limit)
         columns, rows = snapshot.stream(f"FROM traces {order}")
         return TraceListing(columns, list(rows), selected, undated)
 

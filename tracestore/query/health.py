@@ -37,7 +37,7 @@ def verify(backend: Backend) -> Health:
         findings = {file: check_fully(file) for file in files}
         sound = [file for file, damage in findings.items() if not damage]
         with closing(Snapshot(sound, deleted)) as snapshot:
-            [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+            traces = snapshot.count()
             return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
 
 
@@ -45,7 +45,7 @@ def doubles(snapshot: Snapshot) -> list[Copy]:
     """Every copy of each trace that stands more than once, or stands though it was deleted."""
     rows = snapshot.rows("""
         SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone
-        FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM internal.selected) AS gone FROM internal.copies)
+        FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM store.selected) AS gone FROM store.copies)
         QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
         ORDER BY trace_id, filename""")
     named = {str(file): file for file in snapshot.files}

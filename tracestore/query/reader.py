@@ -27,9 +27,9 @@ def read_selected(
 ) -> Iterator[Selected]:
     """For a command that judges, to which no trace is an error. `allow_empty` is None if it has no such option."""
     with read(location, missing_ok=bool(allow_empty)) as snapshot:
-        [(stored,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        stored = snapshot.count()
         undated = select(snapshot, selection, project)
-        [(traces,)] = snapshot.rows("SELECT count(*) FROM internal.selected")
+        traces = snapshot.count()
         if not traces and not allow_empty:
             if not stored:
                 remedy = "Add to it with `trace record` or `trace import`."

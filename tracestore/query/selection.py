@@ -32,7 +32,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
         return 0
 
     def keep(condition: str, *parameters: object) -> None:
-        snapshot.execute(f"DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE", *parameters)
+        snapshot.execute(f"DELETE FROM store.selected WHERE ({condition}) IS NOT TRUE", *parameters)
 
     if selection.ids:
         keep("trace_id IN (SELECT unnest(?))", [resolve_id(snapshot, prefix) for prefix in selection.ids])
@@ -49,13 +49,13 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
 
     undated = 0
     if selection.since is not None or selection.until is not None:
-        [(undated,)] = snapshot.rows("SELECT count(*) FROM internal.selected WHERE started_at IS NULL")
+        [(undated,)] = snapshot.rows("SELECT count(*) FROM store.selected WHERE started_at IS NULL")
     for condition, moments in period_conditions(selection, project):
         keep(condition, *moments)
     if selection.latest:
         keep("""trace_id IN (
             SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
-            FROM internal.selected GROUP BY case_path, agent_key(trace_agent), trace_model)""")
+            FROM store.selected GROUP BY case_path, agent_key(trace_agent), trace_model)""")
     snapshot.focus()
     return int(undated)
 
@@ -80,7 +80,7 @@ def period_conditions(selection: Selection, project: Project) -> Iterator[tuple[
         yield "started_at <= ?", [_moment(selection.until, project, end_of_day=True)]
 
 
-def resolve_id(snapshot: Snapshot, prefix: str, table: str = "internal.selected") -> str:
+def resolve_id(snapshot: Snapshot, prefix: str, table: str = "store.selected") -> str:
     """The id that is `prefix`, else the only one that starts with it."""
     query = f"SELECT trace_id FROM {table} WHERE starts_with(trace_id, ?) ORDER BY trace_id LIMIT 6"
     matches: list[str] = [trace_id for (trace_id,) in snapshot.rows(query, prefix)]

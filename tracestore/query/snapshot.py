@@ -28,17 +28,18 @@ _PAUSES = (0, 0.2, 0.5, 1, 2, 4, 8, 15, 30)  # seconds; a compaction may be remo
 
 
 class Shard(NamedTuple):
-    """Some selected traces, with all that another process needs to open them: their rows of `internal.selected`."""
+    """Some selected traces, with all that another process needs to open them: their rows of `store.selected`."""
 
     files: Sequence[StoreFile]
     selected: "pa.Table"
 
 
 class Snapshot(Connection):
-    """Valid while the folder is locked.
+    """A store's traces as the views `events`, `traces` and so on. It is valid while the backend is locked.
 
-    In the schema `internal`, a row for each trace: `copies` (every copy in every file), `selected` (the highest
-    revisions, less what was deleted or not selected) and `scope` (those that the public views show now).
+    The schema `store` lists the traces, each with its trace-level columns, and only this package changes it:
+    `copies` (every copy in every file), `selected` (the highest revisions, less what was deleted or not selected),
+    `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
     """
 
     def __init__(
@@ -61,12 +62,12 @@ class Snapshot(Connection):
         try:
             with self._explaining():
                 self._is_current = connection.check(self._connection, files)
-            self.execute("CREATE SCHEMA internal")
+            self.execute("CREATE SCHEMA store; CREATE SCHEMA internal")
             self.limit_memory()
             if selected is None:
                 self._load()
             else:
-                self._load_part(selected)
+                self._load_shard(selected)
             self.execute("RESET memory_limit")
             self.focus()
             self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
@@ -74,61 +75,76 @@ class Snapshot(Connection):
             self.close()
             raise
 
+    def count(self) -> int:
+        """How many traces are selected."""
+        [(count,)] = self.rows("SELECT count(*) FROM store.selected")
+        return int(count)
+
+    def trace_ids(self) -> list[str]:
+        """The ids of the selected traces, oldest first."""
+        query = "SELECT trace_id FROM store.selected ORDER BY started_at, trace_id"
+        return [trace_id for (trace_id,) in self.rows(query)]
+
+    def case_paths(self) -> list[str]:
+        """The cases that the selected traces belong to."""
+        query = "SELECT DISTINCT case_path FROM store.selected WHERE case_path NOTNULL ORDER BY 1"
+        return [name for (name,) in self.rows(query)]
+
     def selected_by_file(self) -> dict[StoreFile, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
-        query = "SELECT filename, list(trace_id) FROM internal.selected GROUP BY 1 ORDER BY min(started_at), 1"
+        query = "SELECT filename, list(trace_id) FROM store.selected GROUP BY 1 ORDER BY min(started_at), 1"
         return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
 
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
         """Reads only the file that holds it."""
-        [(name,)] = self.rows("SELECT filename FROM internal.selected WHERE trace_id = ?", trace_id)
+        [(name,)] = self.rows("SELECT filename FROM store.selected WHERE trace_id = ?", trace_id)
         return self.records(f"FROM {self._read([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
 
-    def part(self, condition: str, *parameters: object) -> Shard:
+    def shard(self, condition: str, *parameters: object) -> Shard:
         """The selected traces that meet `condition`."""
         selected = self.arrow(
             f"""
-            SELECT *, trace_id IN (FROM internal.replaced) AS replaced
-            FROM (FROM internal.selected WHERE {condition}) JOIN internal.files USING (filename)""",
+            SELECT *, trace_id IN (FROM store.replaced) AS replaced
+            FROM (FROM store.selected WHERE {condition}) JOIN store.files USING (filename)""",
             *parameters,
         )
         return Shard([self._named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
 
     def focus(self, condition: str | None = None, *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
-        scope = "FROM internal.selected"
+        scope = "FROM store.selected"
         if condition:
             self.execute(
-                f"CREATE OR REPLACE TABLE internal.focused AS SELECT trace_id {scope} WHERE {condition}", *parameters
+                f"CREATE OR REPLACE TABLE store.focused AS SELECT trace_id {scope} WHERE {condition}", *parameters
             )
-            scope += " SEMI JOIN internal.focused USING (trace_id)"
-        self.execute(f"CREATE OR REPLACE VIEW internal.scope AS {scope}")
+            scope += " SEMI JOIN store.focused USING (trace_id)"
+        self.execute(f"CREATE OR REPLACE VIEW store.scope AS {scope}")
         needed = self.rows("""
             SELECT filename, count(*) = any_value(traces_in_file),
                 if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
-            FROM internal.scope JOIN internal.files USING (filename) GROUP BY filename ORDER BY filename""")
+            FROM store.scope JOIN store.files USING (filename) GROUP BY filename ORDER BY filename""")
         source = self._read([self._named[name] for name, *_ in needed])
         _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
         if not all(whole):
-            source += " SEMI JOIN internal.scope USING (filename, trace_id)"
+            source += " SEMI JOIN store.scope USING (filename, trace_id)"
             if all(firsts):  # so that Parquet's statistics can rule out row groups
                 source += f" WHERE started_at BETWEEN '{min(firsts)}' AND '{max(lasts)}'"
         self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
 
     def keep_only(self, trace_ids: Iterable[str]) -> None:
-        self.make_table("internal.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
-        self.execute("DELETE FROM internal.selected WHERE trace_id NOT IN (FROM internal.kept)")
+        self.make_table("store.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
+        self.execute("DELETE FROM store.selected WHERE trace_id NOT IN (FROM store.kept)")
         self.focus()
 
     @contextmanager
     def narrowed(self, condition: str) -> Iterator[None]:
         """For a while, only the traces that meet `condition` are selected."""
         self.execute(f"""
-            CREATE TABLE internal.wider AS FROM internal.selected;
-            DELETE FROM internal.selected WHERE ({condition}) IS NOT TRUE""")
+            CREATE TABLE store.wider AS FROM store.selected;
+            DELETE FROM store.selected WHERE ({condition}) IS NOT TRUE""")
         self.focus()
         yield
-        self.execute("DROP TABLE internal.selected; ALTER TABLE internal.wider RENAME TO selected")
+        self.execute("DROP TABLE store.selected; ALTER TABLE store.wider RENAME TO selected")
         self.focus()
 
     def limit_memory(self) -> None:
@@ -137,37 +153,37 @@ class Snapshot(Connection):
 
     def _load(self) -> None:
         self.execute(f"""
-            CREATE TABLE internal.selected AS
+            CREATE TABLE store.selected AS
                 SELECT trace_id, {_FACTS}, revision, event_count, filename FROM {self._read(self.files)} WHERE seq = 0;
-            CREATE TABLE internal.copies AS
+            CREATE TABLE store.copies AS
                 SELECT trace_id, revision, filename, case_path, trace_agent, trace_model, prompt_variant, run_id,
                     asked_agent, retried, started_at
-                FROM internal.selected;
-            CREATE TABLE internal.files AS SELECT filename, count(*) AS traces_in_file FROM internal.copies GROUP BY 1;
-            DELETE FROM internal.selected WHERE rowid IN (
-                SELECT rowid FROM internal.selected
-                WHERE trace_id IN (SELECT trace_id FROM internal.copies GROUP BY 1 HAVING count(*) > 1)
+                FROM store.selected;
+            CREATE TABLE store.files AS SELECT filename, count(*) AS traces_in_file FROM store.copies GROUP BY 1;
+            DELETE FROM store.selected WHERE rowid IN (
+                SELECT rowid FROM store.selected
+                WHERE trace_id IN (SELECT trace_id FROM store.copies GROUP BY 1 HAVING count(*) > 1)
                 QUALIFY row_number() OVER (
                     PARTITION BY trace_id ORDER BY revision DESC, case_path, prompts_hash, filename) > 1);
             -- Attempts that the provider cut short, and that a later one of the same run has replaced.
-            CREATE VIEW internal.replaced AS
+            CREATE VIEW store.replaced AS
                 SELECT s.trace_id
-                FROM internal.selected s JOIN internal.copies later USING (run_id, case_path, trace_model)
+                FROM store.selected s JOIN store.copies later USING (run_id, case_path, trace_model)
                 WHERE s.retried AND NOT later.retried
                     AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at""")
         if self.deleted:
             markers = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
-            self.make_table("internal.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
+            self.make_table("store.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
             self.execute("""
-                DELETE FROM internal.selected USING internal.deleted
+                DELETE FROM store.selected USING store.deleted
                 WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
 
-    def _load_part(self, selected: "pa.Table") -> None:
+    def _load_shard(self, selected: "pa.Table") -> None:
         self.register("given", selected)
         self.execute("""
-            CREATE TABLE internal.selected AS SELECT * EXCLUDE (traces_in_file, replaced) FROM given;
-            CREATE TABLE internal.files AS SELECT DISTINCT filename, traces_in_file FROM given;
-            CREATE TABLE internal.replaced AS SELECT trace_id FROM given WHERE replaced""")
+            CREATE TABLE store.selected AS SELECT * EXCLUDE (traces_in_file, replaced) FROM given;
+            CREATE TABLE store.files AS SELECT DISTINCT filename, traces_in_file FROM given;
+            CREATE TABLE store.replaced AS SELECT trace_id FROM given WHERE replaced""")
 
     def _read(self, files: Sequence[StoreFile]) -> str:
         rows = connection.rows_of(files, current=self._is_current)
@@ -227,7 +243,7 @@ class TraceReader:
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
         """None are left of a trace that has been deleted since."""
         try:
-            query = "SELECT 1 FROM internal.selected WHERE trace_id = ?"
+            query = "SELECT 1 FROM store.selected WHERE trace_id = ?"
             is_there = self._snapshot is self._first or self._snapshot.rows(query, trace_id)
             return self._snapshot.events_of(trace_id) if is_there else []
         except StoreChangedError:

@@ -1,4 +1,4 @@
--- The public views over `events`, and helpers for rules. `internal.scope` has a row for each selected trace.
+-- The public views over `events`, and helpers for rules. `store.scope` has a row for each selected trace.
 
 CREATE VIEW tool_calls AS SELECT * FROM events WHERE kind = 'tool_call' AND NOT copied;
 
@@ -10,7 +10,7 @@ SELECT
     prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, cost, redactions,
     title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots, prompt_variant,
     exchanges, replay_of
-FROM internal.scope
+FROM store.scope
 JOIN (
     SELECT
         trace_id,

@@ -24,7 +24,7 @@ def preview(location: Path | str, selection: Selection) -> tuple[list[dict[str, 
 
 def delete_traces(backend: Backend, trace_ids: Sequence[str]) -> None:
     with open_snapshot(backend) as snapshot:
-        rows = snapshot.rows("SELECT trace_id, revision FROM internal.selected WHERE trace_id IN ?", list(trace_ids))
+        rows = snapshot.rows("SELECT trace_id, revision FROM store.selected WHERE trace_id IN ?", list(trace_ids))
         write_tombstone(backend, {trace_id: Revision.parse(revision).edition for trace_id, revision in rows})
     try:
         compaction.purge(backend)

@@ -83,7 +83,7 @@ class Writer:
     def copy(self, source: Snapshot) -> WriteCounts:
         """The traces that `source` has selected, row for row."""
         with self._opened() as snapshot:
-            offered = source.rows("SELECT trace_id, revision FROM internal.selected")
+            offered = source.rows("SELECT trace_id, revision FROM store.selected")
             winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision), snapshot)}
             wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
             written = repack(self.backend, wanted)
@@ -99,7 +99,7 @@ class Writer:
         if not self.dry_run:
             self.backend.create()
         with open_snapshot(self.backend, missing_ok=True) as snapshot, self.backend.explaining("write to"):
-            rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM internal.selected")
+            rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM store.selected")
             self._stored = {key: _StoredCopy(Revision.parse(revision), *rest) for key, revision, *rest in rows}
             self._reader = TraceReader(self.backend, snapshot)
             with closing(self._reader):

@@ -107,10 +107,10 @@ def _stored_owners(links: list[str], reading: ImportContext) -> set[str]:
     if not links:
         return set()
     reading.ask(f"""
-        CREATE TABLE IF NOT EXISTS internal.openings AS
+        CREATE TEMP TABLE IF NOT EXISTS openings AS
         SELECT trace_id, split_part(event_id, '/', 1) AS uuid FROM events
         WHERE source = '{SOURCE}' AND depth = 0 AND NOT copied AND kind IN ('message', 'command', 'other')""")
-    return {owner for (owner,) in reading.ask("SELECT trace_id FROM internal.openings WHERE uuid IN ?", links)}
+    return {owner for (owner,) in reading.ask("SELECT trace_id FROM openings WHERE uuid IN ?", links)}
 
 
 def _transcript(

@@ -26,7 +26,7 @@ def latest_json(evaluation: Evaluation, snapshot: Snapshot) -> Json:
     """`evaluation` must have its figures, and `snapshot` its traces. `tests` are read as they are needed."""
     project = Project.find()
     loader = CaseLoader(project)
-    retried = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.selected WHERE retried")}
+    retried = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM store.selected WHERE retried")}
 
     def results() -> Iterator[TraceResult]:
         return (result for result in evaluation.traces if result.verdict == "fail" or result.trace_id not in retried)
@@ -62,9 +62,9 @@ def _tests(results: Iterator[TraceResult], snapshot: Snapshot, loader: CaseLoade
 
 def _meta(snapshot: Snapshot, project: Project) -> Json:
     traces = snapshot.records(
-        "SELECT DISTINCT trace_agent, trace_model, prompt_variant, agent_file FROM internal.selected"
+        "SELECT DISTINCT trace_agent, trace_model, prompt_variant, agent_file FROM store.selected"
     )
-    newest = "SELECT started_at, git_commit FROM internal.selected ORDER BY started_at DESC NULLS LAST, trace_id DESC"
+    newest = "SELECT started_at, git_commit FROM store.selected ORDER BY started_at DESC NULLS LAST, trace_id DESC"
     families = []
     for file in {trace["agent_file"] for trace in traces if trace["prompt_variant"]}:
         with suppress(InputError):  # it may have gone since

@@ -30,7 +30,7 @@ class NoSuchTraceError(InputError):
 
 def catalogue_of(snapshot: Snapshot) -> pa.Table:
     return snapshot.arrow(f"""
-        SELECT *, {_STAMP}, trace_id IN (FROM internal.replaced) AS replaced FROM internal.selected""")
+        SELECT *, {_STAMP}, trace_id IN (FROM store.replaced) AS replaced FROM store.selected""")
 
 
 class Scores(NamedTuple):
@@ -43,7 +43,7 @@ class Scores(NamedTuple):
     def of(cls, snapshot: Snapshot, results: Sequence[TraceResult]) -> Self:
         figures = snapshot.arrow(f"""
             SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening
-            FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM internal.scope) USING (trace_id)""")
+            FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM store.scope) USING (trace_id)""")
         verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
         violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]
         return cls(

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from evaluators.engine.case_table import case_paths
 from replay.evaluation.evaluators import Judges
 from replay.evaluation.result_reader import snapshot_behind
 from replay.evaluation.results import Evaluation, TraceResult
@@ -39,7 +38,7 @@ def read_report_data(
     others: deque[TraceResult] = deque(maxlen=most)
     failing, results = 0, iter(evaluation.traces)
     with snapshot_behind(evaluation.traces, store) as snapshot:
-        judges = Judges.load(case_paths(snapshot), None, rules_dirs)
+        judges = Judges.load(snapshot.case_paths(), None, rules_dirs)
         with index.tables() as tables:
             tables.limit_memory()
         index.set_catalogue(catalogue_of(snapshot))
@@ -47,7 +46,7 @@ def read_report_data(
         while page := list(islice(results, _PAGE)):
             snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])
             index.add(Scores.of(snapshot, page))
-            present = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM internal.scope")}
+            present = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM store.scope")}
             for result in page:
                 if result.verdict == "fail" or not result.ok or result.trace_id in changed:
                     failing += 1

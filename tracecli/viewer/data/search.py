@@ -34,7 +34,7 @@ def hits(backend: LocalBackend, traces: TracesByFile, text: str) -> Iterator[tup
     """How many traces were searched, and for each that holds `text` in any letter case, the first place."""
     in_json = json.dumps(text, ensure_ascii=False)[1:-1]
     for snapshot in _batches(backend, traces):
-        [(searched,)] = snapshot.rows("SELECT count(*) FROM internal.scope")
+        [(searched,)] = snapshot.rows("SELECT count(*) FROM store.scope")
         query = f"""
             SELECT trace_id, seq, start > 1 AS cut, substr(found, start, {_SNIPPET}) AS snippet
             FROM (

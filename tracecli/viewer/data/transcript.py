@@ -71,7 +71,7 @@ def read_transcript(
     snapshot: Snapshot, trace_id: str, result: TraceResult | None, judges: Judges, place: Place
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
-    prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM internal.scope)"
+    prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM store.scope)"
     [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
     outline = snapshot.records("""
         SELECT seq, turn, depth, kind, author, tool, status, copied, if(kind = 'other', left(text, 50), NULL) AS text,
