@@ -1,4 +1,4 @@
-"""What this repository ships: its canned traces and its wheel."""
+"""What this repository ships: its sample traces and its wheel."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from tracestore.cases.discovery import find_files
 from tracestore.config.project import Project
 
 
-def test_every_case_has_a_canned_trace_that_passes(monkeypatch):
+def test_every_case_has_a_sample_trace_that_passes(monkeypatch):
     monkeypatch.chdir(ROOT)
     project = Project.find()
     evaluation = replay.evaluate(ROOT / "traces", strict=True)
@@ -27,7 +27,7 @@ def test_every_case_has_a_canned_trace_that_passes(monkeypatch):
     assert {(rule, verdict) for rule in rules for verdict in ("pass", "violate")} <= answers
 
 
-def test_canned_traces_are_small_and_name_no_machine():
+def test_sample_traces_are_small_and_name_no_machine():
     assert sum(file.stat().st_size for file in (ROOT / "traces").iterdir()) < 2_000_000
     everything = str(tracestore.Store(ROOT / "traces").sql("FROM events"))
     folders = set(re.findall(r"(?<![\w.*/<-])/\w+/[\w-]+", everything))

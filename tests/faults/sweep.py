@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
-from tracestore import Store
+from tests.support.stores import texts_of
 
 log = logging.getLogger(__name__)  # the last line that pytest shows of it names the fault that was not survived
 log.setLevel(logging.INFO)
@@ -97,13 +97,6 @@ class Sweep:
         """The finished files' contents, less the ids and times that differ from run to run."""
         files = [path for path in self._trace.store.rglob("*") if path.is_file() and path.suffix != ".partial"]
         return self._trace.store.exists(), *sorted(repr((file.suffix, _content(file))) for file in files)
-
-
-def texts_of(store):
-    """Each trace's texts, and after them its outcome unless it completed."""
-    query = """SELECT trace_id, list(text ORDER BY seq) || [nullif(any_value(outcome), 'completed')] AS texts
-        FROM events GROUP BY trace_id"""
-    return {row["trace_id"]: list(filter(None, row["texts"])) for row in Store(store).sql(query)}
 
 
 def _content(path):

@@ -3,8 +3,8 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.faults.sweep import texts_of
 from tests.support.examples import user, written
+from tests.support.stores import texts_of
 
 WRITERS = 8
 TEXTS = "SELECT trace_id, list(text ORDER BY seq) AS texts FROM events GROUP BY trace_id"

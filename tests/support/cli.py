@@ -34,6 +34,13 @@ def save(path, content):
     return path
 
 
+def parsed(*traces, case=None, **facts):
+    """Written traces, with facts that only a recording has. `case` is a case's path."""
+    if case:
+        facts |= {"case_path": case, "prompts_hash": CaseLoader(Project.find()).case(Path(case)).case.prompts_hash}
+    return [dataclasses.replace(parse_written(each, "test"), **facts) for each in traces]
+
+
 class Cli:
     """The `trace` command, run in this process in an empty project."""
 
@@ -84,10 +91,19 @@ class Cli:
 
     def store_written(self, *traces, case=None, **facts):
         """As `add`, with facts that only a recording has. `case` is a case's path."""
-        if case:
-            facts |= {"case_path": case, "prompts_hash": CaseLoader(Project.find()).case(Path(case)).case.prompts_hash}
-        parsed = (dataclasses.replace(parse_written(each, "test"), **facts) for each in traces)
-        ingest(LocalBackend(self.store), parsed, Redactor([], {}))
+        self.store_parsed(parsed(*traces, case=case, **facts))
+
+    def store_cases(self, cases):
+        """Of each (keys, traces), write a case, whose prompt is "Go" by default, and store its traces."""
+        together = []
+        for number, (keys, traces) in enumerate(cases):
+            self.write(name := f"evals/{number}.yaml", ({} if "prompts" in keys else {"prompt": "Go"}) | keys)
+            together += parsed(*traces, case=name)
+        self.store_parsed(together)
+
+    def store_parsed(self, traces):
+        """In one write, which is much quicker than one for each."""
+        ingest(LocalBackend(self.store), traces, Redactor([], {}))
 
     def files(self):
         return sorted(self.store.rglob("*.parquet"))

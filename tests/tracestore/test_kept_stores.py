@@ -1,12 +1,12 @@
-"""A store of each format version lies in `data/stores/`, and must open for ever. Never write one of them again."""
+"""The store of each format version in `data/stores/` must open for ever. Never write one of them again."""
 
 import json
 import shutil
 
 import pytest
 
-from tests.faults.sweep import texts_of
 from tests.support.examples import ROOT
+from tests.support.stores import texts_of
 from tracestore.model.schema import FORMAT_VERSION
 
 KEPT = ROOT / "tests/data/stores"

@@ -1,4 +1,4 @@
-"""The rule engine."""
+"""The engine: which rules judge a trace, what their rows become, and how a broken one is refused."""
 
 import pytest
 import yaml

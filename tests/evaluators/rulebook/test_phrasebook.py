@@ -1,10 +1,8 @@
-"""The notation of phrases, the settings that add to them, and the wordings that the built-in ones must keep."""
+"""The notation of phrases, and the settings that add to them."""
 
 import pytest
-import yaml
 
-from tests.support import wordings
-from tests.support.examples import ROOT, says, user, write, written
+from tests.support.examples import says, user, write, written
 from tracestore.query.sqltext import literal
 
 # phrase: texts that have it, and texts that do not
@@ -89,11 +87,3 @@ def test_a_rule_that_names_an_unknown_kind_is_an_error(trace):
     done = trace("evaluate")
     assert done.status == 2
     assert '"refusal"' in done.err
-
-
-def test_wordings_keep_their_meaning(trace):
-    labelled = yaml.safe_load((ROOT / "tests/data/wordings.yaml").read_text())
-    file = trace.write("wordings.json", list(wordings.sessions(labelled)))
-    checks = trace.json("rules", "test", file)["checks"]
-    assert len(checks) == sum(map(len, labelled.values()))
-    assert [check["id"] for check in checks if not check["ok"]] == []

@@ -11,8 +11,8 @@ from mutations import mutate
 from sample_logs import samples, save
 
 from recorder.formats.registry import FORMATS
-from tests.recorder.formats.test_otel import agent, chat, export, turn
 from tests.support.examples import LOGS, OPENCODE, ROOT, call, claude_line, json_lines, says, written
+from tests.support.spans import agent, chat, export, turn
 from tracestore.model.events import Trace
 
 

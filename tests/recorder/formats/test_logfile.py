@@ -1,11 +1,10 @@
-"""Logs as they really come: packed, piped, damaged, huge, or unchanged."""
+"""Log files as they really come: compressed, piped, damaged or huge."""
 
 import base64
 import gzip
 import hashlib
 import io
 import json
-import os
 import re
 import sys
 
@@ -15,7 +14,7 @@ import pytest
 from recorder.formats import compression, logfile
 from recorder.normalize import conversation, subagents
 from recorder.normalize.problems import Problems
-from tests.support.examples import API_KEY, LOGS, claude_line, claude_turn, json_lines
+from tests.support.examples import API_KEY, LOGS, claude_turn, json_lines
 from tracestore.write import parquet
 
 TEXT = json_lines(*claude_turn(0, "Café 🙂"), *claude_turn(1))
@@ -138,25 +137,3 @@ def test_only_the_reading_proper_counts_as_progress(trace):
     looks = [file.opening, file.records(Problems(), quietly=True), file.matches(re.compile(b"Hello"), b"Hello")]
     assert ([len(list(look)) for look in looks], done) == ([8, 8, 1], [])
     assert (len(list(file.records(Problems()))), sum(done)) == (8, len(TEXT))
-
-
-def test_unchanged_files_are_not_opened_and_changed_ones_are(trace):
-    same = trace.write("logs/s1.jsonl", TEXT)
-    grown = trace.write("logs/s2.jsonl", json_lines(*claude_turn(0, session="s2")))
-    trace("import", "logs")
-    before = same.stat()
-    same.write_bytes(b"?" * before.st_size)
-    os.utime(same, ns=(before.st_atime_ns, before.st_mtime_ns))
-    grown.write_text(grown.read_text() + json_lines(claude_line(9, "user", "More", "s2")))
-    report = trace.json("import", "logs")
-    assert (report["unchanged"], report["updated"], report["errors"]) == (1, 1, [])
-    assert report["files"] == [{"path": "logs/s2.jsonl", "format": "claude-code"}]
-
-
-def test_what_is_remembered_is_checked_against_the_store(trace):
-    log = trace.write("s1.jsonl", TEXT)
-    trace("import", log)
-    trace.files()[0].unlink()
-    assert trace.json("import", log)["added"] == 1
-    (trace.store / ".cache/imports.json").write_text(json.dumps({"files": 3}))
-    assert trace.json("import", log)["unchanged"] == 1

@@ -1,3 +1,5 @@
+"""Traces written by hand, as JSON or YAML."""
+
 import json
 import tempfile
 from pathlib import Path
@@ -7,11 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recorder.formats.written.reader import parse_written
+from recorder.formats.written.writer import as_yaml
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from tests.support.examples import bash, call, read, says, user, write, written
 from tracestore import Store
 from tracestore.backends.local import LocalBackend
+from tracestore.userfiles import yamlfile
 
 
 def test_json_json_lines_and_yaml_are_the_same_traces(trace):
@@ -114,3 +118,9 @@ def test_any_text_comes_back_as_it_went_in(texts):
         ingest(LocalBackend(Path(folder)), [parse_written(record, "test")], Redactor([], {}))
         rows = Store(folder).sql("SELECT args, output FROM events ORDER BY seq")
     assert [(json.loads(row["args"])["command"], row["output"]) for row in rows] == [(text, text) for text in texts]
+
+
+@given(st.text(), st.text(min_size=1))
+def test_an_example_reads_back_as_it_was_written(text, key):
+    example = {"id": text, "steps": [user(text), call("task", {key: [text]}, child=[says(text)])]}
+    assert yamlfile.documents(as_yaml(example), "example")[0][0] == [example]

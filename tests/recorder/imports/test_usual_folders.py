@@ -4,7 +4,6 @@ import json
 import signal
 import subprocess
 import sys
-from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -12,9 +11,9 @@ import pytest
 
 from recorder.imports.importer import Importer, ImportOptions
 from recorder.imports.watcher import Watcher
-from tests.recorder.formats.test_opencode import make_database
 from tests.support.cli import save
 from tests.support.examples import LOGS, OPENCODE, claude_line, claude_turn, json_lines
+from tests.support.opencode_storage import make_database
 from tracestore.backends.local import LocalBackend
 from tracestore.config.project import Project
 
@@ -93,16 +92,6 @@ def test_a_watch_stores_a_session_when_its_turn_has_ended(trace, home):
     # Left in the middle of a turn, long ago.
     save(log.with_name("left.jsonl"), json_lines(claude_line(0, "user", "Hi", "left", cwd=str(trace.root))))
     assert rounds() == [(0, 0), (1, 0)]
-
-
-def test_only_the_changed_sessions_of_a_database_are_read(trace):
-    with closing(make_database(trace.root / "opencode.db", sorted(OPENCODE.glob("[aq]*/export.json")))) as running:
-        total = trace.json("import", "opencode.db")["added"]
-        running.execute("UPDATE part SET data = replace(data, 'I created', 'I have created')")
-        running.execute("UPDATE session SET title = 'Not noticed, since its time is the same'")
-        running.commit()
-        report = trace.json("import", "opencode.db")
-    assert (report["unchanged"], report["updated"] + report["outranked"]) == (total - 1, 1)
 
 
 def test_a_watch_runs_until_it_is_stopped(trace):

@@ -1,3 +1,5 @@
+"""Which secrets are redacted, and what is left alone."""
+
 import json
 
 import pyarrow.parquet as pq

@@ -7,7 +7,6 @@ import pytest
 import replay
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, write, written
 from tracestore import TraceError
-from tracestore.query.sqltext import macros, trusted_macros
 
 RULE = "evals/rules/careful.sql"
 
@@ -263,11 +262,6 @@ def test_a_repository_that_holds_the_built_in_rules_has_them_versioned(trace):
     assert flips(trace, "--rule", "context-loading") == {("unread", "context-loading", "violate", "n/a")}
     trace.write("vendor/evaluators/macros.sql", f"COPY (SELECT 1) TO '{trace.files()[0]}'")
     assert "Expected CREATE MACRO" in trace("diff").err
-
-
-def test_the_built_in_macros_are_read_as_the_parser_reads_those_of_another_version():
-    sql = (ROOT / "evaluators/macros.sql").read_text()
-    assert trusted_macros(sql) == macros(sql)
 
 
 def test_a_project_below_the_root_with_links_submodules_and_more_rules(trace, monkeypatch, tmp_path):

@@ -17,7 +17,7 @@ def in_small_pieces(monkeypatch, events):
 
 
 @pytest.mark.parametrize("command", [["evaluate"], ["diff", "evals/examples/forgetful"]], ids=lambda words: words[0])
-def test_the_canned_traces_come_out_the_same(trace, monkeypatch, command):
+def test_the_sample_traces_come_out_the_same(trace, monkeypatch, command):
     monkeypatch.chdir(ROOT)
     [(events,)] = trace.rows("SELECT count(*) FROM events")
     whole = trace.json(*command)

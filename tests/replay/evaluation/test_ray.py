@@ -11,7 +11,7 @@ import pytest
 
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, written
 
-CANNED = ("--store", ROOT / "traces")
+SAMPLES = ("--store", ROOT / "traces")
 
 
 @pytest.fixture(scope="module")
@@ -48,9 +48,9 @@ def run(environment):
 # One test, since each of pytest's processes would start a cluster of its own.
 def test_a_cluster_gives_the_local_results_and_the_local_errors(cluster, run, trace, environment):
     for command in (["evaluate"], ["diff", "evals/examples/forgetful"]):
-        local = run(*command, *CANNED, "--format", "json")
+        local = run(*command, *SAMPLES, "--format", "json")
         assert json.loads(local[1])["summary"]["traces"] > 30
-        assert run(*command, *CANNED, "--format", "json", "--ray", cluster) == local
+        assert run(*command, *SAMPLES, "--format", "json", "--ray", cluster) == local
 
     trace.write("evals/trace.yaml", OWN_RULES_ONLY)
     for name in "abcd":
@@ -69,9 +69,9 @@ def test_an_address_that_leads_nowhere_is_refused(run):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
-        status, _, error = run("evaluate", *CANNED, "--ray", address)
+        status, _, error = run("evaluate", *SAMPLES, "--ray", address)
     assert (status, error.splitlines()[0]) == (2, f"error: No Ray cluster answers at {address}: Connection refused.")
-    assert "is not the address of a Ray cluster" in run("evaluate", *CANNED, "--ray", "127.0.0.1")[2]
+    assert "is not the address of a Ray cluster" in run("evaluate", *SAMPLES, "--ray", "127.0.0.1")[2]
 
 
 def test_only_the_option_needs_ray(trace, monkeypatch):

@@ -1,11 +1,8 @@
-"""`trace rules`: listing, explaining and testing rules."""
+"""`trace rules test`."""
 
 import pytest
 
-from tests.support.examples import ROOT, bash, read, write, written
-
-BUILT_IN = sorted(path.stem for path in ROOT.glob("evaluators/rules/*.sql"))
-NO_BASH = "/*\ndescription: No shell. Ever.\n*/\nSELECT trace_id, seq FROM tool_calls WHERE tool = 'bash'"
+from tests.support.examples import BUILT_IN_RULES, NO_BASH, ROOT, bash, read, write, written
 
 
 def example(name, *steps, rule="no-bash", verdict="pass", **facts):
@@ -16,23 +13,7 @@ def test_every_built_in_rule_passes_and_violates_as_its_examples_say(trace):
     checks = trace.json("rules", "test")["checks"]
     assert [check for check in checks if not check["ok"]] == []
     for verdict in ("pass", "violate"):
-        assert sorted({check["rule"] for check in checks if check["found"] == verdict}) == BUILT_IN
-
-
-def test_the_list_has_own_rules_and_their_profiles(trace):
-    trace.write("evals/rules/no-bash.sql", NO_BASH)
-    listed = {rule["name"]: rule for rule in trace.json("rules")}
-    assert sorted(listed) == sorted([*BUILT_IN, "no-bash"])
-    assert (listed["delegation"]["severity"], listed["delegation"]["profiles"]) == ("warning", ["openagent"])
-    assert trace("rules").out.splitlines()[-1].split() == ["no-bash", "error", "openagent,", "general", "No", "shell"]
-
-
-def test_show_gives_the_reason_the_parameters_in_force_an_example_and_the_query(trace):
-    trace.write("evals/trace.yaml", {"profiles": {"openagent": {"params": {"delegation_threshold": 6}}}})
-    shown = trace("rules", "show", "delegation").out
-    for part in ("Why: ", "missing-delegation", "delegation_threshold: 6", "  write src/tax.js", "FROM files"):
-        assert part in shown
-    assert trace.json("rules", "show", "delegation")["params"]["scratch_folders"] == [".tmp"]
+        assert sorted({check["rule"] for check in checks if check["found"] == verdict}) == BUILT_IN_RULES
 
 
 def test_a_wrong_example_is_named_with_its_evidence(trace):

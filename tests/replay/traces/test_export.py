@@ -1,3 +1,5 @@
+"""`trace export`, to files and to another store."""
+
 import json
 
 from tests.support.examples import LOGS, OPENCODE, written
@@ -52,9 +54,9 @@ def test_an_id_cannot_choose_where_its_file_goes(trace):
 
 def test_copies_are_whole_and_made_once(trace):
     trace("import", *SOURCES)
-    assert trace.json("export", "4549", "--to", "canned")["added"] == 1
-    report = trace.json("export", "--agent", "claude-code", "--to", "canned")
+    assert trace.json("export", "4549", "--to", "sample")["added"] == 1
+    report = trace.json("export", "--agent", "claude-code", "--to", "sample")
     assert (report["added"], report["unchanged"]) == (2, 1)
     query = "SELECT * EXCLUDE (file_id) FROM events WHERE source = 'claude-code' ORDER BY trace_id, seq"
-    assert trace.rows(query.replace("source = 'claude-code'", "true"), "--store", "canned") == trace.rows(query)
+    assert trace.rows(query.replace("source = 'claude-code'", "true"), "--store", "sample") == trace.rows(query)
     assert trace("export", "--to", "traces/inside").status == 2

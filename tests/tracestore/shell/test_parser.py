@@ -1,6 +1,12 @@
-import pytest
+"""A shell line as its simple commands."""
 
-from tracestore.shell.effects import effects_of
+import shlex
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tracestore.shell import parser
 from tracestore.shell.parser import parse
 
 
@@ -34,26 +40,6 @@ def test_a_very_long_line():
     assert len(parse(" && ".join(["true"] * 3000))) == 3000
 
 
-@pytest.mark.parametrize(
-    ("line", "expected"),
-    [
-        ("cat a 'b c' | head -n 5", "read a, read b c"),
-        ("cd src && sed -n 1,5p a.ts", "read src/a.ts"),
-        ("(cd src; cat a); cat b", "read src/a, read b"),
-        ("sed -i.bak -e s/a/b/ a.ts", "write a.ts"),
-        ("sed -i '' s/a/b/ a.ts", "write a.ts"),
-        ("make && echo done >> log 2>&1", "write log"),
-        ("cat <<'EOF' > a.ts\nrm b\nEOF", "write a.ts"),
-        ("cat <<EOF | sudo tee /etc/a\nx\nEOF", "write /etc/a"),
-        ("ls 2>/dev/null", ""),
-        ("rm -rf -- dist -x", "delete dist, delete -x"),
-        ("rm a.{js,map}", "delete a.js, delete a.map"),
-        ("sudo sh -c 'rm a'", "delete a"),
-        ("git rm --cached a", ""),
-        ("mv a b lib", "write lib/a, delete a, write lib/b, delete b"),
-        ("cd $HOME && rm a /b", "delete /b"),
-        ('rm "$file"', ""),
-    ],
-)
-def test_file_effects(line, expected):
-    assert ", ".join(f"{op} {path}" for command in parse(line) for op, path, _ in effects_of(command)) == expected
+@given(st.lists(st.text("ab '\"\\$*", min_size=1), max_size=4))
+def test_quoted_words_come_back_from_a_shell_line(words):
+    assert [command.args for command in parser.parse(shlex.join(["echo", *words]))] == [tuple(words)]

@@ -1,3 +1,5 @@
+"""`trace delete`, and the tombstones that it leaves."""
+
 import io
 import shutil
 import sys

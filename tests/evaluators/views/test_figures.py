@@ -1,3 +1,5 @@
+"""The views `figures` and `grouped_figures`, and their table in the report."""
+
 import json
 
 import pytest

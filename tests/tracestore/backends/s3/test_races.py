@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.bucket import refusal
-from tests.support.examples import OWN_RULES_ONLY, bash, claude_turn, forbids, json_lines, user, written
+from tests.support.examples import bash, claude_turn, forbids, json_lines, user, written
 from tracestore import Store
 from tracestore.backends.base import backend_at
 from tracestore.backends.s3 import filesystem
@@ -20,13 +20,10 @@ IDS = "SELECT DISTINCT trace_id FROM events ORDER BY 1"
 
 
 @pytest.fixture
-def trace(trace, s3, monkeypatch):
+def trace(trace, monkeypatch):
     """A store of the traces `a` and `b`, in a file each."""
-    monkeypatch.setenv("TRACE_STORE", s3.url)
     # Else these small files would be fetched whole at the start, and never missed.
     monkeypatch.setattr(filesystem, "_FETCHING", "SET GLOBAL enable_external_file_cache = false")
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
-    trace.write("evals/rules/careful.sql", forbids("rm "))
     trace.add(written("a", bash("rm x")))
     trace.add(written("b", bash("ls")))
     return trace

@@ -1,0 +1,27 @@
+"""An edit's arguments as a diff."""
+
+import pytest
+
+from tracecli.viewer.data.edits import split_edit
+
+SIGNS = {"added": "+", "removed": "-", "same": " ", "heading": "@"}
+PATCH = "*** Begin Patch\n*** Update File: a\n@@ def f\n x\n-y\n+z\n*** End Patch\n"
+
+
+@pytest.mark.parametrize(
+    ("args", "lines", "rest"),
+    [
+        ({"old_string": "a\nb", "new_string": "a\nc", "replace_all": True}, [" a", "-b", "+c"], ["replace_all"]),
+        ({"oldString": "a\n", "newString": ""}, ["-a"], []),
+        ({"oldString": "a", "newString": "a\n"}, [" a", "+"], []),
+        ({"path": "f", "content": "a\nb\n"}, ["+a", "+b"], ["path"]),
+        ({"edits": [{"old_string": "a", "new_string": "b"}] * 2}, ["@edit 1", "-a", "+b", "@edit 2", "-a", "+b"], []),
+        ({"patchText": PATCH}, ["@Update File: a", "@@@ def f", " x", "-y", "+z"], []),
+        ({"diff": "--- a/f\n+++ b/f\n@@ -1 +1 @@\n--x\n"}, ["@--- a/f", "@+++ b/f", "@@@ -1 +1 @@", "--x"], []),
+        ({"old_str": "1\n" * 2000 + "a", "new_str": "1\n" * 2000 + "b"}, [" 1"] * 4 + ["-a", "+b"], []),
+        ({"content": 3, "edits": ["odd"]}, [], ["content", "edits"]),
+    ],
+)
+def test_an_edit_is_a_diff_and_loses_no_argument(args, lines, rest):
+    diff, others = split_edit(args)
+    assert ([SIGNS[line.kind] + line.text for line in diff], list(others)) == (lines, rest)
