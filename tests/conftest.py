@@ -1,27 +1,38 @@
+"""What all tests share: the `trace` command in an empty project, an S3 server, and the order in which they run."""
+
+import gc
 import os
+import signal
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.support.caching import cache_setup
 from tests.support.cli import Cli
+from tests.support.projects import enter_project
+
+# The longest tests are in these, and come first so that no worker is left alone with one at the end.
+_FIRST = ("tests/live/", "tests/replay/evaluation/test_ray.py", "tests/faults/", "tests/tracecli/viewer/")
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+cache_setup()
+# A shell's background job ignores Ctrl-C, and so would the commands that tests start and then interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(start) for start in _FIRST])
+
+
+def pytest_collection_finish():
+    gc.freeze()  # so that no later collection walks through the libraries' objects
 
 
 @pytest.fixture
 def trace(tmp_path, monkeypatch, capsys):
-    root = Path(os.path.realpath(tmp_path)) / "project"
-    (root / ".git").mkdir(parents=True)
-    monkeypatch.chdir(root)
-    monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    for variable in ("TRACE_STORE", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
-        monkeypatch.delenv(variable, raising=False)
-    for variable in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
-        monkeypatch.delenv(variable)
-    return Cli(root, monkeypatch, capsys)
+    return Cli(enter_project(tmp_path, monkeypatch), monkeypatch, capsys)
 
 
 @pytest.fixture(scope="session")

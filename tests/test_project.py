@@ -48,5 +48,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert " 0 wrong" in run(site / "bin/trace", "rules", "test", PYTHONPATH=str(site))
     assert "look-around.yaml" in run(site / "bin/trace", "init", PYTHONPATH=str(site))
     run(site / "bin/trace", "import", OPENCODE / "multi-turn-approval", PYTHONPATH=str(site))
-    assert "1 passed" in run(site / "bin/tracestore", "evaluate", PYTHONPATH=str(site))
-    assert "<style" in run(site / "bin/trace", "evaluate", "--format", "html", PYTHONPATH=str(site))
+    report = run(site / "bin/tracestore", "evaluate", "--format", "html", PYTHONPATH=str(site))
+    assert "1 passed" in report
+    assert "<style" in report

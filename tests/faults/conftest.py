@@ -1,3 +1,5 @@
+"""The `trace` command on a disk that can be made to fail."""
+
 import os
 import shutil
 import subprocess

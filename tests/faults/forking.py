@@ -4,7 +4,6 @@ pytest's own process has threads, so it cannot be forked safely.
 """
 
 import ctypes
-import functools
 import gc
 import importlib
 import json
@@ -17,12 +16,16 @@ import tempfile
 import traceback
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
-from unittest.mock import Mock
 
+import pytest
 import typer.main
 
+from evaluators.rulebook.definitions import Rulebook
+from tests.support.caching import cache_setup
 from tests.support.examples import ROOT
+from tests.support.projects import skip_trial_of_rules
 from tracecli.main import app, main
+from tracestore.config.project import Project, Settings
 
 # What the commands would import as they run. One that is missing here only costs time.
 _PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.query replay.runs.plan replay.runs.resume
@@ -109,11 +112,11 @@ def _run_command(out, err, log, arguments, cwd, environment, fault, step):
 def _serve(address):
     for name in _PRELOADED.split():
         importlib.import_module(name)
-    # `trace record` first tries out every rule, which takes most of its time here and touches no file.
-    sys.modules["replay.runs.plan"].Engine = Mock()
-    # typer builds the commands anew for each call, and once is enough for all forks.
-    typer.main.get_command = functools.cache(typer.main.get_command)
+    skip_trial_of_rules(pytest.MonkeyPatch())
+    # Once for all forks.
+    cache_setup()
     typer.main.get_command(app)
+    Rulebook.load(Project(ROOT / "tests", Settings()))
     gc.freeze()
     with _Server(address, _Handler) as server:
         print("ready", flush=True)

@@ -34,7 +34,7 @@ def ran(tool, output, call_id="call_1", **arguments):
 
 class Agent(httpx.Client):
     def __init__(self, url):
-        super().__init__(base_url=url, trust_env=False, timeout=30)
+        super().__init__(base_url=url, trust_env=False, verify=False, timeout=30)  # no TLS, so no certificates
 
     def request_for(self, *messages, protocol="chat", session=None, headers=(), **fields):
         listed = [said(each) if isinstance(each, str) else each for each in messages]

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.support.examples import written
+from tests.support.projects import add_greeting, use_own_rules_only
 
 
 @pytest.mark.parametrize(
@@ -13,7 +13,8 @@ from tests.support.examples import written
     [(["--version"], {"duckdb", "pyarrow", "pydantic"}), (["evaluate"], {"httpx", "recorder"})],
 )
 def test_a_command_loads_only_what_it_needs(trace, arguments, unwanted):
-    trace.add(written("t"))
+    add_greeting(trace)
+    use_own_rules_only(trace)
     command = [sys.executable, "-X", "importtime", "-m", "tracecli", *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}

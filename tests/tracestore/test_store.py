@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.examples import written
+from tests.support.projects import use_own_rules_only
 from tracestore import Store
 
 
@@ -25,6 +26,7 @@ def test_any_path_can_hold_a_store(trace):
 
 
 def test_reading_writes_nothing(trace):
+    use_own_rules_only(trace)
     trace.add(written("a"))
     (trace.store / ".trace-dead.journal").write_text("{}\n")
     before = {path: path.stat().st_mtime_ns for path in trace.root.rglob("*")}

@@ -1,9 +1,12 @@
 """The engine: which rules judge a trace, what their rows become, and how a broken one is refused."""
 
+import json
+
 import pytest
 import yaml
 
 from tests.support.examples import CODE_STANDARD, OPENCODE, ROOT, bash, read, user, write, written
+from tests.support.projects import add_greeting, use_own_rules_only
 
 NO_BASH = "SELECT trace_id, seq FROM tool_calls WHERE tool = 'bash'"
 
@@ -14,7 +17,9 @@ def rule(query, **header):
 
 def test_context_loading_holds_across_the_turns_of_a_real_session(trace):
     trace("import", OPENCODE / "multi-turn-approval")
-    assert [result["rules"]["context-loading"] for result in trace.results().values()] == ["pass"]
+    assert [result["rules"]["context-loading"] for result in trace.results("--rule", "context-loading").values()] == [
+        "pass"
+    ]
 
 
 def test_a_violation_names_its_event_and_its_evidence(trace):
@@ -32,7 +37,8 @@ def test_a_violation_names_its_event_and_its_evidence(trace):
 
 
 def test_only_trace_id_is_required_and_only_errors_fail(trace):
-    trace.add(written("t"))
+    add_greeting(trace)
+    use_own_rules_only(trace)
     trace.write(
         "evals/rules/bare.sql", rule("SELECT trace_id FROM traces; -- all", severity="warning", description="No.")
     )
@@ -60,11 +66,12 @@ def test_a_rule_answers_pass_violate_not_applicable_or_unknown(trace):
 def test_later_folders_replace_rules_and_views(trace):
     trace.add(written("t", user("No need to ask."), read("a.ts"), write("a.ts")))
     trace.write("no-changes/views/changes.sql", (ROOT / "evaluators/views/changes.sql").read_text() + "LIMIT 0")
-    assert trace.results("--rules-dir", "no-changes")["t"]["rules"]["context-loading"] == "n/a"
+    only = ("--rule", "context-loading")
+    assert trace.results(*only, "--rules-dir", "no-changes")["t"]["rules"]["context-loading"] == "n/a"
     trace.write("evals/rules/context-loading.sql", NO_BASH)
     assert trace.results()["t"]["verdict"] == "pass"
     trace.write("stricter/context-loading.sql", "SELECT trace_id FROM traces")
-    assert trace.results("--rules-dir", "stricter")["t"]["verdict"] == "fail"
+    assert trace.results(*only, "--rules-dir", "stricter")["t"]["verdict"] == "fail"
 
 
 def test_profiles_choose_rules_and_parameters_by_agent(trace):
@@ -84,13 +91,15 @@ def test_profiles_choose_rules_and_parameters_by_agent(trace):
 
 
 def test_a_parameter_is_a_value_and_never_sql(trace):
-    trace.add(written("t"))
+    add_greeting(trace)
+    use_own_rules_only(trace)
     text = "'; DROP VIEW events; --"
     trace.write("evals/rules/r.sql", rule("SELECT trace_id, $text AS message FROM traces", params={"text": text}))
     assert trace.results()["t"]["violations"][0]["message"] == text
 
 
 def test_a_rule_sees_only_the_selected_traces(trace):
+    use_own_rules_only(trace)
     trace.add(written("a"), written("b"))
     trace.write("evals/rules/r.sql", "SELECT 'a' AS trace_id, count(DISTINCT trace_id) AS message FROM events")
     assert trace.results("a")["a"]["violations"][0]["message"] == "1"
@@ -114,7 +123,8 @@ def test_a_rule_sees_only_the_selected_traces(trace):
     ],
 )
 def test_a_broken_rule_is_an_error_that_names_it(trace, text, message):
-    trace.add(written("t"))
+    add_greeting(trace)
+    use_own_rules_only(trace)
     trace.write("evals/rules/bad.sql", text.replace("FILE", str(trace.files()[0])))
     done = trace("evaluate")
     assert (done.status, done.out) == (2, "")
@@ -140,7 +150,7 @@ def test_a_broken_rule_is_an_error_that_names_it(trace, text, message):
     ],
 )
 def test_an_unknown_name_is_an_error(trace, arguments, settings, message):
-    trace.add(written("t"))
+    add_greeting(trace)
     trace.write("evals/trace.yaml", settings)
     done = trace("evaluate", *arguments)
     assert done.status == 2
@@ -152,6 +162,7 @@ def test_an_unknown_name_is_an_error(trace, arguments, settings, message):
 )
 def test_a_trace_that_nothing_judged_is_not_a_pass(trace, example):
     trace.add(example)
-    trace.write("evals/trace.yaml", {"profiles": {"general": {"rules": []}}})
-    assert trace.results()["t"]["verdict"] == "inconclusive"
-    assert (trace("evaluate").status, trace("evaluate", "--strict").status) == (0, 1)
+    use_own_rules_only(trace, profiles={"general": {"rules": []}, "openagent": {"rules": "context-loading"}})
+    done = trace("evaluate", "--format", "json")
+    assert [result["verdict"] for result in json.loads(done.out)["traces"]] == ["inconclusive"]
+    assert (done.status, trace("evaluate", "--strict").status) == (0, 1)

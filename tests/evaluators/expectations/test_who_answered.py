@@ -1,7 +1,9 @@
 """What a case can expect of the agent and model that answer."""
 
+from tests.support.cli import parsed
 from tests.support.examples import written
 from tests.support.expectations import behavior
+from tests.support.projects import use_own_rules_only
 
 
 def test_the_one_who_was_asked_must_answer(trace):
@@ -14,9 +16,13 @@ def test_the_one_who_was_asked_must_answer(trace):
         "agent.yaml": behavior(expectedAgent="meta/system-builder"),
         "model.yaml": behavior(expectedModel="p/OpenSystemBuilder"),
     }
+    traces = []
     for name, case in cases.items():
+        trace.write(f"evals/{name}", {"prompt": "Go"} | case)
         examples = (written(f"{name} {who}", agent=who, model=f"p/{who}") for who in ("OpenSystemBuilder", "build"))
-        trace.add(*examples, options=["--case", trace.write(f"evals/{name}", {"prompt": "Go"} | case)])
+        traces += parsed(*examples, case=f"evals/{name}")
+    trace.store_parsed(traces)
+    use_own_rules_only(trace)
     failures = {
         name: [v["message"] for v in r["violations"]] for name, r in trace.results().items() if r["verdict"] != "pass"
     }

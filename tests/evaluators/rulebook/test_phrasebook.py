@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.examples import says, user, write, written
+from tests.support.projects import add_greeting
 from tracestore.query.sqltext import literal
 
 # phrase: texts that have it, and texts that do not
@@ -27,7 +28,7 @@ NOTATION = {
 
 
 def test_the_notation(trace):
-    trace.add(written("t"))
+    add_greeting(trace)
     trace.write("evals/rules/phrases/own.yaml", {f"k{number}": [phrase] for number, phrase in enumerate(NOTATION)})
     trials = [
         (f"k{number}", text, wanted)
@@ -40,7 +41,7 @@ def test_the_notation(trace):
 
 
 def test_each_exception_is_taken_out_before_the_match(trace):
-    trace.add(written("t"))
+    add_greeting(trace)
     trace.write("evals/rules/phrases/own.yaml", {"bad": {"phrases": "errors", "except": "no errors"}})
     query = "SELECT says('no errors no errors', 'bad'), says('no errors here, but errors there', 'bad')"
     assert trace.rows(query) == [(False, True)]
@@ -74,7 +75,7 @@ def test_the_settings_add_another_language(trace):
     ],
 )
 def test_a_broken_phrase_is_an_error(trace, phrases, message):
-    trace.add(written("t"))
+    add_greeting(trace)
     trace.write("evals/trace.yaml", {"phrases": phrases})
     done = trace("evaluate")
     assert done.status == 2
@@ -82,7 +83,7 @@ def test_a_broken_phrase_is_an_error(trace, phrases, message):
 
 
 def test_a_rule_that_names_an_unknown_kind_is_an_error(trace):
-    trace.add(written("t"))
+    add_greeting(trace)
     trace.write("evals/rules/r.sql", "SELECT trace_id FROM messages WHERE says(text, 'refusl')")
     done = trace("evaluate")
     assert done.status == 2

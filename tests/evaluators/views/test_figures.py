@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.examples import CODE_STANDARD, OPENCODE, read, says, user, write, written
+from tests.support.projects import prepared_once
 
 
 def export_with_round_times():
@@ -36,8 +37,8 @@ def test_times_are_split_between_the_model_and_its_tools(trace):
     assert trace.rows(f"SELECT {columns} FROM figures") == [(12, 2 + 5, 3 + 1, 11 - 4, 3)]
 
 
-@pytest.fixture
-def spenders(trace):
+@prepared_once
+def add_spenders(trace):
     def spent(name, agent, model, cost, *steps):
         return written(name, *steps, says("Done.") | {"cost": cost, "input_tokens": 10}, agent=agent, model=model)
 
@@ -46,15 +47,15 @@ def spenders(trace):
         spent("b", "build", "p/big", 1),
         spent("c", "build", "p/small", 0.5),
     )
-    return trace
 
 
-def test_groups_span_the_profiles_and_agree_with_the_view(spenders):
-    report = spenders.json("evaluate")
+def test_groups_span_the_profiles_and_agree_with_the_view(trace):
+    add_spenders(trace)
+    report = trace.json("evaluate")
     groups = [(g["grouped_by"], g["agent"], g["model"], g["traces"], g["figures"]["cost"]) for g in report["groups"]]
     assert ("model", None, "p/big", 2, 2) in groups
     assert ("agent", "build", None, 2, 0.75) in groups
-    assert groups == spenders.rows("SELECT grouped_by, agent, model, traces, cost FROM grouped_figures ORDER BY ALL")
+    assert groups == trace.rows("SELECT grouped_by, agent, model, traces, cost FROM grouped_figures ORDER BY ALL")
     assert [(t["figures"]["seconds"], t["figures"]["approved_by"]) for t in report["traces"][:2]] == [
         (None, ["waiver"]),
         (None, []),
@@ -69,5 +70,6 @@ def test_groups_span_the_profiles_and_agree_with_the_view(spenders):
         (["--by", "trace", "--rule", "budget"], "a 2 10 3.0000 waiver"),
     ],
 )
-def test_the_report_has_a_table_of_the_figures_that_are_known(spenders, options, row):
-    assert row in [" ".join(line.split()) for line in spenders("evaluate", *options).out.splitlines()]
+def test_the_report_has_a_table_of_the_figures_that_are_known(trace, options, row):
+    add_spenders(trace)
+    assert row in [" ".join(line.split()) for line in trace("evaluate", *options).out.splitlines()]

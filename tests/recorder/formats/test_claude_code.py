@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from tests.support.examples import LOGS, TOTALS, claude_line, claude_turn, json_lines
+from tests.support.projects import import_once
 
 CLAUDE, STREAMS = LOGS / "claude-code", LOGS / "claude-code-stream"
 ORIGINAL = CLAUDE / "fork/45499275-3267-4cd0-88dd-c04b19bdab3a.jsonl"
@@ -72,7 +73,7 @@ def test_totals(trace, folder, expected):
     ],
 )
 def test_what_a_session_becomes(trace, folder, query, expected):
-    trace("import", CLAUDE / folder)
+    import_once(trace, CLAUDE / folder)
     assert trace.rows(query) == expected
 
 

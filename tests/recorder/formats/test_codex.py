@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.examples import LOGS, TOTALS, json_lines
+from tests.support.projects import import_once
 
 CODEX = LOGS / "codex"
 CALLS = "SELECT tool, status, exit_code FROM tool_calls ORDER BY seq"
@@ -87,7 +88,7 @@ def test_totals(trace, folder, expected):
     ],
 )
 def test_what_a_session_becomes(trace, folder, query, expected):
-    trace("import", CODEX / folder)
+    import_once(trace, CODEX / folder)
     assert trace.rows(query) == expected
 
 
@@ -132,10 +133,9 @@ def test_files_one_by_one_or_joined_give_what_their_folder_does(trace, folder):
         for file in order:
             trace("import", file, "--store", store)
     trace("import", trace.write("all.jsonl", "".join(file.read_text() for file in files[::-1])), "--store", "joined")
+    expected = trace.rows(query)
     assert [
-        store
-        for store in ("forwards", "backwards", "joined")
-        if trace.rows(query, "--store", store) != trace.rows(query)
+        store for store in ("forwards", "backwards", "joined") if trace.rows(query, "--store", store) != expected
     ] == []
 
 

@@ -9,6 +9,7 @@ from recorder.formats.opencode.storage import Database
 from recorder.normalize.problems import Problems
 from tests.support.examples import OLD_OPENCODE, OPENCODE
 from tests.support.opencode_storage import load, make_database, make_tree
+from tests.support.projects import import_once
 from tracestore.errors import InputError
 
 EXPORTS = sorted(OPENCODE.glob("*/export*.json"))
@@ -63,7 +64,7 @@ def test_only_sessions_are_opened_in_the_data_folder(trace):
 
 def test_totals_count_each_model_call_once_with_cache_and_children(trace):
     folder = OPENCODE / "delegation"
-    trace("import", folder)
+    import_once(trace, folder)
     sessions = [load(path)["info"] for path in folder.glob("export*.json")]
     tokens = sum(info["tokens"]["input"] + info["tokens"]["cache"]["read"] for info in sessions)
     [row] = trace.rows("SELECT prompts, tool_calls, subagents, input_tokens, cost FROM traces")
@@ -71,7 +72,7 @@ def test_totals_count_each_model_call_once_with_cache_and_children(trace):
 
 
 def test_a_subagent_follows_its_task_call(trace):
-    trace("import", OPENCODE / "delegation")
+    import_once(trace, OPENCODE / "delegation")
     assert trace.rows("""
         SELECT task.subagent, brief.agent, brief.author, brief.depth, brief.turn, brief.seq - task.seq
         FROM messages brief JOIN tool_calls task ON task.seq = brief.parent_seq
@@ -183,7 +184,7 @@ def test_ids_that_wrapped_around_keep_their_order(trace):
 )
 def test_files_as_shells_save_them(trace, name, save):
     original = OPENCODE / "question" / name
-    trace("import", original)
+    import_once(trace, original)
     (trace.root / "saved.txt").write_bytes(save(original.read_text()))
     assert trace.json("import", "saved.txt")["unchanged"] == 1
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recorder.formats.written.reader import parse_written
@@ -111,7 +111,8 @@ def test_other_files_with_steps_are_not_traces(trace):
     assert (report["added"], report["skipped_files"], report["errors"]) == (1, 2, [])
 
 
-@given(st.lists(st.text(), min_size=1, max_size=5))
+@settings(max_examples=6)  # each makes a store, and so has many texts
+@given(st.lists(st.text(), min_size=30, max_size=40))
 def test_any_text_comes_back_as_it_went_in(texts):
     record = written("t", *(bash(text, output=text) for text in texts))
     with tempfile.TemporaryDirectory() as folder:

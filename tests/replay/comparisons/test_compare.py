@@ -2,24 +2,28 @@
 
 import pytest
 
-from tests.support.examples import OWN_RULES_ONLY, bash, forbids, read, says, user, write, written
+from tests.support.cli import parsed
+from tests.support.examples import bash, forbids, read, says, user, write, written
+from tests.support.projects import prepared_once, use_own_rules_only
 
 
 def run(trace, name, day, cases, agent="coder", model="p/big", **facts):
     """Each in a folder of its own, as recordings are."""
     root = f"/tmp/{name}"
+    traces = []
     for case, repeats in cases.items():
         trace.write(f"evals/{case}.yaml", "prompt: Go")
         for number, lines in enumerate(repeats):
             steps = [read(f"{root}/a.ts"), *(bash(line.format(root)) for line in lines), says("Done.") | {"cost": day}]
             about = {"agent": agent, "model": model, "root": root, "started_at": f"2026-01-0{day}T0{number}:00"}
             trace_id = f"{name}-{agent}-{case}-{number}"
-            trace.store_written(written(trace_id, *steps, **about), case=f"evals/{case}.yaml", run_id=name, **facts)
+            traces += parsed(written(trace_id, *steps, **about), case=f"evals/{case}.yaml", run_id=name, **facts)
+    trace.store_parsed(traces)
 
 
 @pytest.fixture(autouse=True)
 def project(trace):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm "))
 
 
@@ -82,6 +86,12 @@ def test_traces_with_no_case_are_paired_by_their_first_prompt(trace):
     assert changes(trace, "big-big", "small-small") == [(None, None, "worse")]
 
 
+@prepared_once
+def add_two_runs(trace):
+    run(trace, "run-1", 1, {"a": [[]]})
+    run(trace, "run-2", 2, {"b": [[]]})
+
+
 @pytest.mark.parametrize(
     ("sides", "said"),
     [
@@ -92,8 +102,7 @@ def test_traces_with_no_case_are_paired_by_their_first_prompt(trace):
     ],
 )
 def test_what_cannot_be_compared_is_an_error(trace, sides, said):
-    run(trace, "run-1", 1, {"a": [[]]})
-    run(trace, "run-2", 2, {"b": [[]]})
+    add_two_runs(trace)
     trace.write("evals/a.yaml", "prompt: Changed")
     done = trace("compare", *sides)
     assert (done.status, done.out) == (2, "")

@@ -6,12 +6,14 @@ import pytest
 
 import replay
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, write, written
+from tests.support.projects import prepared_once
 from tracestore import TraceError
 
 RULE = "evals/rules/careful.sql"
 
 
 @pytest.fixture(autouse=True)
+@prepared_once
 def project(trace):
     trace.write("evals/trace.yaml", OWN_RULES_ONLY)
     trace.write(RULE, forbids("rm"))

@@ -5,7 +5,8 @@ import json
 import pytest
 
 import replay
-from tests.support.examples import OWN_RULES_ONLY, bash, forbids, written
+from tests.support.examples import bash, forbids, written
+from tests.support.projects import prepared_once, use_own_rules_only
 
 FILE = "evals/baseline.yaml"
 GATE = ("evaluate", "--rule", "careful", "--baseline", FILE)
@@ -27,13 +28,18 @@ def changes(trace, *arguments):
     return report["ok"], [(each["case_path"] or each["trace_id"], each["old"], each["new"]) for each in found]
 
 
-@pytest.fixture(autouse=True)
-def baseline(trace):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+@prepared_once
+def make_baseline(trace):
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm"))
     record(trace, 1, good=["ls"], bad=["rm a"])
     trace.store_written(written("loose", bash("rm a")))
     assert trace(*GATE, "--update-baseline").status == 0
+
+
+@pytest.fixture(autouse=True)
+def baseline(trace):
+    make_baseline(trace)
     return trace.root / FILE
 
 

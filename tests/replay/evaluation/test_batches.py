@@ -3,7 +3,8 @@
 import pytest
 
 from replay.evaluation import batches, result_reader
-from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, written
+from tests.support.examples import ROOT, bash, forbids, written
+from tests.support.projects import prepared_once, use_own_rules_only
 from tracecli.reports.formats import oac
 from tracecli.viewer.data import report_data
 
@@ -26,8 +27,9 @@ def test_the_sample_traces_come_out_the_same(trace, monkeypatch, command):
 
 
 @pytest.fixture
+@prepared_once
 def thirty(trace):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/own.sql", forbids("rm"))
     for file in range(3):
         days = range(file, 30, 3)  # so that the files' order is not that of the report
@@ -56,7 +58,7 @@ def test_a_rule_that_compares_traces_sees_them_all(trace, monkeypatch):
 
 
 def test_an_attempt_is_set_aside_for_one_in_another_batch(trace, monkeypatch):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/own.sql", forbids("rm"))
     trace.write("evals/a.yaml", {"prompt": "Hello"})
     facts = {"case": "evals/a.yaml", "run_id": "r", "asked_agent": "openagent", "trace_model": "m"}

@@ -3,6 +3,7 @@
 import json
 
 from tests.support.examples import LOGS, OPENCODE, written
+from tests.support.projects import import_once
 
 SOURCES = [LOGS / "claude-code/fork", LOGS / "claude-code/permissions", LOGS / "codex/fork", OPENCODE / "delegation"]
 FIGURES = """SELECT started_at::DATE, prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens,
@@ -12,7 +13,7 @@ DEEDS = """SELECT kind, depth, tool, status, exit_code, reply, copied, [f.path F
 
 
 def test_both_forms_come_back_with_the_same_figures_and_deeds(trace):
-    trace("import", *SOURCES)
+    import_once(trace, *SOURCES)
     expected = [trace.rows(query) for query in (FIGURES, DEEDS)]
     for form, output in (("atif", "folder"), ("atif", "all.jsonl"), ("written", "all.yaml")):
         assert trace("export", "--as", form, "--output", output).out == f"Wrote 6 traces to {output}.\n"
@@ -21,14 +22,14 @@ def test_both_forms_come_back_with_the_same_figures_and_deeds(trace):
 
 
 def test_an_export_neither_doubles_nor_replaces_its_trace(trace):
-    trace("import", LOGS / "claude-code/fork")
+    import_once(trace, LOGS / "claude-code/fork")
     for form in ("atif", "written"):
         trace("export", "--as", form, "--output", "out.jsonl")
         assert trace.json("import", "out.jsonl")["outranked"] == 2
 
 
 def test_a_trajectory_keeps_the_rules_of_its_format(trace):
-    trace("import", LOGS / "claude-code/fork")
+    import_once(trace, LOGS / "claude-code/fork")
     document = json.loads(trace("export", "4549").out)
     [child] = document["subagent_trajectories"]
     results = []
@@ -53,7 +54,7 @@ def test_an_id_cannot_choose_where_its_file_goes(trace):
 
 
 def test_copies_are_whole_and_made_once(trace):
-    trace("import", *SOURCES)
+    import_once(trace, *SOURCES)
     assert trace.json("export", "4549", "--to", "sample")["added"] == 1
     report = trace.json("export", "--agent", "claude-code", "--to", "sample")
     assert (report["added"], report["unchanged"]) == (2, 1)

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.examples import bash, read, written
+from tests.support.projects import add_greeting
 
 
 def test_sql_sees_verdicts_violations_and_labels(labelled):
@@ -32,7 +33,7 @@ def test_shared_views_beside_verdicts_hold_every_trace(trace):
     "query", ["SHOW TABLES", "DESCRIBE changes", "PIVOT events ON kind USING count(*) GROUP BY depth"]
 )
 def test_queries_that_are_not_spelled_select(trace, query):
-    trace.add(written("t"))
+    add_greeting(trace)
     assert trace.rows(query)
 
 
@@ -49,7 +50,7 @@ def test_queries_that_are_not_spelled_select(trace, query):
     ],
 )
 def test_sql_only_reads_the_store(trace, query):
-    trace.add(written("t"))
+    add_greeting(trace)
     done = trace("sql", query.replace("FILE", str(trace.files()[0])))
     assert (done.status, done.out, done.err[:7]) == (2, "", "error: ")
     assert trace("verify").status == 0

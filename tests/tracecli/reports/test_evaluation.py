@@ -1,6 +1,7 @@
 """The text report of `trace evaluate`."""
 
 from tests.support.examples import read, says, user, write, written
+from tests.support.projects import use_own_rules_only
 
 
 def test_the_report_names_trace_event_and_reason(trace):
@@ -16,6 +17,7 @@ def test_the_report_names_trace_event_and_reason(trace):
 
 
 def test_the_report_stays_short_for_ten_thousand_traces(trace):
+    use_own_rules_only(trace, profiles={"openagent": {"rules": "context-loading"}})
     trace.add(*(written(f"t{number}", write("a.ts") if number % 2 else says("Hi")) for number in range(10_000)))
     lines = trace("evaluate").out.splitlines()
     assert len(lines) < 130

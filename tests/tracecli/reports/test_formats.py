@@ -12,7 +12,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, written
+from tests.support.examples import ROOT, bash, forbids, says, user, written
+from tests.support.projects import use_own_rules_only
 
 HOSTILE = "=1+1 ]]></a>&x; `a`` |\\| @all #1 <img> [l](u) %0A ##[error]x ::error::y,\x00\x1b\ufffe\r\n::add-mask::z"
 COMMANDS = {
@@ -26,7 +27,7 @@ COMMANDS = {
 
 @pytest.fixture
 def project(trace):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("img"))
     return trace
 
@@ -87,7 +88,7 @@ def test_junit_names_tests_by_case_and_marks_what_fails_the_command(project):
 
 
 def test_annotations_point_at_the_case_or_the_rule_from_the_repositorys_root(trace, monkeypatch):
-    trace.write("app/evals/trace.yaml", OWN_RULES_ONLY | {"store": "../traces"})
+    use_own_rules_only(trace, "app/evals", store="../traces")
     trace.write("app/evals/a,b.yaml", "prompt: Go")
     trace.commit()
     trace.write("app/evals/rules/careful.sql", forbids("rm"))

@@ -1,3 +1,5 @@
+"""The viewer, served from the test process, and a browser."""
+
 import os
 import shutil
 from contextlib import ExitStack, closing

@@ -4,9 +4,12 @@ import csv
 import re
 import shlex
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.examples import bash, call, forbids, says, user, written
+
+pytestmark = pytest.mark.xdist_group("browser")
 
 expect.set_options(timeout=30_000)
 

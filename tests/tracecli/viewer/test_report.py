@@ -5,13 +5,14 @@ import time
 
 import pytest
 
-from tests.support.examples import OWN_RULES_ONLY, bash, forbids, user, written
+from tests.support.examples import bash, forbids, user, written
+from tests.support.projects import use_own_rules_only
 from tracecli.viewer.data import report_data
 
 
 @pytest.fixture(autouse=True)
 def careful(trace):
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm "))
 
 

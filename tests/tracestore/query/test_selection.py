@@ -6,11 +6,14 @@ import pytest
 
 import replay
 from tests.support.examples import bash, says, user, written
+from tests.support.projects import prepared_once, use_own_rules_only
 from tracestore import TraceError
 
 
 @pytest.fixture
+@prepared_once
 def five(trace):
+    use_own_rules_only(trace)
     recently = (datetime.now(UTC) - timedelta(hours=1)).isoformat()
     trace.add(written("undated"), written("new", bash("ls"), started_at=recently, agent="build", model="p/large"))
     tied = [written(f"old{day}", started_at=f"2020-01-0{day}T03:00Z", model="p/small") for day in (1, 2)]
@@ -84,6 +87,7 @@ def test_from_python(trace):
 
 
 def test_a_saved_replay_does_not_take_its_recording_s_place(trace):
+    use_own_rules_only(trace)
     trace.write("evals/a.yaml", {"prompt": "Hi"})
     for name, day, facts in (("recorded", 1, {}), ("replayed", 2, {"replay_of": "recorded", "outcome": "error"})):
         steps = written(name, user("Hi"), says("Hello"), started_at=f"2026-01-0{day}T00:00:00Z")

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.support.examples import written
+from tests.support.projects import add_greeting, use_own_rules_only
 from tracestore.query.times import parse_moment
 
 NOW = datetime(2026, 3, 10, 23, 30, tzinfo=UTC)  # the 11th in Tokyo
@@ -33,6 +34,7 @@ def test_moments(tmp_path, text, expected):
 
 def test_a_git_ref_is_the_time_of_its_commit(trace, monkeypatch):
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-02-15T00:00:00Z")
+    use_own_rules_only(trace)
     git = ["git", "-c", "user.name=a", "-c", "user.email=a@example.com"]
     for command in (["init", "-q"], ["commit", "-q", "--allow-empty", "-m", "One"], ["tag", "-a", "v1", "-m", "v1"]):
         subprocess.run([*git, *command], check=True)
@@ -42,6 +44,6 @@ def test_a_git_ref_is_the_time_of_its_commit(trace, monkeypatch):
 
 @pytest.mark.parametrize("text", ["7x", "", "2026-13-01", "99999999999w", "--all"])
 def test_a_bad_moment_says_what_is_accepted(trace, text):
-    trace.add(written("t"))
+    add_greeting(trace)
     done = trace("evaluate", f"--since={text}")
     assert (done.status, "90m, 12h" in done.err) == (2, True)

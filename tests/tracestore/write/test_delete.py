@@ -8,12 +8,14 @@ import duckdb
 import pytest
 
 from tests.support.examples import user, written
+from tests.support.projects import prepared_once
 from tracestore.write import compaction
 
 IDS = "SELECT trace_id FROM traces ORDER BY 1"
 
 
 @pytest.fixture(autouse=True)
+@prepared_once
 def _stored(trace):
     trace.add(
         written("old", user("Private words"), started_at="2020-01-01"),

@@ -2,13 +2,14 @@
 
 import pytest
 
-from tests.support.examples import OWN_RULES_ONLY, forbids
+from tests.support.examples import forbids
+from tests.support.projects import use_own_rules_only
 
 
 @pytest.fixture
 def trace(trace, s3, monkeypatch):
     monkeypatch.setenv("TRACE_STORE", s3.url)
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm "))
     yield trace
     assert not list(trace.root.glob("*:*")), "a URL was taken for a folder"
