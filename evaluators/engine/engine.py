@@ -1,18 +1,22 @@
 """Judges a snapshot's traces: which rules judge which of them, and what follows from their findings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from evaluators.engine.inputs import SCHEMAS
 from evaluators.engine.queries import QueryRunner, among
 from evaluators.engine.scheduler import Scheduler
-from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.rulebook.definitions import BEHAVIOR, Definition
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier, literal
 
+# Where shared views, those of older commits too, find the facts of each trace.
+_SCOPE = f"{SCHEMAS}; CREATE OR REPLACE VIEW internal.scope AS FROM store.scope"
 _TABLES = """
     CREATE OR REPLACE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
     CREATE OR REPLACE TABLE internal.rule_verdicts (
@@ -28,40 +32,33 @@ Built = dict[str, str]
 class Engine:
     """The snapshot must have the view `cases` wherever a query uses it."""
 
-    def __init__(
-        self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile], built: Built | None = None
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, evaluators: Evaluators, built: Built | None = None) -> None:
         """`built` is what another engine left when it retired."""
         self._snapshot = snapshot
-        self._rulebook = rulebook
-        self._profiles = profiles
+        self._rulebook = rulebook = evaluators.rulebook
+        self._profiles, self._only, self._forced_profile = evaluators.profiles, evaluators.only, evaluators.profile
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
-        snapshot.execute("CREATE OR REPLACE VIEW internal.scope AS FROM store.scope")
+        snapshot.execute(_SCOPE)
         snapshot.execute(
             ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())
         )
 
-    def judge(self, only: Sequence[str] = (), profile: str | None = None, *, figures: bool = False) -> None:
-        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `internal.figures`.
-
-        `only` replaces each profile's rules, and `profile` each agent's.
-        """
-        self.judge_rules([*self._rulebook.rules, BEHAVIOR], only, profile, figures=figures)
+    def judge(self, *, figures: bool = False) -> None:
+        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `internal.figures`."""
+        self.judge_rules([*self._rulebook.rules, BEHAVIOR], figures=figures)
         self._run_script("trace_verdicts.sql")
 
-    def judge_rules(
-        self, names: Collection[str], only: Sequence[str], profile: str | None, *, figures: bool = False
-    ) -> None:
+    def judge_rules(self, names: Collection[str], *, figures: bool = False) -> None:
         """As `judge`, with only the rules among `names`, and so with no verdict on whole traces."""
         self._snapshot.execute(_TABLES)
-        self._assign_profiles(profile)
+        self._assign_profiles()
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
         groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
         for number, group in enumerate(groups):
             self._focus(group if len(groups) > 1 else None)
-            self._run(group, {each.name: self._assign_rules(each, only, names) for each in group}, "figures" * figures)
+            self._run(group, {each.name: self._assign_rules(each, names) for each in group}, "figures" * figures)
             if figures:
                 verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
                 self._snapshot.execute(f"{verb} FROM figures")
@@ -100,7 +97,7 @@ class Engine:
     def _run_script(self, name: str) -> None:
         self._snapshot.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
-    def _assign_profiles(self, forced: str | None) -> None:
+    def _assign_profiles(self) -> None:
         choices = "".join(
             f"WHEN agent_key(trace_agent) = agent_key({literal(agent)}) THEN {literal(profile.name)} "
             for profile in self._profiles.values()
@@ -108,14 +105,14 @@ class Engine:
         )
         choice = (
             f"CASE {choices} WHEN true THEN '{FALLBACK}' END"
-            if forced is None
-            else literal(profile_named(forced, self._profiles).name)
+            if self._forced_profile is None
+            else literal(profile_named(self._forced_profile, self._profiles).name)
         )
         self._snapshot.execute(
             f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM store.selected"
         )
 
-    def _assign_rules(self, profile: Profile, only: Sequence[str], names: Collection[str]) -> list[str]:
+    def _assign_rules(self, profile: Profile, names: Collection[str]) -> list[str]:
         """Note which rules judge each trace of `profile`, and return them all."""
         self._snapshot.execute(
             """
@@ -128,8 +125,8 @@ class Engine:
             ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
             WHERE profile = $4 AND list_contains($5::VARCHAR[], rule)
                 AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
-            list(only or profile.rules),
-            bool(only),
+            list(self._only or profile.rules),
+            bool(self._only),
             BEHAVIOR,
             profile.name,
             list(names),
@@ -163,12 +160,14 @@ class Engine:
                 task.result()
 
 
-def group_figures(snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile]) -> None:
+def group_figures(snapshot: Snapshot, evaluators: Evaluators) -> None:
     """Make `figures` of `internal.figures`, and `grouped_figures` of that."""
-    snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
+    snapshot.execute(f"{_SCOPE}; CREATE OR REPLACE TABLE figures AS FROM internal.figures")
     with Scheduler(snapshot) as scheduler:
-        standing = [view.name for view in rulebook.views_used_by("figures")]
-        QueryRunner(scheduler, rulebook, profiles[FALLBACK], standing).build_views("grouped_figures")
+        standing = [view.name for view in evaluators.rulebook.views_used_by("figures")]
+        QueryRunner(scheduler, evaluators.rulebook, evaluators.profiles[FALLBACK], standing).build_views(
+            "grouped_figures"
+        )
 
 
 def _alike(profiles: Iterable[Profile], definitions: Collection[Definition]) -> list[list[Profile]]:

@@ -1,7 +1,7 @@
 -- The right answers. A label outranks a case, which only says what should happen.
 
 -- `types` are those that a case awaits or forbids, if it names any.
-CREATE OR REPLACE VIEW internal.right_answers AS
+CREATE OR REPLACE VIEW scores.right_answers AS
 SELECT trace_id, rule, label, nullif(note, '') AS note, 'label' AS labelled_by, []::VARCHAR[] AS types
 FROM internal.labels SEMI JOIN store.scope USING (trace_id)
 UNION ALL
@@ -17,7 +17,7 @@ FROM (
     GROUP BY trace_id, rule, should_violate)
 QUALIFY should_violate = bool_or(should_violate) OVER (PARTITION BY trace_id, rule);
 
-CREATE OR REPLACE VIEW labels AS SELECT * EXCLUDE (types) FROM internal.right_answers;
+CREATE OR REPLACE VIEW labels AS SELECT * EXCLUDE (types) FROM scores.right_answers;
 
 -- Whether violations of the types `found`, which is null for none, are the right answer.
 CREATE OR REPLACE MACRO is_right(label, types, found) AS CASE label

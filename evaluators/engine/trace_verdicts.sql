@@ -37,7 +37,7 @@ JOIN (
     GROUP BY trace_id HAVING bool_or(rule = 'behavior')
 ) USING (trace_id)
 WHERE should_fail AND len(awaited_rules) = 0 AND outcome = 'completed'
-    AND trace_id NOT IN (SELECT trace_id FROM internal.violations WHERE expected);
+    AND trace_id NOT IN (SELECT trace_id FROM scores.violations WHERE expected);
 
 INSERT INTO internal.findings SELECT *, false FROM internal.unmet;
 
@@ -48,11 +48,11 @@ CREATE OR REPLACE MACRO is_excused(id, rule, type) AS rule = 'behavior'
 
 DELETE FROM internal.findings WHERE is_excused(trace_id, rule, type);
 
-CREATE OR REPLACE TABLE internal.settled AS FROM internal.verdicts;
+CREATE OR REPLACE TABLE internal.settled AS FROM scores.verdicts;
 
-CREATE OR REPLACE VIEW internal.verdicts AS FROM internal.settled;
+CREATE OR REPLACE VIEW scores.verdicts AS FROM internal.settled;
 
-CREATE OR REPLACE TABLE internal.trace_verdicts AS
+CREATE OR REPLACE TABLE scores.trace_verdicts AS
 WITH facts AS (
     SELECT s.*,
         CASE
@@ -60,7 +60,7 @@ WITH facts AS (
             WHEN case_path IS NOT NULL AND 'content' IN s.blind_spots THEN 'its source left out all text and arguments'
             WHEN c.prompts_hash <> s.prompts_hash THEN 'stale: the prompts of its case have changed; record it again'
         END AS case_problem,
-        trace_id IN (SELECT trace_id FROM internal.violations WHERE severity = 'error' AND NOT expected) AS has_error,
+        trace_id IN (SELECT trace_id FROM scores.violations WHERE severity = 'error' AND NOT expected) AS has_error,
         trace_id NOT IN (
             SELECT trace_id FROM events WHERE NOT copied AND (kind = 'tool_call' OR author = 'agent')) AS is_empty,
         c.should_fail AND outcome IN ('timeout', 'error') AS failed_as_expected,
@@ -74,7 +74,7 @@ WITH facts AS (
     LEFT JOIN (
         SELECT trace_id, count(*) FILTER (verdict IN ('pass', 'violate')) AS known,
             count(*) FILTER (verdict = 'unknown') AS unknown
-        FROM internal.verdicts GROUP BY ALL
+        FROM scores.verdicts GROUP BY ALL
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,

@@ -5,7 +5,7 @@ SELECT trace_id, rule, rule, 'unknown', NULL,
     'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and '), false
 FROM internal.rule_verdicts WHERE len(lacks) > 0 AND (applies OR list_has_any(lacks, ['subagents', 'content']));
 
-CREATE OR REPLACE VIEW internal.verdicts AS
+CREATE OR REPLACE VIEW scores.verdicts AS
 SELECT trace_id, rule,
     CASE WHEN found THEN 'violate' WHEN why NOTNULL THEN 'unknown' WHEN NOT applies THEN 'n/a' ELSE 'pass' END
         AS verdict, why
@@ -30,4 +30,4 @@ WHERE should_violate AND e.trace_id = f.trace_id AND e.rule = f.rule AND f.type 
 UPDATE internal.findings SET expected = true
 WHERE severity = 'error' AND rule <> 'behavior' AND trace_id IN (SELECT trace_id FROM cases WHERE should_fail);
 
-CREATE OR REPLACE VIEW internal.violations AS FROM internal.findings WHERE severity <> 'unknown';
+CREATE OR REPLACE VIEW scores.violations AS FROM internal.findings WHERE severity <> 'unknown';

@@ -118,6 +118,14 @@ class Rulebook:
         if name not in (known := [*self.rules, *also_known]):
             raise InputError(f"There is no rule '{name}'.", suggest(name, known))
 
+    def about(self, rule: str) -> tuple[str, str]:
+        """What a rule asks, and why, each on one line."""
+        if rule == BEHAVIOR:
+            return "The trace does what its case expects.", ""
+        if not (definition := self.rules.get(rule)):
+            return "", ""
+        return " ".join(definition.header.description.split()), " ".join(definition.header.reason.split())
+
     def compares_traces(self, rules: Collection[str]) -> bool:
         """Whether one of `rules`, or of all if there are none, must see every selected trace at once."""
         chosen = [rule for name, rule in self.rules.items() if name in rules or not rules]

@@ -5,27 +5,40 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.phrasebook import VARIABLES
 from evaluators.rulebook.profiles import Profile
 from tracestore.config.agents import agent_key
 
 
-class Evaluators(NamedTuple):
-    rulebook: Rulebook
-    profiles: dict[str, Profile]
+class Change(NamedTuple):
+    """Two versions of the evaluators, and how far the difference reaches.
 
+    `rules` may answer otherwise for a trace whose case is the same. `same_views` hold the same rows in both versions.
+    `cases` are the paths of those that differ.
+    """
 
-class Impact(NamedTuple):
-    """`rules` may answer otherwise for a trace whose case is the same. `same_views` hold the same rows for all."""
-
+    old: Evaluators
+    new: Evaluators
     rules: set[str]
     same_views: set[str]
+    cases: list[str]
+
+    @property
+    def compares_traces(self) -> bool:
+        return self.old.compares_traces or self.new.compares_traces
 
 
-def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
+def change_between(old: Evaluators, new: Evaluators) -> Change:
+    cases = [name for name, row in new.cases.rows.items() if row != old.cases.rows[name]]
+    rules, same_views = _reach(old, new, cases_differ=bool(cases))
+    return Change(old, new, rules & set(new.only or rules), same_views, cases)
+
+
+def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set[str], set[str]]:
     sides = old, new
     if _seating(old) != _seating(new) or old.profiles.keys() != new.profiles.keys():
-        return Impact({BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set())
+        return {BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set()
 
     changed_views = _differing(*map(_views, sides))
     changed = {name.lower() for name in changed_views | _differing(*map(_shared_parameters, sides))}
@@ -42,7 +55,7 @@ def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
     views = (
         name for name, view in new.rulebook.views.items() if not (changed and _words(view, new.rulebook) & changed)
     )
-    return Impact(rules, set(views) - changed_views)
+    return rules, set(views) - changed_views
 
 
 def _seating(side: Evaluators) -> dict[str, str]:

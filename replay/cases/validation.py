@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from evaluators.engine.case_table import check_rules_exist, unchecked_in_config
+from evaluators.rulebook.case_table import check_rules_exist, unchecked_in_config
 from evaluators.rulebook.definitions import Rulebook
 from replay.cases.lint import lint
 from replay.evaluation.unstored import score_unstored

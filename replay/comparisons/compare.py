@@ -9,8 +9,9 @@ from statistics import fmean
 from typing import Literal, NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from replay.comparisons.sides import Side, find_sides
-from replay.evaluation.evaluate import score
+from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult, violation_name
 from tracestore import Store
 from tracestore.config.project import Project
@@ -116,7 +117,9 @@ def compare(
     with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, _, _):
         sides = find_sides(words, snapshot, project)
         snapshot.keep_only(sides[0].trace_ids | sides[1].trace_ids)
-        evaluation = score(snapshot, project, rulebook, rules, profile)
+        evaluation = evaluate_snapshot(
+            snapshot, Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
+        )
         keys, unjudged = _keys(snapshot, alone=all(side.kind == "trace" for side in sides))
         pairs: dict[_Key, Pair] = defaultdict(lambda: ([], []))
         for trace in evaluation.traces:
@@ -141,7 +144,7 @@ def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
     """Each trace's, and how many have a case that cannot judge them. Two traces that are named `alone` are a pair."""
     rows = snapshot.rows("""
         SELECT trace_id, case_path, coalesce(prompt, ''), case_path IS NULL OR trace_id IN (SELECT trace_id FROM cases)
-        FROM internal.trace_verdicts
+        FROM scores.trace_verdicts
         LEFT JOIN (SELECT trace_id, arg_min(text, seq) AS prompt FROM messages WHERE author = 'human' GROUP BY ALL)
             USING (trace_id)
         WHERE NOT set_aside ORDER BY trace_id""")

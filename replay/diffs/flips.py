@@ -1,4 +1,4 @@
-"""Reads the tables of `flips.sql`, and tells a fix from a regression."""
+"""Reads the tables of `paired.sql`, and tells a fix from a regression."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -21,14 +21,14 @@ _OF_RULES = {*_OF_ONE_RULE, "missing-expected-failure"}
 
 def read_flips(snapshot: Snapshot, restated_cases: Collection[str], fail_on: FailOn) -> list[Flip]:
     """By rule and direction. `restated_cases` expect something else of the rules than they did."""
-    evidence = _violations(snapshot, "SEMI JOIN internal.flips USING (trace_id, rule)")
+    evidence = _violations(snapshot, "SEMI JOIN scores.flips USING (trace_id, rule)")
     rows = snapshot.rows(f"""
         SELECT trace_id, rule, old, new, case_path, reason, label, labelled_by, note,
             is_right(label, types, if(old = 'violate', found, NULL)),
             is_right(label, types, if(new = 'violate', found, NULL))
-        FROM internal.flips JOIN internal.compared USING (trace_id)
-        LEFT JOIN internal.right_answers USING (trace_id, rule)
-        LEFT JOIN (SELECT trace_id, rule, list(DISTINCT type) AS found FROM internal.both_violations GROUP BY ALL)
+        FROM scores.flips JOIN store.selected USING (trace_id)
+        LEFT JOIN scores.right_answers USING (trace_id, rule)
+        LEFT JOIN (SELECT trace_id, rule, list(DISTINCT type) AS found FROM scores.both_violations GROUP BY ALL)
             USING (trace_id, rule)
         ORDER BY rule, old, new, {_OLDEST_FIRST}""")
     on_trace = Counter(row[0] for row in rows)
@@ -52,13 +52,13 @@ def read_trace_flips(snapshot: Snapshot, flips: list[Flip], fail_on: FailOn) -> 
     explained = {flip.trace_id for flip in flips if "violate" in (flip.old, flip.new)}
     rows = snapshot.rows(f"""
         SELECT trace_id, case_path, old.verdict, new.verdict, coalesce(new.reason, 'was: ' || old.reason)
-        FROM (FROM internal.both_trace_verdicts WHERE NOT is_new) old
-        JOIN (FROM internal.both_trace_verdicts WHERE is_new) new USING (trace_id)
-        JOIN internal.compared USING (trace_id)
+        FROM (FROM scores.both_trace_verdicts WHERE NOT is_new) old
+        JOIN (FROM scores.both_trace_verdicts WHERE is_new) new USING (trace_id)
+        JOIN store.selected USING (trace_id)
         WHERE old.verdict <> new.verdict ORDER BY old.verdict, new.verdict, {_OLDEST_FIRST}""")
     if not rows:
         return []
-    failing = "SEMI JOIN (FROM internal.both_trace_verdicts WHERE verdict = 'fail') USING (is_new, trace_id)"
+    failing = "SEMI JOIN (FROM scores.both_trace_verdicts WHERE verdict = 'fail') USING (is_new, trace_id)"
     errors = _violations(snapshot, f"{failing} WHERE severity = 'error' AND NOT expected")
     return [
         TraceFlip(trace_id, case_path, old, new, errors[trace_id], reason, fail_on != "flip")
@@ -70,8 +70,8 @@ def read_trace_flips(snapshot: Snapshot, flips: list[Flip], fail_on: FailOn) -> 
 def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:
     rows = snapshot.rows(f"""
         SELECT trace_id, case_path, if(is_new, 'appeared', 'vanished'), {_VIOLATION}
-        FROM internal.violation_changes JOIN internal.compared USING (trace_id)
-        JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM internal.both_violations)
+        FROM scores.violation_changes JOIN store.selected USING (trace_id)
+        JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM scores.both_violations)
             USING (is_new, trace_id, rule, type, severity)
         ORDER BY rule, {_OLDEST_FIRST}, is_new, {_IN_ORDER}""")
     return [ViolationChange(trace_id, case, change, Violation(*values)) for trace_id, case, change, *values in rows]
@@ -79,7 +79,7 @@ def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:
 
 def _violations(snapshot: Snapshot, narrowing: str) -> dict[str, list[Violation]]:
     found = defaultdict(list)
-    query = f"SELECT trace_id, {_VIOLATION} FROM internal.both_violations {narrowing} ORDER BY {_IN_ORDER}"
+    query = f"SELECT trace_id, {_VIOLATION} FROM scores.both_violations {narrowing} ORDER BY {_IN_ORDER}"
     for trace_id, *values in snapshot.rows(query):
         found[trace_id].append(Violation(*values))
     return found

@@ -2,35 +2,21 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-from evaluators.engine.case_table import CaseTable, read_cases
+from evaluators.rulebook.case_table import CaseTable, read_cases
 from evaluators.rulebook.definitions import BUILT_IN, Rulebook, files_in, holds_rules
-from evaluators.rulebook.impact import Evaluators
+from evaluators.rulebook.evaluators import WORKING_TREE, Evaluators, Origin
 from evaluators.rulebook.profiles import load_profiles
 from replay.evaluation.options import StrPath
 from tracestore.config.project import Project
-from tracestore.errors import InputError, TraceError
+from tracestore.errors import InputError
 from tracestore.git.repository import commit_of, git, top_of
 from tracestore.git.tree import export
 from tracestore.userfiles.yamlfile import YAML
 
-WORKING_TREE = "working tree"
 _MARK = "expectations/required-tools.sql"  # every version of the built-in rules has this file
 _SUFFIXES = (".sql", *YAML)
-
-
-@dataclass(frozen=True)
-class Version:
-    """`copy` is the folder that stands for the repository, if the version is a commit."""
-
-    name: str
-    evaluators: Evaluators
-    cases: CaseTable
-    root: Path
-    copy: Path | None
 
 
 class Versions:
@@ -42,18 +28,18 @@ class Versions:
         self._own_built_in = _own_built_in(project.root, self._top)
         self._cases: dict[tuple[Path, frozenset[str]], CaseTable] = {}
 
-    def load(self, given: StrPath | None) -> Version:
+    def load(self, given: StrPath | None) -> Evaluators:
         if given is None:
             return self._load(WORKING_TREE, self._project.root, self._rules_dirs)
         name, folder = os.fspath(given), Path(given)
         if name and folder.is_dir():
             if (folder / "evals").is_dir() or folder.resolve() == self._project.root:
                 root = folder.resolve()
-                return self._load(name, root, self._moved(self._project.root, root))
+                return self._load(Origin(name), root, self._moved(self._project.root, root))
             if holds_rules(folder):
-                return self._load(name, self._project.root, [*self._rules_dirs, folder])
+                return self._load(Origin(name), self._project.root, [*self._rules_dirs, folder])
             if not any(folder.iterdir()):
-                return self._load(name, self._project.root, self._rules_dirs)
+                return self._load(Origin(name), self._project.root, self._rules_dirs)
         if self._top and (commit := commit_of(self._top, name)):
             return self._load_commit(name, commit, self._top)
         if os.path.lexists(name):
@@ -65,7 +51,7 @@ class Versions:
         remedy = "Commit the rules first." if name == "HEAD" else remedy
         raise InputError(f"'{name}' is neither a folder nor a commit.", remedy)
 
-    def _load_commit(self, name: str, commit: str, top: Path) -> Version:
+    def _load_commit(self, name: str, commit: str, top: Path) -> Evaluators:
         copy, root = self._scratch / commit, self._project.root
         if not copy.exists():
             cases = {root / file for case in self._case_paths for file in (case, case.rpartition("#")[0]) if file}
@@ -75,7 +61,7 @@ class Versions:
             named = _below(top, cases)
             paths = named | _below(top, [*folders, *homes])
             export(top, commit, paths, lambda path: path.lower().endswith(_SUFFIXES) or path in named, copy)
-        return self._load(name, copy / root.relative_to(top), self._moved(top, copy), copy)
+        return self._load(Origin(name, copy), copy / root.relative_to(top), self._moved(top, copy))
 
     def _moved(self, source: Path, target: Path) -> list[Path]:
         """Each `--rules-dir` as `target` has it, if at all. One outside `source` has no other version."""
@@ -83,8 +69,8 @@ class Versions:
         moved = (target / folder.relative_to(source) if folder.is_relative_to(source) else folder for folder in folders)
         return [folder for folder in moved if holds_rules(folder)]
 
-    def _load(self, name: str, root: Path, rules_dirs: Sequence[Path], copy: Path | None = None) -> Version:
-        with naming(name, copy):
+    def _load(self, origin: Origin, root: Path, rules_dirs: Sequence[Path]) -> Evaluators:
+        with origin.naming_errors():
             # Agents are what is judged, not what judges, so every version knows them by today's names.
             settings = Project.at(root).settings.model_copy(update={"project": str(self._project.workdir)})
             project = Project(root, settings)
@@ -93,7 +79,7 @@ class Versions:
             key = root, frozenset(rulebook.rules)
             if key not in self._cases:
                 self._cases[key] = read_cases(self._case_paths, project, rulebook)
-            return Version(name, Evaluators(rulebook, load_profiles(project, rulebook)), self._cases[key], root, copy)
+            return Evaluators(project, rulebook, load_profiles(project, rulebook), self._cases[key], origin=origin)
 
 
 def borrowing_warnings(old: StrPath, new: StrPath | None, project: Project) -> Iterator[str]:
@@ -104,18 +90,6 @@ def borrowing_warnings(old: StrPath, new: StrPath | None, project: Project) -> I
             for file in files_in(own, (".sql",)):
                 if not Path(folder, file.name).exists():
                     yield f"{folder} has no {file.name}, so both versions use the one in evals/rules."
-
-
-@contextmanager
-def naming(name: str, copy: Path | None) -> Iterator[None]:
-    """An error says which version it is about, and names a commit's file as git does."""
-    try:
-        yield
-    except TraceError as error:
-        cause = error.cause.replace(f"{copy}/", f"{name}:") if copy else error.cause
-        if name != WORKING_TREE and name not in cause:
-            cause = f"In {name}: {cause}"
-        raise type(error)(cause, error.remedy) from error
 
 
 def _own_built_in(root: Path, top: Path | None) -> Path:

@@ -160,7 +160,7 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...]
     current: dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]] = {}
     latest_runs: dict[tuple[str, ...], str] = {}
     for *facts, trace_id, run in snapshot.rows(f"""
-        SELECT {_SUBJECT}, run_id FROM internal.trace_verdicts WHERE NOT set_aside
+        SELECT {_SUBJECT}, run_id FROM scores.trace_verdicts WHERE NOT set_aside
         ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
         subject = _Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
         if run is None or latest_runs.setdefault(subject.key, run) == run:
@@ -189,9 +189,9 @@ def _gone(
     if selection.ids:
         return set()
     rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in missing)
-    snapshot.make_table("internal.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
+    snapshot.make_table("scores.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
     for condition, parameters in naming_conditions(selection, project):
-        snapshot.execute(f"DELETE FROM internal.missing WHERE ({condition}) IS NOT TRUE", *parameters)
-    asked = {_Subject(*row).key for row in snapshot.rows("FROM internal.missing")}
+        snapshot.execute(f"DELETE FROM scores.missing WHERE ({condition}) IS NOT TRUE", *parameters)
+    asked = {_Subject(*row).key for row in snapshot.rows("FROM scores.missing")}
     stored = snapshot.rows(f"SELECT {_SUBJECT} FROM store.copies") if asked else []
     return asked - {_Subject(*row).key for row in stored}

@@ -1,57 +1,98 @@
-"""Cuts a big selection into batches, so that memory stays the same at any size and a cluster can share the work."""
+"""The batcher, which cuts a big selection so that memory stays flat, a cluster shares it, or results come early."""
 
-from collections.abc import Callable, Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import partial
+from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tracestore.backends.local import LocalBackend
 from tracestore.query.snapshot import Shard, Snapshot
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 BATCH_EVENTS = 600_000  # scoring takes about 1 kB for each
+FIRST_BATCH = 1_000  # traces, where a person waits for them
+_LATER_BATCHES = 5_000
+_WRITERS_TURN = 0.05  # seconds; longer than a writer waits between its tries at the lock
 
-# It must leave its results in tables whose rows are each about one trace. For a cluster it must pickle.
-Work = Callable[[Snapshot], None]
+Step = Callable[[Snapshot], None]  # for a cluster it must pickle
+TracesByFile = Mapping[Path, Sequence[str]]
 
 
-def in_batches(snapshot: Snapshot, work: Work, tables: Sequence[str], *, together: bool, ray: str | None) -> bool:
-    """Leave in `snapshot` the `tables` that `work` would. False if it was done in place, and left all else too.
+def in_batches(
+    snapshot: Snapshot, prepare: Step, work: Step, tables: Sequence[str], *, together: bool, ray: str | None
+) -> None:
+    """Leave in `snapshot` what `prepare` makes, and the `tables` that `work` then fills with rows about single traces.
 
     `together` keeps the traces in one batch. `ray` is the address of a cluster that is to do the work.
     """
-    [(traces, events)] = snapshot.rows("SELECT count(*), coalesce(sum(event_count), 0) FROM store.selected")
-    count = 1 if together else -(-events // BATCH_EVENTS)
-    if not traces or (ray is None and count == 1):
+    prepare(snapshot)
+    count = 1 if together else _count_batches(snapshot)
+    if not snapshot.count() or (ray is None and count == 1):
         work(snapshot)
-        return False
+        return
     snapshot.limit_memory()
+    do = partial(_do, (prepare, work), tables)
     if ray is None:
-        _gather(snapshot, tables, map(partial(_do, work, tables, None), _parts(snapshot, count)))
-        return True
+        _gather(snapshot, tables, map(partial(do, None), _cut(snapshot, count)))
+        return
     from replay.evaluation.ray_cluster import connect
 
     with connect(ray) as cluster:
-        parts = _parts(snapshot, count if together else max(count, cluster.cores))
-        _gather(snapshot, tables, cluster.map(partial(_do, work, tables, 1), parts))
-    return True
+        shards = _cut(snapshot, count if together else max(count, cluster.cores))
+        _gather(snapshot, tables, cluster.map(partial(do, 1), shards))
 
 
-def _parts(snapshot: Snapshot, count: int) -> Iterable[Shard]:
-    """Of about as many events each. They go file by file, so that a file is seldom read for more than two."""
+def each_batch(backend: LocalBackend, traces: TracesByFile, *, together: bool = False) -> Iterator[Snapshot]:
+    """A snapshot of each batch of `traces`, the newest first and soon. Between two, writers get their turn.
+
+    A batch is left out if one of its files has gone since. Whoever asked will see that the store has changed.
+    """
+    with backend.shared(), closing(Snapshot([file for file in traces if file.exists()])) as snapshot:
+        snapshot.keep_only(chain.from_iterable(traces.values()))
+        if together or snapshot.count() <= FIRST_BATCH:
+            yield snapshot
+            return
+        count = max(_count_batches(snapshot), -(-snapshot.count() // _LATER_BATCHES))
+        shards = list(_cut(snapshot, count, head=FIRST_BATCH))
+    for shard in shards:
+        with backend.shared():
+            if all(Path(str(file)).exists() for file in shard.files):
+                with closing(Snapshot(shard.files, selected=shard.selected)) as batch:
+                    yield batch
+        time.sleep(_WRITERS_TURN)
+
+
+def _count_batches(snapshot: Snapshot) -> int:
+    [(events,)] = snapshot.rows("SELECT coalesce(sum(event_count), 0) FROM store.selected")
+    return int(-(-events // BATCH_EVENTS))
+
+
+def _cut(snapshot: Snapshot, count: int, head: int = 0) -> Iterator[Shard]:
+    """So many batches of about as many events each, but the first `head` traces are a batch of their own.
+
+    They go file by file, from the newest, so that a file is seldom read for more than two.
+    """
     snapshot.execute(f"""
-        CREATE OR REPLACE TABLE internal.batches AS
-        SELECT trace_id,
-            ((sum(event_count) OVER so_far - event_count) * {count} // sum(event_count) OVER ())::INT AS batch
-        FROM store.selected WINDOW so_far AS (ORDER BY filename, started_at, trace_id)""")
-    for (batch,) in snapshot.rows("SELECT DISTINCT batch FROM internal.batches ORDER BY 1"):
-        yield snapshot.shard("trace_id IN (SELECT trace_id FROM internal.batches WHERE batch = ?)", batch)
+        CREATE OR REPLACE TEMP TABLE batches AS
+        SELECT trace_id, CASE WHEN row_number() OVER so_far <= {head} THEN -1
+            ELSE ((sum(event_count) OVER so_far - event_count) * {count} // sum(event_count) OVER ())::INT END AS batch
+        FROM store.selected JOIN (SELECT filename, max(started_at) AS newest FROM store.selected GROUP BY 1)
+            USING (filename)
+        WINDOW so_far AS (ORDER BY newest DESC NULLS LAST, filename, started_at DESC NULLS LAST, trace_id)""")
+    for (batch,) in snapshot.rows("SELECT DISTINCT batch FROM batches ORDER BY 1"):
+        yield snapshot.shard("trace_id IN (SELECT trace_id FROM batches WHERE batch = ?)", batch)
+    snapshot.execute("DROP TABLE temp.batches")  # or it would hide a user's view of that name
 
 
-def _do(work: Work, tables: Sequence[str], threads: int | None, part: Shard) -> list["pa.Table"]:
-    with closing(Snapshot(part.files, selected=part.selected, threads=threads)) as snapshot:
-        work(snapshot)
+def _do(steps: Sequence[Step], tables: Sequence[str], threads: int | None, shard: Shard) -> list["pa.Table"]:
+    with closing(Snapshot(shard.files, selected=shard.selected, threads=threads)) as snapshot:
+        for step in steps:
+            step(snapshot)
         return [snapshot.arrow(f"FROM {table}") for table in tables]
 
 

@@ -6,34 +6,20 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
-from evaluators.engine.case_table import CaseTable, read_cases
-from evaluators.rulebook.definitions import BEHAVIOR, Rulebook, blaming
-from evaluators.rulebook.profiles import load_profiles
+from evaluators.rulebook.definitions import Rulebook, blaming
+from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.baseline import BaselineGate
-from replay.evaluation.options import StrPath, as_store, several
+from replay.evaluation.options import EvaluateOptions, StrPath, as_store, several
 from replay.evaluation.result_reader import FIGURES, ResultReader
 from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary
-from replay.evaluation.scorer import Judging
+from replay.evaluation.scorer import score
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, restarting
-
-
-class Options(NamedTuple):
-    rules: Sequence[str]
-    profile: str | None
-    rules_dirs: Sequence[Path]
-    strict: bool
-    allow_empty: bool
-    baseline: Path | None
-    update_baseline: bool
-    figures: bool
-    ray: str | None
 
 
 @restarting
@@ -61,7 +47,7 @@ def evaluate(
 ) -> Evaluation:
     """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
-    options = Options(
+    options = EvaluateOptions(
         several(rules),
         profile,
         [Path(folder) for folder in several(rules_dirs)],
@@ -77,7 +63,7 @@ def evaluate(
 
 
 @contextmanager
-def evaluating(store: Store, selection: Selection, options: Options) -> Iterator[Evaluation]:
+def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> Iterator[Evaluation]:
     """Its `traces` are read as they are needed, and only within the block."""
     rules, profile, strict = options.rules, options.profile, options.strict
     if options.update_baseline and options.baseline is None:
@@ -88,47 +74,34 @@ def evaluating(store: Store, selection: Selection, options: Options) -> Iterator
         options.baseline, selection, rules, profile, update=options.update_baseline, strict=strict
     )
     with read_selected(store.path, selection, project, allow_empty=options.allow_empty) as (snapshot, _, undated):
-        result = score(
-            snapshot,
-            project,
-            rulebook,
-            rules,
-            profile,
-            strict=strict,
-            undated=undated,
-            figures=options.figures,
-            ray=options.ray,
+        evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
+        result = evaluate_snapshot(
+            snapshot, evaluators, strict=strict, undated=undated, figures=options.figures, ray=options.ray
         )
         yield gate.apply(replace(result, traces=list(result.traces)), snapshot, project) if gate else result
 
 
-def score(
+def evaluate_snapshot(
     snapshot: Snapshot,
-    project: Project,
-    rulebook: Rulebook,
-    rules: Sequence[str] = (),
-    profile: str | None = None,
+    evaluators: Evaluators,
     *,
     strict: bool = False,
     undated: int = 0,
     figures: bool = True,
-    cases: CaseTable | None = None,
     ray: str | None = None,
 ) -> Evaluation:
-    """Its `traces` are valid while `snapshot` is open. The `cases` are read from their files, unless they are given."""
-    for name in rules:
-        rulebook.require(name, BEHAVIOR)
-    cases = cases or read_cases(snapshot.case_paths(), project, rulebook)
-    figures = figures and bool(snapshot.rows("SELECT 1 FROM store.selected LIMIT 1"))
-    Judging(rulebook, load_profiles(project, rulebook), cases, rules, profile, figures).run(snapshot, ray)
+    """Score the selected traces and sum them up. The result's `traces` are valid while `snapshot` is open."""
+    project, rulebook, cases = evaluators.project, evaluators.rulebook, evaluators.cases
+    figures = figures and bool(snapshot.count())
+    score(snapshot, evaluators, figures=figures, ray=ray)
     warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
     groups = _groups(snapshot, rulebook) if figures else []
     traces = ResultReader(snapshot, strict=strict, figures=figures)
     [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
         SELECT count(*) FILTER (verdict = 'pass'), count(*) FILTER (verdict = 'fail'),
             count(*) FILTER (verdict = 'inconclusive'), count(*) FILTER (NOT ok),
-            (SELECT count(*) FROM internal.verdicts WHERE verdict = 'unknown')
-        FROM internal.results""")
+            (SELECT count(*) FROM scores.verdicts WHERE verdict = 'unknown')
+        FROM scores.results""")
     summary = Summary(len(traces), passed, failed, inconclusive, undated, unknown)
     ok = not cases.errors and not not_ok
     return Evaluation(summary, traces, case_results(snapshot), groups, warnings, cases.errors, ok)
@@ -143,7 +116,7 @@ def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> li
             changed[file] += count
             if strict:
                 snapshot.execute(
-                    "UPDATE internal.trace_verdicts SET verdict = 'fail', reason = agent_file || ' has changed since' "
+                    "UPDATE scores.trace_verdicts SET verdict = 'fail', reason = agent_file || ' has changed since' "
                     "WHERE agent_file = ? AND agent_hash = ? AND verdict <> 'fail'",
                     file,
                     recorded_hash,
@@ -159,7 +132,7 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
     with blaming(rulebook.views["grouped_figures"].path):
         groups = snapshot.rows(f"""
             SELECT grouped_by, agent, model, traces, (
-                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM internal.trace_verdicts
+                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM scores.trace_verdicts
                 WHERE NOT set_aside AND replay_of IS NULL
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
@@ -167,7 +140,7 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
     return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups]
 
 
-def case_results(snapshot: Snapshot, table: str = "internal.trace_verdicts") -> list[CaseResult]:
+def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> list[CaseResult]:
     """Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample."""
     rows = snapshot.rows(f"""
         SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from tracestore import Store
 
@@ -16,3 +17,15 @@ def as_store(store: Store | StrPath | None) -> Store:
 def several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
     """A lone string is a sequence too, but of letters."""
     return (values,) if isinstance(values, str | os.PathLike) else tuple(values)
+
+
+class EvaluateOptions(NamedTuple):
+    rules: Sequence[str]
+    profile: str | None
+    rules_dirs: Sequence[Path]
+    strict: bool
+    allow_empty: bool
+    baseline: Path | None
+    update_baseline: bool
+    figures: bool
+    ray: str | None

@@ -22,14 +22,14 @@ class ResultReader(Sequence[TraceResult]):
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
         self.snapshot, self._has_figures = snapshot, figures
         snapshot.execute(
-            """CREATE OR REPLACE TABLE internal.results AS
+            """CREATE OR REPLACE TABLE scores.results AS
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
                 trace_id, case_path, trace_agent, trace_model, verdict, reason,
                 verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?) AS ok
-            FROM internal.trace_verdicts""",
+            FROM scores.trace_verdicts""",
             strict,
         )
-        [(self._length,)] = snapshot.rows("SELECT count(*) FROM internal.results")
+        [(self._length,)] = snapshot.rows("SELECT count(*) FROM scores.results")
 
     def __len__(self) -> int:
         return int(self._length)
@@ -53,19 +53,19 @@ class ResultReader(Sequence[TraceResult]):
 
     def _read(self, condition: str, *parameters: object) -> list[TraceResult]:
         def rows(columns: str, table: str, order: str = "") -> list[tuple[Any, ...]]:
-            page = f"(FROM internal.results WHERE {condition})"
+            page = f"(FROM scores.results WHERE {condition})"
             query = f"SELECT trace_id, {columns} FROM {table} SEMI JOIN {page} USING (trace_id) {order}"
             return self.snapshot.rows(query, *parameters)
 
         rules: dict[str, dict[str, Any]] = defaultdict(dict)
         unknown: dict[str, dict[str, str]] = defaultdict(dict)
-        for trace_id, rule, verdict, why in rows("rule, verdict, why", "internal.verdicts", "ORDER BY rule"):
+        for trace_id, rule, verdict, why in rows("rule, verdict, why", "scores.verdicts", "ORDER BY rule"):
             rules[trace_id][rule] = verdict
             if verdict == "unknown":
                 unknown[trace_id][rule] = why
         violations: dict[str, list[Violation]] = defaultdict(list)
         in_order = "ORDER BY seq NULLS LAST, rule, type, message, severity"
-        for trace_id, *values in rows("rule, type, severity, seq, message, expected", "internal.violations", in_order):
+        for trace_id, *values in rows("rule, type, severity, seq, message, expected", "scores.violations", in_order):
             violations[trace_id].append(Violation(*values))
         figures = {key: Figures(*values) for key, *values in rows(FIGURES, "figures")} if self._has_figures else {}
         return [
@@ -73,7 +73,7 @@ class ResultReader(Sequence[TraceResult]):
                 key, case, agent, model, verdict, why, rules[key], violations[key], unknown[key], figures.get(key), ok
             )
             for _, key, case, agent, model, verdict, why, ok in self.snapshot.rows(
-                f"FROM internal.results WHERE {condition} ORDER BY place", *parameters
+                f"FROM scores.results WHERE {condition} ORDER BY place", *parameters
             )
         ]
 
@@ -87,9 +87,9 @@ def most_urgent(traces: Sequence[TraceResult], most: int) -> tuple[list[TraceRes
     """The newest first among equals, and how many need a look in all."""
     if isinstance(traces, ResultReader):
         _, rows = traces.snapshot.stream("""
-            SELECT verdict, case_path, warned IS TRUE FROM internal.results LEFT JOIN (
-                SELECT DISTINCT trace_id, true AS warned FROM internal.violations
-                SEMI JOIN (FROM internal.results WHERE verdict = 'pass') USING (trace_id) WHERE NOT expected
+            SELECT verdict, case_path, warned IS TRUE FROM scores.results LEFT JOIN (
+                SELECT DISTINCT trace_id, true AS warned FROM scores.violations
+                SEMI JOIN (FROM scores.results WHERE verdict = 'pass') USING (trace_id) WHERE NOT expected
             ) USING (trace_id) ORDER BY place""")
         levels = [_urgency(*row) for row in rows]
     else:
@@ -103,7 +103,7 @@ def rule_counts(traces: Sequence[TraceResult]) -> Counter[tuple[str, str]]:
     """How many traces each rule gave each answer for."""
     if not isinstance(traces, ResultReader):
         return Counter(answer for trace in traces for answer in trace.rules.items())
-    rows = traces.snapshot.rows("SELECT rule, verdict, count(*) FROM internal.verdicts GROUP BY ALL")
+    rows = traces.snapshot.rows("SELECT rule, verdict, count(*) FROM scores.verdicts GROUP BY ALL")
     return Counter({(rule, verdict): count for rule, verdict, count in rows})
 
 

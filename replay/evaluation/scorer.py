@@ -1,40 +1,76 @@
-"""From a snapshot to the tables of its verdicts, at any size."""
+"""The scorer: the one way from traces to verdicts, and the only user of the engine.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Its results are tables in the snapshot's schema `scores`, which any caller may read:
 
-from evaluators.engine.case_table import CaseTable, install_cases
+- `verdicts`: a row for each rule on each trace, with `why` it is unknown
+- `violations`: a row for each violation
+- `trace_verdicts`: a row for each trace, with its `reason` and the facts that reports group by
+- `right_answers`, after `attach_labels`: a row for each rule on each trace whose right verdict is known
+
+The schema `internal` is the engine's and the scorer's alone.
+"""
+
+from collections.abc import Iterable
+from contextlib import closing
+from functools import partial
+
 from evaluators.engine.engine import Engine, group_figures
-from evaluators.rulebook.definitions import Rulebook
-from evaluators.rulebook.profiles import Profile, profile_named
+from evaluators.engine.inputs import install_cases, install_labels
+from evaluators.engine.scheduler import set_variables
+from evaluators.rulebook.definitions import PHRASE_MACROS, names_in
+from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.impact import Change
+from evaluators.rulebook.labels import Label
+from evaluators.rulebook.profiles import profile_named
+from replay.evaluation import paired
 from replay.evaluation.batches import in_batches
 from tracestore.query.snapshot import Snapshot
 
-_TABLES = ("internal.verdicts", "internal.violations", "internal.trace_verdicts")
+_TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
 
 
-@dataclass(frozen=True)
-class Judging:
-    """`only` replaces each profile's rules, and `profile` each agent's."""
+def score(snapshot: Snapshot, by: Evaluators | Change, *, figures: bool = False, ray: str | None = None) -> None:
+    """Score the selected traces, however many, and make the view `cases` and the tables in `scores`.
 
-    rulebook: Rulebook
-    profiles: dict[str, Profile]
-    cases: CaseTable
-    only: Sequence[str] = ()
-    profile: str | None = None
-    figures: bool = False
+    By a `Change`, those are the tables of `paired.sql`. `figures` adds the views `figures` and `grouped_figures`.
+    `ray` is the address of a cluster that is to do the work.
+    """
+    if isinstance(by, Change):
+        prepare, judge, tables = partial(paired.prepare, by), partial(paired.judge, by), [*paired.TABLES]
+    else:
+        prepare, judge = partial(attach_cases, evaluators=by), partial(_judge, by, figures)
+        tables = [*_TABLES, *["internal.figures"] * figures]
+    in_batches(snapshot, prepare, judge, tables, together=by.compares_traces, ray=ray)
+    if figures and isinstance(by, Evaluators):
+        group_figures(snapshot, by)
 
-    def run(self, snapshot: Snapshot, ray: str | None = None) -> None:
-        """Make `cases`, the tables that `Engine.judge` does, and if asked `figures` and `grouped_figures`."""
-        if self.profile is not None:
-            profile_named(self.profile, self.profiles)
-        tables = [*_TABLES, *["internal.figures"] * self.figures]
-        together = self.rulebook.compares_traces(self.only)
-        if in_batches(snapshot, self._judge, tables, together=together, ray=ray):
-            install_cases(snapshot, self.cases)
-        if self.figures:
-            group_figures(snapshot, self.rulebook, self.profiles)
 
-    def _judge(self, snapshot: Snapshot) -> None:
-        install_cases(snapshot, self.cases)
-        Engine(snapshot, self.rulebook, self.profiles).judge(self.only, self.profile, figures=self.figures)
+def attach_cases(snapshot: Snapshot, evaluators: Evaluators) -> None:
+    """Make the view `cases`, without scoring."""
+    install_cases(snapshot, evaluators.cases)
+
+
+def attach_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
+    """Make `scores.right_answers` and the view `labels`, from `labels` and from what the `cases` expect."""
+    install_labels(snapshot, labels)
+
+
+def build_views(snapshot: Snapshot, evaluators: Evaluators, sql: str, listed: Iterable[str] = ()) -> None:
+    """Make the shared views and phrases that `sql` uses. Other views that are `listed` get only their columns."""
+    engine = Engine(snapshot, evaluators)
+    profile = profile_named(evaluators.profile or "openagent", evaluators.profiles)
+    engine.build_views(sql, profile)
+    engine.build_views(" ".join(listed), profile, empty=True)
+    if names_in(sql) & PHRASE_MACROS:
+        set_variables(snapshot, evaluators.rulebook.phrasebook.variables())
+
+
+def rehearse(evaluators: Evaluators) -> None:
+    """Run every rule under every profile on no trace, which finds the broken ones at little cost."""
+    with closing(Snapshot([])) as nothing:
+        attach_cases(nothing, evaluators)
+        Engine(nothing, evaluators).rehearse()
+
+
+def _judge(evaluators: Evaluators, figures: bool, snapshot: Snapshot) -> None:
+    Engine(snapshot, evaluators).judge(figures=figures)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
-from replay.evaluation.evaluate import score
+from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult
 from tracestore.backends.local import LocalBackend
 from tracestore.config.project import Project
@@ -25,5 +26,6 @@ def score_unstored(
         backend = LocalBackend(Path(scratch))
         ingest(backend, numbered, Redactor(project.settings.redact, {}), project.settings.tools)
         with open_snapshot(backend) as snapshot:
-            evaluation = score(snapshot, project, rulebook, rules, profile, figures=False)
+            evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
+            evaluation = evaluate_snapshot(snapshot, evaluators, figures=False)
             return sorted(evaluation.traces, key=lambda result: int(result.trace_id))

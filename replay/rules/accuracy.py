@@ -4,12 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evaluators.engine.case_table import load_cases
-from evaluators.engine.engine import Engine
-from evaluators.engine.labels import install_labels
 from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
-from evaluators.rulebook.profiles import load_profiles
+from replay.evaluation.scorer import attach_labels, score
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.query.reader import read_selected
@@ -67,38 +65,37 @@ def measure_accuracy(
         rulebook.require(name, BEHAVIOR)
     names = sorted(set(only) or {*rulebook.rules, *(label.rule for label in labels if label.rule == BEHAVIOR)})
     with read_selected(store.path, selection, project) as (snapshot, traces, _):
-        errors = load_cases(snapshot, project, rulebook).errors
-        engine = Engine(snapshot, rulebook, load_profiles(project, rulebook))
-        if BEHAVIOR in names:
-            engine.judge(only, profile)
-        else:
-            engine.judge_rules(names, only, profile)
-        install_labels(snapshot, labels)
+        evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), only, profile)
+        score(snapshot, evaluators)
+        attach_labels(snapshot, labels)
         snapshot.execute("""
-            CREATE TABLE internal.graded AS
+            CREATE TEMP TABLE graded AS
             SELECT *, label = 'violate' AS due, is_right(label, types, found) AS is_right
-            FROM internal.verdicts LEFT JOIN internal.right_answers USING (trace_id, rule)
+            FROM scores.verdicts LEFT JOIN scores.right_answers USING (trace_id, rule)
             LEFT JOIN (
                 SELECT trace_id, rule, list(DISTINCT type) AS found, first(message ORDER BY seq, message) AS message
-                FROM internal.violations GROUP BY ALL
+                FROM scores.violations GROUP BY ALL
             ) USING (trace_id, rule)""")
         counts = snapshot.rows(
             """
             SELECT rule, count(trace_id), count(*) FILTER (verdict <> 'n/a'), count(found), count(label),
                 count(*) FILTER (due AND is_right), count(*) FILTER (NOT due AND NOT is_right),
                 count(*) FILTER (due AND NOT is_right), count(*) FILTER (NOT due AND is_right AND verdict <> 'unknown')
-            FROM (SELECT unnest(?) AS rule) LEFT JOIN internal.graded USING (rule) GROUP BY rule ORDER BY rule""",
+            FROM (SELECT unnest(?) AS rule) LEFT JOIN graded USING (rule) GROUP BY rule ORDER BY rule""",
             names,
         )
         mistakes = snapshot.rows("""
             SELECT trace_id, case_path, rule, verdict, label, labelled_by, note, coalesce(message, why)
-            FROM internal.graded JOIN store.selected USING (trace_id)
+            FROM graded JOIN store.selected USING (trace_id)
             WHERE NOT is_right ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
         [(unjudged, unstored)] = snapshot.rows(
             """
             SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM store.selected)),
                 count(*) FILTER (trace_id NOT IN (SELECT trace_id FROM store.copies))
-            FROM internal.labels ANTI JOIN internal.graded USING (trace_id, rule) WHERE list_contains(?, rule)""",
+            FROM (SELECT unnest(?::VARCHAR[]) AS trace_id, unnest(?::VARCHAR[]) AS rule)
+            ANTI JOIN graded USING (trace_id, rule) WHERE list_contains(?, rule)""",
+            [label.trace_id for label in labels],
+            [label.rule for label in labels],
             names,
         )
     warnings = unknown_rule_warnings(labels, rulebook.rules)
@@ -107,6 +104,7 @@ def measure_accuracy(
     if unstored:
         warnings.append(f"Left out {unstored:,} of the labels, whose trace is not in this store.")
     grades = [_rule_accuracy(*row) for row in counts]
+    errors = evaluators.cases.errors
     silent = [each.rule for each in grades if not each.fired]
     return Accuracy(traces, grades, silent, [Mistake(*row) for row in mistakes], warnings, errors, not errors)
 

@@ -7,13 +7,14 @@ from pathlib import Path
 
 import yaml
 
-from evaluators.engine.labels import install_labels
 from evaluators.rulebook.definitions import Rulebook, files_in
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import Answer, read_labels
 from recorder.formats.written import writer as written_writer
 from recorder.formats.written.reader import parse_written
-from replay.evaluation.evaluate import score
+from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult, Violation
+from replay.evaluation.scorer import attach_labels
 from replay.rules.delta_debugging import shrink
 from replay.rules.examples import Example, ExampleResult, accepts, read_examples, run_examples
 from tracestore import Store
@@ -54,11 +55,12 @@ def capture(
     rulebook = Rulebook.load(project, rules_dirs)
     rulebook.require(rule)
     with read_selected(store.path, Selection(ids=[prefix]), project) as (snapshot, _, _):
-        [result] = score(snapshot, project, rulebook, [rule], figures=False).traces
-        install_labels(snapshot, read_labels(project))
+        evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), [rule])
+        [result] = evaluate_snapshot(snapshot, evaluators, figures=False).traces
+        attach_labels(snapshot, read_labels(project))
         # A case that forbids one type does not say that the rule passes.
         labels = snapshot.rows(
-            """SELECT label, if(labelled_by = 'label', note, NULL) FROM internal.right_answers
+            """SELECT label, if(labelled_by = 'label', note, NULL) FROM scores.right_answers
             WHERE rule = ? AND (label = 'violate' OR len(types) = 0)""",
             rule,
         )

@@ -1,17 +1,16 @@
 """Turns the chosen cases into jobs, and checks all that a live run depends on before it spends anything."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from evaluators.engine.case_table import check_rules_exist, load_cases
-from evaluators.engine.engine import Engine
+from evaluators.rulebook.case_table import check_rules_exist
 from evaluators.rulebook.definitions import Rulebook
-from evaluators.rulebook.profiles import load_profiles
+from evaluators.rulebook.evaluators import Evaluators
 from recorder.drivers.job import Job
 from recorder.proxy.player import Playback
 from recorder.proxy.scripted_model import PROVIDER
+from replay.evaluation.scorer import rehearse
 from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, file_of
@@ -20,7 +19,6 @@ from tracestore.cases.selection import CaseSelection, SelectedCase, select_cases
 from tracestore.config.project import Project
 from tracestore.config.variants import Variant, find_variant
 from tracestore.errors import InputError
-from tracestore.query.snapshot import Snapshot
 
 _DEFAULT_TIMEOUT = 60_000
 
@@ -89,9 +87,7 @@ def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Pr
 
 def _rehearsed_rules(project: Project) -> Rulebook:
     rulebook = Rulebook.load(project)
-    with closing(Snapshot([])) as nothing:
-        load_cases(nothing, project, rulebook)
-        Engine(nothing, rulebook, load_profiles(project, rulebook)).rehearse()
+    rehearse(Evaluators.load(project, rulebook))
     return rulebook
 
 

@@ -110,7 +110,7 @@ def _serve(address):
     for name in _PRELOADED.split():
         importlib.import_module(name)
     # `trace record` first tries out every rule, which takes most of its time here and touches no file.
-    sys.modules["replay.runs.plan"].Engine = Mock()
+    sys.modules["replay.runs.plan"].rehearse = Mock()
     # typer builds the commands anew for each call, and once is enough for all forks.
     typer.main.get_command = functools.cache(typer.main.get_command)
     typer.main.get_command(app)

@@ -15,15 +15,14 @@ from tracecli.output import tables, terminal
 from tracecli.output.terminal import count
 from tracecli.reports.base import Report
 from tracecli.reports.baseline import BaselineReport
-from tracecli.reports.evaluation import EvaluationReport, OacReport
-from tracecli.reports.formats.github import annotations
-from tracecli.reports.formats.junit import junit
+from tracecli.reports.evaluation import EvaluationReport
+from tracecli.reports.formats.registry import REPORTERS
 from tracestore import Store
 from tracestore.cases.discovery import is_baseline
 from tracestore.errors import InputError
 
 _MOST_WARNINGS = 5
-_BY_SUFFIX = {".json": "json", ".csv": "csv", ".md": "markdown", ".xml": "junit", ".html": "html"}
+_BY_SUFFIX = {each.suffix: name for name, each in REPORTERS.items() if each.suffix} | {".html": "html"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Destination:
 
     def deliver(self, report: Report, lines: Iterable[str] | None = None) -> int:
         """Returns the exit status."""
-        self.write(lines or self._lines(report))
+        self.write(lines or REPORTERS[self.style].render(report))
         if self.file:
             terminal.note(f"{report.total()}. Wrote {self.file}.")
         shown = report.result.warnings[: None if report.everything else _MOST_WARNINGS]
@@ -63,9 +62,12 @@ class Destination:
         by: str | None = None,
         rules_dirs: Sequence[Path] = (),
     ) -> int:
+        """Write an evaluation, as `deliver` does. The formats `oac` and `html` also show the traces in `store`."""
         if self.style == "oac":
+            from tracecli.reports.formats.oac import latest_json
+
             with snapshot_behind(evaluation.traces, store) as snapshot:
-                return self.deliver(OacReport(evaluation, snapshot))
+                return self.deliver(EvaluationReport(evaluation), tables.json_lines(latest_json(evaluation, snapshot)))
         report = EvaluationReport(evaluation, everything, by)
         if evaluation.baseline:
             report = BaselineReport(evaluation, evaluation.baseline, everything)
@@ -93,20 +95,6 @@ class Destination:
                     shutil.copyfileobj(text, file)
         except OSError as error:
             raise InputError(f"Cannot write {self.file}: {error.strerror}.", "Name another with --output.") from error
-
-    def _lines(self, report: Report) -> Iterable[str]:
-        match self.style:
-            case "json" | "oac":
-                return tables.json_lines(report.json())
-            case "csv":
-                return tables.render("csv", *report.rows())
-            case "markdown":
-                return report.markdown()
-            case "junit":
-                return junit(report)
-            case "github":
-                return annotations(report)
-        return report.text()
 
 
 def _require_replaceable(file: Path) -> None:

@@ -42,14 +42,15 @@ def evaluate(
     output: options.Output = None,
 ) -> None:
     """Score stored traces, with no agent, model or network."""
-    from replay.evaluation.evaluate import Options, evaluating
+    from replay.evaluation.evaluate import evaluating
+    from replay.evaluation.options import EvaluateOptions
     from tracecli.commands.destination import Destination
     from tracestore.query.selection import Selection
     from tracestore.query.snapshot import restarting
 
     destination = Destination.of(style, output, has_html=True)
     figures = bool(by or not rules or style == "oac")  # whoever tries out one rule should not wait for them
-    chosen = Options(
+    chosen = EvaluateOptions(
         rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
     )
     run = partial(evaluating, Store(store), Selection(ids or (), **selectors), chosen)

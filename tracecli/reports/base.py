@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from tracecli.output import tables
-from tracecli.output.tables import code
 from tracecli.output.terminal import paint, safe
 
 MOST_LISTED = 25
 _MOST_DETAILS = 5
-_MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
 _STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
 _LESSER = ("good", "skip", "warn")
 
@@ -80,32 +78,13 @@ class Report(ABC):
         yield from [""] if line else []
         yield paint(self.total(), "green" if self.result.ok else "red")
 
-    def markdown(self) -> Iterator[str]:
-        """Short enough for a comment on a pull request, unless `everything` is asked for."""
-        yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
-        room, left_out = _MOST_MARKDOWN, 0
-        for number, check in enumerate(self.notable_checks()):
-            if not left_out:
-                lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
-                lines += (f"  - {line}" for line in self._details(check, code))
-                room -= sum(map(len, lines))
-            yield from [] if number else [""]
-            if not self.everything and (number >= MOST_LISTED or room < 0):
-                left_out += 1
-            else:
-                yield from lines
-        if left_out:
-            yield f"- … and {left_out:,} more"
-        for table in self.markdown_tables():
-            yield from ("", *table)
-
     def listed(self, checks: Sequence[Check]) -> Iterator[str]:
         """As text, each with its details below it."""
         shown = checks[: None if self.everything else MOST_LISTED]
         for check in shown:
             label = paint(check.label.upper(), _STYLES[check.status])
             yield f"{label}  {safe(check.group)}  {safe(check.name)}".rstrip()
-            yield from (f"      {line}" for line in self._details(check, safe))
+            yield from (f"      {line}" for line in self.details(check, safe))
         if more := len(checks) - len(shown):
             yield paint(f"… and {more:,} more; --all lists them.", "dim")
 
@@ -125,7 +104,7 @@ class Report(ABC):
         if has_lesser:
             yield from (check for check in self.all_checks() if check.status in _LESSER)
 
-    def _details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
+    def details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
         shown = check.details[: None if self.everything else _MOST_DETAILS]
         yield from map(escape, shown)
         if more := len(check.details) - len(shown):

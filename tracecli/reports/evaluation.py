@@ -12,7 +12,6 @@ from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.figures import figure_table
 from tracecli.reports.pass_rates import pass_rate_table
-from tracestore.query.snapshot import Snapshot
 
 _MOST_VIOLATIONS = 5
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
@@ -83,17 +82,6 @@ class EvaluationReport(Report):
         counts = rule_counts(self._evaluation.traces)
         rules = sorted({rule for rule, _ in counts})
         return [[tables.Code(rule), *(counts[rule, verdict] for verdict in RULE_VERDICTS)] for rule in rules]
-
-
-class OacReport(EvaluationReport):
-    def __init__(self, evaluation: Evaluation, snapshot: Snapshot) -> None:
-        super().__init__(evaluation)
-        self._snapshot = snapshot
-
-    def json(self) -> object:
-        from tracecli.reports.formats.oac import latest_json
-
-        return latest_json(self._evaluation, self._snapshot)
 
 
 def trace_check(trace: TraceResult, status: Status, label: str) -> Check:

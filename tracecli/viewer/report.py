@@ -28,7 +28,7 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
     shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, frozen.transcripts, strict=True)}
     links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
     rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
-    with filtered(frozen.index, Filters(), frozen.judges.project) as overview:
+    with filtered(frozen.index, Filters(), frozen.evaluators.project) as overview:
         grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
         page = render(
             "report.html",
@@ -44,8 +44,8 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             flaky=Page.of(overview.flaky(), 1, rows),
             traces=overview.traces("started", 1, max(len(ids), 1), ids),
             failing=frozen.failing,
-            judges=frozen.judges,
-            readings=(TranscriptLayout(transcript, frozen.judges, links) for transcript in frozen.transcripts),
+            evaluators=frozen.evaluators,
+            readings=(TranscriptLayout(transcript, frozen.evaluators, links) for transcript in frozen.transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
 

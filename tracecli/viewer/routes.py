@@ -44,7 +44,7 @@ class Routes:
         common["store"] = self._viewer.store.path
         common |= {"filters": asdict(filters), "is_filtered": filters != Filters(), "choices": choices(state.index)}
         try:
-            with filtered(state.index, filters, state.judges.project, search.hits if search else ()) as overview:
+            with filtered(state.index, filters, state.evaluators.project, search.hits if search else ()) as overview:
                 found = {
                     "totals": overview.totals,
                     "series": overview.series(None),
@@ -64,7 +64,7 @@ class Routes:
         if state.problem:
             raise InputError(state.problem)
         hits = self._viewer.search(state, filters.q, complete=True).hits if filters.q and state.traces else ()
-        with filtered(state.index, filters, state.judges.project, hits) as overview:
+        with filtered(state.index, filters, state.evaluators.project, hits) as overview:
             lines = tables.render("csv", *overview.export(order))
         headers = {"Content-Disposition": 'attachment; filename="traces.csv"'}
         return StreamingResponse(_chunks(lines), headers=headers, media_type="text/csv")
@@ -76,7 +76,7 @@ class Routes:
         at = _number(given, "at", 0) if given.get("at") else None
         place = Place(at, _number(given, "page", 1), everything=given.get("all") == "1")
         state, transcript = self._viewer.transcript(given["id"], place)
-        reading = TranscriptLayout(transcript, state.judges, links, self._label_options)
+        reading = TranscriptLayout(transcript, state.evaluators, links, self._label_options)
         return html("trace.html", links, 200, state=state, reading=reading, wanted=given.get("q", ""))
 
     def diff(self, links: SiteLinks) -> Response:

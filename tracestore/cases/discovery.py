@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from json import detect_encoding
 from pathlib import Path
 
 from tracestore.config.project import SETTINGS_FILE, Project
-from tracestore.userfiles.textfile import open_log
 from tracestore.userfiles.yamlfile import YAML
 
 SCRIPT_SUFFIX = ".script.yaml"
@@ -25,8 +25,11 @@ def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
 def is_baseline(path: Path) -> bool:
     if not path.is_file():
         return False
-    with open_log(path) as stream:
-        return (head := stream.read(64)).lstrip().startswith("{") and f'"{BASELINE_KEY}":' in head + stream.read()
+    with path.open("rb") as stream:
+        head = stream.read(128)
+        encoding = detect_encoding(head)
+        is_object = head.decode(encoding, "replace").lstrip().startswith("{")
+        return is_object and f'"{BASELINE_KEY}":' in (head + stream.read()).decode(encoding, "replace")
 
 
 def _files_in(folder: Path, project: Project) -> Iterator[Path]:

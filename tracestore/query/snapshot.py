@@ -62,7 +62,7 @@ class Snapshot(Connection):
         try:
             with self._explaining():
                 self._is_current = connection.check(self._connection, files)
-            self.execute("CREATE SCHEMA store; CREATE SCHEMA internal")
+            self.execute("CREATE SCHEMA store")
             self.limit_memory()
             if selected is None:
                 self._load()

@@ -14,8 +14,8 @@ import httpx
 import psutil
 import pytest
 
+from replay.evaluation import batches
 from tests.support.examples import LOGS, OPENCODE, bash, forbids, says, user, written
-from tracecli.viewer.data import search
 from tracecli.viewer.render.examples import QUERIES
 
 
@@ -174,7 +174,7 @@ def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
 
 
 def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkeypatch):
-    monkeypatch.setattr(search, "FIRST_BATCH", 10)
+    monkeypatch.setattr(batches, "FIRST_BATCH", 10)
     endless = "SELECT trace_id FROM traces, range(if(title = 'slow', 1000000000000000, 0)) WHERE hash(range) = 1"
     trace.write("evals/rules/slow.sql", endless)
     trace.add(*(written(f"t{n:02}", note="slow" if n else "quick") for n in range(60)))

@@ -71,17 +71,18 @@ class TraceIndex:
         """Scores stay for as long as their traces are the same."""
         with self.tables() as tables:
             tables.register("given", catalogue)
-            columns = ", ".join(name for name, *_ in tables.rows("DESCRIBE board.catalogue"))
+            columns = ", ".join(name for name, *_ in tables.rows("DESCRIBE viewer.catalogue"))
             tables.execute(f"""
-                CREATE OR REPLACE TABLE board.catalogue AS SELECT {columns} FROM given;
-                DELETE FROM board.scores WHERE (trace_id, stamp) NOT IN (SELECT (trace_id, stamp) FROM board.catalogue);
-                DELETE FROM board.verdicts WHERE trace_id NOT IN (SELECT trace_id FROM board.scores);
-                DELETE FROM board.violations WHERE trace_id NOT IN (SELECT trace_id FROM board.scores)""")
+                CREATE OR REPLACE TABLE viewer.catalogue AS SELECT {columns} FROM given;
+                DELETE FROM viewer.scores
+                WHERE (trace_id, stamp) NOT IN (SELECT (trace_id, stamp) FROM viewer.catalogue);
+                DELETE FROM viewer.verdicts WHERE trace_id NOT IN (SELECT trace_id FROM viewer.scores);
+                DELETE FROM viewer.violations WHERE trace_id NOT IN (SELECT trace_id FROM viewer.scores)""")
 
     def set_categories(self, categories: Mapping[str, str]) -> None:
         rows = ({"case_path": case, "category": category} for case, category in categories.items())
         with self.tables() as tables:
-            tables.make_table("board.categories", {"case_path": "VARCHAR", "category": "VARCHAR"}, rows)
+            tables.make_table("viewer.categories", {"case_path": "VARCHAR", "category": "VARCHAR"}, rows)
 
     def add(self, scores: Scores) -> None:
         """Those of a trace that has changed since, or that has scores already, are dropped."""
@@ -89,21 +90,21 @@ class TraceIndex:
             for name, table in scores._asdict().items():
                 tables.register(f"given_{name}", table)
             tables.execute("""
-                CREATE OR REPLACE TABLE board.fresh AS
-                FROM given_figures SEMI JOIN board.catalogue USING (trace_id, stamp)
-                ANTI JOIN board.scores USING (trace_id);
-                INSERT INTO board.verdicts FROM given_verdicts SEMI JOIN board.fresh USING (trace_id);
-                INSERT INTO board.violations FROM given_violations SEMI JOIN board.fresh USING (trace_id);
-                INSERT INTO board.scores BY NAME
+                CREATE OR REPLACE TABLE viewer.fresh AS
+                FROM given_figures SEMI JOIN viewer.catalogue USING (trace_id, stamp)
+                ANTI JOIN viewer.scores USING (trace_id);
+                INSERT INTO viewer.verdicts FROM given_verdicts SEMI JOIN viewer.fresh USING (trace_id);
+                INSERT INTO viewer.violations FROM given_violations SEMI JOIN viewer.fresh USING (trace_id);
+                INSERT INTO viewer.scores BY NAME
                 SELECT * REPLACE (coalesce(errors, 0) AS errors, coalesce(unexpected, 0) AS unexpected)
-                FROM board.fresh JOIN given_trace_verdicts USING (trace_id) LEFT JOIN (
+                FROM viewer.fresh JOIN given_trace_verdicts USING (trace_id) LEFT JOIN (
                     SELECT trace_id, count(*) FILTER (severity = 'error') AS errors, count(*) AS unexpected
                     FROM given_violations WHERE NOT expected GROUP BY ALL
                 ) USING (trace_id)""")
 
     def pending(self) -> int:
         with self.tables() as tables:
-            [(count,)] = tables.rows("SELECT (SELECT count(*) FROM board.catalogue) - count(*) FROM board.scores")
+            [(count,)] = tables.rows("SELECT (SELECT count(*) FROM viewer.catalogue) - count(*) FROM viewer.scores")
         return int(count)
 
     def by_file(self, *, only_pending: bool = False) -> dict[Path, list[str]]:
@@ -111,7 +112,7 @@ class TraceIndex:
         with self.tables() as tables:
             rows = tables.rows(f"""
                 SELECT filename, list(trace_id)
-                FROM board.catalogue {"ANTI JOIN index.scores USING (trace_id)" * only_pending}
+                FROM viewer.catalogue {"ANTI JOIN index.scores USING (trace_id)" * only_pending}
                 GROUP BY filename ORDER BY max(started_at) DESC NULLS LAST, filename""")
         return {Path(name): trace_ids for name, trace_ids in rows}
 
@@ -119,20 +120,20 @@ class TraceIndex:
         """The whole id, and the trace's file."""
         with self.tables() as tables:
             try:
-                trace_id = resolve_id(tables, prefix, "board.catalogue")
+                trace_id = resolve_id(tables, prefix, "viewer.catalogue")
             except InputError as error:
                 raise NoSuchTraceError(error.cause, error.remedy) from error
-            [(file,)] = tables.rows("SELECT filename FROM board.catalogue WHERE trace_id = ?", trace_id)
+            [(file,)] = tables.rows("SELECT filename FROM viewer.catalogue WHERE trace_id = ?", trace_id)
         return trace_id, Path(file)
 
     def result(self, trace_id: str) -> TraceResult | None:
         """None until it is scored."""
         with self.tables() as tables:
-            query = "SELECT case_path, trace_agent, trace_model, verdict, reason FROM board.traces WHERE trace_id = ?"
+            query = "SELECT case_path, trace_agent, trace_model, verdict, reason FROM viewer.traces WHERE trace_id = ?"
             if not (found := tables.rows(f"{query} AND verdict <> 'pending'", trace_id)):
                 return None
-            answers = tables.rows("FROM board.verdicts WHERE trace_id = ? ORDER BY rule", trace_id)
-            query = "FROM board.violations WHERE trace_id = ? ORDER BY seq NULLS LAST, rule, type, message, severity"
+            answers = tables.rows("FROM viewer.verdicts WHERE trace_id = ? ORDER BY rule", trace_id)
+            query = "FROM viewer.violations WHERE trace_id = ? ORDER BY seq NULLS LAST, rule, type, message, severity"
             violations = [Violation(*row[1:]) for row in tables.rows(query, trace_id)]
         [(case, agent, model, verdict, reason)] = found
         rules = {rule: answer for _, rule, answer, _ in answers}

@@ -1,27 +1,27 @@
 -- What the overview is drawn from. `stamp` tells one copy of a trace from another.
 
-CREATE SCHEMA board;
+CREATE SCHEMA viewer;
 
-CREATE TABLE board.catalogue (
+CREATE TABLE viewer.catalogue (
     trace_id VARCHAR, stamp VARCHAR, filename VARCHAR, started_at TIMESTAMPTZ, source VARCHAR, title VARCHAR,
     trace_agent VARCHAR, trace_model VARCHAR, case_path VARCHAR, prompt_variant VARCHAR, run_id VARCHAR,
     outcome VARCHAR, replay_of VARCHAR, replaced BOOLEAN);
 
-CREATE TABLE board.categories (case_path VARCHAR, category VARCHAR);
+CREATE TABLE viewer.categories (case_path VARCHAR, category VARCHAR);
 
-CREATE TABLE board.scores (
+CREATE TABLE viewer.scores (
     trace_id VARCHAR, stamp VARCHAR, verdict VARCHAR, reason VARCHAR, errors INTEGER, unexpected INTEGER,
     seconds DOUBLE, tool_calls BIGINT, input_tokens BIGINT, output_tokens BIGINT, cost DOUBLE, opening VARCHAR);
 
-CREATE TABLE board.verdicts (trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, reason VARCHAR);
+CREATE TABLE viewer.verdicts (trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, reason VARCHAR);
 
-CREATE TABLE board.violations (
+CREATE TABLE viewer.violations (
     trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR, expected BOOLEAN);
 
-CREATE VIEW board.trace_verdicts AS SELECT trace_id, verdict, reason FROM board.scores;
+CREATE VIEW viewer.trace_verdicts AS SELECT trace_id, verdict, reason FROM viewer.scores;
 
 -- Only what is `counted` goes into a pass rate, as in `trace evaluate`.
-CREATE VIEW board.traces AS
+CREATE VIEW viewer.traces AS
 SELECT * REPLACE (coalesce(verdict, 'pending') AS verdict), replaced AND errors = 0 AS set_aside,
     verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AS counted
-FROM board.catalogue LEFT JOIN board.scores USING (trace_id, stamp) LEFT JOIN board.categories USING (case_path);
+FROM viewer.catalogue LEFT JOIN viewer.scores USING (trace_id, stamp) LEFT JOIN viewer.categories USING (case_path);

@@ -84,7 +84,7 @@ def choices(index: TraceIndex) -> dict[str, Sequence[str]]:
 
     def commonest(name: str, table: str = "catalogue") -> list[str]:
         column = _COLUMNS.get(name, name)
-        query = f"SELECT {column} FROM board.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
+        query = f"SELECT {column} FROM viewer.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
         with index.tables() as tables:
             return sorted((value for (value,) in tables.rows(query, _MOST_CHOICES)), key=str.lower)
 
@@ -104,7 +104,7 @@ def filtered(
     """`hits` are where events hold the text that is searched for."""
     with index.tables() as tables:
         tables.register("hits", pa.concat_tables(hits) if hits else _NO_HITS)
-        tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (stamp, filename) FROM board.traces")
+        tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (stamp, filename) FROM viewer.traces")
         for condition, parameters in list(_conditions(tables, filters, project)):
             tables.execute(f"DELETE FROM shown WHERE ({condition}) IS NOT TRUE", *parameters)
         yield Overview(tables)
@@ -120,11 +120,11 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
                 yield f"{column} = ?", [value]
     yield from period_conditions(Selection(since=filters.since or None, until=filters.until or None), project)
     if filters.rule:
-        yield "trace_id IN (SELECT trace_id FROM board.violations WHERE rule = ?)", [filters.rule]
+        yield "trace_id IN (SELECT trace_id FROM viewer.violations WHERE rule = ?)", [filters.rule]
     if filters.q:
         condition = """trace_id IN (SELECT trace_id FROM hits)
             OR contains(lower(concat_ws(chr(10), trace_id, title, case_path, reason)), lower($1))
-            OR trace_id IN (SELECT trace_id FROM board.violations WHERE
+            OR trace_id IN (SELECT trace_id FROM viewer.violations WHERE
                 contains(lower(rule || '/' || type || ': ' || message), lower($1)))"""
         yield condition, [filters.q]
 
@@ -159,14 +159,14 @@ class Overview:
             FROM (
                 SELECT rule, count(*) FILTER (verdict IN ('pass', 'violate')) AS judged,
                     count(*) FILTER (verdict = 'violate') AS violating, count(*) FILTER (verdict = 'unknown') AS unknown
-                FROM board.verdicts SEMI JOIN shown USING (trace_id) GROUP BY rule
+                FROM viewer.verdicts SEMI JOIN shown USING (trace_id) GROUP BY rule
             ) LEFT JOIN (
                 SELECT rule, sum(violations)::BIGINT AS violations, count(*) FILTER (has_error) AS errors,
                     count(*) FILTER (unexpected AND NOT has_error) AS warnings
                 FROM (
                     SELECT rule, count(*) AS violations, bool_or(NOT expected) AS unexpected,
                         bool_or(NOT expected AND severity = 'error') AS has_error
-                    FROM board.violations SEMI JOIN shown USING (trace_id) GROUP BY rule, trace_id)
+                    FROM viewer.violations SEMI JOIN shown USING (trace_id) GROUP BY rule, trace_id)
                 GROUP BY rule
             ) USING (rule)
             ORDER BY errors DESC, violating DESC, rule""")
@@ -203,7 +203,7 @@ class Overview:
                 FROM (
                     SELECT trace_id, rule, count(*) AS found, min(seq) AS seq,
                         min(list_position($4, if(expected, 'expected', severity))) AS weight
-                    FROM board.violations SEMI JOIN listed USING (trace_id) GROUP BY ALL)
+                    FROM viewer.violations SEMI JOIN listed USING (trace_id) GROUP BY ALL)
                 GROUP BY trace_id
             ) USING (trace_id) {order}"""
         return places.holding(self._tables.records(query, only, size, places.start, list(TONES)))
@@ -215,7 +215,7 @@ class Overview:
                 input_tokens, output_tokens, cost
             FROM shown LEFT JOIN (
                 SELECT trace_id, string_agg(rule, ' ' ORDER BY rule) AS violated_rules
-                FROM board.verdicts WHERE verdict = 'violate' GROUP BY trace_id
+                FROM viewer.verdicts WHERE verdict = 'violate' GROUP BY trace_id
             ) USING (trace_id)
             ORDER BY {ORDERS[order]}, started_at DESC NULLS LAST, trace_id""")
         return columns, list(rows)

@@ -1,29 +1,37 @@
 """Keeps a board's verdicts current while the store, the rules and the cases change."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from replay.evaluation.evaluators import Judges
-from tracecli.viewer.data import search
+from evaluators.rulebook.case_table import CaseTable
+from evaluators.rulebook.definitions import BUILT_IN, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
+from replay.evaluation import batches
+from replay.evaluation.evaluate import evaluate_snapshot
 from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
 from tracecli.viewer.data.workers import Task, Workers
 from tracestore import TraceError
 from tracestore.backends.local import LocalBackend
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX
+from tracestore.config.project import Project, Settings
+from tracestore.errors import InputError, QueryError
 from tracestore.query.snapshot import Snapshot, snapshot_of
 
 
 @dataclass(frozen=True)
 class State:
-    """`listing` stands for the store's content. If the rules are `unreadable`, `judges` are the last that were not."""
+    """What the viewer knows at one moment.
+
+    `listing` stands for the store's content. If the rules are `unreadable`, `evaluators` are the last that were not.
+    """
 
     index: TraceIndex
-    judges: Judges
+    evaluators: Evaluators
     listing: tuple[Path, ...]
     traces: int
     pending: int
@@ -38,7 +46,7 @@ class State:
 
     @property
     def is_small(self) -> bool:
-        return self.traces <= search.FIRST_BATCH
+        return self.traces <= batches.FIRST_BATCH
 
     def after(self, age: float | None) -> Self:
         """Once the scoring has ended, or is so many seconds old."""
@@ -59,7 +67,7 @@ class Refresher:
     ) -> None:
         self._backend, self._options, self._workers, self._outdated = backend, (profile, rules_dirs), workers, outdated
         self._lock = threading.Lock()
-        self._judges = Judges.at_start(profile, rules_dirs)
+        self._evaluators = _first_evaluators(profile, rules_dirs)
         self._unreadable: str | None = None
         self._listing: tuple[Path, ...] | None = None
         self._index = TraceIndex()
@@ -72,7 +80,7 @@ class Refresher:
             if not self._unreadable and self._may_score():
                 self._start_scoring()
             traces = len(self._catalogue)
-            state = State(self._index, self._judges, listing, traces, traces, self._scoring, self._unreadable, None)
+            state = State(self._index, self._evaluators, listing, traces, traces, self._scoring, self._unreadable, None)
         return state.after(0)
 
     def current_board(self) -> TraceIndex:
@@ -90,7 +98,7 @@ class Refresher:
                     self._catalogue = catalogue_of(snapshot)
                 self._listing = listing
                 # A rule may set a trace against the others, so as far as can be afforded all are scored together.
-                if len(self._catalogue) <= search.FIRST_BATCH:
+                if len(self._catalogue) <= batches.FIRST_BATCH or self._evaluators.compares_traces:
                     self._start_afresh()
                 else:
                     self._index.set_catalogue(self._catalogue)
@@ -99,14 +107,14 @@ class Refresher:
     def _follow_the_rules(self) -> None:
         case_paths = sorted(self._catalogue["case_path"].drop_null().unique().to_pylist())
         try:
-            judges, unreadable = Judges.load(case_paths, *self._options), None
+            evaluators, unreadable = load_evaluators(case_paths, *self._options), None
         except (TraceError, OSError) as error:
-            judges, unreadable = self._judges, str(error)
-        if not judges.agree_with(self._judges) or bool(unreadable) != bool(self._unreadable):
+            evaluators, unreadable = self._evaluators, str(error)
+        if not evaluators.agree_with(self._evaluators) or bool(unreadable) != bool(self._unreadable):
             self._start_afresh()
             self._outdated()
-        self._judges, self._unreadable = judges, unreadable
-        self._index.set_categories(judges.cases.categories)
+        self._evaluators, self._unreadable = evaluators, unreadable
+        self._index.set_categories(evaluators.cases.categories)
 
     def _start_afresh(self) -> None:
         if self._scoring:
@@ -125,5 +133,26 @@ class Refresher:
     def _start_scoring(self) -> None:
         self._scoring, self._scoring_listing = None, self._listing
         if self._index.pending():
-            work = partial(search.scores, self._backend, self._index.by_file(only_pending=True), self._judges)
+            work = partial(score_batches, self._backend, self._index.by_file(only_pending=True), self._evaluators)
             self._scoring = self._workers.start(work, self._index.add, background=True)
+
+
+def score_batches(backend: LocalBackend, traces: batches.TracesByFile, evaluators: Evaluators) -> Iterator[Scores]:
+    """The scores of `traces`, a batch at a time."""
+    for snapshot in batches.each_batch(backend, traces, together=evaluators.compares_traces):
+        yield Scores.of(snapshot, list(evaluate_snapshot(snapshot, evaluators, figures=False).traces))
+
+
+def load_evaluators(case_paths: Iterable[str], profile: str | None, rules_dirs: Sequence[Path]) -> Evaluators:
+    """The evaluators as the working tree has them now."""
+    project = Project.find()
+    return Evaluators.load(project, Rulebook.load(project, rules_dirs), case_paths, profile=profile)
+
+
+def _first_evaluators(profile: str | None, rules_dirs: Sequence[Path]) -> Evaluators:
+    """The evaluators to start with: the built-in ones if the project's cannot be read. Wrong options are refused."""
+    try:
+        plain = load_evaluators((), None, ())
+    except (InputError, QueryError):
+        return Evaluators(Project.find(), Rulebook.load(Project(BUILT_IN, Settings())), {}, CaseTable({}, {}, [], []))
+    return load_evaluators((), profile, rules_dirs) if profile is not None or rules_dirs else plain

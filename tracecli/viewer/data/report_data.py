@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from replay.evaluation.evaluators import Judges
+from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.result_reader import snapshot_behind
 from replay.evaluation.results import Evaluation, TraceResult
 from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
+from tracecli.viewer.data.refresh import load_evaluators
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracestore import Store
 
@@ -22,7 +23,7 @@ class ReportData:
     """`transcripts` are of the first of so many `failing` traces."""
 
     index: TraceIndex
-    judges: Judges
+    evaluators: Evaluators
     transcripts: list[Transcript]
     failing: int
 
@@ -38,11 +39,11 @@ def read_report_data(
     others: deque[TraceResult] = deque(maxlen=most)
     failing, results = 0, iter(evaluation.traces)
     with snapshot_behind(evaluation.traces, store) as snapshot:
-        judges = Judges.load(snapshot.case_paths(), None, rules_dirs)
+        evaluators = load_evaluators(snapshot.case_paths(), None, rules_dirs)
         with index.tables() as tables:
             tables.limit_memory()
         index.set_catalogue(catalogue_of(snapshot))
-        index.set_categories(judges.cases.categories)
+        index.set_categories(evaluators.cases.categories)
         while page := list(islice(results, _PAGE)):
             snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])
             index.add(Scores.of(snapshot, page))
@@ -53,5 +54,5 @@ def read_report_data(
                     if result.trace_id in present:
                         (differing if result.trace_id in changed else others).appendleft(result)
         shown = [*differing, *others][:most]
-        transcripts = [read_transcript(snapshot, result.trace_id, result, judges, place) for result in shown]
-    return ReportData(index, judges, transcripts, failing)
+        transcripts = [read_transcript(snapshot, result.trace_id, result, evaluators, place) for result in shown]
+    return ReportData(index, evaluators, transcripts, failing)

@@ -11,10 +11,11 @@ import pyarrow as pa
 from evaluators.rulebook.labels import read_labels
 from replay.diffs.diff import diff
 from replay.diffs.results import Diff
-from replay.traces.query import VERDICT_VIEWS, names_reached_by
+from replay.evaluation import batches
+from replay.evaluation.views import VERDICT_VIEWS, names_reached_by
 from tracecli.viewer.data import search
 from tracecli.viewer.data.index import Scores
-from tracecli.viewer.data.refresh import Refresher, State
+from tracecli.viewer.data.refresh import Refresher, State, score_batches
 from tracecli.viewer.data.sql import QueryPage, View, query_page, schema
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracecli.viewer.data.workers import RecentTasks, Task, Workers
@@ -86,29 +87,29 @@ class Viewer:
         state = self.now()
         trace_id, file = state.index.find(prefix)
         if not (state.problem or state.index.result(trace_id)):
-            if state.is_small:
+            if state.is_small or state.evaluators.compares_traces:
                 state = state.after(_SOON)
             else:  # it does not wait its turn
-                work = partial(search.scores, self._backend, {file: [trace_id]}, state.judges)
+                work = partial(score_batches, self._backend, {file: [trace_id]}, state.evaluators)
                 self._single_scores.get((trace_id, file), partial(self._workers.start, work, state.index.add), _SOON)
         with self._backend.shared(), closing(self._alone(trace_id)) as snapshot:
-            return state, read_transcript(snapshot, trace_id, state.index.result(trace_id), state.judges, place)
+            return state, read_transcript(snapshot, trace_id, state.index.result(trace_id), state.evaluators, place)
 
     def diff(self) -> tuple[State, Diff | None]:
         """The working tree against `HEAD`, or None while that is being worked out."""
         state = self.now()
         if state.unreadable:
             raise InputError(state.unreadable)
-        project = state.judges.project
+        project = state.evaluators.project
         if not (commit := commit_of(project.root, "HEAD")):
             raise NothingCommittedError(f"{project.root} has no commit to compare with.")
-        key = commit, state.listing, repr(read_labels(project)), tuple(state.judges.cases.errors)
+        key = commit, state.listing, repr(read_labels(project)), tuple(state.evaluators.cases.errors)
         found, _ = self._diffs.get(key, partial(self._workers.start, self._diffing, background=True), _patience(state))
         return state, next(iter(found), None)
 
     def schema(self, state: State) -> list[View]:
         def start() -> Task[View]:
-            return self._workers.start(partial(schema, state.judges, _scored(state, set())))
+            return self._workers.start(partial(schema, state.evaluators, _scored(state, set())))
 
         return self._schemas.get(None, start, _SOON)[0]
 
@@ -117,12 +118,12 @@ class Viewer:
     ) -> tuple[State | None, QueryPage]:
         """With the state of the verdicts, if the query reads any."""
         subquery(sql)
-        if named := names_reached_by(sql, state.judges.rulebook) & VERDICT_VIEWS.keys():
+        if named := names_reached_by(sql, state.evaluators.rulebook) & VERDICT_VIEWS.keys():
             state = _soon(state)
         if problem := state.problem if named else state.unreadable:
             raise QueryError(problem)
         job = self._workers.start(
-            partial(query_page, self._backend, state.judges, _scored(state, named), sql, page, cell)
+            partial(query_page, self._backend, state.evaluators, _scored(state, named), sql, page, cell)
         )
         job.wait(seconds)
         job.cancel()
@@ -143,7 +144,7 @@ class Viewer:
 
 
 def _soon(state: State) -> State:
-    return state.after(_SOON if state.pending <= search.FIRST_BATCH else 0)
+    return state.after(_SOON if state.pending <= batches.FIRST_BATCH else 0)
 
 
 def _patience(state: State) -> float:
@@ -157,4 +158,4 @@ def _diff(store: Store, profile: str | None, rules_dirs: Sequence[Path]) -> Iter
 def _scored(state: State, named: set[str]) -> dict[str, pa.Table]:
     """The views of verdicts, with rows in those that are `named`."""
     with state.index.tables() as tables:
-        return {name: tables.arrow(f"FROM board.{name} WHERE ?", name in named) for name in VERDICT_VIEWS}
+        return {name: tables.arrow(f"FROM viewer.{name} WHERE ?", name in named) for name in VERDICT_VIEWS}

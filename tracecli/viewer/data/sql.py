@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from evaluators.rulebook.definitions import SCORED_VIEWS
-from replay.evaluation.evaluators import Judges
-from replay.traces.query import make_views
+from evaluators.rulebook.evaluators import Evaluators
+from replay.evaluation.views import make_views
 from tracestore.backends.local import LocalBackend
 from tracestore.query.snapshot import Snapshot, open_snapshot
 from tracestore.query.sqltext import identifier, subquery
@@ -34,7 +34,7 @@ class View(NamedTuple):
 
 def query_page(
     backend: LocalBackend,
-    judges: Judges,
+    evaluators: Evaluators,
     scored: Mapping[str, pa.Table],
     sql: str,
     page: int,
@@ -42,23 +42,25 @@ def query_page(
 ) -> Iterator[QueryPage]:
     """`scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small."""
     with open_snapshot(backend, missing_ok=True) as snapshot:
-        _make_views(snapshot, judges, scored, sql)
+        _make_views(snapshot, evaluators, scored, sql)
         columns, found = snapshot.stream(f"FROM {subquery(sql)}")
         start = (page - 1) * ROWS_PER_PAGE
         rows = [list(map(cell, row)) for row in islice(found, start, start + ROWS_PER_PAGE + 1)]
     yield QueryPage(columns, rows[:ROWS_PER_PAGE], len(rows) > ROWS_PER_PAGE)
 
 
-def schema(judges: Judges, scored: Mapping[str, pa.Table]) -> Iterator[View]:
-    shared = {name: view.header.description for name, view in judges.rulebook.views.items() if not view.header.internal}
+def schema(evaluators: Evaluators, scored: Mapping[str, pa.Table]) -> Iterator[View]:
+    shared = {
+        name: view.header.description for name, view in evaluators.rulebook.views.items() if not view.header.internal
+    }
     with closing(Snapshot([])) as nothing:
-        _make_views(nothing, judges, scored, "SHOW TABLES")
+        _make_views(nothing, evaluators, scored, "SHOW TABLES")
         for name in (*_STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
             columns = [(column, kind) for column, kind, *_ in nothing.rows(f"DESCRIBE {identifier(name)}")]
             yield View(name, " ".join(shared.get(name, "").split()), columns)
 
 
-def _make_views(snapshot: Snapshot, judges: Judges, scored: Mapping[str, pa.Table], sql: str) -> None:
+def _make_views(snapshot: Snapshot, evaluators: Evaluators, scored: Mapping[str, pa.Table], sql: str) -> None:
     for name, table in scored.items():
         snapshot.register(name, table)
-    make_views(snapshot, sql, judges.project, judges.rulebook, judges.profile, scored=True)
+    make_views(snapshot, sql, evaluators.project, evaluators.rulebook, evaluators.profile, scored=True)

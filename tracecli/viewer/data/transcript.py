@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from evaluators.engine.case_table import install_cases
-from evaluators.engine.labels import install_labels
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import read_labels
-from replay.evaluation.evaluators import Judges
 from replay.evaluation.results import TraceResult
+from replay.evaluation.scorer import attach_cases, attach_labels
 from replay.traces.query import is_minor
 from tracecli.viewer.data.index import TRACES
 from tracecli.viewer.data.paging import Page
@@ -68,7 +67,7 @@ def evidence(message: str, seq: int | None, events: int) -> list[int]:
 
 
 def read_transcript(
-    snapshot: Snapshot, trace_id: str, result: TraceResult | None, judges: Judges, place: Place
+    snapshot: Snapshot, trace_id: str, result: TraceResult | None, evaluators: Evaluators, place: Place
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
     prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM store.scope)"
@@ -95,12 +94,12 @@ def read_transcript(
 
     labels, warnings = [], []
     try:
-        install_cases(snapshot, judges.cases)
-        install_labels(snapshot, [label for label in read_labels(judges.project) if label.trace_id == trace_id])
+        attach_cases(snapshot, evaluators)
+        attach_labels(snapshot, [label for label in read_labels(evaluators.project) if label.trace_id == trace_id])
         labels = snapshot.records("FROM labels")
     except TraceError as error:
         warnings.append(str(error))
-    if trace["agent_hash"] and judges.project.file_hash(trace["agent_file"]) != trace["agent_hash"]:
+    if trace["agent_hash"] and evaluators.project.file_hash(trace["agent_file"]) != trace["agent_hash"]:
         warnings.append(f"{trace['agent_file']} has changed since this trace was recorded.")
     by_seq, by_rule = {event["seq"]: event for event in events}, {label["rule"]: label for label in labels}
     return Transcript(trace, result, outline, place, page, by_seq, by_rule, warnings)

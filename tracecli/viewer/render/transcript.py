@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from replay.evaluation.evaluators import Judges
+from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.results import Violation
 from replay.traces.query import is_minor
 from tracecli.output import captions
@@ -60,8 +60,10 @@ class Nest:
 class TranscriptLayout:
     """`label_options` are what `trace label` needs to find the same store and rules."""
 
-    def __init__(self, transcript: Transcript, judges: Judges, links: Links, label_options: Sequence[str] = ()) -> None:
-        self.transcript, self.judges, self.place, self._links = transcript, judges, transcript.place, links
+    def __init__(
+        self, transcript: Transcript, evaluators: Evaluators, links: Links, label_options: Sequence[str] = ()
+    ) -> None:
+        self.transcript, self.evaluators, self.place, self._links = transcript, evaluators, transcript.place, links
         self.trace, self.result, self._label_options = transcript.trace, transcript.result, label_options
         self.prefix, self._shown = links.prefix(self.trace["trace_id"]), set(transcript.page.items)
         self.clock, self.totals = TimeBar(transcript.outline), captions.totals(self.trace)

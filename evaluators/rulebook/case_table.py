@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple, get_args, get_origin, get_type_hints
+from typing import Any, NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
 from tracestore.cases.config import AgentConfig
@@ -12,11 +12,8 @@ from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry, CaseLoader, NoSuchCaseError, file_of
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
-from tracestore.query.snapshot import Snapshot
 from tracestore.userfiles.validation import spelled, unchecked_keys
 from tracestore.userfiles.yamlfile import Document
-
-_SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
 
 
 class CaseTable(NamedTuple):
@@ -42,12 +39,6 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
     for number, rule in enumerate(config.named_rules):
         if rule not in rulebook.rules:
             yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
-
-
-def load_cases(snapshot: Snapshot, project: Project, rulebook: Rulebook) -> CaseTable:
-    table = read_cases(snapshot.case_paths(), project, rulebook)
-    install_cases(snapshot, table)
-    return table
 
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
@@ -79,25 +70,3 @@ def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> Ca
     for file in sorted(configs):
         table.warnings.extend(unchecked_in_config(loader.document(file), rulebook))
     return table
-
-
-def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
-    """Make `internal.cases`, a row for each case, and the view `cases`, one for each trace that its case can judge."""
-    rows = [row | {"case_path": name} for name, row in table.rows.items()]
-    columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Expectations)
-    snapshot.make_table("internal.cases", columns, rows)
-    # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
-    snapshot.execute("""
-        CREATE OR REPLACE VIEW cases AS
-        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
-            (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
-        FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
-
-
-def _structure(annotation: Any) -> Any:
-    """A type as DuckDB's `from_json` wants it."""
-    if is_dataclass(annotation):
-        return {name: _structure(hint) for name, hint in get_type_hints(annotation).items()}
-    if arguments := get_args(annotation):
-        return [_structure(arguments[0])] if get_origin(annotation) is list else _structure(arguments[0])
-    return _SQL_TYPES[annotation]

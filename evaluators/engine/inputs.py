@@ -1,0 +1,46 @@
+"""Cases and labels as tables, which the engine sets its findings against."""
+
+from collections.abc import Iterable
+from dataclasses import is_dataclass
+from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+from evaluators.rulebook.case_table import CaseTable
+from evaluators.rulebook.labels import Label
+from tracestore.cases.expectations import Expectations
+from tracestore.query.snapshot import Snapshot
+
+
+def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
+    """Make what `labels.sql` does, over the view `cases`."""
+    columns = dict.fromkeys(Label.model_fields, "VARCHAR")
+    snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
+    snapshot.execute(Path(__file__).with_name("labels.sql").read_text(encoding="utf-8"))
+
+
+# `internal` holds the engine's working tables, and `scores` its results.
+SCHEMAS = "CREATE SCHEMA IF NOT EXISTS internal; CREATE SCHEMA IF NOT EXISTS scores"
+_SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
+
+
+def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
+    """Make `internal.cases`, a row for each case, and the view `cases`, one for each trace that its case can judge."""
+    rows = [row | {"case_path": name} for name, row in table.rows.items()]
+    columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Expectations)
+    snapshot.execute(SCHEMAS)
+    snapshot.make_table("internal.cases", columns, rows)
+    # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
+    snapshot.execute("""
+        CREATE OR REPLACE VIEW cases AS
+        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
+            (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
+        FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
+
+
+def _structure(annotation: Any) -> Any:
+    """A type as DuckDB's `from_json` wants it."""
+    if is_dataclass(annotation):
+        return {name: _structure(hint) for name, hint in get_type_hints(annotation).items()}
+    if arguments := get_args(annotation):
+        return [_structure(arguments[0])] if get_origin(annotation) is list else _structure(arguments[0])
+    return _SQL_TYPES[annotation]

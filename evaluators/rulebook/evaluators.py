@@ -1,0 +1,75 @@
+"""One version of everything that a verdict depends on, besides the trace."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from evaluators.rulebook.case_table import CaseTable, read_cases
+from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
+from evaluators.rulebook.profiles import Profile, load_profiles, profile_named
+from tracestore.config.project import Project
+from tracestore.errors import TraceError
+
+
+class Origin(NamedTuple):
+    """Where a version was read from. `copy` is the folder that stands for the repository, if it is a commit."""
+
+    name: str
+    copy: Path | None = None
+
+    @contextmanager
+    def naming_errors(self) -> Iterator[None]:
+        """Make an error say which version it is about, and name a commit's file as git does."""
+        try:
+            yield
+        except TraceError as error:
+            cause = error.cause.replace(f"{self.copy}/", f"{self.name}:") if self.copy else error.cause
+            if self != WORKING_TREE and self.name not in cause:
+                cause = f"In {self.name}: {cause}"
+            raise type(error)(cause, error.remedy) from error
+
+
+WORKING_TREE = Origin("working tree")
+
+
+@dataclass(frozen=True)
+class Evaluators:
+    """The rules, profiles and cases to score by. `only` replaces each profile's rules, and `profile` each agent's."""
+
+    project: Project
+    rulebook: Rulebook
+    profiles: dict[str, Profile]
+    cases: CaseTable
+    only: Sequence[str] = ()
+    profile: str | None = None
+    origin: Origin = WORKING_TREE
+
+    @classmethod
+    def load(
+        cls,
+        project: Project,
+        rulebook: Rulebook,
+        case_paths: Iterable[str] = (),
+        only: Sequence[str] = (),
+        profile: str | None = None,
+    ) -> Self:
+        """Read the profiles and the cases at `case_paths`. An unknown rule or profile is refused."""
+        for name in only:
+            rulebook.require(name, BEHAVIOR)
+        profiles = load_profiles(project, rulebook)
+        if profile is not None:
+            profile_named(profile, profiles)
+        return cls(project, rulebook, profiles, read_cases(case_paths, project, rulebook), only, profile)
+
+    @property
+    def compares_traces(self) -> bool:
+        """Whether a rule must see every selected trace at once."""
+        return self.rulebook.compares_traces(self.only)
+
+    def agree_with(self, other: Self) -> bool:
+        """Whether both give the same verdicts on the traces that both know the cases of."""
+        ours, theirs = self.cases.rows, other.cases.rows
+        same_cases = all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys())
+        return same_cases and replace(self, cases=other.cases) == other
