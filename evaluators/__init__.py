@@ -1,1 +1,1 @@
-"""Judgement: rules, the views that they share, and the expectations of cases. Nothing here is public."""
+"""The evaluators: rules, the views that they share, and the checks of cases. Nothing here is public."""

@@ -1,4 +1,4 @@
-"""Judges a snapshot's traces: which rules judge which of them, and what follows from their findings."""
+"""The engine: which rules judge which of a snapshot's traces, and the verdicts that follow from their findings."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -30,10 +30,13 @@ Built = dict[str, str]
 
 
 class Engine:
-    """The snapshot must have the view `cases` wherever a query uses it."""
+    """One version of the evaluators at work on a snapshot.
+
+    The snapshot must have the view `cases` wherever a query uses it.
+    """
 
     def __init__(self, snapshot: Snapshot, evaluators: Evaluators, built: Built | None = None) -> None:
-        """`built` is what another engine left when it retired."""
+        """Install the rulebook's macros. `built` are the views that another engine left when it retired."""
         self._snapshot = snapshot
         self._rulebook = rulebook = evaluators.rulebook
         self._profiles, self._only, self._forced_profile = evaluators.profiles, evaluators.only, evaluators.profile
@@ -51,7 +54,7 @@ class Engine:
         self._run_script("trace_verdicts.sql")
 
     def judge_rules(self, names: Collection[str], *, figures: bool = False) -> None:
-        """As `judge`, with only the rules among `names`, and so with no verdict on whole traces."""
+        """Make the tables of `verdicts.sql` by the rules among `names`, with no verdict on whole traces."""
         self._snapshot.execute(_TABLES)
         self._assign_profiles()
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
@@ -83,11 +86,11 @@ class Engine:
 
     def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
-        with self._running(profile) as (_, run):
-            run.build_views(sql, empty=empty)
+        with self._running(profile) as (_, runner):
+            runner.build_views(sql, empty=empty)
 
     def _focus(self, group: list[Profile] | None) -> None:
-        """On the traces of these profiles, or on all."""
+        """Make the views show the traces of these profiles, or all."""
         if group:
             self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {among(group)})")
         elif self._focused:
@@ -138,30 +141,30 @@ class Engine:
     def _running(self, profile: Profile) -> Iterator[tuple[Scheduler, QueryRunner]]:
         mark = repr([self._focused, [profile.values_for(view) for view in self._rulebook.views.values()]])
         with Scheduler(self._snapshot) as scheduler:
-            run = QueryRunner(
+            runner = QueryRunner(
                 scheduler, self._rulebook, profile, {name for name, made in self._built.items() if made == mark}
             )
-            yield scheduler, run
-        self._built |= dict.fromkeys(run.views, mark)
+            yield scheduler, runner
+        self._built |= dict.fromkeys(runner.views, mark)
 
     def _run(self, group: list[Profile], rules: dict[str, list[str]], views: str) -> None:
-        """`group` can share their views, `rules` says which rules each of them runs, and `views` are wanted besides."""
-        with self._running(group[0]) as (scheduler, run):
+        """Run the `rules` of each profile in `group`, which can share their views. `views` are wanted besides."""
+        with self._running(group[0]) as (scheduler, runner):
             tasks = [
-                scheduler.start(partial(run.rule, rule, profiles))
+                scheduler.start(partial(runner.rule, rule, profiles))
                 for rule in self._rulebook.rules.values()
                 for profiles in _alike((each for each in group if rule.name in rules[each.name]), [rule])
             ]
             if any(BEHAVIOR in names for names in rules.values()):
                 tasks += [
-                    scheduler.start(partial(run.expectation, each, group)) for each in self._rulebook.expectations
+                    scheduler.start(partial(runner.expectation, each, group)) for each in self._rulebook.expectations
                 ]
-            for task in tasks + run.start_views(views):  # in order, so that of two errors it is always the same one
+            for task in tasks + runner.start_views(views):  # in order, so that of two errors it is always the same one
                 task.result()
 
 
 def group_figures(snapshot: Snapshot, evaluators: Evaluators) -> None:
-    """Make `figures` of `internal.figures`, and `grouped_figures` of that."""
+    """Make the table `figures` from `internal.figures`, and `grouped_figures` from that."""
     snapshot.execute(f"{_SCOPE}; CREATE OR REPLACE TABLE figures AS FROM internal.figures")
     with Scheduler(snapshot) as scheduler:
         standing = [view.name for view in evaluators.rulebook.views_used_by("figures")]

@@ -12,7 +12,7 @@ from tracestore.query.snapshot import Snapshot
 
 
 def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
-    """Make what `labels.sql` does, over the view `cases`."""
+    """Make the table of labels and the views of `labels.sql`, which need the view `cases`."""
     columns = dict.fromkeys(Label.model_fields, "VARCHAR")
     snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
     snapshot.execute(Path(__file__).with_name("labels.sql").read_text(encoding="utf-8"))

@@ -1,4 +1,4 @@
-"""Runs rules and expectations, each as one query, and builds the shared views that they use."""
+"""The queries of rules, expectations and shared views, as they are run."""
 
 import threading
 from collections.abc import Collection, Iterator, Sequence
@@ -16,17 +16,21 @@ from tracestore.query.sqltext import identifier, literal
 
 
 class QueryRunner:
-    """For profiles that give the views the same parameters as `profile` does. Any of the crew's tasks may use it."""
+    """A runner of rules and expectations, which builds each shared view once, when it is first needed.
+
+    It serves the profiles that give the views the same parameters as `profile` does. Any of the scheduler's tasks may
+    use it.
+    """
 
     def __init__(self, scheduler: Scheduler, rulebook: Rulebook, profile: Profile, standing: Collection[str]) -> None:
-        """The views in `standing` are there already."""
+        """Take the views in `standing` as built already."""
         self._scheduler, self._rulebook, self._profile, self._standing = scheduler, rulebook, profile, standing
         self._shared = {k: v for view in rulebook.views.values() for k, v in profile.values_for(view).items()}
         self._lock = threading.Lock()
         self.views: dict[str, Future[None]] = {}
 
     def start_views(self, sql: str, *, empty: bool = False) -> list[Future[None]]:
-        """Materialise the views that `sql` uses. `empty` gives them their columns only."""
+        """Start to build the views that `sql` uses. `empty` gives them their columns only."""
         views = [view for view in self._rulebook.views_used_by(sql) if view.name not in self._standing]
         with self._lock:
             for place, view in enumerate(views):
@@ -41,70 +45,72 @@ class QueryRunner:
             view.result()
 
     def rule(self, rule: Definition, profiles: Sequence[Profile]) -> None:
-        """`profiles` give it the same parameters."""
+        """Run one rule on the traces of `profiles`, which give it the same parameters."""
         self.build_views(rule.applies or "")
-        with self._session(rule, profiles[0]) as session:
-            applies = self._find_applicable(session, rule, profiles)
+        with self._connection(rule, profiles[0]) as connection:
+            applies = self._find_applicable(connection, rule, profiles)
         # What the user wrote or set must fail if it is broken, whether or not it applies today.
         if not applies and self._is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
             return
         self.build_views(rule.query)
-        with self._session(rule, profiles[0]) as session:
+        with self._connection(rule, profiles[0]) as connection:
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
             sound = f"{among(profiles)} AND applies AND list_has_all(['subagents'], lacks)"
-            self._collect(session, rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
+            self._collect(connection, rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
             if not self._is_ours(rule):
                 query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
-                [(odd,)] = session.rows(query, rule.name, [*get_args(Severity), "unknown"])
+                [(odd,)] = connection.rows(query, rule.name, [*get_args(Severity), "unknown"])
                 if odd is not None:
                     raise QueryError(f"'{odd}' is not a severity.", "Use error, warning, info or unknown.")
 
     def expectation(self, expectation: Definition, profiles: Sequence[Profile]) -> None:
-        with self._scheduler.session({}) as session:
-            if not session.rows(f"FROM {expectation.applies} LIMIT 1"):
+        with self._scheduler.connection({}) as connection:
+            if not connection.rows(f"FROM {expectation.applies} LIMIT 1"):
                 return
         self.build_views(expectation.query)
-        with self._session(expectation, self._profile) as session:
-            self._collect(session, expectation, BEHAVIOR, f"internal.judged WHERE {among(profiles)}")
+        with self._connection(expectation, self._profile) as connection:
+            self._collect(connection, expectation, BEHAVIOR, f"internal.judged WHERE {among(profiles)}")
 
     def _build(self, view: Definition, used: list[Future[None]], empty: bool) -> None:
         for each in used:
             each.result()
-        with self._session(view, self._profile) as session:
-            session.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS FROM {view.query}{' LIMIT 0' * empty}")
+        with self._connection(view, self._profile) as connection:
+            connection.execute(
+                f"CREATE OR REPLACE TABLE {identifier(view.name)} AS FROM {view.query}{' LIMIT 0' * empty}"
+            )
 
     @contextmanager
-    def _session(self, definition: Definition, profile: Profile) -> Iterator[Connection]:
-        """A query may use a view's parameters beside its own."""
+    def _connection(self, definition: Definition, profile: Profile) -> Iterator[Connection]:
+        """A connection with the query's variables: its own parameters, the views' that it names, and its phrases."""
         text = definition.sql.lower()
         variables = {name: value for name, value in self._shared.items() if name.lower() in text}
         variables |= profile.values_for(definition) | self._rulebook.phrase_variables(definition)
         with (
             blaming(definition.path, profile.params.keys() & definition.header.params),
-            self._scheduler.session(variables) as session,
+            self._scheduler.connection(variables) as connection,
         ):
-            yield session
+            yield connection
 
     def _is_ours(self, definition: Definition) -> bool:
         return definition.path.is_relative_to(self._rulebook.home)
 
-    def _find_applicable(self, session: Connection, rule: Definition, profiles: Sequence[Profile]) -> bool:
+    def _find_applicable(self, connection: Connection, rule: Definition, profiles: Sequence[Profile]) -> bool:
         """Note whether `rule` applies to each trace, and what the trace's source lacks. True if it applies to any."""
         applies = "true"
         if rule.applies:
-            self._require_trace_id(session, rule, rule.applies, "`applies`")
+            self._require_trace_id(connection, rule, rule.applies, "`applies`")
             applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
         needs = f"[{', '.join(map(literal, ['content', *rule.header.needs]))}]"
         judged = f"rule = {literal(rule.name)} AND {among(profiles)}"
-        session.execute(f"""
+        connection.execute(f"""
             INSERT INTO internal.rule_verdicts
             SELECT trace_id, profile, rule, list_intersect(blind_spots, {needs}), {applies}
             FROM internal.judged JOIN store.scope USING (trace_id) WHERE {judged}""")
-        return bool(session.rows(f"SELECT 1 FROM internal.rule_verdicts WHERE {judged} AND applies LIMIT 1"))
+        return bool(connection.rows(f"SELECT 1 FROM internal.rule_verdicts WHERE {judged} AND applies LIMIT 1"))
 
-    def _collect(self, session: Connection, definition: Definition, rule: str, judged: str) -> None:
+    def _collect(self, connection: Connection, definition: Definition, rule: str, judged: str) -> None:
         """Keep the rows of `definition` for the traces that `judged`, a table and a condition, lists under `rule`."""
-        self._require_trace_id(session, definition, definition.query, "The query")
+        self._require_trace_id(connection, definition, definition.query, "The query")
         defaults = {
             "type": literal(definition.name),
             "severity": literal(definition.header.severity),
@@ -113,16 +119,16 @@ class QueryRunner:
         }
         values = ", ".join(f"coalesce(found.{column}::VARCHAR, {default})" for column, default in defaults.items())
         left_out = f"SELECT {', '.join(f'NULL AS {column}' for column in defaults)} WHERE false"
-        session.execute(
+        connection.execute(
             f"INSERT INTO internal.findings SELECT found.trace_id, {literal(rule)}, {values}, false "
             f"FROM (FROM {definition.query} UNION ALL BY NAME {left_out}) found WHERE found.trace_id::VARCHAR IN "
             f"(SELECT trace_id FROM {judged} AND rule = {literal(rule)})"
         )
 
-    def _require_trace_id(self, session: Connection, definition: Definition, query: str, what: str) -> None:
+    def _require_trace_id(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
         if self._is_ours(definition):
             return
-        if "trace_id" not in {name.lower() for name, *_ in session.rows(f"DESCRIBE FROM {query}")}:
+        if "trace_id" not in {name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")}:
             raise QueryError(f"{what} returns no trace_id.", "Add that column to its SELECT.")
 
 

@@ -1,4 +1,4 @@
-"""Runs a snapshot's queries side by side. Much of a short query is planning, which DuckDB does on one core."""
+"""The scheduler of a snapshot's queries. Much of a short query is planning, which DuckDB does on one core."""
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
@@ -16,7 +16,7 @@ _MOST_TASKS = 10_000  # a task may wait for another, so none must wait for a thr
 
 
 class Scheduler:
-    """Leaving it ends whatever still runs."""
+    """A pool of threads that run a snapshot's queries side by side. Leaving its block ends whatever still runs."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -39,8 +39,8 @@ class Scheduler:
         # Again and again, since an interrupt between two queries is lost.
         while wait(self._tasks, 0.01).not_done:
             with self._lock:
-                for session in self._busy:
-                    session.interrupt()
+                for connection in self._busy:
+                    connection.interrupt()
         self._threads.shutdown()
         self._snapshot.execute(f"SET threads = {self._cores}")
 
@@ -52,22 +52,22 @@ class Scheduler:
         return future
 
     @contextmanager
-    def session(self, variables: Mapping[str, Any]) -> Iterator[Connection]:
-        """A task must not wait for another while it has one."""
+    def connection(self, variables: Mapping[str, Any]) -> Iterator[Connection]:
+        """A connection of the task's own, with `variables` set. While it has one, it must not wait for another task."""
         with self._turns:
             with self._lock:
                 if self._is_over:
                     raise CancelledError
-                self._busy.add(session := self._snapshot.fork())
-            with closing(session):
+                self._busy.add(connection := self._snapshot.fork())
+            with closing(connection):
                 try:
-                    set_variables(session, variables)
-                    yield session
+                    set_variables(connection, variables)
+                    yield connection
                 finally:
                     with self._lock:
-                        self._busy.remove(session)
+                        self._busy.remove(connection)
 
 
-def set_variables(session: Connection, variables: Mapping[str, Any]) -> None:
+def set_variables(connection: Connection, variables: Mapping[str, Any]) -> None:
     for name, value in variables.items():
-        session.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)
+        connection.execute(f"SET VARIABLE {identifier(name)} = ?{'::VARCHAR[]' if value == [] else ''}", value)

@@ -1,4 +1,4 @@
--- From the rules' verdicts and what the cases expect of them, to a verdict on each trace.
+-- Makes `scores.trace_verdicts` from the rules' verdicts and what the cases expect of them.
 
 -- Expectations about rules that do not hold. An unwanted error needs no row: it fails the trace by itself.
 CREATE OR REPLACE TABLE internal.unmet AS

@@ -1,4 +1,4 @@
--- From what rules and expectations found, to each one's verdict and violations.
+-- Makes `scores.verdicts` and `scores.violations` from what the rules and expectations found.
 
 INSERT INTO internal.findings
 SELECT trace_id, rule, rule, 'unknown', NULL,

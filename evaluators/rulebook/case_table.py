@@ -17,7 +17,10 @@ from tracestore.userfiles.yamlfile import Document
 
 
 class CaseTable(NamedTuple):
-    """`rows` hold each case's `Expectations`, or its `problem`. A case that names no category has its folder's name."""
+    """The cases by their paths, with what is wrong in their files.
+
+    `rows` hold each case's `Expectations`, or its `problem`. A case that names no category has its folder's name.
+    """
 
     rows: dict[str, dict[str, Any]]
     categories: dict[str, str]
@@ -42,7 +45,7 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
 
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
-    """Broken files do not stop the others."""
+    """Read the cases at these paths. Broken files do not stop the others."""
     loader, table = CaseLoader(project), CaseTable({}, {}, [], [])
     configs: set[Path] = set()
     for name in names:

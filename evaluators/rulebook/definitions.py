@@ -35,6 +35,8 @@ _Profiles = RootModel[dict[str, ProfileSettings]]
 
 
 class Header(Model):
+    """The YAML in the comment at the top of a rule or a view."""
+
     description: str = ""
     reason: str = ""
     severity: Severity = "error"
@@ -48,7 +50,7 @@ class Header(Model):
 
 @dataclass(frozen=True)
 class Definition:
-    """`query` and `applies` are in brackets, and known to be a single query each."""
+    """A rule, a view or an expectation. `query` and `applies` are in brackets, and known to be a single query each."""
 
     name: str
     path: Path = field(compare=False)
@@ -82,7 +84,10 @@ class Definition:
 
 @dataclass(frozen=True)
 class Rulebook:
-    """`home` holds what is built in. `macros` are their statements, by name."""
+    """All of a project's rules, views, phrases and profiles, built-in and its own.
+
+    `home` holds what is built in. `macros` are their statements, by name.
+    """
 
     rules: dict[str, Definition]
     views: dict[str, Definition]
@@ -96,7 +101,7 @@ class Rulebook:
 
     @classmethod
     def load(cls, project: Project, extra_folders: Sequence[Path] = (), home: Path = BUILT_IN) -> Self:
-        """Built-in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
+        """Read what is built in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
         for folder in extra_folders:
             if not holds_rules(folder):
                 raise InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
@@ -133,14 +138,20 @@ class Rulebook:
         return any(each.header.compares_traces for each in (*chosen, *views))
 
     def phrase_variables(self, definition: Definition) -> dict[str, dict[str, str]]:
-        """Every pattern is copied at each use of one, so a query of ours gets only the kinds that it names."""
+        """The phrase patterns that a query needs, as SQL variables.
+
+        Every pattern is copied at each use of one, so a query of ours gets only the kinds that it names.
+        """
         if not definition.names & PHRASE_MACROS:
             return {}
         is_ours = definition.path.is_relative_to(self.home)
         return self.phrasebook.variables(re.findall(r"'(\w+)'", definition.sql) if is_ours else None)
 
     def views_used_by(self, query: str) -> list[Definition]:
-        """Each after those that it uses. A name that is only mentioned counts too, which costs only time."""
+        """The views that `query` needs, each after those that it uses.
+
+        A name that is only mentioned counts too, which costs only time.
+        """
         ordered: list[Definition] = []
         unvisited = dict(self.views)
 
@@ -155,7 +166,7 @@ class Rulebook:
 
 
 def names_in(sql: str) -> set[str]:
-    """Its words outside comments and text, in lower case."""
+    """The words of a query outside its comments and strings, in lower case."""
     return set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
 
 
@@ -165,7 +176,7 @@ def holds_rules(folder: Path) -> bool:
 
 @contextmanager
 def blaming(path: Path, settings: Collection[str] = ()) -> Iterator[None]:
-    """A query's error names the file that holds the query, and those of its parameters that the user set."""
+    """Make a query's error name the file that holds the query, and those of its parameters that the user set."""
     try:
         yield
     except QueryError as error:
@@ -174,7 +185,7 @@ def blaming(path: Path, settings: Collection[str] = ()) -> Iterator[None]:
 
 
 def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    """Not by glob, which takes a folder that cannot be read for an empty one."""
+    """The files in `folder` with one of `suffixes`. A glob would take an unreadable folder for an empty one."""
     files = sorted(folder.iterdir()) if folder.is_dir() else []
     return [path for path in files if path.suffix.lower() in suffixes and not path.name.startswith(".")]
 

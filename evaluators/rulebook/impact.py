@@ -1,4 +1,4 @@
-"""Which rules a change can reach, so that a diff runs no other. It errs towards too many."""
+"""The impact of a change: which rules it can reach, so that a diff runs no other. It errs towards too many."""
 
 import re
 from collections.abc import Mapping
@@ -37,7 +37,7 @@ def change_between(old: Evaluators, new: Evaluators) -> Change:
 
 def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set[str], set[str]]:
     sides = old, new
-    if _seating(old) != _seating(new) or old.profiles.keys() != new.profiles.keys():
+    if _profiles_by_agent(old) != _profiles_by_agent(new) or old.profiles.keys() != new.profiles.keys():
         return {BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set()
 
     changed_views = _differing(*map(_views, sides))
@@ -58,8 +58,8 @@ def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set
     return rules, set(views) - changed_views
 
 
-def _seating(side: Evaluators) -> dict[str, str]:
-    """An agent gets the first profile that names it."""
+def _profiles_by_agent(side: Evaluators) -> dict[str, str]:
+    """Each agent's profile, which is the first that names it."""
     profiles = reversed(side.profiles.values())
     return {agent_key(agent): profile.name for profile in profiles for agent in profile.agents}
 
@@ -69,7 +69,7 @@ def _profiles(side: Evaluators) -> list[Profile]:
 
 
 def _rules(side: Evaluators) -> dict[str, object]:
-    """Values are compared as text, since to Python `1` is `1.0` and `true`."""
+    """Each rule with its settings. Values are compared as text, since to Python `1` is `1.0` and `true`."""
     return {
         name: (rule, repr([(name in profile.rules, profile.values_for(rule)) for profile in _profiles(side)]))
         for name, rule in side.rulebook.rules.items()
@@ -84,7 +84,7 @@ def _views(side: Evaluators) -> dict[str, object]:
 
 
 def _shared_parameters(side: Evaluators) -> dict[str, object]:
-    """A rule may use a view's parameter without the view."""
+    """The values of the views' parameters, which a rule may use without the view."""
     return {
         name: repr([profile.values_for(view)[name] for profile in _profiles(side)])
         for view in side.rulebook.views.values()
@@ -97,6 +97,6 @@ def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]
 
 
 def _words(definition: Definition, rulebook: Rulebook) -> set[str]:
-    """Of it and of the views that it uses, those in text too, as in `getvariable('name')`."""
+    """The words of a query and of its views, those in strings too, as in `getvariable('name')`."""
     texts = (each.sql for each in (definition, *rulebook.views_used_by(definition.sql)))
     return set(re.findall(r"\w+", " ".join(texts).lower()))

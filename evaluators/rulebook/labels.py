@@ -1,4 +1,4 @@
-"""The right answers: `evals/labels.jsonl`, a line for each rule on each trace, and what the cases expect."""
+"""The file of labels, `evals/labels.jsonl`, which has a line for each rule on each trace."""
 
 import fcntl
 import json
@@ -24,6 +24,8 @@ Answer = Literal["pass", "violate"]
 
 
 class Label(Model):
+    """The right verdict of one rule on one trace."""
+
     trace_id: Text
     rule: Text
     label: Answer
@@ -56,7 +58,10 @@ def read_labels(project: Project) -> list[Label]:
 def set_label(
     project: Project, trace_id: str, rule: str, answer: Answer, note: str | None
 ) -> tuple[Label, Label | None]:
-    """The label, and the one that it replaces. With no `note`, the earlier one stays if the answer does."""
+    """Store a label, and return it with the one that it replaces.
+
+    With no `note`, the earlier one stays if the answer does.
+    """
     with _editing(project) as labels:
         earlier = [label for label in labels if label.key == (trace_id, rule)]
         if note is None:
@@ -72,7 +77,7 @@ def remove_label(project: Project, unwanted: Label) -> None:
 
 
 def unknown_rule_warnings(labels: Iterable[Label], rules: Collection[str]) -> list[str]:
-    """Such labels guard nothing, as after a rule is renamed."""
+    """A warning for each labelled rule that does not exist, as after a renaming. Such labels guard nothing."""
     unknown = sorted({label.rule for label in labels} - {*rules, BEHAVIOR})
     return [f"{LABELS_FILE} has labels for '{rule}', which is no rule. {suggest(rule, rules)}" for rule in unknown]
 
@@ -101,7 +106,7 @@ def _mark_for_merging(attributes: Path) -> None:
 
 @contextmanager
 def _editing(project: Project) -> Iterator[list[Label]]:
-    """Under a lock, or of two labels that are given at once, one would be lost."""
+    """The labels, to change in place. Without the lock, one of two labels given at once would be lost."""
     project.evals.mkdir(exist_ok=True)
     descriptor = os.open(project.evals, os.O_RDONLY)
     try:

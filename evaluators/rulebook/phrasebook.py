@@ -47,6 +47,8 @@ class _Phrase:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind of phrase: what it means, its phrases, and the exceptions to them."""
+
     means: str = field(compare=False)
     phrases: tuple[_Phrase, ...]
     exceptions: tuple[_Phrase, ...]
@@ -54,12 +56,17 @@ class Kind:
 
 @dataclass(frozen=True)
 class Phrasebook:
+    """The kinds of phrase by name, with their compiled patterns."""
+
     kinds: dict[str, Kind]
     _patterns: dict[str, tuple[str, str]] = field(default_factory=dict, compare=False)
 
     @classmethod
     def load(cls, files: Sequence[Path], additions: Mapping[str, Phrases]) -> Self:
-        """A later file replaces a kind of an earlier one. The settings' `additions` add to it."""
+        """Read the phrase files.
+
+        A later file replaces a kind of an earlier one. The settings' `additions` add to it.
+        """
         kinds = {}
         for path in files:
             for name, given in yamlfile.parse(_PhraseFile, read_text(path), str(path)).root.items():
@@ -73,7 +80,7 @@ class Phrasebook:
         return cls(kinds)
 
     def variables(self, names: Collection[str] | None = None) -> dict[str, dict[str, str]]:
-        """What `says` in macros.sql reads: for the kinds among `names`, or for all."""
+        """The SQL variables that `says` in macros.sql reads: for the kinds among `names`, or for all."""
         chosen = [name for name in self.kinds if names is None or name in (_LEAD_IN, *names)]  # never none
         compiler = _Compiler(self.kinds)
         for name in chosen:
@@ -100,12 +107,17 @@ def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:
 
 
 class _Compiler:
+    """A translator from the notation of phrases to regular expressions."""
+
     def __init__(self, kinds: Mapping[str, Kind]) -> None:
         self._kinds = kinds
         self._named: dict[str, str | None] = {}
 
     def pattern(self, phrases: Sequence[_Phrase], *, adjacent: bool = False) -> str:
-        """`adjacent` leaves the space after a match alone, so that a replacement also finds the very next one."""
+        """The regular expression for any of `phrases`.
+
+        `adjacent` leaves the space after a match alone, so that a replacement also finds the very next one.
+        """
         bodies: dict[tuple[bool, str], list[str]] = defaultdict(list)
         for phrase in self._spliced(phrases):
             ending = next(filter(phrase.text.endswith, _ENDINGS))
@@ -118,7 +130,7 @@ class _Compiler:
         return "|".join(parts)
 
     def _spliced(self, phrases: Sequence[_Phrase]) -> Iterator[_Phrase]:
-        """A phrase that is only `<kind>` stands for that kind's phrases, each with its own `^` and `$`."""
+        """The phrases, with one that is only `<kind>` replaced by that kind's, each with its own `^` and `$`."""
         for phrase in phrases:
             if named := re.fullmatch(r"<(\w+)>", phrase.text):
                 self._body(phrase)  # refuses an unknown kind, or a circle
@@ -173,7 +185,7 @@ class _Compiler:
 
 
 def _sequence(words: list[tuple[str, bool]]) -> str:
-    """Each word comes with whether it is optional. An optional one takes a space with it."""
+    """The pattern for words in a row, each given with whether it is optional. An optional one takes a space with it."""
     first = next((place for place, (_, optional) in enumerate(words) if not optional), None)
     if first is None:
         raise ValueError("has a part with no word that must be there. Add one.")

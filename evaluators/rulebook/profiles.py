@@ -1,4 +1,4 @@
-"""Which rules, with which parameters, judge which agents."""
+"""Profiles, which say which rules, with which parameters, judge which agents."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -14,13 +14,15 @@ _TYPES: dict[type, str] = {int: "a number", float: "a number", str: "text", bool
 
 @dataclass(frozen=True)
 class Profile:
+    """A set of rules and parameters, and the agents that it judges."""
+
     name: str
     agents: list[str]
     rules: list[str]
     params: dict[str, Any]
 
     def values_for(self, definition: Definition) -> dict[str, Any]:
-        """A single value will do where the default is a list."""
+        """The parameters of a rule or a view in this profile. A single value will do where the default is a list."""
         values = {}
         for name, default in definition.header.params.items():
             value = self.params.get(name, default)
@@ -29,7 +31,7 @@ class Profile:
 
 
 def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
-    """The user's own come first, since an agent gets the first profile that names it."""
+    """The profiles by name. The user's own come first, since an agent gets the first profile that names it."""
     chosen = project.settings.profiles
     listed = {rule for profile in chosen.values() for rule in (*(profile.rules or ()), *profile.add)}
     everywhere = [rule for rule in rulebook.rules if rule not in rulebook.built_in and rule not in listed]
@@ -67,7 +69,7 @@ def _require_known(names: Collection[str], known: Collection[str], what: str, pr
 
 
 def _require_fitting(value: Any, header: Header, param: str, profile: str) -> None:
-    """A value has the type of the default, if there is one."""
+    """Refuse a value that lacks the type of the parameter's default, or is not among its choices."""
     default, values = header.params[param], [value]
     if isinstance(default, list):
         default, values = next(iter(default), None), value if isinstance(value, list) else values

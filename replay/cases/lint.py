@@ -1,4 +1,4 @@
-"""What is legal in a case, and probably not what its author meant."""
+"""Warnings about what is legal in a case, and probably not what its author meant."""
 
 import re
 from collections.abc import Iterator
@@ -45,7 +45,7 @@ def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
 
 
 def _is_spelt_out(wanted: str, texts: list[str]) -> bool:
-    """A query spells out each type, or the start of it."""
+    """Whether a query's strings hold this type of violation, or the start of it."""
     return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
 
 

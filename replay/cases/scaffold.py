@@ -1,4 +1,4 @@
-"""`trace init`: the files that a project starts with."""
+"""The files that `trace init` starts a project with."""
 
 import json
 import os
@@ -14,7 +14,7 @@ _STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.par
 
 
 def initialise(project: Project) -> dict[str, bool]:
-    """Each file, and whether it was written. What is there already stays as it is."""
+    """Write the starter files, and return for each whether it was written. What is there already stays as it is."""
     texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
     texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
     if isinstance(store := project.store, Path):

@@ -1,4 +1,4 @@
-"""`trace validate`: checks case files, configs and suites without running them."""
+"""The checks of `trace validate`, which reads case files, configs and suites without running them."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -26,6 +26,8 @@ from tracestore.userfiles.yamlfile import ModelError
 
 @dataclass
 class FileReport:
+    """What is wrong with one file."""
+
     path: str
     kind: Kind
     errors: list[str] = field(default_factory=list)
@@ -34,14 +36,14 @@ class FileReport:
 
 @dataclass
 class Validation:
-    """`warnings` are about the project, and no one file."""
+    """The result of `trace validate`. `warnings` are about the project, and no one file."""
 
     files: list[FileReport]
     warnings: list[str]
 
 
 def validate(paths: Sequence[Path], project: Project) -> Validation:
-    """By default, everything in `evals/`."""
+    """Check the files at `paths`, by default everything in `evals/`."""
     paths = paths or [project.evals]
     for path in paths:
         if not os.path.lexists(file_of(path)):
@@ -86,7 +88,7 @@ def _noting(report: FileReport) -> Iterator[None]:
 
 
 def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, project: Project) -> bool:
-    """Whether it can judge a trace."""
+    """Add a case's faults to `report`, and return whether it can judge a trace."""
     with _noting(report):
         entry.attachments(project)
     with _noting(report):
@@ -113,7 +115,7 @@ def _config_warnings(file: Path, loader: CaseLoader, rulebook: Rulebook) -> Iter
 
 
 def _idle_trace(entry: CaseEntry, project: Project) -> Trace:
-    """Of an agent that answers each prompt with next to nothing. It is scored like any other."""
+    """The trace of an agent that answers each prompt with next to nothing. It is scored like any other."""
     behavior, model = entry.case.behavior, entry.case.behavior.expected_model
     trace = Trace("", "written", case_path=entry.name, prompts_hash=entry.case.prompts_hash)
     agent = behavior.expected_agent or entry.agent

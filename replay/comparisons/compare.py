@@ -1,4 +1,4 @@
-"""`trace compare`: two sets of traces, case by case, under the same rules."""
+"""The comparison of two sets of traces, case by case."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ _TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "name", "pat
 
 @dataclass(frozen=True)
 class SideSummary:
-    """`cost` and `seconds` are means per trace, where the source has them."""
+    """One side's traces of one case. `cost` and `seconds` are means per trace, where the source has them."""
 
     traces: int
     passed: int
@@ -38,7 +38,7 @@ class SideSummary:
 
 @dataclass(frozen=True)
 class ComparedCall:
-    """`seq` and `call` are None where the trace has no more calls."""
+    """A tool call in one trace. `seq` and `call` are None where the trace has no more calls."""
 
     trace_id: str
     seq: int | None
@@ -56,7 +56,10 @@ class Divergence:
 
 @dataclass(frozen=True)
 class CaseComparison:
-    """Traces with no case are paired by their first `prompt`. `agent` and `model` are set where they split a case."""
+    """One case on both sides.
+
+    Traces with no case are paired by their first `prompt`. `agent` and `model` are set where they split a case.
+    """
 
     case_path: str | None
     prompt: str | None
@@ -71,7 +74,10 @@ class CaseComparison:
 
 @dataclass(frozen=True)
 class Total:
-    """Over the cases that both sides have, each weighing the same: the mean pass rate, and the sums of one run."""
+    """One side's mean pass rate and the sums of one run.
+
+    They are over the cases that both sides have, each weighing the same.
+    """
 
     kind: str
     name: str
@@ -83,6 +89,8 @@ class Total:
 
 @dataclass(frozen=True)
 class Comparison:
+    """The result of `trace compare`."""
+
     a: Total
     b: Total
     cases: list[CaseComparison]
@@ -141,7 +149,10 @@ def compare(
 
 
 def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
-    """Each trace's, and how many have a case that cannot judge them. Two traces that are named `alone` are a pair."""
+    """The key that pairs each trace, and how many have a case that cannot judge them.
+
+    Two traces that are named `alone` are a pair.
+    """
     rows = snapshot.rows("""
         SELECT trace_id, case_path, coalesce(prompt, ''), case_path IS NULL OR trace_id IN (SELECT trace_id FROM cases)
         FROM scores.trace_verdicts
@@ -164,7 +175,7 @@ def _latest(pair: Pair) -> Pair:
 
 
 def _split(key: _Key, pair: Pair) -> Iterator[tuple[_Key, Pair]]:
-    """Like is set against like: by agent and by model, where there are several and the sides share one."""
+    """A pair divided by agent and by model, where there are several and the sides share one."""
     values = {name: [{getattr(trace, name) for trace in side} for side in pair] for name in ("agent", "model")}
     by = [name for name, (first, second) in values.items() if first & second and len(first | second) > 1]
     parts: dict[_Key, Pair] = defaultdict(lambda: ([], []))
@@ -190,7 +201,7 @@ def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]], fail_i
 
 
 def _samples(pair: Pair) -> list[TraceResult]:
-    """The latest of each side; where the pass rates differ, the latest that shows why."""
+    """The latest trace of each side; where the pass rates differ, the latest that shows why."""
     rates = [fmean(trace.verdict == "pass" for trace in side) for side in pair]
     if rates[0] == rates[1]:
         return [side[-1] for side in pair]
@@ -214,7 +225,7 @@ def _tally(traces: list[TraceResult]) -> SideSummary:
 
 def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]) -> Total:
     def total(name: str, places: int) -> float | None:
-        """Over the cases that have it on both sides, or the sums would not compare."""
+        """The sum over the cases that have it on both sides, or the sums would not compare."""
         values = [[getattr(tally, name) for tally in pair] for pair in shared]
         known = [pair[place] for pair in values if None not in pair]
         return round(sum(known), places) if known else None
@@ -224,7 +235,7 @@ def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]
 
 
 def _calls(snapshot: Snapshot, trace_ids: list[str]) -> dict[str, list[ComparedCall]]:
-    """A call is its tool and what that is aimed at. Text that is written differs in every run, and is left out."""
+    """Each trace's calls, as the tool and its target. Written text differs in every run, and is left out."""
     calls: dict[str, list[ComparedCall]] = defaultdict(list)
     for trace_id, seq, depth, tool, paths, arguments, root in snapshot.rows(
         """

@@ -1,4 +1,4 @@
-"""Which traces a word on the command line of `trace compare` stands for."""
+"""The sides of a comparison: which traces a word on the command line stands for."""
 
 from typing import NamedTuple
 
@@ -22,13 +22,15 @@ _OWN_PROMPT = "default"
 
 
 class Side(NamedTuple):
+    """The traces of one run, agent, model, commit or prompt variant, or one trace."""
+
     kind: str
     name: str
     trace_ids: set[str]
 
 
 def find_sides(words: tuple[str, str], snapshot: Snapshot, project: Project) -> tuple[Side, Side]:
-    """Where a word fits several kinds, the other's kind settles it."""
+    """The sides that two words name. Where a word fits several kinds, the other's kind settles it."""
     first, second = (_readings(word, snapshot, project) for word in words)
     shared = {side.kind for side in first} & {side.kind for side in second}
     sides = []
@@ -46,7 +48,7 @@ def find_sides(words: tuple[str, str], snapshot: Snapshot, project: Project) -> 
 
 
 def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
-    """A whole name goes before the start of an id."""
+    """Each side that `word` can mean. A whole name goes before the start of an id."""
     prefix, _, rest = word.partition(":")
     kinds, name = ([prefix], rest) if prefix in _KINDS and rest else (list(_KINDS), word)
     whole, begun = [], []
@@ -85,5 +87,5 @@ def _query(kind: str, name: str, project: Project) -> tuple[str, ...]:
 
 
 def _counting(kind: str) -> str:
-    """A replay is no further sample of an agent or a model."""
+    """The condition on which a trace counts. A replay is no further sample of an agent or a model."""
     return "true" if kind in ("run", "trace") else "replay_of IS NULL"

@@ -1,4 +1,4 @@
-"""Scores the same traces under two versions of the evaluators."""
+"""The diff of two versions of the evaluators on the same traces."""
 
 import tempfile
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ def diff(
     fail_on: FailOn = "flip",
     ray: str | None = None,
 ) -> Diff:
-    """What `trace diff` does, in the project around the current folder. With no `new`, that is the working tree."""
+    """Do what `trace diff` does, in the project around the current folder. With no `new`, that is the working tree."""
     if fail_on not in get_args(FailOn):
         raise InputError(f"fail_on cannot be '{fail_on}'.", suggest(fail_on, get_args(FailOn)))
     project, only = Project.find(), several(rules)

@@ -1,4 +1,4 @@
-"""Reads the tables of `paired.sql`, and tells a fix from a regression."""
+"""Flips, read from the tables of `paired.sql`, each told as a fix or a regression."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -20,7 +20,7 @@ _OF_RULES = {*_OF_ONE_RULE, "missing-expected-failure"}
 
 
 def read_flips(snapshot: Snapshot, restated_cases: Collection[str], fail_on: FailOn) -> list[Flip]:
-    """By rule and direction. `restated_cases` expect something else of the rules than they did."""
+    """The flips, by rule and direction. `restated_cases` expect something else of the rules than they did."""
     evidence = _violations(snapshot, "SEMI JOIN scores.flips USING (trace_id, rule)")
     rows = snapshot.rows(f"""
         SELECT trace_id, rule, old, new, case_path, reason, label, labelled_by, note,
@@ -86,6 +86,9 @@ def _violations(snapshot: Snapshot, narrowing: str) -> dict[str, list[Violation]
 
 
 def _effect(verdicts: tuple[str, str], right: list[bool]) -> Literal["fixed", "regressed"] | None:
-    """`unknown` lies between wrong and right, and only a right answer is a fix."""
+    """Whether a flip is a fix or a regression.
+
+    `unknown` lies between wrong and right, and only a right answer is a fix.
+    """
     before, after = (0.5 if verdict == "unknown" else each for verdict, each in zip(verdicts, right, strict=True))
     return "regressed" if after < before else "fixed" if before < after == 1 else None

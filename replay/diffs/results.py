@@ -8,10 +8,10 @@ from replay.evaluation.results import RuleVerdict, TraceVerdict, Violation
 
 @dataclass(frozen=True, slots=True)
 class Flip:
-    """One rule's verdict on one trace. A rule that does not judge the trace, or does not exist, says `n/a`.
+    """A change in one rule's verdict on one trace.
 
-    `violations` are those of the side that has any, and `reason` is why a side is `unknown`. `label` is the right
-    answer, if that is known.
+    A rule that does not judge the trace, or does not exist, says `n/a`. `violations` are those of the side that has
+    any, and `reason` is why a side is `unknown`. `label` is the right answer, if that is known.
     """
 
     trace_id: str
@@ -46,7 +46,7 @@ class TraceFlip:
 
 @dataclass(frozen=True, slots=True)
 class ViolationChange:
-    """Under a verdict that is `violate` in both versions. A new wording is no change."""
+    """A violation that came or went under a verdict that is `violate` in both versions. A new wording is no change."""
 
     trace_id: str
     case_path: str | None
@@ -71,6 +71,8 @@ class RuleChange:
 
 @dataclass(frozen=True, slots=True)
 class DiffSummary:
+    """The counts of a diff."""
+
     traces: int
     flips: int
     fixed: int
@@ -83,7 +85,10 @@ class DiffSummary:
 
 @dataclass(frozen=True, slots=True)
 class Diff:
-    """`errors` tell of case files that are broken in the new version. `ok` is true where the command exits 0."""
+    """The result of `trace diff`.
+
+    `errors` tell of case files that are broken in the new version. `ok` is true where the command exits 0.
+    """
 
     old: str
     new: str

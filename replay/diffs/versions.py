@@ -1,4 +1,4 @@
-"""A version of the evaluators: the working tree's, that with a folder of rules, another checkout's or a commit's."""
+"""Versions of the evaluators: the working tree's, that with a folder of rules, another checkout's or a commit's."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ _SUFFIXES = (".sql", *YAML)
 
 
 class Versions:
-    """Loads versions for the cases in `case_paths`. Commits are copied into `scratch`."""
+    """A loader of versions, with the cases in `case_paths`. Commits are copied into `scratch`."""
 
     def __init__(self, project: Project, rules_dirs: Sequence[Path], case_paths: list[str], scratch: Path) -> None:
         self._project, self._rules_dirs, self._case_paths, self._scratch = project, rules_dirs, case_paths, scratch
@@ -83,7 +83,10 @@ class Versions:
 
 
 def borrowing_warnings(old: StrPath, new: StrPath | None, project: Project) -> Iterator[str]:
-    """Whoever sets a folder against `evals/rules` takes it for a whole copy, but it only lies on top."""
+    """A warning for each rule in `evals/rules` that the folder set against it lacks.
+
+    People take such a folder for a whole copy, but it only lies on top.
+    """
     own = project.evals / "rules"
     for folder, other in ((old, new), (new, old)):
         if folder and other and Path(other).resolve() == own.resolve() and holds_rules(Path(folder)):

@@ -1,4 +1,4 @@
-"""A committed snapshot of an evaluation, so that only what differs from it fails."""
+"""Baselines: committed records of an evaluation, so that only what differs from one fails."""
 
 import json
 import logging
@@ -75,7 +75,10 @@ class _File(_Version, extra="forbid"):
 
 
 class BaselineGate:
-    """It reads its file at once, so that nobody waits for the scoring to learn that it is bad."""
+    """The check of an evaluation against a baseline.
+
+    It reads its file at once, so that nobody waits for the scoring to learn that the file is bad.
+    """
 
     def __init__(
         self, path: Path, selection: Selection, rules: Sequence[str], profile: str | None, *, update: bool, strict: bool
@@ -88,7 +91,10 @@ class BaselineGate:
                 raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", _REWRITE)
 
     def apply(self, evaluation: Evaluation, snapshot: Snapshot, project: Project) -> Evaluation:
-        """`snapshot` must still hold the verdicts of `evaluation`."""
+        """The evaluation as the baseline judges it, which is updated if asked.
+
+        `snapshot` must still hold its verdicts.
+        """
         current = _current(evaluation, snapshot)
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
@@ -144,7 +150,7 @@ class BaselineGate:
         return file.entries
 
     def _write(self, entries: dict[tuple[str, ...], _Entry]) -> None:
-        """An entry to a line, so that a change is one line of a diff."""
+        """Write the file with an entry to a line, so that a change is one line of a diff."""
         heading = {BASELINE_KEY: _VERSION, "rules": self._rules, "profile": self._profile}
         lines = [f'  "{key}": {json.dumps(value)},' for key, value in heading.items() if value]
         rows = (
@@ -169,7 +175,7 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...]
 
 
 def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
-    """With no counts, places or messages, which differ in every recording."""
+    """A subject's entry, with no counts, places or messages, since those differ in every recording."""
     return _Entry(
         case=subject.case_path,
         agent=subject.agent,
@@ -185,7 +191,7 @@ def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
 def _gone(
     missing: Iterable[_Subject], snapshot: Snapshot, selection: Selection, project: Project
 ) -> set[tuple[str, ...]]:
-    """Those that the selection asks for, and that the store has no trace of."""
+    """The keys of the `missing` entries that the selection asks for, and that the store has no trace of."""
     if selection.ids:
         return set()
     rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in missing)

@@ -1,4 +1,4 @@
-"""Scores stored traces, with no agent, model or network."""
+"""The evaluation of stored traces: their verdicts, summed up by trace, case, agent and model."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,7 @@ def evaluate(
     figures: bool = True,
     ray: str | None = None,
 ) -> Evaluation:
-    """What `trace evaluate` does, in the project around the current folder. The arguments are its options."""
+    """Do what `trace evaluate` does, in the project around the current folder. The arguments are its options."""
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
     options = EvaluateOptions(
         several(rules),
@@ -64,7 +64,7 @@ def evaluate(
 
 @contextmanager
 def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> Iterator[Evaluation]:
-    """Its `traces` are read as they are needed, and only within the block."""
+    """An evaluation whose `traces` are read as they are needed, and only within the block."""
     rules, profile, strict = options.rules, options.profile, options.strict
     if options.update_baseline and options.baseline is None:
         raise InputError("There is no baseline to update.", "Name its file with --baseline.")
@@ -108,7 +108,10 @@ def evaluate_snapshot(
 
 
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
-    """A trace of an older prompt says little about today's agent."""
+    """Warn of prompt files that have changed since a recording, and if `strict` fail its traces.
+
+    A trace of an older prompt says little about today's agent.
+    """
     changed: Counter[str] = Counter()
     query = "SELECT agent_file, agent_hash, count(*) FROM store.selected WHERE agent_hash NOTNULL GROUP BY ALL"
     for file, recorded_hash, count in snapshot.rows(query):
@@ -141,7 +144,10 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
 
 
 def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> list[CaseResult]:
-    """Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample."""
+    """Each case's pass rate, and whether it is flaky within a run.
+
+    Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample.
+    """
     rows = snapshot.rows(f"""
         SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
             sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)

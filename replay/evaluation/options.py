@@ -1,4 +1,4 @@
-"""The forms that the public functions take their arguments in."""
+"""The options of an evaluation, and the forms that the public functions take their arguments in."""
 
 import os
 from collections.abc import Sequence
@@ -15,11 +15,13 @@ def as_store(store: Store | StrPath | None) -> Store:
 
 
 def several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
-    """A lone string is a sequence too, but of letters."""
+    """One value or several as a tuple. A lone string is a sequence too, but of letters."""
     return (values,) if isinstance(values, str | os.PathLike) else tuple(values)
 
 
 class EvaluateOptions(NamedTuple):
+    """The options of `trace evaluate`, besides those that select traces."""
+
     rules: Sequence[str]
     profile: str | None
     rules_dirs: Sequence[Path]

@@ -28,19 +28,21 @@ _SAME_INSTALL = "Install the same tracestore and Python on every node."
 
 
 class Cluster:
+    """A connected Ray cluster."""
+
     def __init__(self, address: str) -> None:
         self.cores = int(ray.cluster_resources().get("CPU", 0))
         if not self.cores:
             raise InputError(f"The Ray cluster at {address} has no CPU to work with.", "Start a worker.")
 
-    def map(self, work: Callable[[Shard], _Result], parts: Iterable[Shard]) -> Iterator[_Result]:
-        """In order, and only so far ahead that each core has its next part."""
+    def map(self, work: Callable[[Shard], _Result], shards: Iterable[Shard]) -> Iterator[_Result]:
+        """The result of `work` on each shard, in order. It runs only so far ahead that each core has its next one."""
         remote: Any = ray.remote(num_cpus=1)(_on_a_worker)
         shared = ray.put(work)
         started: deque[Any] = deque()
         try:
-            for part in parts:
-                started.append(remote.remote(version("tracestore"), shared, part))
+            for shard in shards:
+                started.append(remote.remote(version("tracestore"), shared, shard))
                 if len(started) > 2 * self.cores:
                     yield _result(started.popleft())
             while started:
@@ -52,7 +54,10 @@ class Cluster:
 
 @contextmanager
 def connect(address: str) -> Iterator[Cluster]:
-    """A program that has called `ray.init` itself keeps that connection."""
+    """Join the cluster at `address` for the block.
+
+    A program that has called `ray.init` itself keeps that connection.
+    """
     if ray.is_initialized():
         yield Cluster(address)
         return
@@ -81,16 +86,16 @@ def _knock(address: str) -> None:
         raise InputError(f"No Ray cluster answers at {address}: {error.strerror or error}.", _ADDRESSES) from error
 
 
-def _on_a_worker(expected: str, work: Callable[[Shard], _Result], part: Shard) -> _Result | TraceError:
-    """Our own errors are returned, since Ray would wrap them in a traceback."""
+def _on_a_worker(expected: str, work: Callable[[Shard], _Result], shard: Shard) -> _Result | TraceError:
+    """Do one batch. Our own errors are returned, since Ray would wrap them in a traceback."""
     node = socket.gethostname()
     if (found := version("tracestore")) != expected:
         return InputError(f"The Ray node {node} has tracestore {found}, not {expected}.", _SAME_INSTALL)
-    for file in part.files:
+    for file in shard.files:
         if isinstance(file, os.PathLike) and not os.path.exists(file):
             return InputError(f"The Ray node {node} cannot see {file}.", "Mount the store at that path, or use S3.")
     try:
-        return work(part)
+        return work(shard)
     except TraceError as error:
         return error
 

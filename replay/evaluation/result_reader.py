@@ -17,7 +17,10 @@ _PAGE = 5_000  # traces
 
 
 class ResultReader(Sequence[TraceResult]):
-    """Oldest first, and valid while `snapshot` is open. A million of them would not fit in memory as objects."""
+    """The result of each trace, oldest first, valid while `snapshot` is open.
+
+    They are read a page at a time, since a million would not fit in memory as objects.
+    """
 
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
         self.snapshot, self._has_figures = snapshot, figures
@@ -79,12 +82,12 @@ class ResultReader(Sequence[TraceResult]):
 
 
 def urgency(trace: TraceResult) -> int:
-    """Zero for a trace that needs no look."""
+    """How much a trace needs a look; zero for not at all."""
     return _urgency(trace.verdict, trace.case_path, any(not violation.expected for violation in trace.violations))
 
 
 def most_urgent(traces: Sequence[TraceResult], most: int) -> tuple[list[TraceResult], int]:
-    """The newest first among equals, and how many need a look in all."""
+    """The traces that most need a look, the newest first among equals, and how many need one in all."""
     if isinstance(traces, ResultReader):
         _, rows = traces.snapshot.stream("""
             SELECT verdict, case_path, warned IS TRUE FROM scores.results LEFT JOIN (
@@ -109,7 +112,7 @@ def rule_counts(traces: Sequence[TraceResult]) -> Counter[tuple[str, str]]:
 
 @contextmanager
 def snapshot_behind(traces: Sequence[TraceResult], store: Store) -> Iterator[Snapshot]:
-    """In which just those are selected, as far as the store still has them."""
+    """A snapshot in which just `traces` are selected, as far as the store still has them."""
     if isinstance(traces, ResultReader):
         yield traces.snapshot
         return

@@ -11,7 +11,10 @@ RULE_VERDICTS = get_args(RuleVerdict)
 
 @dataclass(frozen=True, slots=True)
 class Violation:
-    """`seq` is the event that it points at, if any. `expected` means that the case asks for it."""
+    """A fault that a rule found in a trace.
+
+    `seq` is the event that it points at, if any. `expected` means that the case asks for it.
+    """
 
     rule: str
     type: str
@@ -43,6 +46,8 @@ class Figures:
 
 @dataclass(frozen=True, slots=True)
 class Group:
+    """The traces of one agent, model or both, with their pass rate and mean `figures`."""
+
     grouped_by: Literal["agent", "model", "both"]
     agent: str | None
     model: str | None
@@ -67,9 +72,10 @@ class CaseResult:
 
 @dataclass(frozen=True, slots=True)
 class TraceResult:
-    """`reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell.
+    """The verdict on one trace, and each rule's.
 
-    It is `ok` unless it makes the command exit 1.
+    `reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell. It is `ok`
+    unless it makes the command exit 1.
     """
 
     trace_id: str
@@ -87,9 +93,10 @@ class TraceResult:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    """`undated` traces were left out by `since` or `until`, and are not among `traces`.
+    """The counts of an evaluation.
 
-    `unknown` counts rules' answers, not traces.
+    `undated` traces were left out by `since` or `until`, and are not among `traces`. `unknown` counts rules' answers,
+    not traces.
     """
 
     traces: int
@@ -122,9 +129,10 @@ class BaselineChange:
 
 @dataclass(frozen=True, slots=True)
 class Baseline:
-    """`unselected` entries lie outside the selection, and were neither compared nor rewritten.
+    """How an evaluation differs from its baseline.
 
-    `superseded` are the ids of traces that a later run or attempt has replaced.
+    `unselected` entries lie outside the selection, and were neither compared nor rewritten. `superseded` are the ids of
+    traces that a later run or attempt has replaced.
     """
 
     changes: list[BaselineChange]
@@ -136,7 +144,10 @@ class Baseline:
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """`traces` are oldest first. `errors` tell of broken case files. `ok` is true where the command exits 0."""
+    """The result of `trace evaluate`.
+
+    `traces` are oldest first. `errors` tell of broken case files. `ok` is true where the command exits 0.
+    """
 
     summary: Summary
     traces: Sequence[TraceResult]

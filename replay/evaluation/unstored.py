@@ -20,7 +20,7 @@ from tracestore.query.snapshot import open_snapshot
 def score_unstored(
     traces: Sequence[Trace], project: Project, rulebook: Rulebook, rules: Sequence[str] = (), profile: str | None = None
 ) -> list[TraceResult]:
-    """A result for each, in their order, whatever their ids."""
+    """The result of each of `traces`, in their order, whatever their ids."""
     numbered = (replace(trace, trace_id=str(number)) for number, trace in enumerate(traces))
     with tempfile.TemporaryDirectory(prefix="trace-examples-") as scratch:
         backend = LocalBackend(Path(scratch))

@@ -1,4 +1,4 @@
-"""`trace rules score`: how often each rule is right, by the labels and by what the cases expect."""
+"""The accuracy of rules: how often each is right, by the labels and by what the cases expect."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,7 +17,10 @@ from tracestore.query.snapshot import restarting
 
 @dataclass(frozen=True)
 class RuleAccuracy:
-    """The first three count traces, and the next five labels. A violation that gets `unknown` is missed."""
+    """One rule's precision and recall, with the counts behind them.
+
+    The first three count traces, and the next five labels. A violation that gets `unknown` is missed.
+    """
 
     rule: str
     judged: int
@@ -34,6 +37,8 @@ class RuleAccuracy:
 
 @dataclass(frozen=True)
 class Mistake:
+    """A verdict that a label or a case contradicts."""
+
     trace_id: str
     case_path: str | None
     rule: str
@@ -46,6 +51,8 @@ class Mistake:
 
 @dataclass(frozen=True)
 class Accuracy:
+    """The result of `trace rules score`."""
+
     traces: int
     rules: list[RuleAccuracy]
     never_fired: list[str]
@@ -103,10 +110,10 @@ def measure_accuracy(
         warnings.append(f"Left out {unjudged:,} of the labels, whose rule does not judge their trace; try --profile.")
     if unstored:
         warnings.append(f"Left out {unstored:,} of the labels, whose trace is not in this store.")
-    grades = [_rule_accuracy(*row) for row in counts]
+    rules = [_rule_accuracy(*row) for row in counts]
     errors = evaluators.cases.errors
-    silent = [each.rule for each in grades if not each.fired]
-    return Accuracy(traces, grades, silent, [Mistake(*row) for row in mistakes], warnings, errors, not errors)
+    silent = [each.rule for each in rules if not each.fired]
+    return Accuracy(traces, rules, silent, [Mistake(*row) for row in mistakes], warnings, errors, not errors)
 
 
 def _rule_accuracy(rule: str, judged: int, applied: int, fired: int, labelled: int, *outcomes: int) -> RuleAccuracy:

@@ -1,4 +1,4 @@
-"""`trace rules capture`: a stored trace as a short example of one rule."""
+"""The capture of a stored trace as a short example of one rule."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -34,7 +34,10 @@ _EVENT = re.compile(r"#(\d+)")
 
 @dataclass(frozen=True)
 class Capture:
-    """`found` is what the rule says today. `steps` of the trace's `of_steps` are left."""
+    """An example that is ready to save.
+
+    `found` is what the rule says today. `steps` of the trace's `of_steps` are left.
+    """
 
     file: Path
     id: str
@@ -50,7 +53,7 @@ class Capture:
 def capture(
     store: Store, prefix: str, rule: str, answer: Answer | None, name: str | None, rules_dirs: Sequence[Path]
 ) -> Capture:
-    """The example expects `answer`, else the trace's label, else what the rule says."""
+    """Make an example that expects `answer`, else the trace's label, else what the rule says."""
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
     rulebook.require(rule)
@@ -86,7 +89,7 @@ def capture(
 
 
 def save(captured: Capture) -> None:
-    """What the file holds stays as it is, comments too."""
+    """Add the example to its file. What the file holds stays as it is, comments too."""
     before = read_text(captured.file).rstrip("\n") if captured.file.exists() else ""
     documents = yamlfile.documents(before, str(captured.file))
     last = documents[-1][1] if documents else None
@@ -98,7 +101,7 @@ def save(captured: Capture) -> None:
 
 @dataclass
 class _Draft:
-    """Tries out shorter forms of a trace, just as `trace rules test` will run them."""
+    """An example in the making. It tries out shorter forms of a trace, just as `trace rules test` will run them."""
 
     heading: Json
     root: str | None
@@ -107,7 +110,10 @@ class _Draft:
     rulebook: Rulebook
 
     def shortest(self, events: list[Json], real: TraceResult, rule: str, *, is_right: bool) -> tuple[Json, int]:
-        """Only a rule that is right can say which steps matter. With another, only what follows its alarm goes."""
+        """The shortest faithful example, and how many steps it has.
+
+        Only a rule that is right can say which steps matter. With another, only what follows its alarm goes.
+        """
         violations = [violation for violation in real.violations if violation.rule == rule]
         found = real.rules.get(rule, "n/a")
         forms = [self._written(events, detail) for detail in written_writer.DETAIL]
@@ -147,7 +153,7 @@ class _Draft:
 
 
 def _essential(events: list[Json], cited: set[int], holds: Callable[[Sequence[list[Json]]], list[bool]]) -> list[Json]:
-    """Some prompts between what is left stay, since a fault is often about turns."""
+    """The events that the verdict needs. Some prompts between them stay, since a fault is often about turns."""
 
     def is_prompt(event: Json) -> bool:
         return bool(event["author"] == "human")
@@ -167,7 +173,7 @@ def _cited(violations: list[Violation]) -> set[int]:
 
 
 def _says_the_same(found: list[Violation], whole: list[Violation]) -> bool:
-    """It may repeat itself less often, but must give the same reasons."""
+    """Whether a shorter trace gives the same reasons as the whole, though perhaps less often."""
     said, before = ([(v.type, _EVENT.sub("#", v.message)) for v in each] for each in (found, whole))
     return set(dict(reversed(before)).items()) <= set(said) <= set(before)
 
@@ -177,7 +183,7 @@ def _types(violations: list[Violation]) -> list[str]:
 
 
 def _file_for(rule: str, rulebook: Rulebook, project: Project) -> Path:
-    """Beside the rule, unless that is an installed one."""
+    """The file for a rule's examples: beside the rule, unless that is an installed one."""
     path = rulebook.rules[rule].path
     installed = path.is_relative_to(rulebook.home) and rulebook.home.parent != project.root
     folder = project.evals / "rules" if installed else path.parent

@@ -1,4 +1,4 @@
-"""What there is to know of each rule in a project."""
+"""The catalogue of a project's rules."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,10 @@ from tracestore.config.project import Project
 
 @dataclass(frozen=True)
 class RuleFacts:
-    """`params` include those of the shared `views` that it uses, as its first profile sets them."""
+    """A rule as `trace rules show` explains it.
+
+    `params` include those of the shared `views` that it uses, as its first profile sets them.
+    """
 
     name: str
     severity: str

@@ -1,4 +1,4 @@
-"""Runs the examples beside the rules, or any written traces that say what they `expect`."""
+"""The examples beside the rules, or any written traces that say what they `expect`, and their results."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ from tracestore.userfiles.yamlfile import YAML
 
 @dataclass(frozen=True)
 class Example:
-    """`types` are the violations that it must raise, if it says."""
+    """A written trace with the verdicts that it expects. `types` are the violations that it must raise, if it says."""
 
     file: Path
     trace: Trace
@@ -30,7 +30,7 @@ class Example:
 
 @dataclass(frozen=True)
 class ExampleResult:
-    """One rule on one example."""
+    """The result of one rule on one example."""
 
     file: Path
     id: str
@@ -57,7 +57,10 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
 
 
 def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Example]:
-    """A rule that replaces another replaces its examples too, while a YAML file alone adds to them."""
+    """The examples of the rules in `names`, or of all.
+
+    A rule that replaces another replaces its examples too, while a YAML file alone adds to them.
+    """
     examples = []
     for place, folder in enumerate(rulebook.folders):
         for file in files_in(folder, YAML):
@@ -77,7 +80,10 @@ def read_examples(file: Path, rulebook: Rulebook) -> list[Example]:
 
 
 def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebook) -> list[ExampleResult]:
-    """Built-in examples were written for the default parameters. The user's own take those of the settings."""
+    """Score each example, and set that against what it expects.
+
+    Built-in examples were written for the default parameters. The user's own take those of the settings.
+    """
     profiles = load_profiles(project, rulebook).values()
     groups: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)
     for example in examples:

@@ -1,4 +1,4 @@
-"""`trace label`: gives, finds and removes labels."""
+"""The actions of `trace label`: giving, finding and removing labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from tracestore.query.selection import resolve_id
 def give_label(
     store: Store, prefix: str, rule: str, answer: Answer, note: str | None, rules_dirs: Sequence[Path]
 ) -> tuple[Label, Label | None]:
-    """The label, and the one that it replaced."""
+    """Label the trace whose id starts with `prefix`, and return the label with the one that it replaced."""
     project = Project.find()
     Rulebook.load(project, rules_dirs).require(rule, BEHAVIOR)
     with read(store.path) as snapshot:
@@ -24,7 +24,7 @@ def give_label(
 
 
 def find_labels(prefix: str, rule: str | None) -> list[Label]:
-    """Among the labels alone, since their trace or rule may have gone."""
+    """The labels whose trace id starts with `prefix`. No store is read, since their trace or rule may have gone."""
     labels = [label for label in read_labels(Project.find()) if rule in (None, label.rule)]
     exact = [label for label in labels if label.trace_id == prefix]
     return exact or [label for label in labels if label.trace_id.startswith(prefix)]

@@ -1,4 +1,4 @@
-"""Stored traces, out again: as ATIF, written traces or vcrpy cassettes, or into another store."""
+"""The export of stored traces: as ATIF, written traces or vcrpy cassettes, or into another store."""
 
 import logging
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ Form = Literal["atif", "written", "vcr"]
 
 
 class Exported(NamedTuple):
-    """`total` is how many traces are selected."""
+    """One trace as a document. `total` is how many traces are selected."""
 
     trace_id: str
     document: Json
@@ -35,7 +35,7 @@ class Exported(NamedTuple):
 
 
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
-    """Oldest first. Only a trace with a cassette can be written as one."""
+    """Each selected trace as a document, oldest first. Only a trace with a cassette can be written as one."""
     with ExitStack() as stack:
         snapshot, ids = _open(store, selection, form, stack)
         reader = stack.enter_context(closing(TraceReader(backend_at(store.path), snapshot)))

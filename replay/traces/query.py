@@ -1,4 +1,4 @@
-"""Looking at stored traces: a query, a list, or one trace with its verdict."""
+"""Questions about stored traces: a query, a list, or one trace with its verdict."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -23,11 +23,15 @@ log = logging.getLogger(__name__)
 
 
 class Rows(NamedTuple):
+    """The result of a query, as a stream."""
+
     columns: list[str]
     rows: Iterator[tuple[Any, ...]]
 
 
 class TraceListing(NamedTuple):
+    """Rows of the view `traces`, of so many that are `selected`."""
+
     columns: list[str]
     rows: list[tuple[Any, ...]]
     selected: int
@@ -35,6 +39,8 @@ class TraceListing(NamedTuple):
 
 
 class Timeline(NamedTuple):
+    """One trace with its events and its verdict."""
+
     trace: dict[str, Any]
     events: list[dict[str, Any]]
     result: TraceResult
@@ -42,7 +48,7 @@ class Timeline(NamedTuple):
 
 @contextmanager
 def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path] = ()) -> Iterator[Rows]:
-    """One `SELECT` over the store's views, the shared ones and the verdicts."""
+    """The rows of one `SELECT` over the store's views, the shared ones and the verdicts."""
     bracketed = subquery(sql)
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
@@ -53,7 +59,7 @@ def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[
 
 @restarting
 def read_listing(store: Store, selection: Selection, limit: int | None) -> TraceListing:
-    """Newest first."""
+    """The selected traces, newest first."""
     with read(store.path) as snapshot:
         undated = select(snapshot, selection, Project.find())
         selected = snapshot.count()
@@ -78,6 +84,6 @@ def read_timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
 
 
 def is_minor(event: dict[str, Any]) -> bool:
-    """A timeline leaves it out, unless a violation points at it or all are asked for."""
+    """Whether a timeline leaves the event out, unless a violation points at it or all are asked for."""
     is_note = event["kind"] == "other" and event["text"] not in ("compaction", "observation", "result without a call")
     return is_note or event["copied"] or event["kind"] in ("model_call", "exchange")

@@ -27,6 +27,8 @@ _BY_SUFFIX = {each.suffix: name for name, each in REPORTERS.items() if each.suff
 
 @dataclass(frozen=True)
 class Destination:
+    """Standard output or a file, and the format to write there."""
+
     style: str
     file: Path | None
 
@@ -40,7 +42,7 @@ class Destination:
         return cls(style, file)
 
     def deliver(self, report: Report, lines: Iterable[str] | None = None) -> int:
-        """Returns the exit status."""
+        """Write a report, tell of its warnings and errors, and return the exit status."""
         self.write(lines or REPORTERS[self.style].render(report))
         if self.file:
             terminal.note(f"{report.total()}. Wrote {self.file}.")
@@ -78,7 +80,7 @@ class Destination:
         return self.deliver(report, [html_report(report, evaluation, store, rules_dirs)])
 
     def write(self, lines: Iterable[str]) -> None:
-        """`lines` must be lazy, so that a file gets no terminal's colours or width."""
+        """Write lines. `lines` must be lazy, so that a file gets no terminal's colours or width."""
         if not self.file:
             terminal.emit(lines, commands=self.style == "github")
             return

@@ -1,4 +1,4 @@
-"""The command that takes traces out of a store."""
+"""The `trace export` command."""
 
 import hashlib
 import re
@@ -117,6 +117,6 @@ def _lines(first: "Exported", rest: Iterator["Exported"], form: "Form", suffix: 
 
 
 def _file_name(trace_id: str) -> str:
-    """An id comes from a log, and can be anything."""
+    """A safe file name for an id, which comes from a log and can be anything."""
     plain = re.sub(r"[^\w-]", "_", trace_id, flags=re.ASCII)[:100]
     return plain if plain == trace_id else f"{plain}-{hashlib.sha256(trace_id.encode()).hexdigest()[:8]}"

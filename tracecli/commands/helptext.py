@@ -9,6 +9,8 @@ _PYTHON_TYPE = re.compile(r" <[\w\[\]]+>$")
 
 
 class PlainHelpCommand(TyperCommand):
+    """A command whose help is laid out that way."""
+
     def get_short_help_str(self, limit: int = 0) -> str:
         return " ".join((self.help or "").partition("\n\n")[0].split())
 

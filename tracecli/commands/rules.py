@@ -1,4 +1,4 @@
-"""The commands that list, explain, test and grade rules."""
+"""The `trace rules` commands, which list, explain, test and measure rules."""
 
 import os
 import re
@@ -104,8 +104,8 @@ def score(
     from tracestore.query.selection import Selection
 
     destination = Destination.of(style, output)
-    grades = measure_accuracy(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
-    raise Exit(destination.deliver(AccuracyReport(grades, everything)))
+    accuracy = measure_accuracy(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
+    raise Exit(destination.deliver(AccuracyReport(accuracy, everything)))
 
 
 @app.command(cls=PlainHelpCommand)

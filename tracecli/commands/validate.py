@@ -37,7 +37,10 @@ def validate(
 
 
 def _lines(found: "Validation", ok: bool) -> Iterator[str]:
-    """Errors come last, where they are seen. A broken config is named once, not for each of its cases."""
+    """The report as text.
+
+    Errors come last, where they are seen. A broken config is named once, not for each of its cases.
+    """
     warnings = dict.fromkeys([*found.warnings, *(warning for file in found.files for warning in file.warnings)])
     errors = dict.fromkeys(error for file in found.files for error in file.errors)
     yield from (paint("warning: ", "yellow") + safe(warning) for warning in warnings)

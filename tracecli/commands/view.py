@@ -1,4 +1,4 @@
-"""The command that serves the viewer."""
+"""The `trace view` command."""
 
 import os
 import signal
@@ -57,7 +57,7 @@ def view(
 
 
 def _open_browser(url: str) -> None:
-    """With no display, Python would start a browser inside the terminal."""
+    """Open `url` if there is a display. With none, Python would start a browser inside the terminal."""
     import webbrowser
 
     if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):

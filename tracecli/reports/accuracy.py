@@ -13,42 +13,46 @@ _COLUMNS = ("rule", "applied", "fired", "labelled", "false alarms", "missed", "p
 
 
 class AccuracyReport(Report):
+    """The report of `trace rules score`."""
+
     command = "rules score"
 
-    def __init__(self, grades: Accuracy, everything: bool) -> None:
-        super().__init__(grades, everything)
-        self._grades = grades
+    def __init__(self, accuracy: Accuracy, everything: bool) -> None:
+        super().__init__(accuracy, everything)
+        self._accuracy = accuracy
 
     def total(self) -> str:
-        grades = self._grades
-        labelled = sum(each.labelled for each in grades.rules)
-        total = f"{count(grades.traces, 'trace')}, {count(labelled, 'label')}: {len(grades.mistakes):,} wrong"
-        return total + (f"; {count(len(grades.never_fired), 'rule')} never fired" if grades.never_fired else "")
+        accuracy = self._accuracy
+        labelled = sum(each.labelled for each in accuracy.rules)
+        total = f"{count(accuracy.traces, 'trace')}, {count(labelled, 'label')}: {len(accuracy.mistakes):,} wrong"
+        return total + (f"; {count(len(accuracy.never_fired), 'rule')} never fired" if accuracy.never_fired else "")
 
     def body(self) -> Iterator[str]:
-        if self._grades.mistakes:
-            yield from (*self.listed(list(map(_mistake_check, self._grades.mistakes))), "")
+        if self._accuracy.mistakes:
+            yield from (*self.listed(list(map(_mistake_check, self._accuracy.mistakes))), "")
         yield from tables.table(_COLUMNS, self._table())
         if silent := self._silent():
             yield from ("", *self.listed(silent))
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
-        return [field.name for field in fields(RuleAccuracy)], map(astuple, self._grades.rules)
+        return [field.name for field in fields(RuleAccuracy)], map(astuple, self._accuracy.rules)
 
     def checks(self) -> list[Check]:
-        return [*map(_mistake_check, self._grades.mistakes), *self._silent()]
+        return [*map(_mistake_check, self._accuracy.mistakes), *self._silent()]
 
     def markdown_tables(self) -> Iterator[Iterable[str]]:
         yield tables.render("markdown", _COLUMNS, self._table())
 
     def _table(self) -> Iterator[list[Any]]:
-        for each in self._grades.rules:
+        for each in self._accuracy.rules:
             shares = map(tables.percent, (each.precision, each.recall))
             wrong = (each.false_positives, each.false_negatives) if each.labelled else (None, None)
             yield [tables.Code(each.rule), each.applied, each.fired, each.labelled, *wrong, *shares]
 
     def _silent(self) -> list[Check]:
-        return [Check("warn", "never fired", each.rule, _reach(each)) for each in self._grades.rules if not each.fired]
+        return [
+            Check("warn", "never fired", each.rule, _reach(each)) for each in self._accuracy.rules if not each.fired
+        ]
 
 
 def _reach(grade: RuleAccuracy) -> str:

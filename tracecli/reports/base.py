@@ -17,7 +17,7 @@ Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
 
 
 class ReportResult(Protocol):
-    """A dataclass, which is what JSON holds. `errors` mean that part of the job was not done."""
+    """The result behind a report: a dataclass, which is what JSON holds. `errors` tell of work that was not done."""
 
     @property
     def ok(self) -> bool: ...
@@ -45,6 +45,8 @@ class Check:
 
 
 class Report(ABC):
+    """A command's result in the pieces that every format is made from."""
+
     command: str
 
     def __init__(self, result: ReportResult, everything: bool) -> None:
@@ -52,7 +54,7 @@ class Report(ABC):
 
     @abstractmethod
     def total(self) -> str:
-        """One line, in our own words and numbers only."""
+        """The closing line, in our own words and numbers only."""
 
     @abstractmethod
     def body(self) -> Iterable[str]:
@@ -60,7 +62,7 @@ class Report(ABC):
 
     @abstractmethod
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
-        """For CSV: the columns, and every row."""
+        """The columns and every row, for CSV."""
 
     @abstractmethod
     def checks(self) -> Iterable[Check]: ...
@@ -79,7 +81,7 @@ class Report(ABC):
         yield paint(self.total(), "green" if self.result.ok else "red")
 
     def listed(self, checks: Sequence[Check]) -> Iterator[str]:
-        """As text, each with its details below it."""
+        """The checks as text, each with its details below it."""
         shown = checks[: None if self.everything else MOST_LISTED]
         for check in shown:
             label = paint(check.label.upper(), _STYLES[check.status])
@@ -89,13 +91,16 @@ class Report(ABC):
             yield paint(f"… and {more:,} more; --all lists them.", "dim")
 
     def all_checks(self) -> Iterator[Check]:
-        """With the errors, or a report of a job that was half done would look clean."""
+        """The checks and the errors, or a report of a job that was half done would look clean."""
         for number, error in enumerate(self.result.errors, 1):
             yield Check("fail", "error", f"trace {self.command}", f"error {number}", error.split("\n"))
         yield from self.checks()
 
     def notable_checks(self) -> Iterator[Check]:
-        """Failures first, since readers show only so many. In two passes, since there may be too many to keep."""
+        """The checks that are worth a mention, failures first, since readers show only so many.
+
+        It takes two passes, since there may be too many to keep.
+        """
         has_lesser = False
         for check in self.all_checks():
             has_lesser |= check.status in _LESSER

@@ -12,6 +12,8 @@ from tracecli.reports.evaluation import EvaluationReport, trace_check
 
 
 class BaselineReport(EvaluationReport):
+    """The report of `trace evaluate --baseline`."""
+
     def __init__(self, evaluation: Evaluation, baseline: Baseline, everything: bool) -> None:
         super().__init__(evaluation, everything)
         self.baseline = baseline
@@ -35,7 +37,7 @@ class BaselineReport(EvaluationReport):
             yield paint("If that is right, --update-baseline accepts it.", "dim")
 
     def rows(self) -> tuple[list[str], Iterator[list[object]]]:
-        """With a last column that says how it differs, and a row for each entry that has gone."""
+        """A row for each trace and each entry that has gone, with a last column that says how it differs."""
         columns, rows = super().rows()
         kinds = {trace_id: _kind(change) for change in self.baseline.changes for trace_id in change.trace_ids}
         kinds |= dict.fromkeys(self.baseline.superseded, "superseded")
@@ -50,7 +52,7 @@ class BaselineReport(EvaluationReport):
         )
 
     def checks(self) -> Iterator[Check]:
-        """A failure that the baseline knows is skipped."""
+        """The changes, and then the other traces. A failure that the baseline knows is skipped."""
         yield from map(self.check, self.baseline.changes)
         changed = {trace_id for change in self.baseline.changes for trace_id in change.trace_ids}
         left_out = changed | set(self.baseline.superseded)

@@ -17,6 +17,8 @@ _LONGEST_CALL = 160
 
 
 class ComparisonReport(Report):
+    """The report of `trace compare`."""
+
     command = "compare"
 
     def __init__(self, comparison: Comparison, everything: bool) -> None:

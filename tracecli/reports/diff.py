@@ -16,6 +16,8 @@ _RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished")
 
 
 class DiffReport(Report):
+    """The report of `trace diff`."""
+
     command = "diff"
 
     def __init__(self, diff: Diff, everything: bool) -> None:
@@ -55,7 +57,7 @@ class DiffReport(Report):
             yield paint("`trace label TRACE RULE pass|violate` tells a fix from a regression.", "dim")
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
-        """A whole trace's flip has no rule."""
+        """A row for each flip. A whole trace's flip has no rule."""
         flips: list[Flip | TraceFlip] = [*self._diff.flips, *self._diff.trace_flips]
         rows = (
             [*(getattr(flip, name, None) for name in _CSV_COLUMNS[:-1]), "\n".join(_evidence(flip))] for flip in flips
@@ -115,7 +117,7 @@ def _change_check(change: ViolationChange) -> Check:
 
 
 def _listed(flip: Flip | TraceFlip, check: Check) -> Check:
-    """Below a heading that gives its group. A fix is green, even where any flip fails."""
+    """A flip as it is listed below the heading of its group. A fix is green, even where any flip fails."""
     status = "good" if check.label == "fixed" else check.status
     return replace(check, status=status, group=flip.trace_id, name=flip.case_path or "")
 

@@ -19,6 +19,8 @@ _FIGURES = ("seconds", "tool_calls", "input_tokens", "output_tokens", "cost")
 
 
 class EvaluationReport(Report):
+    """The report of `trace evaluate`."""
+
     command = "evaluate"
 
     def __init__(self, evaluation: Evaluation, everything: bool = False, by: str | None = None) -> None:
@@ -85,7 +87,7 @@ class EvaluationReport(Report):
 
 
 def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
-    """Named by its case, if it has one, so that CI knows it again in a new recording."""
+    """A trace as a check. It is named by its case, if it has one, so that CI knows it again in a new recording."""
     faults_first = sorted(trace.violations, key=lambda v: v.expected or v.severity != "error")
     reason = [shorten(trace.reason, wording.LONGEST_MESSAGE)] if trace.reason else []
     details = [*reason, *map(wording.evidence, faults_first), *wording.unknowns(trace)]
@@ -97,7 +99,10 @@ def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
 
 
 def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Iterator[str]:
-    """`with_side` tells it from the same case's traces on other agents or models."""
+    """A trace's verdict and violations as text.
+
+    `with_side` tells it from the same case's traces on other agents or models.
+    """
     side = paint(safe(f"  {trace.agent or ''} {trace.model or ''}".rstrip()), "dim") if with_side else ""
     label = wording.verdict_label(trace)
     yield f"{label}  {safe(trace.trace_id)}  {safe(trace.case_path or trace.agent or '')}{side}".rstrip()

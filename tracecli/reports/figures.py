@@ -1,4 +1,4 @@
-"""The figures of an evaluation as a table."""
+"""The times, tokens and costs of an evaluation as a table."""
 
 from collections.abc import Iterator
 
@@ -10,7 +10,7 @@ _GROUP_KEYS = {"both": ["agent", "model"], "agent": ["agent"], "model": ["model"
 
 
 def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
-    """`by` is `trace`, or what `groups` are grouped by. A column that no source gave is left out."""
+    """The table's lines. `by` is `trace`, or what `groups` are grouped by. A column that no source gave is left out."""
     rows: list[list[object]]
     if by == "trace":
         columns = ["trace", *_COLUMNS]

@@ -19,6 +19,8 @@ _STYLES = {"+": "green", "-": "red"}
 
 
 class ReplayReport(EvaluationReport):
+    """The report of `trace replay`."""
+
     command = "replay"
 
     def __init__(self, evaluation: Evaluation, everything: bool) -> None:
@@ -30,7 +32,10 @@ class ReplayReport(EvaluationReport):
         return f"{super().total()}; {drifted:,} with drift" + (f", {missed:,} with a miss" if missed else "")
 
     def body(self) -> Iterator[str]:
-        """A change to an agent's prompt is the same drift in every one of its cases, and is spelled out once."""
+        """Each replay with its misses and drift.
+
+        A change to an agent's prompt is the same drift in every one of its cases, and is spelled out once.
+        """
         shown: set[tuple[str, ...]] = set()
         for each in self._replays:
             yield from trace_lines(_as_named(each), self.everything or not each.saved, with_side=False)
@@ -82,7 +87,7 @@ def miss_lines(miss: Miss, everything: bool) -> Iterator[str]:
 
 
 def _as_named(result: ReplayResult) -> TraceResult:
-    """Under an id that is in the store."""
+    """The result under an id that is in the store."""
     return result if result.saved else replace(result, trace_id=result.replay_of)
 
 
@@ -91,7 +96,7 @@ def _diff_lines(diff: list[str], everything: bool) -> Iterator[str]:
 
 
 def _clipped(diff: list[str], everything: bool) -> list[str]:
-    """A long line is cut around the place where it differs from its twin."""
+    """A diff with each long line cut around the place where it differs from its twin."""
     if everything:
         return diff
     lines = []

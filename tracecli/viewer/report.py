@@ -22,13 +22,13 @@ _WORKFLOW_COMMAND = re.compile(r"(?m)(^[^\S\n]*):(?=:)|(#)#(?=\[)")
 
 
 def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path]) -> str:
-    """Times are in UTC, so that the bytes are the same wherever it is made."""
-    frozen = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
-    ids = [transcript.trace["trace_id"] for transcript in frozen.transcripts]
-    shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, frozen.transcripts, strict=True)}
+    """The page. Times are in UTC, so that the bytes are the same wherever it is made."""
+    data = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
+    ids = [transcript.trace["trace_id"] for transcript in data.transcripts]
+    shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, data.transcripts, strict=True)}
     links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
     rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
-    with filtered(frozen.index, Filters(), frozen.evaluators.project) as overview:
+    with filtered(data.index, Filters(), data.evaluators.project) as overview:
         grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
         page = render(
             "report.html",
@@ -43,15 +43,15 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             grids={by: grid for by, grid in grids.items() if by == "agent" or len(grid.sides) > 1},
             flaky=Page.of(overview.flaky(), 1, rows),
             traces=overview.traces("started", 1, max(len(ids), 1), ids),
-            failing=frozen.failing,
-            evaluators=frozen.evaluators,
-            readings=(TranscriptLayout(transcript, frozen.evaluators, links) for transcript in frozen.transcripts),
+            failing=data.failing,
+            evaluators=data.evaluators,
+            readings=(TranscriptLayout(transcript, data.evaluators, links) for transcript in data.transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
 
 
 def _baseline_changes(report: Report, links: ReportLinks) -> list[tuple[Check, str | None]]:
-    """Each with a link to its trace, if the report has that."""
+    """The changes from a baseline, each with a link to its trace if the report has that."""
     if not isinstance(report, BaselineReport):
         return []
     changes = sorted(report.baseline.changes, key=lambda change: change.ok)

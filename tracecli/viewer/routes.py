@@ -1,4 +1,4 @@
-"""Each route, from its parameters to its page."""
+"""The viewer's routes, each from its parameters to its page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -29,6 +29,8 @@ _SIDES: tuple[Side, ...] = ("agent", "model")
 
 
 class Routes:
+    """The handlers of the viewer's addresses."""
+
     def __init__(self, viewer: Viewer, sql_seconds: float, label_options: Sequence[str]) -> None:
         self._viewer, self._sql_seconds, self._label_options = viewer, sql_seconds, label_options
 
@@ -58,7 +60,10 @@ class Routes:
         return html("overview.html", links, 200, **common, **found, error=None)
 
     def csv(self, links: SiteLinks) -> Response:
-        """It waits for every verdict and the whole search, since a file cannot say that it is unfinished."""
+        """The filtered traces as CSV.
+
+        It waits for every verdict and the whole search, since a file cannot say that it is unfinished.
+        """
         filters, order = _filters(links.parameters), _choice(links.parameters, "sort", list(ORDERS))
         state = self._viewer.state(complete=True)
         if state.problem:
@@ -126,7 +131,7 @@ def _filters(given: Mapping[str, str]) -> Filters:
 
 
 def _choice(given: Mapping[str, str], name: str, known: Sequence[Choice]) -> Choice:
-    """The first, unless another is given."""
+    """The value of a parameter that must be among `known`, by default the first."""
     value = given.get(name, known[0])
     if not (chosen := [choice for choice in known if choice == value]):
         raise InputError(f"`{name}` cannot be '{value}'.", suggest(value, known))

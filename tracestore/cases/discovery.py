@@ -1,4 +1,4 @@
-"""Finds the cases, configs and suites among a project's other files."""
+"""The discovery of cases, configs and suites among a project's other files."""
 
 import os
 import re
@@ -52,7 +52,7 @@ def _is_suite(path: Path) -> bool:
 
 
 def _serves_another_end(path: Path) -> bool:
-    """Settings, a script, a baseline, or the examples beside a rule."""
+    """Whether a file is settings, a script, a baseline, or the examples beside a rule."""
     with suppress(OSError):
         if is_baseline(path):
             return True
@@ -63,7 +63,7 @@ def _serves_another_end(path: Path) -> bool:
 
 
 def _holds_examples(path: Path) -> bool:
-    """A case may lie beside an SQL file too."""
+    """Whether a file holds a rule's examples. A case may lie beside an SQL file too."""
     with suppress(OSError):
         text = path.read_bytes() if path.with_suffix(".sql").exists() else b""
         return b"steps" in text and not re.search(rb"(?m)^(prompts?|test_cases):", text)

@@ -44,7 +44,7 @@ def junit(report: Report) -> Iterator[str]:
 
 
 def _case(check: Check, nth: int) -> ElementTree.Element:
-    """Readers merge the tests that share a name, so repeats are numbered."""
+    """A check as a test case. Readers merge the tests that share a name, so repeats are numbered."""
     name = (check.name or check.group) + f" ({nth})" * (nth > 1)
     case = ElementTree.Element("testcase", classname=_text(check.group), name=_text(name))
     if check.file:

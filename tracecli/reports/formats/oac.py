@@ -23,7 +23,10 @@ _MESSAGE_TYPES = {"human": "user_message", "parent": "user_message", "agent": "a
 
 
 def latest_json(evaluation: Evaluation, snapshot: Snapshot) -> Json:
-    """`evaluation` must have its figures, and `snapshot` its traces. `tests` are read as they are needed."""
+    """The document.
+
+    `evaluation` must have its figures, and `snapshot` its traces. `tests` are read as they are needed.
+    """
     project = Project.find()
     loader = CaseLoader(project)
     retried = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM store.selected WHERE retried")}

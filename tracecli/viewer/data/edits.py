@@ -18,6 +18,8 @@ Kind = Literal["added", "removed", "same", "heading"]
 
 
 class DiffLine(NamedTuple):
+    """One line of a diff."""
+
     kind: Kind
     text: str
 

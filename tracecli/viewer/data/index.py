@@ -25,7 +25,7 @@ _VIOLATION = [field.name for field in fields(Violation)]
 
 
 class NoSuchTraceError(InputError):
-    pass
+    """The error for an id that names no trace, or several."""
 
 
 def catalogue_of(snapshot: Snapshot) -> pa.Table:
@@ -34,6 +34,8 @@ def catalogue_of(snapshot: Snapshot) -> pa.Table:
 
 
 class Scores(NamedTuple):
+    """The verdicts and totals of a batch of traces, as Arrow tables that can pass between processes."""
+
     figures: pa.Table
     trace_verdicts: pa.Table
     verdicts: pa.Table
@@ -55,7 +57,7 @@ class Scores(NamedTuple):
 
 
 class TraceIndex:
-    """The tables of `index.sql`. Any thread may use it."""
+    """An in-memory database with the tables of `index.sql`. Any thread may use it."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
@@ -68,7 +70,7 @@ class TraceIndex:
             yield self._tables
 
     def set_catalogue(self, catalogue: pa.Table) -> None:
-        """Scores stay for as long as their traces are the same."""
+        """Replace the list of traces. Scores stay for as long as their traces are the same."""
         with self.tables() as tables:
             tables.register("given", catalogue)
             columns = ", ".join(name for name, *_ in tables.rows("DESCRIBE viewer.catalogue"))
@@ -85,7 +87,7 @@ class TraceIndex:
             tables.make_table("viewer.categories", {"case_path": "VARCHAR", "category": "VARCHAR"}, rows)
 
     def add(self, scores: Scores) -> None:
-        """Those of a trace that has changed since, or that has scores already, are dropped."""
+        """Add scores. Those of a trace that has changed since, or that has scores already, are dropped."""
         with self.tables() as tables:
             for name, table in scores._asdict().items():
                 tables.register(f"given_{name}", table)
@@ -108,7 +110,7 @@ class TraceIndex:
         return int(count)
 
     def by_file(self, *, only_pending: bool = False) -> dict[Path, list[str]]:
-        """The ids of the traces. The file with the newest comes first."""
+        """The ids of the traces, under their files. The file with the newest comes first."""
         with self.tables() as tables:
             rows = tables.rows(f"""
                 SELECT filename, list(trace_id)
@@ -117,7 +119,7 @@ class TraceIndex:
         return {Path(name): trace_ids for name, trace_ids in rows}
 
     def find(self, prefix: str) -> tuple[str, Path]:
-        """The whole id, and the trace's file."""
+        """The whole id that starts with `prefix`, and the trace's file."""
         with self.tables() as tables:
             try:
                 trace_id = resolve_id(tables, prefix, "viewer.catalogue")
@@ -127,7 +129,7 @@ class TraceIndex:
         return trace_id, Path(file)
 
     def result(self, trace_id: str) -> TraceResult | None:
-        """None until it is scored."""
+        """A trace's result, or None until it is scored."""
         with self.tables() as tables:
             query = "SELECT case_path, trace_agent, trace_model, verdict, reason FROM viewer.traces WHERE trace_id = ?"
             if not (found := tables.rows(f"{query} AND verdict <> 'pending'", trace_id)):

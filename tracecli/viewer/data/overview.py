@@ -1,4 +1,4 @@
-"""The figures and lists of the overview, for the traces that its filters let through."""
+"""The totals and lists of the overview, for the traces that its filters let through."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -51,7 +51,10 @@ _NO_HITS = pa.table({"trace_id": [""], "seq": pa.array([0], pa.int32()), "cut": 
 
 @dataclass(frozen=True)
 class Filters:
-    """Each is empty unless it is set. `rule` keeps the traces that violate it, and `q` is text to search for."""
+    """The overview's filters.
+
+    Each is empty unless it is set. `rule` keeps the traces that violate it, and `q` is text to search for.
+    """
 
     q: str = ""
     since: str = ""
@@ -66,13 +69,15 @@ class Filters:
 
 
 class Series(NamedTuple):
+    """Totals over time: a point for each period of one `unit`."""
+
     unit: str
     points: list[Record]
     undated: int
 
 
 class Grid(NamedTuple):
-    """For each case, its tally on each of the `sides`, of which the rarest may be `left_out`."""
+    """Each case's pass rate on each of the `sides`, of which the rarest may be `left_out`."""
 
     sides: list[Record]
     left_out: int
@@ -101,7 +106,7 @@ def choices(index: TraceIndex) -> dict[str, Sequence[str]]:
 def filtered(
     index: TraceIndex, filters: Filters, project: Project, hits: Sequence[pa.Table] = ()
 ) -> Iterator["Overview"]:
-    """`hits` are where events hold the text that is searched for."""
+    """The overview of the traces that meet `filters`. `hits` are where events hold the text that is searched for."""
     with index.tables() as tables:
         tables.register("hits", pa.concat_tables(hits) if hits else _NO_HITS)
         tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (stamp, filename) FROM viewer.traces")
@@ -130,6 +135,8 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
 
 
 class Overview:
+    """The queries behind the overview's charts and tables."""
+
     def __init__(self, tables: Snapshot) -> None:
         self._tables = tables
         self.totals = tables.records(
@@ -152,7 +159,7 @@ class Overview:
         return Series(unit, points, self.totals["traces"] - dated)
 
     def rules(self) -> list[Record]:
-        """The most violated first. A trace is `judged` if the rule applies and can tell."""
+        """Each rule's counts, the most violated first. A trace is `judged` if the rule applies and can tell."""
         return self._tables.records("""
             SELECT rule, judged, violating, unknown, coalesce(violations, 0) AS violations,
                 coalesce(errors, 0) AS errors, coalesce(warnings, 0) AS warnings
@@ -172,7 +179,10 @@ class Overview:
             ORDER BY errors DESC, violating DESC, rule""")
 
     def grid(self, by: Side, page: int, size: int) -> Grid:
-        """The cases that pass least often come first. If there is no case, the sides are those of all traces."""
+        """A page of cases by agent or by model.
+
+        The cases that pass least often come first. If there is no case, the sides are those of all traces.
+        """
         source, side = "shown WHERE counted AND case_path NOTNULL", f"{_COLUMNS[by]} AS side"
         query = f"SELECT case_path FROM {source} GROUP BY 1 ORDER BY avg((verdict = 'pass')::INT), case_path"
         cases = Page.of([case for (case,) in self._tables.rows(query)], page, size)
@@ -191,7 +201,7 @@ class Overview:
         return [case for case in case_results(self._tables, "(FROM shown WHERE counted)") if case.flaky]
 
     def traces(self, order: str, page: int, size: int, only: Sequence[str] | None = None) -> Page[Record]:
-        """Each with its `violations` by rule, and the `snippet` that a search found at `seq`."""
+        """A page of traces, each with its `violations` by rule and the `snippet` that a search found at `seq`."""
         source = "shown WHERE $1 IS NULL OR trace_id IN (SELECT unnest($1::VARCHAR[]))"
         places = Page.of(range(self.totals["traces"] if only is None else len(only)), page, size)
         order = f"ORDER BY {ORDERS[order]}, started_at DESC NULLS LAST, trace_id"

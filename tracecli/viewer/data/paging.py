@@ -10,7 +10,7 @@ Other = TypeVar("Other")
 
 @dataclass(frozen=True)
 class Page(Generic[Item]):
-    """`start` items come before it, of `total` in all."""
+    """The items of one page. `start` items come before it, of `total` in all."""
 
     items: list[Item]
     number: int
@@ -20,7 +20,10 @@ class Page(Generic[Item]):
 
     @staticmethod
     def of(items: Sequence[Other], number: int, size: int) -> "Page[Other]":
-        """A number beyond the end gives the last page, since a list may have shrunk under an old link."""
+        """The page with this number.
+
+        A number beyond the end gives the last page, since a list may have shrunk under an old link.
+        """
         pages = max(1, -(-len(items) // size))
         number = min(max(number, 1), pages)
         start = (number - 1) * size

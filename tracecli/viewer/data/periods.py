@@ -1,4 +1,4 @@
-"""Divides a stretch of time into a few periods that a calendar would have."""
+"""Calendar periods, a few of which cover a stretch of time."""
 
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
@@ -10,7 +10,7 @@ MOST_PERIODS = 45
 
 
 class Period(NamedTuple):
-    """`since` and `until` select it, as the options of those names."""
+    """One bar of a chart over time. `since` and `until` select it, as the options of those names."""
 
     label: str
     start: datetime
@@ -40,7 +40,7 @@ def _minutes(length: int, first: datetime, zone: tzinfo | None) -> Iterator[date
 
 
 def _days(length: int, first: datetime, zone: tzinfo | None) -> Iterator[datetime]:
-    """A week starts on Monday."""
+    """The starts of days or weeks. A week starts on Monday."""
     return (_midnight(first.date() + timedelta(n), zone) for n in count(-(first.weekday() % length), length))
 
 

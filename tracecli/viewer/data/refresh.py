@@ -1,4 +1,4 @@
-"""Keeps a board's verdicts current while the store, the rules and the cases change."""
+"""The refreshing of the viewer's verdicts while the store, the rules and the cases change."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -49,13 +49,16 @@ class State:
         return self.traces <= batches.FIRST_BATCH
 
     def after(self, age: float | None) -> Self:
-        """Once the scoring has ended, or is so many seconds old."""
+        """The state once the scoring has ended, or is so many seconds old."""
         failure = self.scoring.tell() if self.scoring and self.scoring.wait(age) else None
         return replace(self, failure=failure, pending=self.index.pending())
 
 
 class Refresher:
-    """Any thread may use it. `outdated` is called when the rules have changed."""
+    """The owner of the index, which notices changes and has them scored.
+
+    Any thread may use it. `outdated` is called when the rules have changed.
+    """
 
     def __init__(
         self,
@@ -83,8 +86,8 @@ class Refresher:
             state = State(self._index, self._evaluators, listing, traces, traces, self._scoring, self._unreadable, None)
         return state.after(0)
 
-    def current_board(self) -> TraceIndex:
-        """Its files are there for as long as the caller holds the store's lock."""
+    def current_index(self) -> TraceIndex:
+        """The index as the store is now. Its files are there for as long as the caller holds the store's lock."""
         with self._following_the_store():
             return self._index
 
@@ -123,7 +126,7 @@ class Refresher:
         self._index.set_catalogue(self._catalogue)
 
     def _may_score(self) -> bool:
-        """Not twice at once, and after a failure only if there is hope."""
+        """Whether to start a scoring: not two at once, and after a failure only if there is hope."""
         if not (last := self._scoring):
             return True
         if not last.wait():

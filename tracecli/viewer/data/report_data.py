@@ -20,7 +20,10 @@ _PAGE = 10_000  # traces
 
 @dataclass(frozen=True)
 class ReportData:
-    """`transcripts` are of the first of so many `failing` traces."""
+    """The index of an evaluation's traces, and some of them in full.
+
+    `transcripts` are of the first of so many `failing` traces.
+    """
 
     index: TraceIndex
     evaluators: Evaluators
@@ -31,7 +34,7 @@ class ReportData:
 def read_report_data(
     evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path], *, everything: bool
 ) -> ReportData:
-    """What differs from a baseline comes first, and then the newest."""
+    """Read what the report shows. Traces that differ from a baseline come first, and then the newest."""
     changes = evaluation.baseline.changes if evaluation.baseline else []
     changed = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
     index, place, most = TraceIndex(), Place(excerpt=not everything, unpaged=True), None if everything else _MOST_TRACES

@@ -32,17 +32,19 @@ _A_MOMENT = 0.5
 
 
 class Search(NamedTuple):
+    """The hits so far, in so many `searched` traces."""
+
     hits: list[pa.Table]
     searched: int
     done: bool
 
 
 class NothingCommittedError(InputError):
-    pass
+    """The error of the Diff page in a project with no commit."""
 
 
 class Viewer:
-    """Any thread may use it. It locks the store only while it reads."""
+    """The service behind the pages. Any thread may use it. It locks the store only while it reads."""
 
     def __init__(self, store: Store, profile: str | None = None, rules_dirs: Sequence[Path] = ()) -> None:
         if not isinstance(store.path, Path):
@@ -50,7 +52,7 @@ class Viewer:
             raise InputError("The viewer reads only a local store.", remedy)
         self.store, self._backend, self._workers = store, LocalBackend(store.path), Workers()
         self._diffing = partial(_diff, store, profile, rules_dirs)
-        self._keeper = Refresher(self._backend, profile, rules_dirs, self._workers, self._forget_verdicts)
+        self._refresher = Refresher(self._backend, profile, rules_dirs, self._workers, self._forget_verdicts)
         self._searches: RecentTasks[tuple[int, pa.Table]] = RecentTasks(3)
         self._single_scores: RecentTasks[Scores] = RecentTasks(3)
         self._diffs: RecentTasks[Diff] = RecentTasks(1)
@@ -60,11 +62,11 @@ class Viewer:
         self._workers.close()
 
     def now(self) -> State:
-        """As the files are now."""
-        return self._keeper.refresh()
+        """The state as the files are now."""
+        return self._refresher.refresh()
 
     def state(self, *, complete: bool = False) -> State:
-        """With the verdicts that will soon be there. `complete` waits for all, however long that takes."""
+        """The state with the verdicts that will soon be there. `complete` waits for all, however long that takes."""
         while True:
             state = self.now().after(None) if complete else _soon(self.now())
             if not (complete and state.pending) or state.problem:
@@ -81,7 +83,7 @@ class Viewer:
                 return Search([table for _, table in found], sum(searched for searched, _ in found), done)
 
     def resolve(self, prefix: str) -> str:
-        return self._keeper.current_board().find(prefix)[0]
+        return self._refresher.current_index().find(prefix)[0]
 
     def transcript(self, prefix: str, place: Place) -> tuple[State, Transcript]:
         state = self.now()
@@ -116,31 +118,31 @@ class Viewer:
     def query(
         self, state: State, sql: str, page: int, seconds: float, cell: Callable[[Any], Any]
     ) -> tuple[State | None, QueryPage]:
-        """With the state of the verdicts, if the query reads any."""
+        """A page of a query's rows, with the state of the verdicts if the query reads any."""
         subquery(sql)
         if named := names_reached_by(sql, state.evaluators.rulebook) & VERDICT_VIEWS.keys():
             state = _soon(state)
         if problem := state.problem if named else state.unreadable:
             raise QueryError(problem)
-        job = self._workers.start(
+        task = self._workers.start(
             partial(query_page, self._backend, state.evaluators, _scored(state, named), sql, page, cell)
         )
-        job.wait(seconds)
-        job.cancel()
-        if job.failure:
-            raise QueryError(job.failure.message)
-        if not job.items:
+        task.wait(seconds)
+        task.cancel()
+        if task.failure:
+            raise QueryError(task.failure.message)
+        if not task.items:
             remedy = "Narrow it, start the viewer with a longer --sql-timeout, or use `trace sql`, which has no limit."
             raise QueryError(f"The query was stopped after {seconds:g} s.", remedy)
-        return state if named else None, job.items[0]
+        return state if named else None, task.items[0]
 
     def _alone(self, trace_id: str) -> Snapshot:
-        _, file = self._keeper.current_board().find(trace_id)  # it may have been compacted since
+        _, file = self._refresher.current_index().find(trace_id)  # it may have been compacted since
         return Snapshot([file], only=trace_id)
 
     def _forget_verdicts(self) -> None:
-        for jobs in (self._single_scores, self._diffs, self._schemas):
-            jobs.clear()
+        for tasks in (self._single_scores, self._diffs, self._schemas):
+            tasks.clear()
 
 
 def _soon(state: State) -> State:

@@ -1,4 +1,4 @@
-"""The jobs behind the SQL page."""
+"""The tasks behind the SQL page."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
@@ -19,13 +19,15 @@ _STORE_VIEWS = ("traces", "events", "tool_calls", "messages")
 
 
 class QueryPage(NamedTuple):
+    """One page of a query's rows."""
+
     columns: list[str]
     rows: list[list[Any]]
     has_more: bool
 
 
 class View(NamedTuple):
-    """Only a shared view has a `description`. `columns` are names with their types."""
+    """A view as the SQL page lists it. Only a shared view has a `description`. `columns` are names with their types."""
 
     name: str
     description: str
@@ -40,7 +42,10 @@ def query_page(
     page: int,
     cell: Callable[[Any], Any],
 ) -> Iterator[QueryPage]:
-    """`scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small."""
+    """One page of the rows of `sql`.
+
+    `scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small.
+    """
     with open_snapshot(backend, missing_ok=True) as snapshot:
         _make_views(snapshot, evaluators, scored, sql)
         columns, found = snapshot.stream(f"FROM {subquery(sql)}")

@@ -27,9 +27,9 @@ Event = dict[str, Any]
 
 
 class Place(NamedTuple):
-    """The page that holds the event `at`, else that of the number `page`. `everything` adds the minor events.
+    """The part of a trace to show: the page that holds the event `at`, else that of the number `page`.
 
-    An `unpaged` trace is whole, or an `excerpt` around its violations.
+    `everything` adds the minor events. An `unpaged` trace is whole, or an `excerpt` around its violations.
     """
 
     at: int | None = None
@@ -41,9 +41,10 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Transcript:
-    """`outline` has the times and kind of every event, and `events` all columns of those `shown` or cited there.
+    """A trace with its result and the events to show.
 
-    `page` holds the `seq` of those shown. `labels` are by rule.
+    `outline` has the times and kind of every event, and `events` all columns of those `shown` or cited there. `page`
+    holds the `seq` of those shown. `labels` are by rule.
     """
 
     trace: dict[str, Any]
@@ -106,7 +107,7 @@ def read_transcript(
 
 
 def _page(events: int, listed: list[int], marked: Collection[int], place: Place) -> Page[int]:
-    """Pages are cut by `listed` alone, so that they stay the same when a rule changes."""
+    """The events of one page. Pages are cut by `listed` alone, so that they stay the same when a rule changes."""
     starts = [0, *listed[EVENTS_PER_PAGE::EVENTS_PER_PAGE], events]
     page = Page.of(listed, place.page if place.at is None else bisect_right(starts, place.at), EVENTS_PER_PAGE)
     span = range(starts[page.number - 1], starts[page.number])

@@ -1,4 +1,4 @@
-"""Work in a process of its own, where it cannot hold up a page and can always be stopped."""
+"""Worker processes, in which work cannot hold up a page and can always be stopped."""
 
 import logging
 import multiprocessing
@@ -24,14 +24,17 @@ _PROCESSES.set_forkserver_preload(["tracecli.viewer.data.service"])
 
 
 class TaskFailure(NamedTuple):
-    """One that is `lasting` would come again unless the user changes something."""
+    """Why a task failed. One that is `lasting` would come again unless the user changes something."""
 
     message: str
     lasting: bool
 
 
 class Task(Generic[Item]):
-    """What `work` yields is gathered in `items`, or else handed to `receive`. To be cancelled is no `failure`."""
+    """Work in a process of its own.
+
+    What `work` yields is gathered in `items`, or else handed to `receive`. To be cancelled is no `failure`.
+    """
 
     def __init__(
         self, work: Callable[[], Iterable[Item]], receive: Callable[[Item], None] | None, background: bool
@@ -51,7 +54,7 @@ class Task(Generic[Item]):
         threading.Thread(target=self._gather, daemon=True).start()
 
     def wait(self, age: float | None = 0) -> bool:
-        """True if it ends before it is `age` seconds old. So one that hangs holds up only the first page."""
+        """Whether it ends before it is `age` seconds old. So one that hangs holds up only the first page."""
         return self._ended.wait(age and max(0, self._began + age - time.monotonic()))
 
     def tell(self) -> str | None:
@@ -87,11 +90,11 @@ class Task(Generic[Item]):
 
 
 class Workers:
-    """Starts jobs, and in the end stops those that still run."""
+    """The starter of tasks, which in the end stops those that still run."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._jobs: list[Task[Any]] | None = []
+        self._tasks: list[Task[Any]] | None = []
 
     def start(
         self,
@@ -101,46 +104,52 @@ class Workers:
         background: bool = False,
     ) -> Task[Item]:
         with self._lock:
-            if self._jobs is None:
+            if self._tasks is None:
                 raise TraceError("The viewer has stopped.")
             _start_fork_server()
-            self._jobs = [*(job for job in self._jobs if not job.wait()), new := Task(work, receive, background)]
+            self._tasks = [*(task for task in self._tasks if not task.wait()), new := Task(work, receive, background)]
             return new
 
     def close(self) -> None:
         with self._lock:
-            jobs, self._jobs = self._jobs or [], None
-        for job in jobs:
-            job.cancel()
+            tasks, self._tasks = self._tasks or [], None
+        for task in tasks:
+            task.cancel()
 
 
 class RecentTasks(Generic[Item]):
-    """The last few jobs, each under what it depends on. One that drops out is stopped."""
+    """The last few tasks, each under what it depends on. One that drops out is stopped."""
 
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, threading.Lock()
-        self._jobs: dict[Hashable, Task[Item]] = {}
+        self._tasks: dict[Hashable, Task[Item]] = {}
 
     def get(self, key: Hashable, start: Callable[[], Task[Item]], age: float | None) -> tuple[list[Item], bool]:
-        """Its items by that `age`, and whether they are all. A failure is raised once, and then it is tried again."""
+        """A task's items by that `age`, and whether they are all.
+
+        A failure is raised once, and then it is tried again.
+        """
         with self._lock:
-            job = self._jobs.pop(key, None)
-            self._jobs[key] = job = start() if not job or job.told or job.cancelled else job
-            if len(self._jobs) > self._size:
-                self._jobs.pop(next(iter(self._jobs))).cancel()
-        ended = job.wait(age)
-        if message := job.tell():
+            task = self._tasks.pop(key, None)
+            self._tasks[key] = task = start() if not task or task.told or task.cancelled else task
+            if len(self._tasks) > self._size:
+                self._tasks.pop(next(iter(self._tasks))).cancel()
+        ended = task.wait(age)
+        if message := task.tell():
             raise QueryError(message)
-        return job.items[:], ended and not job.cancelled
+        return task.items[:], ended and not task.cancelled
 
     def clear(self) -> None:
         with self._lock:
-            while self._jobs:
-                self._jobs.popitem()[1].cancel()
+            while self._tasks:
+                self._tasks.popitem()[1].cancel()
 
 
 def _start_fork_server() -> None:
-    """It runs as `python -c`, which would import a project's own `random.py` or `evaluators/`."""
+    """Start the process that tasks are forked from, with a safe import path.
+
+    It runs as `python -c`, which would import a project's own `random.py` or `evaluators/`.
+    """
     was_set = bool(os.environ.get("PYTHONSAFEPATH"))
     os.environ["PYTHONSAFEPATH"] = "1"
     try:
