@@ -114,7 +114,7 @@ class TraceIndex:
         with self.tables() as tables:
             rows = tables.rows(f"""
                 SELECT filename, list(trace_id)
-                FROM viewer.catalogue {"ANTI JOIN index.scores USING (trace_id)" * only_pending}
+                FROM viewer.catalogue {"ANTI JOIN viewer.scores USING (trace_id)" * only_pending}
                 GROUP BY filename ORDER BY max(started_at) DESC NULLS LAST, filename""")
         return {Path(name): trace_ids for name, trace_ids in rows}
 
