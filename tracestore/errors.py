@@ -1,11 +1,11 @@
-"""Every failure that a user can cause or mend."""
+"""The errors for every failure that a user can cause or mend."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
 class TraceError(Exception):
-    """The job could not be done. The message gives the cause, then the remedy."""
+    """The base of all errors that are shown to a user. The message gives the cause, then the remedy."""
 
     def __init__(self, cause: str, remedy: str | None = None) -> None:
         super().__init__(f"{cause}\n{remedy}" if remedy else cause)
@@ -14,26 +14,29 @@ class TraceError(Exception):
 
 
 class InputError(TraceError):
-    """An argument, or a file that the user wrote or named, is wrong."""
+    """An error in an argument, or in a file that the user wrote or named."""
 
 
 class StoreError(TraceError):
-    """The store cannot be read or written."""
+    """A failure to read or write the store."""
 
 
 class StoreChangedError(StoreError):
-    """Files were removed under a reader, which only a store without locks allows. Starting again mends it."""
+    """A failure to read because files were removed meanwhile.
+
+    Only a backend without locks allows that. Starting again mends it.
+    """
 
     def __init__(self, cause: str, remedy: str | None = None) -> None:
         super().__init__(cause, remedy or "Try again when `trace compact` or `trace delete` has finished.")
 
 
 class QueryError(TraceError):
-    """A query, rule or view does not run."""
+    """A failure to run a query, rule or view."""
 
 
 class AgentError(TraceError):
-    """The agent or its model cannot be run."""
+    """A failure to run the agent or its model."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:
@@ -46,4 +49,4 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 class StoreBusyError(StoreError):
-    """Another process is still reading or writing."""
+    """A failure to lock the store, because another process is still reading or writing."""

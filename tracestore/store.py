@@ -8,7 +8,7 @@ from tracestore.backends.base import locate
 
 
 class Store:
-    """A folder of traces: `path`, else `TRACE_STORE`, else the settings' `store`, else `traces/` in the root.
+    """A store of traces: at `path`, else `TRACE_STORE`, else the settings' `store`, else `traces/` in the root.
 
     `.path` is the folder as an absolute `Path`, or for a bucket the `s3://` URL as a `str`.
     """

@@ -1,1 +1,1 @@
-"""Where a store's files are kept: a local folder or an S3 bucket."""
+"""The backends that keep a store's files: a local folder or an S3 bucket."""

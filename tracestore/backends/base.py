@@ -1,4 +1,4 @@
-"""The `Backend` interface, and which backend serves a store's location."""
+"""The `Backend` interface, and the choice of a backend for a store's location."""
 
 import os
 import re
@@ -12,7 +12,10 @@ from tracestore.backends.local import LocalBackend
 
 
 class Backend(Protocol):
-    """A `LocalBackend`, or a prefix in a bucket. `home` is where this machine keeps its journals and its cache."""
+    """The place where a store's files are kept: a local folder, or a prefix in a bucket.
+
+    `home` is the folder in which this machine keeps the store's journals and import cache.
+    """
 
     @property
     def path(self) -> Path | str: ...
@@ -31,12 +34,12 @@ class Backend(Protocol):
     def explaining(self, action: str) -> AbstractContextManager[None]: ...
 
 
-# One slash is what a `Path` leaves of two.
+# One slash is enough, since a `Path` turns `s3://` into `s3:/`.
 _URL = re.compile(r"[a-z][a-z\d+.-]+:/|s3:", re.IGNORECASE)
 
 
 def locate(name: str, base: Path) -> Path | str:
-    """The folder that `name` means from `base`, or a bucket's URL."""
+    """The location that `name` stands for: a folder, resolved against `base`, or a bucket's URL."""
     if not _URL.match(name):
         return (base / os.path.expanduser(name)).resolve()
     from tracestore.backends.s3.address import checked

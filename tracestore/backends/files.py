@@ -14,7 +14,10 @@ class _Status(Protocol):
 
 
 class StoreFile(Protocol):
-    """A `Path`, or a file in a bucket. It can be hashed and pickled, and `str` gives the name that DuckDB knows."""
+    """One file of a store: a `Path`, or a file in a bucket.
+
+    It can be hashed and pickled, and `str` gives the name that DuckDB knows it by.
+    """
 
     @property
     def name(self) -> str: ...
@@ -24,11 +27,12 @@ class StoreFile(Protocol):
 
 
 def final_name(file_id: str, content: BinaryIO, suffix: str) -> str:
+    """The name under which a file is committed: the time, its id and the checksum of its content."""
     return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(content)}{suffix}"
 
 
 def matches_checksum(file: StoreFile) -> bool:
-    """Whether the bytes are those that the name was made from. A file that someone renamed passes."""
+    """Whether a file's bytes match the checksum in its name. A file that someone renamed passes."""
     if not (named := _CHECKSUM_IN_NAME.fullmatch(file.name)):
         return True
     with file.open("rb") as stream:

@@ -1,4 +1,4 @@
-"""What is wrong with a store file, if anything."""
+"""The checks that find damaged store files."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -15,6 +15,8 @@ _QUICK_CHECK_BYTES = 32 << 20
 
 
 class Damage(NamedTuple):
+    """A problem with one store file, and its remedy."""
+
     file: StoreFile
     problem: str
     remedy: str = _RESTORE
@@ -24,12 +26,13 @@ class Damage(NamedTuple):
 
 
 def refuse(found: Iterable[Damage | None]) -> None:
-    """Raise an error that names each damaged file."""
+    """Raise an error that names each damaged file, if there is any."""
     if damaged := [damage for damage in found if damage]:
         raise StoreError("\n".join(map(str, damaged)), " ".join(dict.fromkeys(damage.remedy for damage in damaged)))
 
 
 def check_version(file: StoreFile, version: bytes | None) -> Damage | None:
+    """The problem with a file's format version, if it is missing or newer than this tracestore reads."""
     if version is None or not version.isdigit():
         return Damage(file, "is not a tracestore file", "Move it out of the store.")
     if int(version) > FORMAT_VERSION:
@@ -39,6 +42,7 @@ def check_version(file: StoreFile, version: bytes | None) -> Damage | None:
 
 
 def check_bytes(file: StoreFile) -> Damage | None:
+    """The problem with a file's bytes, if they cannot be read or do not match its checksum."""
     try:
         return None if matches_checksum(file) else Damage(file, "is damaged: its checksum does not match")
     except OSError as error:
@@ -46,7 +50,7 @@ def check_bytes(file: StoreFile) -> Damage | None:
 
 
 def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
-    """The smallest files, as far as the budget for a check before every query goes. None is worth a download."""
+    """The smallest files, up to the budget for checksums before every query. None that would need a download."""
     if are_remote(files):
         return []
     budget, chosen = _QUICK_CHECK_BYTES, []
@@ -58,7 +62,10 @@ def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
 
 
 def blame(files: Sequence[StoreFile], error: Exception) -> None:
-    """Raise the cause of a query's `error`, if that lies in the files. DuckDB seldom says which it could not decode."""
+    """Raise an error that names the damaged files, if there are any to explain a query's `error`.
+
+    DuckDB seldom says which file it could not decode.
+    """
     if are_remote(files):
         from tracestore.backends.s3.filesystem import suspects
 
@@ -67,13 +74,13 @@ def blame(files: Sequence[StoreFile], error: Exception) -> None:
 
 
 def check_fully(file: StoreFile) -> Damage | None:
-    """Read every page, and see that each trace is whole."""
+    """The problem with a file, if any, found by reading every page and checking that each trace is whole."""
     with at_hand([file]) as [copy]:
         return _check_fully(copy)
 
 
 def _size(file: StoreFile) -> int:
-    """A broken link has one too, so that it gets as far as being named."""
+    """A file's size. A broken link has one too, so that it reaches the check that reports it."""
     return (file.lstat() if isinstance(file, Path) else file.stat()).st_size
 
 

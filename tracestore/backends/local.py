@@ -17,6 +17,8 @@ _PARTIAL = ".trace-{}.partial"
 
 
 class LocalBackend:
+    """A store's files in a local folder, guarded by a lock on that folder."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
@@ -28,7 +30,7 @@ class LocalBackend:
         return self.path.exists()
 
     def create(self) -> None:
-        """Sessions are private, so a new store is closed to other users and to git."""
+        """Make the folder if it is missing. Sessions are private, so it is closed to other users and to git."""
         if os.path.lexists(self.path):
             return
         # It appears with its `.gitignore`, since a folder that lacks one is taken to be meant for git.
@@ -44,17 +46,20 @@ class LocalBackend:
                     raise
 
     def check_writable(self) -> None:
-        """A recording's journal lies here, and shows that before the first prompt."""
+        """Do nothing: a recording opens its journal here before the first prompt, which is check enough."""
 
     def files(self, suffix: str | tuple[str, ...] = ".parquet") -> list[Path]:
-        """Only complete under a lock: a listing is not atomic."""
+        """The files that end in `suffix`. A listing is not atomic, so it is complete only under a lock."""
         with self.explaining("list"):
             walk = os.walk(self.path, onerror=_reraise)
             return sorted(Path(parent, name) for parent, _, names in walk for name in names if name.endswith(suffix))
 
     @contextmanager
     def shared(self) -> Iterator[None]:
-        """Files may appear, but none vanishes. The lock is on the folder itself, so it needs no write access."""
+        """Hold the shared lock, under which files may appear but none vanishes.
+
+        The lock is on the folder itself, so it needs no write access.
+        """
         with self._opened() as descriptor:
             with self.explaining("lock"):
                 fcntl.flock(descriptor, fcntl.LOCK_SH)
@@ -62,7 +67,7 @@ class LocalBackend:
 
     @contextmanager
     def exclusive(self, patience: float) -> Iterator[None]:
-        """Nobody else reads or writes, so files may be removed."""
+        """Hold the exclusive lock, under which files may be removed. Waits up to `patience` seconds for it."""
         deadline = time.monotonic() + patience
         with self._opened() as descriptor:
             with self.explaining("lock"):
@@ -74,12 +79,12 @@ class LocalBackend:
             yield
 
     def begin(self, file_id: str) -> BinaryIO:
-        """A new file, under a name that no reader looks at. It is as private as the folder."""
+        """Open a new file for writing, under a name that no reader looks at. It is as private as the folder."""
         mode = self.path.stat().st_mode & 0o666
         return open(self.path / _PARTIAL.format(file_id), "xb", opener=lambda path, flags: os.open(path, flags, mode))
 
     def commit(self, file_id: str, suffix: str = ".parquet") -> Path:
-        """The only commit point: the file appears whole, or not at all."""
+        """Give a written file its final name. This is the only commit point: it appears whole, or not at all."""
         partial = self.path / _PARTIAL.format(file_id)
         _sync(partial)
         with partial.open("rb") as stream:
@@ -92,12 +97,16 @@ class LocalBackend:
         (self.path / _PARTIAL.format(file_id)).unlink(missing_ok=True)
 
     def remove(self, files: Sequence[Path]) -> None:
-        """Needs the exclusive lock, under which any partial file is a dead writer's and goes too."""
+        """Delete `files`, and any partial file.
+
+        The caller holds the exclusive lock, so a partial file can only be a dead writer's.
+        """
         for file in [*files, *self.path.glob(_PARTIAL.format("*"))]:
             os.unlink(file)
         _sync(self.path)
 
     def explaining(self, action: str) -> AbstractContextManager[None]:
+        """A context that turns an `OSError` into a `StoreError`, which says that `action` failed."""
         remedy = "Check its permissions and free space, or choose another with --store."
         return explaining_os_errors(action, self.path, remedy)
 
@@ -115,6 +124,7 @@ class LocalBackend:
 
 @contextmanager
 def explaining_os_errors(action: str, path: Path | str, remedy: str) -> Iterator[None]:
+    """Turn an `OSError` into a `StoreError`, which says that `action` failed on the store at `path`."""
     try:
         yield
     except OSError as error:

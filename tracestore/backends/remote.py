@@ -1,4 +1,4 @@
-"""Files in a bucket, as the code that also reads local files needs to know of them."""
+"""Helpers for code that reads both local files and files in a bucket."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def at_hand(files: Sequence[StoreFile]) -> AbstractContextManager[Sequence[StoreFile]]:
-    """Equal files that are cheap to read whole, again and again."""
+    """A context that gives `files` in a form that is cheap to read whole, again and again: remote ones downloaded."""
     if not are_remote(files):
         return nullcontext(files)
     from tracestore.backends.s3.files import downloaded

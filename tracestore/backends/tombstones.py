@@ -1,4 +1,4 @@
-"""The files that say which traces were deleted, so that neither a merge nor an import brings them back."""
+"""Tombstones: the files that list deleted traces, so that neither a merge nor an import brings them back."""
 
 import json
 import secrets
@@ -16,19 +16,19 @@ TOMBSTONE_SUFFIX = ".deleted"
 
 def read_tombstones(backend: Backend, listing: Sequence[StoreFile]) -> dict[str, int]:
     """Each deleted trace's id, with the edition up to which it is deleted."""
-    markers = [file for file in listing if file.name.endswith(TOMBSTONE_SUFFIX)]
-    with backend.explaining("read"), at_hand(markers) as files:
+    tombstones = [file for file in listing if file.name.endswith(TOMBSTONE_SUFFIX)]
+    with backend.explaining("read"), at_hand(tombstones) as files:
         return _editions(files)
 
 
-def _editions(markers: Sequence[StoreFile]) -> dict[str, int]:
+def _editions(tombstones: Sequence[StoreFile]) -> dict[str, int]:
     deleted: dict[str, int] = {}
-    for file in markers:
+    for file in tombstones:
         try:
             with file.open("rb") as stream:
-                marker = json.load(stream)
-            integrity.refuse([integrity.check_version(file, str(marker[FORMAT_KEY]).encode())])
-            for trace_id, edition in marker["editions"].items():
+                tombstone = json.load(stream)
+            integrity.refuse([integrity.check_version(file, str(tombstone[FORMAT_KEY]).encode())])
+            for trace_id, edition in tombstone["editions"].items():
                 deleted[trace_id] = max(int(edition), deleted.get(trace_id, 0))
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             remedy = "Restore it from git or a backup, or move it out of the store."
@@ -37,7 +37,10 @@ def _editions(markers: Sequence[StoreFile]) -> dict[str, int]:
 
 
 def write_tombstone(backend: Backend, editions: Mapping[str, int]) -> None:
-    """Needs a lock, or a compaction would take the unfinished file for a dead writer's."""
+    """Commit a tombstone that deletes each trace up to the given edition.
+
+    The caller holds a lock, or a compaction would take the unfinished file for a dead writer's.
+    """
     file_id = secrets.token_hex(6)
     with backend.explaining("write to"):
         try:

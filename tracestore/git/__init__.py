@@ -1,1 +1,1 @@
-"""What is read from git, which is optional."""
+"""Read-only access to git, which is optional."""

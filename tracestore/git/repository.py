@@ -1,4 +1,4 @@
-"""The few things that are asked of git, which is optional."""
+"""The few git commands that tracestore runs. They give None if git is missing."""
 
 import os
 import subprocess
@@ -30,7 +30,10 @@ def git_bytes(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None
 
 
 def commit_of(folder: Path, ref: str) -> str | None:
-    """Peeled in a second step, since a suffix would become part of a ref such as `:/text`."""
+    """The commit that `ref` names, or None.
+
+    It is peeled in a second step, since a suffix would become part of a ref such as `:/text`.
+    """
     found = git(folder, "rev-parse", "--verify", "--quiet", "--end-of-options", ref)
     return found and git(folder, "rev-parse", "--verify", "--quiet", f"{found}^{{commit}}")
 

@@ -1,4 +1,4 @@
-"""Copies some files of a commit into a folder, from git's objects alone: no index, working tree, filter or hook."""
+"""The export of a commit's files to a folder, from git's objects alone: no index, working tree, filter or hook."""
 
 import io
 import os
@@ -20,7 +20,7 @@ class _TreeEntry(NamedTuple):
 
 
 def export(repository: Path, commit: str, paths: Collection[str], wanted: Callable[[str], bool], into: Path) -> None:
-    """The files at or below `paths` that are `wanted`, with what links and submodules there lead to."""
+    """Write the `wanted` files at or below `paths` to `into`, following the links and submodules there."""
     entries = list(_entries(repository, commit))
     paths, links = _through_links(repository, entries, paths)
     files = [e for e in entries if e.mode not in (_LINK, _SUBMODULE) and wanted(e.path) and _is_below(e.path, paths)]
@@ -30,7 +30,7 @@ def export(repository: Path, commit: str, paths: Collection[str], wanted: Callab
         inside = entry.mode == _SUBMODULE and _parts_in(entry.path, paths)
         if inside and os.path.exists(repository / entry.path / ".git"):  # or it is empty in the working tree too
             export(repository / entry.path, entry.object_id, inside, wanted, into / entry.path)
-    # Last, and the deepest first, so that nothing is written through one.
+    # Links come last, and the deepest first, so that nothing is written through one.
     for path, target in sorted(links.items(), reverse=True):
         _made(into / path).symlink_to(repository / target if _is_outside(target) else into / target)
 
@@ -71,7 +71,7 @@ def _contents(repository: Path, entries: list[_TreeEntry]) -> Iterator[bytes]:
 
 
 def _parts_in(folder: str, paths: Collection[str]) -> set[str]:
-    """What `paths` ask for in `folder`, from there."""
+    """The parts of `paths` that lie in `folder`, relative to it; `.` if they cover all of it."""
     if _is_below(folder, paths):
         return {"."}
     return {path.removeprefix(f"{folder}/") for path in paths if path.startswith(f"{folder}/")}

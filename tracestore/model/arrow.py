@@ -43,7 +43,7 @@ _strict_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow
 
 
 class Share(NamedTuple):
-    """The rows that one trace has in a table."""
+    """One trace's share of a table: how many of its `rows` are there, and what each of them repeats."""
 
     trace: Trace
     revision: Revision
@@ -52,6 +52,7 @@ class Share(NamedTuple):
 
 
 def event_columns(events: Sequence[Event]) -> pa.Table:
+    """A table of the event-level columns, with a row for each event."""
     columns = {column.name: list(map(attrgetter(column.name), events)) for column in schema.EVENT_COLUMNS}
     for name in _JSON_COLUMNS:
         columns[name] = [None if value is None else _as_json(value) for value in columns[name]]
@@ -68,7 +69,7 @@ def _as_json(value: Json) -> str | bytes:
 
 
 def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:
-    """Each event with the facts of its trace. The file that takes the table fills in `file_id`."""
+    """`events` with the trace-level columns added. The file that takes the table fills in `file_id`."""
     traces = [share.trace for share in shares]
     facts = {c.name: list(map(attrgetter(c.name), traces)) for c in (schema.TRACE_ID, *schema.TRACE_COLUMNS)}
     facts["revision"] = [str(share.revision) for share in shares]
@@ -83,7 +84,7 @@ def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:
 
 
 def from_rows(rows: Sequence[Json]) -> Trace:
-    """`rows` are those of one trace, in order."""
+    """The trace that stored `rows` make up. They must be those of one trace, in order."""
     trace = Trace(**{column.name: rows[0][column.name] for column in (schema.TRACE_ID, *schema.TRACE_COLUMNS)})
     for row in rows:
         values = {column.name: row[column.name] for column in schema.EVENT_COLUMNS}

@@ -32,12 +32,16 @@ MID_TURN = "the log ends in the middle of a turn"
 
 
 class FileEffect(NamedTuple):
+    """One thing that an event set out to do to a file, and by what means."""
+
     op: FileOp
     path: str
     via: Literal["tool", "patch", "shell", "move", "attachment", "auto", "filesystem"]
 
 
 class Redirect(NamedTuple):
+    """A redirection in a shell command, such as `> out.txt`."""
+
     op: str
     target: str
 
@@ -55,6 +59,8 @@ class Command(NamedTuple):
 
 @dataclass(slots=True)
 class Event:
+    """One thing that happened in a session, such as a message or a tool call: a row of the event table."""
+
     kind: Kind
     session_id: str
     seq: int = 0
@@ -92,12 +98,14 @@ class Event:
     exchange: Json | None = None
 
     def size(self) -> int:
-        """Roughly, in characters, so that memory can be rationed."""
+        """The event's rough size in characters, so that memory can be rationed."""
         return 1_000 + len(self.text or "") + len(self.output or "") + len(str([self.args, self.extra, self.exchange]))
 
 
 @dataclass(slots=True)
 class Trace:
+    """One top-level session with its subagents: the events, and the facts about the whole."""
+
     trace_id: str
     source: str
     events: list[Event] = field(default_factory=list)
@@ -127,7 +135,7 @@ class Trace:
     rest: Iterator[list[Event]] | None = None
 
     def append(self, event: Event, batch: int | None = None) -> Event:
-        """Give `event` the next position. It starts a batch of its own unless it joins `batch`."""
+        """Add `event` at the next position. It starts a batch of its own unless it joins `batch`."""
         event.seq = len(self.events)
         event.batch = event.seq if batch is None else batch
         event.turn = self.events[-1].turn if self.events else 0
@@ -137,7 +145,7 @@ class Trace:
         return event
 
     def forget_cost(self) -> None:
-        """Nothing is spent on a replay, so what its replies cost when they were recorded moves to `extra`."""
+        """Move each event's cost to `extra`, as `recorded_cost`. Nothing is spent on a replay."""
         for event in self.events:
             if event.cost is not None:
                 event.extra, event.cost = (event.extra or {}) | {"recorded_cost": event.cost}, None

@@ -1,4 +1,4 @@
-"""Which of two copies of a trace counts, by an order that is the same on every machine."""
+"""Revisions: the order that decides which of two copies of a trace counts, the same on every machine."""
 
 import hashlib
 import json
@@ -11,11 +11,16 @@ from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
 _event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
 _OUTPUT = [column.name for column in EVENT_COLUMNS].index("output")
-# A trace's tie to a case is not part of its content: a new tie raises the edition instead.
+# A trace's case is not part of its content: a new case raises the edition instead.
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
 
 
 class Revision(NamedTuple):
+    """The rank of one copy of a trace. Of two copies, the one with the higher revision counts.
+
+    `edition` is a counter that outranks all the rest. A writer raises it to make a copy win, as for `--replace`.
+    """
+
     edition: int
     recorded: int
     latest_millisecond: int
@@ -24,7 +29,7 @@ class Revision(NamedTuple):
     content_hash: str
 
     def __str__(self) -> str:
-        """Sorts as the tuple does, so that plain SQL can choose a revision."""
+        """The stored form, which sorts as the tuple does, so that plain SQL can choose a revision."""
         return "{:06}-{}-{:015}-{:09}-{:09}-{}".format(*self)
 
     @classmethod
@@ -38,7 +43,7 @@ class Revision(NamedTuple):
 
 
 class Measure:
-    """Takes in a trace's events, whole or in pieces, and gives its revision."""
+    """A running summary of a trace's events, given whole or in pieces, from which its revision is made."""
 
     def __init__(self, events: Sequence[Event]) -> None:
         self.events = 0
@@ -55,13 +60,16 @@ class Measure:
         self._hash.update(_events_as_bytes(events))
 
     def revision(self, trace: Trace) -> Revision:
-        """In its first edition."""
+        """The revision of `trace` with the events added so far, in edition 0."""
         content_hash = hashlib.sha256(self._hash.digest() + _as_bytes(_trace_values(trace))).hexdigest()[:16]
         return Revision(0, int(trace.recorded), self._latest, self._finished, self._redactions, content_hash)
 
 
 def _events_as_bytes(events: Sequence[Event]) -> bytes:
-    """Output is the bulk, and slow to escape, so it follows as it is and the JSON has only its length."""
+    """The bytes of `events` that are hashed.
+
+    Output is the bulk, and slow to escape, so it follows as it is and the JSON has only its length.
+    """
     rows = list(map(list, map(_event_values, events)))
     for row in rows:
         row[_OUTPUT] = row[_OUTPUT] and len(row[_OUTPUT])

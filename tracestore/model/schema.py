@@ -14,6 +14,8 @@ COMMANDS = (
 
 
 class Column(NamedTuple):
+    """One column of the event table: its name, its DuckDB type, and its meaning for the manual."""
+
     name: str
     type: str
     meaning: str

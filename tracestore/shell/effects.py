@@ -26,7 +26,7 @@ _OPTIONS_WITH_A_VALUE = {
 
 
 def effects_of(command: Command) -> Iterator[FileEffect]:
-    """Paths are relative to the folder in which the line began."""
+    """The file effects of `command`. Paths are relative to the folder in which its line began."""
     for operation, word in (*_of_redirects(command), *_of_program([command.program, *command.args])):
         if word != "-" and (path := locate(word, command.cwd)) and not path.startswith("/dev/"):
             yield FileEffect("delete", path, "move") if operation == "move" else FileEffect(operation, path, "shell")
@@ -78,6 +78,6 @@ def _operands(args: Sequence[str], valued: set[str]) -> list[str]:
 
 
 def _expanded(word: str) -> list[str]:
-    """`a.{js,map}` as two words. Only the first list is expanded, which bounds the result."""
+    """The words that braces expand to: two for `a.{js,map}`. Only the first list is expanded, to bound the result."""
     found = re.search(r"(?<!\$)\{([\w./-]*(?:,[\w./-]*)+)\}", word)
     return [word[: found.start()] + each + word[found.end() :] for each in found[1].split(",")] if found else [word]

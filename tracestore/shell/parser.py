@@ -1,4 +1,4 @@
-"""A shell line as its simple commands."""
+"""The parser that splits a shell line into its simple commands."""
 
 import posixpath
 import re
@@ -22,7 +22,10 @@ _LONGEST_LOOP = 50
 
 
 def parse(line: str, cwd: str | None = ".", depth: int = 0) -> tuple[Command, ...]:
-    """In source order, with those inside `$(...)` and `sh -c '...'`. Broken syntax gives what can be made out."""
+    """The simple commands of `line` in source order, with those inside `$(...)` and `sh -c '...'`.
+
+    Broken syntax gives what can be made out.
+    """
     commands: list[Command] = []
     outer: list[tuple[int, str | None]] = []  # where each open subshell ends, and the directory to go back to
     for node in _walk(_parser.parse(line.encode()).root_node):
@@ -86,7 +89,7 @@ def _command(node: Node, program: str, cwd: str | None) -> Command:
 
 
 def _unrolled(command: Command, node: Node) -> list[Command]:
-    """Once for each value, if it uses the variable of a short loop over plain words."""
+    """`command` once for each value, if it uses the variable of a short loop over plain words; else once."""
     loop = node.parent if any("$" in arg for arg in command.args) else None
     while loop and loop.type != "for_statement":
         loop = loop.parent
@@ -113,7 +116,7 @@ def _source(node: Node) -> str:
 
 
 def _word(node: Node) -> str:
-    """Without its quotes."""
+    """A word's text without its quotes."""
     source = _source(node)
     if not _QUOTING.search(source):
         return source

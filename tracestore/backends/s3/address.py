@@ -1,4 +1,4 @@
-"""The URL of a store. A wrong one is never repeated in an error, since it may hold a secret."""
+"""The URL of a store in a bucket. A wrong one is never repeated in an error, since it may hold a secret."""
 
 import re
 
@@ -11,7 +11,7 @@ _FORM = "Write it as s3://BUCKET/PREFIX."
 
 
 def checked(url: str) -> str:
-    """`url` in its one spelling, with no slash at the end."""
+    """`url` in its canonical spelling, with no slash at the end. Raises an `InputError` if it is malformed."""
     scheme, _, rest = url.partition(":")
     if scheme.lower() != "s3":
         raise InputError(f"A store cannot lie at a {scheme}:// URL.", "Name a folder, or s3://BUCKET/PREFIX.")

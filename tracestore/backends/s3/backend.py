@@ -1,4 +1,4 @@
-"""A prefix in a bucket as a store's folder. It has no locks, so a token tells readers that files are being removed."""
+"""The backend for a prefix in an S3 bucket."""
 
 import hashlib
 import mmap
@@ -25,6 +25,11 @@ _PROBE = ".trace-probe"
 
 
 class S3Backend:
+    """A store's files under a prefix in a bucket.
+
+    A bucket has no locks. Instead a token file changes before each removal, which tells a reader to list again.
+    """
+
     def __init__(self, url: str) -> None:
         require_extra()
         self.path = url
@@ -34,7 +39,10 @@ class S3Backend:
 
     @cached_property
     def home(self) -> LocalBackend:
-        """Among the user's state, and not a cache, since a journal may be the only copy of a recording."""
+        """The local folder for this store's journals and import cache.
+
+        It lies in the user's state folder and not among caches, since a journal may be the only copy of a recording.
+        """
         state = os.environ.get("XDG_STATE_HOME", "")
         base = Path(state if os.path.isabs(state) else os.path.expanduser("~/.local/state"))
         key = hashlib.sha256(f"{self._service.endpoint} {self.path}".encode()).hexdigest()[:12]
@@ -44,7 +52,7 @@ class S3Backend:
         return self._list() is not None
 
     def create(self) -> None:
-        """A prefix needs no making, and only a recording cannot do without the home."""
+        """Make the local `home` if possible, which only a recording cannot do without. A prefix needs no making."""
         with suppress(StoreError):
             self.home.create()
 
@@ -55,7 +63,10 @@ class S3Backend:
         self._put(_PROBE, b"\n")
 
     def files(self, suffix: str | tuple[str, ...] = ".parquet") -> list[BucketFile]:
-        """A listing comes in pages, so it could miss both a compaction's new file and the old ones."""
+        """The files that end in `suffix`. Raises `StoreChangedError` if a removal began meanwhile.
+
+        A listing comes in pages, so it could miss both a compaction's new file and the old ones.
+        """
         token = self._token()
         if (files := self._list()) is None:
             raise no_store(self.path)
@@ -67,11 +78,14 @@ class S3Backend:
         return nullcontext()
 
     def exclusive(self, patience: float) -> AbstractContextManager[None]:
-        """Two rewrites at once can double a trace but not lose it: each adds all that it is going to remove."""
+        """A context that locks nothing.
+
+        Two rewrites at once can double a trace but not lose it: each adds all that it is going to remove.
+        """
         return nullcontext()
 
     def begin(self, file_id: str) -> BinaryIO:
-        """It has no name on this machine, so a writer that is killed leaves nothing."""
+        """Open a new local file for writing. It has no name, so a writer that is killed leaves nothing."""
         self._unfinished[file_id] = tempfile.TemporaryFile()  # noqa: SIM115
         return open(os.dup(self._unfinished[file_id].fileno()), "wb")
 
@@ -88,13 +102,16 @@ class S3Backend:
             stream.close()
 
     def remove(self, files: Sequence[StoreFile]) -> None:
-        """What replaces them must have been committed."""
+        """Change the token, and delete `files`. Whatever replaces them must have been committed."""
         if files:
             self._put(_TOKEN, secrets.token_hex(16).encode())
             at_once(self._delete, map(str, files))
 
     def explaining(self, action: str) -> AbstractContextManager[None]:
-        """Requests explain their own failures, so what is left happened on this machine."""
+        """A context that turns an `OSError` into a `StoreError` about this machine's disk.
+
+        Requests explain their own failures, so any other error is local.
+        """
         remedy = f"Check the permissions and free space of {tempfile.gettempdir()} and {self.home.path}."
         return explaining_os_errors(action, self.path, remedy)
 
@@ -115,7 +132,10 @@ class S3Backend:
                 return None
 
     def _put(self, name: str, content: bytes | mmap.mmap) -> None:
-        """Closing a stream publishes whatever it has got. So it gets all in one write, in a thread safe from Ctrl-C."""
+        """Upload `content` as the file `name`.
+
+        Closing a stream publishes whatever it has got. So it gets all in one write, in a thread safe from Ctrl-C.
+        """
 
         def upload(path: str) -> None:
             with self._service.client.open_output_stream(path, compression=None) as stream:

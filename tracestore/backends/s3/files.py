@@ -14,16 +14,21 @@ from tracestore.backends.s3.address import SCHEME
 from tracestore.backends.s3.service import Service, at_once
 from tracestore.errors import StoreChangedError
 
-_DOWNLOAD_BYTES = 16 << 20  # to a request
+_DOWNLOAD_BYTES = 16 << 20  # for each request
 
 
 class Status(NamedTuple):
+    """The part of `os.stat_result` that a file in a bucket has."""
+
     st_size: int
 
 
 @dataclass(frozen=True, order=True)
 class BucketFile:
-    """`path` starts with the bucket. A file never changes, so a `download` of it is as good."""
+    """A store's file in a bucket.
+
+    `path` starts with the bucket's name. A file never changes, so its local `download`, if any, is read instead.
+    """
 
     path: str
     size: int = field(compare=False)
@@ -41,7 +46,7 @@ class BucketFile:
         return Status(self.size)
 
     def open(self, mode: Literal["rb"]) -> BinaryIO:
-        """Fetches all of it."""
+        """Open a local copy of the file, which fetches all of it unless it is downloaded already."""
         if self.download:
             return self.download.open(mode)
         with ExitStack() as stack:
@@ -52,11 +57,12 @@ class BucketFile:
         return copy
 
     def ranges(self) -> pa.NativeFile:
-        """Each read of this is a request for just those bytes, and belongs inside `reading`."""
+        """A handle on which each read is a request for just those bytes. Use it inside `reading`."""
         return self.service.client.open_input_file(self.path)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
+        """Turn a failed read into a `StoreError`, or a `StoreChangedError` if the file has been removed."""
         with self.service.explaining("read", str(self)):
             try:
                 yield
@@ -84,5 +90,6 @@ class BucketFile:
 
 @contextmanager
 def downloaded(files: Sequence[BucketFile]) -> Iterator[list[BucketFile]]:
+    """Download `files` to a temporary folder, which lasts as long as the context."""
     with tempfile.TemporaryDirectory(prefix="trace-download-") as folder:
         yield at_once(lambda number: files[number].fetched_to(Path(folder, str(number))), range(len(files)))

@@ -1,4 +1,4 @@
-"""What DuckDB sees of a bucket: the given files, to read a range at a time."""
+"""The file system through which DuckDB reads a bucket: only the given files, a range at a time."""
 
 import glob
 import io
@@ -26,7 +26,10 @@ def attach(connection: duckdb.DuckDBPyConnection, files: Sequence[BucketFile]) -
 
 
 class _GivenFiles(AbstractFileSystem):  # type: ignore[misc]
-    """DuckDB finds, measures and opens each file for each query. None of that needs a request."""
+    """A read-only file system of files that are already listed.
+
+    DuckDB finds, measures and opens each file for each query. Here none of that needs a request.
+    """
 
     protocol = "s3"
     cachable = False
@@ -50,7 +53,7 @@ class _GivenFiles(AbstractFileSystem):  # type: ignore[misc]
         return self._files[url].size
 
     def modified(self, url: str) -> datetime:
-        """Long ago, since DuckDB does not trust its cache of a young file. These never change."""
+        """A fixed time long ago, since DuckDB does not trust its cache of a young file. These never change."""
         return datetime(2000, 1, 1, tzinfo=UTC)
 
     def open(self, url: str, mode: str) -> "_Cursor":

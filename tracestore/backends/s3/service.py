@@ -1,4 +1,4 @@
-"""The S3 server: how it is reached, and what its refusals mean."""
+"""The S3 server: its client, and its errors in plain words."""
 
 import os
 import re
@@ -27,14 +27,14 @@ _REFUSAL = re.compile(r"ACCESS_DENIED|ACCESS_KEY|SIGNATURE|TOKEN|ExpiredToken|In
 
 @dataclass(frozen=True)
 class Service:
-    """It holds no secret: each process that uses it finds its own credentials."""
+    """The address of an S3 server. It holds no secret: each process that uses it finds its own credentials."""
 
     endpoint: str | None
     region: str | None
 
     @classmethod
     def from_environment(cls) -> Self:
-        """pyarrow does not read these variables by itself."""
+        """The server that the `AWS_*` variables name. pyarrow does not read these by itself."""
         endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
         if endpoint and not _ENDPOINT.fullmatch(endpoint):
             remedy = "Write AWS_ENDPOINT_URL or AWS_ENDPOINT_URL_S3 as https://HOST or http://HOST:PORT, with no login."
@@ -48,7 +48,7 @@ class Service:
 
     @contextmanager
     def explaining(self, action: str, url: str) -> Iterator[None]:
-        """For requests. `action` is what was to be done with `url`."""
+        """Turn a failed request into a `StoreError` with a remedy. `action` is what was to be done with `url`."""
         try:
             yield
         except (OSError, pyarrow.ArrowException) as error:
@@ -82,14 +82,17 @@ def require_extra() -> None:
 
 
 def at_once(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
-    """After a failure or Ctrl-C, the requests that have begun are finished, and no others begin."""
+    """The results of `request` for each item, made in parallel threads.
+
+    After a failure or Ctrl-C, the requests that have begun are finished, and no others begin.
+    """
     with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
         return list(pool.map(request, items))
 
 
 @lru_cache(maxsize=4)
 def _client(service: Service, _variables: frozenset[tuple[str, str]]) -> pyarrow.fs.FileSystem:
-    """A client keeps its connections and credentials, so it is used again while the variables stay the same."""
+    """The client for `service`. It keeps connections and credentials, so it is reused until a variable changes."""
     require_extra()
     return pyarrow.fs.S3FileSystem(
         endpoint_override=service.endpoint,
@@ -102,7 +105,7 @@ def _client(service: Service, _variables: frozenset[tuple[str, str]]) -> pyarrow
 
 
 def _without_credentials(message: str) -> str:
-    """Some servers repeat what they were sent."""
+    """`message` with each credential replaced by its variable's name. Some servers repeat what they were sent."""
     for name in _CREDENTIALS:
         if len(value := os.environ.get(name, "")) >= 8:
             message = message.replace(value, name)
