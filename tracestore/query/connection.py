@@ -1,4 +1,4 @@
-"""A DuckDB connection that can reach a store's files and nothing else, and whose errors are ours."""
+"""A DuckDB connection that can reach a store's files and nothing else, and that raises tracestore's errors."""
 
 import glob
 import json
@@ -25,12 +25,12 @@ if TYPE_CHECKING:
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
-_MOST_IN_A_SHARE = 16  # files; Ctrl-C waits for the shares that have begun
+_MOST_IN_A_GROUP = 16  # files; Ctrl-C waits for the groups that have begun
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """DuckDB reports Ctrl-C as a RuntimeError."""
+    """Raise Ctrl-C as a `KeyboardInterrupt`, where DuckDB reports it as a `RuntimeError`."""
     try:
         yield
     except RuntimeError as error:
@@ -41,7 +41,7 @@ def interruptible() -> Iterator[None]:
 
 @interruptible()
 def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
-    """`settings` are DuckDB's own, which cannot be changed afterwards."""
+    """A connection that can read only `files`. `settings` are DuckDB's own, and cannot be changed afterwards."""
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
@@ -99,15 +99,18 @@ def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile])
 
 
 def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
-    """One query would wait for only as many files at once as there are cores. What these fetch stays cached."""
+    """The format version of each remote file, fetched by several queries in parallel.
+
+    One query would wait for only as many files at once as there are cores. What these fetch stays cached.
+    """
     from tracestore.backends.s3.service import REQUESTS_AT_ONCE, at_once
 
-    def of_share(share: Sequence[StoreFile]) -> dict[str, bytes]:
+    def of_group(group: Sequence[StoreFile]) -> dict[str, bytes]:
         with connection.cursor() as cursor:
-            return _versions(cursor, share)
+            return _versions(cursor, group)
 
-    size = min(_MOST_IN_A_SHARE, math.ceil(len(files) / REQUESTS_AT_ONCE))
-    found = at_once(of_share, (files[start : start + size] for start in range(0, len(files), size)))
+    size = min(_MOST_IN_A_GROUP, math.ceil(len(files) / REQUESTS_AT_ONCE))
+    found = at_once(of_group, (files[start : start + size] for start in range(0, len(files), size)))
     return {name: version for versions in found for name, version in versions.items()}
 
 
@@ -119,17 +122,20 @@ _FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.C
 
 
 class Connection:
-    """One thread may use it at a time."""
+    """A DuckDB connection whose failures are `QueryError`s, or `StoreError`s where a file is at fault.
+
+    One thread may use it at a time.
+    """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
         self._connection, self.files = connection, files
 
     def fork(self) -> "Connection":
-        """Another, with the same tables and variables of its own."""
+        """Another connection, with the same tables and with variables of its own."""
         return Connection(self._connection.cursor(), self.files)
 
     def interrupt(self) -> None:
-        """Any thread may call this."""
+        """Stop the running query. Any thread may call this."""
         self._connection.interrupt()
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""What a store holds that it should not: damaged files, doubled traces, too many small files."""
+"""The checks of a store's health: damaged files, doubled traces, too many small files."""
 
 import logging
 from collections.abc import Sequence
@@ -17,6 +17,8 @@ _SMALL_FILES_WORTH_PACKING = 100
 
 
 class Copy(NamedTuple):
+    """One stored copy of a trace. It is `sole_highest` if it counts and no other copy has the same revision."""
+
     trace_id: str
     file: StoreFile
     sole_highest: bool
@@ -24,6 +26,8 @@ class Copy(NamedTuple):
 
 
 class Health(NamedTuple):
+    """The result of `verify`: how many files and traces there are, and what is wrong."""
+
     files: int
     traces: int
     damaged: list[Damage]
@@ -32,6 +36,7 @@ class Health(NamedTuple):
 
 @restarting
 def verify(backend: Backend) -> Health:
+    """Read every file of a store in full, and report its damage and its doubled traces."""
     with backend.shared():
         files, deleted = contents_of(backend)
         findings = {file: check_fully(file) for file in files}
@@ -42,7 +47,7 @@ def verify(backend: Backend) -> Health:
 
 
 def doubles(snapshot: Snapshot) -> list[Copy]:
-    """Every copy of each trace that stands more than once, or stands though it was deleted."""
+    """Every copy of each trace that is stored more than once, or is still stored though it was deleted."""
     rows = snapshot.rows("""
         SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone
         FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM store.selected) AS gone FROM store.copies)

@@ -14,7 +14,7 @@ from tracestore.query.snapshot import Snapshot, open_snapshot
 
 
 class Selected(NamedTuple):
-    """`undated` traces were left out only because they have no date."""
+    """A snapshot narrowed to a selection of so many `traces`. `undated` more were left out for having no date."""
 
     snapshot: Snapshot
     traces: int
@@ -25,7 +25,10 @@ class Selected(NamedTuple):
 def read_selected(
     location: Path | str, selection: Selection, project: Project, *, allow_empty: bool | None = None
 ) -> Iterator[Selected]:
-    """For a command that judges, to which no trace is an error. `allow_empty` is None if it has no such option."""
+    """Open a snapshot of the selected traces. Selecting none is an error, unless `allow_empty`.
+
+    `allow_empty` is None for a command that has no such option, so that the remedy does not offer it.
+    """
     with read(location, missing_ok=bool(allow_empty)) as snapshot:
         stored = snapshot.count()
         undated = select(snapshot, selection, project)

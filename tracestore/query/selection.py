@@ -1,4 +1,4 @@
-"""Which traces a command looks at. The views show only these, so no rule or query has to filter."""
+"""The selection of traces for a command. The views show only these, so no rule or query has to filter."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -15,6 +15,8 @@ from tracestore.query.times import parse_moment
 
 @dataclass(frozen=True)
 class Selection:
+    """The options that select traces. A trace must meet all that are given."""
+
     ids: Sequence[str] = ()
     since: str | datetime | None = None
     until: str | datetime | None = None
@@ -61,7 +63,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
 
 
 def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[str]]]:
-    """What it asks of `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
+    """The selection's SQL conditions on `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
     if selection.agent is not None:
         names = [selection.agent, project.agents.name(selection.agent)]
         yield "agent_key(trace_agent) IN (agent_key(?), agent_key(?))", names
@@ -73,7 +75,7 @@ def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[
 
 
 def period_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[datetime]]]:
-    """What it asks of `started_at`, each with its parameter."""
+    """The selection's SQL conditions on `started_at`, each with its parameter."""
     if selection.since is not None:
         yield "started_at >= ?", [_moment(selection.since, project, end_of_day=False)]
     if selection.until is not None:

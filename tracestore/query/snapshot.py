@@ -1,4 +1,7 @@
-"""A snapshot: a store at one moment, as DuckDB views. It stays valid while it is used, or its reader starts again."""
+"""A snapshot: a store at one moment, as DuckDB views.
+
+A lock keeps it valid in a local folder. In a bucket, its reader starts again if a file vanishes.
+"""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -51,9 +54,10 @@ class Snapshot(Connection):
         selected: "pa.Table | None" = None,
         threads: int | None = None,
     ) -> None:
-        """`deleted` gives the edition up to which a trace does not count. With `only`, no other trace is read.
+        """Open a snapshot of `files`.
 
-        `selected` is that of a `Shard`.
+        `deleted` gives the edition up to which each trace is deleted. With `only`, no other trace is read. `selected`
+        is that of a `Shard`.
         """
         super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
         self._named = {str(file): file for file in files}
@@ -76,7 +80,7 @@ class Snapshot(Connection):
             raise
 
     def count(self) -> int:
-        """How many traces are selected."""
+        """The number of selected traces."""
         [(count,)] = self.rows("SELECT count(*) FROM store.selected")
         return int(count)
 
@@ -96,12 +100,12 @@ class Snapshot(Connection):
         return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
 
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
-        """Reads only the file that holds it."""
+        """The rows of one trace, in order. Only the file that holds it is read."""
         [(name,)] = self.rows("SELECT filename FROM store.selected WHERE trace_id = ?", trace_id)
         return self.records(f"FROM {self._read([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
 
     def shard(self, condition: str, *parameters: object) -> Shard:
-        """The selected traces that meet `condition`."""
+        """A shard of the selected traces that meet `condition`."""
         selected = self.arrow(
             f"""
             SELECT *, trace_id IN (FROM store.replaced) AS replaced
@@ -138,7 +142,7 @@ class Snapshot(Connection):
 
     @contextmanager
     def narrowed(self, condition: str) -> Iterator[None]:
-        """For a while, only the traces that meet `condition` are selected."""
+        """Select only the traces that meet `condition`, until the context ends."""
         self.execute(f"""
             CREATE TABLE store.wider AS FROM store.selected;
             DELETE FROM store.selected WHERE ({condition}) IS NOT TRUE""")
@@ -148,7 +152,7 @@ class Snapshot(Connection):
         self.focus()
 
     def limit_memory(self) -> None:
-        """From now on, tables that outgrow a fixed allowance go to temporary files."""
+        """Cap DuckDB's memory, so that tables that outgrow the cap go to temporary files."""
         self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
 
     def _load(self) -> None:
@@ -172,8 +176,8 @@ class Snapshot(Connection):
                 WHERE s.retried AND NOT later.retried
                     AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at""")
         if self.deleted:
-            markers = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
-            self.make_table("store.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, markers)
+            tombstones = ({"id": trace_id, "edition": edition} for trace_id, edition in self.deleted.items())
+            self.make_table("store.deleted", {"id": "VARCHAR", "edition": "INTEGER"}, tombstones)
             self.execute("""
                 DELETE FROM store.selected USING store.deleted
                 WHERE trace_id = id AND split_part(revision, '-', 1)::INTEGER <= edition""")
@@ -191,10 +195,13 @@ class Snapshot(Connection):
 
 
 def restarting(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """For `work` that opens its own snapshot and can be done twice. In a bucket, a file can vanish under it."""
+    """A decorator that runs `work` again if a file vanishes under it, as one can in a bucket.
+
+    `work` must open its own snapshot, and be safe to do twice.
+    """
 
     @wraps(work)
-    def patient(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
+    def retrying(*arguments: _Arguments.args, **options: _Arguments.kwargs) -> _Result:
         for pause in _PAUSES:
             with suppress(StoreChangedError):
                 return work(*arguments, **options)
@@ -204,23 +211,24 @@ def restarting(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
         except StoreChangedError as error:
             raise StoreError(error.cause, error.remedy) from error  # so that no caller starts again in its turn
 
-    return patient
+    return retrying
 
 
 def contents_of(backend: Backend) -> tuple[list[StoreFile], dict[str, int]]:
-    """The files of traces and what is deleted, from one listing. The caller holds a lock."""
+    """A store's Parquet files and its deleted traces, from one listing. The caller holds a lock."""
     listing = backend.files((".parquet", TOMBSTONE_SUFFIX))
     return [file for file in listing if file.name.endswith(".parquet")], read_tombstones(backend, listing)
 
 
 @restarting
 def snapshot_of(backend: Backend) -> Snapshot:
-    """The caller holds a lock."""
+    """A snapshot of the store as it is now. The caller holds a lock."""
     return Snapshot(*contents_of(backend))
 
 
 @contextmanager
 def open_snapshot(backend: Backend, *, missing_ok: bool = False) -> Iterator[Snapshot]:
+    """Open a snapshot under the shared lock. With `missing_ok`, a store that does not exist is empty."""
     missing = missing_ok and not backend.exists()
     with (
         nullcontext() if missing else backend.shared(),
@@ -230,7 +238,10 @@ def open_snapshot(backend: Backend, *, missing_ok: bool = False) -> Iterator[Sna
 
 
 class TraceReader:
-    """For work that cannot start again. Once a file of `snapshot` has vanished, it reads from a newer one."""
+    """A reader of single traces, for work that cannot start again.
+
+    Once a file of `snapshot` has vanished, it reads from a newer snapshot.
+    """
 
     def __init__(self, backend: Backend, snapshot: Snapshot) -> None:
         self._backend, self._snapshot = backend, snapshot
@@ -241,7 +252,7 @@ class TraceReader:
 
     @restarting
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
-        """None are left of a trace that has been deleted since."""
+        """The rows of one trace, or none if it has been deleted since the first snapshot."""
         try:
             query = "SELECT 1 FROM store.selected WHERE trace_id = ?"
             is_there = self._snapshot is self._first or self._snapshot.rows(query, trace_id)

@@ -1,4 +1,4 @@
-"""Building SQL from users' text without letting it become more than a query."""
+"""Helpers that build SQL from users' text without letting it become more than a query."""
 
 import re
 from functools import lru_cache
@@ -55,7 +55,10 @@ def macros(sql: str) -> dict[str, str]:
 
 
 def trusted_macros(sql: str) -> dict[str, str]:
-    """As `macros`, where each statement starts and ends a line. It saves opening a database for the parser."""
+    """The same as `macros`, unchecked, for SQL in which each statement starts and ends a line.
+
+    It saves opening a database for the parser.
+    """
     return {macro[2].lower(): macro[1] for macro in re.finditer(r"(?ms)^(CREATE MACRO (\w+).*?);$", sql)}
 
 

@@ -13,7 +13,10 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def parse_moment(text: str, repository: Path, *, end_of_day: bool = False, now: datetime | None = None) -> datetime:
-    """A whole day stands for its first moment in local time, or with `end_of_day` for its last."""
+    """The moment that `text` names: an age such as `7d`, a day, an ISO time, or a git ref.
+
+    A whole day stands for its first moment in local time, or with `end_of_day` for its last.
+    """
     now = now or datetime.now(UTC)
     text = text.strip()
     with suppress(ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""Rewrites files: to drop extra copies and deleted traces, and to pack small files together."""
+"""Compaction: the rewriting of files to drop extra copies and deleted traces, and to pack small files together."""
 
 import logging
 from contextlib import closing
@@ -15,6 +15,8 @@ log = logging.getLogger(__name__)
 
 
 class Compaction(NamedTuple):
+    """The counts that a compaction reports."""
+
     files_before: int
     files_after: int
     copies_dropped: int
@@ -25,7 +27,7 @@ def compact(backend: Backend) -> Compaction:
 
 
 def drop_doubles(backend: Backend) -> None:
-    """After a write, so that a plain `read_parquet` sees each event once."""
+    """Remove the extra copies of traces after a write, so that a plain `read_parquet` sees each event once."""
     if not isinstance(backend, LocalBackend):  # without locks, each removal would make readers start again
         return
     with open_snapshot(backend) as snapshot:
@@ -38,7 +40,7 @@ def drop_doubles(backend: Backend) -> None:
 
 
 def purge(backend: Backend) -> None:
-    """Remove the bytes of the traces that are marked as deleted."""
+    """Remove the bytes of the traces that have a tombstone."""
     _rewrite(backend, pack_small=False, patience=60)
 
 

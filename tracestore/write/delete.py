@@ -1,4 +1,4 @@
-"""Removes traces for good: first a marker says so, and then the files that held them are rewritten."""
+"""The deletion of traces: first a tombstone is written, and then the files that held them are rewritten."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What becomes of two copies of a trace when each may have something that the other lacks.
+"""The merge of two copies of a trace, when each may have something that the other lacks.
 
 A log can hold only a later turn, or only a subagent, and an agent may have removed a part of what was stored.
 """
@@ -13,6 +13,8 @@ from tracestore.model.events import Event, Trace
 
 
 class TimeSpan(NamedTuple):
+    """The start times of a trace's first and last events."""
+
     first: datetime
     last: datetime
 
@@ -27,7 +29,7 @@ class _Item(NamedTuple):
 
 
 def combine(new: Trace, stored: Trace, *, new_is_higher: bool) -> Trace:
-    """One of the two, if it has all that is worth keeping."""
+    """The merge of a new copy with the stored one. It is one of the two, if that has all that is worth keeping."""
     new_is_blind, stored_is_blind = "prompts" in new.blind_spots, "prompts" in stored.blind_spots
     if stored.recorded or new_is_blind > stored_is_blind:
         return _merge(stored, new, later_turns=True)
@@ -45,15 +47,16 @@ def combine(new: Trace, stored: Trace, *, new_is_higher: bool) -> Trace:
 
 
 def span_of(trace: Trace) -> TimeSpan | None:
-    """When the first and the last of its own events began."""
+    """The time span of a trace's own events, without copied ones; None if none has a time."""
     times = [event.ts for event in trace.events if event.ts and not event.copied]
     return TimeSpan(min(times), max(times)) if times else None
 
 
 def _keys(trace: Trace) -> list[Hashable]:
-    """For each event, what is the same in every copy of it.
+    """A key for each event that is the same in every copy of it: its id, or else its time.
 
-    Without id or time, that is its place in a subagent, whose log is always read from the start. Else it has no like.
+    Without either, it is the event's place in a subagent, whose log is always read from the start. A top-level event
+    without either matches no other.
     """
     places: Counter[str] = Counter()
     keys: list[Hashable] = []
@@ -65,13 +68,16 @@ def _keys(trace: Trace) -> list[Hashable]:
 
 
 def _has_start_of(trace: Trace, other: Trace) -> bool:
-    """True unless that can be seen to be false."""
+    """Whether `trace` holds the first top-level event of `other`. True where that cannot be told."""
     first = next((event for event in other.events if not event.depth and not event.copied), None)
     return not first or not (first.event_id or first.ts) or _keys(other)[first.seq] in _keys(trace)
 
 
 def _merge(base: Trace, other: Trace, *, later_turns: bool = False) -> Trace:
-    """`base`, and what each subagent of `other` has after the last event that they share; or each session."""
+    """`base`, with what each subagent of `other` has after the last event that the two share.
+
+    With `later_turns`, the same goes for the top-level session.
+    """
     known = dict(zip(_keys(base), base.events, strict=True))
     twins = [known.get(key) for key in _keys(other)]
     wanted = [(e, twin) for e, twin in zip(other.events, twins, strict=True) if later_turns or e.depth]
@@ -101,7 +107,7 @@ def _merge(base: Trace, other: Trace, *, later_turns: bool = False) -> Trace:
 
 
 def _tails(events: list[tuple[Event, Event | None]]) -> list[Event]:
-    """In each session, those after the last that has a twin, unless they are only notes."""
+    """The events of each session after the last that has a twin in the other copy, unless all are of kind `other`."""
     tails: dict[str, list[Event]] = defaultdict(list)
     for event, twin in events:
         if twin:
@@ -112,7 +118,7 @@ def _tails(events: list[tuple[Event, Event | None]]) -> list[Event]:
 
 
 def _place_of(first: Event | None, trace: Trace) -> int:
-    """Before the first top-level step that is later, which puts a turn in the middle in its place."""
+    """The position for a turn that begins with `first`: before the first later top-level step, else at the end."""
     steps = (event for event in trace.events if not event.depth and event.batch == event.seq)
     later = (step.seq for step in steps if first and first.ts and step.ts and step.ts > first.ts)
     return next(later, len(trace.events))
@@ -124,7 +130,7 @@ def _item(event: Event, events: list[Event]) -> _Item:
 
 
 def _assembled(facts: Trace, items: list[_Item], finished: dict[int, Event]) -> Trace:
-    """Each subagent goes after its call, and is left out with it."""
+    """The trace that `items` make, numbered anew. Each subagent goes after its call, and is left out with it."""
     calls = [item.event for item in items if _is_delegation(item.event)]
     callers: dict[str, Event | None] = {item.event.session_id: item.parent for item in items if item.parent}
     below: dict[int, list[_Item]] = defaultdict(list)

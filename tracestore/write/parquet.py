@@ -1,4 +1,4 @@
-"""Packs tables of traces into new Parquet files."""
+"""The packing of tables of traces into new Parquet files."""
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -31,7 +31,7 @@ def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW
 
 
 def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
-    """Commit the rows that some files have of some traces."""
+    """Commit new files with the rows of the given traces, each taken from the file that it is listed under."""
     with at_hand(list(traces)) as files:
         integrity.refuse(map(integrity.check_fully, files))  # a new file would hide the damage under a good checksum
         wanted = {file: traces[file] for file in files if traces[file]}
@@ -39,7 +39,7 @@ def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[
 
 
 def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
-    """Columns that a later tracestore added survive."""
+    """Today's schema plus any other column of `files`, so that those that a later tracestore added survive."""
     fields: dict[str, pa.Field] = {}
     for file in files:
         with file.open("rb") as stream:
@@ -75,7 +75,7 @@ def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 
 def _write_file(backend: Backend, groups: Iterator[pa.Table], schema: pa.Schema) -> StoreFile:
-    """Take row groups until the file is full and a trace ends."""
+    """Commit one file, taking row groups until it is full and a trace ends."""
     file_id = secrets.token_hex(6)
     try:
         with (

@@ -1,4 +1,4 @@
-"""Lets work that needs no interpreter, such as compressing, go on while its next input is made."""
+"""A way to run work that releases the GIL, such as compressing, while its next input is made."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
@@ -17,7 +17,7 @@ class _End(Enum):
 
 
 def overlapped(consume: Callable[[Iterator[Item]], Result], items: Iterable[Item]) -> Result:
-    """`consume(items)` in another thread, while this one makes the next item. If either fails, both stop.
+    """Run `consume(items)` in another thread, while this one makes the next item. If either fails, both stop.
 
     The items are made here, since their readers may be bound to this thread, and Ctrl-C arrives in it.
     """

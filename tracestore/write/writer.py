@@ -1,4 +1,4 @@
-"""Adds traces to a store, each only if it outranks the copy that is there."""
+"""The writer, which adds a trace to a store only if it outranks the copy that is there."""
 
 import tempfile
 from collections import deque
@@ -27,6 +27,11 @@ _EDITED_FORMS = ("written", "vcr")
 
 @dataclass
 class WriteCounts:
+    """The number of traces that a write met with each outcome, and of secrets redacted in those that it stored.
+
+    `outranked` traces lost to the stored copy, and `deleted` ones to a tombstone.
+    """
+
     added: int = 0
     updated: int = 0
     unchanged: int = 0
@@ -49,8 +54,9 @@ class _StoredCopy(NamedTuple):
 
 @dataclass
 class Writer:
-    """With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
+    """The writer of traces to one store.
 
+    With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
     Those in `reread` come from the very files that gave the stored copy, and win a tie.
     `standing` gives what the store now has of each trace that was offered: its revision, or None if it is deleted.
     """
@@ -65,7 +71,7 @@ class Writer:
     _reader: TraceReader = field(init=False)
 
     def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
-        """The traces must be redacted already."""
+        """Store the traces, merged with their stored copies where needed. They must be redacted already."""
         again: list[Trace] = []
         with self._opened() as snapshot:
             tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
@@ -81,7 +87,7 @@ class Writer:
         return self.tally
 
     def copy(self, source: Snapshot) -> WriteCounts:
-        """The traces that `source` has selected, row for row."""
+        """Store the traces that `source` has selected, row for row."""
         with self._opened() as snapshot:
             offered = source.rows("SELECT trace_id, revision FROM store.selected")
             winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision), snapshot)}
@@ -106,7 +112,10 @@ class Writer:
                 yield snapshot
 
     def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
-        """A file cannot hold a trace twice, so further copies go to `again`, unless they are too long to wait."""
+        """The batches with only the first copy of each trace, since a file cannot hold a trace twice.
+
+        Further copies go to `again`, unless they are too long to wait in memory.
+        """
         seen: set[str] = set()
         for batch in batches:
             firsts = []
@@ -131,7 +140,10 @@ class Writer:
             yield with_facts(event_columns([event for share in shares for event in share.trace.events]), shares)
 
     def _long_tables(self, trace: Trace, rest: Iterator[list[Event]], snapshot: Snapshot) -> Iterator[pa.Table]:
-        """Every row holds the revision, which only the last event settles, so the rows wait in a temporary file."""
+        """The tables of a trace that is too long for memory, if it wins.
+
+        Every row holds the revision, which only the last event settles, so the rows wait in a temporary file.
+        """
         measure, first = Measure(trace.events), event_columns(trace.events)
         with tempfile.TemporaryFile() as spool:
             with pa.ipc.new_stream(spool, first.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
@@ -145,7 +157,7 @@ class Writer:
                     yield with_facts(pa.table(rows), [Share(trace, revision, measure.events, len(rows))])
 
     def _share(self, new: Trace, snapshot: Snapshot) -> Share | None:
-        """What is to be written of `new`, with what the stored copy has and it lacks."""
+        """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""
         trace, revision, old = new, Measure(new.events).revision(new), self._stored.get(new.trace_id)
         must_win = False
         if old and not self.replace and revision.content_hash != old.revision.content_hash:
@@ -168,7 +180,7 @@ class Writer:
         revision = revision._replace(edition=old.edition)
         if not revision.ties(old):
             return revision > old
-        # A reader marks copies in view of the whole store, so its latest word on them holds.
+        # A reader decides which events are `copied` in view of the whole store, so its latest decision holds.
         if sum(event.copied for event in new.events) != sum(event.copied for event in stored.events):
             return True
         return (_detail(new), new.trace_id in self.reread or revision > old) > (_detail(stored), False)
@@ -198,7 +210,7 @@ class Writer:
         return revision
 
     def _wins(self, trace_id: str, revision: Revision, snapshot: Snapshot) -> bool:
-        """Counts it, too."""
+        """Whether this revision beats the stored copy and any tombstone. The outcome is also counted."""
         old = self._stored.get(trace_id)
         if not old and revision.edition <= snapshot.deleted.get(trace_id, -1):
             self.tally.deleted += 1
@@ -215,5 +227,5 @@ class Writer:
 
 
 def _detail(trace: Trace) -> tuple[int, int]:
-    """How much of it is tied to a call, and how much output it has."""
+    """A measure of a copy's detail: how many of its events are tied to a `task` call, and how much output it has."""
     return sum(e.parent_seq is not None for e in trace.events), sum(len(e.output or "") for e in trace.events)
