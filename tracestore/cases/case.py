@@ -38,6 +38,8 @@ Patterns = OneOrMore[Annotated[str, AfterValidator(_compiles)]]
 
 
 class Prompt(CamelCaseModel):
+    """One message to the agent, which begins a turn. Text alone is its `text`."""
+
     shorthand = "text"
     text: str
     delay_ms: Count = 0
@@ -46,6 +48,8 @@ class Prompt(CamelCaseModel):
 
 
 class SmartApproval(CamelCaseModel):
+    """The options of the `smart` strategy, which decides by a limit, then by tool, then by pattern."""
+
     max_approvals: Count | None = None
     denied_tools: Texts = []
     allowed_tools: Texts = []
@@ -55,6 +59,8 @@ class SmartApproval(CamelCaseModel):
 
 
 class ApprovalStrategy(CamelCaseModel):
+    """The way that the agent's permission prompts and questions are answered. Text alone is its `type`."""
+
     shorthand = "type"
     type: Literal["auto-approve", "auto-deny", "smart"] = "auto-approve"
     config: SmartApproval = SmartApproval()
@@ -67,6 +73,8 @@ class ApprovalStrategy(CamelCaseModel):
 
 
 class _Heading(CamelCaseModel):
+    """The keys that a case and a file of several cases have in common."""
+
     editor_schema: str | None = Field(None, alias="$schema")
     id: Text | None = None
     name: str | None = None
@@ -81,6 +89,8 @@ class _Heading(CamelCaseModel):
 
 
 class Case(_Heading):
+    """A test case: what to say to an agent, and what to expect of it. Only `prompt` or `prompts` is required."""
+
     prompt: str | None = None
     prompts: OneOrMore[Prompt] = []
     attachments: Texts = []
@@ -113,7 +123,7 @@ class Case(_Heading):
 
     @property
     def named_violations(self) -> list[tuple[Location, ExpectedViolation]]:
-        """In the new form and the old, each with its place."""
+        """The entries of `expectedViolations` and of the older `expected.violations`, each with its location."""
         return [
             *((("expectedViolations", number), each) for number, each in enumerate(self.expected_violations)),
             *((("expected", "violations", number), each) for number, each in enumerate(self.expected.violations)),
@@ -121,13 +131,19 @@ class Case(_Heading):
 
     @property
     def prompts_hash(self) -> str:
-        """Traces of other prompts are stale. Only the words count, not the layout of the YAML."""
+        """A hash of the prompts and the attachments' names. A trace with another hash is stale.
+
+        Only the words count, not the layout of the YAML.
+        """
         words: list[Any] = [turn.text.split() for turn in self.turns]
         return hashlib.sha256(json.dumps(words + self.attachments).encode()).hexdigest()[:16]
 
 
 class SeveralCases(_Heading):
-    """Its own keys are defaults for its cases."""
+    """A file of several cases, listed under `test_cases`.
+
+    Its `agent`, `model`, `timeout`, `category` and `approvalStrategy` are their defaults, and its `tags` add to theirs.
+    """
 
     test_cases: Annotated[OneOrMore[Case], Field(min_length=1)] = Field(alias="test_cases")
 

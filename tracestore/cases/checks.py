@@ -34,7 +34,7 @@ def _is_no_flag(value: object) -> object:
     return value
 
 
-Text = Annotated[str, Field(min_length=1)]  # the empty text is in everything
+Text = Annotated[str, Field(min_length=1)]  # empty text would match anything
 Texts = OneOrMore[Text]
 SomeTexts = Annotated[Texts, Field(min_length=1)]
 Count = Annotated[NonNegativeInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
@@ -42,6 +42,8 @@ Milliseconds = Annotated[PositiveInt, Field(lt=2**31), BeforeValidator(_is_no_fl
 
 
 class ExpectedResponse(CamelCaseModel):
+    """Texts that the agent's replies must or must not contain. Text or a list alone is `contains`."""
+
     shorthand = "contains"
     contains: Texts = []
     not_contains: Texts = []
@@ -49,6 +51,8 @@ class ExpectedResponse(CamelCaseModel):
 
 
 class ContentExpectation(CamelCaseModel):
+    """Conditions on the final text of the file at `filePath`, which may be a glob."""
+
     file_path: Text
     must_contain: Texts = []
     must_not_contain: Texts = []
@@ -58,6 +62,8 @@ class ContentExpectation(CamelCaseModel):
 
 
 class DelegationExpectations(CamelCaseModel):
+    """A delegation that must happen: to which subagent, and what that subagent must do."""
+
     subagent_type: Text | None = None
     subagent_must_use_tools: Texts = []
     subagent_min_tool_calls: Count = 0
@@ -65,16 +71,22 @@ class DelegationExpectations(CamelCaseModel):
 
 
 class ApprovalExpectations(CamelCaseModel):
+    """Conditions on the agent's request for approval."""
+
     approval_must_mention: Texts = []
     min_confidence: Annotated[str | None, Unchecked("a request for approval has no grade of confidence")] = None
 
 
 class Debug(CamelCaseModel):
+    """OpenAgentsControl's debugging options. They have no effect, since every trace is kept whole."""
+
     log_tool_details: bool = False
     save_replay_on_failure: bool = False
 
 
 class Behavior(CamelCaseModel):
+    """The expected behaviour of the agent: its tools, approval, context, delegation, replies and files."""
+
     must_use_tools: Texts = []
     must_use_any_of: OneOrMore[SomeTexts] = []
     must_not_use_tools: Texts = []
@@ -101,6 +113,8 @@ class Behavior(CamelCaseModel):
 
 
 class ExpectedViolation(CamelCaseModel):
+    """A rule that the agent must or must not violate. With `violationType`, only that type counts."""
+
     rule: str
     should_violate: bool
     violation_type: Text | None = None
@@ -114,6 +128,8 @@ class ExpectedViolation(CamelCaseModel):
 
 
 class AwaitedViolation(ExpectedViolation):
+    """An entry of `expected.violations`: a rule that must be violated, by default. Text alone is its `rule`."""
+
     shorthand = "rule"
     should_violate: bool = True
 
@@ -131,17 +147,23 @@ class Expected(CamelCaseModel):
 
 
 class ExpectedOutput(Model):
+    """A text that one of the agent's replies must contain."""
+
     shorthand = "text"
     type: Literal["contains"] = "contains"
     text: Text
 
 
 class FileContains(Model):
+    """A file that must contain each `text` at the end of the run."""
+
     path: Text
     text: SomeTexts
 
 
 class PostCondition(CamelCaseModel):
+    """Files that must exist, or contain some text, at the end of the run."""
+
     file_exists: Texts = []
     file_contains: OneOrMore[FileContains] = []
 
@@ -157,22 +179,30 @@ class _Described(Model):
 
 
 class ToolCalled(_Described):
+    """An assertion that the agent ran `tool`, with at least the arguments in `with_args`."""
+
     type: Literal["tool_called"]
     tool: Text
     with_args: dict[str, JsonValue] = {}
 
 
 class OutputContains(_Described):
+    """An assertion that each text of `value` is in one of the agent's replies."""
+
     type: Literal["output_contains"]
     value: SomeTexts
 
 
 class ContextLoaded(_Described):
+    """An assertion that the agent read all of the files in `contexts`."""
+
     type: Literal["context_loaded"]
     contexts: SomeTexts
 
 
 class ToolUsage(_Described):
+    """An assertion that the agent's calls to any of `tools` add up to at least `min_count`."""
+
     type: Literal["tool_usage"]
     tools: SomeTexts
     min_count: Count = 1
@@ -182,50 +212,70 @@ Assertion = Annotated[ToolCalled | OutputContains | ContextLoaded | ToolUsage, F
 
 
 class ContextLoadingConfig(Model):
+    """The context files that the agent must read. With none, any context file will do."""
+
     required_files: Texts = []
 
 
 class ResponseQualityConfig(Model):
+    """Texts that the replies must contain, in any letter case, and their least total length in characters."""
+
     should_contain: Texts = []
     min_length: Count | None = None
 
 
 class DelegationConfig(Model):
+    """The expected delegation: whether there is one, and to which subagent."""
+
     should_delegate: bool = True
     expected_subagent: Text | None = None
 
 
 class ContextBundleConfig(Model):
+    """The expected context bundle: whether the agent writes one, and where."""
+
     should_create_bundle: bool = True
     bundle_location: Text = ".tmp/{context/*/bundle.md,sessions/*/context.md}"
 
 
 class ApprovalGateConfig(Model):
+    """The expected request for approval. It must mention one of `approval_keywords`, if there are any."""
+
     should_request_approval: bool = True
     approval_keywords: Texts = []
 
 
 class ContextLoading(Model):
+    """A check that the agent read context files."""
+
     type: Literal["context_loading"]
     config: ContextLoadingConfig = ContextLoadingConfig()
 
 
 class ResponseQuality(Model):
+    """A check on the text and length of the agent's replies."""
+
     type: Literal["response_quality"]
     config: ResponseQualityConfig
 
 
 class Delegation(Model):
+    """A check that the agent did, or did not, delegate to a subagent."""
+
     type: Literal["delegation"]
     config: DelegationConfig = DelegationConfig()
 
 
 class ContextBundle(Model):
+    """A check that the agent did, or did not, write a context bundle."""
+
     type: Literal["context_bundle"]
     config: ContextBundleConfig = ContextBundleConfig()
 
 
 class ApprovalGate(Model):
+    """A check that the agent asked for approval, and waited, before it first acted."""
+
     type: Literal["approval_gate"]
     config: ApprovalGateConfig = ApprovalGateConfig()
 

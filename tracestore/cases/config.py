@@ -1,4 +1,4 @@
-"""What lies in an agent's `config` folder: the defaults for its cases, and its suites."""
+"""The files in an agent's `config` folder: the defaults for its cases, and its suites."""
 
 from typing import Annotated
 
@@ -11,6 +11,8 @@ _NO_SCORES = Unchecked("a case passes or fails, and has no score")
 
 
 class AgentConfig(Model):
+    """An agent's `config.yaml`: the defaults for the cases in its folder."""
+
     agent: Text | None = None
     model: Text | None = None
     timeout: Milliseconds | None = None
@@ -34,6 +36,8 @@ class AgentConfig(Model):
 
 
 class SuiteEntry(CamelCaseModel):
+    """One case of a suite. Text alone is its `path`."""
+
     shorthand = "path"
     path: Text
     required: bool = True
@@ -46,6 +50,8 @@ class SuiteEntry(CamelCaseModel):
 
 
 class Suite(CamelCaseModel):
+    """A suite file: a named list of cases."""
+
     tests: Annotated[OneOrMore[SuiteEntry], Field(min_length=1)]
     agent: Text | None = None
     total_tests: Count | None = None

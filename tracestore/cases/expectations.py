@@ -1,4 +1,4 @@
-"""What a case demands of a trace, whichever dialect says it. The queries in `expectations/` check these."""
+"""A case's expectations of a trace, in one form for every dialect. The queries in `expectations/` check them."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,10 @@ _DEDICATED_TOOLS = {"read", "write", "edit", "glob", "grep", "list"}
 
 @dataclass
 class Argument:
-    """`pointer` is a JSON pointer into a call's arguments, and `value` is text, or else compact JSON."""
+    """An argument that a call must have.
+
+    `pointer` is a JSON pointer into the call's arguments, and `value` is text, or else compact JSON.
+    """
 
     pointer: str
     value: str
@@ -24,7 +27,7 @@ class Argument:
 
 @dataclass
 class RequiredCalls:
-    """At least so many calls to any of `tools`."""
+    """The expectation of `at_least` so many calls to any of `tools`, with these `arguments`."""
 
     tools: list[str]
     at_least: int = 1
@@ -33,6 +36,8 @@ class RequiredCalls:
 
 @dataclass
 class RequiredDelegation:
+    """The expectation of a delegation, to `subagent` or to any, and of what the subagent does."""
+
     subagent: str | None = None
     tools: list[str] = field(default_factory=list)
     min_calls: int = 0
@@ -41,7 +46,7 @@ class RequiredDelegation:
 
 @dataclass
 class ContextRead:
-    """Of one of `files`, or of any context file if there are none."""
+    """The expectation that the agent read one of `files`, or any context file if there are none."""
 
     files: list[str]
     turn: int | None = None
@@ -49,6 +54,8 @@ class ContextRead:
 
 @dataclass
 class ReplyText:
+    """The expectation that a reply contains one of `any_of`, or with `wanted` false that none does."""
+
     any_of: list[str]
     wanted: bool = True
     ignore_case: bool = False
@@ -56,7 +63,10 @@ class ReplyText:
 
 @dataclass
 class FileCheck:
-    """A file that fits `path` exists and meets the rest. With `changed`, only one that the agent changed counts."""
+    """The expectation that a file that fits `path` exists and meets the other conditions.
+
+    With `changed`, only a file that the agent changed counts.
+    """
 
     path: str
     wanted: bool = True
@@ -77,6 +87,8 @@ class FileCheck:
 
 @dataclass
 class RuleExpectation:
+    """The expectation that a rule is, or is not, violated. With a `type`, only that type of violation counts."""
+
     rule: str
     should_violate: bool
     type: str | None = None
@@ -84,6 +96,8 @@ class RuleExpectation:
 
 @dataclass
 class Expectations:
+    """Everything that one case expects of a trace."""
+
     prompts_hash: str
     agent: str | None = None
     expected_agent: str | None = None
@@ -132,7 +146,10 @@ class Expectations:
 
 
 class _Reader:
-    """A negative case often also asks for the good behaviour, and could never pass. There the violation wins."""
+    """The translator of a case's keys into its `Expectations`.
+
+    A negative case often also asks for the good behaviour, and could never pass. There the expected violation wins.
+    """
 
     def __init__(self, entry: CaseEntry, agents: AgentFiles, expectations: Expectations) -> None:
         self._entry, self._case, self._agents, self._expectations = entry, entry.case, agents, expectations
@@ -241,7 +258,7 @@ class _Reader:
         expectations.expected_context_files = behavior.expected_context_files
         if behavior.requires_context is False:
             self._switch_off("context-loading")
-        # With that violation awaited, the rule itself looks for `expectedContextFiles`.
+        # With that violation expected, the rule itself looks for `expectedContextFiles`.
         if behavior.expected_context_files:
             if "context-loading" not in expectations.awaited_rules:
                 expectations.context_reads.append(ContextRead(behavior.expected_context_files))
@@ -323,7 +340,7 @@ class _Reader:
             self._expectations.rules_off.append(rule)
 
     def _stands(self, location: Location, rule: str) -> bool:
-        """Whether the key at `location`, which asks what `rule` asks, is checked."""
+        """Whether to check the key at `location`, which asks what `rule` asks: not if a violation is expected."""
         if rule in self._expectations.awaited_rules:
             self._skip(location, f"the case expects a violation of {rule}")
         return rule not in self._expectations.awaited_rules

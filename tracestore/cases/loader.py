@@ -1,4 +1,4 @@
-"""Reads a project's cases, each with what its place in the project says of it."""
+"""The case loader: a project's cases and suites, with the defaults that their folders give them."""
 
 import os
 import re
@@ -57,7 +57,10 @@ class Home:
 
 @dataclass(frozen=True)
 class CaseEntry:
-    """`name` is how traces know it: its file's path, and `#id` in a file of several."""
+    """A loaded case, with its file, its agent's folder and that folder's config.
+
+    `name` is how traces refer to it: its file's path, and `#id` in a file of several.
+    """
 
     name: str
     path: Path
@@ -74,20 +77,21 @@ class CaseEntry:
 
     @property
     def member(self) -> str | None:
-        """Its id in a file of several."""
+        """The case's id in a file of several, else None."""
         return self.name.removeprefix(f"{self.document.name}#") if self.location else None
 
     def place(self, *keys: str | int) -> str:
+        """The `file:line` of the case, or of the key that `keys` lead to."""
         return self.document.place((*self.location, *keys))
 
     def place_of_value(self, text: str) -> str:
-        """Where the case first has `text` as a value, in any letter case."""
+        """The `file:line` at which the case first has `text` as a value, in any letter case."""
         places = (where for where, value in _values(self.document.data) if str(value).lower() == text.lower())
         own = (where for where in places if where[: len(self.location)] == self.location and "tags" not in where)
         return self.document.place(next(own, self.location))
 
     def attachments(self, project: Project) -> list[Path]:
-        """Each is looked for in the agent's folder, then beside the case."""
+        """The paths of the case's attachments. Each is looked for in the project's `workdir`, then beside the case."""
         found = []
         for number, name in enumerate(self.case.attachments):
             file = next(filter(os.path.exists, (project.workdir / name, self.path.parent / name)), None)
@@ -99,6 +103,8 @@ class CaseEntry:
 
 
 class SuiteFile(NamedTuple):
+    """A loaded suite: its agent, the paths of its cases, and what is wrong with it."""
+
     agent: str | None
     cases: list[Path]
     errors: list[str]
@@ -106,6 +112,8 @@ class SuiteFile(NamedTuple):
 
 
 class CaseLoader:
+    """The reader of a project's cases, suites and agents' folders. It parses each file once."""
+
     def __init__(self, project: Project) -> None:
         self.project = project
         self._documents: dict[str, Document] = {}
@@ -119,7 +127,7 @@ class CaseLoader:
         return self._documents[name]
 
     def kind(self, path: Path) -> Kind:
-        """A file that has prompts is a case wherever it lies."""
+        """Whether a file is a case, a suite or a config. A file that has prompts is a case wherever it lies."""
         path = file_of(path)
         is_json = path.suffix.lower() == ".json"
         if not (is_json or path.stem in ("config", "eval-config")):
@@ -133,7 +141,7 @@ class CaseLoader:
         return "suite" if is_json else "config"
 
     def cases(self, path: Path) -> list[CaseEntry]:
-        """Those in a file, or the one that `FILE#id` names."""
+        """The cases in a file, or the one that `FILE#id` names."""
         file = file_of(path)
         document = self.document(file)
         if document.name not in self._entries:
@@ -188,7 +196,7 @@ class CaseLoader:
 
     @cached_property
     def homes(self) -> list[Home]:
-        """All under `evals/`."""
+        """All the agents' folders under `evals/`."""
         files = find_files([self.project.evals], self.project) if self.project.evals.is_dir() else []
         return list({home.folder: home for file in files if (home := self.home_of(file))}.values())
 
@@ -198,7 +206,7 @@ class CaseLoader:
     def belongs_to(self, home: Home, agent: str) -> bool:
         try:
             owner = home.agent
-        except InputError:  # whoever reads its cases is told
+        except InputError:  # reported when its cases are loaded
             owner = home.name
         return bool(owner and self.project.agents.same(owner, agent))
 
@@ -206,7 +214,10 @@ class CaseLoader:
         return SHARED in self._below_evals(path)[:-1]
 
     def _below_evals(self, path: Path) -> tuple[str, ...]:
-        """Nothing for a file elsewhere, where a `config.yaml` is likely to be another program's."""
+        """The parts of `path` below `evals/`.
+
+        There are none for a file elsewhere, where a `config.yaml` is likely to be another program's.
+        """
         parts = Path(self.project.relative(path)).parts
         starts = [number + 1 for number, part in enumerate(parts[:-1]) if part == "evals"]
         in_agents = [start for start in starts if parts[start] == "agents"]
@@ -237,11 +248,11 @@ def _values(data: object, location: Location = ()) -> Iterator[tuple[Location, o
 
 
 class NoSuchCaseError(InputError):
-    """The file is sound, but the name fits none of its cases."""
+    """The error for a name that does not pick out one case of a valid file."""
 
 
 def file_of(case: Path) -> Path:
-    """Without the `#id`."""
+    """The file of a case: its path without the `#id`."""
     text = str(case)
     if os.path.lexists(text):
         return case

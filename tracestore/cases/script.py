@@ -14,12 +14,16 @@ from tracestore.userfiles.yamlfile import Document
 
 
 class ScriptedCall(CamelCaseModel):
+    """A tool call that the scripted model makes. `child` are the replies of the subagent that it starts."""
+
     tool: str
     args: dict[str, JsonValue] = {}
     child: "list[ScriptedReply]" = []
 
 
 class ScriptedFailure(CamelCaseModel):
+    """An HTTP error that the scripted model gives in place of a reply."""
+
     status: int = Field(ge=400, le=599)
     message: str = "Scripted failure"
 
@@ -52,16 +56,20 @@ class ScriptedReply(CamelCaseModel):
 
 
 class ScriptedTurn(CamelCaseModel):
+    """The model's replies to one prompt."""
+
     replies: OneOrMore[ScriptedReply]
 
 
 class Script(CamelCaseModel):
+    """A script file: one turn of replies for each prompt of its case."""
+
     model: str = Field("model", pattern=r"^[\w.-]+$")
     turns: list[ScriptedTurn]
 
 
 def script_path(entry: CaseEntry) -> Path:
-    """A case in a file of several has `NAME.ID.script.yaml`."""
+    """The path of a case's script: `NAME.script.yaml`, or `NAME.ID.script.yaml` in a file of several."""
     return entry.path.parent / (".".join(filter(None, [entry.path.stem, entry.member])) + SCRIPT_SUFFIX)
 
 

@@ -1,4 +1,4 @@
-"""Which cases a run takes, and on which agent each of them runs."""
+"""The selection of cases for a run, and of the agent that each of them runs on."""
 
 import os
 import re
@@ -20,7 +20,7 @@ _PARENTS_BY_FOLDER = {"code": "OpenCoder"}
 
 @dataclass(frozen=True)
 class CaseSelection:
-    """A case must meet every kind of condition that is given, and any one of each kind."""
+    """The options that select cases. A case must meet every kind of condition given, and any one of each kind."""
 
     paths: Sequence[Path] = ()
     patterns: Sequence[str] = ()
@@ -32,48 +32,58 @@ class CaseSelection:
 
 
 class SelectedCase(NamedTuple):
+    """A case, and the agent that it is to run on."""
+
     entry: CaseEntry
     agent: str | None
 
 
 @dataclass
 class SelectedCases:
+    """The result of a selection: the cases with their agents, and the problems met on the way."""
+
     pairings: list[SelectedCase] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
 
 class _Candidate(NamedTuple):
-    """A file that was `named`, by itself or in a suite, runs on the chosen agent whatever it says."""
+    """A case file that may be selected.
+
+    One that was `named`, by itself or in a suite, runs on the chosen agent whatever the file says.
+    """
 
     path: Path
     named: bool
     suite_agent: str | None = None
 
 
-def select_cases(choice: CaseSelection, loader: CaseLoader) -> SelectedCases:
-    """A broken file is an error of its own, and does not stop the others."""
-    if choice.delegate and not choice.subagent:
+def select_cases(selection: CaseSelection, loader: CaseLoader) -> SelectedCases:
+    """The cases that `selection` picks, each with its agent.
+
+    A broken file is an error of its own, and does not stop the others.
+    """
+    if selection.delegate and not selection.subagent:
         raise InputError("--delegate needs a subagent.", "Name one with --subagent.")
-    if choice.subagent and choice.agents and not choice.delegate:
+    if selection.subagent and selection.agents and not selection.delegate:
         raise InputError("There is both --subagent and --agent.", "Give one, or add --delegate to name the parent.")
-    return _Selector(choice, loader).select()
+    return _Selector(selection, loader).select()
 
 
 class _Selector:
-    def __init__(self, choice: CaseSelection, loader: CaseLoader) -> None:
-        self._choice, self._loader, self._project = choice, loader, loader.project
+    def __init__(self, selection: CaseSelection, loader: CaseLoader) -> None:
+        self._selection, self._loader, self._project = selection, loader, loader.project
         self._agents = loader.project.agents
         self._chosen = SelectedCases()
         self._tags_seen: set[str] = set()
 
     def select(self) -> SelectedCases:
-        choice, chosen = self._choice, self._chosen
+        selection, chosen = self._selection, self._chosen
         files = self._files()
         pairings: dict[str, dict[str | None, SelectedCase]] = {}
         for agent in self._targets():
             found = [pairing for each in self._candidates(files, agent) for pairing in self._pair(each, agent)]
-            if not found and len(choice.agents) > 1:
+            if not found and len(selection.agents) > 1:
                 chosen.errors.append(f"No case is chosen for {agent}.")
             for pairing in found:
                 pairings.setdefault(pairing.entry.name, {})[pairing.agent] = pairing
@@ -84,7 +94,7 @@ class _Selector:
         return chosen
 
     def _files(self) -> list[Path]:
-        paths = self._choice.paths
+        paths = self._selection.paths
         for path in paths:
             if not os.path.exists(file_of(path)):
                 raise InputError(f"There is no file {path}.", "Check the path; --pattern takes one below evals/agents.")
@@ -93,38 +103,38 @@ class _Selector:
         return find_files(paths or [self._project.evals], self._project)
 
     def _targets(self) -> Sequence[str | None]:
-        choice = self._choice
-        if choice.agents:
-            return list(dict.fromkeys(map(self._agents.name, choice.agents)))
-        if choice.subagent:
-            return [self._parent(choice.subagent) if choice.delegate else self._agents.name(choice.subagent)]
+        selection = self._selection
+        if selection.agents:
+            return list(dict.fromkeys(map(self._agents.name, selection.agents)))
+        if selection.subagent:
+            return [self._parent(selection.subagent) if selection.delegate else self._agents.name(selection.subagent)]
         return [None]
 
     def _parent(self, subagent: str) -> str | None:
-        """By the subagent's folder: `subagents/system-builder/` belongs to the agent `system-builder`."""
+        """The agent that delegates to `subagent`, by folder: `subagents/system-builder/` is `system-builder`'s."""
         folders = (Path(path).parent.name for path in self._agents.paths(subagent))
         names = (*(_PARENTS_BY_FOLDER.get(folder, folder) for folder in folders if folder), _USUAL_AGENT)
         return next(filter(None, map(self._agents.find, names)), None)
 
     def _candidates(self, files: list[Path], agent: str | None) -> Iterator[_Candidate]:
-        choice, kind = self._choice, self._loader.kind
-        candidates = [_Candidate(file, file in choice.paths) for file in files if kind(file) == "case"]
-        if choice.suites:
+        selection, kind = self._selection, self._loader.kind
+        candidates = [_Candidate(file, file in selection.paths) for file in files if kind(file) == "case"]
+        if selection.suites:
             within = {self._project.relative(file_of(each.path)) for each in candidates}
-            suites = (file for name in choice.suites for file in self._suite_files(name, agent))
+            suites = (file for name in selection.suites for file in self._suite_files(name, agent))
             listed = (each for file in suites for each in self._read_suite(file))
-            candidates = [e for e in listed if not choice.paths or self._project.relative(file_of(e.path)) in within]
+            candidates = [e for e in listed if not selection.paths or self._project.relative(file_of(e.path)) in within]
         for file in files:
-            if file in choice.paths and kind(file) == "suite":
+            if file in selection.paths and kind(file) == "suite":
                 candidates += self._read_suite(file)
-        return (each for each in candidates if not choice.patterns or self._fits_a_pattern(file_of(each.path)))
+        return (each for each in candidates if not selection.patterns or self._fits_a_pattern(file_of(each.path)))
 
     def _suite_files(self, name: str, agent: str | None) -> list[Path]:
-        """The agent's own, else that of another agent of this run, else a shared one."""
+        """The files of the suite `name`: the agent's own, else another agent's of this run, else a shared one."""
         if name.endswith(".json") and os.path.isfile(name):
             return [Path(name)]
         homes = self._loader.homes
-        if owners := [owner for owner in (self._choice.subagent, agent, *self._choice.agents) if owner]:
+        if owners := [owner for owner in (self._selection.subagent, agent, *self._selection.agents) if owner]:
             own = [home for owner in owners for home in homes if self._loader.belongs_to(home, owner)]
             homes = own + [home for home in homes if self._loader.is_shared(home.folder / "tests")]
         if files := [file for home in homes if (file := home.suite_file(name))]:
@@ -145,10 +155,14 @@ class _Selector:
 
     def _fits_a_pattern(self, file: Path) -> bool:
         spellings = list(self._spellings(file, self._loader.home_of(file)))
-        return any(re.search(glob_regex(p), spelling) for p in self._choice.patterns for spelling in spellings)
+        return any(re.search(glob_regex(p), spelling) for p in self._selection.patterns for spelling in spellings)
 
     def _spellings(self, file: Path, home: Home | None) -> Iterator[str]:
-        """From the root, `evals`, `evals/agents` and `tests`; and the agent's short name, with or without `tests`."""
+        """The paths of `file` that a pattern may match.
+
+        They start from the root, `evals`, `evals/agents` and `tests`; or with the agent's short name, with or without
+        `tests`.
+        """
         name = self._project.relative(file)
         yield from (name, name.removeprefix("evals/"), name.removeprefix("evals/agents/"))
         if home:
@@ -165,21 +179,21 @@ class _Selector:
             if candidate.named or self._may_belong(candidate.path, agent):
                 self._chosen.errors.append(str(error))
             return
-        wanted_tags = {tag.lower() for tag in self._choice.tags}
+        wanted_tags = {tag.lower() for tag in self._selection.tags}
         for entry in entries:
             if candidate.named or self._belongs(entry, agent):
                 self._tags_seen.update(entry.case.tags)
                 if not wanted_tags or wanted_tags & {tag.lower() for tag in entry.case.tags}:
                     yield SelectedCase(
-                        entry, agent if self._choice.subagent else agent or self._own_agent(entry, candidate)
+                        entry, agent if self._selection.subagent else agent or self._own_agent(entry, candidate)
                     )
 
     def _belongs(self, entry: CaseEntry, agent: str | None) -> bool:
-        if subagent := self._choice.subagent:
+        if subagent := self._selection.subagent:
             if entry.agent and self._agents.same(entry.agent, subagent):
                 return True
             is_parents = not entry.agent or not agent or self._agents.same(entry.agent, agent)
-            return self._choice.delegate and is_parents and self._is_about(entry, subagent)
+            return self._selection.delegate and is_parents and self._is_about(entry, subagent)
         return not agent or entry.is_shared or not entry.agent or self._agents.same(entry.agent, agent)
 
     def _is_about(self, entry: CaseEntry, subagent: str) -> bool:
@@ -192,8 +206,8 @@ class _Selector:
         return expectations.expects_delegation and any(key in label for key in keys for label in labels)
 
     def _may_belong(self, path: Path, agent: str | None) -> bool:
-        """Of a file that cannot be read."""
-        home, owners = self._loader.home_of(path), [name for name in (agent, self._choice.subagent) if name]
+        """Whether a file that cannot be read may hold a case for `agent`, to judge by its folder."""
+        home, owners = self._loader.home_of(path), [name for name in (agent, self._selection.subagent) if name]
         if not home or not owners or self._loader.is_shared(path):
             return True
         return any(self._loader.belongs_to(home, owner) for owner in owners)
@@ -204,16 +218,18 @@ class _Selector:
         return self._agents.name(name) if name else self._agents.find(_USUAL_AGENT)
 
     def _nothing_chosen(self, any_file: bool) -> InputError:
-        choice = self._choice
-        where = ", ".join(map(str, choice.paths or [self._project.evals]))
-        conditions = {"--pattern": choice.patterns, "--suite": choice.suites, "--tag": choice.tags}
-        conditions |= {"--agent": choice.agents, "--subagent": [choice.subagent] if choice.subagent else []}
+        selection = self._selection
+        where = ", ".join(map(str, selection.paths or [self._project.evals]))
+        conditions = {"--pattern": selection.patterns, "--suite": selection.suites, "--tag": selection.tags}
+        conditions |= {"--agent": selection.agents, "--subagent": [selection.subagent] if selection.subagent else []}
         given = " ".join(f"{flag} {value}" for flag, values in conditions.items() for value in values)
         if not (any_file and given):
             return InputError(f"There is no case in {where}.", "A case is a YAML file with a prompt; see `trace init`.")
         remedy = "Widen the choice; `trace validate` lists what there is."
-        if choice.tags and self._tags_seen:
-            remedy = suggest(choice.tags[0], self._tags_seen)
-        elif unknown := [name for name in (*choice.agents, choice.subagent) if name and not self._agents.find(name)]:
+        if selection.tags and self._tags_seen:
+            remedy = suggest(selection.tags[0], self._tags_seen)
+        elif unknown := [
+            name for name in (*selection.agents, selection.subagent) if name and not self._agents.find(name)
+        ]:
             remedy = suggest(unknown[0], self._agents.files) if self._agents.files else remedy
         return InputError(f"No case in {where} fits {given}.", remedy)

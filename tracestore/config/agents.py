@@ -11,7 +11,7 @@ _NAME = re.compile(r"""^name:[ \t]*["']?(.+?)["']?[ \t]*(?:#.*)?$""", re.MULTILI
 
 
 def agent_key(name: str) -> str:
-    """As `agent_key` in SQL."""
+    """An agent's name without its folder, letter case and separators. It must agree with `agent_key` in SQL."""
     return re.sub(r"^.*/|[ _-]", "", name.lower())
 
 
@@ -26,7 +26,10 @@ def read_prompt_file(file: Path) -> tuple[str, str]:
 
 
 class AgentFiles:
-    """An agent's name is that in its file's front matter, else the file's path below the agents' folder."""
+    """A project's agent files, by the agents' names.
+
+    An agent's name is that in its file's front matter, else the file's path below the agents' folder.
+    """
 
     def __init__(self, project: Path) -> None:
         self._project = project
@@ -52,7 +55,10 @@ class AgentFiles:
         return next(candidates, None)
 
     def name(self, written: str) -> str:
-        """Agents also come from OpenCode and its configuration, so an unknown name stays as it is."""
+        """The name of the agent that `written` means, or else `written` itself.
+
+        Agents also come from OpenCode and its configuration, so an unknown name is no error.
+        """
         return self.find(written) or written
 
     def same(self, one: str, other: str) -> bool:
@@ -60,19 +66,20 @@ class AgentFiles:
         return names[0] == names[1] if all(names) else agent_key(one) == agent_key(other)
 
     def clashes(self) -> Iterator[str]:
+        """A warning for each name that several files have."""
         for name, files in self.files.items():
             if len(files) > 1:
                 listed = " and ".join(file.relative_to(self._project).as_posix() for file in files)
                 yield f"{listed} have the one name '{name}', so OpenCode uses either. Rename all but one."
 
     def paths(self, written: str) -> list[str]:
-        """Of the agent's files, below the agents' folder and without a suffix."""
+        """The paths of an agent's files, below the agents' folder and without a suffix."""
         name = self.find(written)
         return [path for path, its_name in self._names_by_path.items() if its_name == name]
 
 
 def _markdown_in(folder: Path) -> Iterator[Path]:
-    """OpenCode follows links to folders, and so must this."""
+    """The readable Markdown files below `folder`. It follows links to folders, as OpenCode does."""
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:

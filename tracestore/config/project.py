@@ -19,7 +19,7 @@ SETTINGS_FILE = "evals/trace.yaml"
 
 
 class ProfileSettings(Model):
-    """What is left out stays as the built-in profile of that name has it."""
+    """The settings of one profile of rules. What is left out stays as the built-in profile of that name has it."""
 
     agents: OneOrMore[str] | None = None
     rules: OneOrMore[str] | None = None
@@ -29,7 +29,7 @@ class ProfileSettings(Model):
 
 
 class Phrases(Model):
-    """A kind of phrase. Text or a list alone is its `phrases`."""
+    """The settings of one kind of phrase that rules look for. Text or a list alone is its `phrases`."""
 
     shorthand = "phrases"
     means: str = ""
@@ -38,7 +38,10 @@ class Phrases(Model):
 
 
 class ToolSettings(Model):
-    """What one of an agent's tools is. Text alone is its neutral name."""
+    """The settings of one of an agent's tools: its neutral name, and which arguments hold a path or a command.
+
+    Text alone is its neutral name.
+    """
 
     shorthand = "tool"
     tool: str
@@ -47,6 +50,8 @@ class ToolSettings(Model):
 
 
 class Settings(Model):
+    """The contents of `evals/trace.yaml`."""
+
     store: str = "traces"
     project: str = "."
     exclude: OneOrMore[str] = []
@@ -58,12 +63,14 @@ class Settings(Model):
 
 @dataclass(frozen=True)
 class Project:
+    """The user's project: its root folder and its settings."""
+
     root: Path
     settings: Settings
 
     @classmethod
     def find(cls, start: Path | None = None) -> Self:
-        """The nearest folder upwards that holds the settings or `.git`, else `start` itself."""
+        """The project in the nearest folder upwards that holds the settings or `.git`, else in `start` itself."""
         start = (start or Path.cwd()).resolve()
         marked = (f for f in (start, *start.parents) if os.path.exists(f / SETTINGS_FILE) or os.path.exists(f / ".git"))
         return cls.at(next(marked, start))
@@ -91,14 +98,14 @@ class Project:
         return AgentFiles(self.workdir)
 
     def relative(self, path: Path) -> str:
-        """How traces name a file: from the root if it lies inside, so that the name holds in any clone."""
+        """The name that traces give a file: its path from the root if it lies inside, which holds in any clone."""
         for candidate in (Path(os.path.abspath(path)), path.resolve()):
             if candidate.is_relative_to(self.root):
                 return candidate.relative_to(self.root).as_posix()
         return path.resolve().as_posix()
 
     def file_hash(self, name: str) -> str | None:
-        """The same whatever line ends git checked out; None if the file cannot be read."""
+        """A hash of a file, the same whatever line ends git checked out; None if the file cannot be read."""
         try:
             return hashlib.sha256((self.root / name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()[:16]
         except OSError:

@@ -1,4 +1,4 @@
-"""Other prompts for an agent, in `.opencode/prompts/<its path>/<variant>.md`."""
+"""Prompt variants: other prompts for an agent, in `.opencode/prompts/<its path>/<variant>.md`."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +25,10 @@ class _FrontMatter(Model):
 
 
 class Variant(NamedTuple):
-    """`settings` are the rest of the front matter, which OpenCode lays over the agent's own."""
+    """A prompt variant, read from its file.
+
+    `settings` are the rest of the front matter, which OpenCode lays over the agent's own.
+    """
 
     file: Path
     prompt: str
@@ -35,7 +38,10 @@ class Variant(NamedTuple):
 
 
 def find_variant(name: str, agent: str, project: Project) -> Variant | None:
-    """None for `default`, which is the agent's own file unless there is a variant of that name."""
+    """The agent's prompt variant `name`.
+
+    None for `default`, which means the agent's own file unless there is a variant of that name.
+    """
     prompts, paths = project.workdir / ".opencode/prompts", [*project.agents.paths(agent), agent]
     keys = set(map(agent_key, paths))
     alike = (folder for folder in sorted(prompts.rglob("*")) if agent_key(folder.name) in keys)

@@ -8,9 +8,10 @@ _MOST_ALTERNATIVES = 100
 
 
 def glob_regex(pattern: str) -> str:
-    """From a path's start. `*` stays within a folder, `**` crosses them, and a folder stands for all that is in it.
+    """A regular expression that matches the glob `pattern` from a path's start.
 
-    The pattern also matches itself, as `app/[id]/page.tsx` must.
+    `*` stays within a folder, `**` crosses them, and a folder stands for all that is in it. The pattern also matches
+    itself, as `app/[id]/page.tsx` must.
     """
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern  # slow to load, and seldom needed
 

@@ -35,13 +35,13 @@ OneOrMore = Annotated[
 
 @dataclass(frozen=True)
 class Unchecked:
-    """Marks a field that is accepted and has no effect, which its file is warned of."""
+    """An annotation for a field that is accepted but has no effect. A file that sets it gets a warning with `why`."""
 
     why: str
 
 
 class Model(BaseModel):
-    """A mapping in which an unknown key is an error, so that no expectation is dropped for a typo."""
+    """The base model for users' files. An unknown key is an error, so that no expectation is dropped for a typo."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
     shorthand: ClassVar[str | None] = None  # the key that a bare value stands for
@@ -49,7 +49,10 @@ class Model(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _default_what_is_blank(cls, data: Any) -> Any:
-        """`key:` with nothing after it is what remains when its entries are commented out."""
+        """Expand a shorthand, and drop the known keys that have no value.
+
+        `key:` with nothing after it is what remains when its entries are commented out.
+        """
         if not isinstance(data, dict):
             return {cls.shorthand: data} if cls.shorthand and not isinstance(data, cls) else data
         known = _fields(cls)
@@ -62,11 +65,13 @@ class Model(BaseModel):
 
 
 class CamelCaseModel(Model):
+    """A `Model` whose keys are written in camelCase."""
+
     model_config = ConfigDict(alias_generator=to_camel)
 
 
 def parse_json(model: type[M], text: str, place: str, remedy: str) -> M:
-    """For a file that a command writes, which may be large. Its first fault is reported."""
+    """JSON `text` as a `model`, for a file that a command wrote and may be large. Only its first fault is reported."""
     try:
         return model.model_validate_json(text)
     except ValidationError as error:
@@ -74,7 +79,7 @@ def parse_json(model: type[M], text: str, place: str, remedy: str) -> M:
 
 
 def unchecked_keys(value: Any, location: Location = ()) -> Iterator[tuple[Location, str]]:
-    """Where `value` sets a field that is marked `Unchecked`, and why."""
+    """The location of each `Unchecked` field that `value` sets, with the reason."""
     if isinstance(value, list):
         for number, item in enumerate(value):
             yield from unchecked_keys(item, (*location, number))
@@ -87,11 +92,12 @@ def unchecked_keys(value: Any, location: Location = ()) -> Iterator[tuple[Locati
 
 
 def spelled(location: Sequence[str | int]) -> str:
+    """A location as text, such as `prompts[0].text`."""
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in location).lstrip(".")
 
 
 def describe(model: type[BaseModel], problem: Any) -> tuple[Location, str]:
-    """Where one of pydantic's errors lies, and what it means."""
+    """The location of one of pydantic's errors, and its meaning in plain words."""
     location, owner = _follow(model, problem["loc"])
     where = spelled(location)
     match problem["type"]:

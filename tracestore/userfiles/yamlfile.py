@@ -22,11 +22,11 @@ _MOST_REPEATED_TEXT = 16 << 20
 
 
 class ModelError(InputError):
-    """All that is wrong with one document, a line each."""
+    """The error for a document that does not fit its model, with a line for each problem."""
 
 
 class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[misc]
-    """Plain values as YAML 1.2 reads them: `yes`, `no`, `12:30` and dates stay text."""
+    """A safe loader that reads plain values as YAML 1.2 does: `yes`, `no`, `12:30` and dates stay text."""
 
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {}
 
@@ -70,7 +70,7 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
 
 @dataclass(frozen=True)
 class Document:
-    """A file's one document. `name` is the file's, for errors."""
+    """The one YAML or JSON document of a file. `name` is the file's, for errors."""
 
     name: str
     data: Any
@@ -86,7 +86,7 @@ class Document:
 
     @classmethod
     def read(cls, path: Path, name: str) -> Self:
-        """YAML, or JSON if the suffix says so."""
+        """The document in a file, which is YAML unless its suffix is `.json`."""
         with suppress(OSError):
             if not path.is_file() and path.exists():
                 raise InputError(f"{name}: is not a regular file.", "Name a YAML file.")
@@ -136,7 +136,7 @@ def parse(model: type[M], text: str, name: str) -> M:
 
 
 def check_depth(text: str, name: str) -> None:
-    """The C parser builds nodes by recursion, and would crash the process."""
+    """Refuse YAML that is nested too deeply. The C parser builds nodes by recursion, and would crash the process."""
     depth = 0
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -147,7 +147,7 @@ def check_depth(text: str, name: str) -> None:
 
 
 def check_aliases(text: str, name: str) -> None:
-    """For a document that another loader is to read."""
+    """Refuse repeated keys and aliases that expand without bound, in a document that another loader is to read."""
     if node := yaml.compose(text, _Loader):
         _check(node, name, len(text) + _MOST_REPEATED_TEXT)
 
