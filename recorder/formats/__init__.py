@@ -1,1 +1,1 @@
-"""One module for each format that `trace import` reads."""
+"""The log formats that `trace import` reads, with a module or a folder for each."""

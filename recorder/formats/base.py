@@ -1,4 +1,4 @@
-"""What a format must offer, and what it is given."""
+"""The `Format` interface that each log format implements, and the types that it works with."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,7 +12,7 @@ from tracestore.model.events import Trace
 
 
 class Found(NamedTuple):
-    """A session in a file, as far as a glance tells. It is remembered for as long as the file is unchanged.
+    """A session that a quick look at a file found. The import cache keeps it while the file is unchanged.
 
     What shares a `session` or one of its `links`, in one format, is read together. The `stamp` changes with the
     content, and is needed only where a file holds many sessions that change one by one.
@@ -25,14 +25,17 @@ class Found(NamedTuple):
 
 
 class Log(NamedTuple):
+    """One session in one file."""
+
     path: Path
     found: Found
 
 
 @dataclass
 class ImportContext:
-    """`ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
+    """The state of one import, which every format's reader is given.
 
+    `ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
     `claims` gives, for an id that only one file may have, the name of the first to claim it and a hash of its content.
     """
 
@@ -45,9 +48,11 @@ class ImportContext:
 
 
 class Format(NamedTuple):
-    """`survey` gives None for a file of another format, and nothing for one of this format that holds no session.
+    """A log format: the functions that recognise its files and read them.
 
-    `links` finds those that take more than a glance, and is spared the files of other projects.
+    `survey` gives None for a file of another format, and an empty list for one of this format that holds no session.
+    `read` turns logs that belong together into traces.
+    `links` finds the links that need a scan of the whole file, and is not run on the files of other projects.
     `companions` are the other files of a session, for when only its main one is named.
     """
 

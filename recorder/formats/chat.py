@@ -1,4 +1,4 @@
-"""Plain lists of messages, as OpenAI's two APIs and Anthropic's shape them."""
+"""The reader of plain lists of messages, as OpenAI's two APIs and Anthropic's shape them."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -28,7 +28,7 @@ class _Listed(NamedTuple):
     usage: Json
 
     def ids(self) -> list[str]:
-        """Of each beginning of it, by what stays the same when a message is sent again."""
+        """An id for each prefix of the list, made from what stays the same when a message is sent again."""
         start = [self.wrapper.get("model"), text_of(self.wrapper.get("system") or self.wrapper.get("instructions"))]
         return list(prefix_ids(start, map(_gist, self.messages)))
 
@@ -38,22 +38,22 @@ def survey(file: LogFile) -> list[Found] | None:
     return [Found()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
-    for file in (reading.open(log.path) for log in logs):
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
+    for file in (context.open(log.path) for log in logs):
         survey_only = file.records(Problems(), quietly=True)
         if _is_message(file.opening[0]):  # a message on each line
-            trace_id = growing_id(prefix_ids([None, ""], (_gist(each.value) for each in survey_only)), reading.earlier)
-            yield from _traces(trace_id, {}, file.records(reading.problems), reading, {})
+            trace_id = growing_id(prefix_ids([None, ""], (_gist(each.value) for each in survey_only)), context.earlier)
+            yield from _traces(trace_id, {}, file.records(context.problems), context, {})
             continue
         continued, usages = _requests(listed for record in survey_only for listed in _lists(record.value))
-        for place, value, _ in file.records(reading.problems):
+        for place, value, _ in file.records(context.problems):
             if not (found := list(_lists(value))):
-                reading.problems.append(f"{place}: there is no list of messages here.")
+                context.problems.append(f"{place}: there is no list of messages here.")
             for listed in found:
                 if (ids := listed.ids())[-1] not in continued:
                     records = [Record(f"{place}: message {n}", each, 0) for n, each in enumerate(listed.messages, 1)]
                     usage = {number: usages[key] for number, key in enumerate(ids) if key in usages}
-                    yield from _traces(growing_id(ids, reading.earlier), listed.wrapper, records, reading, usage)
+                    yield from _traces(growing_id(ids, context.earlier), listed.wrapper, records, context, usage)
 
 
 def _is_message(value: object) -> bool:
@@ -83,7 +83,10 @@ def _lists(value: object) -> Iterator[_Listed]:
 
 
 def _requests(lists: Iterable[_Listed]) -> tuple[set[str], dict[str, Json]]:
-    """In a log of requests, each repeats an earlier one. Gives the ids of those repeated, and each one's usage."""
+    """The ids of the requests that a later one continues, and each request's usage.
+
+    In a log of requests, each repeats an earlier one.
+    """
     whole: set[str] = set()
     continued: set[str] = set()
     usages = {}
@@ -97,9 +100,12 @@ def _requests(lists: Iterable[_Listed]) -> tuple[set[str], dict[str, Json]]:
 
 
 def _traces(
-    trace_id: str, wrapper: Json, records: Iterable[Record], reading: ImportContext, usages: dict[int, Json]
+    trace_id: str, wrapper: Json, records: Iterable[Record], context: ImportContext, usages: dict[int, Json]
 ) -> Iterator[Trace]:
-    """`usages` go by the number of the message that ended a response."""
+    """The trace of one list of messages, unless it is empty.
+
+    `usages` go by the number of the message that ended a response.
+    """
     conversation = Conversation(trace_id)
     conversation.model = as_text(wrapper.get("model"))
     if system := wrapper.get("system") or wrapper.get("instructions"):
@@ -107,9 +113,9 @@ def _traces(
 
     def feed() -> Iterator[int]:
         for number, (place, message, size) in enumerate(records, 1):
-            with reading.problems.noting(place):
+            with context.problems.noting(place):
                 if unknown := _add(conversation, message):
-                    reading.unknown[f"chat: {unknown}"] += 1
+                    context.unknown[f"chat: {unknown}"] += 1
                 if conversation.step:
                     add_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
             yield size
@@ -123,7 +129,7 @@ def _traces(
 
 
 def _add(conversation: Conversation, message: Json) -> str | None:
-    """Gives the role or type if it is unknown."""
+    """Add one message to `conversation`, and return its role or type if that is unknown."""
     role, kind = message.get("role"), str(message.get("type"))
     if role == "assistant" or kind == "reasoning" or kind.endswith("_call"):
         # The Responses API lists the parts of one reply as items of their own.

@@ -1,4 +1,4 @@
-"""A file as its JSON records: one on each line, or one in all."""
+"""A log file as its JSON records: one on each line, or one in all."""
 
 import logging
 import re
@@ -29,12 +29,16 @@ _JSON_START = re.compile(
 
 
 class Record(NamedTuple):
+    """One JSON value of a log, with its `place` for messages and its `size` in bytes."""
+
     place: str
     value: Any
     size: int
 
 
 class LogFile:
+    """A log file, which may be compressed or damaged. `advance` is told of the bytes read, to show progress."""
+
     def __init__(self, path: Path, name: str | None = None, advance: Callable[[int], None] = lambda _: None) -> None:
         self.path = path
         self.name = name or str(path)
@@ -58,7 +62,7 @@ class LogFile:
 
     @property
     def is_json(self) -> bool:
-        """Whether it is meant to be, by its name or its start."""
+        """Whether the file is meant to be JSON, by its name or its start."""
         return self.is_named_as_json or (self.suffix not in (".yaml", ".yml") and self._json_start is not None)
 
     @cached_property
@@ -73,7 +77,7 @@ class LogFile:
         return values
 
     def records(self, problems: Problems, *, quietly: bool = False) -> Iterator[Record]:
-        """A look ahead goes `quietly`: it warns of nothing, and is no progress."""
+        """The file's records. With `quietly`, for a look ahead, there are no warnings and no progress is reported."""
         if self._has_lines:
             yield from self.json_lines(jsontext.loads, problems, quietly=quietly, start=self._json_start or 0)
         elif self.head.strip(_PADDING + b"\n"):
@@ -83,7 +87,7 @@ class LogFile:
     def json_lines(
         self, parse: Callable[[bytes], Any], problems: Problems, *, quietly: bool = False, start: int = 0
     ) -> Iterator[Record]:
-        """A last line that its writer has not finished is no error."""
+        """A record for each line, as `parse` reads it. A last line that its writer has not finished is no error."""
         good = bad = 0
         with problems.noting(self.name):
             for number, line, is_whole in self._lines(problems, start, quietly):
@@ -102,7 +106,10 @@ class LogFile:
                         raise InputError(f"{place}: gave up after {bad:,} lines that are not JSON.") from error
 
     def matches(self, pattern: re.Pattern[bytes], hint: bytes) -> Iterator[re.Match[bytes]]:
-        """In the lines that hold `hint`, without parsing any. What is wrong with the file is left to its reader."""
+        """The matches of `pattern` in the lines that hold `hint`, without parsing any.
+
+        What is wrong with the file is left for its reader to report.
+        """
         with Problems().noting(self.name):
             for _, line, _ in self._lines(Problems(), 0, quietly=True):
                 if hint in line:

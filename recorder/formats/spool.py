@@ -1,4 +1,4 @@
-"""Records that must be sorted into sessions before any is read, kept out of memory meanwhile."""
+"""A spool for records that must be sorted into sessions before any is read, which keeps them out of memory."""
 
 import marshal
 import sqlite3
@@ -13,7 +13,10 @@ from tracestore.model.events import Json
 
 
 class Spool:
-    """SQLite's nameless database moves to a private temporary file as it grows."""
+    """A temporary store of values by key.
+
+    It is a nameless SQLite database, which moves to a private file as it grows.
+    """
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
@@ -26,7 +29,7 @@ class Spool:
             raise InputError(f"Cannot write a temporary file: {error}.", "Point TMPDIR at more room.") from error
 
     def take(self, key: str) -> Iterator[tuple[Any, int]]:
-        """Each value with its size, by rank and then as they were put."""
+        """The values under `key`, each with its size, by rank and then as they were put."""
         for (data,) in self._database.execute("SELECT value FROM shelf WHERE key = ? ORDER BY rank, rowid", [key]):
             yield marshal.loads(data), len(data)
 
@@ -46,7 +49,7 @@ class Section(LogFile):
 
 
 def sections(file: LogFile, owner_of: Callable[[Json], str], spool: Spool, problems: Problems) -> dict[str, Section]:
-    """By owner. `owner_of` is asked about each record in turn."""
+    """A joined file split into a section for each owner. `owner_of` is asked about each record in turn."""
     found: dict[str, Section] = {}
     for place, value, _ in file.records(problems):
         owner = owner_of(as_object(value))

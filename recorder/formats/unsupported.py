@@ -6,6 +6,7 @@ from recorder.normalize.content import objects
 
 
 def explain(file: LogFile) -> str | None:
+    """The reason why `file` is not read, if its format is a known one."""
     first = next(iter(objects(file.opening)), {})
     if first.get("type") in ("thread.started", "turn.started"):
         return (

@@ -1,4 +1,4 @@
-"""vcrpy's cassettes, both ways. One file is one trace, made from the calls to a model in it."""
+"""The import and export of vcrpy's cassettes. One file is one trace, made from the calls to a model in it."""
 
 import io
 import logging
@@ -44,11 +44,11 @@ def is_cassette(file: LogFile) -> bool:
     return b"request" in file.head and bool(_INTERACTIONS.search(file.head))
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
-    for file in (reading.open(each.path) for each in logs):
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
+    for file in (context.open(each.path) for each in logs):
         packer, stored, trace_id = Packer(), [], ""
         for number, interaction in enumerate(_interactions(file), 1):
-            with reading.problems.noting(f"{file.name}: interaction {number}"):
+            with context.problems.noting(f"{file.name}: interaction {number}"):
                 call, upstream, answer = _exchange(interaction["request"], interaction["response"])
                 if Exchange.of(call).protocol:
                     stored.append(packer.pack(call, upstream, answer))
@@ -56,23 +56,29 @@ def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
                 elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):
                     log.warning("%s: interaction %s is no POST with messages, and was left out.", file.name, number)
         content = content_id(stored)
-        if stored and _claim(trace_id or content, file.name, content, reading):
+        if stored and _claim(trace_id or content, file.name, content, context):
             trace = Trace(trace_id or content, "vcr", title=_text(os.fsencode(file.path.name)))
             transcribe(trace, unpack(stored))
             add_cassette(trace, ((exchange, None) for exchange in stored))
             yield trace
 
 
-def _claim(trace_id: str, name: str, content: str, reading: ImportContext) -> bool:
-    """A cassette replaces the stored one, so two of one id would take turns at every import."""
-    first_name, first_content = reading.claims.setdefault(trace_id, (name, content))
+def _claim(trace_id: str, name: str, content: str, context: ImportContext) -> bool:
+    """Claim `trace_id` for the file `name`, and return whether it was the first to do so.
+
+    A cassette replaces the stored one, so two of one id would take turns at every import.
+    """
+    first_name, first_content = context.claims.setdefault(trace_id, (name, content))
     if first_content != content:
-        reading.problems.append(f"{name}: the id '{trace_id}' is taken by {first_name}. Import only one of the two.")
+        context.problems.append(f"{name}: the id '{trace_id}' is taken by {first_name}. Import only one of the two.")
     return first_name == name
 
 
 def cassette(trace: Trace) -> Json:
-    """In the order in which the requests were made, which is how vcrpy tells those to one URL apart."""
+    """The vcrpy cassette of `trace`.
+
+    Requests are in the order in which they were made, which is how vcrpy tells those to one URL apart.
+    """
     warn_of_marks(trace.trace_id, exchanges := exchanges_of(trace))
     answered = (exchange for exchange in exchanges if exchange.status)
     return {"interactions": [_interaction(exchange, trace.trace_id) for exchange in answered], "version": 1}
@@ -129,7 +135,7 @@ def _interactions(file: LogFile) -> list[Any]:
 
 
 def _exchange(request: Json, response: Json) -> tuple[HttpRequest, str, HttpResponse]:
-    """Before version 6, vcrpy kept httpx's responses under other keys."""
+    """An interaction as its request, base URL and response. Before version 6, vcrpy had other keys for httpx's."""
     url, headers, ours = urlsplit(request["uri"]), _headers(response.get("headers")), as_object(response.get(_OURS))
     status = response["status_code"] if "status_code" in response else response["status"]["code"]
     data = _bytes(response["content"] if "content" in response else response["body"]["string"])

@@ -1,4 +1,4 @@
-"""What earlier imports learned of each log file, so that an unchanged one is not even opened. It is only a cache."""
+"""The import cache: what earlier imports learned of each log file, so that an unchanged one is not even opened."""
 
 import json
 import os
@@ -15,7 +15,10 @@ from tracestore.userfiles.textfile import write_text
 
 
 class Surveyed(BaseModel):
-    """`format` is None for a file that is no log. `linked` says that the format's `links` are among those `found`."""
+    """The cached survey of one file.
+
+    `format` is None for a file that is no log. `linked` says that the format's `links` are among those `found`.
+    """
 
     signature: str = ""
     size: int = 0
@@ -25,7 +28,10 @@ class Surveyed(BaseModel):
 
 
 class Imported(BaseModel):
-    """Of the files that are read together. `traces` gives the revision that the store then had, or None if deleted."""
+    """The cached result of importing one bundle of logs.
+
+    `traces` gives the revision that the store then had of each trace, or None if it was deleted.
+    """
 
     stamp: str | None  # None if something was left unread
     settings: str
@@ -39,6 +45,8 @@ class _Contents(BaseModel):
 
 
 class ImportCache:
+    """The import cache of one store, in `.cache/imports.json`. It is only a cache, and may be lost."""
+
     def __init__(self, store: Path) -> None:
         self._file = store / ".cache" / "imports.json"
         self.version = version("tracestore")
@@ -70,6 +78,6 @@ class ImportCache:
 
 
 def signature(path: Path) -> str:
-    """SQLite keeps a database's recent changes in a file beside it."""
+    """A text that changes when a file does: its size and time, and those of SQLite's write-ahead log beside it."""
     files = [path, *filter(os.path.exists, [Path(f"{path}-wal")])]
     return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in map(os.stat, files))

@@ -1,4 +1,4 @@
-"""Tells each file's format, and sorts the logs into bundles that must be read together."""
+"""The discovery of logs: each file's format, and the bundles of logs that must be read together."""
 
 import logging
 import os
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 class Bundle(NamedTuple):
-    """The `stamp` changes when any of the logs does."""
+    """Logs of one format that must be read together. The `stamp` changes when any of the logs does."""
 
     format: Format
     logs: list[Log]
@@ -34,6 +34,8 @@ class Bundle(NamedTuple):
 
 @dataclass
 class Survey:
+    """The log files that an import has found so far, each with its format and sessions."""
+
     cache: ImportCache
     problems: Problems
     open: Callable[[Path], LogFile]
@@ -41,7 +43,7 @@ class Survey:
     _files: dict[str, tuple[Path, Surveyed]] = field(default_factory=dict)
 
     def add_named(self, path: Path) -> None:
-        """It is an error if nothing there is a log."""
+        """Add the logs at or below a path that the user named. It is a problem if there is none."""
         before, explained = len(self.problems), defaultdict[str, list[Path]](list)
         taken = [self._add(file, explained) for file in locations.below(path, self.problems)]
         if path.is_file() and (form := taken[0]):
@@ -56,11 +58,12 @@ class Survey:
             self.problems.append(f"{name}: found no session in a known format. `trace import` reads {READABLE}.")
 
     def add_usual(self) -> None:
+        """Add the logs in the agents' usual folders."""
         for path in locations.usual_logs():
             self._add(path, defaultdict(list))
 
     def bundles(self, project: Path | None = None) -> list[Bundle]:
-        """With a `project`, only those of sessions that worked in it."""
+        """The logs, grouped into bundles. With a `project`, only those of sessions that worked in it."""
         bundles = []
         for name, form in FORMATS.items():
             files = [(path, surveyed) for path, surveyed in self._files.values() if surveyed.format == name]
@@ -111,7 +114,7 @@ def _surveyed(file: LogFile) -> Surveyed:
 
 
 def _grouped(logs: Sequence[tuple[Log, Surveyed]]) -> list[list[tuple[Log, Surveyed]]]:
-    """Those that share a session or a link, directly or through others, in the order given."""
+    """The logs in groups that share a session or a link, directly or through others, in the order given."""
     leaders = list(range(len(logs)))
 
     def leader(number: int) -> int:

@@ -1,4 +1,4 @@
-"""`trace import`: reads the logs that have changed, and stores their traces."""
+"""The importer behind `trace import`, which reads the logs that have changed and stores their traces."""
 
 import os
 import shutil
@@ -38,7 +38,10 @@ Hold = Callable[[Bundle, Trace], bool]
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """With no `paths`, the agents' usual folders are searched: for this project's sessions, or for `everything`."""
+    """The options of `trace import`.
+
+    With no `paths`, the agents' usual folders are searched: for this project's sessions, or for `everything`.
+    """
 
     paths: Sequence[Path] = ()
     everything: bool = False
@@ -49,7 +52,10 @@ class ImportOptions:
 
 @dataclass
 class ImportResult:
-    """`files` are those that were parsed; `unknown` counts the records of each type that no reader knows."""
+    """The outcome of an import.
+
+    `files` are those that were parsed; `unknown` counts the records of each type that no reader knows.
+    """
 
     tally: WriteCounts = field(default_factory=WriteCounts)
     problems: Problems = field(default_factory=Problems)
@@ -65,6 +71,8 @@ class _Done(NamedTuple):
 
 
 class Importer:
+    """The importer of logs into one store."""
+
     def __init__(self, request: ImportOptions, backend: Backend, project: Project) -> None:
         self.request = request
         self._backend = backend
@@ -94,7 +102,7 @@ class Importer:
         return survey.bundles(None if paths or self.request.everything else self._project.root)
 
     def store(self, bundles: Sequence[Bundle], result: ImportResult, progress: Progress, hold: Hold) -> None:
-        """A trace is left out for now if `hold` says so."""
+        """Read the bundles that have changed, and store their traces. One is left out for now if `hold` says so."""
         request = self.request
         writer = Writer(self._backend, request.replace, request.dry_run, tally=result.tally)
         if not request.dry_run:
@@ -110,6 +118,7 @@ class Importer:
             self._cache.imports.setdefault(path, {})[session] = imported
 
     def remember(self) -> None:
+        """Save the import cache, unless this is a dry run."""
         if not self.request.dry_run:
             self._cache.save()
 
@@ -126,15 +135,15 @@ class Importer:
             stored = _Stored(lambda: stack.enter_context(open_snapshot(self._backend, missing_ok=True)))
             due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
             meter = _Meter(sum(bundle.size for bundle in due), progress)
-            reading = ImportContext(result.problems, result.unknown, ask=stored.ask)
-            reading.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
+            context = ImportContext(result.problems, result.unknown, ask=stored.ask)
+            context.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
             for bundle in due:
                 problems, ids, is_held = len(result.problems), [], False
-                names = [reading.open(log.path).name for log in bundle.logs]
+                names = [context.open(log.path).name for log in bundle.logs]
                 result.files |= dict.fromkeys(names, bundle.format.name)
-                reading.earlier = set(known.traces if (known := self._known(bundle)) else ())
+                context.earlier = set(known.traces if (known := self._known(bundle)) else ())
                 with meter.stage(bundle.size), result.problems.noting(names[0]):
-                    for trace in bundle.format.read(bundle.logs, reading):
+                    for trace in bundle.format.read(bundle.logs, context):
                         trace.trace_id = trace.trace_id or Measure(trace.events).revision(trace).content_hash
                         if hold(bundle, trace):
                             is_held = True
@@ -165,7 +174,7 @@ class Importer:
 
     @contextmanager
     def _as_files(self, paths: Sequence[Path]) -> Iterator[list[Path]]:
-        """Logs are read more than once, so what comes from a pipe is saved to a private file."""
+        """`paths`, with each pipe saved to a private temporary file, since logs are read more than once."""
         with ExitStack() as stack:
             files = list(paths)
             for number, path in enumerate(paths):
@@ -188,7 +197,7 @@ class Importer:
 
 
 class _Stored:
-    """What the store has. It is opened only if that is asked."""
+    """A view of the store as it was before the import. It is opened only when it is first asked."""
 
     def __init__(self, open_store: Callable[[], Snapshot]) -> None:
         self._open = open_store
@@ -214,7 +223,10 @@ class _Stored:
 
 @dataclass
 class _Meter:
-    """Not every file is read through `advance`, or to its end, so each bundle counts for just its size."""
+    """A progress meter in bytes.
+
+    Not every file is read through `advance`, or to its end, so each bundle counts for just its size.
+    """
 
     total: int
     report: Progress

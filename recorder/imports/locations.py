@@ -1,4 +1,4 @@
-"""Where logs lie: in the agents' usual folders, and below the paths that a person names."""
+"""The places where logs lie: the agents' usual folders, and below the paths that a person names."""
 
 import os
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _NEVER_OPENED = {"auth.json", "mcp-auth.json", ".credentials.json", "node_module
 
 
 def usual_folders() -> dict[Path, tuple[str, ...]]:
-    """Each with the patterns of its session logs."""
+    """The folders in which the agents keep their logs, each with the patterns of its session logs."""
 
     def folder(variable: str, default: str) -> Path:
         return Path(os.environ.get(variable) or os.path.expanduser(default))
@@ -39,7 +39,7 @@ def is_in_a_usual_folder(path: Path) -> bool:
 
 
 def below(path: Path, problems: Problems) -> Iterator[Path]:
-    """The files that may be logs, and OpenCode's trees, each of which counts as one."""
+    """The files at or below `path` that may be logs, and OpenCode's storage trees, each of which counts as one."""
     if not path.is_dir() or StorageTree.is_at(path):
         yield path
     elif patterns := _HOMES.get(path.resolve().name):

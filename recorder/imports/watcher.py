@@ -1,4 +1,4 @@
-"""`trace import --watch`: looks at the logs again and again, and stores a session whenever a turn of it has ended."""
+"""The watcher behind `trace import --watch`."""
 
 import time
 from collections.abc import Iterator
@@ -15,6 +15,8 @@ _ABANDONED_SECONDS = 600
 
 
 class Watcher:
+    """A loop that looks at the logs again and again, and stores a session whenever a turn of it has ended."""
+
     def __init__(self, importer: Importer) -> None:
         self._importer = importer
         self._seen: set[str] | None = None
@@ -33,7 +35,10 @@ class Watcher:
         yield self.round()
 
     def round(self) -> ImportResult:
-        """A log is read once it has been the same for two rounds, so that a busy agent costs little."""
+        """Import the logs that are due.
+
+        One is read once it is the same for two rounds, so a busy agent costs little.
+        """
         result = ImportResult()
         bundles = self._importer.find(self._importer.request.paths, result)
         stamps = {bundle.stamp for bundle in bundles}

@@ -1,4 +1,4 @@
-"""Harbor's Agent Trajectory Interchange Format."""
+"""The reader of Harbor's Agent Trajectory Interchange Format (ATIF)."""
 
 import os
 from collections.abc import Iterator
@@ -25,22 +25,22 @@ def survey(file: LogFile) -> list[Found] | None:
     return [Found(_key(file.path), [_key(file.path, name) for name in _named_files(first)])]
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
-    """A file that another one names is a part of that one's trace."""
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
+    """The traces of ATIF files. A file that another one names is a part of that one's trace."""
     paths = {log.found.session: log.path for log in logs}
     named = {link for log in logs for link in log.found.links}
     for key in sorted(paths, key=lambda key: key in named):
         if path := paths.pop(key, None):
-            for place, document, _ in reading.open(path).records(reading.problems):
+            for place, document, _ in context.open(path).records(context.problems):
                 trace = None
-                with reading.problems.noting(place):
-                    trace = _Trajectory(document, path, paths, reading).woven()
+                with context.problems.noting(place):
+                    trace = _Trajectory(document, path, paths, context).build()
                 if trace:
                     yield trace
 
 
 def _key(path: Path, name: str | None = None) -> str:
-    """Files are known by their paths, less the suffix of a compressed one."""
+    """The key of `path`, or of the file `name` beside it: its absolute path, less a suffix of compression."""
     return os.path.abspath(path.parent / name if name else path).removesuffix(".gz").removesuffix(".zst")
 
 
@@ -55,17 +55,20 @@ def _named_files(document: Json) -> list[str]:
 
 
 class _Trajectory:
-    """`unread` are the files that were imported with it, and only those are followed."""
+    """The builder of one trace from a trajectory and the files that it names.
 
-    def __init__(self, document: Json, path: Path, unread: dict[str, Path], reading: ImportContext) -> None:
-        self.document, self.path, self.unread, self.reading = document, path, unread, reading
+    `unread` are the files that were imported with it, and only those are followed.
+    """
+
+    def __init__(self, document: Json, path: Path, unread: dict[str, Path], context: ImportContext) -> None:
+        self.document, self.path, self.unread, self.context = document, path, unread, context
         self.subagents: dict[str, Conversation] = {}
         # Unrelated runs share session ids. Only a trace that we exported says what its id was.
         known_by = [document.get(key) for key in ("session_id", "trajectory_id", "agent")]
         exported = as_text(as_object(document.get("extra")).get("trace_id"))
-        self.trace = Trace(exported or growing_id(prefix_ids(known_by, document["steps"]), reading.earlier), "atif")
+        self.trace = Trace(exported or growing_id(prefix_ids(known_by, document["steps"]), context.earlier), "atif")
 
-    def woven(self) -> Trace | None:
+    def build(self) -> Trace | None:
         trace, agent = self.trace, as_object(self.document.get("agent"))
         about, facts = as_object(agent.get("extra")), as_object(self.document.get("extra"))
         trace.root = trace.cwd = as_text(about.get("cwd") or next(iter(as_list(about.get("cwds"))), None))
@@ -76,21 +79,21 @@ class _Trajectory:
         self._add_document(top, self.document, self.path)
         stated = facts.get("outcome", "completed")
         top.ending = (stated if stated in OUTCOMES else "completed", as_text(facts.get("outcome_reason")))
-        if (woven := weave(trace, top, self.subagents)) and (
+        if (joined := weave(trace, top, self.subagents)) and (
             known := leftover(self.document, "steps", "agent", "subagent_trajectories")
         ):
-            woven.events[0].extra = (woven.events[0].extra or {}) | {"trajectory": known}
-        return woven
+            joined.events[0].extra = (joined.events[0].extra or {}) | {"trajectory": known}
+        return joined
 
     def _add_document(self, into: Conversation, document: Json, path: Path) -> None:
         agent = as_object(document.get("agent"))
         into.agent = into.agent or as_text(agent.get("name"))
         embedded = objects(document.get("subagent_trajectories"))
         for step in document["steps"]:
-            with self.reading.problems.noting(f"{path}: step {as_object(step).get('step_id')}"):
+            with self.context.problems.noting(f"{path}: step {as_object(step).get('step_id')}"):
                 speaker = self._speaker(into, step)
                 speaker.model = as_text(step.get("model_name") or agent.get("model_name"))
-                _add_step(speaker, step, self.reading)
+                _add_step(speaker, step, self.context)
                 for result, reference in _references(step):
                     self._follow(reference, as_text(result.get("source_call_id")), embedded, path)
         for child in embedded:
@@ -127,11 +130,11 @@ class _Trajectory:
 
     def _load(self, beside: Path, name: object) -> tuple[Json, Path] | None:
         path = self.unread.pop(_key(beside, name), None) if isinstance(name, str) else None
-        record = next(self.reading.open(path).records(self.reading.problems), None) if path else None
+        record = next(self.context.open(path).records(self.context.problems), None) if path else None
         return (record.value, path) if record and path else None
 
 
-def _add_step(into: Conversation, step: Json, reading: ImportContext) -> None:
+def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
     into.now, into.copying = as_time(step.get("timestamp")), bool(step.get("is_copied_context"))
     text, extra = text_of(step.get("message")), leftover(step.get("extra"), *_REPEATED)
     if step["source"] == "agent":
@@ -147,7 +150,7 @@ def _add_step(into: Conversation, step: Json, reading: ImportContext) -> None:
     else:
         into.say("system", text, extra=extra)
         if step["source"] != "system":
-            reading.unknown[f"atif: {step['source']}"] += 1
+            context.unknown[f"atif: {step['source']}"] += 1
 
     calls = [
         into.call(as_text(call.get("tool_call_id")), str(call["function_name"]), as_arguments(call.get("arguments")))
@@ -184,7 +187,7 @@ def _add_metrics(step: Event, metrics: Json) -> None:
 
 
 def _add_outcome(call: Event, extra: Json, details: Json) -> None:
-    """The format has no field for it, so each converter has its own."""
+    """Set a call's status and exit code. The format has no field for them, so each converter has its own."""
     call.exit_code = as_integer(extra.get("exit_code", as_object(details.get("metadata")).get("exit_code")))
     if stated := next((status for status in STATUSES if status == extra.get("status")), None):
         call.status, call.reply = stated, as_text(extra.get("reply"))

@@ -9,7 +9,7 @@ _VERSION = "ATIF-v1.7"
 
 
 def trajectory(trace: Trace) -> Json:
-    """What ATIF has no field for, such as a call's status, goes under `extra`."""
+    """`trace` as an ATIF document. What ATIF has no field for, such as a call's status, goes under `extra`."""
     threads: dict[tuple[int | None, str | None], list[Event]] = defaultdict(list)
     for event in trace.events:
         threads[event.parent_seq, event.session_id if event.depth else None].append(event)
@@ -61,12 +61,12 @@ def _document(
 
 
 def _name(key: tuple[int | None, str | None]) -> str:
-    """A subagent that was resumed stands once for each call."""
+    """A subagent's trajectory id. It names the call too, since a resumed subagent appears once for each call."""
     return f"{key[1]}#{key[0]}" if key[0] is not None else str(key[1])
 
 
 def _steps(batch: list[Event], subagents: dict[int | None, list[str]]) -> list[Json]:
-    """What the model did in one go is one step. Anything else that was said is a step of its own."""
+    """The ATIF steps of one batch: one for what the model did, and one for each other thing that was said."""
     own = [e for e in batch if e.kind in ("model_call", "reasoning", "tool_call") or e.author == "agent"]
     steps = [_agent_step(own, batch, subagents)] if own else []
     for event in batch:

@@ -1,4 +1,4 @@
-"""What each line of a Claude Code transcript means."""
+"""The conversion of each line of a Claude Code transcript into events."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -46,18 +46,19 @@ _TAG = r"(?s)<{0}>(.*?)</{0}>"
 
 
 class ClaudeTranscript:
-    """One session with its subagents. `spilled` gives the full output of which a result shows only the start.
+    """The builder of a trace from one Claude Code session with its subagents.
 
+    `spilled` gives the full output of which a result shows only the start.
     `costs` is shared by a session and its forks: the running cost as it stood after each model call.
     """
 
     def __init__(
-        self, session_id: str, reading: ImportContext, costs: dict[str, float], spilled: Callable[[str], str | None]
+        self, session_id: str, context: ImportContext, costs: dict[str, float], spilled: Callable[[str], str | None]
     ) -> None:
         self.trace = Trace(session_id, SOURCE, blind_spots=[])
         self.top = Conversation(session_id, SOURCE)
         self.subagents: dict[str, Conversation] = {}
-        self._reading = reading
+        self._context = context
         self._costs = costs
         self._spilled = spilled
         self._counted: set[str] = set()
@@ -67,6 +68,7 @@ class ClaudeTranscript:
         self._sidechains: dict[str | None, Conversation] = {}
 
     def woven(self, counted: set[str] | None = None) -> Trace | None:
+        """The trace, with its subagents joined in. An event whose id is in `counted` is marked as copied."""
         self._counted = counted or set()
         return weave(self.trace, self.top, self.subagents, counted)
 
@@ -77,7 +79,7 @@ class ClaudeTranscript:
 
     def feed(self, records: Iterable[Record], into: Conversation) -> Iterator[int]:
         for place, line, size in records:
-            with self._reading.problems.noting(place):
+            with self._context.problems.noting(place):
                 self.take(line, into)
             yield size
 
@@ -109,11 +111,14 @@ class ClaudeTranscript:
         elif kind in _TITLES:
             trace.title = as_text(line.get(_TITLES[kind]))
         else:
-            self._reading.unknown[f"{SOURCE}: {kind}"] += 1
+            self._context.unknown[f"{SOURCE}: {kind}"] += 1
             into.add("other", uuid, text=kind, extra=leftover(line, *_IN_COLUMNS[:4]))
 
     def charge(self, total: float | None) -> None:
-        """The log has only a running total, subagents included, so what it has grown by goes to the last call."""
+        """Add the growth of the running `total` to the last model call's cost.
+
+        The log has only that total, which includes subagents.
+        """
         step = self.top.step
         if total is None or step is None:
             return
@@ -155,14 +160,16 @@ class ClaudeTranscript:
         if not text.strip():
             return
         command_given, self._command = self._command, None
-        if command_given and line.get("isMeta") and into is self.top and not is_injected(text):  # what it stands for
+        if command_given and line.get("isMeta") and into is self.top and not is_injected(text):  # its expansion
             command_given.author, command_given.text = "human", f"{command_given.text}\n\n{text}"
         elif origin == "coordinator":
             into.say("parent", text, uuid, extra=extra)
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
             into.say("system", text, uuid, extra=extra)
         elif command := _typed_command(text):
-            author = "human" if text.startswith("<command-message>") else None  # the program's own begin otherwise
+            author = (
+                "human" if text.startswith("<command-message>") else None
+            )  # a built-in command has another tag first
             self._command = into.add("command", uuid, author=author, text=command, extra=extra)
         else:
             # Early versions attach a file that is mentioned, and do not log that.
@@ -230,7 +237,7 @@ class ClaudeTranscript:
             into.add("other", uuid, text="compaction" if subtype == "compact_boundary" else subtype, extra=extra)
 
     def _sidechain(self, line: Json) -> Conversation:
-        """A subagent's line in its parent's file. Without an agent id, it is known by the line that it follows."""
+        """The subagent that a line in its parent's file belongs to: by agent id, else by the line that it follows."""
         if agent_id := as_text(line.get("agentId")):
             return self.subagent(agent_id)
         child = self._sidechains.get(line.get("parentUuid")) or self.subagent(str(line["uuid"]))

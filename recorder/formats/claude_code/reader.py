@@ -1,4 +1,4 @@
-"""Claude Code's transcripts: which files make a session, and which of two sessions is the fork."""
+"""The reader of Claude Code's transcripts: which files make a session, and which of two sessions is the fork."""
 
 import logging
 import re
@@ -48,13 +48,16 @@ def survey(file: LogFile) -> list[Found] | None:
 
 
 def compactions(file: LogFile) -> list[str]:
-    """A fork of a compacted session begins at one of these lines: a boundary, or the summary that follows it."""
+    """The ids of a file's compaction lines: each boundary, and the summary that follows it.
+
+    A fork of a compacted session begins at one of these.
+    """
     found = (each for each in file.matches(_OWN_UUID, b"ompact") if _COMPACTION.search(each.string))
     return [each[1].decode(errors="replace") for each in found]
 
 
 def companions(transcript: Path) -> list[Path]:
-    """Its subagents' transcripts, which early versions put beside it."""
+    """The transcripts of a session's subagents: in its folder, or beside it in early versions."""
     stem = _stem(transcript)
     with suppress(OSError, InputError):
         beside = [file for file in transcript.parent.glob("agent-*.jsonl") if stem.encode() in LogFile(file).head]
@@ -62,31 +65,34 @@ def companions(transcript: Path) -> list[Path]:
     return []
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         sessions: dict[str, list[LogFile]] = defaultdict(list)
         for path, found in logs:
-            for session, file in _by_session(reading.open(path), found.session, spool, reading):
+            for session, file in _by_session(context.open(path), found.session, spool, context):
                 sessions[session].append(file)
-        owners = _stored_owners([link for _, found in logs for link in found.links], reading)
+        owners = _stored_owners([link for _, found in logs for link in found.links], context)
         query = "SELECT event_id, copied, TRY_CAST(extra ->> $2 AS DOUBLE) FROM events WHERE trace_id = $1"
-        stored = [row for owner in owners - sessions.keys() for row in reading.ask(query, owner, RUNNING_COST)]
+        stored = [row for owner in owners - sessions.keys() for row in context.ask(query, owner, RUNNING_COST)]
         counted = {event_id for event_id, copied, _ in stored if event_id and not copied}
         costs = {event_id: cost for event_id, _, cost in stored if cost is not None}
 
         def seniority(session: str) -> tuple[str, bool, int]:
-            """A fork names no original. It opens with a line of its own, or is at first the longer of the two."""
+            """A sort key that puts an original before its forks.
+
+            A fork names no original. It opens with a line of its own, or is at first the longer of the two.
+            """
             own = [file for file in sessions[session] if not _is_subagents(file)] or sessions[session]
             return min(map(_first_time, own)), session not in owners, sum(file.path.stat().st_size for file in own)
 
         for session in sorted(sessions, key=seniority):
-            transcript = _transcript(session, sorted(sessions[session], key=_first_time), reading, costs)
+            transcript = _transcript(session, sorted(sessions[session], key=_first_time), context, costs)
             if trace := transcript.woven(counted if counted or len(logs) + len(sessions) > 2 else None):
                 yield trace
 
 
-def _by_session(file: LogFile, session: str, spool: Spool, reading: ImportContext) -> Iterator[tuple[str, LogFile]]:
-    """A file is one session's, unless someone joined several transcripts."""
+def _by_session(file: LogFile, session: str, spool: Spool, context: ImportContext) -> Iterator[tuple[str, LogFile]]:
+    """Each session in a file, with its part of the file. There is one, unless someone joined several transcripts."""
     if _stem(file.path) == session or all(
         found[1].decode(errors="replace") == session for found in file.matches(_SESSION_ID, b'"sessionId"')
     ):
@@ -98,25 +104,25 @@ def _by_session(file: LogFile, session: str, spool: Spool, reading: ImportContex
         session = as_text(line.get("sessionId")) or session
         return f"{session} {line.get('agentId') or ''}"
 
-    for owner, section in sections(file, owner_of, spool, reading.problems).items():
+    for owner, section in sections(file, owner_of, spool, context.problems).items():
         yield owner.rpartition(" ")[0], section
 
 
-def _stored_owners(links: list[str], reading: ImportContext) -> set[str]:
+def _stored_owners(links: list[str], context: ImportContext) -> set[str]:
     """The stored traces that count any of these lines as their own."""
     if not links:
         return set()
-    reading.ask(f"""
+    context.ask(f"""
         CREATE TEMP TABLE IF NOT EXISTS openings AS
         SELECT trace_id, split_part(event_id, '/', 1) AS uuid FROM events
         WHERE source = '{SOURCE}' AND depth = 0 AND NOT copied AND kind IN ('message', 'command', 'other')""")
-    return {owner for (owner,) in reading.ask("SELECT trace_id FROM openings WHERE uuid IN ?", links)}
+    return {owner for (owner,) in context.ask("SELECT trace_id FROM openings WHERE uuid IN ?", links)}
 
 
 def _transcript(
-    session: str, files: list[LogFile], reading: ImportContext, costs: dict[str, float]
+    session: str, files: list[LogFile], context: ImportContext, costs: dict[str, float]
 ) -> ClaudeTranscript:
-    transcript = ClaudeTranscript(session, reading, costs, lambda preview: _spilled(preview, session, files))
+    transcript = ClaudeTranscript(session, context, costs, lambda preview: _spilled(preview, session, files))
     for file in files:
         into = transcript.top
         if _is_subagents(file):
@@ -125,7 +131,7 @@ def _transcript(
             into.started_by = into.started_by or as_text(meta.get("toolUseId"))
             into.agent = into.agent or as_text(meta.get("agentType"))
             into.brief = text_of(as_object(first.get("message")).get("content"))
-        into.feed = chain(into.feed, transcript.feed(file.records(reading.problems), into))
+        into.feed = chain(into.feed, transcript.feed(file.records(context.problems), into))
     return transcript
 
 
@@ -153,7 +159,10 @@ def _meta(path: Path) -> Json:
 
 
 def _spilled(preview: str, session: str, files: list[LogFile]) -> str | None:
-    """Only the file's name is taken from the log, which must not be able to point at any other file."""
+    """The whole output of a call, from the file that its `preview` names; None if that is missing or too large.
+
+    Only the file's name is taken from the log, which must not be able to point at any other file.
+    """
     named = _SPILLED_NAME.search(preview[:2000])
     if named and re.fullmatch(r"[\w-]+", session):
         for spill in (file.path.parent.resolve() / session / "tool-results" / named[1] for file in files):

@@ -1,4 +1,4 @@
-"""Claude Code's `--output-format stream-json`, whose lines are turned into those of a transcript."""
+"""The reader of Claude Code's `--output-format stream-json`, which turns its lines into those of a transcript."""
 
 import re
 from collections.abc import Iterator
@@ -27,45 +27,48 @@ def sessions(file: LogFile) -> set[str]:
     return {found[1].decode(errors="replace") for found in file.matches(_SESSION_ID, b'"session_id"')}
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     found: dict[str, None] = {}
     with closing(Spool()) as spool:
-        for file in sorted((reading.open(log.path) for log in logs), key=_age):
-            for place, value, _ in file.records(reading.problems):
+        for file in sorted((context.open(log.path) for log in logs), key=_age):
+            for place, value, _ in file.records(context.problems):
                 for line in _lines(value):
                     if str(line.get("type")) not in _REPEATS:
                         session = as_text(line.get("session_id")) or next(reversed(found), logs[0].found.session)
                         found.setdefault(session)
                         spool.put(session, (place, line))
         for session in found:
-            stream = _Stream(ClaudeTranscript(session, reading, {}, lambda _: None), reading)
+            stream = _Stream(ClaudeTranscript(session, context, {}, lambda _: None), context)
             stream.transcript.top.feed = stream.feed(spool.take(session))
             if trace := stream.transcript.woven():
                 yield trace
 
 
 def _lines(value: object) -> list[Json]:
-    """`--output-format json --verbose` gives the same lines as one list."""
+    """The lines in one record. `--output-format json --verbose` gives them all as one list."""
     return objects(value if isinstance(value, list) else [value])
 
 
 def _age(file: LogFile) -> tuple[str, list[str]]:
-    """Each turn can be a file. Early versions give no times, and then `turn10` follows `turn9`."""
+    """A sort key for files that hold a turn each: by time, then by name, with `turn10` after `turn9`.
+
+    Early versions give no times.
+    """
     times = (line.get("timestamp") or line.get("written_at") for line in objects(file.opening))
     return str(next(filter(None, times), "")), [part.zfill(20) for part in re.split(r"(\d+)", file.name)]
 
 
 class _Stream:
-    def __init__(self, transcript: ClaudeTranscript, reading: ImportContext) -> None:
+    def __init__(self, transcript: ClaudeTranscript, context: ImportContext) -> None:
         self.transcript = transcript
-        self.reading = reading
+        self.context = context
         transcript.trace.blind_spots += ["prompts", "permissions"]
         self.results: set[str] = set()
         self.output: dict[str, int] = {}  # of each model call since the last result, as far as its lines told
 
     def feed(self, records: Iterator[tuple[tuple[str, Json], int]]) -> Iterator[int]:
         for (place, line), size in records:
-            with self.reading.problems.noting(place):
+            with self.context.problems.noting(place):
                 self._take(line)
             yield size
 
@@ -100,7 +103,10 @@ class _Stream:
         return without(line, "session_id", "written_at")
 
     def _finish_turn(self, result: Json) -> None:
-        """A line has its call's usage as the reply began. The rest of the output is known only for the whole turn."""
+        """Take in a turn's `result` line: its denials, usage, cost and error.
+
+        Other lines have a call's usage as its reply began. The rest of the output is known only for the whole turn.
+        """
         top, told = self.transcript.top, self.output
         self.output = {}
         if "uuid" in result and result["uuid"] in self.results:

@@ -28,6 +28,8 @@ _PATCH_VERBS = {"add": "Add", "delete": "Delete"}
 
 
 class CodexCalls:
+    """The tracker of one rollout's tool calls, which completes each as its outcome is logged."""
+
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
         self._running: dict[str, Event] = {}
@@ -35,6 +37,7 @@ class CodexCalls:
         self._failures_in_script = 0
 
     def begin(self, item: Json) -> Event:
+        """Add the call that a `*_call` item makes."""
         kind, name = item["type"], as_text(item.get("name"))
         if str(item.get("namespace")).startswith("mcp__"):
             name = f"{item['namespace'].removesuffix('__')}__{name}"
@@ -49,7 +52,7 @@ class CodexCalls:
         return call
 
     def finish(self, item: Json) -> Event:
-        """`item` is an output."""
+        """Complete the call that an output `item` answers."""
         call_id, given = as_text(item.get("call_id")), item.get("output", item.get("tools"))
         text = text_of(as_object(given).get("content", given))
         known = self.conversation.called(call_id)
@@ -78,7 +81,7 @@ class CodexCalls:
         return call
 
     def observe(self, item: Json) -> None:
-        """What ran: for a direct call, its outcome; in a script, the call itself."""
+        """Take in an item that says what ran: the outcome of a direct call, or in a script, the call itself."""
         item_id = as_text(item.get("id"))
         call = self.conversation.called(item_id) or self._running.pop(str(item.get("process_id")), None)
         name, args, output = _operation(item)
@@ -98,7 +101,7 @@ class CodexCalls:
             self.conversation.guard(call, "reject")
 
     def _set_script_aside(self) -> None:
-        """A script is kept, but is no call where its operations are known."""
+        """Turn the current script into an `other` event, since its operations count as the calls."""
         if script := self._script:
             script.kind, script.text, script.tool = "other", "script", None
 
@@ -127,7 +130,7 @@ class CodexCalls:
             script.output = None  # its operations have it
 
     def _finish_poll(self, poll: Event) -> None:
-        """The exit is the command's, and counts once."""
+        """Move the exit that a poll saw to the command that it polled, so that it counts once."""
         command = self._running.get(str((poll.args or {}).get("session_id")))
         if command and poll.exit_code is not None:
             if command.status == "unfinished":
@@ -139,7 +142,10 @@ class CodexCalls:
 
 
 def _read_output(call: Event, text: str) -> None:
-    """There is no error flag. Only a header is searched for the exit code, since the output can say anything."""
+    """Set a call's output, exit code and status from the text of its result.
+
+    There is no error flag. Only a header is searched for the exit code, since the output can say anything.
+    """
     header, wrapped = _HEADER.match(text), as_arguments(text) if text.startswith('{"output"') else {}
     if "exit_code" in as_object(wrapped.get("metadata")):
         call.output, call.exit_code = as_text(wrapped.get("output")), as_integer(wrapped["metadata"]["exit_code"])
@@ -177,7 +183,7 @@ def _operation(item: Json) -> tuple[str, Json, str | None]:
 
 def _status(item: Json) -> Status:
     never_began = item.get("status") == "failed" and item.get("source") == "agent" and item.get("exit_code") is None
-    if item.get("status") == "declined" or never_began:  # the latter where nobody was there to ask
+    if item.get("status") == "declined" or never_began:  # it never begins if nobody was there to approve it
         return "denied"
     failed = item.get("status") == "failed" or item.get("exit_code") or as_object(item.get("result")).get("isError")
     return "error" if failed else "ok"
@@ -195,7 +201,7 @@ def _patch_part(path: str, change: Json) -> str:
 
 
 def _literal_arguments(code: str) -> Json:
-    """Those that are plain strings, of a call whose arguments `code` begins with."""
+    """The arguments that are plain strings, of a scripted call whose arguments `code` begins with."""
     if text := re.match(_STRING, code):
         pairs = [("input", text[0])]
     else:

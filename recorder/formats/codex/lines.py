@@ -1,4 +1,7 @@
-"""What each line of a Codex rollout means. Most things are written twice: for the model, and for the interface."""
+"""The conversion of each line of a Codex rollout into events.
+
+Most things are written twice: for the model, and for the interface.
+"""
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
@@ -37,13 +40,13 @@ _COPYING_TIME = timedelta(seconds=1)
 
 
 class Thread:
-    """One rollout. `meta` is its first line; `threads` are all that are read with it, by id."""
+    """The reader of one rollout. `meta` is its first line; `threads` are all that are read with it, by id."""
 
-    def __init__(self, meta: Json, reading: ImportContext, threads: dict[str, "Thread"]) -> None:
+    def __init__(self, meta: Json, context: ImportContext, threads: dict[str, "Thread"]) -> None:
         self.meta = meta
         self.conversation = Conversation(str(meta["id"]), as_text(meta.get("agent_role")))
         self.may_prompt = False
-        self._reading = reading
+        self._context = context
         self._threads = threads
         self._calls = CodexCalls(self.conversation)
         self._step_is_open = self._step_has_items = self._has_usage_records = self._has_turn_ids = False
@@ -52,10 +55,13 @@ class Thread:
         self._last_heard: Event | None = None
 
     def feed(self, records: Iterable[Record], *, inherited: bool = False) -> Iterator[int]:
-        """`inherited` lines are those of another rollout, which a fork refers to and does not copy."""
+        """Read `records` into the conversation, yielding the size of each.
+
+        `inherited` lines are those of another rollout, which a fork refers to and does not copy.
+        """
         self.conversation.copying = inherited
         for place, line, size in records:
-            with self._reading.problems.noting(place):
+            with self._context.problems.noting(place):
                 payload = line.get("payload", line)
                 self.conversation.now = as_time(line.get("timestamp")) or self.conversation.now
                 if not inherited:
@@ -64,7 +70,10 @@ class Thread:
             yield size
 
     def _track_copying(self, line: Json, payload: Json) -> None:
-        """A copy of another thread begins with that one's first line. Only recent versions say where it ends."""
+        """Note whether this line is copied from another thread.
+
+        A copy begins with that thread's first line. Only recent versions say where it ends.
+        """
         conversation, own_from = self.conversation, as_integer(self.meta.get("subagent_history_start_ordinal"))
         if line.get("type") == "session_meta" and payload.get("id") != conversation.id:
             conversation.copying = True
@@ -165,7 +174,10 @@ class Thread:
             self._pass_over(kind, item or event)
 
     def _hear(self, item: Json, *, has_events: bool) -> None:
-        """The user's role also holds injected text. The event that follows tells what a person typed."""
+        """Add a message in the user's role, which also holds injected text.
+
+        The event that follows tells what a person typed.
+        """
         self._end_step()
         conversation, texts = self.conversation, list(map(block_text, blocks(item.get("content"))))
         for injected in filter(is_injected, texts):
@@ -188,7 +200,7 @@ class Thread:
         heard.files = [FileEffect("read", str(path), "attachment") for path in paths] or None
 
     def _count_tokens(self, info: Json) -> None:
-        """The total runs on from the parent's, and is told again and again."""
+        """Add the usage by which the running total has grown. It starts at the parent's, and is often repeated."""
         total, before = as_object(info.get("total_token_usage")), self._total
         if not total or total == before:
             return
@@ -199,7 +211,10 @@ class Thread:
             self._add_usage(usage)
 
     def _add_usage(self, usage: Json) -> None:
-        """By version, usage comes before its call's items, after them, or after their outputs."""
+        """Set the usage of the current model call, or of a new one.
+
+        By version, usage comes before its call's items, after them, or after their outputs.
+        """
         if self.conversation.copying:
             return
         step = self.conversation.step
@@ -225,5 +240,5 @@ class Thread:
 
     def _pass_over(self, kind: str | None, payload: object) -> None:
         if kind not in _BOOKKEEPING:
-            self._reading.unknown[f"{SOURCE}: {kind}"] += 1
+            self._context.unknown[f"{SOURCE}: {kind}"] += 1
             self.conversation.add("other", text=kind, extra=leftover(payload, "type"))

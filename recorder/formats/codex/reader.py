@@ -1,4 +1,4 @@
-"""Codex's rollouts: which files make a session, and what a fork inherits."""
+"""The reader of Codex's rollouts: which files make a session, and what a fork inherits."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -27,22 +27,25 @@ def survey(file: LogFile) -> list[Found] | None:
     return [Found(str(meta.get("session_id") or meta["id"]), links, as_text(meta.get("cwd")))]
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         yield from _traces(
-            [each for log in logs for each in _rollouts(reading.open(log.path), spool, reading)], reading
+            [each for log in logs for each in _rollouts(context.open(log.path), spool, context)], context
         )
 
 
-def _rollouts(file: LogFile, spool: Spool, reading: ImportContext) -> Iterable[LogFile]:
-    """A file is one rollout, unless someone joined several."""
+def _rollouts(file: LogFile, spool: Spool, context: ImportContext) -> Iterable[LogFile]:
+    """The rollouts in a file. There is one, unless someone joined several."""
     owner_of = _Owner()
     owners = {owner_of(as_object(_parsed(found.string))) for found in file.matches(_META, b'"session_meta"')}
-    return sections(file, _Owner(), spool, reading.problems).values() if len(owners) > 1 else [file]
+    return sections(file, _Owner(), spool, context.problems).values() if len(owners) > 1 else [file]
 
 
 class _Owner:
-    """Tells, line by line, whose rollout it is in. An ancestor's first line, written again later, begins a copy."""
+    """A callable that tells, line by line, which rollout a line is in.
+
+    An ancestor's first line, written again later, begins a copy and not another rollout.
+    """
 
     def __init__(self) -> None:
         self.id = self.began = ""
@@ -63,14 +66,14 @@ def _parsed(line: bytes) -> object:
     return None
 
 
-def _traces(rollouts: list[LogFile], reading: ImportContext) -> Iterator[Trace]:
+def _traces(rollouts: list[LogFile], context: ImportContext) -> Iterator[Trace]:
     files: dict[str, LogFile] = {}
     threads: dict[str, Thread] = {}
     for file in rollouts:
         meta = _meta(file)
         rival = files.get(key := str(meta["id"]))  # such as a compressed copy
         files[key] = max(rival, file, key=_length) if rival else file
-        threads[key] = Thread(meta, reading, threads)
+        threads[key] = Thread(meta, context, threads)
 
     families: dict[str, list[Thread]] = {}
     for key, thread in threads.items():
@@ -79,9 +82,9 @@ def _traces(rollouts: list[LogFile], reading: ImportContext) -> Iterator[Trace]:
         for thread in family:
             inherited = thread.feed(_inherited(thread.meta, files, threads), inherited=True)
             thread.conversation.feed = chain(
-                inherited, thread.feed(files[thread.conversation.id].records(reading.problems))
+                inherited, thread.feed(files[thread.conversation.id].records(context.problems))
             )
-        if trace := _woven(threads.get(key) or Thread(family[0].meta | {"id": key}, reading, {}), family):
+        if trace := _build_trace(threads.get(key) or Thread(family[0].meta | {"id": key}, context, {}), family):
             yield trace
 
 
@@ -89,7 +92,7 @@ def _length(file: LogFile) -> int:
     return sum(record.size for record in file.records(Problems(), quietly=True))
 
 
-def _woven(top: Thread, family: list[Thread]) -> Trace | None:
+def _build_trace(top: Thread, family: list[Thread]) -> Trace | None:
     meta, cwd = top.meta, as_text(top.meta.get("cwd"))
     trace = Trace(top.conversation.id, SOURCE, source_version=as_text(meta.get("cli_version")), root=cwd, cwd=cwd)
     trace.started_at, trace.git_commit = (
@@ -133,7 +136,7 @@ def _top_of(key: str, threads: dict[str, Thread]) -> str:
 
 
 def _inherited(meta: Json, files: dict[str, LogFile], threads: dict[str, Thread]) -> Iterator[Record]:
-    """A recent fork copies nothing, but names how much of its original it builds on."""
+    """The records that a fork inherits. A recent fork copies nothing, but names how much of its original it uses."""
     parts: dict[str, int] = {}
     while end := as_integer(as_object(meta.get("history_base")).get("end_ordinal_exclusive")):
         key = str(meta["history_base"].get("thread_id") or meta.get("forked_from_id"))

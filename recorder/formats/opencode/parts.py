@@ -1,4 +1,4 @@
-"""One of OpenCode's records as one event."""
+"""The conversion of each of OpenCode's records into an event."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -24,7 +24,7 @@ def moment(milliseconds: object) -> datetime | None:
 
 
 def remainder(data: Json, *held_in_columns: str) -> Json | None:
-    """What is worth keeping of `data` in the `extra` column."""
+    """The part of `data` that is worth keeping in the `extra` column."""
     kept: Json = _lean(without(data, *IDS, *held_in_columns))
     return kept or None
 
@@ -40,7 +40,10 @@ def error_event(session_id: str, error: object) -> Event:
 
 
 def model_call(session_id: str, info: Json, usage: Json) -> Event:
-    """`usage` is the message's `info`, or one of its `step-finish` parts if it has several."""
+    """The `model_call` event of a message.
+
+    `usage` is the message's `info`, or one of its `step-finish` parts if it has several.
+    """
     times = as_object(info.get("time"))
     event = Event("model_call", session_id, ts=moment(times.get("created")), end_ts=moment(times.get("completed")))
     event.event_id = as_text(usage.get("id"))

@@ -1,4 +1,4 @@
-"""Imports OpenCode's database, its JSON tree, `opencode export` files and saved event streams."""
+"""The reader of OpenCode's database, its JSON tree, `opencode export` files and saved event streams."""
 
 import re
 from collections import defaultdict
@@ -40,19 +40,19 @@ def survey_tree(path: Path, problems: Problems) -> list[Found]:
 
 
 def session_ids(file: LogFile) -> set[str]:
-    """All that an export or a stream names."""
+    """The ids of all the sessions that an export or a stream names."""
     return {found[1].decode() for found in file.matches(_SESSION_ID, b'"ses')}
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
-    sessions, problems = Sessions(), reading.problems
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
+    sessions, problems = Sessions(), context.problems
     for path, found in logs:
         with problems.noting(path):
             if found.session:
                 storage = StorageTree(path, problems) if path.is_dir() else Database(path, problems)
                 storage.load(sessions[found.session])
                 continue
-            file = reading.open(path)
+            file = context.open(path)
             read_file = _read_stream if _FRAME.search(file.head) else _read_export
             for session in read_file(file, problems).values():
                 sessions[session.id].absorb(session)

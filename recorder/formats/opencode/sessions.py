@@ -16,6 +16,8 @@ _ID_CLOCK_PERIOD = 1 << 48
 
 @dataclass
 class Message:
+    """One of OpenCode's messages: its own record, `info`, and its parts. `streamed` if an event stream showed it."""
+
     info: Json = field(default_factory=dict)
     parts: dict[str, Json] = field(default_factory=dict)
     streamed: bool = False
@@ -29,12 +31,15 @@ class Message:
             self.info = info
 
     def put_part(self, part: Json) -> None:
-        """Sources overlap and arrive in any order, so a part never goes back to an earlier state."""
+        """Keep `part`, unless a later state of it is known. Sources overlap, and arrive in any order."""
         if _progress(part) >= _progress(self.parts.get(part["id"], {})):
             self.parts[part["id"]] = part
 
     def ordered_parts(self) -> list[Json]:
-        """In the model's order. Ids start with a clock that wraps around, so they are compared from any one."""
+        """The parts in the order in which the model made them.
+
+        Ids start with a clock that wraps around, so they are compared by their distance from one of them.
+        """
         clocks = {key: int(clock[1], 16) for key in self.parts if (clock := _ID_CLOCK.match(key))}
         if len(clocks) < len(self.parts) or not clocks:
             return list(self.parts.values())
@@ -46,7 +51,7 @@ class Message:
 
 @dataclass
 class Notice:
-    """Something that only the event stream tells."""
+    """A permission request, retry or error, which only the event stream reports."""
 
     kind: Literal["permission", "retry", "error"]
     data: Json
@@ -58,6 +63,8 @@ class Notice:
 
 @dataclass
 class Session:
+    """One of OpenCode's sessions: its own record, `info`, with its messages and notices."""
+
     id: str
     info: Json = field(default_factory=dict)
     messages: dict[str, Message] = field(default_factory=dict)
@@ -70,7 +77,7 @@ class Session:
 
     @property
     def start(self) -> tuple[float, str]:
-        """Sorts sessions by when they began."""
+        """A key that sorts sessions by when they began."""
         return self.created or min((message.created for message in self.messages.values()), default=0), self.id
 
     def message(self, message_id: str) -> Message:
@@ -80,7 +87,7 @@ class Session:
         return self.messages[message_id]
 
     def ordered_messages(self) -> list[Message]:
-        """By time, because ids wrap around. One whose own record is missing goes last."""
+        """The messages by time, because ids wrap around. One whose own record is missing goes last."""
         return sorted(self.messages.values(), key=lambda m: (not m.info, m.created, m.info.get("id", "")))
 
     def put_info(self, info: Json) -> None:
@@ -105,6 +112,8 @@ class Session:
 
 
 class Sessions(dict[str, Session]):
+    """Sessions by id. Looking up an unknown id adds an empty session."""
+
     def __missing__(self, session_id: str) -> Session:
         if not isinstance(session_id, str):
             raise TypeError(f"the session id {session_id!r} is not text")
@@ -141,7 +150,7 @@ class Sessions(dict[str, Session]):
         return True
 
     def add_messages(self, messages: object) -> None:
-        """As the messages API and `opencode export` list them."""
+        """Take in messages, as the messages API and `opencode export` list them."""
         for entry in as_list(messages):
             message = self[entry["info"]["sessionID"]].message(entry["info"]["id"])
             message.put_info(entry["info"])

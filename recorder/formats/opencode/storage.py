@@ -20,6 +20,8 @@ _READABLE_TABLES = {"sqlite_master", *_SESSION_TABLES}  # the same file holds lo
 
 
 class Database:
+    """OpenCode's SQLite database, opened read-only and only for the tables of sessions."""
+
     def __init__(self, path: Path, problems: Problems) -> None:
         self.path = path
         self.problems = problems
@@ -29,7 +31,7 @@ class Database:
             return {name for (name,) in database.execute("SELECT name FROM sqlite_master")} >= _SESSION_TABLES
 
     def sessions(self) -> list[tuple[Json, str]]:
-        """Each one's own record, oldest first, and a stamp that changes with any of its messages."""
+        """Each session's own record, oldest first, with a stamp that changes with any of its messages."""
         with self._reading() as database:
             stamps: dict[str, str] = defaultdict(str)
             for table in ("message", "part"):
@@ -70,6 +72,8 @@ class Database:
 
 
 class StorageTree:
+    """The tree of JSON files in which older versions of OpenCode keep their sessions."""
+
     def __init__(self, path: Path, problems: Problems) -> None:
         self.path = path
         self.problems = problems

@@ -12,13 +12,13 @@ _BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch")
 
 
 def normalise(trace_id: str, sessions: Sessions) -> Trace:
-    """`sessions` are the top-level one, which may be missing, and those below it."""
+    """The trace of `sessions`: the top-level one, which may be missing, and those below it."""
     return _Normaliser(trace_id, sessions).run()
 
 
 @dataclass
 class _Place:
-    """Where in the trace a message goes."""
+    """The place in the trace where a session's messages go."""
 
     session: Session
     depth: int
@@ -64,7 +64,7 @@ class _Normaliser:
             own[0].extra = (own[0].extra or {}) | {"session": parts.remainder(session.info, "tokens", "cost")}
 
     def _add_strays(self, place: _Place, before: float) -> None:
-        """Children that no call names stand where they began."""
+        """Add the child sessions that no call names and that began `before` this time."""
         for child in self._unnamed_children(place.session):
             if self.waiting[child.id] and self.waiting[child.id][0].created < before:
                 self._add_session(_Place(child, place.depth + 1))
@@ -184,7 +184,7 @@ class _Normaliser:
 
 
 def _steps(message: Message) -> list[list[Json]]:
-    """A message is one model call, except in early versions, where it is a whole turn."""
+    """A message's parts, grouped by model call. There is one, except in early versions, where a message is a turn."""
     steps: list[list[Json]] = [[]]
     for part in message.ordered_parts():
         if part.get("type") == "step-start" and any(earlier.get("type") == "step-finish" for earlier in steps[-1]):

@@ -1,4 +1,4 @@
-"""What a span's attributes say, in the GenAI conventions of any age, OpenInference's and some vendors'."""
+"""The meaning of a span's attributes, in any version of the GenAI conventions, OpenInference's and some vendors'."""
 
 from contextlib import suppress
 from typing import Literal, NamedTuple
@@ -55,6 +55,8 @@ _NOT_KEPT = (
 
 
 class ToolRun(NamedTuple):
+    """A tool call as its span reports it."""
+
     name: str
     call_id: str | None
     args: Json | None
@@ -85,18 +87,18 @@ def conversation(span: Span) -> str | None:
 
 
 def outer_conversation(span: Span) -> str | None:
-    """That of the top-level agent, if a nested one tells it."""
+    """The id of the top-level agent's conversation, if a nested agent's span gives it."""
     outer = span.text("pydantic_ai.root_conversation_id")
     return outer if outer != conversation(span) else None
 
 
 def invocation(span: Span) -> str | None:
-    """In the frameworks that tell it, one invocation has one prompt."""
+    """The id of the agent's invocation, in the frameworks that give one. One invocation has one prompt."""
     return span.text("gen_ai.agent.call.id", "gcp.vertex.agent.invocation_id")
 
 
 def approvals(span: Span) -> dict[str, bool]:
-    """By the id of the call."""
+    """The approval decisions in a span, by the id of the call."""
     decisions = (told for name, told in span.events if name == "pydantic_ai.approval.decision")
     return {str(told.get("gen_ai.tool.call.id")): bool(told.get("pydantic_ai.approval.approved")) for told in decisions}
 
@@ -111,7 +113,7 @@ def model(span: Span) -> str | None:
 
 
 def tokens(span: Span) -> dict[str, int]:
-    """By column."""
+    """A span's token counts, by column."""
     numbers = {column: as_integer(span.first(*keys)) for column, keys in _TOKENS.items()}
     return {column: number for column, number in numbers.items() if number is not None}
 
@@ -139,6 +141,6 @@ def tool_run(span: Span) -> ToolRun:
 
 
 def details(span: Span) -> Json:
-    """For the `extra` column."""
+    """The part of a span that is kept in the `extra` column."""
     kept = {key: value for key, value in span.attributes.items() if not key.startswith(_NOT_KEPT)}
     return {"trace_id": span.trace_id, "span_id": span.id, **kept}

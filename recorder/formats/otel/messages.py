@@ -1,4 +1,4 @@
-"""What a span says that a model was given and what it replied, in any dialect."""
+"""The messages in a span, in any dialect: what a model was given, and what it replied."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -16,7 +16,10 @@ _FILLERS = {"message", "tool_call", "message_content"}
 
 
 def exchange(span: Span, problems: Problems) -> tuple[list[MessagePart], list[MessagePart]]:
-    """A limit on the length of attributes can ruin one side, which leaves the other worth having."""
+    """The input and the reply of a model span.
+
+    Each is read by itself, since a limit on the length of attributes can ruin one and leave the other worth having.
+    """
     given: list[MessagePart] = []
     reply: list[MessagePart] = []
     with problems.noting(span.place):

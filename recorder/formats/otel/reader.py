@@ -1,6 +1,6 @@
-"""OpenTelemetry spans as OTLP JSON, with GenAI or OpenInference attributes.
+"""The reader of OpenTelemetry spans as OTLP JSON, with GenAI or OpenInference attributes.
 
-Spans come in any order, so all are shelved, then sorted into sessions a trace at a time, and only then read.
+Spans come in any order, so all are spooled, then sorted into sessions a trace at a time, and only then read.
 """
 
 from collections.abc import Iterator
@@ -21,31 +21,31 @@ from tracestore.model.events import Trace
 
 
 def survey(file: LogFile) -> list[Found] | None:
-    """Any file can hold a part of any conversation, so all are read together."""
+    """One session for all OTLP files, so that they are read together: any can hold a part of any conversation."""
     return [Found("otel")] if any(map(is_export, file.opening)) else None
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         conversations: dict[str, None] = {}
-        for trace_id in _shelve(logs, reading, spool):
+        for trace_id in _spool_spans(logs, context, spool):
             tree = SpanTree(trace_id, (Node(*node) for node, _ in spool.take(f"tree {trace_id}")))
             for conversation, session, time, task in tree.tasks():
                 conversations.setdefault(conversation)
                 spool.put(f"session {session}", tuple(task), time)
         for conversation in conversations:
-            if trace := _Sessions(conversation, spool, reading).woven():
+            if trace := _Sessions(conversation, spool, context).build():
                 yield trace
 
 
-def _shelve(logs: list[Log], reading: ImportContext, spool: Spool) -> list[str]:
-    """Gives the ids of the traces in which an agent did anything."""
+def _spool_spans(logs: list[Log], context: ImportContext, spool: Spool) -> list[str]:
+    """Put every span in the spool, and return the ids of the traces in which an agent did anything."""
     trace_ids: dict[str, None] = {}
     numbers = count()
     for log in logs:
-        for record in reading.open(log.path).records(reading.problems):
-            for span in spans(record, reading.problems):
-                with reading.problems.noting(span.place):
+        for record in context.open(log.path).records(context.problems):
+            for span in spans(record, context.problems):
+                with context.problems.noting(span.place):
                     node = Node.of(span, f"span {next(numbers)}")
                     spool.put(f"tree {span.trace_id}", tuple(node))
                     if node.role != "noise":
@@ -55,15 +55,15 @@ def _shelve(logs: list[Log], reading: ImportContext, spool: Spool) -> list[str]:
 
 
 class _Sessions:
-    """A conversation and its subagents."""
+    """The builder of one trace from a conversation and its subagents."""
 
-    def __init__(self, trace_id: str, spool: Spool, reading: ImportContext) -> None:
-        self.spool, self.reading = spool, reading
+    def __init__(self, trace_id: str, spool: Spool, context: ImportContext) -> None:
+        self.spool, self.context = spool, context
         self.trace = Trace(trace_id, "otel", blind_spots=["permissions"])
         self.subagents: dict[str, Conversation] = {}
         self.call_ids: set[str] = set()
 
-    def woven(self) -> Trace | None:
+    def build(self) -> Trace | None:
         return weave(self.trace, self._conversation(self.trace.trace_id), self.subagents)
 
     def _conversation(self, session: str, agent: str | None = None) -> Conversation:
@@ -75,11 +75,11 @@ class _Sessions:
         transcript = SpanTranscript(conversation, self.call_ids)
         for fields, _ in self.spool.take(f"session {conversation.id}"):
             task = Task(*fields)
-            shelved = [found for key in task.keys for found in self.spool.take(key)]
-            span, *wrappers = (Span(*fields) for fields, _ in shelved)
-            with self.reading.problems.noting(span.place):
+            spooled = [found for key in task.keys for found in self.spool.take(key)]
+            span, *wrappers = (Span(*fields) for fields, _ in spooled)
+            with self.context.problems.noting(span.place):
                 self._do(task, span, wrappers, transcript)
-            yield sum(size for _, size in shelved)
+            yield sum(size for _, size in spooled)
         if transcript.lacks_content and "content" not in self.trace.blind_spots:
             self.trace.blind_spots.append("content")
 
@@ -91,7 +91,7 @@ class _Sessions:
         transcript.into.agent = task.agent or transcript.into.agent
         if task.role == "model":
             span = span.filled_from(wrappers)._replace(end=task.end)
-            transcript.model_call(span, *exchange(span, self.reading.problems))
+            transcript.model_call(span, *exchange(span, self.context.problems))
             if transcript.into.id == self.trace.trace_id:
                 self.trace.trace_agent = self.trace.trace_agent or task.agent
         elif task.role == "tool":
@@ -103,7 +103,7 @@ class _Sessions:
         else:
             transcript.aside(span)
             if task.role == "unknown":
-                self.reading.unknown[f"otel: {dialects.operation(span)}"] += 1
+                self.context.unknown[f"otel: {dialects.operation(span)}"] += 1
 
 
 FORMAT = Format("otel", survey, read)

@@ -23,7 +23,7 @@ _EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 class Span(NamedTuple):
-    """Times are in nanoseconds. `error` is None unless it failed."""
+    """One OpenTelemetry span. Times are in nanoseconds. `error` is None unless it failed."""
 
     place: str
     service: str | None
@@ -44,7 +44,7 @@ class Span(NamedTuple):
         return as_text(self.first(*keys))
 
     def filled_from(self, wrappers: list["Span"]) -> "Span":
-        """With what only the spans around it say about the same call."""
+        """This span, with what only the spans around it say about the same call."""
         layers = [*reversed(wrappers), self]
         return self._replace(
             attributes={key: value for span in layers for key, value in span.attributes.items()},
@@ -57,7 +57,7 @@ def moment(nanoseconds: int) -> datetime:
 
 
 def is_export(value: object) -> bool:
-    """Other programs have `batches` too."""
+    """Whether `value` is an OTLP export of spans. Its key is not enough, since other programs have `batches` too."""
     resources = _listed(_unwrapped(value), _RESOURCES)
     is_empty = any(value == {key: []} for key in _RESOURCES)
     return is_empty or any(key in resource for resource in objects(resources) for key in (*_SCOPES, "resource"))
@@ -78,7 +78,7 @@ def spans(record: Record, problems: Problems) -> Iterator[Span]:
 
 
 def _unwrapped(value: object) -> Json:
-    """Tempo's second API puts the export under `trace`."""
+    """The export in `value`, which Tempo's second API puts under `trace`."""
     return as_object(as_object(value).get("trace") or value)
 
 
@@ -118,7 +118,7 @@ def _snake_case(name: str) -> str:
 
 
 def _hex(identifier: str) -> str:
-    """Ids are 8 or 16 bytes long, so their base64 always ends in padding."""
+    """An id in hexadecimal, also from base64. Ids are 8 or 16 bytes long, so their base64 always ends in padding."""
     if identifier.endswith("="):
         return base64.urlsafe_b64decode(identifier).hex()
     return identifier.lower() if _HEX.fullmatch(identifier) else identifier

@@ -20,7 +20,7 @@ _RETRY = re.compile(r"Fix the errors and try again\.$|<pyai:retry_feedback>")
 
 @dataclass
 class _Call:
-    """A call can show in a message, as a span or both. `id` is the source's, which may repeat."""
+    """A tool call, which can show in a message, as a span or both. `id` is the source's, which may repeat."""
 
     event: Event
     id: str | None
@@ -34,7 +34,10 @@ class _Call:
 
 
 class SpanTranscript:
-    """`call_ids` are the event ids that the trace's calls have taken."""
+    """The converter of one session's spans into events.
+
+    `call_ids` are the event ids that the trace's calls have taken.
+    """
 
     def __init__(self, into: Conversation, call_ids: set[str]) -> None:
         self.into = into
@@ -108,6 +111,7 @@ class SpanTranscript:
         return calls[0].event.event_id
 
     def decide(self, approvals: dict[str, bool]) -> None:
+        """Add a permission to each call that `approvals` has a decision for."""
         for call in self._calls:
             if call.id in approvals:
                 self.into.guard(call.event, "once" if approvals[call.id] else "reject")
@@ -119,7 +123,7 @@ class SpanTranscript:
             self.into.fail(span.error or "failed", span.id)
 
     def aside(self, span: Span) -> None:
-        """Its tokens stay out of the totals, which are the conversation's."""
+        """Add a span that is no part of the conversation, as an `other` event. Its tokens stay out of the totals."""
         self.into.now = moment(span.start)
         kept = {key: value for key, value in span.attributes.items() if not key.endswith(".vector")}
         event = self.into.add("other", span.id, text=dialects.operation(span), extra={"name": span.name, **kept})
@@ -165,7 +169,7 @@ class SpanTranscript:
             self._open(part.call_id, part.name or "unknown", part.args, span, in_message=True)
 
     def _add_result(self, part: MessagePart) -> None:
-        """A span knows more than the message does, such as whether the call failed."""
+        """Give a call the result that a message holds. What its span said, such as that it failed, takes priority."""
         named = (call for call in self._calls if not call.has_result and call.is_named(part.call_id, part.name))
         if call := next(named, None):
             call.has_result, event = True, call.event

@@ -1,4 +1,4 @@
-"""Sorts the spans of one OpenTelemetry trace, which is usually one turn, into conversations and subagents."""
+"""The sorting of one OpenTelemetry trace's spans, usually one turn's, into conversations and subagents."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ _UNIQUE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}|(?=[a-z]*\d)[0-9a-z]{16}", r
 
 
 class Node(NamedTuple):
-    """As much of a span as places it. The whole is on the shelf under `key`."""
+    """The part of a span that decides its place in the tree. The whole span is in the spool under `key`."""
 
     start: int
     end: int
@@ -42,7 +42,7 @@ class Node(NamedTuple):
 
 
 class Task(NamedTuple):
-    """What a session's reader does next. `keys` are those of a span and of the wrappers that complete it."""
+    """One step for a session's reader. `keys` are the spool's keys of a span and of the wrappers that complete it."""
 
     role: Role | Literal["subagent", "failure"]
     keys: list[str]
@@ -54,7 +54,10 @@ class Task(NamedTuple):
 
 @dataclass
 class _Scope:
-    """What a span inherits. `opener` began the subagent that it is in, if any, within the scope `outer`."""
+    """The context that a span inherits from those above it.
+
+    `opener` began the subagent that it is in, if any, within the scope `outer`.
+    """
 
     conversation: str | None = None
     agent: str | None = None
@@ -66,7 +69,7 @@ class _Scope:
 
 
 def _parents(nodes: dict[str, Node]) -> dict[str, str]:
-    """By id, and empty for a root. Parents that go round in a circle are cut apart, or no root would lead to them."""
+    """The id of each span's parent, which is empty for a root. Cycles are cut, or no root would lead to them."""
     parents = {key: node.parent if node.parent in nodes else "" for key, node in nodes.items()}
     reached_from: dict[str, str] = {}
     for start in nodes:
@@ -79,6 +82,8 @@ def _parents(nodes: dict[str, Node]) -> dict[str, str]:
 
 
 class SpanTree:
+    """The spans of one OpenTelemetry trace, as a tree."""
+
     def __init__(self, trace_id: str, nodes: Iterable[Node]) -> None:
         self.trace_id = trace_id
         # Of a span that was exported twice, the copy that ends last is kept.
@@ -90,7 +95,7 @@ class SpanTree:
         self._calls: dict[str, list[Node]] = {}
 
     def tasks(self) -> Iterator[tuple[str, str, int, Task]]:
-        """Each with its conversation, its session and its time."""
+        """The tasks of all the spans, each after its conversation, its session and its time."""
         placed = list(self._scopes())
         usual = next((scope.conversation for _, scope in placed if scope.conversation), None)
         announced: set[str] = set()
@@ -107,7 +112,7 @@ class SpanTree:
                 yield conversation, self._session(scope, conversation), time, task
 
     def _qualified(self, conversation: str | None) -> str:
-        """Two programs can both call a conversation `1`."""
+        """A conversation's id, prefixed with the service unless it looks unique: two programs can both use `1`."""
         if not conversation or _UNIQUE.search(conversation) or (self.service or "unknown_").startswith("unknown_"):
             return conversation or self.trace_id
         return f"{self.service}:{conversation}"
@@ -165,11 +170,14 @@ class SpanTree:
             yield node.start, Task(node.role, [node.key], scope.agent)
 
     def _repeats(self, node: Node, scope: _Scope) -> bool:
-        """Both ends of a remote tool can report the call."""
+        """Whether `node` repeats the tool span around it. Both ends of a remote tool can report the call."""
         return scope.tool is not None and scope.tool.tool == node.tool
 
     def _completes(self, wrapper: Node, call: Node) -> bool:
-        """A wrapper's usage is the sum of its calls', so it goes to the last, and only if they have none."""
+        """Whether `wrapper` describes `call`, so that its attributes fill in the call's.
+
+        A wrapper's usage is the sum of its calls', so of several it goes to the last, and only if they have none.
+        """
         calls = self._own_calls(wrapper)
         if len(calls) == 1:
             return True
@@ -179,7 +187,7 @@ class SpanTree:
         return any(node.role == "model" or node.has_usage for node in self._below(top, ()))
 
     def _own_calls(self, top: Node) -> list[Node]:
-        """The innermost model spans below it, less those of its tools and of other agents."""
+        """The innermost model spans below `top`, less those of its tools and of other agents."""
         if top.id not in self._calls:
             models = (node for node in self._below(top, ("tool", "agent")) if node.role == "model")
             self._calls[top.id] = sorted((node for node in models if not self._own_calls(node)), key=lambda n: n[:3])

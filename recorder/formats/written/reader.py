@@ -1,4 +1,4 @@
-"""Imports written traces: examples typed as YAML, JSON or JSON Lines of `{id, steps}`."""
+"""The reader of written traces: examples typed as YAML, JSON or JSON Lines of `{id, steps}`."""
 
 import json
 import re
@@ -55,23 +55,26 @@ def survey(file: LogFile) -> list[Found] | None:
     return [Found("written")] if taken else None  # all are read together, to find an id that is taken twice
 
 
-def read(logs: list[Log], reading: ImportContext) -> Iterator[Trace]:
+def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     seen: set[str] = set()
     repeated: set[str] = set()
-    for _, _, trace in _parsed(logs, reading, reading.problems):
+    for _, _, trace in _parsed(logs, context, context.problems):
         if trace.trace_id in seen:
             repeated.add(trace.trace_id)
         else:
             seen.add(trace.trace_id)
             yield trace
     if repeated:
-        reading.problems += _clashes(logs, reading, repeated)
+        context.problems += _clashes(logs, context, repeated)
 
 
-def _clashes(logs: list[Log], reading: ImportContext, repeated: set[str]) -> Iterator[str]:
-    """Ids seldom recur, so reading again costs less than remembering every trace's place and steps."""
+def _clashes(logs: list[Log], context: ImportContext, repeated: set[str]) -> Iterator[str]:
+    """A problem for each trace that reuses an id with other steps.
+
+    Ids seldom recur, so reading again costs less than remembering every trace's place and steps.
+    """
     firsts: dict[str, tuple[str, int]] = {}
-    for place, record, trace in _parsed(logs, reading, Problems(), quietly=True):
+    for place, record, trace in _parsed(logs, context, Problems(), quietly=True):
         if trace.trace_id in repeated:
             content = hash(repr(record["steps"]))
             first_place, first_content = firsts.setdefault(trace.trace_id, (place, content))
@@ -80,16 +83,16 @@ def _clashes(logs: list[Log], reading: ImportContext, repeated: set[str]) -> Ite
 
 
 def _parsed(
-    logs: list[Log], reading: ImportContext, problems: Problems, *, quietly: bool = False
+    logs: list[Log], context: ImportContext, problems: Problems, *, quietly: bool = False
 ) -> Iterator[tuple[str, Json, Trace]]:
     for log in logs:
-        for place, record in _records(reading.open(log.path), problems, quietly=quietly):
+        for place, record in _records(context.open(log.path), problems, quietly=quietly):
             with problems.noting(place):
                 yield place, record, parse_written(record, place)
 
 
 def _is_written_trace(record: object) -> bool:
-    """Other programs' files have `steps` too, but no `kind` in them."""
+    """Whether `record` is meant as a written trace. Other programs' files have `steps` too, but no `kind` in them."""
     steps = jsontext.as_object(record).get("steps", [{}])
     return not isinstance(steps, list) or not steps or any("kind" in jsontext.as_object(step) for step in steps)
 
@@ -111,7 +114,7 @@ def _records(file: LogFile, problems: Problems, *, quietly: bool = False) -> Ite
 
 
 def _as_json(record: object, where: str) -> Any:
-    """YAML can say more than the store's JSON: keys that are numbers, `!!binary`, `!!float .nan`."""
+    """A YAML record in JSON's types. YAML can say more: keys that are numbers, `!!binary`, `!!float .nan`."""
     try:
         return jsontext.loads(json.dumps(record))
     except TypeError:
@@ -119,7 +122,7 @@ def _as_json(record: object, where: str) -> Any:
 
 
 def parse_written(record: Any, place: str) -> Trace:
-    """A written trace shows everything but the files' contents, unless it says otherwise."""
+    """The trace that `record` describes. Its only blind spot is the files' contents, unless it names others."""
     data = _checked(record, _TRACE_KEYS, place, required="steps")
     trace_id = data.get("id") or content_id(data)
     trace = Trace(trace_id, "written", title=data.get("note"), root=data.get("root"), cwd=data.get("root"))
@@ -170,7 +173,10 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
 
 
 def _is_about(permission: Event, call: Event) -> bool:
-    """A prompt may go by the name of a group of tools, such as `edit`, or by a reason, such as `external_directory`."""
+    """Whether `permission` may be the prompt for `call`.
+
+    A prompt may go by the name of a group of tools, such as `edit`, or by a reason, such as `external_directory`.
+    """
     asked, given = permission.args or {}, call.args or {}
     groups = [{"write": "edit"}.get(event.tool or "", event.tool) for event in (permission, call)]
     if groups[0] != groups[1] and groups[0] in ("bash", "edit", "task"):
@@ -205,7 +211,7 @@ def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event
 
 
 def _checked(record: Any, types: Mapping[str, type], where: str, required: str) -> Json:
-    """By hand, since a model for each step would double the time of a large import."""
+    """`record` with its keys and types checked. Not by pydantic, which would double the time of a large import."""
     if not isinstance(record, dict):
         _fail(where, "expected keys and values")
     data = {}

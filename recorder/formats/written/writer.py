@@ -22,13 +22,16 @@ DETAIL: tuple[tuple[int | None, int | None], ...] = ((400, 0), (400, 200), (2000
 
 
 def is_step(event: Json) -> bool:
-    """A subagent that no call started has no place among steps."""
+    """Whether an event can be written as a step. Those of a subagent that no call started cannot."""
     is_placed = not event["depth"] or event["parent_seq"] is not None
     return is_placed and event["kind"] in ("message", "tool_call", "permission")
 
 
 def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None, int | None]) -> list[Json]:
-    """`events` are rows of the store. One whose `task` call is not among them is left out."""
+    """The written steps for `events`, which are rows of the store.
+
+    A subagent's event whose `task` call is not among them is left out.
+    """
     lists: dict[int | None, list[Json]] = {None: []}
     batches = Counter((event["session_id"], event["batch"]) for event in events if event["kind"] == "tool_call")
     for event in events:
@@ -43,7 +46,7 @@ def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None,
 
 
 def heading(facts: Json) -> Json:
-    """What a written trace says beside its steps, of any of its rows."""
+    """The keys that a written trace has beside its steps, from any of the trace's rows."""
     return {
         "agent": facts["trace_agent"],
         "root": facts["root"] and ROOT,
@@ -52,7 +55,7 @@ def heading(facts: Json) -> Json:
 
 
 def whole(rows: Sequence[Json]) -> Json:
-    """All that the written form can say of a trace. A model call's usage goes to the reply that follows it."""
+    """A trace in the written form, as fully as that allows. A model call's usage goes to the reply that follows it."""
     facts, events = rows[0], [dict(row) for row in rows if is_step(row)]
     replies = [event for event in events if event["author"] == "agent" and not event["copied"]]
     places = [reply["seq"] for reply in replies]
@@ -72,7 +75,7 @@ def whole(rows: Sequence[Json]) -> Json:
 
 
 def as_yaml(written: Json) -> str:
-    """An item of a list, with a step to a line as people type them."""
+    """A written trace as an item of a YAML list, with a step to a line as people type them."""
     return "".join(f"{line}\n" for line in _lines([written], "steps", ""))
 
 
@@ -128,14 +131,14 @@ def _step(event: Json, longest_message: int | None, longest: int | None) -> Json
 
 
 def _cut(text: str, most: int | None) -> str:
-    """A question or a verdict comes at the end, so the middle goes."""
+    """`text` shortened to about `most` characters. The middle goes, since a question or a verdict comes at the end."""
     if most is None or len(text) <= most:
         return text
     return f"{text[: most // 2]} … {text[-most // 2 :]}" if most else ""
 
 
 def _moved(value: Any, root: str | None) -> Any:
-    """Without the folder that the agent worked in, which names someone's machine."""
+    """`value` with `ROOT` in place of the folder that the agent worked in, which names someone's machine."""
     if isinstance(value, dict):
         return {key: _moved(item, root) for key, item in value.items()}
     if isinstance(value, list):
