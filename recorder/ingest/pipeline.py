@@ -19,7 +19,10 @@ _BATCH_CHARACTERS = 8 << 20
 def ingest(
     target: Backend | Writer, traces: Iterable[Trace], redactor: Redactor, tools: Mapping[str, ToolSettings] = {}
 ) -> WriteCounts:
-    """`tools` are the settings' own names for an agent's tools."""
+    """Redact `traces`, fill in their calls' commands and file effects, and write them to a store.
+
+    `tools` are the settings' own names for an agent's tools.
+    """
 
     def described(batch: list[Trace]) -> list[Trace]:
         for trace in batch:
@@ -39,7 +42,7 @@ def ingest(
         )
 
     def started(trace: Trace) -> Trace:
-        if not trace.events:  # its facts need a row to stand on
+        if not trace.events:  # the trace-level columns need a row
             trace.append(Event("other", trace.trace_id))
         if trace.replay_of:
             trace.forget_cost()
@@ -51,7 +54,10 @@ def ingest(
 
 
 def _redacted(traces: Iterable[Trace], redactor: Redactor) -> Iterator[list[Trace]]:
-    """A batch is scanned while the next is read; but a long trace must be read to its end before the next is begun."""
+    """The traces in redacted batches.
+
+    A batch is scanned while the next is read; but a long trace must be read to its end before the next is begun.
+    """
     waiting: deque[tuple[list[Trace], Future[list[int]]]] = deque()
 
     def finished(left_waiting: int) -> Iterator[list[Trace]]:
@@ -68,7 +74,7 @@ def _redacted(traces: Iterable[Trace], redactor: Redactor) -> Iterator[list[Trac
 
 
 def _batches(traces: Iterable[Trace]) -> Iterator[tuple[list[Trace], list[str]]]:
-    """Each with its texts to scan. A long trace ends its batch."""
+    """The traces in batches, each with its texts to scan. A long trace ends its batch."""
     batch: list[Trace] = []
     texts: list[str] = []
     events = characters = 0

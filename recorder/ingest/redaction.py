@@ -1,4 +1,4 @@
-"""Removes secrets from everything that is about to be stored."""
+"""Redaction: the removal of secrets from everything that is about to be stored."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,7 +29,10 @@ from tracestore.model.events import Event, Json, Trace
 
 
 class Redactor:
-    """One RE2 scan finds the few values that may hold a secret, and only those are searched in Python."""
+    """The replacer of secrets with marks: by known shapes, the settings' patterns and the environment's values.
+
+    One RE2 scan finds the few values that may hold a secret, and only those are searched in Python.
+    """
 
     def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
         self._custom = [_checked(pattern) for pattern in patterns]
@@ -40,7 +43,10 @@ class Redactor:
         self._know({value: "environment" for name, value in environment.items() if is_secret_variable(name, value)})
 
     def learn(self, keys: Iterable[object]) -> None:
-        """A provider's key from a login or a configuration is in no variable, and may fit no pattern."""
+        """Treat `keys` as secrets too.
+
+        A key from a login or a configuration is in no variable, and may fit no pattern.
+        """
         self._know({key: "api-key" for key in keys if isinstance(key, str) and len(key) >= SHORTEST_KEY})
 
     def _know(self, secrets: dict[str, str]) -> None:
@@ -53,14 +59,14 @@ class Redactor:
         self.redact_suspects(traces, self.suspects([text for trace in traces for text in texts_to_scan(trace)]))
 
     def suspects(self, texts: list[str]) -> list[int]:
-        """The places of those that may hold a secret. Other threads can run meanwhile."""
+        """The positions of the texts that may hold a secret. Other threads can run meanwhile."""
         column = pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
         found = pc.match_substring_regex(column, self._suspect)
         numbers: list[int] = pc.indices_nonzero(found).to_pylist()
         return numbers
 
     def redact_suspects(self, traces: list[Trace], suspects: list[int]) -> None:
-        """`suspects` are among the traces' `texts_to_scan`."""
+        """Redact the traces' exchanges, and the `suspects`, which are positions among their `texts_to_scan`."""
         owners: list[Event | Trace] = []
         for trace in traces:
             owners += [*trace.events, trace]
@@ -79,7 +85,10 @@ class Redactor:
         return self._clean(value) if self.suspects(["\n".join(_texts([value], []))]) else value
 
     def redact_exchange(self, stored: Json) -> Json:
-        """In its reassembled text, since a stream splits a secret over several events."""
+        """A stored exchange without its secrets.
+
+        Streamed text is joined first, since it splits a secret over events.
+        """
         return edit_stored(stored, self.redact)
 
     def _redact_event(self, event: Event) -> None:
@@ -87,7 +96,7 @@ class Redactor:
         event.text, event.args, event.output, event.reply, event.extra = clean
         event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
         if not event.exchange:
-            # Marks are counted, not replacements, so that what a journal had already lost is included.
+            # Marks are counted, not replacements, to include secrets that the journal had already redacted.
             event.redactions = sum(text.count(MARK) for text in _texts(clean, []))
 
     def _clean(self, value: Any, name: str = "") -> Any:
@@ -113,7 +122,7 @@ class Redactor:
 
 
 def texts_to_scan(trace: Trace) -> list[str]:
-    """One for each event, and then one for the trace itself."""
+    """The texts in which to look for secrets: one for each event, and then one for the trace itself."""
     return ["\n".join(_texts(values, [])) for values in (*map(_contents, trace.events), _labels(trace))]
 
 
@@ -127,7 +136,7 @@ def _labels(trace: Trace) -> list[Any]:
 
 
 def _texts(values: list[Any], found: list[str]) -> list[str]:
-    """Adds every string in some JSON values to `found`, with a key written so that it reads as an assignment."""
+    """Add every string in some JSON values to `found`, with a key written so that it reads as an assignment."""
     for value in values:
         if value is None:
             continue

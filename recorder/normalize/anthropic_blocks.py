@@ -40,7 +40,7 @@ def mark_failed(call: Event) -> None:
 
 
 def add_usage(step: Event, usage: Json) -> None:
-    """Anthropic's input leaves out the cache."""
+    """Set a model call's token counts from Anthropic's `usage`, whose input count leaves out the cache."""
     if not usage:
         return
     read, written = (as_integer(usage.get(f"cache_{part}_input_tokens")) or 0 for part in ("read", "creation"))

@@ -30,7 +30,10 @@ def without_blobs(value: Any) -> Any:
 
 
 def describe(encoded: str, media_type: str | None) -> str:
-    """The size and hash are those of the decoded bytes, so that they can be checked against a file."""
+    """The placeholder for a base64 blob: its media type, size and hash.
+
+    The size and hash are those of the decoded bytes, so that they can be checked against a file.
+    """
     try:
         data = binascii.a2b_base64(encoded + "==")
     except ValueError:
@@ -47,7 +50,7 @@ def _without_encoded_text(text: str) -> str:
 
 
 def _described_if_mixed(found: re.Match[str]) -> str:
-    """Hexadecimal, or one letter repeated, is text."""
+    """A long string's placeholder if it looks like base64. Hexadecimal, or one letter repeated, is kept as text."""
     is_mixed = all(re.search(kind, found[1]) for kind in ("[g-z]", "[G-Z]", "[0-9]"))
     return f'"{describe(found[1], None)}"' if is_mixed else found[0]
 

@@ -27,7 +27,7 @@ def blocks(content: object) -> Iterator[Json]:
 
 
 def block_text(block: Json) -> str:
-    """A picture is its size and hash, and a block of an unknown type is its JSON."""
+    """The text of one content block. A picture is its size and hash, and a block of an unknown type is its JSON."""
     if isinstance(text := block.get("text"), str):
         return text
     source = as_object(block.get("source")) or block
@@ -43,11 +43,12 @@ def text_of(content: object) -> str:
 
 
 def is_injected(text: str) -> bool:
+    """Whether a text in the user's role was written by the agent program."""
     return bool(_INJECTED.match(text))
 
 
 def split_injected(text: str) -> list[str]:
-    """An editor's or a program's notes can open the very text that a person typed."""
+    """`text` split into the notes that an editor or a program put at its start, if any, and what a person typed."""
     notes = _LEADING_NOTES.match(text)
     return [notes[0], text[notes.end() :]] if notes else [text]
 
@@ -66,7 +67,7 @@ def stated_exit_code(error: str) -> int | None:
 
 
 def leftover(record: object, *held_elsewhere: str) -> Json | None:
-    """What is worth keeping of a record in the `extra` column."""
+    """The part of a record that is worth keeping in the `extra` column."""
     kept = without(as_object(record), *held_elsewhere)
     return {key: value for key, value in kept.items() if value is not None and value not in ("", [], {})} or None
 

@@ -17,7 +17,10 @@ _FEWEST_HELD = 16
 
 @dataclass(slots=True)
 class Entry:
-    """`step` is the model call that made the event; `guard` is the permission that goes before it."""
+    """An event that a conversation holds back.
+
+    `step` is the model call that made the event; `guard` is the permission that goes before it.
+    """
 
     event: Event
     step: Event | None
@@ -25,8 +28,9 @@ class Entry:
 
 
 class Conversation:
-    """Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
+    """The builder of one session's events, to which a format's reader adds what it finds.
 
+    Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
     A subagent is tied to its call by `started_by`, the call's id, or else by `brief`, one of the call's arguments.
     `feed` reads the log as it is advanced, and gives the size of each record. It is empty where all is added at once.
     """
@@ -55,7 +59,7 @@ class Conversation:
         return event
 
     def say(self, author: Author, text: str, event_id: str | None = None, **fields: Any) -> Event:
-        """The person's words in a subagent become its parent's when the trace is woven."""
+        """Add a message by `author`. In a subagent, `human` becomes `parent` when the subagents are joined."""
         if author == "system":
             fields.setdefault("files", auto_loaded(text))
         elif author == "agent":
@@ -65,7 +69,7 @@ class Conversation:
         return self.add("message", event_id, in_step=author == "agent", author=author, text=text, **fields)
 
     def hear(self, content: object, event_id: str | None = None, **fields: Any) -> None:
-        """A message in the user's role, in which the program's own text can stand beside the person's."""
+        """Add a message in the user's role, with the program's own text split from the person's."""
         texts = [text for block in blocks(content) for text in split_injected(block_text(block)) if text.strip()]
         for number, injected in enumerate(filter(is_injected, texts)):
             self.say("system", injected, event_id and f"{event_id}/{number}")
@@ -73,7 +77,10 @@ class Conversation:
             self.say("human", "\n".join(typed), event_id, **fields)
 
     def begin_step(self, step_id: str | None = None) -> Event:
-        """The model call that the next replies and tool calls belong to. It began when its input was complete."""
+        """Begin or resume the model call that the next replies and tool calls belong to.
+
+        Its start time is when its input was complete.
+        """
         if step_id is None or step_id not in self._steps:
             began = self._latest
             step = self._steps[step_id] = self.add("model_call", step_id, status="ok")
@@ -90,7 +97,10 @@ class Conversation:
         return event
 
     def called(self, call_id: str | None) -> Event | None:
-        """Ids can repeat or be missing, so it is the first call without a result in the latest step that has any."""
+        """The tool call that `call_id` refers to, if it is still held.
+
+        Ids can repeat or be missing, so it is the first call without a result in the latest step that has any.
+        """
         calls = self._calls.get(call_id, [])
         unanswered = [entry for entry in calls if entry.event.status == "unfinished"]
         if not unanswered:
@@ -98,14 +108,14 @@ class Conversation:
         return next(entry.event for entry in unanswered if entry.step is unanswered[-1].step)
 
     def answer(self, call_id: str | None, output: str | None, status: Status) -> Event:
-        """A result whose call is missing is kept as an event of its own."""
+        """Give a call its result. A result whose call is missing is kept as an event of its own."""
         event = self.called(call_id) or self.add("other", text="result without a call", extra={"call_id": call_id})
         event.output, event.status, event.end_ts = output, status, self.now
         self._latest = self.now or self._latest
         return event
 
     def guard(self, call: Event, reply: str) -> None:
-        """The person was asked about `call`, and answered."""
+        """Put a permission before `call`: the person was asked about it, and gave `reply`."""
         for entry in self._calls.get(call.event_id, ()):
             if entry.event is call:
                 entry.guard = Event("permission", self.id, ts=call.ts, agent=call.agent, model=call.model, reply=reply)
@@ -113,6 +123,7 @@ class Conversation:
                 entry.guard.status = "denied" if reply == "reject" else "ok"
 
     def expect_more(self) -> None:
+        """Note that a turn is under way, so that a log that ends here counts as interrupted."""
         self.ending = ("interrupted", MID_TURN)
 
     def fail(self, text: str, event_id: str | None = None, **fields: Any) -> None:
@@ -120,6 +131,7 @@ class Conversation:
         self.add("error", event_id, text=text, status="error", **fields)
 
     def drain(self) -> Iterator[Entry]:
+        """Read the feed to its end, and yield each event once it is no longer held back."""
         unweighed = 0
         for size in self.feed:
             if (unweighed := unweighed + size) > _HELD_CHARACTERS:
@@ -149,7 +161,7 @@ class Conversation:
 
 
 def set_usage(step: Event, **tokens: object) -> None:
-    """`tokens` are columns. A figure that is told twice counts at its largest, since early copies are partial."""
+    """Set a model call's token counts, by column. A count given twice keeps the larger, as early ones are partial."""
     for column, value in tokens.items():
         if (number := as_integer(value)) is not None:
             setattr(step, column, max(number, getattr(step, column) or 0))

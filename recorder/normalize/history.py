@@ -1,4 +1,4 @@
-"""Each model call repeats the conversation so far, or as much as the program kept. This tells what is new."""
+"""The search for what is new in a model call's input, which repeats as much of the conversation as the program kept."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +14,10 @@ _SHORTEST_SUMMARY = 20
 
 
 class History:
-    """Parts are counted rather than aligned, so it does not matter which of them a program drops or moves."""
+    """The parts of a conversation that its model calls have shown so far.
+
+    Parts are counted rather than aligned, so it does not matter which of them a program drops or moves.
+    """
 
     def __init__(self) -> None:
         self.is_answered = False  # whether the last call ended its turn
@@ -29,7 +32,10 @@ class History:
     def news(
         self, given: list[MessagePart], run: str | None, agent: str | None
     ) -> Iterator[tuple[MessagePart, Origin]]:
-        """`run` is the trace that the call is in, unless it has that to itself."""
+        """The parts of a call's input that are new, each with its origin.
+
+        `run` is the OpenTelemetry trace that the call is in, or None if the call has that to itself.
+        """
         is_new_run = not self._is_begun or run != self._run
         parts = [part for part in given if part.kind != "reasoning"]
         if all(part.kind == "system" for part in parts) and (is_new_run or (run is None and self.is_answered)):
@@ -70,7 +76,7 @@ class History:
         self.is_answered = not failed and all(part.kind != "call" for part in said)
 
     def _quotes_reply(self, part: MessagePart) -> bool:
-        """So that a summary, which the last call wrote, is not taken for a prompt."""
+        """Whether `part` quotes the last reply, so that a summary which the model wrote is not taken for a prompt."""
         reply = (self._reply and self._reply.text) or ""
         return len(reply) >= _SHORTEST_SUMMARY and reply.strip() in (part.text or "")
 

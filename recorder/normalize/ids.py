@@ -10,7 +10,7 @@ def content_id(value: object) -> str:
 
 
 def prefix_ids(start: object, steps: Iterable[object]) -> Iterator[str]:
-    """A hash of `start`, and then one of all up to each step."""
+    """A hash of `start`, and then for each step a hash of everything up to it."""
     digest = hashlib.sha256(json.dumps(start, sort_keys=True).encode())
     yield digest.hexdigest()[:24]
     for step in steps:
@@ -19,7 +19,10 @@ def prefix_ids(start: object, steps: Iterable[object]) -> Iterator[str]:
 
 
 def growing_id(prefixes: Iterable[str], earlier: set[str]) -> str:
-    """The hash of the whole, unless the same file gave a beginning of it before. That id is taken out of `earlier`."""
+    """The id of a log that may grow: that of a prefix which the same file gave before, else the hash of the whole.
+
+    An id that is used again is taken out of `earlier`.
+    """
     whole = inherited = ""
     for whole in prefixes:
         inherited = whole if whole in earlier else inherited

@@ -1,4 +1,4 @@
-"""JSON as agents write it."""
+"""Lenient parsing of JSON as agents write it, and coercions of its values."""
 
 import json
 from collections.abc import Callable
@@ -15,7 +15,10 @@ _lenient = json.JSONDecoder(parse_constant=lambda _: None, strict=False)
 
 
 def loads(text: str | bytes) -> Any:
-    """Control characters are allowed in strings. Bad bytes, and lone surrogates, which Arrow refuses, become U+FFFD."""
+    """The value of a JSON text, in whose strings control characters are allowed.
+
+    Bad bytes, and lone surrogates, which Arrow refuses, become U+FFFD.
+    """
     try:
         return _strictly(text)
     except json.JSONDecodeError:
@@ -46,7 +49,7 @@ def _too_deep() -> json.JSONDecodeError:
 
 
 def object_in(text: str) -> Json | None:
-    """None unless the text is a JSON object."""
+    """The JSON object that `text` holds, or None if it holds anything else."""
     try:
         return as_object(loads(text)) if text.lstrip().startswith("{") else None
     except ValueError:
@@ -79,7 +82,7 @@ def as_time(value: object) -> datetime | None:
 
 
 def as_number(value: object) -> float | None:
-    """Also from text, as some exporters write every value."""
+    """`value` as a number, or None. Text counts too, as some exporters write every value that way."""
     try:
         number = float(value) if isinstance(value, int | float | str) else None
     except (ValueError, OverflowError):

@@ -17,7 +17,10 @@ _SPEAKERS: dict[str, PartKind] = {
 
 
 class MessagePart(NamedTuple):
-    """`text` and `args` are None where content was not captured. `message` numbers the message that it was in."""
+    """One piece of a message: a text, reasoning, a tool call or its result.
+
+    `text` and `args` are None where content was not captured. `message` numbers the message that it was in.
+    """
 
     kind: PartKind
     text: str | None = None
@@ -29,7 +32,7 @@ class MessagePart(NamedTuple):
 
 
 def structured(value: Any) -> Any:
-    """Text that may be blocks or a message as JSON, and may as well be a person's words."""
+    """`value` parsed, if it is the JSON text of blocks or a message. Else it is kept: it may be a person's words."""
     if not isinstance(value, str) or not value.startswith(("[", "{")):
         return value
     try:
@@ -89,7 +92,7 @@ def _block_part(block: Json, speaker: PartKind) -> MessagePart:
 
 
 def _item_part(item: Json) -> MessagePart:
-    """OpenAI's Responses API lists calls, results and reasoning beside the messages."""
+    """The part for an item of OpenAI's Responses API, which lists calls, results and reasoning beside messages."""
     kind = str(item["type"])
     if kind.endswith("_call"):
         return _call({"name": kind.removesuffix("_call"), **item})

@@ -8,8 +8,11 @@ from tracestore.errors import InputError
 
 
 class Problems(list[str]):
+    """The messages about input that could not be read."""
+
     @contextmanager
     def noting(self, where: object) -> Iterator[None]:
+        """Catch an error that bad input causes, and add it as a problem at `where`."""
         try:
             yield
         except InputError as error:

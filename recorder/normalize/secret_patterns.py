@@ -1,4 +1,4 @@
-"""What secrets look like. Every pattern is valid both for RE2, which scans, and for `re`, which replaces."""
+"""The patterns of secrets. Each is valid both for RE2, which scans, and for `re`, which replaces."""
 
 import re
 from collections.abc import Iterator
@@ -64,7 +64,10 @@ def mark(kind: str) -> str:
 
 
 def core_of(shape: str) -> str:
-    """What every match of `shape` holds. `re` finds it many times faster if each choice begins with a plain letter."""
+    """`shape` without its leading word boundary, as a quick test before the whole pattern.
+
+    `re` searches many times faster if each alternative begins with a plain letter.
+    """
     return shape.removeprefix(_START).removeprefix(r"\b")
 
 
@@ -116,5 +119,8 @@ def is_secret_assignment(match: re.Match[str]) -> bool:
 
 
 def is_secret_variable(name: str, value: str) -> bool:
-    """Short values and paths are left out: replacing them everywhere would ruin ordinary text."""
+    """Whether an environment variable holds a secret.
+
+    Short values and paths are left out: replacing them everywhere would ruin ordinary text.
+    """
     return bool(_SECRET_VARIABLE.search(name)) and len(value) >= 8 and not is_placeholder(value)

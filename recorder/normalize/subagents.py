@@ -22,12 +22,13 @@ def weave(
     counted: set[str] | None = None,
     finish: Callable[[], None] = lambda: None,
 ) -> Trace | None:
-    """Fills in `trace`; None if nothing happened in it. `subagents` may grow while `top` is read.
+    """Fill in `trace` with the events of `top`, joining each subagent after its call; None if nothing happened.
 
+    `subagents` may grow while `top` is read.
     `counted` is for a source whose event ids are unique everywhere: an event whose id is in it is a copy, and the
     others' ids are added. `finish` sets the facts that are known only when all is read.
     """
-    pieces = _pieces(_Weaver(trace, subagents, counted).events(top, finish))
+    pieces = _pieces(_Joiner(trace, subagents, counted).events(top, finish))
     trace.events = next(pieces, [])
     if second := next(pieces, None):
         trace.rest = chain([second], pieces)
@@ -51,12 +52,12 @@ def _pieces(events: Iterator[Event]) -> Iterator[list[Event]]:
         yield piece
 
 
-class _Weaver:
+class _Joiner:
     def __init__(self, trace: Trace, subagents: Mapping[str, Conversation], counted: set[str] | None) -> None:
         self.trace = trace
         self.subagents = subagents
         self.counted = counted
-        self.places: dict[str, tuple[int, int | None]] = {}  # each woven subagent's depth and call
+        self.places: dict[str, tuple[int, int | None]] = {}  # each joined subagent's depth and call
         self.names: dict[str, str | None] = {}  # the agent that its call asked for
         self.seq = self.turn = 0
         self.child_missing = False
@@ -64,7 +65,7 @@ class _Weaver:
     def events(self, top: Conversation, finish: Callable[[], None]) -> Iterator[Event]:
         trace = self.trace
         yield from self._of(top, 0, None)
-        # Those that no call names, and what the others said after their call had to be let go.
+        # Subagents that no call names, and what the others said after their call was no longer held back.
         for child in list(self.subagents.values()):
             yield from self._of(child, *self.places.setdefault(child.id, (1, None)))
         trace.outcome, trace.outcome_reason = top.ending

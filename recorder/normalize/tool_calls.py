@@ -1,4 +1,4 @@
-"""What a tool call does, whatever the agent calls it: its commands and file effects."""
+"""The commands and file effects of a tool call, whatever the agent calls the tool."""
 
 import posixpath
 import re
@@ -33,7 +33,10 @@ def is_refusal(error: str | None) -> bool:
 
 
 def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
-    """Fill in what follows from each call's arguments. Redaction comes first, so that no secret is copied."""
+    """Fill in each call's commands, file effects and so on from its arguments.
+
+    Redaction comes first, so that no secret is copied.
+    """
     locate = partial(_located, trace.root or "", trace.cwd or trace.root or "")
     for event in trace.events:
         if own := tools.get(event.native_tool or ""):
@@ -49,7 +52,7 @@ def asked_subagent(args: Json) -> str | None:
 
 
 def command_line(command: object) -> str | None:
-    """Some agents give a list of words, most often around `bash -lc`."""
+    """A shell call's command as one line. Some agents give a list of words, most often around `bash -lc`."""
     if not isinstance(command, list):
         return command if isinstance(command, str) else None
     words = list(map(str, command))
@@ -110,7 +113,10 @@ def _inside(folder: str, path: str) -> str:
 
 
 def _is_anchored(path: str, folder: str) -> bool:
-    """A log that was made anonymous can have lost the first slash of all its paths."""
+    """Whether `path` is absolute in a way that `posixpath` misses: from `~`, a drive, or a leading `-`.
+
+    A log that was made anonymous can have lost the first slash of all its paths.
+    """
     return bool(re.match(r"~|[A-Za-z]:[/\\]", path)) or (folder.startswith("-") and path.startswith("-"))
 
 

@@ -1,4 +1,4 @@
-"""What our servers on loopback have in common."""
+"""The set-up that tracestore's servers on loopback share."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -7,7 +7,7 @@ import uvicorn
 
 
 def quiet_server(app: Callable[..., Awaitable[None]], **settings: Any) -> uvicorn.Server:
-    """Plain HTTP/1.1 that logs nothing and trusts no proxy. `settings` are uvicorn's."""
+    """A plain HTTP/1.1 server for `app`, which logs nothing and trusts no proxy. `settings` are uvicorn's."""
     config = uvicorn.Config(
         app,
         interface="asgi3",

@@ -23,6 +23,8 @@ _GRACE_SECONDS = 2
 
 
 class Scratch:
+    """A context with a temporary folder, `path`. Leaving it ends the processes started in it and removes the folder."""
+
     def __enter__(self) -> Self:
         self.path = Path(tempfile.mkdtemp(prefix="trace-")).resolve()
         self._started: list[subprocess.Popen[bytes]] = []
@@ -44,7 +46,10 @@ class Scratch:
     def start(
         self, command: Sequence[str], cwd: Path, environment: Mapping[str, str], output: IO[bytes]
     ) -> subprocess.Popen[bytes]:
-        """In a session of its own, so that Ctrl-C reaches only the recorder, which still has things to ask it."""
+        """Start a process that ends with this context.
+
+        It gets a session of its own, so that Ctrl-C reaches only the recorder, which still has things to ask it.
+        """
         process = subprocess.Popen(
             command,
             cwd=cwd,

@@ -16,14 +16,14 @@ T = TypeVar("T")
 
 
 class StoppedError(Exception):
-    """The person has asked the run to stop."""
+    """The exception that ends a thread's work when the person has asked the run to stop."""
 
 
 @contextmanager
 def handling_signals(handler: Callable[[int, FrameType | None], None]) -> Iterator[None]:
     previous = {number: signal.getsignal(number) for number in _STOP_SIGNALS}
     for number in _STOP_SIGNALS:
-        if number != signal.SIGHUP or previous[number] != signal.SIG_IGN:  # `nohup` has its way
+        if number != signal.SIGHUP or previous[number] != signal.SIG_IGN:  # under `nohup` it stays ignored
             signal.signal(number, handler)
     try:
         yield
@@ -33,6 +33,8 @@ def handling_signals(handler: Callable[[int, FrameType | None], None]) -> Iterat
 
 
 class Stop:
+    """A flag that asks a run to stop, with waits that raise `StoppedError` once it is set."""
+
     def __init__(self) -> None:
         self.requested = False  # no Event: a signal handler must not wait for a lock
 
@@ -50,7 +52,7 @@ class Stop:
             time.sleep(min(left, _GLANCE_SECONDS))
 
     def wait_for(self, call: Callable[[], T]) -> T:
-        """The result of a call that blocks, and that does no harm if it is left behind."""
+        """The result of a blocking `call`, run in another thread. A stop leaves it behind, which must do no harm."""
         future: Future[T] = Future()
 
         def work() -> None:
