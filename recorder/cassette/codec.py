@@ -28,7 +28,7 @@ _FIELDS = [each.name for each in fields(Exchange)]
 
 @dataclass
 class Packer:
-    """Takes exchanges in the order in which they are stored."""
+    """The encoder of a trace's exchanges into their stored form. It must get them in the order they are stored in."""
 
     _count: int = 0
     _numbers: dict[bytes, int] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Packer:
         return self._numbers.setdefault(to_json(value), len(self._numbers))
 
     def _split(self, name: str, value: Any) -> tuple[Any, Any]:
-        """What is new in `value`, and where the rest is."""
+        """The part of `value` that is new, and where the rest is."""
         if isinstance(value, list):
             return self._split_list(name, value)
         if len(to_json(value)) < _SHORTEST_REPEATED:
@@ -78,7 +78,10 @@ class Packer:
 
 
 def unpack(stored: Iterable[Json]) -> list[Exchange]:
-    """In the order in which they began. Their requests share what they repeat, so none may be changed in place."""
+    """The exchanges decoded from their stored form, in the order in which they began.
+
+    Their requests share what they repeat, so none may be changed in place.
+    """
     exchanges: list[Exchange] = []
     for exchange in map(_loaded, stored):
         if exchange.repeats:
@@ -93,6 +96,7 @@ def exchanges_of(trace: Trace) -> list[Exchange]:
 
 
 def warn_of_marks(trace_id: str, exchanges: list[Exchange]) -> None:
+    """Warn if any reply holds a redaction mark, which a replay would give the agent in place of the secret."""
     replies = (reply_of(exchange) for exchange in exchanges)
     if marked := [str(number) for number, reply in enumerate(replies, 1) if MARK in str(reply.parts)]:
         log.warning(
@@ -107,7 +111,10 @@ def edit_stored(stored: Json, change: Change) -> Json:
 
 
 def add_cassette(trace: Trace, stored: Iterable[tuple[Json, Json | None]]) -> None:
-    """After all else, so that a cassette moves no other event. Each exchange comes with its `extra`."""
+    """Append an `exchange` event for each stored exchange, which comes with its `extra`.
+
+    They go after all else, so that a cassette moves no other event.
+    """
     for packed, extra in stored:
         exchange = _loaded(packed)
         event = Event("exchange", exchange.session or trace.trace_id, exchange=packed, extra=extra)
@@ -120,7 +127,7 @@ def add_cassette(trace: Trace, stored: Iterable[tuple[Json, Json | None]]) -> No
 
 
 def _loaded(stored: Json) -> Exchange:
-    """Keys that a later tracestore added are passed over."""
+    """A stored exchange as an `Exchange`. Keys that a later tracestore added are passed over."""
     return Exchange(**{name: stored[name] for name in _FIELDS})
 
 

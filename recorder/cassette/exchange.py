@@ -57,6 +57,7 @@ class HttpRequest(NamedTuple):
     started_at: datetime | None
 
     def credentials(self) -> set[str]:
+        """The values in the request's headers and query that look like keys."""
         query = (parameter.partition("=")[::2] for parameter in urlsplit(self.path).query.split("&"))
         values = (value.rpartition(" ")[2] for name, value in (*self.headers, *query) if _CREDENTIAL.search(name))
         return {value for value in values if len(value) >= SHORTEST_KEY}
@@ -74,7 +75,10 @@ class HttpResponse:
 
 @dataclass(frozen=True)
 class Exchange:
-    """Its fields are the keys of the `exchange` column. `repeats` is set only in the stored form: see `codec.py`."""
+    """One request with its response. Its fields are the keys of the `exchange` column.
+
+    `repeats` is set only in the stored form: see `codec.py`.
+    """
 
     provider: str
     method: str
@@ -122,13 +126,14 @@ class Exchange:
 
     @property
     def protocol(self) -> Protocol | None:
-        """None unless it is a call to a model in a protocol that is understood."""
+        """The model API that the request speaks; None unless it is a call to a model in one that is understood."""
         if self.method != "POST" or not {"messages", "input"} & self.fields.keys():
             return None
         return next((protocol for end, protocol in _PROTOCOLS.items() if self.route.endswith(end)), None)
 
     @property
     def fields(self) -> Json:
+        """The request's JSON body, or an empty object if it has none."""
         return jsontext.as_object(self.request)
 
     @property
@@ -145,14 +150,14 @@ class Exchange:
         return base64.b64decode(self.body) if self.is_base64 else self.body.encode()
 
     def chunks(self) -> Iterator[tuple[int, bytes]]:
-        """Each with the wait before it."""
+        """The response's chunks, each with the milliseconds to wait before it."""
         data, starts = self.data, [0, *accumulate(self.chunk_bytes[:-1])]
         for wait, start, end in zip(self.chunk_ms, starts, [*starts[1:], len(data)], strict=False):
             yield wait, data[start:end]
 
 
 def _decompressed(data: bytes, headers: Headers) -> bytes:
-    """Nothing if it cannot be unpacked, since nothing could be redacted in it."""
+    """A body without its content encoding. Empty if it cannot be unpacked, since it could not be redacted."""
     encoding = dict(headers).get("content-encoding", "identity").lower()
     # Some recorders unpack a body and leave its header.
     if encoding == "identity" or data.lstrip().startswith((b'{"', b"{\n", b"data:", b"event:")):
@@ -174,7 +179,10 @@ def _text(data: bytes, headers: Headers) -> str | None:
 
 
 def _request(data: bytes, headers: Headers) -> Json | str:
-    """An upload is kept as its size and hash, without the boundary that a client draws anew for each."""
+    """A request's body as JSON, or else as text.
+
+    An upload is kept as its size and hash, without the boundary that a client draws anew for each.
+    """
     media, _, boundary = dict(headers).get("content-type", "").partition("; boundary=")
     text = None if boundary else _text(data, headers)
     if text is None:

@@ -1,4 +1,4 @@
-"""What a response said, put together as if it had not been streamed."""
+"""The model's reply in a response, put together as if it had not been streamed."""
 
 from dataclasses import dataclass, field
 
@@ -15,7 +15,7 @@ _CUT_SHORT = {"abandoned": "the agent hung up before the reply ended", "cut": "t
 
 @dataclass
 class ModelReply:
-    """`is_finished` goes by the protocol's last event, at which clients hang up."""
+    """A model's reply, in any protocol. `is_finished` goes by the protocol's last event, at which clients hang up."""
 
     id: str | None = None
     model: str | None = None
@@ -62,7 +62,7 @@ def _append(into: Json, name: str, fragment: object) -> None:
 
 
 def _chat(events: list[Json]) -> list[Json]:
-    """Of the first choice."""
+    """The message that Chat Completions events add up to, for the first choice."""
     thought, said, calls = {"type": "reasoning"}, {"type": "text", "text": ""}, list[Json]()
     at_index: dict[int | None, Json] = {}
     for choice in (choice for event in events for choice in objects(event.get("choices")) if not choice.get("index")):
@@ -83,7 +83,10 @@ def _chat(events: list[Json]) -> list[Json]:
 
 
 def _responses(events: list[Json]) -> list[Json]:
-    """An item is whole in its last event. Only one that was cut short needs its deltas."""
+    """The items that Responses API events add up to.
+
+    An item is whole in its last event. Only one that was cut short needs its deltas.
+    """
     items: dict[int | None, Json] = {}
     for event in events:
         kind, index = str(event.get("type")), as_integer(event.get("output_index", len(items)))
@@ -99,6 +102,7 @@ def _responses(events: list[Json]) -> list[Json]:
 
 
 def _messages(events: list[Json]) -> list[Json]:
+    """The message that Anthropic's Messages events add up to."""
     blocks: dict[int | None, Json] = {}
     for event in events:
         index = as_integer(event.get("index"))

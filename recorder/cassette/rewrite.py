@@ -1,4 +1,4 @@
-"""Changes the text in an exchange, to redact it or to move its paths.
+"""The rewriting of the text in an exchange, to redact it or to move its paths.
 
 A secret or a path can be split over a stream's events, and escaped again inside a call's arguments. So fragments are
 joined and arguments parsed before the change, and split and written after it. What it leaves alone keeps its bytes.
@@ -22,14 +22,17 @@ _WAS_TEXT = "\0"
 
 
 class _Gap(NamedTuple):
-    """Stands for a fragment, so that a change sees no half of a text."""
+    """A placeholder for a fragment of streamed text, so that a change sees no half of a text."""
 
     strand: int
     position: int
 
 
 def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIELDS) -> Exchange:
-    """Changes the response's body and the fields of these `names` in one call, since redaction is slow to start."""
+    """`exchange` with `change` applied to the response's body and to the fields of these `names`.
+
+    All go through one call of `change`, since redaction is slow to start.
+    """
     lines = [] if exchange.is_base64 else sse.lines(exchange.body)
     events = [line.value for line in lines]
     strands = sse.strands(events)
@@ -54,11 +57,12 @@ def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIEL
 
 
 def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
-    """Of their common beginning."""
+    """The length of the common beginning of two sequences."""
     return next((n for n, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(len(one), len(other)))
 
 
 def changed(value: Any, change: Change) -> Any:
+    """A JSON value with `change` applied, also inside the calls' arguments that it holds as JSON text."""
     opened = _opened(value)
     result = change(opened)
     return value if result == opened else _closed(result)
@@ -88,7 +92,7 @@ def _closed(value: Any) -> Any:
 
 
 def _split(text: str, like: list[str]) -> list[str]:
-    """Fragments before and after the part that changed stay as they were."""
+    """`text` cut into as many fragments as `like`. Those before and after the part that changed stay as they were."""
     old = "".join(like)
     head = shared_length(old, text)
     tail = shared_length(old[head:][::-1], text[head:][::-1])
@@ -100,7 +104,10 @@ def _split(text: str, like: list[str]) -> list[str]:
 
 
 def _filled(value: Any, fragments: list[list[str]], drops_logprobs: bool) -> Any:
-    """Log probabilities spell out the old text, a token at a time."""
+    """`value` with each `_Gap` replaced by its fragment.
+
+    `drops_logprobs` is for a text that changed, since log probabilities spell out the old one, a token at a time.
+    """
     if isinstance(value, _Gap):
         return fragments[value.strand][value.position]
     if isinstance(value, list):
@@ -113,7 +120,7 @@ def _filled(value: Any, fragments: list[list[str]], drops_logprobs: bool) -> Any
 
 
 def _moved(sizes: list[int], before: list[str], after: list[str]) -> list[int]:
-    """Each chunk still ends in the line that it ended in."""
+    """The chunks' sizes after an edit, such that each chunk still ends in the line that it ended in."""
     old, new = ([0, *accumulate(len(line.encode()) for line in lines)] for lines in (before, after))
     ends = []
     for end in accumulate(sizes):

@@ -21,7 +21,10 @@ _POSITIONS = ("index", "output_index", "content_index", "summary_index")
 
 @dataclass(slots=True)
 class StreamLine:
-    """`value` is the JSON object that `text` holds, else the text itself. An event's several data lines are one."""
+    """One line of a response body. An event's several data lines count as one.
+
+    `value` is the JSON object that `text` holds, else the text itself.
+    """
 
     start: str
     text: str
@@ -33,19 +36,22 @@ class StreamLine:
 
 
 class Strand(NamedTuple):
-    """One text, such as a call's arguments. Each of `holders` has a fragment of it under `name`."""
+    """One text that a stream spreads over its events, such as a call's arguments.
+
+    Each of `holders` has a fragment of it under `name`.
+    """
 
     name: str
     holders: list[Json]
 
     @property
     def meaning(self) -> str:
-        """The Responses API calls every fragment `delta`."""
+        """The key that the whole text would have. The Responses API calls every fragment `delta`, even of arguments."""
         return "arguments" if "arguments" in str(self.holders[0].get("type")) else self.name
 
 
 def lines(body: str) -> list[StreamLine]:
-    """One in all, unless it is a stream."""
+    """The lines of a stream. Any other body is a single line."""
     if whole := object_in(body):
         return [StreamLine("", body, "", whole)]
     found = [line for number, piece in enumerate(_DATA_LINES.split(body)) for line in _lines_of(piece, number % 2 == 1)]
@@ -61,7 +67,7 @@ def _lines_of(piece: str, is_one_event: bool) -> list[StreamLine]:
 
 
 def strands(values: list[Json | str]) -> list[Strand]:
-    """By where a fragment stands in its event, which holds for every protocol alike."""
+    """The streamed texts in `values`. Fragments are grouped by their place in an event, which suits every protocol."""
     found: dict[tuple[str, str], list[Json]] = defaultdict(list)
     call_ids: dict[str, object] = {}
 

@@ -1,1 +1,1 @@
-"""Model traffic: the proxy that records it, its stored form, and playing it back."""
+"""The proxy between an agent and its model, which records their traffic and plays it back."""

@@ -1,4 +1,4 @@
-"""How two requests with the same conversation differ, beyond what varies by itself."""
+"""Drift: how a live request differs from the recorded one with the same conversation, once both are masked."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _LONGEST_SUBJECT = 100
 
 @dataclass(frozen=True, slots=True)
 class Drift:
-    """`diff` leads from the recording to this run."""
+    """One difference between a recording and its replay. `diff` leads from the recording to this run."""
 
     kind: DriftKind
     subject: str
@@ -49,9 +49,10 @@ class Pair(NamedTuple):
     is_unordered: bool = False
 
     def drift(self, masks: Masks) -> Drift | None:
+        """The difference between the two texts once they are masked, if there is any."""
         old, new = (
-            steady(self._laid_out(text), self.source).split("\n") if text else []
-            for steady, text in ((masks.recorded, self.recorded), (masks.live, self.live))
+            mask(self._laid_out(text), self.source).split("\n") if text else []
+            for mask, text in ((masks.recorded, self.recorded), (masks.live, self.live))
         )
         new = _with_marks_of(old, new)
         if old == new or (self.is_unordered and sorted(old) == sorted(new)):
@@ -62,7 +63,10 @@ class Pair(NamedTuple):
         return Drift(self.kind, subject[:_LONGEST_SUBJECT] + "…" * (len(subject) > _LONGEST_SUBJECT), diff(old, new))
 
     def _laid_out(self, text: str) -> str:
-        """JSON on one line gets a line for each value, or each result of a search, whatever the order of its keys."""
+        """`text` laid out for a diff.
+
+        JSON on one line gets a line for each value, or each result of a search, whatever the order of its keys.
+        """
         text = str(without_blobs(text)).rstrip("\n")
         if text.startswith(("[", "{")) and "\n" not in text:
             with suppress(ValueError):
@@ -72,7 +76,10 @@ class Pair(NamedTuple):
 
 
 def _with_marks_of(old: list[str], new: list[str]) -> list[str]:
-    """The recording may have known a secret that this run does not. It is then neither drift nor to be shown."""
+    """The `new` lines, redacted wherever the `old` ones are.
+
+    The recording may have known a secret that this run does not. It is then neither drift nor to be shown.
+    """
     for marked in {line for line in old if MARK in line}.difference(new):
         pattern = re.compile(r"[^\s\"']+".join(map(re.escape, MARKS.split(marked)[::2])))
         new = [marked if pattern.fullmatch(line) and line not in old else line for line in new]
@@ -85,7 +92,10 @@ def diff(old: list[str], new: list[str]) -> list[str]:
 
 
 def pairs(recorded: ModelRequest, live: ModelRequest, masks: Masks, *, is_side_call: bool) -> Iterator[Pair]:
-    """Those that are not the very same. A side call's prompt holds tool output, and so can drift."""
+    """The texts of two requests that are not the very same, in pairs.
+
+    A side call's prompt holds tool output, and so can drift.
+    """
     sides = (recorded, live)
 
     def texts(kind: str, name: str | None) -> tuple[str, str]:
@@ -111,7 +121,7 @@ def _joined(asked: ModelRequest, kind: str, name: str | None) -> str:
 
 
 def _spelled_out(value: Any, name: str = "") -> str:
-    """A line for each value, and text as it reads, so that a diff is short."""
+    """`value` with a line for each leaf, and text as it reads, so that a diff is short."""
     if isinstance(value, dict) and value:
         return "\n".join(_spelled_out(value[key], f"{name}.{key}".lstrip(".")) for key in sorted(value))
     return f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)}"
@@ -141,7 +151,7 @@ def _nature(call: MessagePart) -> tuple[Source, bool]:
 
 
 def _results(asked: ModelRequest) -> Iterator[list[tuple[MessagePart, str]]]:
-    """For each step, its results with their calls. Results can be sent in the order in which they came."""
+    """The results of each step, with their calls and in the calls' order. An agent may send them as they came."""
     calls: list[MessagePart] = []
     for is_result, group in groupby(asked.parts, lambda part: part.kind == "result"):
         if not is_result:

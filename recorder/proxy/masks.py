@@ -1,4 +1,4 @@
-"""What differs between two runs by itself: their folders, the date, ids, and the like."""
+"""Masks for what differs between any two runs: their folders, the date, ids, and the like."""
 
 import re
 import time
@@ -48,12 +48,15 @@ _TIMES = re.compile(
     r"|(?<=\bin )\d+s\b"
 )
 _YEAR = re.compile(rf"\b(?:{_MONTH} )?20\d\d\b")
-_ONLY_MASKED = ("home", "root")  # they hold real files, to which no reply may be led
+_ONLY_MASKED = ("home", "root")  # never aliased: a reply must not be pointed at real files
 _END_OF_PATH = r"(?![\w-]|\.\w)"
 
 
 class Masks:
-    """`recorded` and `live` mask a text of that run, given its source."""
+    """The masks for comparing a recording with its replay, and the aliases from one run's names to the other's.
+
+    `recorded` and `live` mask a text of that run, given its source.
+    """
 
     def __init__(self, recorded: Places, live: Places, days: Iterable[date]) -> None:
         self._days = {tuple(sorted((day + timedelta(n)).timetuple()[:3])) for day in days for n in (-1, 0, 1)}
@@ -66,8 +69,8 @@ class Masks:
             for old, new in _spellings(folder, target, recorded.get("home"))
             if old != new
         }
-        self.recorded = cache(partial(self._steady, sides[0], sides[1]))
-        self.live = cache(partial(self._steady, sides[1], sides[0]))
+        self.recorded = cache(partial(self._mask, sides[0], sides[1]))
+        self.live = cache(partial(self._mask, sides[1], sides[0]))
 
     @property
     def has_aliases(self) -> bool:
@@ -78,7 +81,7 @@ class Masks:
         return _replaced(text, self._aliases)
 
     def learn(self, recorded: str, live: str, source: Source) -> None:
-        """Where two lines are alike but for their ids, the live ones take the place of the recorded ones."""
+        """Learn aliases from lines that are alike but for their ids: the live ids replace the recorded ones."""
         lines = defaultdict(list)
         for line in filter(_ID[source].search, live.split("\n")):
             lines[self.live(line, source)].append(line)
@@ -87,8 +90,11 @@ class Masks:
                 pairs = zip(_ID[source].findall(line), _ID[source].findall(twins.pop(0)), strict=False)
                 self._aliases = {old: new for old, new in pairs if old != new} | self._aliases
 
-    def _steady(self, own: dict[str, str], other: dict[str, str], text: str, source: Source) -> str:
-        """The other run's folders are masked too, since a file that both read may name them."""
+    def _mask(self, own: dict[str, str], other: dict[str, str], text: str, source: Source) -> str:
+        """`text` with a label in place of each part that varies.
+
+        The other run's folders are masked too, since a file that both read may name them.
+        """
         text = _replaced(text, own, other)
         text = _MACHINE.sub("<machine>", _ID[source].sub("<id>", text))
         text = _DATE.sub(lambda found: "<date>" if source == "shell" or self._is_now(found) else found[0], text)
@@ -104,7 +110,10 @@ class Masks:
         return tuple(sorted(time.gmtime(second)[:3])) in self._days
 
     def _is_now(self, found: re.Match[str]) -> bool:
-        """A deadline in a prompt or a file is content, and a change to it is drift."""
+        """Whether a date is that of either run, or is stated as today's.
+
+        Any other, such as a deadline in a prompt or a file, is content, and a change to it is drift.
+        """
         numbers = [*map(int, re.findall(r"\d+", found["day"]))]
         numbers += [number for number, month in enumerate(_MONTHS, 1) if month in found["day"]]
         before = found.string[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
@@ -112,7 +121,7 @@ class Masks:
 
 
 def _labels(places: Places) -> dict[str, str]:
-    """Where two are the same folder, the first names it."""
+    """The label for each spelling of a run's folders. Where two are the same folder, the first names it."""
     labels = {name: "<project>" if name == "original" else f"<{name}>" for name in places}
     return {
         spelling: labels[name]
@@ -134,7 +143,7 @@ def _spellings(folder: str, other: str, home: str | None) -> list[tuple[str, str
 
 
 def _replaced(text: str, *tables: dict[str, str]) -> str:
-    """In one pass. At one place the first table wins, and within a table the longest."""
+    """`text` with the tables' keys replaced, in one pass. At one place the first table wins, then the longest key."""
     found = [key for table in tables for key in sorted(table, key=len, reverse=True) if key in text]
     if not found:
         return text

@@ -1,4 +1,4 @@
-"""Finds the recorded exchange that a request repeats, and notes how the two differ."""
+"""The matcher, which finds the recorded exchange that a request repeats and notes how the two differ."""
 
 import json
 from collections import defaultdict
@@ -20,7 +20,10 @@ _SPEAKERS = {"user": "user", "agent": "assistant", "call": "call", "result": "re
 
 @dataclass(frozen=True, slots=True)
 class Miss:
-    """`nearest` is the number of a recorded request, from 1, and `diff` leads from it to the one that was made."""
+    """A request that has no recorded reply.
+
+    `nearest` is the number of a recorded request, from 1, and `diff` leads from it to the one that was made.
+    """
 
     request: str
     reason: str
@@ -30,12 +33,15 @@ class Miss:
 
 @dataclass
 class Findings:
+    """The drift and the misses of a replay, with how many requests were made and answered."""
+
     drift: list[Drift] = field(default_factory=list)
     misses: list[Miss] = field(default_factory=list)
     requests: int = 0
     answered: int = 0
 
     def failure(self, *, strict: bool) -> str | None:
+        """The reason why the replay fails, if it does. Drift counts only if `strict`."""
         if self.misses:
             return f"a request has no recorded reply: {self.misses[0].reason}"
         return "it has drifted from its recording" if strict and self.drift else None
@@ -43,10 +49,10 @@ class Findings:
 
 @dataclass
 class _Request:
-    """`steady` masks a text of its run."""
+    """A recorded or live request, prepared for matching. `mask` masks a text of its run."""
 
     asked: ModelRequest
-    steady: Callable[[str, Source], str]
+    mask: Callable[[str, Source], str]
     number: int = 0
     is_side_call: bool = False
     is_used: bool = False
@@ -60,10 +66,10 @@ class _Request:
 
     @cached_property
     def conversation(self) -> list[str]:
-        """What must be the same for the recorded reply to be a reply to it."""
+        """The masked conversation, which must be the same for a recorded reply to answer this request."""
         if self.asked.exchange.protocol:
             return [self.heading, *(self._said(part) for part in self.asked.told_apart if part.kind != "system")]
-        request = map_text(self.asked.exchange.request, lambda text: self.steady(text, "text"))
+        request = map_text(self.asked.exchange.request, lambda text: self.mask(text, "text"))
         return [self.heading, json.dumps(request, ensure_ascii=False, indent=1, sort_keys=True)]
 
     @cached_property
@@ -72,15 +78,18 @@ class _Request:
 
     def _said(self, part: MessagePart) -> str:
         if part.kind == "call":
-            arguments = map_text(part.args or {}, lambda text: self.steady(text, "shell"))
+            arguments = map_text(part.args or {}, lambda text: self.mask(text, "shell"))
             return f"call: {part.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
         source: Source = "shell" if part.kind == "agent" else "text"  # a reply can quote any output
-        text = "…" if part.kind == "result" else self.steady(part.text or "", source).strip()
+        text = "…" if part.kind == "result" else self.mask(part.text or "", source).strip()
         return f"{_SPEAKERS[part.kind]}: {text}"
 
 
 class Matcher:
-    """Each recorded call to a model answers once, in the order recorded, so a retry gets what the retry got."""
+    """The matcher of live requests to a recording's exchanges.
+
+    Each recorded call to a model answers once, in the order recorded, so a retry gets what the recorded retry got.
+    """
 
     def __init__(self, exchanges: list[Exchange], masks: Masks) -> None:
         self.findings = Findings()
@@ -123,12 +132,12 @@ class Matcher:
         return best.asked.exchange
 
     def unused(self) -> list[str]:
-        """The calls to a model that are still to come."""
+        """A line for each recorded call to a model that is still to come."""
         waiting = (each for each in self._recorded if not each.is_used and not each.is_side_call)
         return [f"request {each.number}, {_gist(each)}" for each in waiting if each.asked.exchange.protocol]
 
     def _open_to(self, live: _Request, requests: list[_Request]) -> list[_Request]:
-        """Those of its own session, or until that is known, of every session that no other has taken."""
+        """The `requests` that may answer `live`: its own session's, or until that is known, any unclaimed one's."""
         own = self._sessions.get(live.asked.exchange.session or "")
         if own:
             return [each for each in requests if each.asked.exchange.session in (own, None)]
@@ -136,7 +145,10 @@ class Matcher:
         return [each for each in requests if each.asked.exchange.session not in taken]
 
     def _stands_in(self, recorded: _Request, live: _Request) -> bool:
-        """The agent program writes a side call's prompt, so in a known session any wording will do."""
+        """Whether a recorded side call may answer `live` although their conversations differ.
+
+        The agent program writes a side call's prompt, so in a known session any wording will do.
+        """
         is_waiting = recorded.is_side_call and not recorded.is_used
         return is_waiting and recorded.heading == live.heading and live.asked.exchange.session in self._sessions
 
@@ -148,7 +160,7 @@ class Matcher:
                 yield pair, self._compared[pair]
 
     def _closest(self, fitting: list[_Request], live: _Request) -> _Request:
-        """Prompts that are the very same, ids and dates included, count first; then the least drift."""
+        """The best of the `fitting` requests: first by the very same prompts, unmasked, then by the least drift."""
         fitting, distances = [each for each in fitting if each.prompts == live.prompts] or fitting, []
         for each in fitting:
             distances.append(sum(len(drift.diff) for _, drift in self._differences(each, live) if drift))
@@ -157,7 +169,7 @@ class Matcher:
         return fitting[distances.index(min(distances))]
 
     def _report(self, drift: Drift) -> None:
-        """Once, though every later request repeats it, and though several agents share the text."""
+        """Add `drift` to the findings once, though later requests repeat it and several agents share the text."""
         key = (drift.subject, *(line for line in drift.diff if line[0] in "+-"))
         if key not in self._reported:
             self._reported.add(key)

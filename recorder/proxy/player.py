@@ -1,4 +1,4 @@
-"""Answers an agent from a recording. Nothing here opens a connection."""
+"""The player, which answers an agent from a recording. Nothing here opens a connection."""
 
 import asyncio
 from collections.abc import Callable
@@ -20,15 +20,19 @@ from tracestore.model.events import Outcome, Trace
 
 
 class Playback(NamedTuple):
-    """`original` is a trace with a cassette. In `realtime`, chunks and retries take as long as they did."""
+    """The recording to play, and how.
+
+    `original` is a trace with a cassette. In `realtime`, chunks and retries take as long as they did.
+    """
 
     original: Trace
     realtime: bool = False
 
 
 class Player:
-    """After a miss, one that `halts` answers nothing more.
+    """A proxy handler that answers each request with its recorded response.
 
+    With `halts`, it answers nothing more after a miss.
     `on_miss` is told of each miss at once, and `on_played` of each exchange as it was played.
     """
 
@@ -55,7 +59,7 @@ class Player:
         return self._is_holding and not self._matcher.unused()
 
     def finish(self, outcome: Outcome = "completed") -> Findings:
-        """After a miss or an interruption, the rest of the recording is unused as a matter of course."""
+        """The final findings, with unused exchanges as drift, unless a miss or an interruption explains them."""
         if (unused := self._matcher.unused()) and not self.findings.misses and outcome != "interrupted":
             self.findings.drift.append(Drift("unused", "how far the agent went", [f"-{each}" for each in unused]))
         return self.findings

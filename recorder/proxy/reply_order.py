@@ -1,4 +1,4 @@
-"""Keeps the replies within a session in their recorded order.
+"""The recorded order of the replies within a session, which a replay keeps.
 
 A subagent in the background reports to its parent when it is done. At full speed the parent would overtake it, and hear
 of it in another turn than it did.
@@ -24,6 +24,8 @@ class _Slot:
 
 
 class ReplyOrder:
+    """A gate that holds a reply back until those that ended before it in the recording have been played."""
+
     def __init__(self, exchanges: list[Exchange]) -> None:
         self._slots: dict[int, _Slot] = {}
         self._sessions: dict[str | None, list[_Slot]] = defaultdict(list)
@@ -34,7 +36,10 @@ class ReplyOrder:
                 self._sessions[exchange.session].append(slot)
 
     async def wait_for_turn(self, exchange: Exchange) -> None:
-        """For the replies that ended while this one was under way, and no longer than it took, with time to settle."""
+        """Wait for the replies that ended while this one was under way, then for the agent to take them in.
+
+        The wait is about as long as this reply took, at most.
+        """
         if not (own := self._slots.get(id(exchange))):
             return
         others = [slot for slot in self._sessions[exchange.session] if own.began < slot.ended < own.ended]

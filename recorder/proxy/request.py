@@ -1,4 +1,4 @@
-"""What a request asks: its conversation, which decides the reply, and the setting that it comes in."""
+"""A request to a model: its conversation, which decides the reply, and its tools and settings."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,11 +17,16 @@ _ATTACHMENT = "Called the Read tool with the following input:"
 
 @dataclass
 class ModelRequest:
+    """The request of an exchange, read the same way in every protocol."""
+
     exchange: Exchange
 
     @cached_property
     def parts(self) -> list[MessagePart]:
-        """As they were sent, the system prompt first. Reasoning, which clients drop as they please, is left out."""
+        """The messages' parts as they were sent, the system prompt first.
+
+        Reasoning, which clients drop as they please, is left out.
+        """
         fields = self.exchange.fields
         listed = next((fields[name] for name in _MESSAGES if name in fields), None)
         messages = [{"role": "system", "content": fields[name]} for name in _SYSTEM if fields.get(name)]
@@ -31,7 +36,7 @@ class ModelRequest:
 
     @cached_property
     def told_apart(self) -> list[MessagePart]:
-        """The parts, with what the program says in the person's name as `system`: reminders and attached files."""
+        """The parts, with reminders and attached files that the program sent in the user's role marked as `system`."""
         parts, attaching = [], -1
         for part in self.parts:
             if part.kind != "user":
@@ -55,12 +60,12 @@ class ModelRequest:
 
     @property
     def continues(self) -> str | None:
-        """The reply that it follows, where the provider keeps the history."""
+        """The id of the reply that this request follows, where the provider keeps the history."""
         return as_text(self.exchange.fields.get("previous_response_id"))
 
 
 def side_calls(requests: list[ModelRequest]) -> set[int]:
-    """The positions of those for a title or a summary, which an agent makes in a session and without its tools."""
+    """The positions of the side calls: requests for a title or a summary, made in a session without its tools."""
     at_work = {asked.exchange.session for asked in requests if asked.tools and asked.exchange.protocol} - {None}
     return {
         number

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 
 class Sink:
-    """The way back to the agent. A response that is begun and not ended reaches it as a broken connection."""
+    """The channel for a response to the agent. One that is begun and not ended reaches it as a broken connection."""
 
     def __init__(self, send: Callable[[Message], Awaitable[None]]) -> None:
         self._send = send
@@ -46,12 +46,15 @@ Handler = Callable[[HttpRequest, Sink], Awaitable[None]]
 
 
 def error_body(message: str) -> bytes:
-    """In a shape that OpenAI's clients and Anthropic's both read."""
+    """The body of an error response, in a shape that OpenAI's clients and Anthropic's both read."""
     return compact_json({"type": "error", "error": {"type": "tracestore_error", "message": message}}).encode()
 
 
 class Proxy:
-    """Serves only those who know its URL, which holds a secret. A handler is cancelled if its agent hangs up."""
+    """A loopback server that passes each request to `handler`.
+
+    It serves only those who know its URL, which holds a secret. A handler is cancelled if its agent hangs up.
+    """
 
     def __init__(self, handler: Handler) -> None:
         self._handler = handler
@@ -88,13 +91,13 @@ class Proxy:
         return f"{self.address}/{provider.encode().hex()}"
 
     def stop(self) -> None:
-        """Cancels the handlers that still run, and waits for them."""
+        """Cancel the handlers that still run, and wait for them."""
         self._loop.call_soon_threadsafe(self._closing.set)
         self._server.should_exit = True
         self._serving.result()
 
     def run(self, work: Any) -> None:
-        """A coroutine, in the handlers' loop."""
+        """Run a coroutine in the handlers' event loop, and wait for it."""
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _serve(self, scope: Message, receive: Receive, send: Callable[[Message], Awaitable[None]]) -> None:
@@ -132,7 +135,7 @@ class Proxy:
 
 
 async def _body(receive: Receive) -> bytes | None:
-    """None if the agent hangs up before it has sent all."""
+    """A request's body, or None if the agent hangs up before it has sent all."""
     pieces = []
     while (message := await receive())["type"] == "http.request":
         pieces.append(message.get("body", b""))

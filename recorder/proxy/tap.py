@@ -1,4 +1,4 @@
-"""Passes an agent's requests on to their providers, and keeps what goes by."""
+"""The recording proxy, which passes an agent's requests on to their providers and keeps what goes by."""
 
 import ipaddress
 import logging
@@ -32,7 +32,10 @@ _SWITCH_SECONDS = 0.0002
 
 
 class Tap:
-    """`keep` is given each exchange in its stored form, in a thread of its own, so that no chunk waits for it."""
+    """A proxy that forwards requests and records each exchange.
+
+    `keep` is given each exchange in its stored form, in a thread of its own, so that no chunk waits for it.
+    """
 
     def __init__(self, keep: Callable[[Json], None]) -> None:
         self._keep = keep
@@ -56,13 +59,13 @@ class Tap:
         self._stack.close()
 
     def finish(self) -> None:
-        """Ends the exchanges that are still open, and waits until all are kept."""
+        """End the exchanges that are still open, and wait until all are kept."""
         self._stack.close()
         for kept in self._kept:
             kept.result()
 
     def route(self, provider: str, upstream: str) -> str:
-        """The base URL that stands in for `upstream`."""
+        """Forward a provider's requests to `upstream`, and return the base URL that the agent is to use instead."""
         try:
             url = httpx.URL(upstream)
         except httpx.InvalidURL:
@@ -129,7 +132,7 @@ class Tap:
 
 
 def _request(call: HttpRequest, upstream: httpx.URL) -> httpx.Request:
-    """Only the path and the query come from the agent, so it cannot choose the host."""
+    """The request to send upstream. Only its path and query come from the agent, which cannot choose the host."""
     base, _, own_query = upstream.raw_path.partition(b"?")
     path, _, query = call.path.encode("latin-1").partition(b"?")
     query = b"&".join(filter(None, [own_query, query]))
@@ -140,7 +143,11 @@ def _request(call: HttpRequest, upstream: httpx.URL) -> httpx.Request:
 
 
 def _client(is_local: bool) -> httpx.AsyncClient:
-    """How long a reply may take is the agent's to say. A proxy from the environment cannot reach loopback."""
+    """A client for local or for remote providers.
+
+    It sets no limit on a reply's time, which is the agent's to say. A local one ignores the environment's proxy, which
+    cannot reach loopback.
+    """
     limits = httpx.Limits(max_connections=None, keepalive_expiry=30)
     try:
         transport = httpx.AsyncHTTPTransport(limits=limits) if is_local else None

@@ -29,13 +29,16 @@ class _Step:
         self._echoes = [number for number, part in enumerate(sent) if part.kind in FROM_MODEL]
 
     def leads(self) -> list[Hashable]:
-        """By which the next call of its conversation finds it."""
+        """The keys by which the next call of its conversation can find this one."""
         said = [part_key(part) for part in self.reply.parts if part.kind in FROM_MODEL][-1:]
         leads: list[Hashable] = [("after", self.reply.id), ("again" if self.reply.error else "sent", hash(self._keys))]
         return [*leads, *(lead for key in said for lead in (("said", key), ("both", hash(self._keys), key)))]
 
     def clues(self) -> list[Hashable]:
-        """The surest first. A program may reword a reply before it sends it back, or drop the start of its history."""
+        """The keys that may match the `leads` of the call before this one, the surest first.
+
+        A program may reword a reply before it sends it back, or drop the start of its history.
+        """
         if self.asked.continues:
             return [("again", hash(self._keys)), ("after", self.asked.continues)]
         if not self._echoes:
@@ -61,7 +64,7 @@ class _Thread:
 
 
 def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
-    """Fills in `trace`. Conversations that have nothing in common follow one another."""
+    """Fill in `trace` from `exchanges`. Conversations that have nothing in common follow one another."""
     top, subagents = Conversation(trace.trace_id, trace.trace_agent), dict[str, Conversation]()
     for number, thread in enumerate(_threads([ModelRequest(exchange) for exchange in exchanges if exchange.protocol])):
         into, name = top, f"{trace.trace_id}/{number}" if number else trace.trace_id
