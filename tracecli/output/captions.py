@@ -1,4 +1,4 @@
-"""What to call an event or a trace in a line, on a terminal or a page. All of it is plain text."""
+"""One-line captions for an event or a trace, on a terminal or a page. All of it is plain text."""
 
 import json
 from typing import Any
@@ -10,7 +10,7 @@ _APPENDICES = {"file": "Files", "exchange": "Cassette"}
 
 
 def totals(trace: dict[str, Any]) -> list[str]:
-    """`trace` is a row of the view `traces`."""
+    """The phrases that sum up a trace, such as `3 prompts`. `trace` is a row of the view `traces`."""
     parts = [
         count(trace["prompts"], "prompt"),
         count(trace["tool_calls"], "tool call"),
@@ -24,6 +24,7 @@ def totals(trace: dict[str, Any]) -> list[str]:
 
 
 def section(event: dict[str, Any]) -> str:
+    """The title of the section that an event is shown in, such as `Turn 2`."""
     return _APPENDICES.get(event["kind"]) or (f"Turn {event['turn']}" if event["turn"] else "Start")
 
 
@@ -47,7 +48,7 @@ def label_and_text(event: dict[str, Any]) -> tuple[str, str]:
 
 
 def outcome(event: dict[str, Any]) -> str | None:
-    """An answer, or how a call went wrong."""
+    """An event's outcome in a few words: the answer that it got, or how it went wrong."""
     if event["reply"]:
         return str(event["reply"])
     if event["kind"] == "error" or event["status"] not in ("error", "denied", "unfinished"):

@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     from tracestore.write.writer import WriteCounts
 
 
-def describe_counts(tally: "WriteCounts", remedy: str = " (see --replace)") -> str:
+def describe_counts(written: "WriteCounts", remedy: str = " (see --replace)") -> str:
     counts = {
-        "new": tally.added,
-        "updated": tally.updated,
-        "unchanged": tally.unchanged,
-        f"already stored in a fuller form{remedy}": tally.outranked,
-        f"deleted earlier{remedy}": tally.deleted,
+        "new": written.added,
+        "updated": written.updated,
+        "unchanged": written.unchanged,
+        f"already stored in a fuller form{remedy}": written.outranked,
+        f"deleted earlier{remedy}": written.deleted,
     }
-    return f"{count(tally.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
+    return f"{count(written.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
 
 
 def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
-    """`traces` are rows of that view."""
+    """A table with a line for each trace. `traces` are rows of that view."""
     columns = ["trace", "started", "agent", "outcome", "prompts", "calls", "case or title"]
     rows = (
         [
@@ -47,7 +47,7 @@ def note_timelines(traces: list["Recorded"], store: Store) -> None:
 
 
 def explain_gaps(run: "Run", broken: int, *, resumable: bool) -> None:
-    """After the report, so that its total is not taken for the whole."""
+    """Say which cases a run left out, and why. It follows the report, whose total is thus not taken for the whole."""
     for reason, number in run.left_out.items():
         terminal.note(f"Skipped {count(number, 'case')}: {reason}.{' --resume runs only what is missing.' * resumable}")
     if broken:

@@ -1,4 +1,7 @@
-"""Rows as a table, JSON, CSV or Markdown. In each of them, text stays text."""
+"""Rows as a table, JSON, CSV or Markdown.
+
+Each escapes its cells, so that text is never taken for markup or a formula.
+"""
 
 import csv
 import dataclasses
@@ -43,7 +46,7 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 
 def json_lines(document: Any) -> Iterator[str]:
-    """A dataclass or a dict, indented. Of a part that is too long to be a list, one item is held at a time."""
+    """A dataclass or a dict as lines of indented JSON. An iterable field is written an item at a time."""
     parts = document if isinstance(document, dict) else _fields(document)
     yield "{"
     for number, (key, part) in enumerate(parts.items(), 1):
@@ -69,14 +72,14 @@ def _indented(value: Any, depth: int) -> str:
 
 
 def _without_controls(json_text: str) -> str:
-    """JSON has the C0 controls escaped already."""
+    """JSON text with its remaining control characters escaped. JSON has the C0 controls escaped already."""
     if json_text.isascii() and "\x7f" not in json_text:
         return json_text
     return terminal.CONTROL.sub(lambda found: found[0] if found[0] == "\n" else f"\\u{ord(found[0]):04x}", json_text)
 
 
 def code(text: object) -> str:
-    """Markdown. Only in code does GitHub leave `@name`, `#12` and addresses alone."""
+    """`text` as a Markdown code span. Only in code does GitHub leave `@name`, `#12` and addresses alone."""
     line = safe(text).strip()
     fence = "`" * (max(map(len, re.findall("`+", line)), default=0) + 1)
     padding = " " * ("`" in line)
@@ -84,24 +87,27 @@ def code(text: object) -> str:
 
 
 def brief_cell(value: Any) -> str | None:
-    """For a page, where null differs from empty text."""
+    """A value as a short cell for a web page. Null stays None, since there it differs from empty text."""
     if value is None:
         return None
     return Numeric(value) if _is_number(value) else terminal.shorten(_text(value), _LONGEST_BRIEF_CELL)
 
 
 def rounded(number: float | None, places: int) -> Decimal | None:
-    """With its trailing zeros, so that a column lines up."""
+    """`number` rounded to `places`, with its trailing zeros, so that a column lines up."""
     return None if number is None else Decimal(f"{number:.{places}f}")
 
 
 def percent(rate: float | None) -> str | None:
-    """Rounded down, so that 100% means all."""
+    """`rate` as a percentage, rounded down so that 100% means all."""
     return None if rate is None else Numeric(f"{int(round(100 * rate, 6))}%")
 
 
 def table(columns: Sequence[str], rows: Rows) -> Iterator[str]:
-    """On a terminal, the widest columns are cut to fit; the first one, usually an id, last of all."""
+    """The lines of an aligned table.
+
+    On a terminal, the widest columns are cut to fit; the first one, usually an id, last of all.
+    """
     from rich.cells import cell_len, set_cell_size
 
     values = list(rows)

@@ -1,4 +1,4 @@
-"""Printing. Stored text is hostile, so control characters are shown as escapes and never sent."""
+"""Output to the terminal. Stored text is untrusted, so control characters are shown as escapes and never sent."""
 
 import os
 import re
@@ -16,7 +16,7 @@ _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36
 
 
 def safe(text: object, keep: str = "") -> str:
-    """`text` on one line, unless `keep` lets line breaks through."""
+    """`text` with its control characters as escapes, except those in `keep`. By default it is thus one line."""
     return CONTROL.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
 
 
@@ -26,7 +26,7 @@ def paint(text: str, style: str, stream: TextIO | None = None) -> str:
 
 
 def width() -> int | None:
-    """None where the output is not a terminal, so that nothing is cut."""
+    """The terminal's width, or None where the output is not a terminal, so that nothing is cut."""
     return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
@@ -39,7 +39,7 @@ def count(number: int, noun: str) -> str:
 
 
 def emit(lines: Iterable[str], *, commands: bool = False) -> None:
-    """Results, which are workflow `commands` only if so meant.
+    """Print results to standard output. GitHub's workflow commands in them are escaped, unless `commands`.
 
     A reader that leaves early, such as `head`, does not change the exit status.
     """
@@ -56,7 +56,7 @@ def note(text: str, label: str = "") -> None:
 
 
 def note_lines(lines: Iterable[str]) -> None:
-    """Lines that are safe already, and may have colours."""
+    """Print lines to standard error. They must be `safe` already, and may have colours."""
     with suppress(OSError):
         print(*map(_disarmed, lines), sep="\n", file=sys.stderr, flush=True)
 
@@ -71,7 +71,7 @@ def complain(text: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """One live line on a terminal; elsewhere, a line for each step."""
+    """Give a function that reports progress: in one live line on a terminal, elsewhere in a line for each step."""
     if not sys.stderr.isatty():
         yield note
         return
@@ -84,7 +84,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 @contextmanager
 def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
-    """Takes the bytes done and the total. Only a terminal shows it."""
+    """Give a function that takes the bytes done and the total. Only a terminal shows the bar."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
@@ -98,7 +98,7 @@ def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
 
 
 def _disarmed(text: str) -> str:
-    """The escape is JSON's, which thus keeps its value."""
+    """`text` with GitHub's workflow commands escaped. The escape is JSON's, so JSON output keeps its value."""
     if "::" not in text and "##[" not in text:
         return text
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}\\u{ord(found[0][-1]):04x}", text)

@@ -1,4 +1,4 @@
-"""How reports put a verdict or a violation. What has colours is safe for a terminal, and the rest is plain."""
+"""The wording of verdicts and violations in reports. What has colours is safe for a terminal; the rest is plain."""
 
 import re
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ def side(agent: str | None, model: str | None, variant: str | None = None) -> st
 
 
 def case_file(case_path: str | None) -> str | None:
-    """Without the `#id`, and only inside the project."""
+    """The file of a case, without the `#id`; None if it lies outside the project."""
     return re.sub(r"(?i)(\.ya?ml|\.json)#.*", r"\1", case_path) if case_path and case_path[0] != "/" else None
 
 

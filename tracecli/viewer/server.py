@@ -1,4 +1,4 @@
-"""The loopback server. It answers only those who know its token and address it by a loopback name."""
+"""The viewer's loopback server. It answers only those who know its token and address it by a loopback name."""
 
 import logging
 import re
@@ -36,7 +36,10 @@ _HEADERS = {
 
 
 class ViewerServer:
-    """The token travels in each link. A cookie would also go to every other port of this machine."""
+    """The viewer's HTTP server, which runs in a thread for as long as its context.
+
+    The token travels in each link. A cookie would also go to every other port of this machine.
+    """
 
     def __init__(self, routes: Mapping[str, Callable[[SiteLinks], Response]], port: int) -> None:
         self._routes, self._token = routes, secrets.token_urlsafe(24)
@@ -68,7 +71,7 @@ class ViewerServer:
         self._thread.join(3)
 
     def url(self, path: str, parameters: Mapping[str, str], *, once: bool = False) -> str:
-        """One that works only `once` may go on a command line, which other users can read."""
+        """The address of a page. One that works only `once` may go on a command line, which other users can read."""
         return self._origin + SiteLinks((self._ticket if once else self._token) or "", path, parameters).here()
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -17,7 +17,10 @@ _SPOKEN = ("human", "agent", "parent")
 
 @dataclass
 class Card:
-    """Speech stands open as `text`. `parts` are named texts. `is_cut` if any of it is shortened."""
+    """The display of one event.
+
+    `text` is a message or an error, which is shown unfolded. `parts` are named texts. `is_cut` if any is shortened.
+    """
 
     label: str
     summary: str

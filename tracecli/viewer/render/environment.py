@@ -1,4 +1,4 @@
-"""The templates' surroundings. Whatever they print is escaped, and its control characters are shown, not sent."""
+"""The Jinja environment. Whatever a template prints is escaped, and its control characters are shown, not sent."""
 
 import re
 from base64 import b64encode
@@ -34,7 +34,7 @@ POLICY = (
 
 
 def render(template: str, zone: tzinfo | None = None, **values: object) -> str:
-    """Times are shown in `zone`, else in the local one."""
+    """The HTML of `template`. Times are shown in `zone`, else in the local one."""
     return _TEMPLATES.get_template(template).render(values, zone=zone)
 
 

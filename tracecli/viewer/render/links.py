@@ -1,4 +1,4 @@
-"""Where links lead: to the viewer's routes, or to places inside a report. None is no link."""
+"""The targets of links: the viewer's routes, or places inside a report. None means no link."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ PAGE_NUMBERS = ("page", "cases_page", "flaky_page", "traces_page", "changes_page
 
 @dataclass(frozen=True)
 class SiteLinks:
-    """As seen from the page at `path` with `parameters`."""
+    """The links of the live viewer, as seen from the page at `path` with `parameters`."""
 
     token: str
     path: str
@@ -25,7 +25,7 @@ class SiteLinks:
         return self.to(self.path, anchor, **{**self.parameters, **changes})
 
     def narrowed(self, anchor: str = "", /, **changes: object) -> str:
-        """With each list back at its start."""
+        """A link to this page with `changes`, and with each list back at its first page."""
         return self.here(anchor, **dict.fromkeys(PAGE_NUMBERS) | changes)
 
     def trace(self, trace_id: str, seq: int | None = None, anchor: str = "", q: str = "") -> str:
@@ -34,13 +34,16 @@ class SiteLinks:
         return self.to("/trace", anchor, id=trace_id, at=seq, **{"q": q} | kept)
 
     def prefix(self, trace_id: str) -> str:
-        """What the ids of a trace's elements start with."""
+        """The prefix of the ids of a trace's elements, which is empty on a page of one trace."""
         return ""
 
 
 @dataclass(frozen=True)
 class ReportLinks:
-    """`numbers` are those of the traces in the report, and `shown` their events there."""
+    """The links inside a report of one file.
+
+    `numbers` are those of the traces in the report, and `shown` their events there.
+    """
 
     numbers: Mapping[str, int]
     shown: Mapping[str, Collection[int]]

@@ -1,4 +1,4 @@
-"""Where a trace's events lie on a bar of time, from 0 to 100."""
+"""The layout of a trace's events on a bar of time, from 0 to 100."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _LANES = ("person", "model", "tools", "subagents")
 
 @dataclass
 class Mark:
-    """It stands for one or more events from `seq` on."""
+    """A stretch of the bar that stands for one or more events, from `seq` on."""
 
     seq: int
     start: float
@@ -24,8 +24,9 @@ class Mark:
 
 
 class TimeBar:
-    """Long pauses are shortened, or a night between two prompts would leave no room for the work.
+    """The scale that places a trace's events on the bar.
 
+    Long pauses are shortened, or a night between two prompts would leave no room for the work.
     If the events have no times, it goes by their order.
     """
 
@@ -55,7 +56,7 @@ class TimeBar:
         return self._place(event["start"]), self._place(event["end"])
 
     def lanes(self) -> dict[str, list[Mark]]:
-        """Events too close to tell apart are one mark, so there are a few hundred at most."""
+        """The marks of each lane. Events too close to tell apart are one mark, so there are a few hundred at most."""
         spans: dict[str, list[Mark]] = {lane: [] for lane in _LANES}
         for event in self._outline:
             if (lane := lane_of(event)) and (span := self.span(event)):
@@ -75,7 +76,7 @@ def lane_of(event: Event) -> str | None:
 
 
 def _busy(event: Event) -> list[tuple[float, float]]:
-    """Waiting for the person or a subagent is no work of its own."""
+    """The spans in which an event is at work. Waiting for the person or a subagent does not count."""
     waits = event["kind"] == "permission" or event["tool"] in ("task", "question")
     return [(event["start"],) * 2, (event["end"],) * 2] if waits else [(event["start"], event["end"])]
 

@@ -38,7 +38,10 @@ class Finding(NamedTuple):
 
 
 class Row(NamedTuple):
-    """`bar` is its place within its turn, and `skipped` counts what an excerpt leaves out before it."""
+    """One event's row on the page.
+
+    `bar` is its place within its turn, and `skipped` counts what an excerpt leaves out before it.
+    """
 
     event: Event
     card: Card
@@ -50,7 +53,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Nest:
-    """A turn, or a subagent's session."""
+    """A group of rows: a turn, or a subagent's session."""
 
     title: str
     session_id: str | None = None
@@ -58,7 +61,10 @@ class Nest:
 
 
 class TranscriptLayout:
-    """`label_options` are what `trace label` needs to find the same store and rules."""
+    """The layout of one page of a transcript, as its template uses it.
+
+    `label_options` are what `trace label` needs to find the same store and rules.
+    """
 
     def __init__(self, transcript: Transcript, judges: Judges, links: Links, label_options: Sequence[str] = ()) -> None:
         self.transcript, self.judges, self.place, self._links = transcript, judges, transcript.place, links
@@ -81,12 +87,12 @@ class TranscriptLayout:
         self._findings_at = {seq: list(group) for seq, group in groupby(self.findings, lambda each: each.seq)}
 
     def findings_at(self, seq: int | None) -> tuple[list[Finding], int]:
-        """And how many more there are."""
+        """The findings shown at an event, and how many more there are."""
         found = self._findings_at.get(seq, []) if self._is_here(seq) else []
         return found, len(self._at[seq]) - len(found) if found else 0
 
     def index(self) -> list[Finding]:
-        """Of very many, those from this page on."""
+        """The findings that the index lists. Of very many, those from this page on."""
         start = min(len(self._before()), max(0, len(self.findings) - _MOST_IN_THE_INDEX))
         return self.findings[start : start + _MOST_IN_THE_INDEX]
 
@@ -97,7 +103,7 @@ class TranscriptLayout:
         return self.to_finding(before[-1]) if before else None, self.to_finding(after[0]) if after else None
 
     def flags(self) -> list[tuple[float, Finding]]:
-        """For the bar of time: where violations lie, the gravest of each spot."""
+        """The findings to flag on the bar of time, with their places: the gravest of each spot."""
         spots: dict[int, tuple[float, Finding]] = {}
         for each in sorted(self.findings, key=lambda each: TONES.index(each.tone)):
             if each.seq is not None and (span := self.clock.span(self.transcript.outline[each.seq])):
@@ -127,7 +133,7 @@ class TranscriptLayout:
             yield stack[0]
 
     def message(self, finding: Finding) -> Iterator[tuple[str, str | None]]:
-        """In pieces, each with a link if it cites an event."""
+        """A finding's message in pieces, each with a link if it cites an event."""
         text, done = shorten(finding.violation.message, _LONGEST_MESSAGE), 0
         for found in citations(text, len(self.transcript.outline)):
             yield from ((text[done : found.start()], None), (found[0], self.to_event(int(found[1]))))
@@ -168,14 +174,14 @@ def _tone(violation: Violation) -> str:
 
 
 def _quoted(word: str) -> str:
-    """For a shell. A page shows a control character as an escape, which only `$'...'` reads back."""
+    """`word` quoted for a shell. A page shows a control character as an escape, which only `$'...'` reads back."""
     if not CONTROL.search(word):
         return shlex.quote(word)
     return "$'" + "".join(f"\\x{byte:02x}" for byte in word.encode()) + "'"
 
 
 def _stretched(spans: list[tuple[float, float] | None]) -> list[tuple[float, float] | None]:
-    """So that together they reach from 0 to 100."""
+    """`spans` rescaled so that together they reach from 0 to 100."""
     moments = [moment for span in spans if span for moment in span]
     if not moments or not (length := max(moments) - (first := min(moments))):
         return [None] * len(spans)
