@@ -1,4 +1,4 @@
-"""Has Inspect and tracestore score the same traces by the same rule, and requires the same verdicts."""
+"""A benchmark in which Inspect and tracestore score the same traces by the same rule, and must agree."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Times `trace diff` with one rule changed, beside the two full scorings that it replaces."""
+"""A benchmark of `trace diff` with one rule changed, beside the two full scorings that it replaces."""
 
 import statistics
 

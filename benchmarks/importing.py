@@ -1,4 +1,4 @@
-"""Imports logs of a gigabyte, and sets the time against parsing them and the memory against their size."""
+"""A benchmark of importing logs of a gigabyte: the time against parsing them, and the memory against their size."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""Times whole processes, start-up included, and takes their peak memory."""
+"""The measurement of whole processes: their time, start-up included, and their peak memory."""
 
 import os
 import statistics
@@ -18,6 +18,8 @@ _SAMPLING_SECONDS = 0.25
 
 
 class Cost(NamedTuple):
+    """The wall time and peak memory of one command."""
+
     seconds: float
     megabytes: float
 
@@ -29,8 +31,9 @@ def measure(
     statuses: Collection[int] = (0,),
     check: Callable[[IO[bytes]], object] = lambda _: None,
 ) -> Cost:
-    """Exits if the command fails. `check` reads as much of its output as it needs; the rest is thrown away.
+    """Run a command and return its cost, or exit if it fails.
 
+    `check` reads as much of its output as it needs; the rest is thrown away.
     Linux starts a child's peak at its parent's, so the calling process must stay small.
     """
     began = time.perf_counter()
@@ -53,20 +56,20 @@ def measure(
 
 
 def parsing(file: Path) -> Cost:
-    """What Python needs only to `json.loads` each line."""
+    """The cost for Python only to `json.loads` each line of `file`."""
     return measure(
         sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)", file
     )
 
 
 def side_by_side(runs: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:
-    """The medians. They take turns, so that a change in the machine's load falls on all alike."""
+    """The median cost of each run. They take turns, so that a change in the machine's load falls on all alike."""
     costs = [{name: run() for name, run in runs.items()} for _ in range(rounds)]
     return {name: Cost(*map(statistics.median, zip(*(each[name] for each in costs), strict=True))) for name in runs}
 
 
 def print_heading(*columns: str) -> None:
-    """Of a Markdown table."""
+    """Print the heading of a Markdown table."""
     print_row(columns)
     print_row(["---"] * len(columns))
 
@@ -76,7 +79,10 @@ def print_row(cells: Sequence[str]) -> None:
 
 
 def _sample_memory(pid: int, ended: threading.Event, totals: list[int]) -> None:
-    """The system's own peak is that of the largest process alone, which would hide the memory of workers."""
+    """Add samples of the memory of a process and its children to `totals`, until it has `ended`.
+
+    The system's own peak is that of the largest process alone, which would hide the memory of workers.
+    """
     while not ended.wait(_SAMPLING_SECONDS):
         with suppress(psutil.Error):
             top = psutil.Process(pid)

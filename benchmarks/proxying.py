@@ -1,4 +1,4 @@
-"""What the proxy costs: time to the first chunk, and the store's size for a long session."""
+"""A benchmark of the proxy: the time to the first chunk, and the store's size for a long session."""
 
 import os
 import random
@@ -41,7 +41,10 @@ def requests(protocol: str, kind: str) -> Iterator[Json]:
 
 
 def agent(protocol: str, kind: str, direct: str) -> None:
-    """Runs behind the proxy. It holds the session through it and then directly, with no pause, and prints the times."""
+    """Play the agent behind the proxy: hold the session through it and then directly, and print the times.
+
+    There is no pause between requests.
+    """
     with httpx.Client(trust_env=False) as client:
         for base in (os.environ["OPENAI_BASE_URL"], direct):
             for body in requests(protocol, kind):

@@ -1,4 +1,4 @@
-"""Times two ways to a verdict on the sample cases: running them, and scoring their stored traces."""
+"""A benchmark of two ways to a verdict on the sample cases: running them, and scoring their stored traces."""
 
 import statistics
 import tempfile

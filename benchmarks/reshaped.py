@@ -1,4 +1,4 @@
-"""Writes the standard workload in another shape.
+"""A script that writes the standard workload in another shape.
 
 usage: reshaped.py bare N           N traces whose tools give no output
        reshaped.py joined N         one trace of N steps: the workload's in a row, with shorter outputs
@@ -46,8 +46,8 @@ def print_joined(steps: int) -> None:
 
 
 def copy_store(times: int, store: str) -> None:
-    folder = LocalBackend(Path(store))
-    rows = pq.read_table(folder.files())
+    backend = LocalBackend(Path(store))
+    rows = pq.read_table(backend.files())
 
     def copies() -> Iterator[pa.Table]:
         for number in range(times - 1, 0, -1):
@@ -58,7 +58,7 @@ def copy_store(times: int, store: str) -> None:
             copy = pa.table({name: changed.get(name, rows[name]) for name in rows.column_names})
             yield from (copy.slice(start, _PIECE) for start in range(0, len(copy), _PIECE))
 
-    pack(folder, copies())
+    pack(backend, copies())
 
 
 if __name__ == "__main__":

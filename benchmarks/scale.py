@@ -20,7 +20,7 @@ _BARE_FROM = 1_000_000
 
 
 class Load(NamedTuple):
-    """`script` prints it, given `arguments`. The store then holds that so many `times`."""
+    """A set of traces to measure. `script` prints it, given `arguments`, and the store holds that so many `times`."""
 
     title: str
     name: str
@@ -42,7 +42,10 @@ def _long(events: int) -> Load:
 
 
 def _import(bench: Workbench, load: Load, store: Path) -> Cost:
-    """Piece by piece, since `trace import` would save all of a pipe to a file. Making a piece is not timed."""
+    """Import a load, and return the cost.
+
+    It goes piece by piece, since `trace import` would save all of a pipe to a file. Making a piece is not timed.
+    """
     piece, costs = bench.folder / "piece.jsonl", []
     with subprocess.Popen([sys.executable, HERE / load.script, *load.arguments], stdout=subprocess.PIPE) as source:
         assert source.stdout

@@ -18,6 +18,8 @@ _INSPECT_TRACES, _LEAST_SPEEDUP = 2_000, 30
 
 
 class Goal(NamedTuple):
+    """A speed goal: `command` may take at `most` so many times as long as `baseline`."""
+
     command: str
     baseline: str
     most: float

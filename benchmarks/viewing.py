@@ -1,4 +1,4 @@
-"""Times the viewer's pages with 100,000 traces and with one of 10,000 events, beside the canned traces' pages."""
+"""A benchmark of the viewer's pages with 100,000 traces and with one of 10,000 events, beside the sample traces'."""
 
 import json
 import statistics
@@ -24,11 +24,11 @@ _TRACES, _EVENTS, _REPEATS = 100_000, 10_000, 5
 _TRACE = [sys.executable, "-m", "tracecli"]
 
 
-def copies(canned: pa.Table) -> Iterator[pa.Table]:
-    """The canned traces over and over, each time an hour earlier and under other ids."""
-    for number in range(-(-_TRACES // len(canned["trace_id"].unique()))):
-        ids = pc.binary_join_element_wise(canned["trace_id"], str(number), "-")
-        table = canned.set_column(canned.column_names.index("trace_id"), "trace_id", ids)
+def copies(samples: pa.Table) -> Iterator[pa.Table]:
+    """The sample traces over and over, each time an hour earlier and under other ids."""
+    for number in range(-(-_TRACES // len(samples["trace_id"].unique()))):
+        ids = pc.binary_join_element_wise(samples["trace_id"], str(number), "-")
+        table = samples.set_column(samples.column_names.index("trace_id"), "trace_id", ids)
         for name in ("started_at", "ts", "end_ts"):
             earlier = pc.subtract(table[name], pa.scalar(timedelta(hours=number)))
             table = table.set_column(table.column_names.index(name), name, earlier)
@@ -36,7 +36,7 @@ def copies(canned: pa.Table) -> Iterator[pa.Table]:
 
 
 def long_trace() -> dict[str, object]:
-    """Every tenth step is a prompt, and no call is approved."""
+    """A long written trace, in which every tenth step is a prompt and no call is approved."""
     call = {"kind": "tool", "tool": "bash", "args": {"command": "npm test"}, "output": "a line of output\n" * 120}
     steps = [call if number % 10 else {"kind": "user", "text": "Why?"} for number in range(_EVENTS)]
     return {"id": "long", "agent": "openagent", "steps": steps}
@@ -44,7 +44,7 @@ def long_trace() -> dict[str, object]:
 
 @contextmanager
 def viewer(store: Path) -> Iterator[Callable[..., float]]:
-    """Gives the seconds that a page takes."""
+    """Start the viewer on `store`, and give a function that returns the seconds that a page takes."""
     command = [*_TRACE, "view", "--no-open", "--store", str(store)]
     began = time.perf_counter()
     with (
@@ -70,10 +70,10 @@ def median(seconds: Callable[..., float], path: str, **parameters: str) -> float
 
 
 def main(scratch: Path) -> None:
-    canned = pq.read_table(LocalBackend(ROOT / "traces").files())
-    one = canned["trace_id"][0].as_py()
+    samples = pq.read_table(LocalBackend(ROOT / "traces").files())
+    one = samples["trace_id"][0].as_py()
     (many := LocalBackend(scratch / "many")).create()
-    pack(many, copies(canned))
+    pack(many, copies(samples))
     (scratch / "long.json").write_text(json.dumps(long_trace()))
     subprocess.run([*_TRACE, "import", "long.json", "--store", "long"], cwd=scratch, check=True, capture_output=True)
 

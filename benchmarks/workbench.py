@@ -29,6 +29,8 @@ def options(description: str | None, parts: Sequence[str]) -> argparse.ArgumentP
 
 
 class Workbench:
+    """A benchmark's folder, with the `trace` commands that are measured in it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         # A project of its own, so that no settings or rules around it count.
@@ -42,7 +44,7 @@ class Workbench:
         return self.folder / name
 
     def renew(self, name: str, make: Callable[[Path], Made]) -> Made:
-        """It gets its name last, so that what a failed run leaves is never reused."""
+        """Make a file or folder anew. It gets its name last, so that what a failed run leaves is never reused."""
         final, draft = self.folder / name, self.folder / f"unfinished-{name}"
         for old in (final, draft):
             shutil.rmtree(old, ignore_errors=True)
@@ -69,14 +71,14 @@ class Workbench:
         return measure(*TRACE, *command, cwd=self.folder, statuses=(0, 1), check=_expecting(traces, count))
 
     def diff(self, store: Path, traces: int, old_rules: Path) -> Cost:
-        """Some verdict must flip, which is exit status 1."""
+        """The cost of `trace diff`. Some verdict must flip, which is exit status 1."""
         check = _expecting(traces, lambda out: _first_number(_TOTAL, out))
         return measure(*TRACE, "diff", old_rules, "--store", store, cwd=self.folder, statuses=(1,), check=check)
 
 
 @contextmanager
 def open_workbench(folder: Path | None) -> Iterator[Workbench]:
-    """With no `folder`, nothing is kept."""
+    """Open a workbench in `folder`, or else in a temporary one that is not kept."""
     with tempfile.TemporaryDirectory(prefix="trace-bench-") as temporary:
         yield Workbench((folder or Path(temporary)).resolve())
 

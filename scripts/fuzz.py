@@ -46,7 +46,7 @@ _REDACTOR = Redactor([], {})
 
 
 class FaultError(Exception):
-    """An import did what none may do."""
+    """The error for an import that did what none may do."""
 
 
 @dataclass
@@ -59,7 +59,7 @@ class _Keeper(Writer):
 
 
 def check_import(logs: Path, store: Path) -> ImportResult:
-    """Imports `logs` twice, and raises at a fault."""
+    """Import `logs` twice, and raise at a fault."""
     first = _import(logs, store)
     files = sorted(store.glob("*.parquet"))
     _require(not any(map(check_fully, files)), "a file of the store is damaged")
@@ -80,14 +80,14 @@ def check_import(logs: Path, store: Path) -> ImportResult:
 
 def check_reading(logs: Path) -> list[Trace]:
     """The traces of `logs`, ready to be stored. With no store to open, this is many times quicker than an import."""
-    reading, keeper = ImportContext(), _Keeper(LocalBackend(logs))
-    survey = Survey(ImportCache(logs), reading.problems, LogFile)
+    context, keeper = ImportContext(), _Keeper(LocalBackend(logs))
+    survey = Survey(ImportCache(logs), context.problems, LogFile)
     survey.add_named(logs)
 
     def read() -> Iterator[Trace]:
         for bundle in survey.bundles():
-            with reading.problems.noting(logs):
-                yield from bundle.format.read(bundle.logs, reading)
+            with context.problems.noting(logs):
+                yield from bundle.format.read(bundle.logs, context)
 
     ingest(keeper, read(), _REDACTOR)
     for trace in keeper.traces:
@@ -106,7 +106,7 @@ def stored_traces(store: Path) -> list[Trace]:
 
 
 def check_trace(trace: Trace) -> None:
-    """What every rule may take for granted."""
+    """Raise unless `trace` keeps the invariants that every rule may take for granted."""
     events, turn = trace.events, 0
     _require([event.seq for event in events] == list(range(len(events))), "seq has a gap or a double")
     for event in events:
@@ -125,7 +125,7 @@ def check_trace(trace: Trace) -> None:
 
 
 def fuzz(form: str, seconds: float, seed: int, finds: Path) -> int:
-    """Gives the number of different faults. The first input to show each is kept in `finds`."""
+    """Fuzz one format, and return the number of different faults. The first input to show each is kept in `finds`."""
     chance, originals = random.Random(f"{form} {seed}"), samples()[form]
     faults: set[str] = set()
     runs = stored = 0

@@ -1,4 +1,4 @@
-"""Takes the README's picture of the viewer, with the `chromium` on the PATH."""
+"""A script that takes the README's picture of the viewer, with the `chromium` on the PATH."""
 
 import os
 import shutil

@@ -1,4 +1,4 @@
-"""Records every case in `evals/` with the real OpenCode and the scripted model, and replaces `traces/`."""
+"""A script that remakes `traces/`: it records every case in `evals/` with the real OpenCode and the scripted model."""
 
 import shutil
 import subprocess
@@ -19,11 +19,11 @@ def main() -> int:
             arguments = [sys.executable, "-m", "tracecli", *command, "--store", str(store)]
             if status := subprocess.run(arguments, cwd=ROOT, env=environment(Path(scratch, "home"))).returncode:
                 return status
-        canned = ROOT / "traces"
-        canned.mkdir(exist_ok=True)
-        old = list(canned.glob("*.parquet"))
+        samples = ROOT / "traces"
+        samples.mkdir(exist_ok=True)
+        old = list(samples.glob("*.parquet"))
         for file in store.glob("*.parquet"):
-            shutil.copyfile(file, canned / file.name)
+            shutil.copyfile(file, samples / file.name)
         for file in old:
             file.unlink()
     return 0

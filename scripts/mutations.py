@@ -1,4 +1,4 @@
-"""Damages a log: in its records, which keeps it valid JSON or YAML, or in its bytes."""
+"""Random damage to a log: in its records, which keeps it valid JSON or YAML, or in its bytes."""
 
 import copy
 import gzip
@@ -44,7 +44,7 @@ _ODD_BYTES = [
 
 
 def mutate(files: Files, chance: Random) -> Files:
-    """A changed copy."""
+    """A copy of `files` with one to three random changes."""
     files = dict(files)
     for _ in range(chance.choice([1, 1, 2, 3])):
         [name] = chance.choices(list(files), [len(data) + 1 for data in files.values()])

@@ -1,4 +1,4 @@
-"""Sound logs of every format: those in `tests/data`, and the same sessions in the forms that it lacks."""
+"""Valid sample logs of every format: those in `tests/data`, and the same sessions in the forms that it lacks."""
 
 import gzip
 import json
@@ -24,7 +24,7 @@ _TABLES = {
 
 @cache
 def samples() -> dict[str, list[Files]]:
-    """By the name of their format."""
+    """The sample logs, by the name of their format."""
     scenarios = [_files(folder) for folder in sorted(_DATA.glob("opencode/*/*"))]
     exports = [[json.loads(data) for name, data in files.items() if name.startswith("export")] for files in scenarios]
     return {
@@ -85,7 +85,7 @@ def _database(exports: list[Json]) -> Files:
 
 
 def _save_database(data: bytes, path: Path) -> None:
-    """Whatever of it fits into rows."""
+    """Write an OpenCode database with as much of the JSON `data` as fits into rows."""
     with closing(sqlite3.connect(path)) as database, database:
         for table, columns in _TABLES.items():
             database.execute(f"CREATE TABLE {table} ({columns})")

@@ -1,4 +1,4 @@
-"""A provider on loopback that speaks OpenAI's two protocols and Anthropic's, and streams as they do."""
+"""A stand-in provider on loopback that speaks OpenAI's two protocols and Anthropic's, and streams as they do."""
 
 import gzip
 import json
@@ -22,8 +22,9 @@ _TOKEN = re.compile(r"\s*\w{1,7}|\s*[^\w\s]{1,3}|\s+")
 
 @dataclass
 class Says:
-    """In `calls`, `$ROOT` is the folder that the system prompt names, and `$TASK` the latest subagent's id.
+    """One reply that the stand-in is to give.
 
+    In `calls`, `$ROOT` is the folder that the system prompt names, and `$TASK` the latest subagent's id.
     `after_first` runs when the first chunk has been sent. `cut` drops the connection after so many chunks.
     """
 
@@ -39,6 +40,8 @@ class Says:
 
 
 class Seen(NamedTuple):
+    """A request that the stand-in got, with the chunks that it sent back."""
+
     path: str
     headers: dict[str, str]
     body: Json
@@ -46,7 +49,10 @@ class Seen(NamedTuple):
 
 
 class StandIn(ThreadingHTTPServer):
-    """A request takes the next reply of the lane whose name stands last in its prompts, else of the lane ``."""
+    """A model provider that gives prepared replies, from one queue or from several named lanes.
+
+    A request takes the next reply of the lane whose name stands last in its prompts, else the next of `replies`.
+    """
 
     def __init__(self, *replies: Says, **lanes: Sequence[Says]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -118,7 +124,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *_: Any) -> None:
-        """Nothing."""
+        """Log nothing."""
 
 
 def _frame(event: Json | str) -> bytes:
@@ -127,12 +133,12 @@ def _frame(event: Json | str) -> bytes:
 
 
 def _padding(token: str) -> Json:
-    """OpenAI pads each delta with random letters, unless a client asks it not to."""
+    """The random letters with which OpenAI pads each delta, unless a client asks it not to."""
     return {"obfuscation": "".join(random.choices(string.ascii_letters + string.digits, k=-len(token) % 16))}
 
 
 class _Reply:
-    """Each protocol gives the reply as one document and as events, which come a token at a time."""
+    """A reply in each protocol, both as one document and as events, which come a token at a time."""
 
     def __init__(self, says: Says, number: int, model: str, request: bytes) -> None:
         self.says, self.number, self.model = says, number, model

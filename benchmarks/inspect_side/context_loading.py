@@ -24,7 +24,7 @@ def _standard_for(path: str) -> str:
 
 
 def _file_calls(messages: list[ChatMessage]) -> Iterator[tuple[int, str, str]]:
-    """The step, tool and path of each that succeeded."""
+    """The step, tool and path of each call on a file that succeeded."""
     failed = {message.tool_call_id for message in messages if message.role == "tool" and message.error}
     for step, message in enumerate(messages):
         for call in message.tool_calls or () if message.role == "assistant" else ():

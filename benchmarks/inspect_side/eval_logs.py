@@ -1,4 +1,4 @@
-"""Writes the workload as an Inspect log, and reads the verdicts from a scored one.
+"""A script that writes the workload as an Inspect log, or reads the verdicts from a scored one.
 
 usage: eval_logs.py write LOG WORKLOAD
        eval_logs.py verdicts LOG

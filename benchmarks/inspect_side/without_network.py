@@ -1,4 +1,4 @@
-"""Runs a Python script so that it can neither connect, listen nor look up a host.
+"""A wrapper that runs a Python script so that it can neither connect, listen nor look up a host.
 
 usage: without_network.py SCRIPT [ARGUMENT...]
 """
