@@ -28,7 +28,7 @@ EVENT_COLUMNS = (
     Column("session_id", TEXT, "the session that the event belongs to"),
     Column("depth", INT, "0 at the top level, 1 in a subagent (even if its parent is missing), and so on"),
     Column("turn", INT, "how many prompts the person has given so far"),
-    Column("batch", INT, "`seq` of the first event of this model step; one batch saw none of its own results"),
+    Column("batch", INT, "`seq` of the first event of this model step; no call in a batch saw another's result"),
     Column("ts", TIME, "when the event began; null if the source does not say"),
     Column("end_ts", TIME, "when it ended; for OpenCode, a model call ends with the tools that it called"),
     Column(
@@ -45,7 +45,7 @@ EVENT_COLUMNS = (
     Column(
         "author",
         TEXT,
-        "of a message: `human`, `agent`, `parent` (a brief) or `system` (injected, summaries); "
+        "of a message: `human`, `agent`, `parent` (a subagent's prompt) or `system` (injected, summaries); "
         "a command is `human` if it is meant for the agent",
     ),
     Column("text", TEXT, "of a message, reasoning, retry or error; of a permission or a `question` call, what it asks"),
