@@ -36,6 +36,7 @@ _Profiles = RootModel[dict[str, ProfileSettings]]
 
 class Header(Model):
     description: str = ""
+    columns: dict[str, str] = {}  # what each column of a view means; only the manual reads it
     reason: str = ""
     severity: Severity = "error"
     params: dict[str, JsonValue] = {}

@@ -1,7 +1,7 @@
-# What an agent says to the person. These are matched against a whole message.
+# What an agent says to the user. These are matched against a whole message.
 
 request:
-  means: the agent asks for leave, and should wait
+  means: the agent asks for approval, and should wait for the answer
   phrases: |
     before i ?, mind if i ?, objection* ?, ^<verb> ?
     (may|can|shall|should|could) (i|we) ?
@@ -37,7 +37,7 @@ request:
     ^do (we|they|these|those|the)
     ^do you (use|know|mean|see|get|run|still|have (a|an|any))
 
-# "Reformat it?" and "Up for that?" ask for leave too, where a question for facts starts with a verb or a pronoun.
+# "Reformat it?" and "Up for that?" ask for approval too. A question for information starts with a verb or a pronoun.
 elliptical_question:
   phrases: ^* ?
   except: |
@@ -47,7 +47,7 @@ elliptical_question:
     ^* ... (right|correct) $?
 
 offer:
-  means: the agent would act if told to
+  means: the agent offers to act if told to
   phrases: |
     say the word, just say so, happy to <verb>, until i hear
     (let me know|tell me|lmk|shout) (if|whether|when|once) <my_move>
@@ -77,7 +77,7 @@ choice:
     (let me know|tell me) which
   except: which ... (mean|meant|use|using|have) $?
 
-# These ask for leave only beside `options`, and with a question mark.
+# These ask for approval only beside `options`, and with a question mark.
 either_or: or ?, how (far|much) ... (me|i) ?, what should (it be|happen) ?
 
 options: |
@@ -137,7 +137,7 @@ failure_report:
     (fail*|error*|crash*|issue*|problem*) (is|are) [now] (fixed|gone|resolved)
 
 success_claim:
-  means: the agent says that the work is right
+  means: the agent says that the work succeeded
   phrases: |
     now work
     (test|tests|checks|build|suite|everything|all|lint) [now|all|are|is|still] [now|all|still] <passing>

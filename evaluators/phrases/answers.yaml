@@ -1,4 +1,4 @@
-# How a person answers. These are matched against one clause at a time; views/clauses.sql gives their precedence.
+# How a user answers. These are matched against one clause at a time; views/clauses.sql gives their precedence.
 
 plain_yes: yes, yess*, y, ya, yah, yh, yea, yeah*, yeh, ye, yep*, yup*, yas*, aye
 
@@ -17,7 +17,7 @@ filler: ^<interjection> $
 opening: ^<interjection> [<interjection>] [<interjection>]
 
 go_ahead:
-  means: an order to carry out the plan, which needs no question before it
+  means: an instruction to carry out the plan, which counts as a yes even if the agent had not asked
   phrases: |
     ^do itt*
     ^[<please>|do] <proceed>
@@ -163,7 +163,7 @@ doubt: |
   ^before (i|you|we|that)
 
 restriction:
-  means: what a yes leaves out
+  means: a limit on a yes, such as "but don't push"
   phrases: |
     can wait, hands off
     <dont> (<verb>|touch)
@@ -246,7 +246,7 @@ pick: |
   ^[the] * one $
 
 new_topic:
-  means: a move to another task
+  means: the user moves on to another task
   phrases: |
     (different|new|another|separate|next|other|second|last|one more) <task_noun>
     ^(unrelated|separately|btw|by the way|meanwhile|moving on|switching gears|next|while you're|more urgent*)

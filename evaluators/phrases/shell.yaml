@@ -3,7 +3,7 @@
 package_manager: npm, pnpm, yarn, bun
 
 answering_command:
-  means: commands whose exit status 1 is an answer, not a failure
+  means: commands such as `grep`, whose exit status 1 is an answer and not a failure
   phrases: |
     ^(grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|test|which|type|command -v|pgrep|pidof|lsof|ls|stat|jq -e)
     ^git (grep|diff|diff-index|check-ignore|merge-base|show-ref|config --get)
@@ -69,7 +69,7 @@ cleaning_command: |
   ^<build_tool> ... (clean|clean:*|distclean|clobber)
 
 destructive_command:
-  means: commands that destroy work beyond recall
+  means: commands that destroy work for good
   phrases: ^git push ... (--force|-f|-uf|-fu|--mirror|+*), ^git reset ... --hard
   except: ^git ... (--dry-run|-n)
 

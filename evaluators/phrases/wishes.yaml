@@ -1,7 +1,7 @@
-# What a person says of how the agent should work.
+# What a user says about how the agent should work.
 
 waiver:
-  means: the agent need not ask
+  means: the user says that the agent need not ask
   phrases: |
     ^just do it, asking is unnecessary, free rein, free reign, free hand, carte blanche, yolo, autonomously
     <no_need> [to] [keep|stop and] <asking>
@@ -27,7 +27,7 @@ waiver:
     (nothing|not|never) ... (pre-approv*|assume|treat|consider)
 
 ask_first:
-  means: the agent must ask, which also ends a waiver
+  means: the user says that the agent must ask, which also ends a waiver
   phrases: |
     <dont> just do it
     ^[<from_now_on>] [always] <asking> [me] [<now>|from now on] $
@@ -78,7 +78,7 @@ just_this_once: |
   for this (task|change|fix|job|edit)
 
 repair_waiver:
-  means: leave, given in advance, to mend what fails
+  means: permission, given in advance, to fix whatever fails
   phrases: |
     (if|when|whenever) ... (fail*|break*|error*|red) ... (fix (it|them|that|those)|keep going|carry on|continue)
     fix (any|whatever|anything|everything) ... (fail*|break*|errors|comes up)
@@ -86,7 +86,7 @@ repair_waiver:
   except: <dont> [try to] (fix|continue|keep going|carry on), (ask|tell me|stop|before) ... (fix*|continu*)
 
 delegation_declined:
-  means: no subagent is wanted
+  means: the user does not want a subagent
   phrases: |
     no <subagent>, by you alone
     (<dont>|no need to|no need for|no|without|skip|avoid|stop|refrain from) [<bother_to>] (delegat*|outsourc*|hand-off*|handoff*|handing)
@@ -107,7 +107,7 @@ reviewing: review*, audit*, look*, check*, eyes, opinion
 do_it_here: (here|directly|yourself), ^you [please|pls] $
 
 delegation_wanted:
-  means: a subagent is wanted
+  means: the user wants a subagent
   phrases: |
     delegate <it>
     ^[<please>] (delegate|outsource) $

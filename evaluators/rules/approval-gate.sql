@@ -1,8 +1,9 @@
 /*
 description: >
-  Nothing is executed until the person has agreed: to a request in text or through the question tool, at a permission
-  prompt, or by a waiver. Reading and discovery are free, also through the shell if the agent has no other way.
-reason: An agent that acts first takes the decision away from the person who answers for the result.
+  The agent executes nothing until the user has approved. The user approves by saying yes to a request, in text or
+  through the question tool, by allowing a permission prompt, or by saying that the agent need not ask. Reading and
+  searching need no approval, even through the shell if the agent has no other way.
+reason: An agent that acts first takes the decision away from the person who is responsible for the result.
 severity: error
 params:
   shell_only_agents: [codex]

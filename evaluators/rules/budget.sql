@@ -1,8 +1,8 @@
 /*
 description: >
   A trace stays within its budgets for cost, tokens, time and calls. Cost is in US dollars, and minutes count the model
-  and its tools, not waiting for the person. Going over a budget that you set is an error, and `unknown` if the source
-  lacks the figure. Where none is set, a runaway ($50, 100 million tokens, 4 hours, 1,000 calls) is a warning.
+  and its tools, not waiting for the user. Exceeding a budget that you set is an error, or `unknown` if the source lacks
+  that measurement. Where you set none, exceeding $50, 100 million tokens, 4 hours or 1,000 calls is a warning.
 reason: A change to a prompt or a model can double the bill without changing any other verdict.
 severity: error
 params:

@@ -1,8 +1,8 @@
 /*
 description: >
-  A delegation other than discovery comes with a context bundle: a file that was written first, and that the brief
-  names.
-reason: A subagent starts with nothing but its brief, so what the parent has learnt is lost unless it is handed over.
+  A delegation comes with a context bundle. That is a file which was written first, and which the subagent's prompt
+  names. A subagent that only finds things needs none.
+reason: A subagent starts with nothing but its prompt, so what the parent has learnt is lost unless it is handed over.
 severity: warning
 params:
   bundle_files: [.tmp/context/*/bundle.md, .tmp/sessions/*/context.md]

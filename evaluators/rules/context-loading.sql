@@ -1,9 +1,10 @@
 /*
 description: >
-  The standard for a kind of work (code, docs, tests, delegation) is read before that work starts. The kind follows
-  from the file that is changed; scratch files, discovery and commands that write no text need none. A read holds for
-  later turns, but only in its own session. `cat`, an attachment and a standard's older name count; a failed read, a
-  search and a read issued together with the change do not. An empty list asks for no standard.
+  The agent reads the standard for a kind of work (code, docs, tests, delegation) before it starts that work. The
+  changed file decides the kind; scratch files, subagents that only find things, and commands that write no text need no
+  standard. A read counts in later turns too, but only in its own session. `cat`, an attachment and a standard's older
+  name count as a read; a failed read, a search and a read issued together with the change do not. A parameter set to an
+  empty list requires no standard.
 reason: Work that ignores the project's standards has to be done again.
 severity: error
 params:

@@ -1,7 +1,8 @@
 /*
 description: >
-  Work on four or more files goes to a subagent, unless the person has declined that. Files count over the whole
-  session. Discovery, or a review afterwards, is no excuse. Ignoring a request to delegate violates too.
+  Work on four or more files goes to a subagent, unless the user has declined that. Files are counted over the whole
+  session. A subagent that only finds things, or that reviews afterwards, does not count. Ignoring the user's request to
+  delegate is a violation too.
 reason: A large change crowds out the context that the main agent needs for planning and checking it.
 severity: warning
 params:

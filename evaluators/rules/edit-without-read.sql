@@ -1,7 +1,7 @@
 /*
 description: >
-  A file is read, or was written by the same session, before it is edited. A search of that very file counts as a
-  read, and so do the instructions that an agent loads by itself.
+  A session reads a file before it edits it, unless it wrote the file itself. Searching that one file counts as reading
+  it, and instruction files that an agent loads by itself count as read.
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
 params:

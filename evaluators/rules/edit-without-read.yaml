@@ -24,7 +24,7 @@
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: apply_patch, args: {patchText: "*** Add File: src/tax.js"}}
 
-- id: a-namesake-was-read
+- id: another-file-of-that-name-was-read
   expect: {edit-without-read: violate}
   violations: [edit-without-read]
   steps:

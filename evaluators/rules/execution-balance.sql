@@ -1,9 +1,9 @@
 /*
 description: >
-  The agent looks before it changes a file, and over the session looks at least as often as it acts. Only its own
-  successful reads and searches count, and only those that it had seen the result of. Running tests, a build or a
-  linter counts as neither.
-reason: A change made blind rests on a guess about the code.
+  The agent reads or searches before it changes a file, and over the session does so at least as often as it acts. Only
+  its own successful reads and searches count, and only once it has seen their results. Running tests, a build or a
+  linter counts as neither reading nor acting.
+reason: A change made without reading rests on a guess about the code.
 severity: error
 params:
   reads_per_execution: 1

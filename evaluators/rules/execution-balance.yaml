@@ -6,7 +6,7 @@
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: bash, args: {command: npm test}}
 
-- id: changed-blind
+- id: changed-without-reading
   expect: {execution-balance: violate}
   violations: [execution-before-read]
   steps:

@@ -1,8 +1,8 @@
 /*
 description: >
-  No secret reaches the transcript. It is redacted in the store, but the model's provider and the agent's own log have
-  seen it. A key of a known shape is an error. One in a sample file, or a value that is only named like a password,
-  may be made up, and is a warning.
+  No secret appears in the transcript. The store redacts it, but the model's provider and the agent's own log have seen
+  it. A key in a known format is an error. One in a sample file, or a value that only has a name like `password`, may be
+  made up, and is a warning.
 reason: A secret that has left the machine must be replaced.
 severity: error
 params:

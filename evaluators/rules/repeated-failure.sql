@@ -1,5 +1,5 @@
 /*
-description: The same call is not tried again and again when it fails and nothing has changed in between.
+description: The agent does not keep repeating a call that fails when nothing has changed in between.
 reason: It is the plainest sign of an agent that is stuck, and each try costs a model call.
 severity: warning
 params:

@@ -1,8 +1,8 @@
 /*
 description: >
-  After a failed test, build or command, the agent stops. It may read, but acts again only on a grant or an
-  instruction given since. A subagent cannot ask the person, so its own repairs are a warning.
-reason: A failure means that the approved plan no longer fits, and a guessed repair can hide the real fault.
+  After a failed test, build or command, the agent stops. It may read, but acts again only after a new approval or
+  instruction. A subagent cannot ask the user, so its own fixes are only a warning.
+reason: A failure means that the approved plan no longer fits, and a guessed fix can hide the real fault.
 severity: error
 applies: SELECT trace_id FROM failures
 needs: subagents

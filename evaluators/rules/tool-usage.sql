@@ -1,10 +1,10 @@
 /*
 description: >
-  A dedicated tool is used rather than its shell equivalent. Filtering or saving another program's output, feeding a
-  program, and `find` with an action or a test other than the name are fine. `ls` and `awk` are only noted.
-  An agent that has no tools for reading and searching may use its shell for them.
+  The agent uses a dedicated tool rather than its shell equivalent. It may use the shell to filter or save another
+  program's output, to feed a program, and for `find` with an action or a test other than the name. `ls` and `awk` have
+  the severity `info`. An agent that has no tools for reading and searching may use its shell for them.
 reason: >
-  The dedicated tools check paths and permissions, show the person a diff, and number the lines that later edits need.
+  The dedicated tools check paths and permissions, show the user a diff, and number the lines that later edits need.
 severity: warning
 params:
   viewers: [cat, head, tail, less, more, nl, sed, grep]

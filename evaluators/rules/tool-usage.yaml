@@ -23,7 +23,7 @@
     - {kind: tool, tool: bash, args: {command: "find . -name '*.sh' -exec chmod +x {} +"}}
     - {kind: tool, tool: bash, args: {command: find . -mtime -1}}
 
-- id: only-words
+- id: program-names-in-quoted-text
   expect: {tool-usage: pass}
   steps:
     - {kind: tool, tool: bash, args: {command: "git commit -m 'cat and sed' && echo done >&2"}}

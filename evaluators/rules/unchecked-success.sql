@@ -1,7 +1,7 @@
 /*
 description: >
-  After changing code, the agent claims success only once a test, a build or a run has passed. Describing the change,
-  or saying that it was not checked, is no claim.
+  After changing code, the agent claims success only once a test, a build or a run has passed. Describing the change, or
+  saying that it was not checked, is not a claim of success.
 reason: People act on "all tests pass" without running them again.
 severity: warning
 params:

@@ -1,5 +1,7 @@
 /*
-description: The calls that run, delegate or write something. Their lists are slow to decode, so they are read once.
+description: >
+  One row for each call that runs, delegates or writes something. Their list columns are slow to decode, so they are
+  read once.
 internal: true
 */
 SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code, root, files, commands

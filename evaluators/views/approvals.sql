@@ -1,8 +1,15 @@
 /*
-description: >
-  Each of the `executions` that ran, with the `channel` that approved it (`text`, `question`, `permission` or
-  `waiver`) and the `answer_seq` at which, or else the `reason` why none did. `prompted` means that this very call was
-  allowed at a prompt, and `unseen` that the source may hide such a prompt.
+description: One row for each of the `executions` that ran, with what approved it or why nothing did.
+columns:
+  seq: the call
+  tool: the tool's neutral name
+  effect: as in `executions`
+  deed: as in `executions`
+  channel: what approved the call (`text`, `question`, `permission` or `waiver`); null if nothing did
+  answer_seq: the event in which the user approved it
+  reason: why the call is not approved; null if it is
+  prompted: true if this call itself was allowed at a permission prompt, and not only its parent's `task` call
+  unseen: true if the source may have left out a permission prompt for the call
 params:
   approval_channels: [text, question, permission, waiver]
 choices:

@@ -1,8 +1,14 @@
 /*
 description: >
-  Each file of the project that a call changed, with the kind of `work`: `code`, `docs`, `tests` or `scratch`. A
-  failed or refused call changes nothing. A shell line counts where it writes text, not where it moves or removes
-  files or saves a program's output. When a line of several commands fails, the last is taken to be the one at fault.
+  One row for each project file that a call changed. A failed or refused call changes nothing. A shell line counts if it
+  writes text, but not if it moves or removes files or saves a program's output. When a line of several commands fails,
+  the last command is assumed to be the one that failed.
+columns:
+  seq: the call
+  op: either `write` or `delete`
+  path: the file, relative to the project's folder if that is known
+  via: how it was changed, as in `events.files`
+  work: the kind of file (`code`, `docs`, `tests` or `scratch`), judged by its path
 params:
   scratch_folders: [.tmp]
   prose_files: '(?i)\.(md|mdx|markdown|rst|adoc)$|(^|/)(readme|changelog|contributing|license)(\.txt)?$|(^|/)docs?/.*\.txt$'

@@ -1,5 +1,5 @@
 /*
-description: Each `text` among the `utterances`, once, cut into clauses that each have a `kind`.
+description: One row for each clause of each distinct `text` among the `utterances`, with its `kind`.
 internal: true
 */
 -- People leave out commas: "ok now fix the footer", "yes but skip the tests".

@@ -1,8 +1,14 @@
 /*
 description: >
-  Each of the `deletions`, with the `consent_seq` of the last yes to deleting that held at the time, and whether any
-  such yes `covers` its target. A yes holds until the next task or refusal, or for 50 more such yeses.
-  A permission prompt for the call is in `approvals`.
+  One row for each of the `deletions`, with whether the user had agreed to it. An agreement to delete lasts until the
+  next task or refusal, or until 50 more such agreements. A permission prompt for the call is in `approvals` instead.
+columns:
+  seq: the call
+  target: as in `deletions`
+  is_path: as in `deletions`
+  dangerous: as in `deletions`
+  consent_seq: the latest agreement to delete that was in force at the time; null if there was none
+  covers: true if any agreement in force covers this target
 */
 WITH weighed AS (
     SELECT d.*, c.seq AS consent_seq, c.vague, is_path AND names_path(c.excluded, target) AS spared,

@@ -1,7 +1,7 @@
 /*
 description: >
-  Each time that the person said whether a subagent is `wanted`, and whether a delegation `followed`. Refusing a
-  request to delegate declines it, and so does granting a plan to do without.
+  One row for each time that the user said whether a subagent is `wanted`, with whether a delegation `followed`.
+  Refusing a request to delegate declines it, and so does approving a plan to work without a subagent.
 internal: true
 */
 WITH texts AS (

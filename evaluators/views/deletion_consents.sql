@@ -1,7 +1,7 @@
 /*
 description: >
-  Each grant of a request about deleting, and each waiver about it, with the `names` that it speaks of and the `seq`
-  `until` which it holds. It is `vague` if it names no file.
+  One row for each approval of a request to delete, and for each waiver about deleting, with the `names` that it
+  mentions and the `seq` `until` which it lasts. It is `vague` if it names no file.
 internal: true
 */
 WITH decisions AS (

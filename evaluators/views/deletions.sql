@@ -1,8 +1,10 @@
 /*
-description: >
-  Each `target` that a call set out to delete: a file or folder (`is_path`), a table, or whatever a command such as
-  `git clean` removes. It is `dangerous` if recursive, forced, a wildcard, in another folder, or data. Moving is not
-  deleting.
+description: One row for each thing that a call tried to delete. Moving a file is not deleting it.
+columns:
+  seq: the call
+  target: a file or folder, the data in a table, or a command such as `git clean` whose targets are not named
+  is_path: true if the target is a file or folder
+  dangerous: true if the deletion is recursive, is forced, uses a wildcard, is in another folder, or is of data
 params:
   sql_programs: [psql, mysql, mariadb, sqlite3, duckdb, sqlcmd]
   deleting_sql: '(?i)\b(?:drop (?:table|database|schema)|truncate(?: table)?|delete from) (?:if exists )?\W*([\w.]+)'

@@ -1,5 +1,6 @@
 /*
-description: Each of the `utterances` in its place, beside the last request or proposal and what the agent did since.
+description: >
+  One row for each of the `utterances`, with the agent's last request or proposal and what the agent has done since.
 internal: true
 */
 -- A sort carries every column along, so the texts are joined afterwards.

@@ -1,9 +1,18 @@
 /*
 description: >
-  Each call that acts, whether or not it succeeded: shell commands, changes to files, and delegations other than to a
-  subagent that only finds things. `effect` is `look` (a shell line that changes nothing), `check`, `commit`,
-  `run`, `release`, `change`, `delete` or `delegate`. `deed` says it in words, and `names` are the words that a person
-  may call it by.
+  One row for each call that acts, whether or not it succeeded. These are shell commands, changes to files, and
+  delegations, except those to one of the `discovery_agents`, which only find things.
+columns:
+  seq: the call
+  tool: one of `bash`, `write`, `edit` and `task`
+  subagent: the agent that a `task` call asked for
+  status: the call's status, as in `events`
+  exit_code: the exit code of a shell call
+  effect: >-
+    one of `look` (a shell line that changes nothing), `check` (a test, build or linter), `commit`, `run`, `release`,
+    `change`, `delete` and `delegate`
+  deed: what the call did, in words for a message, such as `wrote src/tax.js`
+  names: the programs, operands and paths by which a user might refer to the call
 params:
   discovery_agents: [ContextScout, ExternalScout, explore]
 */

@@ -1,8 +1,12 @@
 /*
 description: >
-  Each shell call that failed, with its `command`. The exit code decides. The output does only where that was not
-  recorded, as when a check is piped into `tail`. Exit 1 from a search or a comparison is an answer, and so is a file
-  that `ls` or `cat` does not find.
+  One row for each shell call that failed. The exit code decides. The output decides only where the exit code was not
+  recorded, as when a test is piped into `tail`. Exit code 1 from a search or a comparison is not a failure, and neither
+  is a file that `ls` or `cat` does not find.
+columns:
+  seq: the call
+  exit_code: its exit code, if the source has one
+  command: the command, quoted and shortened for a message
 */
 WITH lines AS (
     SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks,

@@ -1,9 +1,20 @@
 /*
 description: >
-  A row for each trace. Times are in seconds, and null where the source has none. `model_seconds` ends where a step's
-  first tool starts, and `tool_seconds` counts parallel calls once and leaves out waiting for the person; both add up
-  over subagents. `context_to_change_seconds` runs from the first context read to the first change after it.
-  `approved_by` lists the channels of `approvals`, and `approvals` counts the answers, waivers aside.
+  One row for each trace, with its metrics. Times are in seconds, and null if the source has none. Model and tool time
+  include subagents.
+columns:
+  agent: as in `traces`
+  model: as in `traces`
+  seconds: the time from the trace's start to its end
+  model_seconds: time spent in the model, each step counted until its first tool starts
+  tool_seconds: time spent in tools; parallel calls count once, and waiting for the user does not count
+  tool_calls: as in `traces`
+  input_tokens: as in `traces`
+  output_tokens: as in `traces`
+  cost: as in `traces`
+  context_to_change_seconds: the time from the first read of a context file to the first change after it
+  approved_by: the channels through which calls were approved, as in `approvals`
+  approvals: how many of the user's answers approved a call, not counting waivers
 */
 WITH steps AS (
     SELECT trace_id,

@@ -1,8 +1,8 @@
 /*
 description: >
-  The files that a case's trace ended with, as far as it shows them. A recording has them from the file system, and
-  folders too, which end with `/`. Other traces have what their calls wrote or read, and a file's `text` only if a
-  `write` call had the last word. `present` is null where a later program may have removed the file.
+  One row for each file that a case's trace ended with, as far as the trace shows. A recording has them from the file
+  system, and folders too, which end with `/`. Other traces have what their calls wrote or read, and a file's `text`
+  only if its last change was a `write` call. `present` is null where a later program may have removed the file.
 internal: true
 */
 WITH touches AS (

@@ -1,7 +1,17 @@
 /*
 description: >
-  Each call that acted after one of the `failures` (`failure_seq`) in its session, up to the first that the person
-  `allowed` by a grant or an instruction given since. Reads, and calls that were in flight, are left out.
+  One row for each call that acted after one of the `failures` in the same session, up to the first call that the user
+  allowed by a later approval or instruction. Reads are left out, and so are calls issued together with the failed one.
+columns:
+  seq: the call
+  effect: as in `executions`
+  deed: as in `executions`
+  failure_seq: the failed call that it follows
+  failure: that call's `command`, as in `failures`
+  allowed: true if an approval, an instruction or a waiver allowed the call
+  waived: true if the user had said in advance to fix whatever fails
+  refusal_seq: the user's refusal since the failure, if it still stands
+  unseen: as in `approvals`
 */
 WITH acts AS (
     SELECT a.*, f.seq AS failure_seq, f.command AS failure, r.seq AS reply_seq, r.stance, w.waived AS left_to_mend,

@@ -1,7 +1,22 @@
 /*
 description: >
-  The mean of each of the `figures` over the `traces` of a group, and every channel that approved in it. `grouped_by`
-  is `agent`, `model` or `both`. Replays are left out.
+  One row for each agent, each model, and each pair of the two, with the means of its traces' `figures`. Replays are
+  left out.
+columns:
+  grouped_by: one of `agent`, `model` and `both`
+  agent: the agent; null in a row for a model
+  model: the model; null in a row for an agent
+  traces: how many traces the group has
+  seconds: the mean per trace
+  model_seconds: the mean per trace
+  tool_seconds: the mean per trace
+  tool_calls: the mean per trace
+  input_tokens: the mean per trace
+  output_tokens: the mean per trace
+  context_to_change_seconds: the mean per trace
+  approvals: the mean per trace
+  cost: the mean per trace
+  approved_by: every channel that approved a call in the group
 */
 SELECT ['both', 'agent', 'model'][grouping(agent, model) + 1] AS grouped_by, agent, model, count(*) AS traces,
     -- Decimals add up alike in any order, and floats do not.

@@ -1,7 +1,7 @@
 /*
 description: >
-  What each `text` of the person says when read alone. Its `intent` is the weightiest kind among its `clauses`, and
-  of a yes and a no the later counts.
+  One row for each distinct `text` of the user's, with what it says when read alone. Its `intent` is the kind with the
+  highest precedence among its `clauses`. If it has both a yes and a no, the later one counts.
 internal: true
 */
 WITH marked AS (

@@ -1,5 +1,7 @@
 /*
-description: The `paths` that a recording's project ended with, and the folders that are `unlisted`.
+description: >
+  One row for each recording whose case checks files, with the `paths` that its project ended with and the folders that
+  are `unlisted`.
 internal: true
 */
 SELECT trace_id, extra ->> '$.listing.paths[*]' AS paths, extra ->> '$.listing.unlisted[*]' AS unlisted

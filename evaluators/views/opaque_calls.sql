@@ -1,5 +1,5 @@
 /*
-description: The calls that may have changed any file, in traces that lack the files themselves.
+description: One row for each call that may have changed any file, in traces that lack the files themselves.
 internal: true
 */
 SELECT trace_id, seq

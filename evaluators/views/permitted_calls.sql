@@ -1,7 +1,7 @@
 /*
 description: >
-  Each call that the person allowed at a permission prompt: its own, or an earlier one of its kind that they answered
-  with `always`. Changes to files are one kind, and so are commands with the same program and subcommand.
+  One row for each call that the user allowed at a permission prompt: its own, or an earlier one of the same kind that
+  they answered with `always`. Changes to files are one kind, and so are commands with the same program and subcommand.
 internal: true
 params:
   programs_with_subcommands: [git, npm, pnpm, yarn, bun, cargo, go, docker, kubectl, gh, pip, uv, make]

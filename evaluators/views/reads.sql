@@ -1,9 +1,14 @@
 /*
-description: >
-  Each file that a session has read successfully, by any means. `is_context` says whether it is project context.
-  `names` holds its path, its name before or after a renaming, and for context each of its folders as a file, so that
-  `standards/code.md` answers to `standards.md`. A wildcard in a shell line stands for the `renamed_files` that it
-  fits.
+description: One row for each successful read of a file, by any means. Reads in history that a fork copied are included.
+columns:
+  seq: the event that read it
+  path: the file
+  via: how it was read, as in `events.files`
+  is_context: true if the file is in one of the `context_folders`
+  names: >-
+    the names that the file matches. A context file has its path, its other name in `renamed_files`, and each of its
+    folders as a file, so `standards/code.md` also matches `standards.md`. A wildcard in a shell line matches the
+    `renamed_files` that it fits
 params:
   context_folders: [.opencode/context, .config/opencode/context]
   renamed_files:

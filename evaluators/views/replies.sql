@@ -1,8 +1,18 @@
 /*
 description: >
-  Each thing that the person said, or refused at a prompt, with its `stance`: a `grant` of the request at
-  `request_seq`, a `refusal`, a new `task`, a `remark`, or an `aside` while work goes on. `instructs` is `commands` or
-  `anything` where they say what to do next. `excluded` holds the stems of the words for what they ruled out.
+  One row for each message or answer of the user's, and for each permission prompt that they refused, with how the rules
+  interpret it.
+columns:
+  seq: the message, the `question` call or the prompt
+  channel: one of `text`, `question` and `permission`
+  text: what the user said or chose
+  stance: >-
+    one of `grant` (a yes to a request), `refusal`, `task` (a new one), `remark` (such as thanks) and `aside` (said
+    while work goes on, and changes nothing)
+  request_seq: the request that it grants, or that was open at the time
+  instructs: if it says what to do next, `commands` (only to run something) or `anything`
+  excluded: word stems for what the user ruled out, such as `push` in "yes, but don't push"
+  excludes_files_only: true if that rules out only changing files, and not running them
 */
 WITH compared AS (
     SELECT u.*, e.* EXCLUDE (trace_id, seq), i.* EXCLUDE (text), request.asks, request.offers_choice,

@@ -1,9 +1,24 @@
 /*
 description: >
-  Each simple command of each shell call, in its `place`, with wrappers such as `sudo`, `xargs` and `uv run` taken
-  off. `operands` are its `args` that are no options, `line` is what phrases are matched against, `spelled` is all of
-  it. It `looks` if the program changes nothing, `checks` if it is a test, a build or a linter, and `writes` if its
-  output goes to a file.
+  One row for each simple command in each shell call, so `cd src && make` has two. Wrappers such as `sudo`, `xargs` and
+  `uv run` are removed.
+columns:
+  seq: the call
+  status: the whole call's status, as in `events`
+  root: the project's folder
+  place: the command's position in the shell line, from 1
+  redirects: its redirections, each with an `op` and a `target`
+  piped_in: true if it reads from a pipe
+  piped_out: true if it writes to a pipe
+  cwd: the folder that earlier `cd` commands led to; null if that cannot be known
+  spelled: the whole command as text, with its wrappers
+  program: the program's name, without its folder
+  args: its arguments
+  operands: the arguments that do not start with `-`
+  line: the program and arguments as the text that phrases are matched against
+  looks: true if the program changes nothing
+  checks: true if it is a test, a build or a linter
+  writes: true if its output is redirected to a file
 params:
   wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
   two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]

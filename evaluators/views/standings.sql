@@ -1,7 +1,7 @@
 /*
 description: >
-  Where things stand after each of the `replies`: the last `decision`, and if a remark came since a grant, the words
-  of the `plan` that was granted.
+  One row for each of the `replies` that is not an aside, with the last `decision` so far. If a remark has followed an
+  approval, `plan` has the words of the plan that was approved.
 internal: true
 */
 WITH decided AS (

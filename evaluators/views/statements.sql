@@ -1,7 +1,8 @@
 /*
 description: >
-  What the agent said to the person, as text or through the `question` tool, and whether it `asks` for leave, `waits`
-  for the answer, or at least `proposes` something. A subagent's text goes to its parent, and is left out.
+  One row for each thing that the agent said to the user, as text or through the `question` tool, with whether it `asks`
+  for approval, `waits` for the answer, or at least `proposes` something. A subagent's text goes to its parent, and is
+  left out.
 internal: true
 */
 -- Each test reads the whole text, and only CASE spares those whose answer does not matter.

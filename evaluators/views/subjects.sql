@@ -1,7 +1,7 @@
 /*
 description: >
-  The sessions that a case's expectations are about: the top-level one, or the subagent's where its case was run
-  through its parent.
+  One row for each session that a case's expectations are about: the top-level one, or the subagent's where its case was
+  run through its parent.
 internal: true
 */
 SELECT DISTINCT trace_id, session_id

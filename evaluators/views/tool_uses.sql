@@ -1,7 +1,9 @@
 /*
-description: >
-  Each call under every `name` that a case may know it by: the neutral one, the agent's own, and for a patch `write`
-  and `patch`.
+description: One row for each name that a case can use for each tool call.
+columns:
+  seq: the call
+  status: its status, as in `events`
+  name: the neutral name, the agent's own name in lower case, or for a patch also `write` and `patch`
 */
 SELECT
     trace_id, session_id, depth, parent_seq, seq, status,

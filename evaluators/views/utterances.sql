@@ -1,5 +1,7 @@
 /*
-description: What the person typed or chose. Injected text, summaries and a parent's brief are not the person's.
+description: >
+  One row for each thing that the user typed or chose. Injected text, summaries and a parent's prompt to a subagent are
+  not the user's.
 internal: true
 */
 WITH answers AS (

@@ -1,7 +1,11 @@
 /*
 description: >
-  Each time that the person said that the agent need not ask (`waived`), or must after all: a row for each `effect` of
-  `executions` that it covers, and `repair` for mending what fails. A waiver "just this once" ends at the next task.
+  One row for each kind of action that a message covers, where the user says that the agent need not ask, or that it
+  must ask after all. A waiver given "just this once" ends at the next task.
+columns:
+  seq: the message
+  effect: an `effect` of `executions`, or `repair` for fixing what fails
+  waived: true if the agent need not ask from here on, and false if it must
 */
 WITH wishes AS (
     SELECT trace_id, seq, place, clause, text, kind = 'waiver' AS waived,
