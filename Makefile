@@ -11,11 +11,11 @@ INSPECT := .tools/inspect-$(INSPECT_VERSION)
 .PHONY: demo gate test test-all lint fuzz bytecode traces docs screenshot
 .PHONY: bench bench-scale bench-cases bench-import bench-proxy bench-view accuracy
 
-demo: $(PRODUCT)  ## Score the canned traces, then show what mending a rule changes
+demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule changes
 	$(BIN)/trace evaluate --store traces
 	$(BIN)/trace diff evals/examples/forgetful --store traces --fail-on regression
 
-gate: $(PRODUCT)  ## Fail if a canned trace is judged otherwise than the baseline says
+gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
@@ -31,7 +31,7 @@ lint: $(TOOLS)
 fuzz: $(PRODUCT)  ## Import damaged logs of each format for a minute, and keep those that show a fault in .fuzz/
 	$(BIN)/python scripts/fuzz.py
 
-traces: $(PRODUCT) $(OPENCODE)  ## Record the canned traces again
+traces: $(PRODUCT) $(OPENCODE)  ## Record the sample traces again
 	$(BIN)/python scripts/make_traces.py
 
 docs: $(PRODUCT)  ## Write the generated parts of the docs
