@@ -1,4 +1,4 @@
-"""Prints, as the table in docs/accuracy.md, how often the rules agree with the labels of the held-out sessions."""
+"""Prints, as the table in docs/built-in-rules.md, how often the rules agree with the held-out sessions' labels."""
 
 from collections import Counter
 from pathlib import Path

@@ -1,56 +1,139 @@
 """The docs are current, and their examples work."""
 
+import os
 import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import accuracy
 import duckdb
 import make_docs
 import pytest
 import yaml
+from markdown_it import MarkdownIt
+from view_meanings import Meanings
 
 import replay
 import tracestore
 from recorder.script import load_script
-from tests.examples import OWN_RULES_ONLY, ROOT, bash, forbids, says, user, written
+from tests.examples import OWN_RULES_ONLY, ROOT, bash, call, forbids, says, user, written
 from tracestore.cases.casebook import Casebook
 from tracestore.project import Project
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def prose(page):
-    return re.sub(r"`[^`\n]+`", "code", page.read_text())
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text())
 
 
-def blocks(page, language):
-    found = re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text(), re.MULTILINE | re.DOTALL)
+def sections(page):
+    """The code blocks under each heading."""
+    found, parsed = {}, tokens(page)
+    for place, token in enumerate(parsed):
+        if token.type == "heading_open":
+            heading = parsed[place + 1].content
+            assert heading not in found, f"{page.name} has two headings '{heading}'"
+            found[heading] = []
+        elif token.type == "fence":
+            found[heading].append(token)
+    return found
+
+
+def blocks(page, heading, language):
+    found = [token.content for token in sections(ROOT / "docs" / page)[heading] if token.info == language]
     assert found
     return found
 
 
-@pytest.mark.parametrize("name", make_docs.PAGES)
-def test_generated_pages_are_current(name):
-    assert (ROOT / "docs" / name).read_text() == make_docs.PAGES[name](), "run `make docs`"
+def block(page, heading, language):
+    [only] = blocks(page, heading, language)
+    return only
+
+
+def anchors(page):
+    """As GitHub makes them."""
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in sections(page)}
+
+
+def links(page):
+    """Those within the repository, each as its file and its anchor."""
+    inline = (child for token in tokens(page) for child in token.children or ())
+    addresses = (child.attrs.get("href") or child.attrs.get("src") for child in inline)
+    parts = (address.partition("#") for address in addresses if address and ":" not in address)
+    return {((page.parent / file).resolve() if file else page, anchor) for file, _, anchor in parts}
+
+
+@pytest.mark.parametrize("page", list(filter(make_docs.regions_in, PAGES)), ids=lambda page: page.name)
+def test_generated_regions_are_current(page):
+    assert page.read_text() == make_docs.filled(page), "run `make docs`"
+
+
+def test_every_region_is_on_one_page():
+    assert sorted(name for page in PAGES for name in make_docs.regions_in(page)) == sorted(make_docs.REGIONS)
+
+
+@pytest.mark.parametrize(
+    ("meanings", "complaint"),
+    [
+        (Meanings("", {}), "columns with no meaning: size"),
+        (Meanings("", {"size": "in bytes", "age": "in days"}), "meanings with no column: age"),
+        (Meanings("", {"size": "in bytes"}, part_of="events"), "no longer has the columns of events"),
+    ],
+)
+def test_meanings_must_fit_their_columns(meanings, complaint):
+    types = {"files": {"trace_id": "VARCHAR", "size": "BIGINT"}, "events": {"trace_id": "VARCHAR"}}
+    with pytest.raises(ValueError, match=complaint):
+        make_docs.view_section("files", meanings, types)
 
 
 def test_the_stated_accuracy_is_current():
-    assert accuracy.table() in (ROOT / "docs/accuracy.md").read_text(), "copy in what `make accuracy` prints"
+    assert accuracy.table() in (ROOT / "docs/built-in-rules.md").read_text(), "copy in what `make accuracy` prints"
 
 
 def test_the_public_names_are_documented():
-    page = (ROOT / "docs/python.md").read_text()
+    page = (ROOT / "docs/reference.md").read_text().partition("\n## Python\n")[2]
     assert [name for name in (*tracestore.__all__, *replay.__all__) if not re.search(rf"`(\w+\.)?{name}\b", page)] == []
 
 
 def test_links_lead_somewhere_and_every_page_is_listed():
-    targets = {
-        page: {page.parent / link for link in re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", prose(page))} for page in PAGES
+    targets = {page: links(page) for page in PAGES}
+    known = {page: anchors(page) for page in PAGES}
+    every = [(page.name, file, anchor) for page, found in targets.items() for file, anchor in found]
+    assert [(name, file) for name, file, _ in every if not file.exists()] == []
+    assert [(name, file, anchor) for name, file, anchor in every if anchor and anchor not in known[file]] == []
+    assert {file for file, _ in targets[PAGES[0]]} >= set(PAGES[1:])
+
+
+def test_getting_started_prints_what_it_shows(tmp_path):
+    """One shell follows the page from where tracestore is installed. The page shows its folder as `…`."""
+    script, shown, paragraph = [], "", ""
+    for token in tokens(ROOT / "docs/getting-started.md"):
+        if token.type == "inline":
+            paragraph = token.content
+        elif token.info == "console":
+            shown += token.content
+            for command in re.findall(r"^\$ (.*)", token.content, re.MULTILINE):
+                script += [f"announce {shlex.quote(command)}", command]
+        elif token.type == "fence" and script:
+            [name] = re.findall(r"Save\sthis\sas\s`(.+)`:$", paragraph)
+            script.append(f"printf %s {shlex.quote(token.content)} > {name}")
+    announce = 'announce() { local status=$?; echo "$ $1"; return $status; }'
+    (folder := tmp_path.resolve() / "empty").mkdir()
+    (tmp_path / ".gitconfig").write_text("[user]\nname = test\nemail = test@example.com\n")
+    environment = {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]),
+        "HOME": str(tmp_path),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
     }
-    assert [link for links in targets.values() for link in links if not link.exists()] == []
-    assert targets[PAGES[0]] >= set(PAGES[1:])
+    command = ["bash", "-c", "\n".join(["exec 2>&1", announce, *script])]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+    assert "$ trace diff" in shown
+    assert done.stdout.replace(str(folder), "…") == shown
+    assert "**fixed**" in (folder / "diff.md").read_text()
 
 
 def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
@@ -65,34 +148,38 @@ def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
 
 
 def test_the_example_rule_catches_the_example_trace(trace):
-    trace.write("evals/rules/no-force-push.sql", *blocks("rules.md", "sql"))
-    trace("import", trace.write("example.yaml", *blocks("formats.md", "yaml")))
+    trace.write("evals/rules/no-force-push.sql", block("writing-rules.md", "The rule file", "sql"))
+    trace("import", trace.write("example.yaml", block("importing.md", "Written traces", "yaml")))
     trace.add(written("gentle", bash("git push"), agent="releaser"), written("quiet", agent="releaser"))
 
     def verdicts():
         return {name: result["rules"].get("no-force-push") for name, result in trace.results().items()}
 
     assert verdicts() == {"pushed-by-force": "violate", "gentle": "pass", "quiet": "n/a"}
-    settings, examples = blocks("rules.md", "yaml")
-    trace.write("evals/rules/no-force-push.yaml", examples)
+    trace.write("evals/rules/no-force-push.yaml", block("writing-rules.md", "Testing a rule", "yaml"))
     assert trace("rules", "test", "no-force-push").out.endswith("2 right, 0 wrong\n")
-    trace.write("evals/trace.yaml", settings)
+    trace.write("evals/trace.yaml", block("writing-rules.md", "Profiles", "yaml"))
     assert verdicts() == {"pushed-by-force": None, "gentle": "pass", "quiet": "n/a"}
 
 
 def test_the_example_settings_case_and_script_load(trace):
-    trace.write("evals/trace.yaml", *blocks("settings.md", "yaml"))
+    trace.write("evals/trace.yaml", block("reference.md", "Settings", "yaml"))
     assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out
-    trace.write("evals/case.yaml", blocks("cases.md", "yaml")[0])
-    trace.write("evals/several.yaml", blocks("cases.md", "yaml")[1])
-    trace.write(
-        "evals/more.yaml", "prompt: Go\n" + blocks("expectations.md", "yaml")[0] + blocks("recording.md", "yaml")[0]
-    )
+    trace.write("evals/case.yaml", block("cases.md", "Cases", "yaml"))
+    trace.write("evals/several.yaml", block("cases.md", "Several cases in a file", "yaml"))
+    strategy = block("recording.md", "Answering permission prompts", "yaml")
+    trace.write("evals/more.yaml", "prompt: Go\n" + block("cases.md", "Expectations", "yaml") + strategy)
     assert trace("validate", "--strict").status == 0
-    trace.write("case.script.yaml", blocks("recording.md", "yaml")[-1])
+    trace.write("case.script.yaml", block("recording.md", "The scripted model", "yaml"))
     project = Project.find()
     entry = Casebook(project).case(trace.write("case.yaml", "prompt: Go"))
     assert len(load_script(entry, project).turns[0].replies) == 4
+
+
+def test_the_example_tool_names_work(trace):
+    trace.write("evals/trace.yaml", block("importing.md", "Tool names", "yaml"))
+    trace.add(written("t", call("fetch_source", {"location": "a.py"})))
+    assert trace.rows("SELECT tool, files[1].path FROM tool_calls") == [("read", "a.py")]
 
 
 def test_the_example_approval_settings_work(trace):
@@ -100,34 +187,36 @@ def test_the_example_approval_settings_work(trace):
     answers = {"yes": "Ja, gern.", "no": "Ja, aber noch nicht."}
     trace.add(*(written(k, *asked, user(v), bash("make"), blind_spots=["permissions"]) for k, v in answers.items()))
     trace.add(written("unasked", bash("make"), blind_spots=["permissions"]))
-    trace.write("evals/trace.yaml", "\n".join(blocks("approval.md", "yaml")))
+    channels = block("built-in-rules.md", "What counts as approval", "yaml")
+    trace.write("evals/trace.yaml", channels + block("writing-rules.md", "Phrases", "yaml"))
     verdicts = {name: result["rules"]["approval-gate"] for name, result in trace.results().items()}
     assert verdicts == {"yes": "pass", "no": "violate", "unasked": "violate"}
 
 
 def test_the_example_queries_and_program_run(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
-    failures, costs, shares = (trace.json("sql", sql) for sql in blocks("querying.md", "sql"))
+    failures, costs, shares = (trace.json("sql", sql) for sql in blocks("exploring.md", "SQL", "sql"))
     assert ([row["program"] for row in failures], len(costs)) == (
         ["node"],
         len(trace.rows("SELECT DISTINCT case_path FROM traces")),
     )
     assert 0 < shares[0]["share"] < 1
-    assert {row["stance"] for row in trace.json("sql", *blocks("approval.md", "sql"))} >= {"grant", "refusal", "task"}
+    replies = trace.json("sql", block("built-in-rules.md", "What counts as approval", "sql"))
+    assert {row["stance"] for row in replies} >= {"grant", "refusal", "task"}
     program = {}
-    exec(blocks("python.md", "python")[0], program)
+    exec(block("reference.md", "Python", "python"), program)
     with duckdb.connect() as plain:
-        assert dict(plain.execute(*blocks("store.md", "sql")).fetchall())["read"] == program["reads"] > 0
+        assert dict(plain.execute(block("stores.md", "Stores", "sql")).fetchall())["read"] == program["reads"] > 0
 
 
 def test_the_pytest_example_passes(tmp_path):
-    (file := tmp_path / "test_example.py").write_text(blocks("python.md", "python")[1])
+    (file := tmp_path / "test_example.py").write_text(block("reference.md", "With pytest", "python"))
     command = [sys.executable, "-m", "pytest", "--quiet", "-p", "no:cacheprovider", file]
     assert "6 passed" in subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
 
 
 def test_the_actions_job_passes_a_fix_and_stops_a_regression(trace):
-    [job] = yaml.safe_load(*blocks("ci.md", "yaml"))["jobs"].values()
+    [job] = yaml.safe_load(block("regressions.md", "GitHub Actions", "yaml"))["jobs"].values()
     commands = [line for step in job["steps"] for line in step.get("run", "").splitlines() if line.startswith("trace")]
     trace.write("evals/trace.yaml", OWN_RULES_ONLY)
     trace.write("evals/rules/careful.sql", forbids("rm"))
