@@ -64,8 +64,9 @@ def _rules(side: Evaluators) -> dict[str, object]:
 
 
 def _views(side: Evaluators) -> dict[str, object]:
+    """A query starts with a blank line for each line of its header, whose length changes no row."""
     return {
-        name: (view.query, repr([profile.values_for(view) for profile in _profiles(side)]))
+        name: (view.query.removeprefix("(").lstrip(), repr([profile.values_for(view) for profile in _profiles(side)]))
         for name, view in side.rulebook.views.items()
     }
 

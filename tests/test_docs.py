@@ -89,6 +89,19 @@ def test_meanings_must_fit_their_columns(meanings, complaint):
         make_docs.view_section("files", meanings, types)
 
 
+def test_describing_a_view_changes_no_rule(trace):
+    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    trace.write("evals/rules/views/all_calls.sql", "SELECT trace_id FROM tool_calls")
+    trace.write("evals/rules/no-calls.sql", "FROM all_calls")
+    trace.add(written("t", bash("ls")))
+    trace.commit()
+    described = "/*\ncolumns: {trace_id: the trace}\n*/\nSELECT trace_id FROM tool_calls"
+    trace.write("evals/rules/views/all_calls.sql", described)
+    assert trace.json("diff")["rules"] == []
+    trace.write("evals/rules/views/all_calls.sql", f"{described} WHERE false")
+    assert [rule["change"] for rule in trace.json("diff")["rules"]] == ["affected"]
+
+
 def test_the_stated_accuracy_is_current():
     assert accuracy.table() in (ROOT / "docs/built-in-rules.md").read_text(), "copy in what `make accuracy` prints"
 
