@@ -77,8 +77,9 @@ def _rules(side: Evaluators) -> dict[str, object]:
 
 
 def _views(side: Evaluators) -> dict[str, object]:
+    """Each view's query and settings, less the blank lines that stand for its header, which change no row."""
     return {
-        name: (view.query, repr([profile.values_for(view) for profile in _profiles(side)]))
+        name: (view.query.removeprefix("(").lstrip(), repr([profile.values_for(view) for profile in _profiles(side)]))
         for name, view in side.rulebook.views.items()
     }
 
