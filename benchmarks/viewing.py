@@ -78,9 +78,9 @@ def main(scratch: Path) -> None:
     subprocess.run([*_TRACE, "import", "long.json", "--store", "long"], cwd=scratch, check=True, capture_output=True)
 
     def report(what: str, seconds: float, usual: float) -> None:
-        print(f"  {what}: {seconds:.2f} s, {seconds / usual:.1f} times the canned traces'")
+        print(f"  {what}: {seconds:.2f} s, {seconds / usual:.1f} times the sample traces'")
 
-    print("The canned traces")
+    print("The sample traces")
     with viewer(ROOT / "traces") as seconds:
         overview, trace = median(seconds, "/"), median(seconds, "/trace", id=one)
         print(f"  overview: {overview:.2f} s; a trace: {trace:.2f} s")

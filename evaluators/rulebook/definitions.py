@@ -38,7 +38,7 @@ class Header(Model):
     """The YAML in the comment at the top of a rule or a view."""
 
     description: str = ""
-    columns: dict[str, str] = {}  # what each column of a view means; only the manual reads it
+    columns: dict[str, str] = {}  # what each column of a view means
     reason: str = ""
     severity: Severity = "error"
     params: dict[str, JsonValue] = {}

@@ -11,7 +11,7 @@ from evaluators.rulebook.profiles import Profile
 from tracestore.config.agents import agent_key
 
 
-class Change(NamedTuple):
+class VersionChange(NamedTuple):
     """Two versions of the evaluators, and how far the difference reaches.
 
     `rules` may answer otherwise for a trace whose case is the same. `same_views` hold the same rows in both versions.
@@ -29,10 +29,10 @@ class Change(NamedTuple):
         return self.old.compares_traces or self.new.compares_traces
 
 
-def change_between(old: Evaluators, new: Evaluators) -> Change:
+def change_between(old: Evaluators, new: Evaluators) -> VersionChange:
     cases = [name for name, row in new.cases.rows.items() if row != old.cases.rows[name]]
     rules, same_views = _reach(old, new, cases_differ=bool(cases))
-    return Change(old, new, rules & set(new.only or rules), same_views, cases)
+    return VersionChange(old, new, rules & set(new.only or rules), same_views, cases)
 
 
 def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set[str], set[str]]:

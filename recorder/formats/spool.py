@@ -20,17 +20,17 @@ class Spool:
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
-        self._database.executescript("CREATE TABLE shelf (key, rank, value); CREATE INDEX sorted ON shelf (key, rank)")
+        self._database.executescript("CREATE TABLE spool (key, rank, value); CREATE INDEX sorted ON spool (key, rank)")
 
     def put(self, key: str, value: Any, rank: int = 0) -> None:
         try:
-            self._database.execute("INSERT INTO shelf VALUES (?, ?, ?)", (key, rank, marshal.dumps(value)))
+            self._database.execute("INSERT INTO spool VALUES (?, ?, ?)", (key, rank, marshal.dumps(value)))
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot write a temporary file: {error}.", "Point TMPDIR at more room.") from error
 
     def take(self, key: str) -> Iterator[tuple[Any, int]]:
         """The values under `key`, each with its size, by rank and then as they were put."""
-        for (data,) in self._database.execute("SELECT value FROM shelf WHERE key = ? ORDER BY rank, rowid", [key]):
+        for (data,) in self._database.execute("SELECT value FROM spool WHERE key = ? ORDER BY rank, rowid", [key]):
             yield marshal.loads(data), len(data)
 
     def close(self) -> None:

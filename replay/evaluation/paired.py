@@ -6,13 +6,13 @@ from evaluators.engine.engine import Built, Engine
 from evaluators.engine.inputs import install_cases
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.impact import Change
+from evaluators.rulebook.impact import VersionChange
 from tracestore.query.snapshot import Snapshot
 
 TABLES = ("scores.both_verdicts", "scores.both_violations", "scores.both_trace_verdicts")
 
 
-def prepare(change: Change, snapshot: Snapshot) -> None:
+def prepare(change: VersionChange, snapshot: Snapshot) -> None:
     """Make the new version's `cases`, and the empty tables of `paired.sql`."""
     install_cases(snapshot, change.new.cases)
     one_sided = change.old.rulebook.rules.keys() ^ change.new.rulebook.rules.keys()
@@ -20,7 +20,7 @@ def prepare(change: Change, snapshot: Snapshot) -> None:
     snapshot.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
 
 
-def judge(change: Change, snapshot: Snapshot) -> None:
+def judge(change: VersionChange, snapshot: Snapshot) -> None:
     """Fill those tables: first by the rules that the change reaches, then by every rule on the few traces that need it.
 
     The first answers stand, since a rule that mixes up traces may be right on a few and wrong on all.
@@ -44,7 +44,7 @@ def judge(change: Change, snapshot: Snapshot) -> None:
             _judge_both(change, snapshot, first, whole=True)
 
 
-def _judge_both(change: Change, snapshot: Snapshot, first: set[str], *, whole: bool) -> None:
+def _judge_both(change: VersionChange, snapshot: Snapshot, first: set[str], *, whole: bool) -> None:
     """Add each version's results: of the `first` rules, or if `whole` of all the others and of each trace."""
     built: Built = {}
     for is_new, evaluators in enumerate((change.old, change.new)):

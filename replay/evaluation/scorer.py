@@ -19,7 +19,7 @@ from evaluators.engine.inputs import install_cases, install_labels
 from evaluators.engine.scheduler import set_variables
 from evaluators.rulebook.definitions import PHRASE_MACROS, names_in
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.impact import Change
+from evaluators.rulebook.impact import VersionChange
 from evaluators.rulebook.labels import Label
 from evaluators.rulebook.profiles import profile_named
 from replay.evaluation import paired
@@ -29,13 +29,13 @@ from tracestore.query.snapshot import Snapshot
 _TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
 
 
-def score(snapshot: Snapshot, by: Evaluators | Change, *, figures: bool = False, ray: str | None = None) -> None:
+def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool = False, ray: str | None = None) -> None:
     """Score the selected traces, however many, and make the view `cases` and the tables in `scores`.
 
-    By a `Change`, those are the tables of `paired.sql`. `figures` adds the views `figures` and `grouped_figures`.
+    By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and `grouped_figures`.
     `ray` is the address of a cluster that is to do the work.
     """
-    if isinstance(by, Change):
+    if isinstance(by, VersionChange):
         prepare, judge, tables = partial(paired.prepare, by), partial(paired.judge, by), [*paired.TABLES]
     else:
         prepare, judge = partial(attach_cases, evaluators=by), partial(_judge, by, figures)

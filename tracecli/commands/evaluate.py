@@ -28,13 +28,13 @@ def evaluate(
     ] = False,
     allow_empty: options.AllowEmpty = False,
     baseline: Annotated[
-        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this snapshot.")
+        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this baseline.")
     ] = None,
-    update_baseline: Annotated[bool, Option("--update-baseline", help="Accept what differs.")] = False,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Write the verdicts to the baseline.")] = False,
     everything: options.Everything = False,
     by: Annotated[
         Literal["trace", "agent", "model"] | None,
-        Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
+        Option("--by", help="Show metrics for each trace, agent or model. Default: each agent on each model."),
     ] = None,
     ray: options.Ray = None,
     store: options.StorePath = None,

@@ -36,7 +36,7 @@ def import_logs(
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be stored, and write nothing.")] = False,
     case: Annotated[
         Path | None,
-        Option("--case", metavar="FILE", help="Tie the traces to this case (or FILE#ID), which judges them."),
+        Option("--case", metavar="FILE", help="Link the traces to this case (or FILE#ID), which judges them."),
     ] = None,
     replace: Annotated[
         bool, Option("--replace", help="Replace stored traces, even with shorter ones, and bring back deleted ones.")

@@ -16,7 +16,7 @@ def label(
     rule: Annotated[str | None, Argument(metavar="RULE", help="The rule.")] = None,
     answer: Annotated[
         Literal["pass", "violate"] | None,
-        Argument(metavar="ANSWER", help="The right answer. Without it, labels are listed."),
+        Argument(metavar="ANSWER", help="The right verdict. Without it, labels are listed."),
     ] = None,
     note: Annotated[str | None, Option("--note", metavar="TEXT", help="Why that is right.")] = None,
     remove: Annotated[bool, Option("--remove", help="Remove the label.")] = False,
@@ -24,7 +24,7 @@ def label(
     store: options.StorePath = None,
     style: options.TableFormat = "table",
 ) -> None:
-    """Keep the right answer for one rule on one trace, in evals/labels.jsonl."""
+    """Record the right verdict for one rule on one trace, in evals/labels.jsonl."""
     from evaluators.rulebook.labels import LABELS_FILE, Label
     from replay.rules.labels import find_labels, give_label, withdraw_label
 

@@ -40,8 +40,8 @@ Rules = Annotated[
     Option("--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."),
 ]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")]
-Everything = Annotated[bool, Option("--all", help="List everything, however much.")]
-Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run so many cases at once.")]
+Everything = Annotated[bool, Option("--all", help="List everything, without a limit.")]
+Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run this many cases at once.")]
 Timeout = Annotated[
     int | None, Option("--timeout", metavar="MS", min=1, help="The limit for each turn, whatever the cases say.")
 ]

@@ -68,7 +68,7 @@ def run_examples(
     rules_dirs: options.RulesDirs = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Run the examples that lie beside the rules; exit 1 if a rule gets one wrong."""
+    """Run each rule's examples; exit 1 if a rule gets one wrong."""
     from replay.rules import examples
     from tracecli.output.rule_text import check_report
 
@@ -114,7 +114,7 @@ def capture(
     rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
     answer: Annotated[
         Literal["pass", "violate"] | None,
-        Argument(metavar="ANSWER", help="The right answer. Default: the label, else what the rule says."),
+        Argument(metavar="ANSWER", help="The right verdict. Default: the label, else what the rule says."),
     ] = None,
     name: Annotated[str | None, Option("--id", metavar="NAME", help="The example's id. Default: the trace's.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the example, and save nothing.")] = False,

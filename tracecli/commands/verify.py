@@ -11,7 +11,7 @@ from tracestore import Store
 
 
 def verify(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
-    """Read the whole store, and name any damaged or doubled file."""
+    """Read the whole store, and name any damaged file or duplicate trace."""
     from tracestore.backends.base import backend_at
     from tracestore.query import health
 

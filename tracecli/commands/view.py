@@ -24,7 +24,7 @@ def view(
     ] = 0,
     no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
     sql_timeout: Annotated[
-        int, Option("--sql-timeout", metavar="SECONDS", min=1, max=86400, help="Stop a query after so long.")
+        int, Option("--sql-timeout", metavar="SECONDS", min=1, max=86400, help="Stop a query after this long.")
     ] = 10,
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,

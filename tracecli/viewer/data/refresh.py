@@ -14,7 +14,7 @@ from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation import batches
 from replay.evaluation.evaluate import evaluate_snapshot
 from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
-from tracecli.viewer.data.workers import Task, Workers
+from tracecli.viewer.data.workers import Workers, WorkerTask
 from tracestore import TraceError
 from tracestore.backends.local import LocalBackend
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX
@@ -35,7 +35,7 @@ class State:
     listing: tuple[Path, ...]
     traces: int
     pending: int
-    scoring: Task[Scores] | None
+    scoring: WorkerTask[Scores] | None
     unreadable: str | None
     failure: str | None
 
@@ -74,7 +74,7 @@ class Refresher:
         self._unreadable: str | None = None
         self._listing: tuple[Path, ...] | None = None
         self._index = TraceIndex()
-        self._scoring: Task[Scores] | None = None
+        self._scoring: WorkerTask[Scores] | None = None
         self._scoring_listing: tuple[Path, ...] | None = None
 
     def refresh(self) -> State:

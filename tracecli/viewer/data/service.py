@@ -18,7 +18,7 @@ from tracecli.viewer.data.index import Scores
 from tracecli.viewer.data.refresh import Refresher, State, score_batches
 from tracecli.viewer.data.sql import QueryPage, View, query_page, schema
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
-from tracecli.viewer.data.workers import RecentTasks, Task, Workers
+from tracecli.viewer.data.workers import RecentTasks, Workers, WorkerTask
 from tracestore import Store
 from tracestore.backends.local import LocalBackend
 from tracestore.errors import InputError, QueryError
@@ -73,7 +73,7 @@ class Viewer:
                 return state
 
     def search(self, state: State, text: str, *, complete: bool = False) -> Search:
-        def start() -> Task[tuple[int, pa.Table]]:
+        def start() -> WorkerTask[tuple[int, pa.Table]]:
             work = partial(search.hits, self._backend, state.index.by_file(), text)
             return self._workers.start(work, background=True)
 
@@ -110,7 +110,7 @@ class Viewer:
         return state, next(iter(found), None)
 
     def schema(self, state: State) -> list[View]:
-        def start() -> Task[View]:
+        def start() -> WorkerTask[View]:
             return self._workers.start(partial(schema, state.evaluators, _scored(state, set())))
 
         return self._schemas.get(None, start, _SOON)[0]

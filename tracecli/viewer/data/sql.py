@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from evaluators.rulebook.definitions import SCORED_VIEWS
+from evaluators.rulebook.definitions import SCORED_VIEWS, Header
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.views import make_views
 from tracestore.backends.local import LocalBackend
@@ -27,11 +27,15 @@ class QueryPage(NamedTuple):
 
 
 class View(NamedTuple):
-    """A view as the SQL page lists it. Only a shared view has a `description`. `columns` are names with their types."""
+    """A view as the SQL page lists it. `columns` are names with their types.
+
+    Only a shared view has a `description`, and `meanings` of its columns.
+    """
 
     name: str
     description: str
     columns: list[tuple[str, str]]
+    meanings: dict[str, str]
 
 
 def query_page(
@@ -55,14 +59,13 @@ def query_page(
 
 
 def schema(evaluators: Evaluators, scored: Mapping[str, pa.Table]) -> Iterator[View]:
-    shared = {
-        name: view.header.description for name, view in evaluators.rulebook.views.items() if not view.header.internal
-    }
+    shared = {name: view.header for name, view in evaluators.rulebook.views.items() if not view.header.internal}
     with closing(Snapshot([])) as nothing:
         _make_views(nothing, evaluators, scored, "SHOW TABLES")
         for name in (*_STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
             columns = [(column, kind) for column, kind, *_ in nothing.rows(f"DESCRIBE {identifier(name)}")]
-            yield View(name, " ".join(shared.get(name, "").split()), columns)
+            header = shared.get(name, Header())
+            yield View(name, " ".join(header.description.split()), columns, header.columns)
 
 
 def _make_views(snapshot: Snapshot, evaluators: Evaluators, scored: Mapping[str, pa.Table], sql: str) -> None:

@@ -30,7 +30,7 @@ class TaskFailure(NamedTuple):
     lasting: bool
 
 
-class Task(Generic[Item]):
+class WorkerTask(Generic[Item]):
     """Work in a process of its own.
 
     What `work` yields is gathered in `items`, or else handed to `receive`. To be cancelled is no `failure`.
@@ -94,7 +94,7 @@ class Workers:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._tasks: list[Task[Any]] | None = []
+        self._tasks: list[WorkerTask[Any]] | None = []
 
     def start(
         self,
@@ -102,12 +102,15 @@ class Workers:
         receive: Callable[[Item], None] | None = None,
         *,
         background: bool = False,
-    ) -> Task[Item]:
+    ) -> WorkerTask[Item]:
         with self._lock:
             if self._tasks is None:
                 raise TraceError("The viewer has stopped.")
             _start_fork_server()
-            self._tasks = [*(task for task in self._tasks if not task.wait()), new := Task(work, receive, background)]
+            self._tasks = [
+                *(task for task in self._tasks if not task.wait()),
+                new := WorkerTask(work, receive, background),
+            ]
             return new
 
     def close(self) -> None:
@@ -122,9 +125,9 @@ class RecentTasks(Generic[Item]):
 
     def __init__(self, size: int) -> None:
         self._size, self._lock = size, threading.Lock()
-        self._tasks: dict[Hashable, Task[Item]] = {}
+        self._tasks: dict[Hashable, WorkerTask[Item]] = {}
 
-    def get(self, key: Hashable, start: Callable[[], Task[Item]], age: float | None) -> tuple[list[Item], bool]:
+    def get(self, key: Hashable, start: Callable[[], WorkerTask[Item]], age: float | None) -> tuple[list[Item], bool]:
         """A task's items by that `age`, and whether they are all.
 
         A failure is raised once, and then it is tried again.
