@@ -1,18 +1,22 @@
-"""Judges a snapshot's traces: which rules judge which of them, and what follows from their findings."""
+"""The engine: which rules judge which of a snapshot's traces, and the verdicts that follow from their findings."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from evaluators.engine.inputs import SCHEMAS
 from evaluators.engine.queries import QueryRunner, among
 from evaluators.engine.scheduler import Scheduler
-from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.rulebook.definitions import BEHAVIOR, Definition
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier, literal
 
+# Where shared views, those of older commits too, find the facts of each trace.
+_SCOPE = f"{SCHEMAS}; CREATE OR REPLACE VIEW internal.scope AS FROM store.scope"
 _TABLES = """
     CREATE OR REPLACE TABLE internal.judged (trace_id VARCHAR, profile VARCHAR, rule VARCHAR);
     CREATE OR REPLACE TABLE internal.rule_verdicts (
@@ -26,42 +30,38 @@ Built = dict[str, str]
 
 
 class Engine:
-    """The snapshot must have the view `cases` wherever a query uses it."""
+    """One version of the evaluators at work on a snapshot.
 
-    def __init__(
-        self, snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile], built: Built | None = None
-    ) -> None:
-        """`built` is what another engine left when it retired."""
+    The snapshot must have the view `cases` wherever a query uses it.
+    """
+
+    def __init__(self, snapshot: Snapshot, evaluators: Evaluators, built: Built | None = None) -> None:
+        """Install the rulebook's macros. `built` are the views that another engine left when it retired."""
         self._snapshot = snapshot
-        self._rulebook = rulebook
-        self._profiles = profiles
+        self._rulebook = rulebook = evaluators.rulebook
+        self._profiles, self._only, self._forced_profile = evaluators.profiles, evaluators.only, evaluators.profile
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
-        snapshot.execute("CREATE OR REPLACE VIEW internal.scope AS FROM store.scope")
+        snapshot.execute(_SCOPE)
         snapshot.execute(
             ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())
         )
 
-    def judge(self, only: Sequence[str] = (), profile: str | None = None, *, figures: bool = False) -> None:
-        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `internal.figures`.
-
-        `only` replaces each profile's rules, and `profile` each agent's.
-        """
-        self.judge_rules([*self._rulebook.rules, BEHAVIOR], only, profile, figures=figures)
+    def judge(self, *, figures: bool = False) -> None:
+        """Make the tables of `verdicts.sql` and `trace_verdicts.sql`, and if asked `internal.figures`."""
+        self.judge_rules([*self._rulebook.rules, BEHAVIOR], figures=figures)
         self._run_script("trace_verdicts.sql")
 
-    def judge_rules(
-        self, names: Collection[str], only: Sequence[str], profile: str | None, *, figures: bool = False
-    ) -> None:
-        """As `judge`, with only the rules among `names`, and so with no verdict on whole traces."""
+    def judge_rules(self, names: Collection[str], *, figures: bool = False) -> None:
+        """Make the tables of `verdicts.sql` by the rules among `names`, with no verdict on whole traces."""
         self._snapshot.execute(_TABLES)
-        self._assign_profiles(profile)
+        self._assign_profiles()
         used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
         groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
         for number, group in enumerate(groups):
             self._focus(group if len(groups) > 1 else None)
-            self._run(group, {each.name: self._assign_rules(each, only, names) for each in group}, "figures" * figures)
+            self._run(group, {each.name: self._assign_rules(each, names) for each in group}, "figures" * figures)
             if figures:
                 verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
                 self._snapshot.execute(f"{verb} FROM figures")
@@ -86,11 +86,11 @@ class Engine:
 
     def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
-        with self._running(profile) as (_, run):
-            run.build_views(sql, empty=empty)
+        with self._running(profile) as (_, runner):
+            runner.build_views(sql, empty=empty)
 
     def _focus(self, group: list[Profile] | None) -> None:
-        """On the traces of these profiles, or on all."""
+        """Make the views show the traces of these profiles, or all."""
         if group:
             self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {among(group)})")
         elif self._focused:
@@ -100,7 +100,7 @@ class Engine:
     def _run_script(self, name: str) -> None:
         self._snapshot.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
-    def _assign_profiles(self, forced: str | None) -> None:
+    def _assign_profiles(self) -> None:
         choices = "".join(
             f"WHEN agent_key(trace_agent) = agent_key({literal(agent)}) THEN {literal(profile.name)} "
             for profile in self._profiles.values()
@@ -108,14 +108,14 @@ class Engine:
         )
         choice = (
             f"CASE {choices} WHEN true THEN '{FALLBACK}' END"
-            if forced is None
-            else literal(profile_named(forced, self._profiles).name)
+            if self._forced_profile is None
+            else literal(profile_named(self._forced_profile, self._profiles).name)
         )
         self._snapshot.execute(
             f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM store.selected"
         )
 
-    def _assign_rules(self, profile: Profile, only: Sequence[str], names: Collection[str]) -> list[str]:
+    def _assign_rules(self, profile: Profile, names: Collection[str]) -> list[str]:
         """Note which rules judge each trace of `profile`, and return them all."""
         self._snapshot.execute(
             """
@@ -128,8 +128,8 @@ class Engine:
             ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
             WHERE profile = $4 AND list_contains($5::VARCHAR[], rule)
                 AND if(cases.case_path IS NULL, rule <> $3, NOT list_contains(rules_off, rule))""",
-            list(only or profile.rules),
-            bool(only),
+            list(self._only or profile.rules),
+            bool(self._only),
             BEHAVIOR,
             profile.name,
             list(names),
@@ -141,34 +141,36 @@ class Engine:
     def _running(self, profile: Profile) -> Iterator[tuple[Scheduler, QueryRunner]]:
         mark = repr([self._focused, [profile.values_for(view) for view in self._rulebook.views.values()]])
         with Scheduler(self._snapshot) as scheduler:
-            run = QueryRunner(
+            runner = QueryRunner(
                 scheduler, self._rulebook, profile, {name for name, made in self._built.items() if made == mark}
             )
-            yield scheduler, run
-        self._built |= dict.fromkeys(run.views, mark)
+            yield scheduler, runner
+        self._built |= dict.fromkeys(runner.views, mark)
 
     def _run(self, group: list[Profile], rules: dict[str, list[str]], views: str) -> None:
-        """`group` can share their views, `rules` says which rules each of them runs, and `views` are wanted besides."""
-        with self._running(group[0]) as (scheduler, run):
+        """Run the `rules` of each profile in `group`, which can share their views. `views` are wanted besides."""
+        with self._running(group[0]) as (scheduler, runner):
             tasks = [
-                scheduler.start(partial(run.rule, rule, profiles))
+                scheduler.start(partial(runner.rule, rule, profiles))
                 for rule in self._rulebook.rules.values()
                 for profiles in _alike((each for each in group if rule.name in rules[each.name]), [rule])
             ]
             if any(BEHAVIOR in names for names in rules.values()):
                 tasks += [
-                    scheduler.start(partial(run.expectation, each, group)) for each in self._rulebook.expectations
+                    scheduler.start(partial(runner.expectation, each, group)) for each in self._rulebook.expectations
                 ]
-            for task in tasks + run.start_views(views):  # in order, so that of two errors it is always the same one
+            for task in tasks + runner.start_views(views):  # in order, so that of two errors it is always the same one
                 task.result()
 
 
-def group_figures(snapshot: Snapshot, rulebook: Rulebook, profiles: dict[str, Profile]) -> None:
-    """Make `figures` of `internal.figures`, and `grouped_figures` of that."""
-    snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.figures")
+def group_figures(snapshot: Snapshot, evaluators: Evaluators) -> None:
+    """Make the table `figures` from `internal.figures`, and `grouped_figures` from that."""
+    snapshot.execute(f"{_SCOPE}; CREATE OR REPLACE TABLE figures AS FROM internal.figures")
     with Scheduler(snapshot) as scheduler:
-        standing = [view.name for view in rulebook.views_used_by("figures")]
-        QueryRunner(scheduler, rulebook, profiles[FALLBACK], standing).build_views("grouped_figures")
+        standing = [view.name for view in evaluators.rulebook.views_used_by("figures")]
+        QueryRunner(scheduler, evaluators.rulebook, evaluators.profiles[FALLBACK], standing).build_views(
+            "grouped_figures"
+        )
 
 
 def _alike(profiles: Iterable[Profile], definitions: Collection[Definition]) -> list[list[Profile]]:

@@ -1,31 +1,44 @@
-"""Which rules a change can reach, so that a diff runs no other. It errs towards too many."""
+"""The impact of a change: which rules it can reach, so that a diff runs no other. It errs towards too many."""
 
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.phrasebook import VARIABLES
 from evaluators.rulebook.profiles import Profile
 from tracestore.config.agents import agent_key
 
 
-class Evaluators(NamedTuple):
-    rulebook: Rulebook
-    profiles: dict[str, Profile]
+class VersionChange(NamedTuple):
+    """Two versions of the evaluators, and how far the difference reaches.
 
+    `rules` may answer otherwise for a trace whose case is the same. `same_views` hold the same rows in both versions.
+    `cases` are the paths of those that differ.
+    """
 
-class Impact(NamedTuple):
-    """`rules` may answer otherwise for a trace whose case is the same. `same_views` hold the same rows for all."""
-
+    old: Evaluators
+    new: Evaluators
     rules: set[str]
     same_views: set[str]
+    cases: list[str]
+
+    @property
+    def compares_traces(self) -> bool:
+        return self.old.compares_traces or self.new.compares_traces
 
 
-def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
+def change_between(old: Evaluators, new: Evaluators) -> VersionChange:
+    cases = [name for name, row in new.cases.rows.items() if row != old.cases.rows[name]]
+    rules, same_views = _reach(old, new, cases_differ=bool(cases))
+    return VersionChange(old, new, rules & set(new.only or rules), same_views, cases)
+
+
+def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set[str], set[str]]:
     sides = old, new
-    if _seating(old) != _seating(new) or old.profiles.keys() != new.profiles.keys():
-        return Impact({BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set())
+    if _profiles_by_agent(old) != _profiles_by_agent(new) or old.profiles.keys() != new.profiles.keys():
+        return {BEHAVIOR, *old.rulebook.rules, *new.rulebook.rules}, set()
 
     changed_views = _differing(*map(_views, sides))
     changed = {name.lower() for name in changed_views | _differing(*map(_shared_parameters, sides))}
@@ -42,11 +55,11 @@ def impact(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> Impact:
     views = (
         name for name, view in new.rulebook.views.items() if not (changed and _words(view, new.rulebook) & changed)
     )
-    return Impact(rules, set(views) - changed_views)
+    return rules, set(views) - changed_views
 
 
-def _seating(side: Evaluators) -> dict[str, str]:
-    """An agent gets the first profile that names it."""
+def _profiles_by_agent(side: Evaluators) -> dict[str, str]:
+    """Each agent's profile, which is the first that names it."""
     profiles = reversed(side.profiles.values())
     return {agent_key(agent): profile.name for profile in profiles for agent in profile.agents}
 
@@ -56,7 +69,7 @@ def _profiles(side: Evaluators) -> list[Profile]:
 
 
 def _rules(side: Evaluators) -> dict[str, object]:
-    """Values are compared as text, since to Python `1` is `1.0` and `true`."""
+    """Each rule with its settings. Values are compared as text, since to Python `1` is `1.0` and `true`."""
     return {
         name: (rule, repr([(name in profile.rules, profile.values_for(rule)) for profile in _profiles(side)]))
         for name, rule in side.rulebook.rules.items()
@@ -64,14 +77,15 @@ def _rules(side: Evaluators) -> dict[str, object]:
 
 
 def _views(side: Evaluators) -> dict[str, object]:
+    """Each view's query and settings, less the blank lines that stand for its header, which change no row."""
     return {
-        name: (view.query, repr([profile.values_for(view) for profile in _profiles(side)]))
+        name: (view.query.removeprefix("(").lstrip(), repr([profile.values_for(view) for profile in _profiles(side)]))
         for name, view in side.rulebook.views.items()
     }
 
 
 def _shared_parameters(side: Evaluators) -> dict[str, object]:
-    """A rule may use a view's parameter without the view."""
+    """The values of the views' parameters, which a rule may use without the view."""
     return {
         name: repr([profile.values_for(view)[name] for profile in _profiles(side)])
         for view in side.rulebook.views.values()
@@ -84,6 +98,6 @@ def _differing(old: Mapping[str, object], new: Mapping[str, object]) -> set[str]
 
 
 def _words(definition: Definition, rulebook: Rulebook) -> set[str]:
-    """Of it and of the views that it uses, those in text too, as in `getvariable('name')`."""
+    """The words of a query and of its views, those in strings too, as in `getvariable('name')`."""
     texts = (each.sql for each in (definition, *rulebook.views_used_by(definition.sql)))
     return set(re.findall(r"\w+", " ".join(texts).lower()))

@@ -5,6 +5,7 @@ import gzip
 import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
+from json import detect_encoding
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,18 +20,18 @@ _BEST_RATIOS = {_GZIP: 1_032, _ZSTD: 43_691}  # that the formats allow
 
 
 def text_chunks(path: Path, name: str, advance: Callable[[int], None]) -> Iterator[bytes]:
-    """`advance` is told how many of the file's own bytes were read."""
+    """The file's text as UTF-8, in chunks. `advance` is told how many of the file's own bytes were read."""
     chunks = _unpacked(path, name, advance)
     first = next(chunks, b"")
-    if encoding := _wide_encoding(first):
-        yield from (text.encode() for text in codecs.iterdecode(chain([first], chunks), encoding, "replace"))
+    encoding = detect_encoding(first.lstrip(b"\0"))  # a crash leaves NULs, which are no text
+    if encoding == "utf-8":
+        yield from chain([first], chunks)
     else:
-        yield first.removeprefix(codecs.BOM_UTF8)
-        yield from chunks
+        yield from (text.encode() for text in codecs.iterdecode(chain([first], chunks), encoding, "replace"))
 
 
 def refuse_oversized(path: Path, name: str) -> None:
-    """Unpacking alone is many times faster than parsing, so it is tried first where a file could be too large."""
+    """Refuse a file that unpacks past the limit. Unpacking is many times faster than parsing, so it is tried first."""
     with path.open("rb") as stream:
         if path.stat().st_size * _BEST_RATIOS.get(_packing(stream), 0) <= LARGEST_UNPACKED:
             return
@@ -70,9 +71,3 @@ def _packing(stream: BinaryIO) -> bytes:
     start = stream.read(4)
     stream.seek(0)
     return next((magic for magic in _BEST_RATIOS if start.startswith(magic)), b"")
-
-
-def _wide_encoding(start: bytes) -> str | None:
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    return "utf-16-le" if start[:1] in (b"{", b"[") and start[1:2] == start[3:4] == b"\0" else None

@@ -1,4 +1,4 @@
-"""A committed snapshot of an evaluation, so that only what differs from it fails."""
+"""Baselines: committed records of an evaluation, so that only what differs from one fails."""
 
 import json
 import logging
@@ -75,7 +75,10 @@ class _File(_Version, extra="forbid"):
 
 
 class BaselineGate:
-    """It reads its file at once, so that nobody waits for the scoring to learn that it is bad."""
+    """The check of an evaluation against a baseline.
+
+    It reads its file at once, so that nobody waits for the scoring to learn that the file is bad.
+    """
 
     def __init__(
         self, path: Path, selection: Selection, rules: Sequence[str], profile: str | None, *, update: bool, strict: bool
@@ -88,7 +91,10 @@ class BaselineGate:
                 raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", _REWRITE)
 
     def apply(self, evaluation: Evaluation, snapshot: Snapshot, project: Project) -> Evaluation:
-        """`snapshot` must still hold the verdicts of `evaluation`."""
+        """The evaluation as the baseline judges it, which is updated if asked.
+
+        `snapshot` must still hold its verdicts.
+        """
         current = _current(evaluation, snapshot)
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
@@ -144,7 +150,7 @@ class BaselineGate:
         return file.entries
 
     def _write(self, entries: dict[tuple[str, ...], _Entry]) -> None:
-        """An entry to a line, so that a change is one line of a diff."""
+        """Write the file with an entry to a line, so that a change is one line of a diff."""
         heading = {BASELINE_KEY: _VERSION, "rules": self._rules, "profile": self._profile}
         lines = [f'  "{key}": {json.dumps(value)},' for key, value in heading.items() if value]
         rows = (
@@ -160,7 +166,7 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...]
     current: dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]] = {}
     latest_runs: dict[tuple[str, ...], str] = {}
     for *facts, trace_id, run in snapshot.rows(f"""
-        SELECT {_SUBJECT}, run_id FROM internal.trace_verdicts WHERE NOT set_aside
+        SELECT {_SUBJECT}, run_id FROM scores.trace_verdicts WHERE NOT set_aside
         ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
         subject = _Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
         if run is None or latest_runs.setdefault(subject.key, run) == run:
@@ -169,7 +175,7 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...]
 
 
 def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
-    """With no counts, places or messages, which differ in every recording."""
+    """A subject's entry, with no counts, places or messages, since those differ in every recording."""
     return _Entry(
         case=subject.case_path,
         agent=subject.agent,
@@ -185,13 +191,13 @@ def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
 def _gone(
     missing: Iterable[_Subject], snapshot: Snapshot, selection: Selection, project: Project
 ) -> set[tuple[str, ...]]:
-    """Those that the selection asks for, and that the store has no trace of."""
+    """The keys of the `missing` entries that the selection asks for, and that the store has no trace of."""
     if selection.ids:
         return set()
     rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in missing)
-    snapshot.make_table("internal.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
+    snapshot.make_table("scores.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
     for condition, parameters in naming_conditions(selection, project):
-        snapshot.execute(f"DELETE FROM internal.missing WHERE ({condition}) IS NOT TRUE", *parameters)
-    asked = {_Subject(*row).key for row in snapshot.rows("FROM internal.missing")}
+        snapshot.execute(f"DELETE FROM scores.missing WHERE ({condition}) IS NOT TRUE", *parameters)
+    asked = {_Subject(*row).key for row in snapshot.rows("FROM scores.missing")}
     stored = snapshot.rows(f"SELECT {_SUBJECT} FROM store.copies") if asked else []
     return asked - {_Subject(*row).key for row in stored}

@@ -28,13 +28,13 @@ def evaluate(
     ] = False,
     allow_empty: options.AllowEmpty = False,
     baseline: Annotated[
-        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this snapshot.")
+        Path | None, Option("--baseline", metavar="FILE", help="Fail only on what differs from this baseline.")
     ] = None,
-    update_baseline: Annotated[bool, Option("--update-baseline", help="Accept what differs.")] = False,
+    update_baseline: Annotated[bool, Option("--update-baseline", help="Write the verdicts to the baseline.")] = False,
     everything: options.Everything = False,
     by: Annotated[
         Literal["trace", "agent", "model"] | None,
-        Option("--by", help="Show the figures of each trace, agent or model. Default: of each agent on each model."),
+        Option("--by", help="Show metrics for each trace, agent or model. Default: each agent on each model."),
     ] = None,
     ray: options.Ray = None,
     store: options.StorePath = None,
@@ -42,14 +42,15 @@ def evaluate(
     output: options.Output = None,
 ) -> None:
     """Score stored traces, with no agent, model or network."""
-    from replay.evaluation.evaluate import Options, evaluating
+    from replay.evaluation.evaluate import evaluating
+    from replay.evaluation.options import EvaluateOptions
     from tracecli.commands.destination import Destination
     from tracestore.query.selection import Selection
     from tracestore.query.snapshot import restarting
 
     destination = Destination.of(style, output, has_html=True)
     figures = bool(by or not rules or style == "oac")  # whoever tries out one rule should not wait for them
-    chosen = Options(
+    chosen = EvaluateOptions(
         rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
     )
     run = partial(evaluating, Store(store), Selection(ids or (), **selectors), chosen)

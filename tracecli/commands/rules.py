@@ -1,4 +1,4 @@
-"""The commands that list, explain, test and grade rules."""
+"""The `trace rules` commands, which list, explain, test and measure rules."""
 
 import os
 import re
@@ -68,7 +68,7 @@ def run_examples(
     rules_dirs: options.RulesDirs = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Run the examples that lie beside the rules; exit 1 if a rule gets one wrong."""
+    """Run each rule's examples; exit 1 if a rule gets one wrong."""
     from replay.rules import examples
     from tracecli.output.rule_text import check_report
 
@@ -104,8 +104,8 @@ def score(
     from tracestore.query.selection import Selection
 
     destination = Destination.of(style, output)
-    grades = measure_accuracy(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
-    raise Exit(destination.deliver(AccuracyReport(grades, everything)))
+    accuracy = measure_accuracy(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
+    raise Exit(destination.deliver(AccuracyReport(accuracy, everything)))
 
 
 @app.command(cls=PlainHelpCommand)
@@ -114,7 +114,7 @@ def capture(
     rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
     answer: Annotated[
         Literal["pass", "violate"] | None,
-        Argument(metavar="ANSWER", help="The right answer. Default: the label, else what the rule says."),
+        Argument(metavar="ANSWER", help="The right verdict. Default: the label, else what the rule says."),
     ] = None,
     name: Annotated[str | None, Option("--id", metavar="NAME", help="The example's id. Default: the trace's.")] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Print the example, and save nothing.")] = False,

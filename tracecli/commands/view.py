@@ -1,4 +1,4 @@
-"""The command that serves the viewer."""
+"""The `trace view` command."""
 
 import os
 import signal
@@ -24,7 +24,7 @@ def view(
     ] = 0,
     no_open: Annotated[bool, Option("--no-open", help="Only print the address.")] = False,
     sql_timeout: Annotated[
-        int, Option("--sql-timeout", metavar="SECONDS", min=1, max=86400, help="Stop a query after so long.")
+        int, Option("--sql-timeout", metavar="SECONDS", min=1, max=86400, help="Stop a query after this long.")
     ] = 10,
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
@@ -57,7 +57,7 @@ def view(
 
 
 def _open_browser(url: str) -> None:
-    """With no display, Python would start a browser inside the terminal."""
+    """Open `url` if there is a display. With none, Python would start a browser inside the terminal."""
     import webbrowser
 
     if sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"))):

@@ -6,12 +6,10 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from tracecli.output import tables
-from tracecli.output.tables import code
 from tracecli.output.terminal import paint, safe
 
 MOST_LISTED = 25
 _MOST_DETAILS = 5
-_MOST_MARKDOWN = 50_000  # a comment on GitHub holds 65,536 characters
 _STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
 _LESSER = ("good", "skip", "warn")
 
@@ -19,7 +17,7 @@ Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
 
 
 class ReportResult(Protocol):
-    """A dataclass, which is what JSON holds. `errors` mean that part of the job was not done."""
+    """The result behind a report: a dataclass, which is what JSON holds. `errors` tell of work that was not done."""
 
     @property
     def ok(self) -> bool: ...
@@ -47,6 +45,8 @@ class Check:
 
 
 class Report(ABC):
+    """A command's result in the pieces that every format is made from."""
+
     command: str
 
     def __init__(self, result: ReportResult, everything: bool) -> None:
@@ -54,7 +54,7 @@ class Report(ABC):
 
     @abstractmethod
     def total(self) -> str:
-        """One line, in our own words and numbers only."""
+        """The closing line, in our own words and numbers only."""
 
     @abstractmethod
     def body(self) -> Iterable[str]:
@@ -62,7 +62,7 @@ class Report(ABC):
 
     @abstractmethod
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
-        """For CSV: the columns, and every row."""
+        """The columns and every row, for CSV."""
 
     @abstractmethod
     def checks(self) -> Iterable[Check]: ...
@@ -80,43 +80,27 @@ class Report(ABC):
         yield from [""] if line else []
         yield paint(self.total(), "green" if self.result.ok else "red")
 
-    def markdown(self) -> Iterator[str]:
-        """Short enough for a comment on a pull request, unless `everything` is asked for."""
-        yield from (f"### {'✅' if self.result.ok else '❌'} `trace {self.command}`", "", self.total())
-        room, left_out = _MOST_MARKDOWN, 0
-        for number, check in enumerate(self.notable_checks()):
-            if not left_out:
-                lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
-                lines += (f"  - {line}" for line in self._details(check, code))
-                room -= sum(map(len, lines))
-            yield from [] if number else [""]
-            if not self.everything and (number >= MOST_LISTED or room < 0):
-                left_out += 1
-            else:
-                yield from lines
-        if left_out:
-            yield f"- … and {left_out:,} more"
-        for table in self.markdown_tables():
-            yield from ("", *table)
-
     def listed(self, checks: Sequence[Check]) -> Iterator[str]:
-        """As text, each with its details below it."""
+        """The checks as text, each with its details below it."""
         shown = checks[: None if self.everything else MOST_LISTED]
         for check in shown:
             label = paint(check.label.upper(), _STYLES[check.status])
             yield f"{label}  {safe(check.group)}  {safe(check.name)}".rstrip()
-            yield from (f"      {line}" for line in self._details(check, safe))
+            yield from (f"      {line}" for line in self.details(check, safe))
         if more := len(checks) - len(shown):
             yield paint(f"… and {more:,} more; --all lists them.", "dim")
 
     def all_checks(self) -> Iterator[Check]:
-        """With the errors, or a report of a job that was half done would look clean."""
+        """The checks and the errors, or a report of a job that was half done would look clean."""
         for number, error in enumerate(self.result.errors, 1):
             yield Check("fail", "error", f"trace {self.command}", f"error {number}", error.split("\n"))
         yield from self.checks()
 
     def notable_checks(self) -> Iterator[Check]:
-        """Failures first, since readers show only so many. In two passes, since there may be too many to keep."""
+        """The checks that are worth a mention, failures first, since readers show only so many.
+
+        It takes two passes, since there may be too many to keep.
+        """
         has_lesser = False
         for check in self.all_checks():
             has_lesser |= check.status in _LESSER
@@ -125,7 +109,7 @@ class Report(ABC):
         if has_lesser:
             yield from (check for check in self.all_checks() if check.status in _LESSER)
 
-    def _details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
+    def details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
         shown = check.details[: None if self.everything else _MOST_DETAILS]
         yield from map(escape, shown)
         if more := len(check.details) - len(shown):

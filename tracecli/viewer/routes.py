@@ -1,4 +1,4 @@
-"""Each route, from its parameters to its page."""
+"""The viewer's routes, each from its parameters to its page."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -29,6 +29,8 @@ _SIDES: tuple[Side, ...] = ("agent", "model")
 
 
 class Routes:
+    """The handlers of the viewer's addresses."""
+
     def __init__(self, viewer: Viewer, sql_seconds: float, label_options: Sequence[str]) -> None:
         self._viewer, self._sql_seconds, self._label_options = viewer, sql_seconds, label_options
 
@@ -44,7 +46,7 @@ class Routes:
         common["store"] = self._viewer.store.path
         common |= {"filters": asdict(filters), "is_filtered": filters != Filters(), "choices": choices(state.index)}
         try:
-            with filtered(state.index, filters, state.judges.project, search.hits if search else ()) as overview:
+            with filtered(state.index, filters, state.evaluators.project, search.hits if search else ()) as overview:
                 found = {
                     "totals": overview.totals,
                     "series": overview.series(None),
@@ -58,13 +60,16 @@ class Routes:
         return html("overview.html", links, 200, **common, **found, error=None)
 
     def csv(self, links: SiteLinks) -> Response:
-        """It waits for every verdict and the whole search, since a file cannot say that it is unfinished."""
+        """The filtered traces as CSV.
+
+        It waits for every verdict and the whole search, since a file cannot say that it is unfinished.
+        """
         filters, order = _filters(links.parameters), _choice(links.parameters, "sort", list(ORDERS))
         state = self._viewer.state(complete=True)
         if state.problem:
             raise InputError(state.problem)
         hits = self._viewer.search(state, filters.q, complete=True).hits if filters.q and state.traces else ()
-        with filtered(state.index, filters, state.judges.project, hits) as overview:
+        with filtered(state.index, filters, state.evaluators.project, hits) as overview:
             lines = tables.render("csv", *overview.export(order))
         headers = {"Content-Disposition": 'attachment; filename="traces.csv"'}
         return StreamingResponse(_chunks(lines), headers=headers, media_type="text/csv")
@@ -76,7 +81,7 @@ class Routes:
         at = _number(given, "at", 0) if given.get("at") else None
         place = Place(at, _number(given, "page", 1), everything=given.get("all") == "1")
         state, transcript = self._viewer.transcript(given["id"], place)
-        reading = TranscriptLayout(transcript, state.judges, links, self._label_options)
+        reading = TranscriptLayout(transcript, state.evaluators, links, self._label_options)
         return html("trace.html", links, 200, state=state, reading=reading, wanted=given.get("q", ""))
 
     def diff(self, links: SiteLinks) -> Response:
@@ -126,7 +131,7 @@ def _filters(given: Mapping[str, str]) -> Filters:
 
 
 def _choice(given: Mapping[str, str], name: str, known: Sequence[Choice]) -> Choice:
-    """The first, unless another is given."""
+    """The value of a parameter that must be among `known`, by default the first."""
     value = given.get(name, known[0])
     if not (chosen := [choice for choice in known if choice == value]):
         raise InputError(f"`{name}` cannot be '{value}'.", suggest(value, known))

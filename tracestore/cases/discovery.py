@@ -1,13 +1,13 @@
-"""Finds the cases, configs and suites among a project's other files."""
+"""The discovery of cases, configs and suites among a project's other files."""
 
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from json import detect_encoding
 from pathlib import Path
 
 from tracestore.config.project import SETTINGS_FILE, Project
-from tracestore.userfiles.textfile import open_log
 from tracestore.userfiles.yamlfile import YAML
 
 SCRIPT_SUFFIX = ".script.yaml"
@@ -25,8 +25,11 @@ def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
 def is_baseline(path: Path) -> bool:
     if not path.is_file():
         return False
-    with open_log(path) as stream:
-        return (head := stream.read(64)).lstrip().startswith("{") and f'"{BASELINE_KEY}":' in head + stream.read()
+    with path.open("rb") as stream:
+        head = stream.read(128)
+        encoding = detect_encoding(head)
+        is_object = head.decode(encoding, "replace").lstrip().startswith("{")
+        return is_object and f'"{BASELINE_KEY}":' in (head + stream.read()).decode(encoding, "replace")
 
 
 def _files_in(folder: Path, project: Project) -> Iterator[Path]:
@@ -49,7 +52,7 @@ def _is_suite(path: Path) -> bool:
 
 
 def _serves_another_end(path: Path) -> bool:
-    """Settings, a script, a baseline, or the examples beside a rule."""
+    """Whether a file is settings, a script, a baseline, or the examples beside a rule."""
     with suppress(OSError):
         if is_baseline(path):
             return True
@@ -60,7 +63,7 @@ def _serves_another_end(path: Path) -> bool:
 
 
 def _holds_examples(path: Path) -> bool:
-    """A case may lie beside an SQL file too."""
+    """Whether a file holds a rule's examples. A case may lie beside an SQL file too."""
     with suppress(OSError):
         text = path.read_bytes() if path.with_suffix(".sql").exists() else b""
         return b"steps" in text and not re.search(rb"(?m)^(prompts?|test_cases):", text)
