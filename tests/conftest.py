@@ -3,14 +3,15 @@
 import gc
 import os
 import signal
-from contextlib import closing
+from contextlib import chdir, closing
 
 import pytest
 from hypothesis import settings
 
 from tests.support.caching import cache_setup
 from tests.support.cli import Cli
-from tests.support.projects import enter_project
+from tests.support.examples import ROOT, SAMPLE_COMMANDS
+from tests.support.projects import enter_project, module_project
 
 # The longest tests are in these, and come first so that no worker is left alone with one at the end.
 _FIRST = ("tests/live/", "tests/replay/evaluation/test_ray.py", "tests/faults/", "tests/tracecli/viewer/")
@@ -33,6 +34,13 @@ def pytest_collection_finish():
 @pytest.fixture
 def trace(tmp_path, monkeypatch, capsys):
     return Cli(enter_project(tmp_path, monkeypatch), monkeypatch, capsys)
+
+
+@pytest.fixture(scope="session")
+def sample_reports(tmp_path_factory):
+    """What each of `SAMPLE_COMMANDS` gives, to compare other ways of scoring with. For the xdist group "samples"."""
+    with module_project(tmp_path_factory) as trace, chdir(ROOT):
+        return {name: trace(*command) for name, command in SAMPLE_COMMANDS.items()}
 
 
 @pytest.fixture(scope="session")

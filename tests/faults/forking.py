@@ -29,7 +29,8 @@ from tracestore.config.project import Project, Settings
 
 # What the commands would import as they run. One that is missing here only costs time.
 _PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.query replay.runs.plan replay.runs.resume
-    tracestore.write.delete tracecli.commands.destination pyarrow.acero httpcore"""
+    tracestore.write.delete tracecli.commands.destination pyarrow.acero httpcore tracecli.output.timeline
+    pydantic.type_adapter encodings.idna"""
 
 
 class Step(NamedTuple):

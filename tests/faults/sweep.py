@@ -63,7 +63,7 @@ class Sweep:
         """At the store, which must open and be undamaged. Opening is slow, so each state of it is opened once."""
         if not self._trace.store.exists():
             return Seen({}, set())
-        if (state := self._state()) not in self._seen:
+        if (state := self._state(for_readers=True)) not in self._seen:
             health = self._trace.json("verify")
             assert health["damaged"] == []
             self._seen[state] = Seen(texts_of(self._trace.store), {copy["trace_id"] for copy in health["doubled"]})
@@ -93,10 +93,15 @@ class Sweep:
             assert ended.status == 2
             assert f"the store {self._trace.store}: {_CAUSES[fault]}." in ended.err, ended.err
 
-    def _state(self):
-        """The finished files' contents, less the ids and times that differ from run to run."""
+    def _state(self, for_readers=False):
+        """The finished files' contents, less the ids and times that differ from run to run.
+
+        Readers open neither a journal nor the import cache, so for them it only counts that these are there.
+        """
         files = [path for path in self._trace.store.rglob("*") if path.is_file() and path.suffix != ".partial"]
-        return self._trace.store.exists(), *sorted(repr((file.suffix, _content(file))) for file in files)
+        unread = (".journal", ".json") if for_readers else ()
+        contents = ((file.suffix, file.suffix in unread or _content(file)) for file in files)
+        return self._trace.store.exists(), *sorted(map(repr, contents))
 
 
 def _content(path):

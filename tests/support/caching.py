@@ -4,16 +4,22 @@ import functools
 
 import typer.main
 
-from evaluators.rulebook.definitions import BUILT_IN
-from tracestore.userfiles import yamlfile
+from evaluators.rulebook.definitions import BUILT_IN, Definition
+from evaluators.rulebook.phrasebook import Phrasebook
 
 
 def cache_setup():
-    """Build the commands once, and parse each built-in YAML text once. A project's own files are parsed each time."""
+    """Build the commands once, and read the built-in rules and phrases once. A project's own are read each time."""
     typer.main.get_command = functools.cache(typer.main.get_command)
-    parse, parse_once = yamlfile.parse, functools.cache(yamlfile.parse)
+    load_definition, load_phrases = Definition.load, Phrasebook.load
+    built_in_definition = functools.cache(load_definition)
+    built_in_phrases = functools.cache(lambda *files: load_phrases(files, {}))
 
-    def parse_built_in_once(model, text, name):
-        return (parse_once if name.startswith(f"{BUILT_IN}/") else parse)(model, text, name)
+    def definition(path):
+        return built_in_definition(path) if path.is_relative_to(BUILT_IN) else load_definition(path)
 
-    yamlfile.parse = parse_built_in_once
+    def phrases(files, additions):
+        is_built_in = not additions and all(file.is_relative_to(BUILT_IN) for file in files)
+        return built_in_phrases(*files) if is_built_in else load_phrases(files, additions)
+
+    Definition.load, Phrasebook.load = staticmethod(definition), staticmethod(phrases)

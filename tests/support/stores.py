@@ -1,12 +1,19 @@
-"""What a store holds."""
+"""What a store holds, in a folder or in a bucket."""
 
 from tracestore import Store
 from tracestore.backends.base import backend_at
+from tracestore.backends.s3.service import Service
 
 
 def stored_files():
     """Of the project's store, wherever it lies."""
     return backend_at(Store().path).files()
+
+
+def put(path, content):
+    """Write the object `BUCKET/KEY`."""
+    with Service.from_environment().client.open_output_stream(path) as stream:
+        stream.write(content)
 
 
 def texts_of(store):

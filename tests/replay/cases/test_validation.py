@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from tests.support.examples import ROOT
+from tests.support.projects import use_own_rules_only
 
 READS = "prompt: Go\nbehavior:\n  mustUseTools: read\n"
 
@@ -107,6 +108,7 @@ def test_validate_reports_every_file(trace):
     ],
 )
 def test_validate_exits_1_for_a_bad_file(trace, text, options, status):
+    use_own_rules_only(trace)
     trace.write("evals/a.yaml", text)
     assert trace("validate", *options).status == status
 

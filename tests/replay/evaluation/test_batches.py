@@ -1,9 +1,11 @@
 """A big selection is scored in batches and reported page by page, and comes out the same."""
 
+import json
+
 import pytest
 
 from replay.evaluation import batches, result_reader
-from tests.support.examples import ROOT, bash, forbids, written
+from tests.support.examples import ROOT, SAMPLE_COMMANDS, bash, forbids, written
 from tests.support.projects import prepared_once, use_own_rules_only
 from tracecli.reports.formats import oac
 from tracecli.viewer.data import report_data
@@ -17,13 +19,13 @@ def in_small_pieces(monkeypatch, events):
         monkeypatch.setattr(module, "_PAGE", 7)
 
 
-@pytest.mark.parametrize("command", [["evaluate"], ["diff", "evals/examples/forgetful"]], ids=lambda words: words[0])
-def test_the_sample_traces_come_out_the_same(trace, monkeypatch, command):
+@pytest.mark.xdist_group("samples")
+@pytest.mark.parametrize("command", SAMPLE_COMMANDS)
+def test_the_sample_traces_come_out_the_same(sample_reports, trace, monkeypatch, command):
     monkeypatch.chdir(ROOT)
     [(events,)] = trace.rows("SELECT count(*) FROM events")
-    whole = trace.json(*command)
     in_small_pieces(monkeypatch, events // 2 + 1)
-    assert trace.json(*command) == whole
+    assert json.loads(trace(*SAMPLE_COMMANDS[command]).out) == json.loads(sample_reports[command].out)
 
 
 @pytest.fixture

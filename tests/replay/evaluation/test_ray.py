@@ -1,4 +1,4 @@
-"""`--ray`, on a real cluster of two workers."""
+"""`--ray`, on a real cluster of two nodes."""
 
 import json
 import os
@@ -9,9 +9,9 @@ import tempfile
 
 import pytest
 
-from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, forbids, written
-
-SAMPLES = ("--store", ROOT / "traces")
+from tests.support.cli import Done
+from tests.support.examples import ROOT, SAMPLE_COMMANDS, bash, forbids, written
+from tests.support.projects import use_own_rules_only
 
 
 @pytest.fixture(scope="module")
@@ -37,47 +37,51 @@ def cluster(environment):
 
 @pytest.fixture
 def run(environment):
-    def run(*arguments, cwd=ROOT):
+    def run(*arguments):
         command = [sys.executable, "-m", "tracecli", *arguments]
-        done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
         return done.returncode, done.stdout, done.stderr
 
     return run
 
 
-# One test, since each of pytest's processes would start a cluster of its own.
-def test_a_cluster_gives_the_local_results_and_the_local_errors(cluster, run, trace, environment):
-    for command in (["evaluate"], ["diff", "evals/examples/forgetful"]):
-        local = run(*command, *SAMPLES, "--format", "json")
-        assert json.loads(local[1])["summary"]["traces"] > 30
-        assert run(*command, *SAMPLES, "--format", "json", "--ray", cluster) == local
+@pytest.mark.xdist_group("samples")
+def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, cluster, run, trace, environment):
+    assert all(json.loads(local.out)["summary"]["traces"] > 30 for local in sample_reports.values())
+    assert run(*SAMPLE_COMMANDS["evaluate"], "--ray", cluster) == sample_reports["evaluate"]
 
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     for name in "abcd":
         trace.store_written(written(name, bash("rm a")))
     # Each batch says how many traces it has.
     trace.write("evals/rules/own.sql", "SELECT trace_id, count(*) OVER () AS message FROM traces")
-    assert run("evaluate", "--ray", cluster, cwd=trace.root)[1].count("own: 2") == 4
-
-    trace.write("evals/rules/own.sql", forbids("rm") + " AND nonsense")
-    local = run("evaluate", cwd=trace.root)
-    assert "own.sql" in local[2]
-    assert run("evaluate", "--ray", cluster, cwd=trace.root) == local
+    trace.write("broken/own.sql", forbids("rm") + " AND nonsense")
+    broken = ["evaluate", "--rules-dir", "broken"]
+    commands = [(ROOT, SAMPLE_COMMANDS["diff"]), (trace.root, ["evaluate"]), (trace.root, broken)]
+    program = [sys.executable, "-m", "tests.support.ray_client", cluster]
+    given = json.dumps(commands, default=str)
+    done = subprocess.run(program, input=given, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    diffed, counted, refused = (Done(*each) for each in json.loads(done.stdout))
+    assert diffed == sample_reports["diff"]
+    assert counted.out.count("own: 2") == 4
+    assert "own.sql" in refused.err
+    assert refused == trace(*broken)
 
 
 def test_an_address_that_leads_nowhere_is_refused(run):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unanswered.getsockname()[1]}"
-        status, _, error = run("evaluate", *SAMPLES, "--ray", address)
+        status, _, error = run("evaluate", "--ray", address)
     assert (status, error.splitlines()[0]) == (2, f"error: No Ray cluster answers at {address}: Connection refused.")
-    assert "is not the address of a Ray cluster" in run("evaluate", *SAMPLES, "--ray", "127.0.0.1")[2]
+    assert "is not the address of a Ray cluster" in run("evaluate", "--ray", "127.0.0.1")[2]
 
 
 def test_only_the_option_needs_ray(trace, monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
     monkeypatch.delitem(sys.modules, "replay.evaluation.ray_cluster", raising=False)
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.store_written(written("a"))
     assert trace("evaluate").status == 0
     done = trace("evaluate", "--ray", "127.0.0.1:1")

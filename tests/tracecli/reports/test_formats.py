@@ -13,7 +13,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.examples import ROOT, bash, forbids, says, user, written
-from tests.support.projects import use_own_rules_only
+from tests.support.projects import prepared_once, use_own_rules_only
 
 HOSTILE = "=1+1 ]]></a>&x; `a`` |\\| @all #1 <img> [l](u) %0A ##[error]x ::error::y,\x00\x1b\ufffe\r\n::add-mask::z"
 COMMANDS = {
@@ -32,9 +32,8 @@ def project(trace):
     return trace
 
 
-@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
-def test_trace_text_stays_text(project, command):
-    trace = project
+@prepared_once
+def add_hostile_runs(trace):
     runs = (("old", "ls"), ("new", HOSTILE))
     trace.store_written(
         *(written(f"{HOSTILE}{m}", user(HOSTILE), bash(c), agent=HOSTILE, model=f"p/{m}") for m, c in runs)
@@ -43,6 +42,11 @@ def test_trace_text_stays_text(project, command):
     trace.write("baseline.json", {"tracestore_baseline": 1, "rules": ["careful"], "entries": []})
     label = {"trace_id": f"{HOSTILE}new", "rule": "careful", "label": "pass", "note": HOSTILE}
     trace.write("evals/labels.jsonl", json.dumps(label))
+
+
+@pytest.mark.parametrize("command", COMMANDS.values(), ids=COMMANDS)
+def test_trace_text_stays_text(project, command):
+    add_hostile_runs(trace := project)
     styles = ("text", "json", "csv", "markdown", "junit", "github")
     printed = {style: trace(*command, "--format", style).out for style in styles}
 
@@ -72,7 +76,7 @@ def test_junit_names_tests_by_case_and_marks_what_fails_the_command(project):
     trace.store_written(written("empty", user("Go")))
 
     def tests(*options):
-        done = trace("evaluate", *options, "--output", "reports/junit.xml")
+        done = trace("evaluate", "--rule", "careful", *options, "--output", "reports/junit.xml")
         assert (done.out, "Wrote reports/junit.xml" in done.err) == ("", True)
         [suite] = ElementTree.parse("reports/junit.xml").getroot()
         found = [(t.get("classname"), t.get("name"), *(c.tag for c in t if c.tag != "system-out")) for t in suite]
@@ -113,14 +117,16 @@ def test_markdown_fits_in_a_comment(project):
 @pytest.mark.parametrize("target", ["evals", "evals/trace.yaml/report.md", "STORED"])
 def test_a_report_that_cannot_be_written_is_an_error(project, target):
     project.store_written(written("t"))
-    assert project("evaluate", "--output", target.replace("STORED", str(project.files()[0]))).status == 2
+    assert (
+        project("evaluate", "--rule", "careful", "--output", target.replace("STORED", str(project.files()[0]))).status
+        == 2
+    )
     assert project("verify").status == 0
 
 
-def test_the_same_input_gives_the_same_bytes(tmp_path):
-    def report(name, **environment):
-        command = [sys.executable, "-m", "tracecli", "evaluate", "--store", "traces", "--output", tmp_path / name]
-        subprocess.run(command, cwd=ROOT, env=os.environ | environment, check=True, capture_output=True)
-        return (tmp_path / name).read_bytes()
-
-    assert report("a.json", PYTHONHASHSEED="1") == report("b.json", PYTHONHASHSEED="2", TZ="Asia/Tokyo", LC_ALL="C")
+@pytest.mark.xdist_group("samples")
+def test_the_same_input_gives_the_same_bytes(sample_reports, tmp_path):
+    command = [sys.executable, "-m", "tracecli", "evaluate", "--store", "traces", "--output", tmp_path / "report.json"]
+    elsewhere = {"PYTHONHASHSEED": "2", "TZ": "Asia/Tokyo", "LC_ALL": "C"}
+    subprocess.run(command, cwd=ROOT, env=os.environ | elsewhere, check=True, capture_output=True)
+    assert (tmp_path / "report.json").read_bytes() == sample_reports["evaluate"].out.encode()

@@ -82,6 +82,12 @@ def test_a_whole_bucket_can_be_the_store(trace, s3, monkeypatch):
     assert trace.json("compact")["files_after"] == len(stored_files()) == 1
 
 
+def test_an_export_copies_traces_into_a_bucket(trace, s3):
+    trace.add(written("a"), options=["--store", "local"])
+    assert trace.json("export", "--store", "local", "--to", s3.url)["added"] == 1
+    assert trace.rows(EVENTS) == trace.rows(EVENTS, "--store", "local")
+
+
 def test_only_compact_and_delete_remove_files(trace, s3):
     trace.add(written("a", user("old")), written("b", user("private")))
     assert "trace compact" in trace.add(written("a", user("new"))).err

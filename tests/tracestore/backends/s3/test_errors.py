@@ -10,17 +10,11 @@ from standin import Says, StandIn
 
 from tests.support.bucket import KEY_ID, SECRET, refusal
 from tests.support.examples import written
-from tests.support.stores import stored_files
+from tests.support.stores import put, stored_files
 from tests.support.traffic import ASKS_ONCE
 from tracestore import Store, TraceError
 from tracestore.backends.base import backend_at
 from tracestore.backends.s3.files import BucketFile
-from tracestore.backends.s3.service import Service
-
-
-def put(path, content):
-    with Service.from_environment().client.open_output_stream(path) as stream:
-        stream.write(content)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,23 @@
 """A bucket has no locks. Each test has another command get in at the worst moment."""
 
+import functools
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
+from recorder.ingest.pipeline import ingest
+from recorder.ingest.redaction import Redactor
 from tests.support.bucket import refusal
+from tests.support.cli import parsed
 from tests.support.examples import bash, claude_turn, forbids, json_lines, user, written
+from tests.support.stores import put
 from tracestore import Store
 from tracestore.backends.base import backend_at
+from tracestore.backends.local import LocalBackend
 from tracestore.backends.s3 import filesystem
 from tracestore.backends.s3.backend import S3Backend
 from tracestore.query import snapshot
@@ -19,13 +27,21 @@ from tracestore.write import compaction, delete
 IDS = "SELECT DISTINCT trace_id FROM events ORDER BY 1"
 
 
+@functools.cache
+def two_files():
+    with tempfile.TemporaryDirectory() as folder:
+        for each in (written("a", bash("rm x")), written("b", bash("ls"))):
+            ingest(LocalBackend(Path(folder)), parsed(each), Redactor([], {}))
+        return {file.name: file.read_bytes() for file in Path(folder).glob("*.parquet")}
+
+
 @pytest.fixture
-def trace(trace, monkeypatch):
+def trace(trace, s3, monkeypatch):
     """A store of the traces `a` and `b`, in a file each."""
     # Else these small files would be fetched whole at the start, and never missed.
     monkeypatch.setattr(filesystem, "_FETCHING", "SET GLOBAL enable_external_file_cache = false")
-    trace.add(written("a", bash("rm x")))
-    trace.add(written("b", bash("ls")))
+    for name, content in two_files().items():
+        put(f"{s3.url.removeprefix('s3://')}/{name}", content)
     return trace
 
 
@@ -108,7 +124,6 @@ def test_a_reader_whose_files_vanish_gives_the_same_answer(trace, once_open, com
     assert (overtaken, overtaken.err) == (trace(*command), "")
 
 
-@pytest.mark.thorough
 def test_a_reader_overtaken_by_a_delete_does_not_see_the_trace(trace, once_open):
     once_open(delete_a)
     assert Store().sql(IDS) == [{"trace_id": "b"}]
@@ -145,7 +160,6 @@ def test_an_import_finds_the_original_of_a_fork_that_has_moved(trace, once_open)
     assert trace.rows("SELECT prompts FROM traces WHERE trace_id = 'fork'") == [(1,)]
 
 
-@pytest.mark.thorough
 def test_two_writers_of_one_trace_leave_the_higher_revision(trace, before):
     logs = [trace.write(f"{turns}.jsonl", json_lines(*claude_turn(0), *claude_turn(1) * turns)) for turns in (0, 1)]
     before(S3Backend, "commit", lambda: trace("import", logs[1]))
@@ -174,7 +188,6 @@ def test_a_compaction_that_began_earlier_does_not_bring_a_deleted_trace_back(tra
     assert trace.json("compact")["copies_dropped"] == 1
 
 
-@pytest.mark.thorough
 def test_an_import_that_began_earlier_does_not_bring_a_deleted_trace_back(trace, before):
     trace("import", trace.write("log.jsonl", json_lines(*claude_turn(0))))
     before(Snapshot, "events_of", lambda: delete.delete_traces(backend_at(Store().path), ["s1"]))
