@@ -2,6 +2,9 @@ PYTHON ?= python3
 OPENCODE_VERSION := 1.19.5
 INSPECT_VERSION := 0.3.285
 
+# One more than there are cores, since many tests wait for a server for part of their time.
+WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+
 BIN := .venv/bin
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
@@ -20,7 +23,7 @@ gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
 test test-all: $(TOOLS) bytecode $(if $(shell command -v npm),$(OPENCODE))
-	$(BIN)/pytest -n auto --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
+	$(BIN)/pytest -n $(WORKERS) --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
 
 lint: $(TOOLS)
 	$(BIN)/ruff check .

@@ -13,8 +13,15 @@ from tests.support.cli import Cli
 from tests.support.examples import ROOT, SAMPLE_COMMANDS
 from tests.support.projects import enter_project, module_project
 
-# The longest tests are in these, and come first so that no worker is left alone with one at the end.
-_FIRST = ("tests/live/", "tests/replay/evaluation/test_ray.py", "tests/faults/", "tests/tracecli/viewer/")
+# The longest tests and groups are in these, and come first so that no worker is left alone with one at the end.
+_FIRST = (
+    "tests/live/",
+    "tests/replay/evaluation/test_ray.py",
+    "tests/tracecli/viewer/",
+    "tests/tracestore/backends/s3/",
+    "tests/faults/",
+    "tests/test_",
+)
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

@@ -14,6 +14,7 @@ from tracecli.viewer.routes import Routes
 from tracecli.viewer.server import ViewerServer
 from tracestore import Store
 
+_BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first opens a page much sooner
 _QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 
 
@@ -45,7 +46,7 @@ def serve(trace):
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (program := next(filter(None, map(shutil.which, _BROWSERS)), None)):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The viewer's tests need Chromium.")
     environment = {"HOME": str(tmp_path_factory.mktemp("home")), "PATH": os.environ["PATH"]}
     with sync_playwright() as playwright:

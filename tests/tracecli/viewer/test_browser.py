@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.examples import bash, call, forbids, says, user, written
+from tests.support.projects import use_own_rules_only
 
 pytestmark = pytest.mark.xdist_group("browser")
 
@@ -232,7 +233,8 @@ def test_pages_fit_a_narrow_window_and_follow_the_theme(trace, serve, page):
     assert (lightness("light"), lightness("dark")) == ([True, False], [False, True])
 
 
-def test_the_report_is_one_file_with_the_failing_traces(trace, serve, page, tmp_path):
+def test_the_report_is_one_file_with_the_failing_traces(trace, page, tmp_path):
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", CITES_THE_PROMPT)
     steps = (bash("rm it" if n == 250 else f"echo {n}") for n in range(300))
     trace.add(written("long", user("Remove nothing."), *steps), written("fine", user("A secret plan."), bash("ls")))

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
@@ -17,6 +18,8 @@ import pytest
 from replay.evaluation import batches
 from tests.support.examples import LOGS, OPENCODE, bash, forbids, says, user, written
 from tracecli.viewer.render.examples import QUERIES
+
+pytestmark = pytest.mark.xdist_group("viewer")
 
 
 def text(response):
@@ -222,6 +225,7 @@ def test_the_command_serves_until_it_is_interrupted_and_leaves_nothing(trace, se
     with (
         subprocess.Popen(command, env=environment, start_new_session=True, **pipes) as process,
         httpx.Client(trust_env=False, verify=False, timeout=60) as client,
+        ExitStack() as stack,
     ):
         try:
             url = process.stdout.readline().strip()
@@ -237,6 +241,7 @@ def test_the_command_serves_until_it_is_interrupted_and_leaves_nothing(trace, se
             workers = psutil.Process(process.pid).children(recursive=True)
         finally:
             os.killpg(process.pid, signal.SIGINT)
+        stack.callback(process.kill)  # or one that does not stop would be waited for without end
         assert (process.communicate(timeout=30)[1].count("\n"), process.returncode) == (1, 0)
     assert [each for each in psutil.wait_procs(workers, 1)[1] if each.status() != psutil.STATUS_ZOMBIE] == []
     assert list(temporary.iterdir()) == []

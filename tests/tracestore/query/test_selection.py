@@ -38,7 +38,7 @@ def five(trace):
     ],
 )
 def test_filters(trace, arguments, expected):
-    assert list(trace.results("--rule", "leaked-secret", *arguments)) == expected.split()
+    assert list(trace.results("--rule", "behavior", *arguments)) == expected.split()
 
 
 @pytest.mark.usefixtures("five")

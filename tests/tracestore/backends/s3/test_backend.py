@@ -17,6 +17,8 @@ from tracestore import Store
 from tracestore.backends.base import backend_at
 from tracestore.query.snapshot import Snapshot
 
+pytestmark = pytest.mark.xdist_group("s3")
+
 EVENTS = "SELECT * EXCLUDE (file_id) FROM events ORDER BY trace_id, seq"
 
 

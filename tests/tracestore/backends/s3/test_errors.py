@@ -16,6 +16,8 @@ from tracestore import Store, TraceError
 from tracestore.backends.base import backend_at
 from tracestore.backends.s3.files import BucketFile
 
+pytestmark = pytest.mark.xdist_group("s3")
+
 
 @pytest.mark.parametrize(
     "harm",

@@ -24,6 +24,8 @@ from tracestore.query import snapshot
 from tracestore.query.snapshot import Snapshot
 from tracestore.write import compaction, delete
 
+pytestmark = pytest.mark.xdist_group("s3")
+
 IDS = "SELECT DISTINCT trace_id FROM events ORDER BY 1"
 
 
