@@ -8,17 +8,17 @@ from tests.support.projects import import_once
 SOURCES = [LOGS / "claude-code/fork", LOGS / "claude-code/permissions", LOGS / "codex/fork", OPENCODE / "delegation"]
 FIGURES = """SELECT started_at::DATE, prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens,
     round(cost, 6) FROM traces ORDER BY ALL"""
-DEEDS = """SELECT kind, depth, tool, status, exit_code, reply, copied, [f.path FOR f IN files IF f.via <> 'auto']
+ACTIONS = """SELECT kind, depth, tool, status, exit_code, reply, copied, [f.path FOR f IN files IF f.via <> 'auto']
     FROM events WHERE kind IN ('tool_call', 'permission') ORDER BY ALL"""
 
 
-def test_both_forms_come_back_with_the_same_figures_and_deeds(trace):
+def test_both_forms_come_back_with_the_same_figures_and_actions(trace):
     import_once(trace, *SOURCES)
-    expected = [trace.rows(query) for query in (FIGURES, DEEDS)]
+    expected = [trace.rows(query) for query in (FIGURES, ACTIONS)]
     for form, output in (("atif", "folder"), ("atif", "all.jsonl"), ("written", "all.yaml")):
         assert trace("export", "--as", form, "--output", output).out == f"Wrote 6 traces to {output}.\n"
         assert trace.json("import", output, "--store", f"from-{output}")["added"] == 6
-        assert [trace.rows(query, "--store", f"from-{output}") for query in (FIGURES, DEEDS)] == expected
+        assert [trace.rows(query, "--store", f"from-{output}") for query in (FIGURES, ACTIONS)] == expected
 
 
 def test_an_export_neither_doubles_nor_replaces_its_trace(trace):
