@@ -32,8 +32,8 @@ _TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
 def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool = False, ray: str | None = None) -> None:
     """Score the selected traces, however many, and make the view `cases` and the tables in `scores`.
 
-    By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and `grouped_figures`.
-    `ray` is the address of a cluster that is to do the work.
+    By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and
+    `grouped_figures`. `ray` is the address of a cluster that is to do the work.
     """
     if isinstance(by, VersionChange):
         prepare, judge, tables = partial(paired.prepare, by), partial(paired.judge, by), [*paired.TABLES]
