@@ -1,4 +1,4 @@
-"""The stand-in for a person: answers permission prompts and `question` calls as the case's strategy says."""
+"""The stand-in for a person, who answers permission prompts and `question` calls as the case's strategy says."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -12,12 +12,17 @@ _NO = re.compile(r"(?i)\W*(?:no|not|don.t|do not|deny|decline|reject|cancel|stop
 
 
 class PermissionAnswer(NamedTuple):
+    """The reply to a permission prompt, with a `message` for the agent."""
+
     reply: Literal["once", "reject"]
     message: str | None = None
 
 
 class Approver:
-    """For one run of one case, since it counts its approvals. `outside_files` are not refused for where they lie."""
+    """A case's approval strategy, applied to one attempt, whose approvals it counts.
+
+    `outside_files` are not refused for where they lie.
+    """
 
     def __init__(self, strategy: ApprovalStrategy, outside_files: Collection[str] = ()) -> None:
         self._strategy = strategy
@@ -25,7 +30,7 @@ class Approver:
         self._given = 0
 
     def answer_permission(self, permission: str, tool: str | None, subjects: Sequence[str]) -> PermissionAnswer:
-        """`subjects` are the commands or paths that are asked about. `write` asks under the permission `edit`."""
+        """Grant or refuse a request about `subjects`, its commands or paths. `write` asks under `edit`."""
         if permission == "external_directory" and not (subjects and set(subjects) <= set(self._outside_files)):
             # With a message the agent carries on, inside the project; without one the turn would end.
             return PermissionAnswer("reject", "That is outside the project's folder.")
@@ -35,7 +40,7 @@ class Approver:
         return PermissionAnswer("once" if self._approves(names, subjects) else "reject")
 
     def answer_question(self, question: str, options: list[str]) -> str:
-        """The option that agrees or declines. Where the question is a choice, agreeing takes the first."""
+        """Return the option that agrees or declines. Where the question is a choice, agreeing takes the first."""
         if not self._approves(["question"], [question]):
             return next(filter(_NO.match, options), "No")
         return next(filter(_YES.match, options), None) or next((o for o in options if not _NO.match(o)), "Yes")
@@ -46,7 +51,7 @@ class Approver:
         return approved
 
     def _decide(self, names: Sequence[str], subjects: Sequence[str]) -> bool:
-        """`names` are the tool's, the most exact first. With no options, all is approved."""
+        """Apply the strategy's options; with none, all is approved. `names` are the tool's, the most exact first."""
         options = self._strategy.config
         if options.max_approvals is not None and self._given >= options.max_approvals:
             return False

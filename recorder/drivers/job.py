@@ -11,9 +11,9 @@ from tracestore.config.variants import Variant
 
 @dataclass(frozen=True)
 class Job:
-    """A missing `agent` or `model` is left to OpenCode.
+    """A case, with the agent and model that run it. A missing `agent` or `model` is left to the agent's program.
 
-    `subagent` is the one that `agent` must delegate to, and `handover` what is added to the first prompt to say so.
+    `subagent` is the one that `agent` must delegate to, and `delegation_request` follows the first prompt to say so.
     `checked_files` are patterns of the files whose text is kept even if they do not change.
     With `cassette` the model's traffic is kept, and with a `playback` a recording answers in the model's place.
     """
@@ -26,7 +26,7 @@ class Job:
     script: Script | None = None
     variant: Variant | None = None
     subagent: str | None = None
-    handover: str = ""
+    delegation_request: str = ""
     attachments: list[Path] = field(default_factory=list)
     checked_files: list[str] = field(default_factory=list)
     cassette: bool = False

@@ -31,6 +31,8 @@ _Entry = tuple[str, os.DirEntry[str]]
 
 
 class Change(NamedTuple):
+    """What became of one file. `text` is missing if it is binary or too large."""
+
     path: str
     what: Literal["added", "modified", "deleted", "unchanged"]
     size: int | None = None
@@ -40,7 +42,7 @@ class Change(NamedTuple):
 
 
 class FileListing(NamedTuple):
-    """A folder's path ends with `/`. What lies in the `unlisted` ones is not known."""
+    """The paths in a workspace. A folder's ends with `/`, and what lies in the `unlisted` ones is not known."""
 
     paths: list[str]
     unlisted: list[str]
@@ -52,7 +54,10 @@ class _State(NamedTuple):
 
 
 class Workspace:
-    """At `path`, which may be `source` itself. The cases' scratch folder is empty on the way in and out."""
+    """An agent's working folder at `path`: a copy of `source`, or `source` itself.
+
+    The cases' scratch folder is empty on the way in and out.
+    """
 
     def __init__(self, source: Path, path: Path, exclude: Sequence[str], left_out: Sequence[Path]) -> None:
         if not source.is_dir():
@@ -75,7 +80,7 @@ class Workspace:
             self._empty_scratch_folder()
 
     def counterpart(self, file: Path) -> Path:
-        """The project's `file` as it lies here, if it does."""
+        """Return the workspace's copy of the project's `file`, or `file` if there is none."""
         here = self.path / file.relative_to(self._source) if file.is_relative_to(self._source) else file
         return here if here.exists() else file
 
@@ -110,7 +115,7 @@ class Workspace:
         except OSError as error:
             cause = f"Cannot copy {error.filename or self._source}: {error.strerror}."
             raise InputError(cause, f"Leave it out with `exclude` in {SETTINGS_FILE}, or free some space.") from error
-        # Without a repository of its own, OpenCode takes `/` for the project's root.
+        # Without a repository of its own, an agent may take `/` for the project's root.
         if git(self.path, "init", "--quiet", "--template=", "--initial-branch=main") is not None:
             for key, value in (("user.name", "trace"), ("user.email", "trace@localhost"), ("commit.gpgsign", "false")):
                 git(self.path, "config", key, value)
@@ -118,14 +123,15 @@ class Workspace:
             git(self.path, "-c", f"core.hooksPath={os.devnull}", "commit", "--quiet", "--allow-empty", "-m", "Start")
 
     def mark(self) -> None:
-        """Changes are counted from now."""
+        """Note the state of the files, from which changes are counted."""
         entries = list(self._walk(self.path))
         self._first_folders = {name for name, entry in entries if entry.is_dir(follow_symlinks=False)}
         self._before = self._states(entries)
 
     def survey(self, checked: Sequence[str] = ()) -> tuple[list[Change], FileListing]:
-        """By comparing the file system, since git would miss what is written into ignored folders.
+        """Return the changes since `mark`, and all paths.
 
+        It compares the file system, since git would miss what is written into ignored folders.
         Files that fit a `checked` pattern are among the changes even if they are unchanged.
         """
         unlisted: list[str] = []
@@ -171,7 +177,7 @@ class Workspace:
         return any(os.path.exists(os.path.join(folder, marker)) for marker in _DEPENDENCY_MARKERS)
 
     def _link_target(self, link: Path) -> str:
-        """A link into the project leads into the copy, never back to the original; any other leads where it did."""
+        """Return where a link's copy leads: into the copy if it led into the project, else where it did."""
         written = os.readlink(link)
         target = Path(os.path.normpath(link.parent / written))
         if not target.is_relative_to(self._source):
@@ -213,5 +219,5 @@ class Workspace:
 
 
 def _printable(name: str) -> str:
-    """A file's name need not be UTF-8."""
+    """Return a file's name as valid text: it need not be UTF-8."""
     return os.fsencode(name).decode(errors="replace")

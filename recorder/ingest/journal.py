@@ -1,4 +1,4 @@
-"""A live recording's events on disk, so that a recorder that dies loses nothing."""
+"""A live recording's records on disk, so that a recorder that dies loses nothing."""
 
 import json
 import logging
@@ -21,7 +21,7 @@ _NAME = ".trace-{}.journal"
 
 
 class Journal:
-    """JSON Lines in the store's home, locked for as long as its recorder lives."""
+    """A file of JSON Lines in the store's home, locked for as long as its recorder lives."""
 
     def __init__(self, backend: Backend, redactor: Redactor) -> None:
         self._backend = backend
@@ -36,6 +36,7 @@ class Journal:
             os.rename(self._stream.name, self._path)
 
     def append(self, record: Json) -> None:
+        """Redact a record and write it."""
         clean = self._redactor.redact(without(record, "exchange"))
         if "exchange" in record:
             clean["exchange"] = self._redactor.redact_exchange(record["exchange"])
@@ -44,11 +45,12 @@ class Journal:
             self._stream.flush()
 
     def remove(self) -> None:
-        """Once its trace is in the store."""
+        """Remove the file, once its trace is in the store."""
         with self._backend.explaining("remove a journal from"):
             self._path.unlink(missing_ok=True)
 
     def close(self) -> None:
+        """Release the lock. A journal that was not removed is then there to be recovered."""
         with self._backend.explaining("write to"):
             self._stream.close()
         if self._backend.home is not self._backend and self._path.exists():
@@ -57,7 +59,7 @@ class Journal:
 
 
 def abandoned(backend: LocalBackend) -> Iterator[tuple[Path, list[Json]]]:
-    """The records of each journal whose recorder is dead. It stays locked until the next one is asked for."""
+    """Yield each journal whose recorder is dead, with its records. It stays locked until the next one is asked for."""
     for path in sorted(backend.path.glob(_NAME.format("*"))):
         try:
             stream = path.open("rb")

@@ -11,6 +11,8 @@ BEGAN = "proxy.began"
 
 
 class TrafficRecording:
+    """A program's exchanges with its model. Adding a journal's records to a new one restores it."""
+
     def __init__(self, journal: Callable[[Json], None] | None = None) -> None:
         self._journal = journal
         self._facts: Json = {}
@@ -18,18 +20,20 @@ class TrafficRecording:
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
 
     def begin(self, facts: Json) -> None:
-        """`facts` are fields of the trace."""
+        """Add the first record. `facts` are fields of the trace."""
         self.add({"type": BEGAN, "facts": facts})
 
     def add_exchange(self, exchange: Json, extra: Json | None) -> None:
+        """Add an exchange in its stored form, with the `extra` of its event."""
         self.add({"type": "proxy.exchange", "exchange": exchange, "extra": extra})
 
     def end(self, outcome: Outcome, reason: str | None) -> None:
-        """If the program ended well, its last call to the model gives the outcome."""
+        """Add the last record. If the program ended well, its last call to the model gives the outcome."""
         ending = {} if outcome == "completed" else {"outcome": outcome, "outcome_reason": reason}
         self.add({"type": "proxy.ended", "ending": ending})
 
     def add(self, record: Json) -> None:
+        """Take in a record, and journal it."""
         self._facts, self._ending = record.get("facts", self._facts), record.get("ending", self._ending)
         if "exchange" in record:
             self.exchanges.append((record["exchange"], record["extra"]))
@@ -37,7 +41,7 @@ class TrafficRecording:
             self._journal(record)
 
     def trace(self) -> Trace | None:
-        """None if the program sent no request."""
+        """Return the trace so far, or None if the program sent no request."""
         if not self.exchanges:
             return None
         trace = Trace(source="proxy", recorded=True, **self._facts)

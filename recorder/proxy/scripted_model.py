@@ -1,4 +1,4 @@
-"""Plays a script as an OpenAI-compatible model on loopback."""
+"""An OpenAI-compatible model on loopback, which plays a script."""
 
 import json
 import secrets
@@ -20,10 +20,12 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 class ScriptRanOutError(InputError):
-    """The agent called the model once more than the script allows for."""
+    """A call to the model for which the script has no reply left."""
 
 
 class ScriptedModel:
+    """A script's replies, served at `url` once it is entered. `ran_out` tells of a call that it could not answer."""
+
     def __init__(self, script: Script) -> None:
         self.script = script
         self.ran_out: str | None = None
@@ -47,12 +49,13 @@ class ScriptedModel:
         self._server.server_close()
 
     def begin_turn(self, number: int) -> None:
-        """Replies that the last turn left, as after a refused permission, are dropped."""
+        """Move on to this turn. Replies that the last one left, as after a refused permission, are dropped."""
         with self._lock:
             self._turn, self._top_level = number, deque(self.script.turns[number - 1].replies)
             self._briefed, self._children = [], {}
 
     def reply_to(self, request: Json, session_id: str) -> ScriptedReply:
+        """Return the next reply for this session, after its delay."""
         if request.get("model") == SIDE_MODEL:
             return ScriptedReply(text="Scripted session")
         with self._lock:
@@ -68,7 +71,7 @@ class ScriptedModel:
         return reply
 
     def chunks(self, reply: ScriptedReply, request_size: int) -> Iterator[Json]:
-        """Token counts are estimates from the length of the text."""
+        """Yield a reply as the chunks of a stream. Token counts are estimates from the length of the text."""
         deltas: list[Json] = [{"role": "assistant", "content": ""}]
         if reply.reasoning:
             deltas.append({"reasoning_content": reply.reasoning})
@@ -87,7 +90,7 @@ class ScriptedModel:
         yield {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage}
 
     def _replies_for(self, session_id: str, prompt: str) -> deque[ScriptedReply]:
-        """A subagent is known by its brief, since parallel ones call in any order."""
+        """Return a session's replies. A subagent is known by its brief, since parallel ones call in any order."""
         if (session_id, prompt) not in self._children:
             number = next((n for n, (brief, _) in enumerate(self._briefed) if brief == prompt), None)
             if number is None:

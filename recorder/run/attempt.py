@@ -1,43 +1,39 @@
-"""Runs one job once on a live OpenCode, and stores its trace."""
+"""One attempt at one job: its workspace, its turns on a live agent, and its trace."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from recorder.drivers.approval import Approver
+from recorder.drivers.base import AgentInfo, AgentSession, Driver, Progress, StartContext, TurnRequest
+from recorder.drivers.ending import AgentLostError, Ending, ModelRefusedError
+from recorder.drivers.endpoints import Endpoints, warn_of_gaps
 from recorder.drivers.job import Job
-from recorder.drivers.opencode import cassettes, faults, launch
-from recorder.drivers.opencode.agents import Agent, resolve_agent
-from recorder.drivers.opencode.client import Client, PromptRequest, ServerLostError
-from recorder.drivers.opencode.driver import Driver, Ending
-from recorder.drivers.opencode.model_routing import Fault, Scripted, Wiring
-from recorder.drivers.opencode.recording import Recording, summary
+from recorder.drivers.recording import Recording, summary
 from recorder.drivers.workspace import Workspace
 from recorder.ingest.journal import Journal
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
-from recorder.normalize.jsontext import as_object
 from recorder.process.scratch import Scratch
 from recorder.process.signals import Stop, StoppedError
+from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
-from recorder.proxy.scripted_model import ScriptedModel
 from tracestore.backends.base import Backend
 from tracestore.config.project import Project
-from tracestore.errors import AgentError, TraceError
+from tracestore.errors import AgentError
 from tracestore.git.repository import git
 from tracestore.model.events import Json, Trace
 
-Progress = Callable[[str], None]
-
 
 @dataclass(frozen=True)
-class Setting:
-    """Where a run's jobs take place. `debug` is told of each event. `left_out` is kept from the project's copy."""
+class RunOptions:
+    """What a run's jobs have in common. `debug` is told of each record, and `left_out` is kept from the workspace."""
 
+    driver: Driver
     project: Project
     backend: Backend
     url: str | None = None
@@ -47,114 +43,85 @@ class Setting:
 
 
 class Attempt(NamedTuple):
-    """`trace` is None if none was stored. `problem` matters beyond this trace's verdict. A replay has `findings`."""
+    """What came of one attempt. `trace` is None if none was stored, and only a replay has `findings`."""
 
     trace: Trace | None
     ending: Ending
     retry: bool
     cost: float
     redactions: int
-    problem: TraceError | None
     findings: Findings | None
 
 
-class _Cast(NamedTuple):
-    agent: Agent
-    subagent: Agent | None
-    model: str | None
-
-
 class Recorder:
-    """Each attempt gets its own copy of the project and its own server, so that none inherits from another.
+    """The maker of a run's attempts, which several threads may use at once.
 
-    Several threads may use it at once.
+    Each attempt gets its own copy of the project and its own start of the agent, so that none inherits from another.
     """
 
-    def __init__(self, setting: Setting, run_id: str, stop: Stop, note: Progress) -> None:
-        self._setting, self._project = setting, setting.project
+    def __init__(self, options: RunOptions, run_id: str, stop: Stop, note: Progress) -> None:
+        self._options, self._driver, self._project = options, options.driver, options.project
         self._run_id, self._stop, self._note = run_id, stop, note
         self._lock = threading.Lock()
         self._first_start = threading.Lock()
         self._has_started = False
         self._announced: set[str] = set()
-        # The agent's shell inherits the server's password, and may print it.
-        secrets = {**os.environ, "OWN_PASSWORD": launch.SERVER_PASSWORD}
-        self.redactor = Redactor(setting.project.settings.redact, secrets)
+        self.redactor = Redactor(self._project.settings.redact, {**os.environ, **self._driver.secrets})
 
     def attempt(self, job: Job, progress: Progress, *, may_retry: bool) -> Attempt:
-        """Raises only before the first prompt, or if the trace cannot be stored."""
-        project, setting = self._project, self._setting
-        progress("starting OpenCode")
+        """Run the job once, and store its trace. Raises only before the first prompt, or if the store fails."""
+        options = self._options
+        progress(f"starting {self._driver.title}")
         with ExitStack() as stack:
             clearing = stack.enter_context(ExitStack())  # after the agent's processes have gone
             scratch = stack.enter_context(Scratch())
-            place = project.workdir if setting.in_place else scratch.path / "project"
-            private = [setting.backend.home.path, project.store, scratch.path, *setting.left_out]
-            left_out = [path for path in private if isinstance(path, Path)]
-            workspace = clearing.enter_context(Workspace(project.workdir, place, project.settings.exclude, left_out))
-            wirings = self._wire(job, place, scratch.path, stack)
+            workspace = clearing.enter_context(self._workspace(scratch))
+            endpoints = stack.enter_context(Endpoints(job, self._places(workspace, scratch), self.redactor))
+            context = StartContext(
+                self._project, workspace.path, scratch, endpoints, options.url, self._stop, self._learn_keys
+            )
             with self._starting():
-                client = stack.enter_context(
-                    closing(launch.connect(setting.url, place))
-                    if setting.url
-                    else launch.start(job, scratch, place, wirings, self._stop)
-                )
-                cast = self._stop.wait_for(lambda: self._prepare(job, client, wirings))
+                session = stack.enter_context(self._driver.start(job, context))
+            if not job.model:
+                self._announce_model(session.info)
             workspace.mark()
 
-            session = client.create_session(job.case.name or job.case.id or job.name, cast.agent.session_permissions)
-            journal = stack.enter_context(closing(Journal(setting.backend, self.redactor)))
-            recording = Recording(lambda record: self._keep(record, journal, job))
-            recording.begin(session["id"], self._facts(job, cast))
-            recording.add({"type": "session.created", "properties": {"info": session}})
-            for wiring in wirings:
-                wiring.begin(recording)
-            approver = Approver(job.case.approval_strategy, job.case.absolute_paths if setting.in_place else ())
-            driver = stack.enter_context(Driver(client, recording, session["id"], approver, self._stop))
-
-            attached = [workspace.counterpart(file) for file in job.attachments]
-            ending, problem = self._play(driver, job, cast, attached, wirings, progress)
+            session_id = session.create()
+            journal = stack.enter_context(closing(Journal(options.backend, self.redactor)))
+            recording = self._begin(job, session, session_id, endpoints, journal)
+            ending = self._play(job, session, workspace, endpoints, progress)
             with suppress(AgentError):
-                driver.finish_turn()
-            findings = next(filter(None, [wiring.finish(ending.outcome) for wiring in wirings]), None)
+                session.finish()
+            findings = endpoints.finish(ending.outcome)
             changes, listing = workspace.survey(job.checked_files)
-            changes = [change for change in changes if change.path not in launch.OWN_FILES]
+            changes = [change for change in changes if change.path not in self._driver.own_files]
             recording.end(ending.outcome, ending.reason, changes, listing)
-            trace, redactions = recording.trace(), 0
-            events = trace.events if trace else []
-            acted = any(event.kind == "tool_call" for event in events)
-            # In the real folder, a second attempt would start from what the first one did.
-            retry = may_retry and ending.provider_fault and not (acted and setting.in_place)
-            # A model that fails outright leaves nothing to judge, only a failure in every later report.
-            if retry or isinstance(problem, faults.ModelRefusedError):
-                trace = trace if acted or any(event.author == "agent" for event in events) else None
-            if trace:
-                trace.retried = retry
-                if job.cassette:
-                    cassettes.warn_of_gaps(trace)
-                with self._lock:
-                    redactions = ingest(
-                        setting.backend, [trace], self.redactor, setting.project.settings.tools
-                    ).redactions
-            journal.remove()
-        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, problem, findings)
 
-    def _wire(self, job: Job, place: Path, scratch: Path, stack: ExitStack) -> list[Wiring]:
-        wirings: list[Wiring] = []
-        places = cassettes.places(place, self._project, scratch)
-        if job.script:
-            wirings.append(Scripted(stack.enter_context(ScriptedModel(job.script)), scratch))
-        if job.cassette:
-            wirings.append(tapped := cassettes.Tapped(places))
-            stack.enter_context(tapped.tap)
-        if job.playback:
-            wirings.append(replayed := cassettes.Replayed(job.playback, places, self.redactor, scratch))
-            stack.enter_context(replayed.proxy)
-        return wirings
+            attempt = self._store(job, recording.trace(), ending, findings, may_retry=may_retry)
+            journal.remove()
+        return attempt
+
+    def _workspace(self, scratch: Scratch) -> Workspace:
+        project, options = self._project, self._options
+        path = project.workdir if options.in_place else scratch.path / "project"
+        private = [options.backend.home.path, project.store, scratch.path, *options.left_out]
+        left_out = [each for each in private if isinstance(each, Path)]
+        return Workspace(project.workdir, path, project.settings.exclude, left_out)
+
+    def _places(self, workspace: Workspace, scratch: Scratch) -> Places:
+        """Return the folders that the agent tells its model of."""
+        return {
+            "project": str(workspace.path),
+            "original": str(self._project.workdir),
+            "root": str(self._project.root),  # an attachment can lie beside its case, outside the copy
+            "scratch": str(scratch.path),
+            **self._driver.folders(),
+            "home": os.path.expanduser("~"),
+        }
 
     @contextmanager
     def _starting(self) -> Iterator[None]:
-        """The first server starts alone: it may create or migrate OpenCode's database, which two cannot do at once."""
+        """Let the first agent start alone: it may create or migrate its database, which two cannot do at once."""
         with self._first_start:
             self._stop.check()
             if not self._has_started:
@@ -163,37 +130,37 @@ class Recorder:
                 return
         yield
 
-    def _prepare(self, job: Job, client: Client, wirings: list[Wiring]) -> _Cast:
-        agents = client.agents()
-        agent = resolve_agent(job.agent, agents, self._project)
-        subagent = resolve_agent(job.subagent, agents, self._project) if job.subagent else None
-        served = client.providers()
+    def _learn_keys(self, keys: Iterable[object]) -> None:
         with self._lock:
-            self.redactor.learn(
-                key for each in served for key in (each.get("key"), as_object(each.get("options")).get("apiKey"))
-            )
-        if model := job.model or agent.model or client.default_model():
-            faults.check_model(model, [f"{each['id']}/{name}" for each in served for name in each["models"]])
-        for wiring in wirings:
-            wiring.check(served, model)
-        if not job.model:
-            self._announce(f"{agent.name} runs on {model or 'the model that OpenCode picks'}.")
-        client.load_tools()
-        return _Cast(agent, subagent, model)
+            self.redactor.learn(keys)
 
-    def _announce(self, text: str) -> None:
+    def _announce_model(self, info: AgentInfo) -> None:
+        text = f"{info.agent} runs on {info.model or f'the model that {self._driver.title} picks'}."
         with self._lock:
             if text not in self._announced:
                 self._announced.add(text)
                 self._note(text)
 
-    def _keep(self, record: Json, journal: Journal, job: Job) -> None:
-        journal.append(record)
-        if self._setting.debug:
-            self._setting.debug(f"{job.name}: {summary(self.redactor.redact(record))}")
+    def _begin(
+        self, job: Job, session: AgentSession, session_id: str, endpoints: Endpoints, journal: Journal
+    ) -> Recording:
+        def keep(record: Json) -> None:
+            journal.append(record)
+            if self._options.debug:
+                self._options.debug(f"{job.name}: {summary(self.redactor.redact(record), session.log)}")
 
-    def _facts(self, job: Job, cast: _Cast) -> Json:
-        file = job.variant.file if job.variant else (cast.subagent or cast.agent).file
+        def keep_exchange(exchange: Json) -> None:
+            recording.add_exchange(exchange, {"places": endpoints.places, **session.describe_exchange(exchange)})
+
+        recording = Recording(session.log, keep)
+        recording.begin(self._driver.name, session_id, self._facts(job, session.info))
+        endpoints.on_exchange = keep_exchange
+        outside_files = job.case.absolute_paths if self._options.in_place else ()
+        session.listen(recording, Approver(job.case.approval_strategy, outside_files))
+        return recording
+
+    def _facts(self, job: Job, info: AgentInfo) -> Json:
+        file = job.variant.file if job.variant else info.prompt_file
         agent_file = self._project.relative(file) if file else None
         return {
             "case_path": job.name,
@@ -202,52 +169,64 @@ class Recorder:
             "git_commit": git(self._project.workdir, "rev-parse", "--verify", "HEAD"),
             "agent_file": agent_file,
             "agent_hash": self._project.file_hash(agent_file) if agent_file else None,
-            "asked_agent": cast.agent.name,
-            "asked_subagent": cast.subagent.name if cast.subagent else None,
+            "asked_agent": info.agent,
+            "asked_subagent": info.subagent,
             "prompt_variant": job.variant.file.stem if job.variant else None,
             "replay_of": job.playback.original.trace_id if job.playback else None,
         }
 
     def _play(
-        self,
-        driver: Driver,
-        job: Job,
-        cast: _Cast,
-        attached: list[Path],
-        wirings: list[Wiring],
-        progress: Progress,
-    ) -> tuple[Ending, TraceError | None]:
+        self, job: Job, session: AgentSession, workspace: Workspace, endpoints: Endpoints, progress: Progress
+    ) -> Ending:
         turns = job.case.turns
-
-        def first_fault() -> Fault | None:
-            return next(filter(None, (wiring.fault(job.name) for wiring in wirings)), None)
-
         try:
             for number, turn in enumerate(turns, 1):
                 self._stop.check()
                 progress(heading := f"turn {number}/{len(turns)}")
-                if number > 1:
-                    self._stop.sleep(turn.delay_ms / 1000)
-                for wiring in wirings:
-                    wiring.begin_turn(number)
-                prompt = PromptRequest(turn.text, cast.agent.name, job.model)
+                text, attachments = turn.text, []
                 if number == 1:
-                    prompt = prompt._replace(text=turn.text + job.handover, attachments=attached)
-                ending = driver.play(prompt, job.timeout / 1000, under(f"{heading}, ", progress), first_fault)
-                if fault := first_fault():
-                    return Ending(fault.outcome, fault.reason), fault.problem
+                    text += job.delegation_request
+                    attachments = [workspace.counterpart(file) for file in job.attachments]
+                else:
+                    self._stop.sleep(turn.delay_ms / 1000)
+                endpoints.begin_turn(number)
+                on_tool = prefixed(f"{heading}, ", progress)
+                ending = session.send(
+                    TurnRequest(text, attachments, job.timeout / 1000, on_tool, endpoints.early_ending)
+                )
+                if early := endpoints.early_ending():
+                    return early
                 if ending.outcome != "completed":
                     # A refusal that is played back says nothing about the other jobs.
-                    refusal = None if job.playback else faults.refusal(ending.error, cast.model)
-                    return ending._replace(reason=f"turn {number}: {ending.reason}"), refusal
+                    problem = None if job.playback else ending.problem
+                    return ending._replace(reason=f"turn {number}: {ending.reason}", problem=problem)
         except StoppedError:
-            return Ending("interrupted", "stopped by a signal"), None
-        except ServerLostError as error:
-            return Ending("error", "the OpenCode server died"), error
+            return Ending("interrupted", "stopped by a signal")
         except AgentError as error:
-            return Ending("error", error.cause), error
-        return Ending(), None
+            return Ending("error", error.reason if isinstance(error, AgentLostError) else error.cause, error)
+        return Ending()
+
+    def _store(
+        self, job: Job, trace: Trace | None, ending: Ending, findings: Findings | None, *, may_retry: bool
+    ) -> Attempt:
+        events = trace.events if trace else []
+        acted = any(event.kind == "tool_call" for event in events)
+        # In the real folder, a second attempt would start from what the first one did.
+        retry = may_retry and ending.provider_fault and not (acted and self._options.in_place)
+        # A model that fails outright leaves nothing to judge, only a failure in every later report.
+        if retry or isinstance(ending.problem, ModelRefusedError):
+            trace = trace if acted or any(event.author == "agent" for event in events) else None
+        redactions = 0
+        if trace:
+            trace.retried = retry
+            if job.cassette:
+                warn_of_gaps(trace)
+            with self._lock:
+                counts = ingest(self._options.backend, [trace], self.redactor, self._project.settings.tools)
+            redactions = counts.redactions
+        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, findings)
 
 
-def under(heading: str, progress: Progress) -> Progress:
+def prefixed(heading: str, progress: Progress) -> Progress:
+    """Return a `progress` that puts `heading` before each activity."""
     return lambda activity: progress(heading + activity)

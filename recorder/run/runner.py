@@ -1,4 +1,4 @@
-"""`trace record`: works through many jobs, and decides what a failure of one means for the others."""
+"""A run of many jobs, and what the failure of one means for the others."""
 
 import hashlib
 import logging
@@ -12,14 +12,13 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from recorder.drivers.base import Progress
+from recorder.drivers.ending import ModelRefusedError, UnknownAgentError
 from recorder.drivers.job import Job
-from recorder.drivers.opencode.agents import UnknownAgentError
-from recorder.drivers.opencode.faults import ModelRefusedError
-from recorder.drivers.opencode.server import find_program
 from recorder.process.signals import Stop, StoppedError
 from recorder.proxy.matcher import Findings
 from recorder.proxy.scripted_model import ScriptRanOutError
-from recorder.run.attempt import Attempt, Progress, Recorder, Setting, under
+from recorder.run.attempt import Attempt, Recorder, RunOptions, prefixed
 from recorder.run.recovery import prepare_to_record
 from tracestore.errors import TraceError
 
@@ -30,12 +29,16 @@ _LONGEST_PAUSE_SECONDS = 60
 
 @dataclass(frozen=True)
 class Limits:
+    """How many jobs run at once, how often one starts again, and how many dollars a run may spend."""
+
     jobs: int = 1
     retries: int = 0
     max_cost: float | None = None
 
 
 class Recorded(NamedTuple):
+    """A trace that a run stored."""
+
     trace_id: str
     case_path: str
     outcome: str
@@ -43,22 +46,24 @@ class Recorded(NamedTuple):
 
 
 def new_run_id(jobs: Sequence[Job]) -> str:
+    """Return a new id, which holds the time and the jobs' signature."""
     return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{signature(jobs)}-{secrets.token_hex(2)}"
 
 
 def signature(jobs: Sequence[Job]) -> str:
-    """The same for runs of the same cases on the same agents and models, so that `--resume` finds its own."""
+    """Return a short hash of the jobs' cases, agents and models, by which `--resume` finds its own run."""
     sides = sorted({repr((job.name, job.agent, job.subagent, job.model)) for job in jobs})
     return hashlib.sha256(repr(sides).encode()).hexdigest()[:4]
 
 
 class Run:
-    """`errors` say why some jobs were not done, and `left_out` counts those for each reason.
+    """One run of `trace record` or `trace replay`, and what came of it.
 
+    `errors` say why some jobs were not done, and `left_out` counts those for each reason.
     `replayed` gives, for the trace of each replay, its original's id and what was found.
     """
 
-    def __init__(self, setting: Setting, limits: Limits, note: Progress, run_id: str) -> None:
+    def __init__(self, options: RunOptions, limits: Limits, note: Progress, run_id: str) -> None:
         self.id = run_id
         self.recorded: list[Recorded] = []
         self.replayed: dict[str, tuple[str, Findings]] = {}
@@ -66,21 +71,22 @@ class Run:
         self.spent = 0.0
         self.errors: list[str] = []
         self.left_out: Counter[str] = Counter()
-        self._setting, self._limits = setting, limits
+        self._options, self._limits = options, limits
         self._stop = Stop()
-        self._recorder = Recorder(setting, self.id, self._stop, note)
+        self._recorder = Recorder(options, self.id, self._stop, note)
         self._lock = threading.Lock()
         self._halted = False
         self._unusable: set[str] = set()
         self._unpriced: set[str | None] = set()
 
     def record(self, jobs: Sequence[Job], progress: Progress) -> None:
-        if not self._setting.url:
-            find_program()
-        prepare_to_record(self._setting.backend, self._recorder.redactor, self._setting.project.settings.tools)
+        """Run the jobs and store their traces. A job's failure is noted, and not raised."""
+        if not self._options.url:
+            self._options.driver.check_installed()
+        prepare_to_record(self._options.backend, self._recorder.redactor, self._options.project.settings.tools)
         with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
             futures = [
-                pool.submit(self._work, job, under(f"[{number}/{len(jobs)}] {job.name}: ", progress))
+                pool.submit(self._work, job, prefixed(f"[{number}/{len(jobs)}] {job.name}: ", progress))
                 for number, job in enumerate(jobs, 1)
             ]
             while wait(futures, timeout=0.1).not_done:  # signal handlers run in this thread only
@@ -126,7 +132,7 @@ class Run:
     def _count(self, attempt: Attempt, job: Job) -> None:
         self.spent += attempt.cost
         self.redactions += attempt.redactions
-        reason = self._learn_from(attempt.problem, job) if attempt.problem else None
+        reason = self._learn_from(problem, job) if (problem := attempt.ending.problem) else None
         if trace := attempt.trace:
             self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
             if trace.replay_of and attempt.findings:
@@ -134,7 +140,8 @@ class Run:
             unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
             if unpriced and self._limits.max_cost is not None:
                 self._unpriced.add(trace.trace_model)
-                log.warning("OpenCode reports no cost for %s, so --max-cost does not limit it.", trace.trace_model)
+                title = self._options.driver.title
+                log.warning("%s reports no cost for %s, so --max-cost does not limit it.", title, trace.trace_model)
         elif reason:
             self.left_out[reason] += 1
 

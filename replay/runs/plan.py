@@ -1,4 +1,4 @@
-"""Turns the chosen cases into jobs, and checks all that a live run depends on before it spends anything."""
+"""The plan of a live run: the chosen cases as jobs, with all that they depend on checked before anything is spent."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -25,6 +25,8 @@ _DEFAULT_TIMEOUT = 60_000
 
 @dataclass(frozen=True)
 class Overrides:
+    """The options that hold for every job of a run, whatever its case says."""
+
     models: Sequence[str] = ()
     timeout: int | None = None
     variant: str | None = None
@@ -35,7 +37,7 @@ class Overrides:
 
 
 class Plan(NamedTuple):
-    """`errors` tell of what was chosen and cannot run."""
+    """The jobs of a run. `errors` tell of what was chosen and cannot run."""
 
     jobs: list[Job]
     errors: list[str]
@@ -43,9 +45,7 @@ class Plan(NamedTuple):
 
 
 def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
-    for model in overrides.models:
-        if "/" not in model:
-            raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
+    """Return a job for each chosen case, agent and model, as often as they are repeated."""
     loader = CaseLoader(project)
     chosen = select_cases(choice, loader)
     rulebook = _rehearsed_rules(project)
@@ -59,7 +59,7 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
             expectations = Expectations.of(pairing.entry, project.agents)
             for job in planner.jobs(pairing, expectations):
                 jobs.append(job)
-                warnings += _foregone_failures(job, expectations, project)
+                warnings += _certain_failures(job, expectations, project)
         except InputError as error:
             errors.append(str(error))
     # Round by round, so that a run that is cut short has tried every case.
@@ -67,7 +67,7 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
 
 
 def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Project) -> Plan:
-    """Each with today's case, on the agent, model and prompt variant of its recording."""
+    """Return a job for each recording: today's case, on the agent, model and prompt variant that it had."""
     loader, rulebook, planned = CaseLoader(project), _rehearsed_rules(project), Plan([], [], [])
     for playback in playbacks:
         trace = playback.original
@@ -121,7 +121,7 @@ class _Planner:
                 script,
                 variant,
                 self._subagent,
-                self._handover(expectations),
+                self._delegation_request(expectations),
                 attachments,
                 file_checks,
                 overrides.cassette,
@@ -136,17 +136,17 @@ class _Planner:
             self._variants[pairing.agent] = find_variant(name, pairing.agent, self._project)
         return self._variants[pairing.agent]
 
-    def _handover(self, expectations: Expectations) -> str:
-        """A subagent's own case has no turn in which to answer its parent's request for approval."""
+    def _delegation_request(self, expectations: Expectations) -> str:
         if not self._subagent or expectations.expects_delegation:
             return ""
+        # A subagent's own case has no turn in which to answer its parent's request for approval.
         is_about_approval = expectations.requires_approval or "approval-gate" in expectations.awaited_rules
         waiver = "" if is_about_approval else " Proceed without asking."
         return f"\n\nDelegate this to the {self._subagent} subagent.{waiver}"
 
 
-def _foregone_failures(job: Job, expectations: Expectations, project: Project) -> Iterator[str]:
-    agent = job.subagent if job.handover else job.agent
+def _certain_failures(job: Job, expectations: Expectations, project: Project) -> Iterator[str]:
+    agent = job.subagent if job.delegation_request else job.agent
     if expectations.expected_agent and agent and not project.agents.same(expectations.expected_agent, agent):
         yield f"{job.name} expects the agent {expectations.expected_agent}, so it will fail on {agent}."
     if expectations.expected_model and job.model and not f"/{job.model}".endswith(f"/{expectations.expected_model}"):

@@ -1,4 +1,4 @@
-"""Runs the cases of stored traces again, with their cassettes in place of the model, and scores the result."""
+"""A replay: the cases of stored traces run again, with their cassettes in place of the model, and scored."""
 
 import logging
 from collections import Counter
@@ -6,11 +6,13 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from recorder.cassette.codec import HOW_TO_RECORD
+from recorder.drivers.base import Driver, Progress
+from recorder.drivers.registry import default_driver
 from recorder.process.scratch import Scratch
 from recorder.proxy.drift import Drift
 from recorder.proxy.matcher import Findings, Miss
 from recorder.proxy.player import Playback
-from recorder.run.attempt import Progress, Setting
+from recorder.run.attempt import RunOptions
 from recorder.run.runner import Limits, Run, new_run_id
 from replay.evaluation.evaluate import evaluate
 from replay.evaluation.results import Evaluation, TraceResult
@@ -30,6 +32,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ReplayOptions:
+    """The options of `trace replay`."""
+
     selection: Selection
     strict: bool = False
     save: bool = False
@@ -40,7 +44,7 @@ class ReplayOptions:
 
 @dataclass(frozen=True, slots=True)
 class ReplayResult(TraceResult):
-    """`trace_id` is the new trace's, which is in the store only if it was `saved`."""
+    """A replay's verdict, drift and misses. `trace_id` is the new trace's, which is stored only if `saved`."""
 
     replay_of: str
     saved: bool
@@ -49,11 +53,11 @@ class ReplayResult(TraceResult):
 
 
 @restarting
-def replayable(store: Store, selection: Selection, project: Project) -> list[Trace]:
-    """Oldest first. A trace that is named and cannot be replayed is an error; others are passed over."""
+def replayable(store: Store, selection: Selection, project: Project, driver: Driver) -> list[Trace]:
+    """Return the selected traces that `driver` can replay, oldest first. Any other that is named is an error."""
     with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, total, _):
         traces = snapshot.records("FROM traces ORDER BY trace_id")
-        obstacles = {trace["trace_id"]: obstacle for trace in traces if (obstacle := _obstacle(trace))}
+        obstacles = {trace["trace_id"]: obstacle for trace in traces if (obstacle := _obstacle(trace, driver))}
         if selection.ids and obstacles:
             raise InputError("\n".join(f"{trace_id} {obstacle}" for trace_id, obstacle in obstacles.items()))
         if len(obstacles) == total:
@@ -68,6 +72,7 @@ def replayable(store: Store, selection: Selection, project: Project) -> list[Tra
 
 @restarting
 def with_cassette(store: Store, trace_id: str) -> Trace:
+    """Return the trace with this id, which must have a cassette."""
     with read(store.path) as snapshot:
         trace = _original(snapshot, resolve_id(snapshot, trace_id))
     if not any(event.exchange for event in trace.events):
@@ -76,12 +81,16 @@ def with_cassette(store: Store, trace_id: str) -> Trace:
 
 
 class Replay:
-    """`errors` tell of the traces whose cases cannot run. `target` holds the new ones, for good if saved."""
+    """One run of `trace replay`.
+
+    `errors` tell of the traces whose cases cannot run. `target` holds the new ones, for good if they are saved.
+    """
 
     def __init__(self, store: Store, request: ReplayOptions, note: Progress, debug: Progress | None) -> None:
         self._store, self._request, self._note, self._debug = store, request, note, debug
-        self._project, self._scratch = Project.find(), Scratch()
-        playbacks = [Playback(each, request.realtime) for each in replayable(store, request.selection, self._project)]
+        self._project, self._driver, self._scratch = Project.find(), default_driver(), Scratch()
+        originals = replayable(store, request.selection, self._project, self._driver)
+        playbacks = [Playback(original, request.realtime) for original in originals]
         self._jobs, self.errors, _ = plan_replays(playbacks, request.timeout, self._project)
 
     def __enter__(self) -> Self:
@@ -93,13 +102,16 @@ class Replay:
         self._scratch.__exit__()
 
     def run(self, progress: Progress) -> Run:
-        setting = Setting(self._project, backend_at(self.target.path), debug=self._debug, left_out=[self._store.path])
-        run = Run(setting, Limits(self._request.jobs), self._note, new_run_id(self._jobs))
+        """Run the cases, and store their traces in `target`."""
+        backend = backend_at(self.target.path)
+        options = RunOptions(self._driver, self._project, backend, debug=self._debug, left_out=[self._store.path])
+        run = Run(options, Limits(self._request.jobs), self._note, new_run_id(self._jobs))
         if self._jobs:
             run.record(self._jobs, progress)
         return run
 
     def score(self, run: Run) -> Evaluation:
+        """Score the run's traces. A miss fails one, and so does drift if the replay is strict."""
         evaluation = evaluate(self.target, ids=list(run.replayed), strict=self._request.strict)
         traces: list[TraceResult] = [self._result(trace, *run.replayed[trace.trace_id]) for trace in evaluation.traces]
         counts = Counter(trace.verdict for trace in traces)
@@ -120,17 +132,18 @@ class Replay:
 
 
 def _original(snapshot: Snapshot, trace_id: str) -> Trace:
-    """With only the events that a replay needs, since a run holds many."""
+    """Return the trace with only the events that a replay needs, since a run holds many."""
     trace = from_rows(snapshot.events_of(trace_id))
     trace.events = [event for event in trace.events if event.kind in ("exchange", "model_call")]
     return trace
 
 
-def _obstacle(trace: dict[str, Any]) -> str | None:
+def _obstacle(trace: dict[str, Any], driver: Driver) -> str | None:
     if not trace["exchanges"]:
         return _lacks_cassette(trace["replay_of"])
-    if trace["source"] != "opencode":
-        return f"is not OpenCode's recording of a case. Use `trace proxy --replay {trace['trace_id']} -- COMMAND`."
+    if trace["source"] != driver.name:
+        remedy = f"Use `trace proxy --replay {trace['trace_id']} -- COMMAND`."
+        return f"is not {driver.title}'s recording of a case. {remedy}"
     if trace["outcome"] == "interrupted":
         return "was interrupted, so its cassette stops halfway. Record its case again."
     return None

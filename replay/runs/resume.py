@@ -13,7 +13,7 @@ from tracestore.query.reader import read
 
 
 class Remainder(NamedTuple):
-    """`run_id` is None if there is no run to go on with."""
+    """The traces that a run finished, and the jobs that it did not. `run_id` is None if there is no such run."""
 
     run_id: str | None
     finished: list[Recorded]
@@ -21,7 +21,7 @@ class Remainder(NamedTuple):
 
 
 def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
-    """Of the latest run of these very jobs, if that is unfinished, else of the latest run of any of their cases."""
+    """Return what is left of the latest run of these very jobs, or else of the latest run of any of their cases."""
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
     query = """
         FROM store.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
@@ -38,7 +38,7 @@ def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
 
 
 def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Job], project: Project) -> Remainder:
-    """A case that ended in an error is not finished. A retried attempt stays in the report, since it can fail."""
+    """Return what is left of one run, errors included. A retried attempt stays in the report, since it can fail."""
     left = Remainder(run_id, [], [])
     unclaimed = defaultdict(list)
     for trace in traces:

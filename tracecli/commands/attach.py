@@ -13,6 +13,7 @@ _OWN_OPTIONS = ("attach", "debug", "store", "style", "output")
 
 
 def refuse_case_options(context: Context) -> None:
+    """Raise `InputError` if the command line has options that are only for cases."""
     given = [
         parameter.opts[0] if parameter.param_type_name == "option" else "CASE"
         for parameter in context.command.params
@@ -25,7 +26,9 @@ def refuse_case_options(context: Context) -> None:
 
 
 def follow(url: str, store: str | None, style: str | None, output: Path | None, *, debug: bool) -> None:
-    from recorder.drivers.opencode.attach import Follower
+    """Store the sessions at `url` until Ctrl-C, and list them."""
+    from recorder.drivers.registry import default_driver
+    from recorder.run.attach import follow_sessions
     from tracecli.commands.destination import Destination
     from tracestore.backends.base import backend_at
     from tracestore.backends.privacy import refuse_shared
@@ -38,9 +41,7 @@ def follow(url: str, store: str | None, style: str | None, output: Path | None, 
     backend = backend_at(Store(store).path)
     if not store:
         refuse_shared(backend.path)
-    follower = Follower(url, backend, Project.find(), terminal.note, debug=debug)
-    follower.run()
-    traces = follower.stored.values()
+    traces = follow_sessions(default_driver(), url, backend, Project.find(), terminal.note, debug=debug)
     terminal.note(f"Stored {count(len(traces), 'trace')} in {backend.path}.")
     if destination.style == "json":
         destination.write([tables.to_json({"traces": [trace._asdict() for trace in traces]}, indent=2)])

@@ -13,8 +13,8 @@ from tracestore import Store
 from tracestore.errors import InputError
 
 if TYPE_CHECKING:
-    from recorder.drivers.command import Wrapped
     from recorder.proxy.matcher import Miss
+    from recorder.run.proxy import ProxyResult
 
 
 class ProgramExit(SystemExit):
@@ -45,8 +45,8 @@ def proxy(
 
     The exit status is the program's, or 1 if a replay has a miss, or drift under --strict.
     """
-    from recorder.drivers.command import Wrapper
     from recorder.proxy.player import Playback
+    from recorder.run.proxy import ProxyRun
     from replay.runs.replay import with_cassette
     from tracecli.commands.destination import Destination
     from tracecli.reports.replay import drift_lines, miss_lines
@@ -63,15 +63,15 @@ def proxy(
     if original is not None and (agent or case):
         raise InputError("A replay has the agent and the case of its recording.", "Leave out --agent and --case.")
     destination, project, target = Destination.of(style, output), Project.find(), Store(store)
-    wrapper = Wrapper(command, backend_at(target.path), project)
+    run = ProxyRun(command, backend_at(target.path), project)
     if original is None:
         entry = CaseLoader(project).case(case) if case else None
         if not store and not entry:
             refuse_shared(target.path)
-        replay_of, done = None, wrapper.record(agent, entry)
+        replay_of, done = None, run.record(agent, entry)
     else:
         playback = Playback(with_cassette(target, original), realtime)
-        replay_of, done = playback.original.trace_id, wrapper.replay(playback, tell, save=save)
+        replay_of, done = playback.original.trace_id, run.replay(playback, tell, save=save)
     if done.findings and done.findings.drift:
         terminal.note_lines(drift_lines(done.findings.drift, everything, set()))
     summary = _summary(done, replay_of, target)
@@ -84,7 +84,7 @@ def proxy(
     raise ProgramExit(1 if failed else done.status if done.requests else done.status or 2)
 
 
-def _summary(done: "Wrapped", replay_of: str | None, store: Store) -> str:
+def _summary(done: "ProxyResult", replay_of: str | None, store: Store) -> str:
     if not done.requests:
         remedy = "Its client must take its base URL from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
         return f"The program sent no request to the proxy, so nothing was stored or replayed. {remedy}"
@@ -99,7 +99,7 @@ def _summary(done: "Wrapped", replay_of: str | None, store: Store) -> str:
     return " ".join(told)
 
 
-def _result(done: "Wrapped", replay_of: str | None) -> object:
+def _result(done: "ProxyResult", replay_of: str | None) -> object:
     return {
         "trace_id": done.trace and done.trace.trace_id,
         "exit_status": done.status,

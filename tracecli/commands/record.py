@@ -89,7 +89,8 @@ def record(
         follow(attach, store, style, output, debug=debug)
         return
 
-    from recorder.run.attempt import Setting
+    from recorder.drivers.registry import default_driver
+    from recorder.run.attempt import RunOptions
     from recorder.run.runner import Limits, Run, new_run_id
     from replay.runs.plan import Overrides, plan
     from replay.runs.resume import Remainder, remainder
@@ -99,10 +100,15 @@ def record(
     from tracestore.config.project import Project
 
     destination = Destination.of(style, output, has_html=not no_evaluators)
+    driver = default_driver()
     for clash, cause, remedy in (
-        (scripted and (url or models), "--scripted starts its own OpenCode, with its own model.", "--url and --model"),
-        (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),
-        (cassette and url, "--cassette needs an OpenCode of its own.", "--url"),
+        (
+            scripted and (url or models),
+            f"--scripted starts its own {driver.title}, with its own model.",
+            "--url and --model",
+        ),
+        (variant and url, f"--prompt-variant needs an {driver.title} of its own.", "--url"),
+        (cassette and url, f"--cassette needs an {driver.title} of its own.", "--url"),
         (in_place and jobs > 1, "Cases that run --in-place would get in each other's way.", "--jobs"),
         (
             destination.style not in ("text", "json") and (no_evaluators or dry_run),
@@ -113,6 +119,8 @@ def record(
         if clash:
             raise InputError(cause, f"Leave out {remedy}.")
     project, target = Project.find(), Store(store)
+    for model in models or ():
+        driver.check_model_name(model)
     suites = [*(suites or ()), *["core"] * core]
     choice = CaseSelection(cases or (), patterns or (), suites, tags or (), agents or (), subagent, delegate)
     planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat, in_place, cassette), project)
@@ -127,15 +135,15 @@ def record(
     if resume:
         done = f"Run {left.run_id} finished {len(planned.jobs) - len(left.jobs):,} of {len(planned.jobs):,}."
         terminal.note(done if left.run_id else "There is no run to resume, so all cases run.")
-    _announce_models(left.jobs)
+    _announce_models(left.jobs, driver.title)
     if dry_run:
         rows = ([job.name, job.agent, job.model, job.timeout] for job in left.jobs)
         columns = ["case_path", "agent", "model", "timeout"]
         destination.write(tables.render("json" if destination.style == "json" else "table", columns, rows))
         raise Exit(2 if planned.errors else 0)
 
-    setting = Setting(project, backend_at(target.path), url, in_place, terminal.note if debug else None)
-    run = Run(setting, Limits(jobs, retries, max_cost), terminal.note, left.run_id or new_run_id(planned.jobs))
+    run_options = RunOptions(driver, project, backend_at(target.path), url, in_place, terminal.note if debug else None)
+    run = Run(run_options, Limits(jobs, retries, max_cost), terminal.note, left.run_id or new_run_id(planned.jobs))
     if left.jobs:
         with terminal.progress() as progress:
             run.record(left.jobs, progress)
@@ -147,8 +155,8 @@ def record(
     raise Exit(2 if planned.errors or run.errors or run.left_out else status)
 
 
-def _announce_models(jobs: list["Job"]) -> None:
-    models = Counter(job.model or "the agent's or OpenCode's default" for job in jobs)
+def _announce_models(jobs: list["Job"], title: str) -> None:
+    models = Counter(job.model or f"the agent's or {title}'s default" for job in jobs)
     if models:
         terminal.note(f"Models: {', '.join(f'{model} ({number:,})' for model, number in models.items())}.")
 

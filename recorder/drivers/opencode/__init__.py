@@ -1,1 +1,1 @@
-"""OpenCode: its sessions as events, and its server driven through a case."""
+"""The OpenCode driver, which runs cases through `opencode serve`. Only the registry imports it."""

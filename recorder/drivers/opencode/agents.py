@@ -1,20 +1,19 @@
-"""Finds the agent that a case means among those that OpenCode offers, and the file that holds its prompt."""
+"""The agents that OpenCode offers: which one a case means, and the file that holds its prompt."""
 
 from pathlib import Path
 from typing import NamedTuple
 
+from recorder.drivers.ending import UnknownAgentError
 from recorder.normalize.jsontext import as_list
 from tracestore.config.agents import agent_key, read_prompt_file
 from tracestore.config.project import Project
-from tracestore.errors import AgentError, suggest
+from tracestore.errors import suggest
 from tracestore.model.events import Json
 
 
-class UnknownAgentError(AgentError):
-    """OpenCode has no such agent."""
-
-
 class Agent(NamedTuple):
+    """An agent of OpenCode's, with the permission rules that its sessions get."""
+
     name: str
     file: Path | None
     model: str | None
@@ -22,7 +21,7 @@ class Agent(NamedTuple):
 
 
 def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> Agent:
-    """OpenCode accepts only an agent's exact name."""
+    """Return the offered agent that `wanted` means, or the default one. OpenCode accepts only an exact name."""
     by_name = {agent["name"]: agent for agent in offered}
     if wanted is None:
         name = next(
@@ -42,12 +41,13 @@ def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> 
 
 
 def named_model(agent: Json) -> str | None:
+    """Return the model that the agent's own settings name."""
     model = agent.get("model")
     return f"{model['providerID']}/{model['modelID']}" if model else None
 
 
 def _asking_before_leaving(agent: Json) -> list[Json]:
-    """Rules under which a blanket `allow` still raises the prompt that keeps the agent inside the copy.
+    """Return rules under which a blanket `allow` still raises the prompt that keeps the agent inside the copy.
 
     The last matching rule wins, so folders that the configuration names, OpenCode's own among them, stay as they are.
     """

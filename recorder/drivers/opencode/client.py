@@ -5,40 +5,39 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import httpx
 
 from recorder.drivers.approval import PermissionAnswer
-from recorder.drivers.opencode.server import START_SECONDS
+from recorder.drivers.ending import AgentLostError
 from recorder.formats.opencode.parts import error_text
 from recorder.formats.opencode.sessions import parse_frame
 from recorder.normalize import jsontext
 from tracestore.errors import AgentError, InputError
 from tracestore.model.events import Json
 
+START_SECONDS = 300  # installing plugins can take minutes
 _REQUEST_SECONDS = 20
 _MEDIA = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _SILENCE_SECONDS = 45  # heartbeats come every 10 to 30 s
 
 
-class ServerLostError(AgentError):
-    """The connection failed."""
+class ServerLostError(AgentLostError):
+    """A connection to the server that failed."""
+
+    reason = "the OpenCode server died"
 
 
 class RequestFailedError(AgentError):
-    """The server answered with an error."""
+    """A request that the server answered with an error."""
 
 
-class PromptRequest(NamedTuple):
-    text: str
-    agent: str
-    model: str | None
-    attachments: Sequence[Path] = ()
+class ReadOnlyClient:
+    """A client that sends only GET.
 
-
-class Reader:
-    """Sends only GET. Without a `directory` it asks about the server's own folder, and hears the events of all."""
+    Without a `directory` it asks about the server's own folder, and hears the events of all.
+    """
 
     def __init__(self, url: str, directory: Path | None, username: str, password: str | None) -> None:
         if not url.startswith(("http://", "https://")):
@@ -58,7 +57,7 @@ class Reader:
         self._http.close()
 
     def within(self, directory: str | None) -> Self:
-        """For another folder, over the same connections."""
+        """Return a client for another folder, over the same connections."""
         other = copy(self)
         other._scope = {"directory": directory} if directory else {}
         return other
@@ -75,7 +74,7 @@ class Reader:
         return [info["id"] for info in jsontext.as_list(self._request("GET", f"/session?start={millisecond}"))]
 
     def busy(self) -> list[str]:
-        """The sessions that are in the middle of a turn."""
+        """Return the sessions that are in the middle of a turn."""
         statuses = jsontext.as_object(self._request("GET", "/session/status"))
         return [session_id for session_id, status in statuses.items() if status["type"] != "idle"]
 
@@ -86,13 +85,13 @@ class Reader:
         return jsontext.as_list(self._request("GET", f"/session/{session_id}/children"))
 
     def pending(self, kind: str) -> list[Json]:
-        """The `permission` or `question` requests that wait for an answer. Early versions cannot list them."""
+        """Return the `permission` or `question` requests that wait for an answer. Early versions cannot list them."""
         with suppress(RequestFailedError):
             return jsontext.as_list(self._request("GET", f"/{kind}"))
         return []
 
     def events(self) -> Iterator[Json]:
-        """Until the stream ends or breaks. What happens between two streams is not sent again."""
+        """Yield events until the stream ends or breaks. What happens between two streams is not sent again."""
         route = "/event" if self._scope else "/global/event"
         # RuntimeError: the client was closed meanwhile.
         with (
@@ -126,45 +125,46 @@ class Reader:
         return answer
 
 
-class Client(Reader):
+class Client(ReadOnlyClient):
+    """A client that also runs sessions."""
+
     def close(self) -> None:
-        """Also has the server forget the folder, which is about to be removed."""
+        """Have the server forget the folder, which is about to be removed, and close the connections."""
         with suppress(AgentError):
             self._request("POST", "/instance/dispose", seconds=5)
         super().close()
 
     def agents(self) -> list[Json]:
-        """The default one first. The first request for a folder loads its configuration and plugins."""
+        """Return the agents, the default one first. A folder's first request loads its configuration and plugins."""
         agents = self._request("GET", "/agent", seconds=START_SECONDS)
         if not isinstance(agents, list):
             raise AgentError(f"{self.url} is not an OpenCode server.", "Start one with `opencode serve`.")
         return agents
 
     def providers(self) -> list[Json]:
-        """They hold API keys in clear, and must be neither stored nor shown."""
+        """Return the providers. They hold API keys in clear, and must be neither stored nor shown."""
         return jsontext.as_list(self._request("GET", "/config/providers", seconds=START_SECONDS)["providers"])
 
     def default_model(self) -> str | None:
-        """The answer also holds API keys, which go no further than this."""
+        """Return the configured model. The server's answer also holds API keys, which go no further than this."""
         return jsontext.as_text(jsontext.as_object(self._request("GET", "/config")).get("model"))
 
     def load_tools(self) -> None:
-        """Waits for custom tools to be installed and MCP servers to start, or the first turn would."""
+        """Wait for custom tools to be installed and MCP servers to start, or the first turn would."""
         for route in ("/experimental/tool/ids", "/mcp"):
             with suppress(RequestFailedError):
                 self._request("GET", route, seconds=START_SECONDS)
 
     def create_session(self, title: str, permission: list[Json]) -> Json:
-        """A title spares the model call that would invent one."""
+        """Create a session, and return its info. A title spares the model call that would invent one."""
         session: Json = self._request("POST", "/session", {"title": title, "permission": permission})
         return session
 
-    def prompt(self, session_id: str, prompt: PromptRequest) -> None:
-        """Returns when the turn has ended."""
-        parts = [{"type": "text", "text": prompt.text}, *map(_file_part, prompt.attachments)]
-        body: Json = {"agent": prompt.agent, "parts": parts}
-        if prompt.model:
-            provider, _, name = prompt.model.partition("/")
+    def prompt(self, session_id: str, text: str, attachments: Sequence[Path], agent: str, model: str | None) -> None:
+        """Send a prompt, and return when its turn has ended."""
+        body: Json = {"agent": agent, "parts": [{"type": "text", "text": text}, *map(_file_part, attachments)]}
+        if model:
+            provider, _, name = model.partition("/")
             body["model"] = {"providerID": provider, "modelID": name}
         self._request("POST", f"/session/{session_id}/message", body, seconds=None)
 
@@ -184,7 +184,7 @@ class Client(Reader):
 
 
 def _file_part(file: Path) -> Json:
-    """OpenCode reads a text file to the model, and passes on a picture or a PDF."""
+    """Return an attachment's part. OpenCode reads a text file to the model, and passes on a picture or a PDF."""
     guessed = mimetypes.guess_type(file.name)[0]
     mime = "application/x-directory" if file.is_dir() else guessed if guessed in _MEDIA else "text/plain"
     return {"type": "file", "mime": mime, "filename": file.name, "url": file.as_uri()}

@@ -1,213 +1,92 @@
-"""Plays prompts to a running OpenCode, answers what it asks, and feeds all that happens to a recording."""
+"""OpenCode as a `Driver`."""
 
-import threading
-import time
-from collections.abc import Callable
-from contextlib import suppress
-from typing import NamedTuple, Self
+import os
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 
-from recorder.drivers.approval import Approver
-from recorder.drivers.opencode.client import Client, PromptRequest, RequestFailedError, ServerLostError
-from recorder.drivers.opencode.event_stream import Listener, missed_records, now
-from recorder.drivers.opencode.faults import is_provider_fault
-from recorder.drivers.opencode.recording import Recording
-from recorder.drivers.opencode.server import START_SECONDS
-from recorder.formats.opencode.parts import ABORTED, error_text, guarded_call_id
-from recorder.formats.opencode.sessions import Message
-from recorder.normalize.jsontext import as_list, as_object, as_text
+from recorder.drivers.base import AgentInfo, Driver, Progress, StartContext
+from recorder.drivers.job import Job
+from recorder.drivers.opencode import server
+from recorder.drivers.opencode.agents import resolve_agent
+from recorder.drivers.opencode.attach import OpenCodeFollower
+from recorder.drivers.opencode.client import Client, ReadOnlyClient
+from recorder.drivers.opencode.event_log import EventLog
+from recorder.drivers.opencode.faults import check_model
+from recorder.drivers.opencode.model_routing import ModelRoute, routes_to
+from recorder.drivers.opencode.session import OpenCodeSession
+from recorder.normalize.jsontext import as_object
 from recorder.process.signals import Stop
-from tracestore.errors import AgentError
-from tracestore.model.events import Json, Outcome
-
-_POLL_SECONDS = 1.0
-_ABORT_SECONDS = 5.0
-_LOADING_SECONDS = 3.0
-_NAMING_SECONDS = 1.0
+from recorder.proxy.masks import Places
+from tracestore.errors import InputError
+from tracestore.model.events import Json
 
 
-class Ending(NamedTuple):
-    outcome: Outcome = "completed"
-    reason: str | None = None
-    error: Json | None = None
-    provider_fault: bool = False
+class OpenCodeDriver(Driver):
+    """The driver that gives each attempt a new `opencode serve`, or a new session on the user's own server."""
+
+    name = "opencode"
+    title = "OpenCode"
+    own_files = frozenset(
+        f".opencode/{name}" for name in (".gitignore", "package.json", "package-lock.json", "bun.lock", "bun.lockb")
+    )
+    secrets = {"OWN_PASSWORD": server.PASSWORD}  # the agent's shell inherits it, and may print it
+
+    def check_installed(self) -> None:
+        server.find_program()
+
+    def check_model_name(self, model: str) -> None:
+        if "/" not in model:
+            raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
+
+    @contextmanager
+    def start(self, job: Job, context: StartContext) -> Iterator[OpenCodeSession]:
+        routes = routes_to(job, context)
+        with (
+            closing(Client(context.url, context.directory, *_credentials()))
+            if context.url
+            else server.start(job, context, routes)
+        ) as client:
+            info, permissions = context.stop.wait_for(lambda: _prepare(job, context, client, routes))
+            with closing(OpenCodeSession(client, job, info, permissions, routes, context.stop)) as session:
+                yield session
+
+    def new_log(self) -> EventLog:
+        return EventLog()
+
+    def folders(self) -> Places:
+        return {
+            "config": os.path.join(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "opencode"),
+            "temporary": os.path.join(tempfile.gettempdir(), "opencode"),
+        }
+
+    @contextmanager
+    def attach(self, url: str, stop: Stop, note: Progress) -> Iterator[OpenCodeFollower]:
+        with closing(OpenCodeFollower(ReadOnlyClient(url, None, *_credentials()), stop, note)) as follower:
+            stop.wait_for(follower.connect)
+            yield follower
 
 
-class Driver:
-    """Threads only wait, on the event stream and on the prompt call. All decisions are made in the caller's."""
+def _credentials() -> tuple[str, str | None]:
+    """Return the name and password for the user's own server."""
+    return os.environ.get("OPENCODE_SERVER_USERNAME") or "opencode", os.environ.get("OPENCODE_SERVER_PASSWORD")
 
-    def __init__(self, client: Client, recording: Recording, session_id: str, approver: Approver, stop: Stop) -> None:
-        self._client = client
-        self._recording = recording
-        self._session = recording.sessions[session_id]
-        self._approver = approver
-        self._stop = stop
-        self._on_tool: Callable[[str], None] = lambda _: None
-        self._listener = Listener(client)
-        self._idle = threading.Event()
-        self._idle.set()
-        self._prompt_error: AgentError | None = None
-        self._handled: set[str] = set()
-        self._next_poll = 0.0
 
-    def __enter__(self) -> Self:
-        self._listener.start()  # without the stream, polling and the messages API still make a trace
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._listener.close()
-
-    def play(
-        self, prompt: PromptRequest, timeout: float, on_tool: Callable[[str], None], is_lost: Callable[[], object]
-    ) -> Ending:
-        """One turn. It is cut short, as by its timeout, once it `is_lost`."""
-        earlier, earlier_notices = set(self._session.messages), len(self._session.notices)
-        self._idle.clear()
-        self._prompt_error, self._on_tool = None, on_tool
-        threading.Thread(target=self._prompt, args=[prompt], daemon=True).start()
-
-        started = self._await_turn(earlier, timeout, is_lost)
-        timed_out = not self._idle.is_set()
-        if isinstance(self._prompt_error, ServerLostError):
-            raise self._prompt_error
-        stalled = timed_out and self._waits_for_a_retry()
-        self.finish_turn()
-        notices = list(self._session.notices.values())[earlier_notices:]
-        if timed_out:
-            retries = [notice.data.get("message") for notice in notices if notice.kind == "retry"]
-            reason = f"took over {timeout if started else START_SECONDS:g} s"
-            reason += f"; the model was retried after: {retries[-1]}" if retries else ""
-            return Ending("timeout", reason, provider_fault=stalled)
-        if reply := self._last_reply(earlier):
-            error = reply.info.get("error")
-        else:
-            error = next((notice.data for notice in notices if notice.kind == "error"), None)
-        if error:
-            outcome: Outcome = "interrupted" if error.get("name") == ABORTED else "error"
-            return Ending(outcome, error_text(error), error, is_provider_fault(error))
-        if self._prompt_error or not reply:
-            return Ending("error", self._prompt_error.cause if self._prompt_error else "OpenCode gave no reply")
-        return Ending()
-
-    def finish_turn(self) -> None:
-        """Stop the agent if it still works, and take in everything up to now."""
-        try:
-            if not self._idle.is_set():
-                self._client.abort(self._session.id)
-                self._idle.wait(_ABORT_SECONDS)
-        finally:
-            deadline = time.monotonic() + _ABORT_SECONDS
-            while time.monotonic() < deadline and (frame := self._listener.next_frame()):
-                self._recording.add(frame)
-        self._catch_up()
-
-    def _await_turn(self, earlier: set[str], timeout: float, is_lost: Callable[[], object]) -> bool:
-        """Until the turn ends or its time is up; False if the model was never called.
-
-        The time runs from the first model call. In the first turn OpenCode is then still loading its provider, so
-        there it runs from the model's first output, or from a few seconds later if that is slow to come.
-        """
-        deadline, started = time.monotonic() + START_SECONDS, False
-        while not self._idle.is_set() and time.monotonic() < deadline and not is_lost():
-            self._stop.check()
-            self._pump()
-            if reply := self._last_reply(earlier):
-                loading = 0 if earlier or reply.parts else _LOADING_SECONDS
-                limit = time.monotonic() + loading + timeout
-                deadline, started = min(deadline, limit) if started else limit, True
-            if time.monotonic() > self._next_poll:
-                self._poll(whole=not started)
-        return started
-
-    def _waits_for_a_retry(self) -> bool:
-        """Whether a session's latest model call has failed, and has given nothing since."""
-        for session in self._recording.sessions.values():
-            latest = session.latest_message_id
-            retried = any(notice.kind == "retry" and notice.message_id == latest for notice in session.notices.values())
-            if (
-                latest
-                and retried
-                and all(p.get("type") == "step-start" for p in session.messages[latest].parts.values())
-            ):
-                return True
-        return False
-
-    def _prompt(self, prompt: PromptRequest) -> None:
-        try:
-            self._client.prompt(self._session.id, prompt)
-        except AgentError as error:
-            self._prompt_error = error
-        finally:
-            self._idle.set()
-
-    def _pump(self) -> None:
-        if frame := self._listener.next_frame():
-            self._handle(frame)
-
-    def _handle(self, frame: Json) -> None:
-        self._recording.add(frame)
-        data = as_object(frame.get("properties"))
-        part = as_object(data.get("part"))
-        # A request can be gone by now: one refusal also rejects the others that wait.
-        with suppress(RequestFailedError):
-            match frame.get("type"):
-                case "permission.asked" | "permission.updated" if self._is_new(data["id"]):
-                    self._answer_permission(data)
-                case "question.asked" if self._is_new(data["id"]):
-                    self._client.answer_question(data, list(map(self._answer_question, data["questions"])))
-                case _ if as_object(part.get("state")).get("status") == "running" and self._is_new(part["id"]):
-                    self._on_tool(part["tool"])
-
-    def _answer_question(self, asked: Json) -> str:
-        options = [option["label"] for option in asked.get("options", [])]
-        return self._approver.answer_question(asked.get("question", ""), options)
-
-    def _answer_permission(self, request: Json) -> None:
-        subjects = as_list(request.get("patterns") or request.get("pattern")) or [request.get("title", "")]
-        permission, file = (
-            request.get("permission") or request["type"],
-            as_object(request.get("metadata")).get("filepath"),
-        )
-        if permission == "external_directory" and file:  # its pattern is the whole folder
-            subjects = [file]
-        answer = self._approver.answer_permission(permission, self._guarded_tool(request), subjects)
-        self._client.answer_permission(request, answer)
-        replied = {"sessionID": request["sessionID"], "requestID": request["id"], "reply": answer.reply}
-        self._recording.add({"type": "permission.replied", "properties": replied, "received": now()})
-
-    def _guarded_tool(self, request: Json) -> str | None:
-        """A request can overtake the event that names its tool, and `write` and `edit` ask under one name."""
-        call_id, session = guarded_call_id(request), self._recording.sessions[request["sessionID"]]
-        parts = [part for message in session.messages.values() for part in message.parts.values()]
-        deadline = time.monotonic() + _NAMING_SECONDS
-        while call_id:
-            if call := next((part for part in parts if part.get("callID") == call_id), None):
-                return as_text(call.get("tool"))
-            if time.monotonic() > deadline:
-                break
-            time.sleep(_NAMING_SECONDS / 20)
-            with suppress(RequestFailedError):
-                parts = [part for entry in self._client.messages(session.id) for part in entry["parts"]]
-        return None
-
-    def _poll(self, *, whole: bool) -> None:
-        """A request that the stream lost would hold the turn until it times out."""
-        self._next_poll = time.monotonic() + _POLL_SECONDS
-        with suppress(ServerLostError):  # a busy server is slow; a dead one also breaks the prompt call
-            for kind in ("permission", "question"):
-                for request in self._client.pending(kind):
-                    self._handle({"type": f"{kind}.asked", "properties": request, "received": now()})
-            if whole:
-                self._catch_up()
-
-    def _catch_up(self) -> None:
-        for record in missed_records(self._client, self._recording.sessions, self._session.id):
-            self._recording.add(record)
-
-    def _last_reply(self, earlier: set[str]) -> Message | None:
-        new = (message for key, message in self._session.messages.items() if key not in earlier)
-        return max((m for m in new if m.info.get("role") == "assistant"), key=lambda m: m.created, default=None)
-
-    def _is_new(self, key: str) -> bool:
-        new = key not in self._handled
-        self._handled.add(key)
-        return new
+def _prepare(
+    job: Job, context: StartContext, client: Client, routes: Sequence[ModelRoute]
+) -> tuple[AgentInfo, list[Json]]:
+    """Check the job against what the server offers, and return who runs it, and the session's permission rules."""
+    agents = client.agents()
+    agent = resolve_agent(job.agent, agents, context.project)
+    subagent = resolve_agent(job.subagent, agents, context.project) if job.subagent else None
+    served = client.providers()
+    context.learn_keys(
+        key for each in served for key in (each.get("key"), as_object(each.get("options")).get("apiKey"))
+    )
+    if model := job.model or agent.model or client.default_model():
+        check_model(model, [f"{each['id']}/{name}" for each in served for name in each["models"]])
+    for route in routes:
+        route.check(served, model)
+    client.load_tools()
+    info = AgentInfo(agent.name, subagent.name if subagent else None, (subagent or agent).file, model)
+    return info, agent.session_permissions

@@ -1,27 +1,24 @@
-"""What an error of the model means for the rest of a run."""
+"""The errors of a model as OpenCode reports them, and what each means for the rest of a run."""
 
+from recorder.drivers.ending import ModelRefusedError
 from recorder.formats.opencode.parts import error_text
 from recorder.normalize.jsontext import as_object
-from tracestore.errors import AgentError, suggest
+from tracestore.errors import suggest
 from tracestore.model.events import Json
 
 _OTHER_MODEL = "choose another with --model (`opencode models` lists them), or try --scripted."
 _PASSING_STATUSES = (408, 409, 429)
 
 
-class ModelRefusedError(AgentError):
-    """The model would fail every other case in the same way."""
-
-
 def check_model(model: str, offered: list[str]) -> None:
+    """Raise `ModelRefusedError` unless OpenCode offers the model."""
     if model not in offered:
         remedy = f"{suggest(model, offered)} Log in to its provider with `opencode auth login`, {_OTHER_MODEL}"
         raise ModelRefusedError(f"OpenCode does not offer the model '{model}'.", remedy)
 
 
-def refusal(error: Json | None, model: str | None) -> ModelRefusedError | None:
-    if not error:
-        return None
+def refusal(error: Json, model: str | None) -> ModelRefusedError | None:
+    """Return the error as a refusal, if every other request to this model would meet it too."""
     text, status = error_text(error), as_object(error.get("data")).get("statusCode")
     lowered = f"{error.get('name')} {text}".lower()
     unknown = "model" in lowered and any(
@@ -37,7 +34,7 @@ def refusal(error: Json | None, model: str | None) -> ModelRefusedError | None:
 
 
 def is_provider_fault(error: Json) -> bool:
-    """Whether the same request may well succeed later: a rate limit, an outage, a lost connection."""
+    """Return whether the same request may well succeed later: a rate limit, an outage, a lost connection."""
     data = as_object(error.get("data"))
     status = data.get("statusCode")
     if isinstance(status, int) and status >= 400:

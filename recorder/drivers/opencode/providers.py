@@ -27,7 +27,7 @@ _CAPABILITIES = {
 
 
 def base_url(provider: Json, model: Json) -> str | None:
-    """None if only the provider's SDK knows it."""
+    """Return the URL at which a model is served, or None if only the provider's SDK knows it."""
     api = as_object(model.get("api"))
     url = (
         as_object(provider.get("options")).get("baseURL") or api.get("url") or _DEFAULT_URLS.get(api.get("npm", ""), "")
@@ -37,7 +37,7 @@ def base_url(provider: Json, model: Json) -> str | None:
 
 
 def definition(model: Json) -> Json:
-    """As a configuration would give it, for an OpenCode that lacks the model. Options and headers can hold keys."""
+    """Return the model as configuration, for an OpenCode that lacks it. Options and headers, with keys, stay out."""
     api, able, cost = (as_object(model.get(name)) for name in ("api", "capabilities", "cost"))
     cached = {f"cache_{use}": price for use, price in as_object(cost.get("cache")).items()}
     defined = {

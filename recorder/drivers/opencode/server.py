@@ -1,5 +1,6 @@
-"""Starts `opencode serve` for one case."""
+"""The `opencode serve` of one attempt, and the configuration that the job adds to the user's."""
 
+import json
 import os
 import re
 import secrets
@@ -7,33 +8,65 @@ import shutil
 import signal
 import socket
 import time
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from functools import reduce
 from pathlib import Path
 
-from recorder.process.scratch import Scratch
+from recorder.drivers.base import StartContext
+from recorder.drivers.job import Job
+from recorder.drivers.opencode.client import START_SECONDS, Client
+from recorder.drivers.opencode.model_routing import ModelRoute
+from recorder.normalize.jsontext import as_object
 from recorder.process.signals import Stop
-from tracestore.errors import AgentError
+from tracestore.errors import AgentError, InputError
 from tracestore.git.repository import detached_environment
+from tracestore.model.events import Json
 
-START_SECONDS = 300  # installing plugins can take minutes
+# For this process's servers: the agent's shell can be reached through the API, by anyone on the machine.
+PASSWORD = secrets.token_urlsafe(24)
 _LISTENING = re.compile(r"listening on (http://[\w.:]+)\s")
 
 
 def find_program() -> str:
+    """Return the path of the `opencode` on PATH."""
     if program := shutil.which("opencode"):
         return os.path.abspath(program)
     remedy = "Install it (npm install -g opencode-ai), or name a running server with --url."
     raise AgentError("OpenCode was not found: there is no `opencode` on PATH.", remedy)
 
 
-class OpenCodeServer:
-    """Runs with the user's own configuration and logins. The scratch that it is started in ends it."""
+@contextmanager
+def start(job: Job, context: StartContext, routes: Sequence[ModelRoute]) -> Iterator[Client]:
+    """Start a server, and yield a client of it. It is started a second time if a route learns from the first."""
+    variant = _variant_config(job, context.scratch.path)
 
-    def __init__(self, scratch: Scratch, directory: Path, password: str, overrides: dict[str, str], stop: Stop) -> None:
+    def serve() -> tuple[OpenCodeServer, Client]:
+        environment = {name: value for route in routes for name, value in route.environment().items()}
+        if configs := [*variant, *(route.config() for route in routes)]:
+            environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(reduce(_merged, configs, _inline_config()))
+        server = OpenCodeServer(context, environment)
+        return server, Client(server.url, context.directory, "opencode", PASSWORD)
+
+    server, client = serve()
+    with closing(client):
+        if not any(context.stop.wait_for(lambda: [route.adapt(client) for route in routes])):
+            yield client
+            return
+    server.stop()
+    with closing(serve()[1]) as client:
+        yield client
+
+
+class OpenCodeServer:
+    """A running `opencode serve`, with the user's own configuration and logins. It ends with the attempt's scratch."""
+
+    def __init__(self, context: StartContext, overrides: dict[str, str]) -> None:
+        scratch, directory = context.scratch, context.directory
         environment = detached_environment() | {
             "PWD": str(directory),
             "OPENCODE_SERVER_USERNAME": "opencode",
-            "OPENCODE_SERVER_PASSWORD": password,
+            "OPENCODE_SERVER_PASSWORD": PASSWORD,
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             **overrides,
         }
@@ -44,9 +77,10 @@ class OpenCodeServer:
                 self._process = scratch.start(command, directory, environment, output)
         except OSError as error:
             raise AgentError(f"Cannot run {command[0]}: {error.strerror}.", "Install OpenCode again.") from error
-        self.url = self._await_url(stop)
+        self.url = self._await_url(context.stop)
 
     def stop(self) -> None:
+        """Kill the server, and wait until it has gone."""
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
@@ -66,7 +100,27 @@ class OpenCodeServer:
 
 
 def _free_port() -> int:
-    """OpenCode takes `--port 0` to mean 4096."""
+    """Return a port that is free now. OpenCode takes `--port 0` to mean 4096."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
+
+
+def _variant_config(job: Job, scratch: Path) -> list[Json]:
+    """Return the prompt variant as configuration, so that no file of the project changes, even under `--in-place`."""
+    if not job.variant:
+        return []
+    file = scratch / "variant.md"
+    file.write_text(job.variant.prompt, encoding="utf-8")
+    return [{"agent": {job.agent: job.variant.settings | {"prompt": f"{{file:{file}}}"}}}]
+
+
+def _inline_config() -> Json:
+    try:
+        return as_object(json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT") or "{}"))
+    except ValueError as error:
+        raise InputError(f"OPENCODE_CONFIG_CONTENT is not JSON: {error}.", "Correct or unset it.") from error
+
+
+def _merged(base: Json, overrides: Json) -> Json:
+    return base | {k: _merged(as_object(base.get(k)), v) if isinstance(v, dict) else v for k, v in overrides.items()}
