@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 
 import pytest
 import vcr
@@ -17,6 +19,7 @@ from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from tests.live.harness import wait_until
 from tests.support import sdk_agent
+from tests.support.cli import save
 from tests.support.examples import user, written
 from tests.support.traffic import ASKS_ONCE, TOOLS, ran, recording, said
 from tracestore.backends.local import LocalBackend
@@ -26,16 +29,49 @@ AGENT = [sys.executable, sdk_agent.__file__]
 STORY = "SELECT kind, author, tool, coalesce(text, output) FROM events WHERE kind IN ('message', 'tool_call')"
 
 
-@pytest.fixture
-def provider(trace, monkeypatch):
-    """For each of the ways, a conversation that reads one file."""
-    note = trace.write("note.txt", "Milk")
+@contextmanager
+def serving(root, monkeypatch):
+    """Yield a provider that has, for each of the ways, a conversation that reads one file."""
+    note = save(root / "note.txt", "Milk")
     replies = [[Says("Reading.", [("read_file", {"path": str(note)})]), Says(f"Answer {way}")] for way in WAYS]
     with StandIn(*(reply for pair in replies for reply in pair)) as stand_in:
-        for name, url in (("OPENAI", f"{stand_in.url}/v1"), ("ANTHROPIC", stand_in.url)):
-            monkeypatch.setenv(f"{name}_BASE_URL", url)
-            monkeypatch.setenv(f"{name}_API_KEY", "a-key-that-fits-no-pattern")
+        point_at(stand_in, monkeypatch)
         yield stand_in
+
+
+def point_at(stand_in, monkeypatch):
+    for name, url in (("OPENAI", f"{stand_in.url}/v1"), ("ANTHROPIC", stand_in.url)):
+        monkeypatch.setenv(f"{name}_BASE_URL", url)
+        monkeypatch.setenv(f"{name}_API_KEY", "a-key-that-fits-no-pattern")
+
+
+@pytest.fixture
+def provider(trace, monkeypatch):
+    with serving(trace.root, monkeypatch) as stand_in:
+        yield stand_in
+
+
+@pytest.fixture(scope="module")
+def recorded_once(tmp_path_factory):
+    """A project in which the SDKs' agent has gone all the ways behind the proxy, with the provider that it used."""
+    root = tmp_path_factory.mktemp("recorded").resolve() / "project"
+    (root / ".git").mkdir(parents=True)
+    with ExitStack() as stack:
+        with pytest.MonkeyPatch.context() as patch:
+            stand_in = stack.enter_context(serving(root, patch))
+            patch.setenv("HOME", str(root.with_name("home")))
+            patch.delenv("TRACE_STORE", raising=False)
+            command = [sys.executable, "-m", "tracecli", "proxy", "--format", "json", "--", *AGENT, *WAYS]
+            done = subprocess.run(command, cwd=root, stdout=subprocess.PIPE, check=True)
+        yield SimpleNamespace(root=root, provider=stand_in, trace_id=json.loads(done.stdout)["trace_id"])
+
+
+@pytest.fixture
+def recorded(recorded_once, trace, monkeypatch):
+    """That recording, copied into the test's own project."""
+    shutil.copytree(recorded_once.root, trace.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("answers.json"))
+    point_at(recorded_once.provider, monkeypatch)
+    return recorded_once
 
 
 def story(way):
@@ -59,15 +95,13 @@ def assert_whole_story(trace, source):
     assert "fits-no-pattern" not in str(trace.rows("FROM events"))
 
 
-def test_a_program_is_recorded_and_played_back_in_another_folder(trace, provider, monkeypatch):
-    trace_id = json.loads(trace("proxy", "--format", "json", "--", *AGENT, *WAYS).out)["trace_id"]
+@pytest.mark.xdist_group("sdk-recording")
+def test_a_program_is_recorded_and_played_back_in_another_folder(trace, recorded, monkeypatch):
+    trace_id, provider, other = recorded.trace_id, recorded.provider, trace.root
     assert_whole_story(trace, "proxy")
     assert trace.rows("SELECT DISTINCT files[1].path FROM tool_calls") == [("note.txt",)]
-    answers = (trace.root / "answers.json").read_text()
+    answers = (recorded.root / "answers.json").read_text()
 
-    other = shutil.copytree(trace.root, trace.root.with_name("other"), ignore=shutil.ignore_patterns("answers.json"))
-    shutil.rmtree(trace.root)
-    monkeypatch.chdir(other)
     for name in ("OPENAI", "ANTHROPIC"):
         monkeypatch.delenv(f"{name}_API_KEY")
     done = trace("proxy", "--replay", trace_id, "--strict", "--save", "--", *AGENT, *WAYS)
@@ -77,13 +111,13 @@ def test_a_program_is_recorded_and_played_back_in_another_folder(trace, provider
     ]
 
     (other / "note.txt").write_text("Eggs")
-    done = trace("proxy", "--replay", trace_id, "--strict", "--", *AGENT, "messages")
+    done = trace("proxy", "--replay", trace_id, "--strict", "--", *AGENT, "chat")
     assert done.status == 1
     assert "-Milk\n  +Eggs" in done.err
 
 
-def test_an_exported_cassette_plays_in_stock_vcrpy_and_pytest_recording(trace, provider):
-    assert trace("proxy", "--", *AGENT, *WAYS).status == 0
+@pytest.mark.xdist_group("sdk-recording")
+def test_an_exported_cassette_plays_in_stock_vcrpy_and_pytest_recording(trace, recorded):
     assert trace("export", "--as", "vcr", "-o", "cassettes/test_it/test_it.yaml").status == 0
     assert trace("export", "--as", "vcr", "-o", "it.json").status == 0
     with vcr.use_cassette("it.json", serializer="json", record_mode="none") as cassette:
@@ -94,7 +128,7 @@ def test_an_exported_cassette_plays_in_stock_vcrpy_and_pytest_recording(trace, p
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "--block-network", trace.write("test_it.py", test)], capture_output=True
     )
-    assert (done.returncode, len(provider.seen)) == (0, 12), done.stdout
+    assert (done.returncode, len(recorded.provider.seen)) == (0, 12), done.stdout
 
     assert trace.json("import", "it.json")["outranked"] == 1
     chunks = "SELECT exchange->'chunk_bytes', exchange->'chunk_ms' FROM events WHERE exchange NOTNULL ORDER BY ts"

@@ -8,6 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from recorder.drivers import follower
 from recorder.drivers.opencode import attach, event_stream
 from recorder.formats.opencode.sessions import parse_frame
 from tests.support.examples import API_KEY, OPENCODE
@@ -134,13 +135,13 @@ def test_half_a_secret_is_not_stored(trace):
 
 
 def test_only_the_latest_idle_sessions_are_held(trace, monkeypatch):
-    held, ingest = [], attach.ingest
+    held, ingest = [], follower.ingest
 
     def counting(*arguments):
         held.append(len(list(trace.store.glob(".*.journal"))))
         return ingest(*arguments)
 
-    monkeypatch.setattr(attach, "ingest", counting)
+    monkeypatch.setattr(follower, "ingest", counting)
     monkeypatch.setattr(attach, "_MOST_IDLE", 1)
     follow(trace, [frame for scenario in ("401", "question", "abort-tool") for frame in captured(scenario)])
     assert held == [1, 1, 1]

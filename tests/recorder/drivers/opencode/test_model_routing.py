@@ -5,13 +5,14 @@ from types import SimpleNamespace
 import pytest
 from standin import Says
 
-from recorder.drivers.opencode.cassettes import Replayed, Tapped, warn_of_gaps
+from recorder.drivers.opencode.model_routing import ReplayRoute, TapRoute
 from recorder.drivers.opencode.providers import base_url
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.player import Playback
+from recorder.proxy.player import Playback, Player
+from recorder.proxy.server import Proxy
+from recorder.proxy.tap import Tap
 from tests.support.traffic import recording
 from tracestore.errors import AgentError
-from tracestore.model.events import Event, Trace
 
 
 def model(url="", npm="@ai-sdk/openai-compatible"):
@@ -36,28 +37,23 @@ def test_a_provider_s_url_is_found_as_opencode_finds_it(monkeypatch, options, se
 
 def test_each_url_gets_a_route_and_a_model_without_one_is_refused():
     models = {"a": model("http://127.0.0.1:1/a"), "b": model("http://127.0.0.1:1/b"), "c": model()}
-    served, tapped = [{"id": "own", "models": models}], Tapped({})
-    with tapped.tap:
-        tapped.adapt(SimpleNamespace(agents=list, providers=lambda: served))
-    routed = tapped.config()["provider"]["own"]["models"]
+    served = [{"id": "own", "models": models}]
+    with Tap(lambda _: None) as tap:
+        route = TapRoute(tap)
+        route.adapt(SimpleNamespace(agents=list, providers=lambda: served))
+    routed = route.config()["provider"]["own"]["models"]
     assert (list(routed), len({each["provider"]["api"] for each in routed.values()})) == (["a", "b"], 2)
-    tapped.check(served, "own/a")
+    route.check(served, "own/a")
     with pytest.raises(AgentError, match=r"provider\.own\.options\.baseURL"):
-        tapped.check(served, "own/c")
+        route.check(served, "own/c")
 
 
 def test_a_replay_does_not_start_if_a_provider_could_be_reached(tmp_path):
     with recording(Says("Hello")) as agent:
         agent.ask("Hi")
-    replayed = Replayed(Playback(agent.trace), {}, Redactor([], {}), tmp_path)
-    with replayed.proxy:
-        replayed.check([{"id": "own", "options": {"baseURL": replayed.proxy.url("own")}}], None)
+    player = Player(Playback(agent.trace), {}, Redactor([], {}), halts=True)
+    with Proxy(player) as proxy:
+        route = ReplayRoute(agent.trace, proxy, player.findings, tmp_path)
+        route.check([{"id": "own", "options": {"baseURL": proxy.url("own")}}], None)
         with pytest.raises(AgentError, match="would send requests"):
-            replayed.check([{"id": "own", "options": {"baseURL": "http://elsewhere"}}], None)
-
-
-def test_calls_that_went_round_the_proxy_are_told_of(caplog):
-    events = [Event("model_call", "s", model=name, status="ok") for name in ("own/m", "plan/m")]
-    events.append(Event("exchange", "s", exchange={"path": "/messages"}, extra={"models": {"own/m": {}}}))
-    warn_of_gaps(Trace("t", "opencode", events, case_path="a.yaml"))
-    assert "the calls to plan/m went round" in caplog.text
+            route.check([{"id": "own", "options": {"baseURL": "http://elsewhere"}}], None)

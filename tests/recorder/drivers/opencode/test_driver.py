@@ -1,0 +1,31 @@
+"""What is said when OpenCode cannot be reached. The real one runs in `live/`."""
+
+import socket
+
+import pytest
+
+
+@pytest.fixture
+def no_opencode(monkeypatch, tmp_path, unrehearsed):
+    monkeypatch.setenv("PATH", str(tmp_path / "empty"))
+
+
+def test_a_missing_opencode_is_named(trace, no_opencode):
+    done = trace("record", trace.write("case.yaml", {"prompt": "Go"}))
+    assert done.status == 2
+    assert "npm install -g opencode-ai" in done.err
+    assert not trace.store.exists()
+
+
+def test_a_server_that_is_not_there_is_named(trace, no_opencode):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        url = f"127.0.0.1:{deaf.getsockname()[1]}"
+        done = trace("record", trace.write("case.yaml", {"prompt": "Go"}), "--url", f"http://me:hunter2@{url}")
+    assert done.status == 2
+    assert f"http://{url} does not answer" in done.err
+
+
+def test_a_model_needs_its_provider(trace):
+    done = trace("record", "--model", "m")
+    assert (done.status, "--model m names no provider.\nWrite PROVIDER/NAME" in done.err) == (2, True)

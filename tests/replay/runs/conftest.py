@@ -1,0 +1,1 @@
+from tests.support.fake_driver import fake, unrehearsed  # noqa: F401
