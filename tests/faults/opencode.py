@@ -7,6 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import urlsplit
 
 REPLY = "The stand-in answers."
+HANG_UP = "Hang up."  # the prompt whose call is broken off
 _FIXED = {"agent": [{"name": "build"}], "config/providers": {"providers": []}, "config": {}}
 
 
@@ -38,7 +39,8 @@ class _Handler(BaseHTTPRequestHandler):
             case ["session", session_id, "message"]:
                 said = [("user", body["parts"][0]["text"]), ("assistant", REPLY)]
                 self.server.messages[session_id] = [_message(session_id, n, *each) for n, each in enumerate(said, 1)]
-                self._send("{}")
+                if said[0][1] != HANG_UP:
+                    self._send("{}")
             case _:
                 self._send("{}")
 
@@ -58,7 +60,7 @@ class _Server(ThreadingHTTPServer):
 
 @contextmanager
 def serve_opencode():
-    """Gives the server, which has a `url`. Its `next_session` is the id that a new session gets."""
+    """Yield the server, which has a `url`. Its `next_session` is the id that a new session gets."""
     with _Server(("127.0.0.1", 0), _Handler) as server:
         server.url, server.next_session, server.messages = f"http://127.0.0.1:{server.server_port}", "recorded", {}
         threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()

@@ -1,43 +1,46 @@
-"""The `trace` command as a process of its own, with the pinned OpenCode, in a copy of the sample project."""
+"""The `trace` command with the pinned OpenCode, in a copy of the sample project."""
 
+import io
+import os
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
-from contextlib import contextmanager, suppress
+from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
 
 import offline
 import psutil
+import pytest
 
-from recorder.proxy.scripted_model import ScriptedModel
 from tests.support.cli import Done, save
 from tests.support.examples import ROOT
+from tests.support.scripts import CALLS, OwnModel, write_case
+from tracecli.main import main
 from tracestore import Store
-from tracestore.cases.script import Script
 
 PATIENCE = 180
+PASSWORD = "correct horse"
+ON_ONE_SERVER = pytest.mark.xdist_group("opencode-server")
 
 
-def reads(path):
-    return {"tool": "read", "args": {"filePath": str(path)}}
+class OwnServer(NamedTuple):
+    """A running `opencode serve`, with the model that it is configured to use."""
+
+    url: str
+    port: int
+    home: Path
+    model: OwnModel
 
 
-def writes(path, content="text\n"):
-    return {"tool": "write", "args": {"filePath": str(path), "content": content}}
-
-
-def runs(command):
-    return {"tool": "bash", "args": {"command": command, "description": "Run it"}}
-
-
-def delegates(agent, brief, *replies):
-    args = {"subagent_type": agent, "description": "Help", "prompt": brief}
-    return {"tool": "task", "args": args, "child": list(replies)}
-
-
-def answers(text="Done."):
-    return {"text": text}
+def copy_sample_project(root):
+    shutil.copytree(ROOT / "evals/project", root, dirs_exist_ok=True)
+    save(root / "evals/trace.yaml", "")
+    return root
 
 
 def wait_until(condition, what):
@@ -49,27 +52,32 @@ def wait_until(condition, what):
 
 
 class Live:
+    """A machine of its own: a home, a temporary folder and a project, and the processes that are started there."""
+
     def __init__(self, folder):
         self.folder = folder
-        self.root = shutil.copytree(ROOT / "evals/project", folder / "project")
+        self.root = copy_sample_project(folder / "project")
         self.store = self.root / "traces"
         self.home = folder / "home"
         self.temporary = folder / "tmp"
         self.temporary.mkdir()
         self.environment = offline.environment(self.home) | {"TMPDIR": str(self.temporary)}
-        self.write("evals/trace.yaml", "")
+        # A short run of OpenCode spends a third of its time on its own list of models, and a tenth on optimising code.
+        self.models = save(folder / "models.json", {})
+        self.environment |= {"OPENCODE_MODELS_PATH": str(self.models), "BUN_JSC_useDFGJIT": "0"}
         self._started = []
 
     def write(self, name, content):
         return save(self.root / name, content)
 
-    def case(self, *turns, name="case", **keys):
-        """Each of `turns` lists the replies to one prompt."""
-        self.write(f"evals/{name}.script.yaml", {"turns": [{"replies": list(replies)} for replies in turns]})
-        prompts = [f"Prompt {number}" for number in range(1, len(turns) + 1)]
-        return self.write(f"evals/{name}.yaml", {"agent": "openagent", "prompts": prompts, **keys})
+    def case(self, *turns, **keys):
+        return write_case(self.root, *turns, **keys)
+
+    def use_own_list_of_models(self):
+        del self.environment["OPENCODE_MODELS_PATH"], self.environment["BUN_JSC_useDFGJIT"]
 
     def start(self, *arguments):
+        """Start `trace` as a process of its own, for a test that acts while it runs."""
         return self._spawn([sys.executable, "-m", "tracecli", *map(str, arguments)], subprocess.PIPE)
 
     def finish(self, process):
@@ -78,7 +86,18 @@ class Live:
         return Done(process.returncode, out, err)
 
     def __call__(self, *arguments):
-        return self.finish(self.start(*arguments))
+        """Run `trace` in this process, which has its libraries loaded already."""
+        with (
+            patch.dict(os.environ, self.environment, clear=True),
+            patch.object(tempfile, "tempdir", None),
+            patch.object(sys, "argv", ["trace", *map(str, arguments)]),
+            chdir(self.root),
+            redirect_stdout(io.StringIO()) as out,
+            redirect_stderr(io.StringIO()) as err,
+            pytest.raises(SystemExit) as stop,
+        ):
+            main()
+        return Done(stop.value.code or 0, out.getvalue(), err.getvalue())
 
     def record(self, *arguments, status=0):
         done = self("record", *(arguments or ["--scripted"]))
@@ -89,40 +108,35 @@ class Live:
         return [tuple(row.values()) for row in Store(self.store).sql(query)]
 
     def calls(self):
-        return self.rows("SELECT tool, status FROM tool_calls ORDER BY started_at, seq")
+        return self.rows(CALLS)
 
     @contextmanager
     def own_model(self, *replies):
-        """A model that the user's own OpenCode configuration names, as it would a real provider.
-
-        Yields the requests that it gets.
-        """
-        with ScriptedModel(Script.model_validate({"turns": [{"replies": list(replies)}]})) as model:
-            model.begin_turn(1)
-            requests, reply_to = [], model.reply_to
-            model.reply_to = lambda request, session: requests.append(request) or reply_to(request, session)
+        """Yield a model that the user's own OpenCode configuration names, as it would a real provider."""
+        with OwnModel() as model:
+            model.will_give(*replies)
             provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": model.url}}
             provider["models"] = {"m": {"cost": {"input": 1, "output": 2}}}
             config = {"model": "own/m", "enabled_providers": ["own"], "provider": {"own": provider}}
             self.write(self.home / "config/opencode/opencode.json", config | {"share": "disabled"})
-            yield requests
+            yield model
 
     @contextmanager
-    def own_server(self):
-        """`opencode serve` as a user starts it. Yields its port."""
+    def own_server(self, model):
+        """Yield `opencode serve` as a user starts it."""
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         log = self.folder / "server.log"
         with log.open("w") as output:
             server = self._spawn(["opencode", "serve", "--hostname", "127.0.0.1", "--port", str(port)], output)
         wait_until(lambda: "listening on" in log.read_text(), "the server")
-        yield port
+        yield OwnServer(f"http://127.0.0.1:{port}", port, self.home, model)
         assert server.poll() is None, "the user's server was stopped"
         _kill([*psutil.Process(server.pid).children(recursive=True), server])
         server.wait()
 
     def processes(self):
-        """All that were started for this test, which alone has this HOME."""
+        """Return all that were started for this test, which alone has this HOME."""
         found = []
         for process in psutil.process_iter():
             with suppress(psutil.Error):

@@ -12,10 +12,9 @@ from contextlib import closing, contextmanager, suppress
 import httpx
 import pytest
 
-from tests.live.harness import PATIENCE, answers, delegates, reads, runs, wait_until
+from tests.live.harness import ON_ONE_SERVER, PASSWORD, PATIENCE, wait_until
 from tests.support.examples import API_KEY, CODE_STANDARD
-
-PASSWORD = "correct horse"
+from tests.support.scripts import answers, delegates, reads, runs
 
 
 class Person:
@@ -102,17 +101,14 @@ def prompts(live):
     return live.rows("SELECT text, reply FROM events WHERE kind = 'permission' ORDER BY started_at, seq")
 
 
-def test_sessions_are_stored_as_they_go_and_nothing_is_answered(live):
+@ON_ONE_SERVER
+def test_sessions_are_stored_as_they_go_and_nothing_is_answered(live, server):
     replies = [answers("Long ago."), answers("Earlier."), runs("ls early"), answers()]
     replies += [runs("ls new"), delegates("ContextScout", "Look", reads(CODE_STANDARD), answers("Seen.")), answers()]
     replies += [answers("In the gap."), answers("Also in the gap."), runs("ls last")]
     live.environment["OPENCODE_SERVER_PASSWORD"] = PASSWORD
-    with (
-        live.own_model(*replies),
-        live.own_server() as port,
-        relay_to(port) as relay,
-        closing(Person(port, auth=("opencode", PASSWORD))) as person,
-    ):
+    server.model.will_give(*replies)
+    with relay_to(server.port) as relay, closing(Person(server.port, auth=("opencode", PASSWORD))) as person:
         person.says(person.begins("bygone"))
         person.says(early := person.begins("early"))
         request = person.is_asked(early)
@@ -137,6 +133,7 @@ def test_sessions_are_stored_as_they_go_and_nothing_is_answered(live):
         recorder.send_signal(signal.SIGINT)
         done = live.finish(recorder)
         assert [waiting["id"] for waiting in person.http.get("/permission").json()] == [request]
+        person.http.post(f"/session/{new}/abort")  # other tests use the server too
 
     assert (done.status, relay.methods, journals(live)) == (0, {b"GET"}, "")
     expected = [("early", "completed", 3, True), ("new", "interrupted", 2, False), ("unheard", "completed", 1, True)]
@@ -156,9 +153,9 @@ def test_a_killed_recorder_loses_no_turn_and_a_server_that_quits_ends_the_next(l
     elsewhere = shutil.copytree(live.root, live.folder / "elsewhere")
     replies = [runs(f"echo {API_KEY}"), answers(), runs("ls second"), answers(), runs("ls third")]
     with (
-        live.own_model(*replies),
-        live.own_server() as port,
-        closing(Person(port, params={"directory": str(elsewhere)})) as person,
+        live.own_model(*replies) as model,
+        live.own_server(model) as server,
+        closing(Person(server.port, params={"directory": str(elsewhere)})) as person,
     ):
         recorder = attach(live, person.http.base_url)
         person.grants(person.is_asked(session := person.begins("killed")))

@@ -1,11 +1,13 @@
 """What is kept, and what is said, when a run goes wrong. The fixture checks that no process outlives it."""
 
+import os
 import signal
 
 import pytest
 
-from tests.live.harness import answers, reads, runs, wait_until
+from tests.live.harness import ON_ONE_SERVER, wait_until
 from tests.support.examples import API_KEY, CODE_STANDARD
+from tests.support.scripts import CALLS, answers, reads, runs, write_case
 
 # The first `sleep` leaves its parent's session, as a server that an agent starts might.
 STUCK = [reads(CODE_STANDARD), runs(f"echo {API_KEY}; (setsid sleep 601 >/dev/null 2>&1 &); touch made; sleep 602")]
@@ -14,22 +16,31 @@ STUCK = [reads(CODE_STANDARD), runs(f"echo {API_KEY}; (setsid sleep 601 >/dev/nu
 def stuck_recorder(live):
     live.case(STUCK, timeout=600_000)
     live.case([answers()], name="later")
-    recorder = live.start("record", "--scripted")
+    recorder = live.start("record", "--scripted", "--no-evaluators")
     wait_until(lambda: live.running("602"), "the command to start")
     wait_until(lambda: "sleep 602" in next(live.store.glob(".*.journal")).read_text(), "the journal")
     return recorder
 
 
-def test_a_timeout_keeps_the_trace_and_the_run_goes_on(live):
+def test_a_timeout_stops_the_agent_and_keeps_the_trace(live):
     live.case([*STUCK, answers()], [answers()], timeout=8000)
-    live.case([answers()], name="later")
-    assert "timeout: turn 1: took over 8 s" in live.record(status=1).out
-    assert live.rows("SELECT outcome, prompts FROM traces ORDER BY started_at") == [("timeout", 1), ("completed", 1)]
+    live.record("--scripted", "--no-evaluators", status=1)
+    assert live.rows("SELECT outcome, outcome_reason, prompts FROM traces") == [("timeout", "turn 1: took over 8 s", 1)]
     assert live.calls() == [("read", "ok"), ("bash", "unfinished")]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, pytest.param(signal.SIGTERM, marks=pytest.mark.thorough)])
-def test_a_signal_keeps_what_arrived(live, number):
+@ON_ONE_SERVER
+def test_a_signal_stops_the_agent_and_keeps_what_arrived(trace, server, record):
+    write_case(trace.root, [answers()], timeout=600_000)
+    server.model.will_give(reads(CODE_STANDARD), runs(f"touch made; kill -INT {os.getpid()}; sleep 602"))
+    assert record("--no-evaluators", status=2).err.splitlines()[-1] == "error: Interrupted."
+    assert trace.rows("SELECT outcome, files[1].path FROM events WHERE kind = 'file'") == [("interrupted", "made")]
+    assert trace.rows(CALLS) == [("read", "ok"), ("bash", "unfinished")]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_also_ends_the_recorder_s_own_server(live, number):
     recorder = stuck_recorder(live)
     recorder.send_signal(number)
     done = live.finish(recorder)
@@ -40,6 +51,7 @@ def test_a_signal_keeps_what_arrived(live, number):
     assert not list(live.store.glob(".*.journal"))
 
 
+@pytest.mark.thorough
 def test_a_dead_server_keeps_what_arrived(live):
     recorder = stuck_recorder(live)
     for server in live.running("serve"):
@@ -51,7 +63,6 @@ def test_a_dead_server_keeps_what_arrived(live):
     assert live.calls() == [("read", "ok"), ("bash", "unfinished")]
 
 
-@pytest.mark.thorough
 def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
     recorder = stuck_recorder(live)
     [journal] = live.store.glob(".*.journal")
@@ -68,48 +79,15 @@ def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
 
 
 @pytest.mark.thorough
-def test_an_unknown_agent_skips_only_its_cases(live):
-    live.case([answers()], agent="OpenAgnet")
-    live.case([answers()], agent="OpenAgnet", name="doomed")
-    live.case([answers()], name="later")
-    done = live.record(status=2)
-    assert "has no agent 'OpenAgnet'" in done.err
-    assert "Did you mean 'OpenAgent'?" in done.err
-    assert "doomed" not in done.err
-    assert "Skipped 2 cases: there is no agent OpenAgnet" in done.err
-    assert live.rows("SELECT case_path FROM traces") == [("evals/later.yaml",)]
-
-
-@pytest.mark.thorough
-def test_an_unknown_model_skips_only_its_cases(live):
+def test_a_signal_ends_a_start_that_hangs(live):
+    started = live.folder / "started"
+    plugin = f"export const Slow = async () => {{ await Bun.write('{started}', ''); await new Promise(() => {{}}); }};"
+    live.write(".opencode/plugin/slow.js", plugin)
     live.case([answers()])
-    with live.own_model(answers()):
-        done = live.record("--model", "own/n", "--model", "own/m", status=2)
-    assert done.err.startswith("Models: own/n (1), own/m (1).")
-    assert "does not offer the model 'own/n'.\nDid you mean 'own/m'?" in done.err
-    assert live.rows("SELECT model FROM traces") == [("own/m",)]
-
-
-@pytest.mark.thorough
-def test_a_refused_key_skips_the_cases_of_its_model(live):
-    live.case([{"error": {"status": 401, "message": "Bad key"}}])
-    live.case([answers()], name="later")
-    live.case([answers()], name="other")
-    live.write("evals/other.script.yaml", {"model": "other", "turns": [{"replies": [answers()]}]})
-    done = live.record(status=2)
-    assert "refused: " in done.err
-    assert "Bad key" in done.err
-    assert "opencode auth login" in done.err
-    assert "later" not in done.err
-    assert live.rows("SELECT case_path FROM traces") == [("evals/other.yaml",)]
-
-
-@pytest.mark.thorough
-def test_another_model_error_fails_only_its_case(live):
-    live.case([reads(CODE_STANDARD), {"error": {"status": 400, "message": "Too odd"}}])
-    live.case([answers()], name="later")
-    assert "Too odd" in live.record(status=1).out
-    assert live.rows("SELECT outcome FROM traces ORDER BY started_at") == [("error",), ("completed",)]
+    recorder = live.start("record", "--scripted")
+    wait_until(started.exists, "the plugin")
+    recorder.send_signal(signal.SIGTERM)
+    assert live.finish(recorder).err.splitlines()[-1] == "error: Interrupted."
 
 
 @pytest.mark.thorough

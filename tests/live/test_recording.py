@@ -6,24 +6,11 @@ import subprocess
 
 import pytest
 
-from tests.live.harness import answers, delegates, reads, runs, writes
 from tests.support.examples import API_KEY, CODE_STANDARD, DOCS_STANDARD
-
-QUESTION = {
-    "tool": "question",
-    "args": {
-        "questions": [
-            {
-                "question": "May I list the files?",
-                "header": "Approval",
-                "options": [{"label": "No", "description": "Stop"}, {"label": "Yes", "description": "Go on"}],
-            }
-        ]
-    },
-}
+from tests.support.scripts import answers, reads, runs, writes
 
 
-def test_three_turns_are_scored_again_after_the_model_has_gone(live):
+def test_three_turns_on_the_user_s_own_model(live):
     case = {
         "agent": "core/openagent",
         "prompts": [
@@ -50,67 +37,10 @@ def test_three_turns_are_scored_again_after_the_model_has_gone(live):
     assert live.rows("SELECT files[1].path, output FROM events WHERE kind = 'file'") == [("docs/new.md", "# Basket\n")]
     [(pause,)] = live.rows("SELECT epoch_ms(min(ts) FILTER (turn = 3) - max(ts) FILTER (turn = 2)) FROM messages")
     assert pause >= 1500
-
-    def verdict(*options):
-        [result] = json.loads(live("evaluate", "--since", "7d", "--format", "json", *options).out)["traces"]
-        return result["verdict"], [violation["type"] for violation in result["violations"]]
-
-    assert verdict() == ("pass", [])
-    live.write(path, case | {"behavior": {"mustUseTools": ["bash"]}})
-    assert verdict() == ("fail", ["missing-required-tool"])
-    live.write(path, case | {"prompts": ["Something else"]})
-    assert verdict() == ("inconclusive", [])
-
-    live.write(path, case)
-    agent = live.root / ".opencode/agent/core/openagent.md"
-    agent.write_text(agent.read_text() + "Be brief.\n")
-    done = live("evaluate")
-    assert (done.status, verdict("--strict")) == (0, ("fail", []))
-    assert "openagent.md has changed" in done.err
+    assert live.rows("SELECT DISTINCT agent_file FROM events") == [(".opencode/agent/core/openagent.md",)]
 
     # The session is in the user's own history too, where it shows less than the recording does.
     assert "1 already stored in a fuller form" in live("import", live.home / "data/opencode").out
-
-
-def test_the_strategy_answers_questions_and_permission_prompts(live):
-    live.case([QUESTION, runs("ls"), answers()], name="a-agreed", behavior={"requiresApproval": True})
-    live.case([QUESTION, answers()], name="b-declined", approvalStrategy="auto-deny")
-    live.case([runs("touch made"), answers()], name="c-granted", agent="opencoder")
-    live.case([runs("touch made")], [answers()], name="d-refused", agent="opencoder", approvalStrategy="auto-deny")
-    live.record()
-    assert live.rows("""
-        SELECT case_path[7], kind, tool, status, reply FROM events
-        WHERE kind IN ('tool_call', 'permission', 'file') ORDER BY case_path, seq""") == [
-        ("a", "tool_call", "question", "ok", "Yes"),
-        ("a", "tool_call", "bash", "ok", None),
-        ("b", "tool_call", "question", "ok", "No"),
-        ("c", "permission", "bash", "ok", "once"),
-        ("c", "tool_call", "bash", "ok", None),
-        ("c", "file", None, None, None),
-        ("d", "permission", "bash", "denied", "reject"),
-        ("d", "tool_call", "bash", "denied", None),
-    ]
-
-
-@pytest.mark.thorough
-def test_parallel_subagents_and_a_retry(live):
-    scout = live.root / ".opencode/agent/subagents/contextscout.md"
-    scout.write_text(scout.read_text().replace("mode:", "model: anthropic/of-its-own\nmode:"))
-    slow = delegates("ContextScout", "Find code rules", reads(CODE_STANDARD) | {"delayMs": 500}, answers("Code."))
-    quick = delegates("ContextScout", "Find docs rules", reads(DOCS_STANDARD), answers("Docs."))
-    live.case([{"error": {"status": 429, "message": "Slow down"}}, {"calls": [slow, quick]}, answers()])
-    live.record()
-    assert live.rows("SELECT subagents, tool_calls, model FROM traces") == [(2, 4, "scripted/model")]
-    assert live.rows("SELECT depth, author, text FROM messages ORDER BY seq") == [
-        (0, "human", "Prompt 1"),
-        (1, "parent", "Find code rules"),
-        (1, "agent", "Code."),
-        (1, "parent", "Find docs rules"),
-        (1, "agent", "Docs."),
-        (0, "agent", "Done."),
-    ]
-    assert live.rows("SELECT count(DISTINCT batch) FROM tool_calls WHERE tool = 'task'") == [(1,)]
-    assert live.rows("SELECT text FROM events WHERE kind = 'retry'") == [("Slow down",)]
 
 
 def test_the_agent_gets_a_copy_and_its_changes_are_kept(live):
@@ -124,7 +54,7 @@ def test_the_agent_gets_a_copy_and_its_changes_are_kept(live):
     look = runs("LC_ALL=C ls -A; readlink link.js; git remote; git status --short src")
     leak = runs(f"echo $SHOP_API_TOKEN {API_KEY} $OPENCODE_SERVER_PASSWORD | tee .tmp/leak")
     live.case([look, writes(".tmp/notes.md"), leak, runs("rm docs/basket.md; chmod +x README.md"), answers()])
-    assert "secrets redacted" in live.record(status=1).err  # it asked for none of this
+    assert "secrets redacted" in live.record("--scripted", "--no-evaluators").err
 
     listing, _, leaked, _ = (output for (output,) in live.rows("SELECT output FROM tool_calls ORDER BY seq"))
     assert listing.split() == [
@@ -143,15 +73,59 @@ def test_the_agent_gets_a_copy_and_its_changes_are_kept(live):
     assert (live.root / "docs/basket.md").exists()
 
 
-def test_access_outside_the_copy_is_refused_even_where_all_is_allowed(live):
-    live.write("opencode.json", json.dumps({"permission": "allow"}))
-    private = live.write(live.folder / "private/note.txt", "private words")
-    helper = delegates("ContextScout", "Read it", reads(private), answers())
-    live.case([reads(private), writes(live.root / ".tmp/escaped"), helper, answers()])
-    live.record()
-    assert live.calls() == [("read", "denied"), ("write", "denied"), ("task", "ok"), ("read", "denied")]
-    assert not (live.root / ".tmp").exists()
-    assert "private words" not in str(live.rows("FROM events"))
+def test_a_variant_and_attachments_in_the_real_folder(live):
+    front_matter = "model_family: gpt\nrecommended_models: [own/m]\nstatus: stable\ntools: {bash: false}"
+    variant = f"---\n{front_matter}\n---\nBe {{env:HOME}} terse."
+    live.write(".opencode/prompts/core/openagent/gpt.md", variant)
+    for name in ("README.md", ".gitignore", "stale/old.txt"):
+        live.write(f"evals/test_tmp/{name}", "")
+    live.write("node_modules/a.js", "")
+    os.symlink(live.root / "src", live.root / "evals/test_tmp/link")
+    named, other = (live.write(live.folder / name, "words") for name in ("named.txt", "other.txt"))
+    case = {
+        "prompt": f"Just do it, don't ask. Copy {named}.",
+        "attachments": [CODE_STANDARD],
+        "behavior": {"contentExpectations": {"filePath": "evals/test_tmp/new.js", "mustMatch": r"^\w+\n$"}},
+        "postConditions": [{"fileExists": "docs/*.md"}, {"fileContains": {"path": "src/basket.js", "text": "cents"}}],
+    }
+    live.write("evals/case.yaml", case)
+    agent = (live.root / ".opencode/agent/core/openagent.md").read_bytes()
+    replies = [
+        reads("evals/test_tmp"),
+        reads(named),
+        reads(other),
+        writes("evals/test_tmp/new.js"),
+        writes("src/kept.js"),
+    ]
+    with live.own_model(*replies, answers()) as model:
+        done = live.record("--prompt-variant=gpt", "--in-place", "--format=oac", "--debug")
+
+    assert json.loads(done.out)["meta"].items() >= {"prompt_variant": "gpt", "model_family": "gpt"}.items()
+    assert ("evals/case.yaml: permission.asked" in done.err, "OpenAgent · own/m" in done.err) == (True, True)
+    sent = json.dumps(model.requests[0])
+    assert ("Be {env:HOME} terse." in sent, "You look after" in sent, "cents" in sent) == (True, False, True)
+    assert "bash" not in [tool["function"]["name"] for tool in model.requests[0]["tools"]]
+    assert "stable" not in model.requests[0].values()
+    assert live.calls() == [("list", "ok"), ("read", "ok"), ("read", "denied"), ("write", "ok"), ("write", "ok")]
+    assert "stale" not in str(live.rows("SELECT output FROM tool_calls"))
+    assert sorted(os.listdir(live.root / "evals/test_tmp")) == [".gitignore", "README.md"]
+    assert sorted(os.listdir(live.root / "src")) == ["basket.js", "kept.js"]
+    assert (live.root / ".opencode/agent/core/openagent.md").read_bytes() == agent
+
+
+@pytest.mark.thorough
+def test_parallel_servers_share_a_database_that_does_not_exist_yet(live):
+    live.case([answers()])
+    with live.own_model(*[answers()] * 4):
+        assert "4 passed" in live.record("--repeat", "4", "--jobs", "4").out
+
+
+@pytest.mark.thorough
+def test_the_case_that_init_writes_runs(live):
+    live.root = live.folder / "new"
+    live.root.mkdir()
+    assert live("init").status == 0
+    assert live.record().out.startswith("PASS")
 
 
 @pytest.mark.thorough

@@ -7,23 +7,35 @@ import threading
 import pytest
 from standin import Says, StandIn
 
-from tests.live.harness import PATIENCE, Live, answers, reads, runs
+from tests.live.harness import PATIENCE, Live
 from tests.support.examples import CODE_STANDARD
+from tests.support.scripts import answers, reads, runs
 
 SECRET = "sk-ant-" + "Zx81" * 8
 KEY = "a-key-that-fits-no-pattern"
 MODELS = {"chat": "own/m", "responses": "openai/gpt-4.1", "messages": "anthropic/claude-sonnet-5-5"}
+# As in OpenCode's own list of models, which leaves the URL to the provider's SDK.
+SONNET = {"id": "claude-sonnet-5-5", "name": "Sonnet", "release_date": "2026-01-01", "cost": {"input": 3, "output": 15}}
+SONNET |= {"reasoning": True, "tool_call": True, "limit": {"context": 200_000, "output": 64_000}}
+ANTHROPIC = {
+    "id": "anthropic",
+    "name": "Anthropic",
+    "npm": "@ai-sdk/anthropic",
+    "env": [],
+    "models": {SONNET["id"]: SONNET},
+}
 STORY = "SELECT kind, depth, tool, status, reply, if(kind = 'message', text, NULL), files FROM events"
 
 
 def log_in(live, url):
-    """As a user would, in a configuration that a replay elsewhere lacks."""
+    """Set up providers as a user would, in a configuration that a replay elsewhere lacks."""
     options = {"baseURL": f"{url}/v1", "apiKey": KEY}
     own = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {"cost": {"input": 1, "output": 2}}}}
     providers = {"own": own, "openai": {"options": options}, "anthropic": {"options": {"apiKey": KEY}}}
     live.write(
         live.home / "config/opencode/opencode.json", {"enabled_providers": list(providers), "provider": providers}
     )
+    live.write(live.models, {"anthropic": ANTHROPIC})
     live.environment["ANTHROPIC_BASE_URL"] = f"{url}/v1"
 
 
@@ -50,9 +62,13 @@ def elsewhere(live):
 
 
 @pytest.mark.parametrize(
-    "protocol", [pytest.param(name, marks=[] if name == "messages" else pytest.mark.thorough) for name in MODELS]
+    ("protocol", "own_list"),
+    [("messages", False), *(pytest.param(name, True, marks=pytest.mark.thorough) for name in MODELS)],
 )
-def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere, protocol):
+def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere, protocol, own_list):
+    if own_list:
+        live.use_own_list_of_models()
+        elsewhere.use_own_list_of_models()
     live.write("evals/case.yaml", {"agent": "opencoder", "prompts": ["Look around", "Yes, go ahead"]})
     live.write("key.txt", f"{KEY}\n")
     first_turn = [
@@ -102,7 +118,7 @@ def test_drift_is_shown_and_a_miss_fails(live):
     original = live.root / "touched.txt"
     replies = [reads(CODE_STANDARD), reads("notes.txt"), runs(f"touch {original}"), answers()]
     case = live.case(replies, agent="opencoder")
-    live("record", "--scripted", "--cassette", "--in-place")
+    live("record", "--scripted", "--cassette", "--in-place", "--no-evaluators")
     original.unlink()
     live.write("notes.txt", "one\nthree\n")
     [prompt] = live.root.glob(".opencode/agent/**/opencoder.md")
