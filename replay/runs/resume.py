@@ -21,7 +21,10 @@ class Remainder(NamedTuple):
 
 
 def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
-    """Return what is left of the latest run of these very jobs, or else of the latest run of any of their cases."""
+    """Return what is left of the latest run of these very jobs.
+
+    If there is none, or it is finished, the latest run of any of their cases counts.
+    """
     runs: dict[str, list[dict[str, Any]]] = defaultdict(list)
     query = """
         FROM store.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))

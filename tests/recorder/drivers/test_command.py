@@ -58,9 +58,10 @@ def recorded_once(tmp_path_factory):
     (root / ".git").mkdir(parents=True)
     with ExitStack() as stack:
         with pytest.MonkeyPatch.context() as patch:
+            for name in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_", "TRACE_"))]:
+                patch.delenv(name)
             stand_in = stack.enter_context(serving(root, patch))
             patch.setenv("HOME", str(root.with_name("home")))
-            patch.delenv("TRACE_STORE", raising=False)
             command = [sys.executable, "-m", "tracecli", "proxy", "--format", "json", "--", *AGENT, *WAYS]
             done = subprocess.run(command, cwd=root, stdout=subprocess.PIPE, check=True)
         yield SimpleNamespace(root=root, provider=stand_in, trace_id=json.loads(done.stdout)["trace_id"])

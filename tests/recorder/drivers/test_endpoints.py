@@ -1,7 +1,33 @@
-"""What is said of a cassette that lacks calls."""
+"""What an attempt's endpoints tell the runner, whichever agent uses them."""
 
-from recorder.drivers.endpoints import warn_of_gaps
+import threading
+
+from standin import Says
+
+from recorder.drivers.ending import Ending
+from recorder.drivers.endpoints import Endpoints, warn_of_gaps
+from recorder.drivers.job import Job
+from recorder.ingest.redaction import Redactor
+from recorder.proxy.player import Playback
+from tests.live.harness import wait_until
+from tests.support.traffic import Agent, recording
+from tracestore.cases.case import Case
 from tracestore.model.events import Event, Trace
+
+
+def test_a_replay_ends_at_once_where_its_recording_timed_out():
+    release = threading.Event()
+    with recording(Says("Too late", after_first=lambda: release.wait(20))) as agent:
+        agent.send(agent.request_for("Hi", stream=True), stream=True).close()
+    release.set()
+    agent.trace.outcome, agent.trace.outcome_reason = "timeout", "took over 4 s"
+
+    job = Job("case", Case.model_validate({"prompt": "Hi"}), None, None, 1000, playback=Playback(agent.trace))
+    with Endpoints(job, {}, Redactor([], {})) as endpoints, Agent(endpoints.replay.url("own")) as again:
+        assert endpoints.early_ending() is None
+        waiting = again.send(again.request_for("Hi", stream=True), stream=True)
+        assert wait_until(endpoints.early_ending, "the end") == Ending("timeout", "took over 4 s")
+        waiting.close()
 
 
 def test_calls_that_went_round_the_proxy_are_told_of(caplog):

@@ -151,6 +151,7 @@ def test_a_refused_key_skips_the_cases_of_its_model(trace, fake):
     write_case(trace.root, [answers()], name="other")
     trace.write("evals/other.script.yaml", {"model": "other", "turns": [{"replies": [answers()]}]})
     done = record(trace, "--scripted", "--no-evaluators", status=2)
+    assert done.err.startswith("Models: scripted/model (2), scripted/other (1).")
     assert "refused: Bad key" in done.err
     assert "later" not in done.err
     assert trace.rows("SELECT case_path FROM traces") == [("evals/other.yaml",)]
