@@ -70,9 +70,9 @@ class Sweep:
         return self._seen[state]
 
     def rerun(self, *command):
-        """With no fault. Gives its status and the traces, of which none may stand twice by now."""
+        """In this process, with no fault. Gives its status and the traces, of which none may stand twice by now."""
         if (state := self._state()) not in self._after_rerun:
-            done = self._forked(*command)
+            done = self._trace(*command)
             seen = self.look()
             assert (seen.doubled, list(self._trace.store.glob(".*.journal"))) == (set(), []), done.err
             assert (self._trace.store / ".gitignore").read_text() == "*\n"
