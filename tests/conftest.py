@@ -8,7 +8,7 @@ from contextlib import chdir, closing
 import pytest
 from hypothesis import settings
 
-from tests.support.caching import cache_setup
+from tests.support.caching import cache_setup, use_one_duckdb_thread
 from tests.support.cli import Cli
 from tests.support.examples import ROOT, SAMPLE_COMMANDS
 from tests.support.projects import enter_project, module_project
@@ -26,6 +26,7 @@ _FIRST = (
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 cache_setup()
+use_one_duckdb_thread()
 # A shell's background job ignores Ctrl-C, and so would the commands that tests start and then interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

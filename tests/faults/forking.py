@@ -21,7 +21,7 @@ import pytest
 import typer.main
 
 from evaluators.rulebook.definitions import Rulebook
-from tests.support.caching import cache_setup
+from tests.support.caching import cache_setup, use_one_duckdb_thread
 from tests.support.examples import ROOT
 from tests.support.projects import skip_trial_of_rules
 from tracecli.main import app, main
@@ -116,6 +116,7 @@ def _serve(address):
     skip_trial_of_rules(pytest.MonkeyPatch())
     # Once for all forks.
     cache_setup()
+    use_one_duckdb_thread()
     typer.main.get_command(app)
     Rulebook.load(Project(ROOT / "tests", Settings()))
     gc.freeze()

@@ -1,7 +1,8 @@
-"""Spares a process that runs many `trace` commands the setup that is the same for all of them."""
+"""Spares a process that runs many `trace` commands the setup that they would repeat."""
 
 import functools
 
+import duckdb
 import typer.main
 
 from evaluators.rulebook.definitions import BUILT_IN, Definition
@@ -23,3 +24,9 @@ def cache_setup():
         return built_in_phrases(*files) if is_built_in else load_phrases(files, additions)
 
     Definition.load, Phrasebook.load = staticmethod(definition), staticmethod(phrases)
+
+
+def use_one_duckdb_thread():
+    """A pool costs each small store's database more than it saves. Commands started as programs keep theirs."""
+    connect = duckdb.connect
+    duckdb.connect = lambda *names, config=(), **rest: connect(*names, config={"threads": 1, **dict(config)}, **rest)
