@@ -18,6 +18,7 @@ from view_meanings import Meanings
 import replay
 import tracestore
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, call, forbids, says, user, written
+from tests.support.projects import use_own_rules_only
 from tracestore.cases.loader import CaseLoader
 from tracestore.cases.script import load_script
 from tracestore.config.project import Project
@@ -202,7 +203,8 @@ def test_the_example_approval_settings_work(trace):
     trace.add(written("unasked", bash("make"), blind_spots=["permissions"]))
     channels = block("built-in-rules.md", "What counts as approval", "yaml")
     trace.write("evals/trace.yaml", channels + block("writing-rules.md", "Phrases", "yaml"))
-    verdicts = {name: result["rules"]["approval-gate"] for name, result in trace.results().items()}
+    results = trace.results("--rule", "approval-gate")
+    verdicts = {name: result["rules"]["approval-gate"] for name, result in results.items()}
     assert verdicts == {"yes": "pass", "no": "violate", "unasked": "violate"}
 
 
@@ -231,7 +233,7 @@ def test_the_pytest_example_passes(tmp_path):
 def test_the_actions_job_passes_a_fix_and_stops_a_regression(trace):
     [job] = yaml.safe_load(block("regressions.md", "GitHub Actions", "yaml"))["jobs"].values()
     commands = [line for step in job["steps"] for line in step.get("run", "").splitlines() if line.startswith("trace")]
-    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm"))
     trace.write("evals/case.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "bash"}})
     trace.add(written("alarm", bash("format")), written("true", bash("rm a")))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from tracestore.backends.base import Backend
+from tracestore.errors import StoreChangedError
 from tracestore.model.arrow import Share, event_columns, from_rows, with_facts
 from tracestore.model.events import Event, Trace
 from tracestore.model.revisions import Measure, Revision
@@ -98,7 +99,10 @@ class Writer:
         return self.tally
 
     def _others_wrote(self, snapshot: Snapshot, written: Iterable[object]) -> bool:
-        return {*self.backend.files()} != {*snapshot.files, *written}
+        try:
+            return {*self.backend.files()} != {*snapshot.files, *written}
+        except StoreChangedError:  # in a bucket, another process removed files during the listing
+            return True
 
     @contextmanager
     def _opened(self) -> Iterator[Snapshot]:

@@ -224,3 +224,15 @@ def test_writers_a_compaction_and_a_reader_all_at_once(trace):
     assert [(run.result().returncode, run.result().stderr) for run in runs] == [(0, "")] * 3
     counts = trace.rows("SELECT trace_id, count(*) FROM events GROUP BY 1 ORDER BY 1")
     assert counts == [("a", 1), ("b", 1), ("own0", 2), ("own1", 2), ("shared", 2)]
+
+
+def test_an_import_that_has_committed_does_not_fail_for_a_compaction(trace, monkeypatch):
+    real, tokens = S3Backend.commit, iter(range(99))
+
+    def commit_as_files_begin_to_go(*arguments):
+        committed = real(*arguments)
+        monkeypatch.setattr(S3Backend, "_token", lambda _: next(tokens))
+        return committed
+
+    monkeypatch.setattr(S3Backend, "commit", commit_as_files_begin_to_go)
+    assert "1 new" in trace.add(written("c")).out
