@@ -34,9 +34,9 @@ from recorder.ingest.redaction import Redactor
 from tracestore.backends.integrity import check_fully
 from tracestore.backends.local import LocalBackend
 from tracestore.config.project import Project
-from tracestore.model.arrow import Share, event_columns, from_rows, with_facts
+from tracestore.model.arrow import TraceRows, event_columns, from_rows, with_trace_columns
 from tracestore.model.events import STATUSES, Json, Trace
-from tracestore.model.revisions import Measure
+from tracestore.model.revisions import RevisionBuilder
 from tracestore.query.snapshot import open_snapshot
 from tracestore.write.writer import WriteCounts, Writer
 
@@ -55,7 +55,7 @@ class _Keeper(Writer):
 
     def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
         self.traces += chain.from_iterable(batches)
-        return self.tally
+        return self.counts
 
 
 def check_import(logs: Path, store: Path) -> ImportResult:
@@ -64,7 +64,7 @@ def check_import(logs: Path, store: Path) -> ImportResult:
     files = sorted(store.glob("*.parquet"))
     _require(not any(map(check_fully, files)), "a file of the store is damaged")
     traces = stored_traces(store)
-    _require(len(traces) == first.tally.added, "the count of new traces is not what the store has")
+    _require(len(traces) == first.counts.added, "the count of new traces is not what the store has")
     for trace in traces:
         _require(bool(trace.trace_id), "a trace has no id")
         check_trace(trace)
@@ -91,8 +91,8 @@ def check_reading(logs: Path) -> list[Trace]:
 
     ingest(keeper, read(), _REDACTOR)
     for trace in keeper.traces:
-        share = Share(trace, Measure(trace.events).revision(trace), len(trace.events), len(trace.events))
-        check_trace(from_rows(with_facts(event_columns(trace.events), [share]).to_pylist()))
+        share = TraceRows(trace, RevisionBuilder(trace.events).revision(trace), len(trace.events), len(trace.events))
+        check_trace(from_rows(with_trace_columns(event_columns(trace.events), [share]).to_pylist()))
     return keeper.traces
 
 

@@ -1,4 +1,4 @@
-"""What all tests share: the `trace` command in an empty project, an S3 server, and the order in which they run."""
+"""What all tests share: the `trace` command in an empty project, a fake agent, an S3 server, and their order."""
 
 import gc
 import os
@@ -8,10 +8,12 @@ from contextlib import chdir, closing
 import pytest
 from hypothesis import settings
 
+from recorder.drivers import registry
 from tests.support.caching import cache_setup, use_one_duckdb_thread
 from tests.support.cli import Cli
 from tests.support.examples import ROOT, SAMPLE_COMMANDS
-from tests.support.projects import enter_project, module_project
+from tests.support.fake_driver import FakeDriver
+from tests.support.projects import enter_project, module_project, skip_rehearsal
 
 # The longest tests and groups are in these, and come first so that no worker is left alone with one at the end.
 _FIRST = (
@@ -42,6 +44,22 @@ def pytest_collection_finish():
 @pytest.fixture
 def trace(tmp_path, monkeypatch, capsys):
     return Cli(enter_project(tmp_path, monkeypatch), monkeypatch, capsys)
+
+
+@pytest.fixture
+def unrehearsed(monkeypatch):
+    skip_rehearsal(monkeypatch)
+
+
+@pytest.fixture
+def fake(trace, monkeypatch, unrehearsed):
+    """The fake driver, as the default one, in a project with the agents OpenAgent and OpenCoder."""
+    driver = FakeDriver()
+    monkeypatch.setitem(registry.DRIVERS, driver.name, lambda: driver)
+    monkeypatch.setattr(registry, "DEFAULT", driver.name)
+    for name in ("OpenAgent", "OpenCoder"):
+        trace.write(f".opencode/agent/{name.lower()}.md", f"---\nname: {name}\n---\nHelp.\n")
+    return driver
 
 
 @pytest.fixture(scope="session")

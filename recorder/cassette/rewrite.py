@@ -35,7 +35,7 @@ def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIEL
     """
     lines = [] if exchange.is_base64 else sse.lines(exchange.body)
     events = [line.value for line in lines]
-    strands = sse.strands(events)
+    strands = sse.streamed_texts(events)
     fragments = [[holder[name] for holder in holders] for name, holders in strands]
     texts = [{strand.meaning: "".join(pieces)} for strand, pieces in zip(strands, fragments, strict=True)]
     for number, (name, holders) in enumerate(strands):

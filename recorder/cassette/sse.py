@@ -35,7 +35,7 @@ class StreamLine:
         return self.start + (value if isinstance(value, str) else compact_json(value)) + self.end
 
 
-class Strand(NamedTuple):
+class StreamedText(NamedTuple):
     """One text that a stream spreads over its events, such as a call's arguments.
 
     Each of `holders` has a fragment of it under `name`.
@@ -66,7 +66,7 @@ def _lines_of(piece: str, is_one_event: bool) -> list[StreamLine]:
     return [StreamLine(start, text, end, object_in(text) or text) for start, text, end in split]
 
 
-def strands(values: list[Json | str]) -> list[Strand]:
+def streamed_texts(values: list[Json | str]) -> list[StreamedText]:
     """The streamed texts in `values`. Fragments are grouped by their place in an event, which suits every protocol."""
     found: dict[tuple[str, str], list[Json]] = defaultdict(list)
     call_ids: dict[str, object] = {}
@@ -89,4 +89,4 @@ def strands(values: list[Json | str]) -> list[Strand]:
     for value in values:
         if isinstance(value, dict):
             walk(value, str(value.get("type")))
-    return [Strand(name, holders) for (_, name), holders in found.items()]
+    return [StreamedText(name, holders) for (_, name), holders in found.items()]

@@ -11,7 +11,7 @@ from recorder.normalize.problems import Problems
 from tracestore.model.events import Trace
 
 
-class Found(NamedTuple):
+class SessionInfo(NamedTuple):
     """A session that a quick look at a file found. The import cache keeps it while the file is unchanged.
 
     What shares a `session` or one of its `links`, in one format, is read together. The `stamp` changes with the
@@ -28,21 +28,21 @@ class Log(NamedTuple):
     """One session in one file."""
 
     path: Path
-    found: Found
+    found: SessionInfo
 
 
 @dataclass
 class ImportContext:
     """The state of one import, which every format's reader is given.
 
-    `ask` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
+    `query_store` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
     `claims` gives, for an id that only one file may have, the name of the first to claim it and a hash of its content.
     """
 
     problems: Problems = field(default_factory=Problems)
     unknown: Counter[str] = field(default_factory=Counter)
     open: Callable[[Path], LogFile] = LogFile
-    ask: Callable[..., list[tuple[Any, ...]]] = lambda *_: []
+    query_store: Callable[..., list[tuple[Any, ...]]] = lambda *_: []
     earlier: set[str] = field(default_factory=set)
     claims: dict[str, tuple[str, str]] = field(default_factory=dict)
 
@@ -57,7 +57,7 @@ class Format(NamedTuple):
     """
 
     name: str
-    survey: Callable[[LogFile], list[Found] | None]
+    survey: Callable[[LogFile], list[SessionInfo] | None]
     read: Callable[[list[Log], ImportContext], Iterator[Trace]]
     links: Callable[[LogFile], Iterable[str]] | None = None
     companions: Callable[[Path], Iterable[Path]] = lambda _: ()

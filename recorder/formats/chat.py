@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile, Record
 from recorder.normalize import anthropic_blocks
 from recorder.normalize.content import blocks, leftover, objects, text_of
@@ -11,7 +11,7 @@ from recorder.normalize.conversation import Conversation
 from recorder.normalize.ids import growing_id, prefix_ids
 from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text, without
 from recorder.normalize.problems import Problems
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_usage
 from tracestore.model.events import Json, Trace
 
@@ -33,9 +33,9 @@ class _Listed(NamedTuple):
         return list(prefix_ids(start, map(_gist, self.messages)))
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     first = file.opening[:1]
-    return [Found()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
+    return [SessionInfo()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
@@ -109,7 +109,7 @@ def _traces(
     conversation = Conversation(trace_id)
     conversation.model = as_text(wrapper.get("model"))
     if system := wrapper.get("system") or wrapper.get("instructions"):
-        conversation.say("system", text_of(system))
+        conversation.add_message("system", text_of(system))
 
     def feed() -> Iterator[int]:
         for number, (place, message, size) in enumerate(records, 1):
@@ -124,7 +124,7 @@ def _traces(
             conversation.add("other", text="request", extra=rest)
 
     conversation.feed = feed()
-    if trace := weave(Trace(trace_id, "chat", blind_spots=["permissions"]), conversation, {}):
+    if trace := join_subagents(Trace(trace_id, "chat", blind_spots=["permissions"]), conversation, {}):
         yield trace
 
 
@@ -140,16 +140,16 @@ def _add(conversation: Conversation, message: Json) -> str | None:
     conversation.step = None
     if role in ("tool", "function") or kind.endswith("_output"):
         ids = as_list(message.get("tool_call_ids")) or [message.get("tool_call_id") or message.get("call_id")]
-        conversation.answer(as_text(ids[0]), text_of(message.get("content", message.get("output"))), "unknown")
+        conversation.add_result(as_text(ids[0]), text_of(message.get("content", message.get("output"))), "unknown")
     elif role == "user":
         content = list(blocks(message.get("content")))
         for block in content:
             if block.get("type") == "tool_result":
                 anthropic_blocks.add_result(conversation, block)
         typed = [block for block in content if block.get("type") != "tool_result"]
-        conversation.hear(typed, extra=leftover(message, *_IN_COLUMNS))
+        conversation.add_user_message(typed, extra=leftover(message, *_IN_COLUMNS))
     elif role in ("system", "developer"):
-        conversation.say("system", text_of(message.get("content")))
+        conversation.add_message("system", text_of(message.get("content")))
     else:
         conversation.add("other", text=str(role or kind), extra=leftover(message))
         return str(role or kind)

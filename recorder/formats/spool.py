@@ -28,7 +28,7 @@ class Spool:
         except sqlite3.OperationalError as error:
             raise InputError(f"Cannot write a temporary file: {error}.", "Point TMPDIR at more room.") from error
 
-    def take(self, key: str) -> Iterator[tuple[Any, int]]:
+    def read(self, key: str) -> Iterator[tuple[Any, int]]:
         """The values under `key`, each with its size, by rank and then as they were put."""
         for (data,) in self._database.execute("SELECT value FROM spool WHERE key = ? ORDER BY rank, rowid", [key]):
             yield marshal.loads(data), len(data)
@@ -45,7 +45,7 @@ class Section(LogFile):
         self._spool, self._key = spool, key
 
     def records(self, problems: Problems, *, quietly: bool = False) -> Iterator[Record]:
-        return (Record(place, value, size) for (place, value), size in self._spool.take(self._key))
+        return (Record(place, value, size) for (place, value), size in self._spool.read(self._key))
 
 
 def sections(file: LogFile, owner_of: Callable[[Json], str], spool: Spool, problems: Problems) -> dict[str, Section]:

@@ -16,7 +16,7 @@ import yaml
 
 from recorder.cassette.codec import Packer, add_cassette, exchanges_of, unpack, warn_of_marks
 from recorder.cassette.exchange import Exchange, Headers, HttpRequest, HttpResponse
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.normalize import jsontext
 from recorder.normalize.ids import content_id
@@ -36,8 +36,8 @@ _OURS = "tracestore"  # a key of a response, which vcrpy carries along
 _REMEDY = "Check that vcrpy itself can load it."
 
 
-def survey(file: LogFile) -> list[Found] | None:
-    return [Found()] if is_cassette(file) and any(file.matches(_MODEL_URL, b"http")) else None
+def survey(file: LogFile) -> list[SessionInfo] | None:
+    return [SessionInfo()] if is_cassette(file) and any(file.matches(_MODEL_URL, b"http")) else None
 
 
 def is_cassette(file: LogFile) -> bool:

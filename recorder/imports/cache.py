@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from recorder.formats.base import Found
+from recorder.formats.base import SessionInfo
 from tracestore.errors import InputError
 from tracestore.userfiles.textfile import write_text
 
@@ -23,7 +23,7 @@ class Surveyed(BaseModel):
     signature: str = ""
     size: int = 0
     format: str | None = None
-    found: list[Found] = []
+    found: list[SessionInfo] = []
     linked: bool = False
 
 

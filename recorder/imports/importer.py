@@ -28,7 +28,7 @@ from tracestore.cases.loader import CaseLoader
 from tracestore.config.project import Project
 from tracestore.errors import StoreChangedError
 from tracestore.model.events import Trace
-from tracestore.model.revisions import Measure
+from tracestore.model.revisions import RevisionBuilder
 from tracestore.query.snapshot import Snapshot, open_snapshot, restarting
 from tracestore.write.writer import WriteCounts, Writer
 
@@ -57,7 +57,7 @@ class ImportResult:
     `files` are those that were parsed; `unknown` counts the records of each type that no reader knows.
     """
 
-    tally: WriteCounts = field(default_factory=WriteCounts)
+    counts: WriteCounts = field(default_factory=WriteCounts)
     problems: Problems = field(default_factory=Problems)
     unknown: Counter[str] = field(default_factory=Counter)
     files: dict[str, str] = field(default_factory=dict)
@@ -87,8 +87,8 @@ class Importer:
         result = ImportResult()
         with self._as_files(self.request.paths) as paths:
             self.store(self.find(paths, result), result, progress, hold=lambda *_: False)
-        self.remember()
-        if not result.tally.traces and not result.problems:
+        self.save_cache()
+        if not result.counts.traces and not result.problems:
             result.problems.append(self._nothing_found())
         return result
 
@@ -104,7 +104,7 @@ class Importer:
     def store(self, bundles: Sequence[Bundle], result: ImportResult, progress: Progress, hold: Hold) -> None:
         """Read the bundles that have changed, and store their traces. One is left out for now if `hold` says so."""
         request = self.request
-        writer = Writer(self._backend, request.replace, request.dry_run, tally=result.tally)
+        writer = Writer(self._backend, request.replace, request.dry_run, counts=result.counts)
         if not request.dry_run:
             recover(self._backend, self._redactor, self._project.settings.tools)
         done: list[_Done] = []
@@ -113,11 +113,11 @@ class Importer:
             ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
         for bundle, ids, is_whole in () if request.dry_run else done:
             path, session = _key(bundle)
-            standing = {trace_id: writer.standing[trace_id] for trace_id in ids}
+            standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._cache.imports.setdefault(path, {})[session] = imported
 
-    def remember(self) -> None:
+    def save_cache(self) -> None:
         """Save the import cache, unless this is a dry run."""
         if not self.request.dry_run:
             self._cache.save()
@@ -135,7 +135,7 @@ class Importer:
             stored = _Stored(lambda: stack.enter_context(open_snapshot(self._backend, missing_ok=True)))
             due = [bundle for bundle in bundles if not self._is_unchanged(bundle, stored, writer)]
             meter = _Meter(sum(bundle.size for bundle in due), progress)
-            context = ImportContext(result.problems, result.unknown, ask=stored.ask)
+            context = ImportContext(result.problems, result.unknown, query_store=stored.query_store)
             context.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
             for bundle in due:
                 problems, ids, is_held = len(result.problems), [], False
@@ -144,7 +144,7 @@ class Importer:
                 context.earlier = set(known.traces if (known := self._known(bundle)) else ())
                 with meter.stage(bundle.size), result.problems.noting(names[0]):
                     for trace in bundle.format.read(bundle.logs, context):
-                        trace.trace_id = trace.trace_id or Measure(trace.events).revision(trace).content_hash
+                        trace.trace_id = trace.trace_id or RevisionBuilder(trace.events).revision(trace).content_hash
                         if hold(bundle, trace):
                             is_held = True
                             continue
@@ -168,8 +168,8 @@ class Importer:
             writer.reread.update(standing)
             return False
         deleted = sum(revision is None for revision in known.traces.values())
-        writer.tally.deleted += deleted
-        writer.tally.unchanged += len(known.traces) - deleted
+        writer.counts.deleted += deleted
+        writer.counts.unchanged += len(known.traces) - deleted
         return True
 
     @contextmanager
@@ -212,7 +212,7 @@ class _Stored:
         return {**dict.fromkeys(self._snapshot.deleted), **dict(standing)}
 
     @restarting
-    def ask(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
+    def query_store(self, sql: str, *parameters: object) -> list[tuple[Any, ...]]:
         snapshot = self._snapshot
         try:
             return snapshot.rows(sql, *parameters)

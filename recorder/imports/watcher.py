@@ -49,7 +49,7 @@ class Watcher:
         if due:
             self._due |= {bundle.stamp: float("inf") for bundle in due}
             self._importer.store(due, result, progress=lambda *_: None, hold=self._is_in_a_turn)
-            self._importer.remember()
+            self._importer.save_cache()
         result.problems[:] = [problem for problem in result.problems if problem not in self._reported]
         self._reported.update(result.problems)
         return result

@@ -23,11 +23,11 @@ def add_reply_block(conversation: Conversation, block: Json, event_id: str | Non
     elif kind.endswith("thinking"):
         conversation.add("reasoning", event_id, in_step=True, text=as_text(block.get("thinking")) or None)
     elif (text := block_text(block)).strip():
-        conversation.say("agent", text, event_id)
+        conversation.add_message("agent", text, event_id)
 
 
 def add_result(conversation: Conversation, block: Json) -> Event:
-    call = conversation.answer(as_text(block.get("tool_use_id")), text_of(block.get("content")), "ok")
+    call = conversation.add_result(as_text(block.get("tool_use_id")), text_of(block.get("content")), "ok")
     if block.get("is_error"):
         mark_failed(call)
     return call

@@ -58,7 +58,7 @@ class Conversation:
         self._held.append(Entry(event, self.step if in_step else None))
         return event
 
-    def say(self, author: Author, text: str, event_id: str | None = None, **fields: Any) -> Event:
+    def add_message(self, author: Author, text: str, event_id: str | None = None, **fields: Any) -> Event:
         """Add a message by `author`. In a subagent, `human` becomes `parent` when the subagents are joined."""
         if author == "system":
             fields.setdefault("files", auto_loaded(text))
@@ -68,13 +68,13 @@ class Conversation:
             self.expect_more()
         return self.add("message", event_id, in_step=author == "agent", author=author, text=text, **fields)
 
-    def hear(self, content: object, event_id: str | None = None, **fields: Any) -> None:
+    def add_user_message(self, content: object, event_id: str | None = None, **fields: Any) -> None:
         """Add a message in the user's role, with the program's own text split from the person's."""
         texts = [text for block in blocks(content) for text in split_injected(block_text(block)) if text.strip()]
         for number, injected in enumerate(filter(is_injected, texts)):
-            self.say("system", injected, event_id and f"{event_id}/{number}")
+            self.add_message("system", injected, event_id and f"{event_id}/{number}")
         if typed := [text for text in texts if not is_injected(text)]:
-            self.say("human", "\n".join(typed), event_id, **fields)
+            self.add_message("human", "\n".join(typed), event_id, **fields)
 
     def begin_step(self, step_id: str | None = None) -> Event:
         """Begin or resume the model call that the next replies and tool calls belong to.
@@ -107,14 +107,14 @@ class Conversation:
             return calls[-1].event if calls and call_id else None
         return next(entry.event for entry in unanswered if entry.step is unanswered[-1].step)
 
-    def answer(self, call_id: str | None, output: str | None, status: Status) -> Event:
+    def add_result(self, call_id: str | None, output: str | None, status: Status) -> Event:
         """Give a call its result. A result whose call is missing is kept as an event of its own."""
         event = self.called(call_id) or self.add("other", text="result without a call", extra={"call_id": call_id})
         event.output, event.status, event.end_ts = output, status, self.now
         self._latest = self.now or self._latest
         return event
 
-    def guard(self, call: Event, reply: str) -> None:
+    def add_permission(self, call: Event, reply: str) -> None:
         """Put a permission before `call`: the person was asked about it, and gave `reply`."""
         for entry in self._calls.get(call.event_id, ()):
             if entry.event is call:

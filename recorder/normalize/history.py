@@ -29,7 +29,7 @@ class History:
         self._run: str | None = None
         self._agent: str | None = None
 
-    def news(
+    def new_parts(
         self, given: list[MessagePart], run: str | None, agent: str | None
     ) -> Iterator[tuple[MessagePart, Origin]]:
         """The parts of a call's input that are new, each with its origin.

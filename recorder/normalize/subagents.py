@@ -15,7 +15,7 @@ _PIECE_CHARACTERS = 16 << 20
 _DEEPEST = 50
 
 
-def weave(
+def join_subagents(
     trace: Trace,
     top: Conversation,
     subagents: Mapping[str, Conversation],

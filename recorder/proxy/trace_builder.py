@@ -11,7 +11,7 @@ from recorder.normalize.anthropic_blocks import mark_failed
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.history import FROM_MODEL, History, part_key
 from recorder.normalize.messages import MessagePart
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_usage
 from recorder.proxy.request import ModelRequest, side_calls
 from tracestore.model.events import Trace
@@ -74,7 +74,7 @@ def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
         into.id = name
         _add_thread(into, thread)
     trace.blind_spots.append("permissions")
-    weave(trace, top, subagents)
+    join_subagents(trace, top, subagents)
     trace.events, trace.rest = list(chain(trace.events, *(trace.rest or ()))), None
 
 
@@ -119,12 +119,12 @@ def _add_thread(into: Conversation, thread: _Thread) -> None:
         reply, (began, ended) = step.reply, step.asked.exchange.span
         into.model = reply.model or str(step.asked.exchange.fields.get("model") or "") or None
         if not step.is_side_call:
-            news = history.news(step.asked.parts, None, None)
+            news = history.new_parts(step.asked.parts, None, None)
             for (kind, _, origin), group in groupby(news, lambda new: (new[0].kind, new[0].message, new[1])):
                 into.copying, into.now, into.step = origin == "copied", began, None
                 parts = [part for part, _ in group]
                 if kind == "user" and origin != "injected":
-                    into.hear([part.text for part in parts if part.text])
+                    into.add_user_message([part.text for part in parts if part.text])
                 else:
                     _add_parts(into, parts)
         into.copying, into.now = False, ended
@@ -150,10 +150,10 @@ def _add_parts(into: Conversation, parts: list[MessagePart]) -> None:
             # Every request repeats the results since the last reply, also one that is sent again.
             call = into.called(part.call_id)
             if call and call.status == "unfinished":
-                into.answer(part.call_id, part.text, part.status)
+                into.add_result(part.call_id, part.text, part.status)
                 if part.status == "error":
                     mark_failed(call)
         elif part.kind == "reasoning":
             into.add("reasoning", in_step=True, text=part.text)
         elif part.text:
-            into.say("agent" if part.kind == "agent" else "system", part.text)
+            into.add_message("agent" if part.kind == "agent" else "system", part.text)

@@ -35,8 +35,8 @@ def recover(backend: Backend, redactor: Redactor, tools: Mapping[str, ToolSettin
         for path, records in abandoned(backend.home):
             # An attached session has no run, and may have gone on since it was last stored.
             if (trace := _trace_of(path, records)) and not (trace.run_id and _is_stored(backend, trace.trace_id)):
-                tally = ingest(backend, [trace], redactor, tools)
-                if tally.added or tally.updated:
+                counts = ingest(backend, [trace], redactor, tools)
+                if counts.added or counts.updated:
                     log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
             path.unlink()
 

@@ -186,7 +186,7 @@ def _split(key: _Key, pair: Pair) -> Iterator[tuple[_Key, Pair]]:
 
 
 def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]], fail_if_worse: bool) -> CaseComparison:
-    a, b = (_tally(side) if side else None for side in pair)
+    a, b = (_side_summary(side) if side else None for side in pair)
     if not (a and b):
         return CaseComparison(*key, "only_a" if a else "only_b", a, b, None, ok=True)
     change: Change = "same" if a.pass_rate == b.pass_rate else "worse" if b.pass_rate < a.pass_rate else "better"
@@ -211,7 +211,7 @@ def _samples(pair: Pair) -> list[TraceResult]:
     ]
 
 
-def _tally(traces: list[TraceResult]) -> SideSummary:
+def _side_summary(traces: list[TraceResult]) -> SideSummary:
     def mean(name: str, places: int) -> float | None:
         known = [value for trace in traces if (value := getattr(trace.figures, name)) is not None]
         return round(fmean(known), places) if known else None
@@ -226,7 +226,7 @@ def _tally(traces: list[TraceResult]) -> SideSummary:
 def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]) -> Total:
     def total(name: str, places: int) -> float | None:
         """The sum over the cases that have it on both sides, or the sums would not compare."""
-        values = [[getattr(tally, name) for tally in pair] for pair in shared]
+        values = [[getattr(summary, name) for summary in pair] for pair in shared]
         known = [pair[place] for pair in values if None not in pair]
         return round(sum(known), places) if known else None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from evaluators.rulebook.definitions import BUILT_IN, Rulebook, files_in
 from evaluators.rulebook.profiles import FALLBACK, load_profiles
-from recorder.formats.base import Found, ImportContext, Log
+from recorder.formats.base import ImportContext, Log, SessionInfo
 from recorder.formats.written import reader as written
 from replay.evaluation.results import RULE_VERDICTS, TraceResult, Violation
 from replay.evaluation.unstored import score_unstored
@@ -73,7 +73,7 @@ def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Examp
 
 def read_examples(file: Path, rulebook: Rulebook) -> list[Example]:
     reading = ImportContext()
-    traces, problems = list(written.read([Log(file, Found())], reading)), reading.problems
+    traces, problems = list(written.read([Log(file, SessionInfo())], reading)), reading.problems
     if problems or not traces:
         raise InputError("\n".join(problems) or f"{file} holds no example. Write a list of {{id, expect, steps}}.")
     return [_example(file, trace, rulebook) for trace in traces]

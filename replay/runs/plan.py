@@ -53,7 +53,7 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
     subagent = project.agents.name(choice.subagent) if choice.subagent and choice.delegate else None
     planner = _Planner(loader, overrides, subagent)
     jobs, errors, warnings = [], chosen.errors, [*project.agents.clashes(), *chosen.warnings]
-    for pairing in chosen.pairings:
+    for pairing in chosen.cases:
         try:
             check_rules_exist(pairing.entry, rulebook)
             expectations = Expectations.of(pairing.entry, project.agents)

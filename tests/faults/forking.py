@@ -23,14 +23,14 @@ import typer.main
 from evaluators.rulebook.definitions import Rulebook
 from tests.support.caching import cache_setup, use_one_duckdb_thread
 from tests.support.examples import ROOT
-from tests.support.projects import skip_trial_of_rules
+from tests.support.projects import skip_rehearsal
 from tracecli.main import app, main
 from tracestore.config.project import Project, Settings
 
 # What the commands would import as they run. One that is missing here only costs time.
 _PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.query replay.runs.plan replay.runs.resume
     tracestore.write.delete tracecli.commands.destination pyarrow.acero httpcore tracecli.output.timeline
-    pydantic.type_adapter encodings.idna"""
+    pydantic.type_adapter encodings.idna recorder.drivers.opencode.driver"""
 
 
 class Step(NamedTuple):
@@ -113,7 +113,7 @@ def _run_command(out, err, log, arguments, cwd, environment, fault, step):
 def _serve(address):
     for name in _PRELOADED.split():
         importlib.import_module(name)
-    skip_trial_of_rules(pytest.MonkeyPatch())
+    skip_rehearsal(pytest.MonkeyPatch())
     # Once for all forks.
     cache_setup()
     use_one_duckdb_thread()

@@ -7,7 +7,7 @@ import pytest
 from tests.faults.opencode import REPLY, serve_opencode
 from tests.faults.sweep import Sweep
 from tests.support.examples import says, user, written
-from tests.support.projects import skip_trial_of_rules
+from tests.support.projects import skip_rehearsal
 
 PROMPT = "Say something."
 
@@ -25,7 +25,7 @@ def opencode():
 
 @pytest.fixture
 def record(trace, opencode, monkeypatch):
-    skip_trial_of_rules(monkeypatch)
+    skip_rehearsal(monkeypatch)
     case = trace.write("evals/case.yaml", {"prompt": PROMPT})
     return ["record", case, "--url", opencode.url, "--in-place", "--no-evaluators"]
 

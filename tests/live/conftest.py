@@ -5,7 +5,6 @@ import offline
 import pytest
 
 from tests.live.harness import PASSWORD, Live, copy_sample_project
-from tests.support.fake_driver import unrehearsed  # noqa: F401
 
 
 def pytest_collection_modifyitems(items):
@@ -23,7 +22,7 @@ def installed():
 
 
 @pytest.fixture
-def live(installed, tmp_path, unrehearsed):  # noqa: F811
+def live(installed, tmp_path, unrehearsed):
     harness = Live(tmp_path.resolve())
     yield harness
     assert harness.close() == [], "processes were left behind"
@@ -43,7 +42,7 @@ def server(installed, tmp_path_factory):
 
 
 @pytest.fixture
-def record(trace, server, monkeypatch, unrehearsed):  # noqa: F811
+def record(trace, server, monkeypatch, unrehearsed):
     """`trace record --url` on that server, in this process and in a copy of the sample project."""
     copy_sample_project(trace.root)
     monkeypatch.setenv("OPENCODE_SERVER_PASSWORD", PASSWORD)

@@ -53,7 +53,7 @@ def test_access_outside_the_copy_is_refused_even_where_all_is_allowed(trace, ser
     helper = delegates("ContextScout", "Read it", reads(private), answers())
     write_case(trace.root, [answers()])
     server.model.will_give(reads(private), writes(trace.root / ".tmp/escaped"), helper, answers())
-    record("--no-evaluators")
+    record()
     assert trace.rows(CALLS) == [("read", "denied"), ("write", "denied"), ("task", "ok"), ("read", "denied")]
     assert not (trace.root / ".tmp").exists()
     assert "private words" not in str(trace.rows("FROM events"))

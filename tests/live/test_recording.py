@@ -54,7 +54,7 @@ def test_the_agent_gets_a_copy_and_its_changes_are_kept(live):
     look = runs("LC_ALL=C ls -A; readlink link.js; git remote; git status --short src")
     leak = runs(f"echo $SHOP_API_TOKEN {API_KEY} $OPENCODE_SERVER_PASSWORD | tee .tmp/leak")
     live.case([look, writes(".tmp/notes.md"), leak, runs("rm docs/basket.md; chmod +x README.md"), answers()])
-    assert "secrets redacted" in live.record("--scripted", "--no-evaluators").err
+    assert "secrets redacted" in live.record(status=1).err  # it asked for none of this
 
     listing, _, leaked, _ = (output for (output,) in live.rows("SELECT output FROM tool_calls ORDER BY seq"))
     assert listing.split() == [

@@ -14,7 +14,7 @@ def test_parallel_subagents_take_the_script_though_they_name_a_model(live):
     slow = delegates("ContextScout", "Find code rules", reads(CODE_STANDARD) | {"delayMs": 500}, answers("Code."))
     quick = delegates("ContextScout", "Find docs rules", reads(DOCS_STANDARD), answers("Docs."))
     live.case([fails(429, "Slow down"), {"calls": [slow, quick]}, answers()])
-    live.record("--scripted", "--no-evaluators")
+    live.record()
     assert live.rows("SELECT subagents, tool_calls, model FROM traces") == [(2, 4, "scripted/model")]
     assert live.rows("SELECT depth, author, text FROM messages ORDER BY seq") == [
         (0, "human", "Prompt 1"),

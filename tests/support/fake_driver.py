@@ -6,13 +6,9 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 
-import pytest
-
-from recorder.drivers import registry
 from recorder.drivers.base import AgentInfo, Driver
 from recorder.drivers.ending import Ending, ModelRefusedError, UnknownAgentError
 from recorder.formats.written.reader import parse_written
-from replay.runs import plan
 from tests.support.examples import call, says, user
 from tests.support.scripts import OwnModel
 
@@ -129,20 +125,3 @@ class _Session:
 
     def _add(self, step):
         self._recording.add({"type": "step", "step": step})
-
-
-@pytest.fixture
-def unrehearsed(monkeypatch):
-    """A `trace record` that does not first try out every rule, which takes most of its time."""
-    monkeypatch.setattr(plan, "rehearse", lambda _: None)
-
-
-@pytest.fixture
-def fake(trace, monkeypatch, unrehearsed):
-    """The fake driver, as the default one, in a project with the agents OpenAgent and OpenCoder."""
-    driver = FakeDriver()
-    monkeypatch.setitem(registry.DRIVERS, driver.name, lambda: driver)
-    monkeypatch.setattr(registry, "DEFAULT", driver.name)
-    for name in ("OpenAgent", "OpenCoder"):
-        trace.write(f".opencode/agent/{name.lower()}.md", f"---\nname: {name}\n---\nHelp.\n")
-    return driver

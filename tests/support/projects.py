@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from evaluators.rulebook.definitions import Rulebook
 from replay.runs import plan
 from tests.support.cli import Cli
 from tests.support.examples import OWN_RULES_ONLY, written
@@ -95,6 +94,6 @@ def use_own_rules_only(trace, folder="evals", **settings):
     trace.write(f"{folder}/rules/views/approvals.sql", _NO_APPROVALS)
 
 
-def skip_trial_of_rules(monkeypatch):
+def skip_rehearsal(monkeypatch):
     """`trace record` first tries out every rule, which takes seconds and touches no file."""
-    monkeypatch.setattr(plan, "_rehearsed_rules", Rulebook.load)
+    monkeypatch.setattr(plan, "rehearse", lambda _: None)

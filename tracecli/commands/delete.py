@@ -27,7 +27,7 @@ def delete(
     from recorder.run.recovery import recover_with_settings
     from tracestore.backends.base import backend_at
     from tracestore.query.selection import Selection
-    from tracestore.write.compaction import drop_doubles
+    from tracestore.write.compaction import drop_duplicates
     from tracestore.write.delete import delete_traces, preview
 
     selection, target = Selection(ids or (), **selectors), Store(store)
@@ -36,7 +36,7 @@ def delete(
     backend = backend_at(target.path)
     if not dry_run:
         recover_with_settings(backend)  # a journal holds a trace's text too
-        drop_doubles(backend)  # a deletion that was cut off has left bytes that no selection finds
+        drop_duplicates(backend)  # a deletion that was cut off has left bytes that no selection finds
     traces, undated = preview(target.path, selection)
     doomed = f"{count(len(traces), 'trace')} from {target.path}"
     (terminal.note_lines if style == "json" else terminal.emit)(brief_table("table", traces))

@@ -58,9 +58,9 @@ def export(
     if target and (form or output):
         raise InputError("--to copies traces as they are.", "Leave out --as and --output.")
     if target:
-        tally = export.copy(Store(store), selection, Store(target))
-        done = f"{describe_counts(tally, remedy='')}. Store: {Store(target).path}"
-        terminal.emit([tables.to_json(asdict(tally), indent=2) if style == "json" else safe(done)])
+        counts = export.copy(Store(store), selection, Store(target))
+        done = f"{describe_counts(counts, remedy='')}. Store: {Store(target).path}"
+        terminal.emit([tables.to_json(asdict(counts), indent=2) if style == "json" else safe(done)])
         return
     form = form or "atif"
     traces = export.export(Store(store), selection, form)

@@ -83,11 +83,11 @@ def import_logs(
     _report_problems(result)
     if style == "json":
         terminal.emit([tables.to_json(_as_json(result), indent=2)])
-    elif result.tally.traces:
+    elif result.counts.traces:
         listed = [f"{name:<19}{file}" for file, name in result.files.items()] if dry_run else []
         ending = f"Nothing was written to {backend.path}" if dry_run else f"Store: {backend.path}"
         terminal.emit(map(safe, [*listed, f"{_summary(result)}. {ending}"]))
-    if result.tally.updated and not dry_run and not isinstance(backend.path, Path):
+    if result.counts.updated and not dry_run and not isinstance(backend.path, Path):
         terminal.note("In a bucket, replaced traces keep their old copies until `trace compact`.")
     raise Exit(2 if result.problems else 0)
 
@@ -103,19 +103,19 @@ def _watch(importer: "Importer", store: Path | str, style: str) -> int:
     for result in Watcher(importer).follow():
         _report_problems(result)
         failed |= bool(result.problems)
-        if result.tally.added or result.tally.updated:
+        if result.counts.added or result.counts.updated:
             terminal.emit([tables.to_json(_as_json(result)) if style == "json" else _summary(result)])
     return 2 if failed else 0
 
 
 def _summary(result: "ImportResult") -> str:
-    tally, skipped = result.tally, result.skipped_files
-    redacted = f"; {count(tally.redactions, 'secret')} redacted" if tally.added or tally.updated else ""
-    return describe_counts(tally) + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
+    counts, skipped = result.counts, result.skipped_files
+    redacted = f"; {count(counts.redactions, 'secret')} redacted" if counts.added or counts.updated else ""
+    return describe_counts(counts) + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
 
 
 def _as_json(result: "ImportResult") -> dict[str, object]:
-    return asdict(result.tally) | {
+    return asdict(result.counts) | {
         "files": [{"path": file, "format": name} for file, name in result.files.items()],
         "skipped_files": result.skipped_files,
         "unknown_records": dict(result.unknown),

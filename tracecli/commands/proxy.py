@@ -29,7 +29,7 @@ def proxy(
     agent: Annotated[
         str | None, Option("--agent", metavar="NAME", help="The trace's agent. Default: the program's name.")
     ] = None,
-    case: Annotated[Path | None, Option("--case", metavar="FILE", help="Tie the trace to this case.")] = None,
+    case: Annotated[Path | None, Option("--case", metavar="FILE", help="Link the trace to this case.")] = None,
     strict: Strict = False,
     save: Save = False,
     realtime: Realtime = False,

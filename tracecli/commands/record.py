@@ -59,12 +59,10 @@ def record(
     ] = False,
     jobs: options.Jobs = 1,
     repeat: Annotated[int, Option("--repeat", metavar="N", min=1, max=10_000, help="Run each case N times.")] = 1,
-    retries: Annotated[
-        int, Option("--retries", metavar="N", min=0, help="Start a case again after a fault of the provider.")
-    ] = 0,
+    retries: Annotated[int, Option("--retries", metavar="N", min=0, help="Restart a case after a provider error.")] = 0,
     resume: Annotated[bool, Option("--resume", help="Skip what the latest run of these cases finished.")] = False,
     max_cost: Annotated[
-        float | None, Option("--max-cost", metavar="USD", min=0, help="Start no more cases once so much is spent.")
+        float | None, Option("--max-cost", metavar="USD", min=0, help="Start no more cases once this much is spent.")
     ] = None,
     in_place: Annotated[
         bool, Option("--in-place", help="Work in the real folder, and empty evals/test_tmp around each case.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracestore.backends.files import StoreFile, matches_checksum
-from tracestore.backends.remote import are_remote, at_hand
+from tracestore.backends.remote import are_remote, local_copies
 from tracestore.errors import StoreError
 from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 
@@ -25,7 +25,7 @@ class Damage(NamedTuple):
         return f"{self.file} {self.problem}."
 
 
-def refuse(found: Iterable[Damage | None]) -> None:
+def raise_if_damaged(found: Iterable[Damage | None]) -> None:
     """Raise an error that names each damaged file, if there is any."""
     if damaged := [damage for damage in found if damage]:
         raise StoreError("\n".join(map(str, damaged)), " ".join(dict.fromkeys(damage.remedy for damage in damaged)))
@@ -61,7 +61,7 @@ def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
     return chosen
 
 
-def blame(files: Sequence[StoreFile], error: Exception) -> None:
+def raise_if_files_at_fault(files: Sequence[StoreFile], error: Exception) -> None:
     """Raise an error that names the damaged files, if there are any to explain a query's `error`.
 
     DuckDB seldom says which file it could not decode.
@@ -70,12 +70,12 @@ def blame(files: Sequence[StoreFile], error: Exception) -> None:
         from tracestore.backends.s3.filesystem import suspects
 
         files = suspects(files, error)
-    refuse(map(check_fully, files))
+    raise_if_damaged(map(check_fully, files))
 
 
 def check_fully(file: StoreFile) -> Damage | None:
     """The problem with a file, if any, found by reading every page and checking that each trace is whole."""
-    with at_hand([file]) as [copy]:
+    with local_copies([file]) as [copy]:
         return _check_fully(copy)
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from tracestore.backends.s3.files import BucketFile
 
 
-def at_hand(files: Sequence[StoreFile]) -> AbstractContextManager[Sequence[StoreFile]]:
+def local_copies(files: Sequence[StoreFile]) -> AbstractContextManager[Sequence[StoreFile]]:
     """A context that gives `files` in a form that is cheap to read whole, again and again: remote ones downloaded."""
     if not are_remote(files):
         return nullcontext(files)

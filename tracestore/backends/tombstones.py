@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from tracestore.backends import integrity
 from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
-from tracestore.backends.remote import at_hand
+from tracestore.backends.remote import local_copies
 from tracestore.errors import StoreError
 from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 
@@ -17,7 +17,7 @@ TOMBSTONE_SUFFIX = ".deleted"
 def read_tombstones(backend: Backend, listing: Sequence[StoreFile]) -> dict[str, int]:
     """Each deleted trace's id, with the edition up to which it is deleted."""
     tombstones = [file for file in listing if file.name.endswith(TOMBSTONE_SUFFIX)]
-    with backend.explaining("read"), at_hand(tombstones) as files:
+    with backend.explaining("read"), local_copies(tombstones) as files:
         return _editions(files)
 
 
@@ -27,7 +27,7 @@ def _editions(tombstones: Sequence[StoreFile]) -> dict[str, int]:
         try:
             with file.open("rb") as stream:
                 tombstone = json.load(stream)
-            integrity.refuse([integrity.check_version(file, str(tombstone[FORMAT_KEY]).encode())])
+            integrity.raise_if_damaged([integrity.check_version(file, str(tombstone[FORMAT_KEY]).encode())])
             for trace_id, edition in tombstone["editions"].items():
                 deleted[trace_id] = max(int(edition), deleted.get(trace_id, 0))
         except (ValueError, KeyError, TypeError, AttributeError) as error:

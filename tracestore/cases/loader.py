@@ -24,7 +24,7 @@ _SUITE_FILES = ("suites/{}.json", "{}.json", "{}-tests.json", "{}-suite.json")
 
 
 @dataclass(frozen=True)
-class Home:
+class AgentFolder:
     """An agent's folder, such as `evals/agents/core/openagent`. `name` is its path below `agents`, if it lies there."""
 
     folder: Path
@@ -65,7 +65,7 @@ class CaseEntry:
     name: str
     path: Path
     case: Case
-    home: Home | None
+    home: AgentFolder | None
     config: AgentConfig
     is_shared: bool
     document: Document
@@ -118,7 +118,7 @@ class CaseLoader:
         self.project = project
         self._documents: dict[str, Document] = {}
         self._entries: dict[str, list[CaseEntry]] = {}
-        self._homes: dict[Path, Home] = {}
+        self._homes: dict[Path, AgentFolder] = {}
 
     def document(self, path: Path) -> Document:
         name = self.project.relative(path)
@@ -180,7 +180,7 @@ class CaseLoader:
             found.warnings.append(f"{place}: totalTests is {suite.total_tests}, but {len(suite.tests)} are listed.")
         return found
 
-    def home_of(self, path: Path) -> Home | None:
+    def home_of(self, path: Path) -> AgentFolder | None:
         """The nearest folder above `path` that has a config, or that lies under `agents` and holds `tests`."""
         below = self._below_evals(path)
         folder = Path(os.path.abspath(path)).parent
@@ -190,20 +190,20 @@ class CaseLoader:
             configs = (file for each in _CONFIG_FILES if os.path.isfile(file := folder / each))
             config = next((file for file in configs if self.kind(file) == "config"), None)
             if folder.name != "config" and (config or (name and os.path.isdir(folder / "tests"))):
-                return self._homes.setdefault(folder, Home(folder, name or None, config, self.document))
+                return self._homes.setdefault(folder, AgentFolder(folder, name or None, config, self.document))
             folder = folder.parent
         return None
 
     @cached_property
-    def homes(self) -> list[Home]:
+    def homes(self) -> list[AgentFolder]:
         """All the agents' folders under `evals/`."""
         files = find_files([self.project.evals], self.project) if self.project.evals.is_dir() else []
         return list({home.folder: home for file in files if (home := self.home_of(file))}.values())
 
-    def home_of_agent(self, agent: str) -> Home | None:
+    def home_of_agent(self, agent: str) -> AgentFolder | None:
         return next((home for home in self.homes if self.belongs_to(home, agent)), None)
 
-    def belongs_to(self, home: Home, agent: str) -> bool:
+    def belongs_to(self, home: AgentFolder, agent: str) -> bool:
         try:
             owner = home.agent
         except InputError:  # reported when its cases are loaded

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tracestore.cases.discovery import find_files
 from tracestore.cases.expectations import Expectations
-from tracestore.cases.loader import CaseEntry, CaseLoader, Home, file_of
+from tracestore.cases.loader import AgentFolder, CaseEntry, CaseLoader, file_of
 from tracestore.config.agents import agent_key
 from tracestore.errors import InputError, suggest
 from tracestore.userfiles.globs import glob_regex
@@ -42,7 +42,7 @@ class SelectedCase(NamedTuple):
 class SelectedCases:
     """The result of a selection: the cases with their agents, and the problems met on the way."""
 
-    pairings: list[SelectedCase] = field(default_factory=list)
+    cases: list[SelectedCase] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -88,8 +88,8 @@ class _Selector:
             for pairing in found:
                 pairings.setdefault(pairing.entry.name, {})[pairing.agent] = pairing
         # Case by case, so that a run that is cut short can still be compared.
-        chosen.pairings = [pairing for each in pairings.values() for pairing in each.values()]
-        if not chosen.pairings and not chosen.errors:
+        chosen.cases = [pairing for each in pairings.values() for pairing in each.values()]
+        if not chosen.cases and not chosen.errors:
             raise self._nothing_chosen(bool(files))
         return chosen
 
@@ -157,7 +157,7 @@ class _Selector:
         spellings = list(self._spellings(file, self._loader.home_of(file)))
         return any(re.search(glob_regex(p), spelling) for p in self._selection.patterns for spelling in spellings)
 
-    def _spellings(self, file: Path, home: Home | None) -> Iterator[str]:
+    def _spellings(self, file: Path, home: AgentFolder | None) -> Iterator[str]:
         """The paths of `file` that a pattern may match.
 
         They start from the root, `evals`, `evals/agents` and `tests`; or with the agent's short name, with or without

@@ -42,7 +42,7 @@ compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encod
 _strict_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode
 
 
-class Share(NamedTuple):
+class TraceRows(NamedTuple):
     """One trace's share of a table: how many of its `rows` are there, and what each of them repeats."""
 
     trace: Trace
@@ -68,7 +68,7 @@ def _as_json(value: Json) -> str | bytes:
         return _strict_json(json.loads(compact_json(value), parse_constant=lambda _: None))
 
 
-def with_facts(events: pa.Table, shares: Sequence[Share]) -> pa.Table:
+def with_trace_columns(events: pa.Table, shares: Sequence[TraceRows]) -> pa.Table:
     """`events` with the trace-level columns added. The file that takes the table fills in `file_id`."""
     traces = [share.trace for share in shares]
     facts = {c.name: list(map(attrgetter(c.name), traces)) for c in (schema.TRACE_ID, *schema.TRACE_COLUMNS)}

@@ -42,7 +42,7 @@ class Revision(NamedTuple):
         return self[:-1] == other[:-1]
 
 
-class Measure:
+class RevisionBuilder:
     """A running summary of a trace's events, given whole or in pieces, from which its revision is made."""
 
     def __init__(self, events: Sequence[Event]) -> None:

@@ -75,8 +75,8 @@ def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> 
     if not files:
         return True
     versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
-    integrity.refuse(integrity.check_version(file, versions.get(str(file))) for file in files)
-    integrity.refuse(map(integrity.check_bytes, integrity.affordable_to_check(files)))
+    integrity.raise_if_damaged(integrity.check_version(file, versions.get(str(file))) for file in files)
+    integrity.raise_if_damaged(map(integrity.check_bytes, integrity.affordable_to_check(files)))
     query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
     shapes = connection.execute(query).fetchall()
     return len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0])
@@ -103,14 +103,14 @@ def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[Sto
 
     One query would wait for only as many files at once as there are cores. What these fetch stays cached.
     """
-    from tracestore.backends.s3.service import REQUESTS_AT_ONCE, at_once
+    from tracestore.backends.s3.service import REQUESTS_AT_ONCE, in_parallel
 
     def of_group(group: Sequence[StoreFile]) -> dict[str, bytes]:
         with connection.cursor() as cursor:
             return _versions(cursor, group)
 
     size = min(_MOST_IN_A_GROUP, math.ceil(len(files) / REQUESTS_AT_ONCE))
-    found = at_once(of_group, (files[start : start + size] for start in range(0, len(files), size)))
+    found = in_parallel(of_group, (files[start : start + size] for start in range(0, len(files), size)))
     return {name: version for versions in found for name, version in versions.items()}
 
 
@@ -185,5 +185,5 @@ class Connection:
             raise QueryError("The query was interrupted.") from error
         except (duckdb.Error, UnicodeDecodeError) as error:
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
-                integrity.blame(self.files, error)
+                integrity.raise_if_files_at_fault(self.files, error)
             raise QueryError(sqltext.explain(error)) from error

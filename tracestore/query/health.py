@@ -43,10 +43,12 @@ def verify(backend: Backend) -> Health:
         sound = [file for file, damage in findings.items() if not damage]
         with closing(Snapshot(sound, deleted)) as snapshot:
             traces = snapshot.count()
-            return Health(len(findings), traces, [damage for damage in findings.values() if damage], doubles(snapshot))
+            return Health(
+                len(findings), traces, [damage for damage in findings.values() if damage], duplicate_copies(snapshot)
+            )
 
 
-def doubles(snapshot: Snapshot) -> list[Copy]:
+def duplicate_copies(snapshot: Snapshot) -> list[Copy]:
     """Every copy of each trace that is stored more than once, or is still stored though it was deleted."""
     rows = snapshot.rows("""
         SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from tracestore.backends.base import Backend
 from tracestore.backends.local import LocalBackend
 from tracestore.errors import StoreBusyError
-from tracestore.query.health import doubles, small_files
+from tracestore.query.health import duplicate_copies, small_files
 from tracestore.query.snapshot import open_snapshot, restarting, snapshot_of
 from tracestore.write.parquet import repack
 
@@ -26,12 +26,12 @@ def compact(backend: Backend) -> Compaction:
     return _rewrite(backend, pack_small=True, patience=60)
 
 
-def drop_doubles(backend: Backend) -> None:
+def drop_duplicates(backend: Backend) -> None:
     """Remove the extra copies of traces after a write, so that a plain `read_parquet` sees each event once."""
     if not isinstance(backend, LocalBackend):  # without locks, each removal would make readers start again
         return
     with open_snapshot(backend) as snapshot:
-        if not doubles(snapshot):
+        if not duplicate_copies(snapshot):
             return
     try:
         _rewrite(backend, pack_small=False, patience=5)
@@ -47,7 +47,7 @@ def purge(backend: Backend) -> None:
 @restarting
 def _rewrite(backend: Backend, *, pack_small: bool, patience: float) -> Compaction:
     with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
-        doubled = doubles(snapshot)
+        doubled = duplicate_copies(snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
         doomed = {copy.file for copy in doubled if not copy.sole_highest}
         if pack_small and len(small := small_files(snapshot.files)) > 1:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from tracestore.backends import integrity
 from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
-from tracestore.backends.remote import at_hand
+from tracestore.backends.remote import local_copies
 from tracestore.model.arrow import ARROW_SCHEMA
 from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 from tracestore.write.prefetch import overlapped
@@ -32,8 +32,10 @@ def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW
 
 def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
     """Commit new files with the rows of the given traces, each taken from the file that it is listed under."""
-    with at_hand(list(traces)) as files:
-        integrity.refuse(map(integrity.check_fully, files))  # a new file would hide the damage under a good checksum
+    with local_copies(list(traces)) as files:
+        integrity.raise_if_damaged(
+            map(integrity.check_fully, files)
+        )  # a new file would hide the damage under a good checksum
         wanted = {file: traces[file] for file in files if traces[file]}
         return pack(backend, _rows_of(wanted), _schema_of(wanted))
 

@@ -12,12 +12,12 @@ import pyarrow as pa
 
 from tracestore.backends.base import Backend
 from tracestore.errors import StoreChangedError
-from tracestore.model.arrow import Share, event_columns, from_rows, with_facts
+from tracestore.model.arrow import TraceRows, event_columns, from_rows, with_trace_columns
 from tracestore.model.events import Event, Trace
-from tracestore.model.revisions import Measure, Revision
-from tracestore.query.health import doubles
+from tracestore.model.revisions import Revision, RevisionBuilder
+from tracestore.query.health import duplicate_copies
 from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot
-from tracestore.write.compaction import drop_doubles
+from tracestore.write.compaction import drop_duplicates
 from tracestore.write.merge import combine
 from tracestore.write.parquet import pack, repack
 
@@ -59,15 +59,16 @@ class Writer:
 
     With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
     Those in `reread` come from the very files that gave the stored copy, and win a tie.
-    `standing` gives what the store now has of each trace that was offered: its revision, or None if it is deleted.
+    `stored_revisions` gives what the store now has of each trace that was offered: its revision, or None if it is
+    deleted.
     """
 
     backend: Backend
     replace: bool = False
     dry_run: bool = False
     reread: set[str] = field(default_factory=set)
-    tally: WriteCounts = field(default_factory=WriteCounts)
-    standing: dict[str, str | None] = field(default_factory=dict)
+    counts: WriteCounts = field(default_factory=WriteCounts)
+    stored_revisions: dict[str, str | None] = field(default_factory=dict)
     _stored: dict[str, _StoredCopy] = field(default_factory=dict)
     _reader: TraceReader = field(init=False)
 
@@ -79,13 +80,13 @@ class Writer:
             written = deque(tables, maxlen=0) if self.dry_run else pack(self.backend, tables)
             # An earlier writer may have died after it had committed these very traces, or another be at work.
             may_be_doubled = not self.dry_run and (
-                self.tally.updated or doubles(snapshot) or (written and self._others_wrote(snapshot, written))
+                self.counts.updated or duplicate_copies(snapshot) or (written and self._others_wrote(snapshot, written))
             )
         if may_be_doubled:  # looking takes a new snapshot, whose memory grows with the store
-            drop_doubles(self.backend)
+            drop_duplicates(self.backend)
         if again and not self.dry_run:
-            Writer(self.backend, tally=self.tally, standing=self.standing).write([again])
-        return self.tally
+            Writer(self.backend, counts=self.counts, stored_revisions=self.stored_revisions).write([again])
+        return self.counts
 
     def copy(self, source: Snapshot) -> WriteCounts:
         """Store the traces that `source` has selected, row for row."""
@@ -95,8 +96,8 @@ class Writer:
             wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
             written = repack(self.backend, wanted)
         if written:
-            drop_doubles(self.backend)
-        return self.tally
+            drop_duplicates(self.backend)
+        return self.counts
 
     def _others_wrote(self, snapshot: Snapshot, written: Iterable[object]) -> bool:
         try:
@@ -128,7 +129,7 @@ class Writer:
                     seen.add(trace.trace_id)
                     firsts.append(trace)
                 elif trace.rest:
-                    self.tally.outranked += 1
+                    self.counts.outranked += 1
                 else:
                     again.append(trace)
             yield firsts
@@ -141,14 +142,14 @@ class Writer:
             elif share := self._share(trace, snapshot):
                 shares.append(share)
         if shares:
-            yield with_facts(event_columns([event for share in shares for event in share.trace.events]), shares)
+            yield with_trace_columns(event_columns([event for share in shares for event in share.trace.events]), shares)
 
     def _long_tables(self, trace: Trace, rest: Iterator[list[Event]], snapshot: Snapshot) -> Iterator[pa.Table]:
         """The tables of a trace that is too long for memory, if it wins.
 
         Every row holds the revision, which only the last event settles, so the rows wait in a temporary file.
         """
-        measure, first = Measure(trace.events), event_columns(trace.events)
+        measure, first = RevisionBuilder(trace.events), event_columns(trace.events)
         with tempfile.TemporaryFile() as spool:
             with pa.ipc.new_stream(spool, first.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
                 stream.write_table(first)
@@ -158,11 +159,11 @@ class Writer:
             if revision := self._winning_revision(trace, measure.revision(trace), snapshot):
                 spool.seek(0)
                 for rows in pa.ipc.open_stream(spool):
-                    yield with_facts(pa.table(rows), [Share(trace, revision, measure.events, len(rows))])
+                    yield with_trace_columns(pa.table(rows), [TraceRows(trace, revision, measure.events, len(rows))])
 
-    def _share(self, new: Trace, snapshot: Snapshot) -> Share | None:
+    def _share(self, new: Trace, snapshot: Snapshot) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""
-        trace, revision, old = new, Measure(new.events).revision(new), self._stored.get(new.trace_id)
+        trace, revision, old = new, RevisionBuilder(new.events).revision(new), self._stored.get(new.trace_id)
         must_win = False
         if old and not self.replace and revision.content_hash != old.revision.content_hash:
             if old.source != new.source and new.source in _EXPORTED_FORMS:
@@ -176,9 +177,9 @@ class Writer:
                     self._turn_away(new, old)
                     return None
                 trace.case_path, trace.prompts_hash = new.case_path, new.prompts_hash
-                revision, must_win = revision if trace is new else Measure(trace.events).revision(trace), True
+                revision, must_win = revision if trace is new else RevisionBuilder(trace.events).revision(trace), True
         winner = self._winning_revision(trace, revision, snapshot, must_win=must_win)
-        return winner and Share(trace, winner, len(trace.events), len(trace.events))
+        return winner and TraceRows(trace, winner, len(trace.events), len(trace.events))
 
     def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:
         revision = revision._replace(edition=old.edition)
@@ -190,8 +191,8 @@ class Writer:
         return (_detail(new), new.trace_id in self.reread or revision > old) > (_detail(stored), False)
 
     def _turn_away(self, new: Trace, old: _StoredCopy) -> None:
-        self.tally.outranked += 1
-        self.standing[new.trace_id] = str(old.revision)
+        self.counts.outranked += 1
+        self.stored_revisions[new.trace_id] = str(old.revision)
 
     def _winning_revision(
         self, trace: Trace, revision: Revision, snapshot: Snapshot, *, must_win: bool = False
@@ -210,23 +211,23 @@ class Writer:
             revision = revision._replace(edition=snapshot.deleted[trace.trace_id] + 1)
         if not self._wins(trace.trace_id, revision, snapshot):
             return None
-        self.tally.redactions += revision.redactions
+        self.counts.redactions += revision.redactions
         return revision
 
     def _wins(self, trace_id: str, revision: Revision, snapshot: Snapshot) -> bool:
         """Whether this revision beats the stored copy and any tombstone. The outcome is also counted."""
         old = self._stored.get(trace_id)
         if not old and revision.edition <= snapshot.deleted.get(trace_id, -1):
-            self.tally.deleted += 1
-            self.standing[trace_id] = None
+            self.counts.deleted += 1
+            self.stored_revisions[trace_id] = None
             return False
-        self.standing[trace_id] = str(max(revision, old.revision) if old else revision)
+        self.stored_revisions[trace_id] = str(max(revision, old.revision) if old else revision)
         if old and revision <= old.revision:
-            self.tally.unchanged += revision == old.revision
-            self.tally.outranked += revision < old.revision
+            self.counts.unchanged += revision == old.revision
+            self.counts.outranked += revision < old.revision
             return False
-        self.tally.updated += bool(old)
-        self.tally.added += not old
+        self.counts.updated += bool(old)
+        self.counts.added += not old
         return True
 
 

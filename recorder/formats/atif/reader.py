@@ -4,25 +4,25 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.normalize.anthropic_blocks import mark_failed
 from recorder.normalize.content import leftover, objects, text_of
 from recorder.normalize.conversation import Conversation, set_usage
 from recorder.normalize.ids import growing_id, prefix_ids
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_number, as_object, as_text, as_time
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import BLIND_SPOTS, OUTCOMES, STATUSES, Event, Json, Trace
 
 # Converters repeat the arguments and results here.
 _REPEATED = ("tool_call_details", "tool_result_metadata", "raw_arguments", "cwd", "is_sidechain", "agent_id")
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     first = as_object(next(iter(file.opening), None))
     if not str(first.get("schema_version")).startswith("ATIF"):
         return None
-    return [Found(_key(file.path), [_key(file.path, name) for name in _named_files(first)])]
+    return [SessionInfo(_key(file.path), [_key(file.path, name) for name in _named_files(first)])]
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
@@ -79,7 +79,7 @@ class _Trajectory:
         self._add_document(top, self.document, self.path)
         stated = facts.get("outcome", "completed")
         top.ending = (stated if stated in OUTCOMES else "completed", as_text(facts.get("outcome_reason")))
-        if (joined := weave(trace, top, self.subagents)) and (
+        if (joined := join_subagents(trace, top, self.subagents)) and (
             known := leftover(self.document, "steps", "agent", "subagent_trajectories")
         ):
             joined.events[0].extra = (joined.events[0].extra or {}) | {"trajectory": known}
@@ -144,11 +144,11 @@ def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
         if step.get("reasoning_content"):
             into.add("reasoning", in_step=True, text=as_text(step["reasoning_content"]))
         if text.strip():
-            into.say("agent", text)
+            into.add_message("agent", text)
     elif step["source"] == "user":
-        into.hear(step.get("message"), extra=extra)
+        into.add_user_message(step.get("message"), extra=extra)
     else:
-        into.say("system", text, extra=extra)
+        into.add_message("system", text, extra=extra)
         if step["source"] != "system":
             context.unknown[f"atif: {step['source']}"] += 1
 
@@ -161,11 +161,11 @@ def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
         call_id, output = as_text(result.get("source_call_id")), text_of(result.get("content"))
         if call_id or calls:
             # Without an id, it is what all of the step's calls led to.
-            call = into.answer(call_id or calls[-1].event_id, output, "unknown")
+            call = into.add_result(call_id or calls[-1].event_id, output, "unknown")
             extra = as_object(result.get("extra"))
             _add_outcome(call, extra, as_object(details.get(call_id or "")))
             if permission := as_text(extra.get("permission")):
-                into.guard(call, permission)
+                into.add_permission(call, permission)
         elif output:
             into.add("other", in_step=True, text="observation", output=output)
     for call in calls if step.get("observation") else ():

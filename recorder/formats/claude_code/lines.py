@@ -9,7 +9,7 @@ from recorder.normalize import anthropic_blocks
 from recorder.normalize.content import blocks, is_injected, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_list, as_number, as_object, as_text, as_time
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import Event, FileEffect, Json, Trace
 
 SOURCE = "claude-code"
@@ -67,10 +67,10 @@ class ClaudeTranscript:
         self._command: Event | None = None
         self._sidechains: dict[str | None, Conversation] = {}
 
-    def woven(self, counted: set[str] | None = None) -> Trace | None:
+    def to_trace(self, counted: set[str] | None = None) -> Trace | None:
         """The trace, with its subagents joined in. An event whose id is in `counted` is marked as copied."""
         self._counted = counted or set()
-        return weave(self.trace, self.top, self.subagents, counted)
+        return join_subagents(self.trace, self.top, self.subagents, counted)
 
     def subagent(self, agent_id: str) -> Conversation:
         if agent_id not in self.subagents:
@@ -133,7 +133,7 @@ class ClaudeTranscript:
             into.fail(text_of(message.get("content")), uuid, extra=leftover(line, *_IN_COLUMNS))
             return
         if message.get("model") == "<synthetic>":
-            into.say("system", text_of(message.get("content")), uuid)
+            into.add_message("system", text_of(message.get("content")), uuid)
             return
         into.model, self._command = as_text(message.get("model")), None
         step = into.begin_step(as_text(message.get("id")))
@@ -163,9 +163,9 @@ class ClaudeTranscript:
         if command_given and line.get("isMeta") and into is self.top and not is_injected(text):  # its expansion
             command_given.author, command_given.text = "human", f"{command_given.text}\n\n{text}"
         elif origin == "coordinator":
-            into.say("parent", text, uuid, extra=extra)
+            into.add_message("parent", text, uuid, extra=extra)
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
-            into.say("system", text, uuid, extra=extra)
+            into.add_message("system", text, uuid, extra=extra)
         elif command := _typed_command(text):
             author = (
                 "human" if text.startswith("<command-message>") else None
@@ -174,7 +174,9 @@ class ClaudeTranscript:
         else:
             # Early versions attach a file that is mentioned, and do not log that.
             mentioned = [] if into is not self.top else _MENTION.findall(text)
-            into.hear(content, uuid, extra=extra, files=[FileEffect("read", path, "attachment") for path in mentioned])
+            into.add_user_message(
+                content, uuid, extra=extra, files=[FileEffect("read", path, "attachment") for path in mentioned]
+            )
             if text.startswith("[Request interrupted"):
                 into.ending = ("interrupted", "the person interrupted it")
 
@@ -202,9 +204,9 @@ class ClaudeTranscript:
         if call.tool == "question":
             _note_answer(call, details)
         elif by_a_person and call.status == "denied":
-            into.guard(call, "reject")
+            into.add_permission(call, "reject")
         elif source.startswith("user"):
-            into.guard(call, "always" if source == "user_permanent" else "once")
+            into.add_permission(call, "always" if source == "user_permanent" else "once")
         elif not decision and call.status == "ok" and "permissions" not in self.trace.blind_spots:
             self.trace.blind_spots.append("permissions")
 
@@ -214,16 +216,18 @@ class ClaudeTranscript:
         if kind in ("instructions", "nested_memory"):
             files = objects(attached.get("files")) or [attached | content]
             effects = [FileEffect("read", str(file["path"]), "auto") for file in files]
-            into.say("system", "\n".join(as_text(file.get("content")) or "" for file in files), uuid, files=effects)
+            into.add_message(
+                "system", "\n".join(as_text(file.get("content")) or "" for file in files), uuid, files=effects
+            )
         elif kind == "file":
             text = as_text(as_object(content.get("file")).get("content")) or ""
-            into.say("system", text, uuid, files=[FileEffect("read", str(attached["filename"]), "attachment")])
+            into.add_message("system", text, uuid, files=[FileEffect("read", str(attached["filename"]), "attachment")])
         elif kind == "queued_command":  # typed while the agent worked, which has no line of its own
             origin = as_object(attached.get("origin")).get("kind", "human")
             if attached.get("commandMode", "prompt") == "prompt" and origin == "human" and not attached.get("isMeta"):
-                into.hear(attached.get("prompt"), uuid)
+                into.add_user_message(attached.get("prompt"), uuid)
             else:
-                into.say("system", text_of(attached.get("prompt")), uuid)
+                into.add_message("system", text_of(attached.get("prompt")), uuid)
         elif not _VENDOR_ATTACHMENTS.fullmatch(kind):
             into.add("other", uuid, text=kind, extra=leftover(attached, "type"))
 

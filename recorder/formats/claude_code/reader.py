@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.claude_code.lines import BOOKKEEPING, RUNNING_COST, SOURCE, ClaudeTranscript
 from recorder.formats.logfile import LONGEST_RECORD, LogFile
 from recorder.formats.spool import Spool, sections
@@ -29,7 +29,7 @@ _SESSION_ID = re.compile(rb'"sessionId": ?"([^"]{1,80})"')
 _SPILLED_NAME = re.compile(r"saved to: [^\n]*[/\\]tool-results[/\\]([\w-][\w.-]*)")
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     lines = [line for line in objects(file.opening) if str(line.get("type")) in _LINE_TYPES]
     if not any("sessionId" in line or "leafUuid" in line or "snapshot" in line for line in lines):
         return None
@@ -44,7 +44,7 @@ def survey(file: LogFile) -> list[Found] | None:
     first = next((line["uuid"] for line in lines if line["type"] == "user" and "uuid" in line), None)
     links = [str(first)] if first and not _is_subagents(file) else []
     cwd = next((jsontext.loads(found[1]) for found in file.matches(_CWD, b'"cwd"')), None)
-    return [Found(session, links, cwd)]
+    return [SessionInfo(session, links, cwd)]
 
 
 def compactions(file: LogFile) -> list[str]:
@@ -73,7 +73,7 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
                 sessions[session].append(file)
         owners = _stored_owners([link for _, found in logs for link in found.links], context)
         query = "SELECT event_id, copied, TRY_CAST(extra ->> $2 AS DOUBLE) FROM events WHERE trace_id = $1"
-        stored = [row for owner in owners - sessions.keys() for row in context.ask(query, owner, RUNNING_COST)]
+        stored = [row for owner in owners - sessions.keys() for row in context.query_store(query, owner, RUNNING_COST)]
         counted = {event_id for event_id, copied, _ in stored if event_id and not copied}
         costs = {event_id: cost for event_id, _, cost in stored if cost is not None}
 
@@ -87,7 +87,7 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
 
         for session in sorted(sessions, key=seniority):
             transcript = _transcript(session, sorted(sessions[session], key=_first_time), context, costs)
-            if trace := transcript.woven(counted if counted or len(logs) + len(sessions) > 2 else None):
+            if trace := transcript.to_trace(counted if counted or len(logs) + len(sessions) > 2 else None):
                 yield trace
 
 
@@ -112,11 +112,11 @@ def _stored_owners(links: list[str], context: ImportContext) -> set[str]:
     """The stored traces that count any of these lines as their own."""
     if not links:
         return set()
-    context.ask(f"""
+    context.query_store(f"""
         CREATE TEMP TABLE IF NOT EXISTS openings AS
         SELECT trace_id, split_part(event_id, '/', 1) AS uuid FROM events
         WHERE source = '{SOURCE}' AND depth = 0 AND NOT copied AND kind IN ('message', 'command', 'other')""")
-    return {owner for (owner,) in context.ask("SELECT trace_id FROM openings WHERE uuid IN ?", links)}
+    return {owner for (owner,) in context.query_store("SELECT trace_id FROM openings WHERE uuid IN ?", links)}
 
 
 def _transcript(

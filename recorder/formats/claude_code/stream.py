@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.claude_code.lines import ClaudeTranscript
 from recorder.formats.logfile import LogFile
 from recorder.formats.spool import Spool
@@ -17,10 +17,10 @@ _REPEATS = {"stream_event", "control_request", "control_response", "rate_limit_e
 _PROGRESS = {"status", "task_progress", "task_updated", "permission_denied"}
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     lines = [line for value in file.opening for line in _lines(value)]
     known = [line for line in lines if "session_id" in line and line.get("type") in ("system", "assistant", "result")]
-    return [Found(str(known[0]["session_id"]))] if known else None
+    return [SessionInfo(str(known[0]["session_id"]))] if known else None
 
 
 def sessions(file: LogFile) -> set[str]:
@@ -39,8 +39,8 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
                         spool.put(session, (place, line))
         for session in found:
             stream = _Stream(ClaudeTranscript(session, context, {}, lambda _: None), context)
-            stream.transcript.top.feed = stream.feed(spool.take(session))
-            if trace := stream.transcript.woven():
+            stream.transcript.top.feed = stream.feed(spool.read(session))
+            if trace := stream.transcript.to_trace():
                 yield trace
 
 

@@ -59,7 +59,7 @@ class CodexCalls:
         if known and item.get("name") == "exec":  # what a running script told the model meanwhile
             return self.conversation.add("other", text="notice", output=text)
         told = known.status if known else None  # by an item, which can come first
-        call = self.conversation.answer(call_id, text, "ok")
+        call = self.conversation.add_result(call_id, text, "ok")
         if call is self._script:
             self._finish_script(call, text)
             return call
@@ -71,7 +71,7 @@ class CodexCalls:
         elif call.status == "unfinished" and (running := _RUNNING.search(text)):
             self._running[running[1]] = call
         if call.status == "denied" and "rejected by user" in text:
-            self.conversation.guard(call, "reject")
+            self.conversation.add_permission(call, "reject")
         if call.tool == "question":
             answers = (
                 as_list(as_object(each).get("answers"))
@@ -98,7 +98,7 @@ class CodexCalls:
         call.exit_code = as_integer(item.get("exit_code"))
         call.output, call.end_ts = output or call.output, self.conversation.now
         if item.get("status") == "declined" and item["type"] == "CommandExecution":
-            self.conversation.guard(call, "reject")
+            self.conversation.add_permission(call, "reject")
 
     def _set_script_aside(self) -> None:
         """Turn the current script into an `other` event, since its operations count as the calls."""

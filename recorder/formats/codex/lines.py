@@ -112,7 +112,7 @@ class Thread:
         if kind == "message" and item.get("role") == "assistant":
             self._join_step()
             is_summary = as_object(line.get("metadata")).get("compaction_output")
-            conversation.say("system" if is_summary else "agent", text_of(item.get("content")), item_id)
+            conversation.add_message("system" if is_summary else "agent", text_of(item.get("content")), item_id)
             if item.get("phase") == "commentary":
                 conversation.expect_more()
         elif kind == "message" and item.get("role") == "user":
@@ -127,7 +127,7 @@ class Thread:
                 str(part.get("encrypted_content") or block_text(part)) for part in blocks(item.get("content"))
             )
             is_brief = str(item.get("recipient")).startswith(f"{item.get('author')}/")
-            conversation.say("parent" if is_brief else "system", text, item_id)
+            conversation.add_message("parent" if is_brief else "system", text, item_id)
         elif kind.endswith("_call"):
             self._join_step()
             self._calls.begin(item)
@@ -181,11 +181,13 @@ class Thread:
         self._end_step()
         conversation, texts = self.conversation, list(map(block_text, blocks(item.get("content"))))
         for injected in filter(is_injected, texts):
-            conversation.say("system", injected)
+            conversation.add_message("system", injected)
         text = "\n".join(text for text in texts if not is_injected(text))
         heard, self._last_heard = self._last_heard, None
         if text and not (heard and heard.author == "human" and (heard.text or "") in text):
-            self._last_heard = conversation.say("system" if has_events else "human", text, as_text(item.get("id")))
+            self._last_heard = conversation.add_message(
+                "system" if has_events else "human", text, as_text(item.get("id"))
+            )
 
     def _prompt(self, text: str, paths: list[object], images: list[object], kind: object = None) -> None:
         if kind not in (None, "plain") or is_injected(text):
@@ -196,7 +198,7 @@ class Thread:
             heard.author, self._last_heard = "human", None
             self.conversation.expect_more()
         else:
-            heard = self._last_heard = self.conversation.say("human", "\n".join([text, *map(str, images)]))
+            heard = self._last_heard = self.conversation.add_message("human", "\n".join([text, *map(str, images)]))
         heard.files = [FileEffect("read", str(path), "attachment") for path in paths] or None
 
     def _count_tokens(self, info: Json) -> None:

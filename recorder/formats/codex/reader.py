@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import chain
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.codex.lines import SOURCE, Thread
 from recorder.formats.logfile import LogFile, Record
 from recorder.formats.spool import Spool, sections
@@ -13,18 +13,18 @@ from recorder.normalize import jsontext
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_integer, as_object, as_text, as_time
 from recorder.normalize.problems import Problems
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import Json, Trace
 
 _META = re.compile(rb'"type": ?"session_meta"')
 _FOLDER = re.compile(rb'(?:<cwd>|Current working directory: )((?:[^"<\\\x00-\x1f]|\\\\)+)')
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     if not (meta := _meta(file)):
         return None
     links = [str(link) for link in (meta["id"], _parent(meta), meta.get("forked_from_id")) if link]
-    return [Found(str(meta.get("session_id") or meta["id"]), links, as_text(meta.get("cwd")))]
+    return [SessionInfo(str(meta.get("session_id") or meta["id"]), links, as_text(meta.get("cwd")))]
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
@@ -106,7 +106,7 @@ def _build_trace(top: Thread, family: list[Thread]) -> Trace | None:
             trace.blind_spots.append("permissions")
 
     subagents = {thread.conversation.id: thread.conversation for thread in family if thread is not top}
-    return weave(trace, top.conversation, subagents, finish=finish)
+    return join_subagents(trace, top.conversation, subagents, finish=finish)
 
 
 def _meta(file: LogFile) -> Json:

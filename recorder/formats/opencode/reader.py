@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.formats.opencode.sessions import Sessions, parse_frame
 from recorder.formats.opencode.storage import SQLITE_MAGIC, Database, StorageTree
@@ -23,19 +23,19 @@ _FRAME = re.compile(
 _SESSION_ID = re.compile(rb'"(?:id|sessionID|sessionId|parentID)"\s*:\s*"(ses[\w-]*)"')
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     if file.head.startswith(SQLITE_MAGIC):
         database = Database(file.path, Problems())
         return _stored_sessions(database) if database.is_opencodes() else None
     if _FRAME.search(file.head):
-        return [Found()]
+        return [SessionInfo()]
     entries = [entry for value in file.opening[:1] for entry in (value if isinstance(value, list) else [value])]
     first = as_object(next(iter(entries), None))
     is_export = "info" in first and ("messages" in first or "parts" in first) and _SESSION_ID.search(file.head)
-    return [Found()] if is_export else None
+    return [SessionInfo()] if is_export else None
 
 
-def survey_tree(path: Path, problems: Problems) -> list[Found]:
+def survey_tree(path: Path, problems: Problems) -> list[SessionInfo]:
     return _stored_sessions(StorageTree(path, problems))
 
 
@@ -66,9 +66,9 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
             yield trace
 
 
-def _stored_sessions(storage: Database | StorageTree) -> list[Found]:
+def _stored_sessions(storage: Database | StorageTree) -> list[SessionInfo]:
     return [
-        Found(
+        SessionInfo(
             info["id"], [str(info["parentID"])] if info.get("parentID") else [], as_text(info.get("directory")), stamp
         )
         for info, stamp in storage.sessions()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from itertools import count
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.formats.otel import dialects
 from recorder.formats.otel.messages import exchange
@@ -16,20 +16,20 @@ from recorder.formats.otel.transcript import SpanTranscript
 from recorder.formats.otel.tree import Node, SpanTree, Task
 from recorder.formats.spool import Spool
 from recorder.normalize.conversation import Conversation
-from recorder.normalize.subagents import weave
+from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import Trace
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     """One session for all OTLP files, so that they are read together: any can hold a part of any conversation."""
-    return [Found("otel")] if any(map(is_export, file.opening)) else None
+    return [SessionInfo("otel")] if any(map(is_export, file.opening)) else None
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         conversations: dict[str, None] = {}
         for trace_id in _spool_spans(logs, context, spool):
-            tree = SpanTree(trace_id, (Node(*node) for node, _ in spool.take(f"tree {trace_id}")))
+            tree = SpanTree(trace_id, (Node(*node) for node, _ in spool.read(f"tree {trace_id}")))
             for conversation, session, time, task in tree.tasks():
                 conversations.setdefault(conversation)
                 spool.put(f"session {session}", tuple(task), time)
@@ -64,7 +64,7 @@ class _Sessions:
         self.call_ids: set[str] = set()
 
     def build(self) -> Trace | None:
-        return weave(self.trace, self._conversation(self.trace.trace_id), self.subagents)
+        return join_subagents(self.trace, self._conversation(self.trace.trace_id), self.subagents)
 
     def _conversation(self, session: str, agent: str | None = None) -> Conversation:
         conversation = Conversation(session, agent)
@@ -73,9 +73,9 @@ class _Sessions:
 
     def _feed(self, conversation: Conversation) -> Iterator[int]:
         transcript = SpanTranscript(conversation, self.call_ids)
-        for fields, _ in self.spool.take(f"session {conversation.id}"):
+        for fields, _ in self.spool.read(f"session {conversation.id}"):
             task = Task(*fields)
-            spooled = [found for key in task.keys for found in self.spool.take(key)]
+            spooled = [found for key in task.keys for found in self.spool.read(key)]
             span, *wrappers = (Span(*fields) for fields, _ in spooled)
             with self.context.problems.noting(span.place):
                 self._do(task, span, wrappers, transcript)

@@ -51,7 +51,7 @@ class SpanTranscript:
     def model_call(self, span: Span, given: list[MessagePart], reply: list[MessagePart]) -> None:
         into = self.into
         into.model = dialects.model(span) or into.model
-        news = self._history.news(given, span.trace_id if span.parent else None, into.agent)
+        news = self._history.new_parts(given, span.trace_id if span.parent else None, into.agent)
         is_mid_invocation = self._invocation is not None and self._invocation == dialects.invocation(span)
         self._invocation = dialects.invocation(span)
         for (kind, _, origin), group in groupby(news, lambda new: (new[0].kind, new[0].message, new[1])):
@@ -114,7 +114,7 @@ class SpanTranscript:
         """Add a permission to each call that `approvals` has a decision for."""
         for call in self._calls:
             if call.id in approvals:
-                self.into.guard(call.event, "once" if approvals[call.id] else "reject")
+                self.into.add_permission(call.event, "once" if approvals[call.id] else "reject")
                 call.event.status = call.event.status if approvals[call.id] else "denied"
 
     def agent_failed(self, span: Span) -> None:
@@ -139,9 +139,9 @@ class SpanTranscript:
         elif span.trace_id in self._blank_prompts and not self.into.copying:
             self._blank_prompts.pop(span.trace_id).text = "\n".join(texts)
         elif is_injected or _RETRY.search(texts[-1]):
-            self.into.say("system", "\n".join(texts))
+            self.into.add_message("system", "\n".join(texts))
         else:
-            self.into.hear(texts)
+            self.into.add_user_message(texts)
 
     def _add(self, parts: list[MessagePart], span: Span, *, is_history: bool = False) -> None:
         into = self.into
@@ -155,7 +155,7 @@ class SpanTranscript:
             elif part.kind == "reasoning":
                 into.add("reasoning", in_step=True, text=part.text)
             elif part.text:
-                into.say("system" if part.kind == "system" else "agent", part.text)
+                into.add_message("system" if part.kind == "system" else "agent", part.text)
             elif part.kind == "agent":
                 self.lacks_content = True
                 into.add("message", in_step=True, author="agent")
@@ -178,7 +178,7 @@ class SpanTranscript:
                 event.status, event.end_ts = "unknown", self.into.now
         elif part.call_id and part.call_id not in self._call_ids and all(c.id != part.call_id for c in self._calls):
             self._call_ids.add(part.call_id)
-            self.into.answer(part.call_id, part.text, "unknown")
+            self.into.add_result(part.call_id, part.text, "unknown")
 
     def _open(self, call_id: str | None, name: str, args: Json | None, span: Span, *, in_message: bool) -> _Call:
         # A subagent finds its call by this id, so it must be the only one.

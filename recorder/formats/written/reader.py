@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn, get_args
 
-from recorder.formats.base import Format, Found, ImportContext, Log
+from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.normalize import jsontext
 from recorder.normalize.ids import content_id
@@ -46,13 +46,13 @@ _AUTHORS = get_args(Author)
 _STATUSES: dict[str, Status] = {"completed": "ok", **{status: status for status in STATUSES}}
 
 
-def survey(file: LogFile) -> list[Found] | None:
+def survey(file: LogFile) -> list[SessionInfo] | None:
     if not _STEPS_KEY.search(file.head):
         return None
     # A broken record is looked past here, and reported when the file is read.
     first = next((record for _, record in _records(file, Problems())), None)
     taken = file.suffix in _DATA_SUFFIXES if first is None else _is_written_trace(first)
-    return [Found("written")] if taken else None  # all are read together, to find an id that is taken twice
+    return [SessionInfo("written")] if taken else None  # all are read together, to find an id that is taken twice
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:

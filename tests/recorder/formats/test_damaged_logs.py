@@ -68,7 +68,7 @@ def test_a_session_without_an_id_is_known_by_its_content(trace):
     meta, *rest = map(json.loads, (LOGS / "scenario/codex-direct.jsonl").read_text().splitlines())
     meta["payload"]["id"] = ""
     trace.write("logs/rollout.jsonl", json_lines(meta, *rest))
-    assert fuzz.check_import(trace.root / "logs", trace.store).tally.added == 1
+    assert fuzz.check_import(trace.root / "logs", trace.store).counts.added == 1
 
 
 def test_bad_bytes_in_an_id_or_a_name(tmp_path):

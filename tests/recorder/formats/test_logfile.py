@@ -31,6 +31,8 @@ SAVED = {
     "BOM and CRLF": TEXT.replace("\n", "\r\n").encode("utf-8-sig"),
     "PowerShell": TEXT.replace("\n", "\r\n").encode("utf-16"),
     "packed UTF-16": gzip.compress(TEXT.encode("utf-16")),
+    "UTF-16 with no BOM": TEXT.encode("utf-16-le"),
+    "NULs at the start": b"\0" * 9 + TEXT.encode(),
     "status lines": b"Reading input...\n[info] ready\n" + TEXT.encode(),
     "status on the same line": b"Working..." + TEXT.encode(),
     "NULs after a crash": TEXT.encode().replace(b"\n", b"\n\0\0\0", 2) + b"\0" * 99,

@@ -16,7 +16,7 @@ from recorder.formats.opencode.trace_builder import normalise
 from recorder.formats.registry import FORMATS
 from tests.support.examples import OPENCODE, bash, call, json_lines, says, user, written
 from tracestore.model import events
-from tracestore.model.revisions import Measure
+from tracestore.model.revisions import RevisionBuilder
 
 FEW = settings(max_examples=10)
 
@@ -87,7 +87,10 @@ def test_a_log_that_has_grown_has_no_fewer_prompts_and_no_earlier_end(form, data
     whole = read({name: files[name]})
     for trace_id, cut in read({name: files[name][: data.draw(st.integers(0, len(files[name])))]}).items():
         assert cut.events[-1].turn <= whole[trace_id].events[-1].turn
-        assert Measure(cut.events).revision(cut)[:3] <= Measure(whole[trace_id].events).revision(whole[trace_id])[:3]
+        assert (
+            RevisionBuilder(cut.events).revision(cut)[:3]
+            <= RevisionBuilder(whole[trace_id].events).revision(whole[trace_id])[:3]
+        )
 
 
 @FEW

@@ -81,7 +81,7 @@ def test_a_watch_stores_a_session_when_its_turn_has_ended(trace, home):
     watcher = Watcher(Importer(ImportOptions(), LocalBackend(trace.store), Project.find()))
 
     def rounds():
-        return [(result.tally.added, result.tally.updated) for result in (watcher.round(), watcher.round())]
+        return [(result.counts.added, result.counts.updated) for result in (watcher.round(), watcher.round())]
 
     assert rounds() == [(3, 0), (0, 0)]
     now = {"session": "live", "cwd": str(trace.root), "timestamp": datetime.now(UTC).isoformat()}

@@ -258,7 +258,12 @@ def test_a_repository_that_holds_the_built_in_rules_has_them_versioned(trace):
     shutil.copytree(ROOT / "evaluators", trace.root / "vendor/evaluators", ignore=shutil.ignore_patterns("*.py*"))
     trace.write("evals/trace.yaml", "")
     trace.store_written(written("unread", write("a.ts")))
+    engine = trace.root / "vendor/evaluators/engine"
+    for file in engine.glob("*.sql"):  # where the first release had them
+        file.rename(engine.with_name(file.name))
     trace.commit()
+    for file in ("verdicts.sql", "trace_verdicts.sql", "labels.sql"):
+        engine.with_name(file).rename(engine / file)
     view = trace.root / "vendor/evaluators/views/changes.sql"
     view.write_text(view.read_text().replace("ELSE 'code'", "ELSE 'scratch'"))
     assert flips(trace, "--rule", "context-loading") == {("unread", "context-loading", "violate", "n/a")}

@@ -17,6 +17,7 @@ import pytest
 
 from replay.evaluation import batches
 from tests.support.examples import LOGS, OPENCODE, bash, forbids, says, user, written
+from tests.support.projects import use_own_rules_only
 from tracecli.viewer.render.examples import QUERIES
 
 pytestmark = pytest.mark.xdist_group("viewer")
@@ -187,6 +188,18 @@ def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkey
     assert re.findall(r"t\d\d", text(site.get(page=2))) == [f"t{n}" for n in range(50, 60)]
     trace.write("evals/rules/slow.sql", forbids("rm "))
     assert list(exported(site, "verdict").values()) == ["pass"] * 60
+
+
+def test_a_rule_that_compares_traces_sees_all_of_a_big_store_as_it_grows(trace, serve, monkeypatch):
+    monkeypatch.setattr(batches, "FIRST_BATCH", 1)
+    use_own_rules_only(trace)
+    twins = "SELECT trace_id FROM traces QUALIFY count(*) OVER (PARTITION BY title) > 1"
+    trace.write("evals/rules/twins.sql", f"/*\ncompares_traces: true\n*/\n{twins}")
+    trace.store_written(written("a", note="same"), written("b", note="other"))
+    site = serve()
+    assert exported(site, "verdict") == {"a": "pass", "b": "pass"}
+    trace.store_written(written("c", note="same"))
+    assert exported(site, "verdict") == {"a": "fail", "b": "pass", "c": "fail"}
 
 
 def test_a_trace_is_read_apart_from_the_others_of_its_file_whatever_its_id(trace, serve):

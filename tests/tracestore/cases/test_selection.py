@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.projects import skip_trial_of_rules
+from tests.support.projects import skip_rehearsal
 
 OPENAGENT, SCOUT = "evals/agents/core/openagent", "evals/agents/subagents/core/contextscout"
 TO_THE_SCOUT = [{"type": "tool_called", "tool": "task", "with_args": {"subagent_type": "ContextScout"}}]
@@ -35,7 +35,7 @@ FILES = {
 
 @pytest.fixture
 def project(trace, monkeypatch):
-    skip_trial_of_rules(monkeypatch)
+    skip_rehearsal(monkeypatch)
     for name, content in FILES.items():
         trace.write(name, content)
     return trace

@@ -17,7 +17,7 @@ from tracestore.backends.files import StoreFile, final_name
 from tracestore.backends.local import LocalBackend, explaining_os_errors, no_store
 from tracestore.backends.s3.address import SCHEME
 from tracestore.backends.s3.files import BucketFile
-from tracestore.backends.s3.service import Service, at_once, require_extra
+from tracestore.backends.s3.service import Service, in_parallel, require_extra
 from tracestore.errors import StoreChangedError, StoreError
 
 _TOKEN = ".trace-token"
@@ -105,7 +105,7 @@ class S3Backend:
         """Change the token, and delete `files`. Whatever replaces them must have been committed."""
         if files:
             self._put(_TOKEN, secrets.token_hex(16).encode())
-            at_once(self._delete, map(str, files))
+            in_parallel(self._delete, map(str, files))
 
     def explaining(self, action: str) -> AbstractContextManager[None]:
         """A context that turns an `OSError` into a `StoreError` about this machine's disk.
@@ -142,7 +142,7 @@ class S3Backend:
                 stream.write(content)
 
         with self._service.explaining("write to", self.path):
-            at_once(upload, [f"{self._prefix}/{name}"])
+            in_parallel(upload, [f"{self._prefix}/{name}"])
 
     def _delete(self, url: str) -> None:
         with self._service.explaining("remove", url), suppress(FileNotFoundError):  # another rewrite was quicker

@@ -11,7 +11,7 @@ import pyarrow as pa
 from pyarrow.fs import FileType
 
 from tracestore.backends.s3.address import SCHEME
-from tracestore.backends.s3.service import Service, at_once
+from tracestore.backends.s3.service import Service, in_parallel
 from tracestore.errors import StoreChangedError
 
 _DOWNLOAD_BYTES = 16 << 20  # for each request
@@ -92,4 +92,4 @@ class BucketFile:
 def downloaded(files: Sequence[BucketFile]) -> Iterator[list[BucketFile]]:
     """Download `files` to a temporary folder, which lasts as long as the context."""
     with tempfile.TemporaryDirectory(prefix="trace-download-") as folder:
-        yield at_once(lambda number: files[number].fetched_to(Path(folder, str(number))), range(len(files)))
+        yield in_parallel(lambda number: files[number].fetched_to(Path(folder, str(number))), range(len(files)))

@@ -81,7 +81,7 @@ def require_extra() -> None:
         raise StoreError("This pyarrow was built without S3.", "Install a full build: pip install --force pyarrow")
 
 
-def at_once(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
+def in_parallel(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_Result]:
     """The results of `request` for each item, made in parallel threads.
 
     After a failure or Ctrl-C, the requests that have begun are finished, and no others begin.

@@ -1,1 +1,0 @@
-from tests.support.fake_driver import fake, unrehearsed  # noqa: F401
