@@ -11,7 +11,7 @@ TOOLS := .venv/.tools
 OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
 INSPECT := .tools/inspect-$(INSPECT_VERSION)
 
-.PHONY: demo gate test test-all lint fuzz bytecode traces docs screenshot
+.PHONY: demo gate tools test test-all lint fuzz bytecode traces docs screenshot
 .PHONY: bench bench-scale bench-cases bench-import bench-proxy bench-view accuracy
 
 demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule changes
@@ -21,8 +21,10 @@ demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule chang
 gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
+tools: $(TOOLS) bytecode $(if $(shell command -v npm),$(OPENCODE))  ## Install what the tests and linters need
+
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
-test test-all: $(TOOLS) bytecode $(if $(shell command -v npm),$(OPENCODE))
+test test-all: tools
 	$(BIN)/pytest -n $(WORKERS) --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
 
 lint: $(TOOLS)

@@ -45,7 +45,10 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
     run(sys.executable, "-m", "pip", "install", *offline, "--target", site, ROOT)
     assert str(site) in run(sys.executable, "-c", "import evaluators; print(evaluators)", PYTHONPATH=str(site))
-    assert " 0 wrong" in run(site / "bin/trace", "rules", "test", PYTHONPATH=str(site))
+    packages = ("tracestore", "recorder", "evaluators", "replay", "tracecli")
+    sources = run("git", "-C", ROOT, "ls-files", *packages).split()
+    assert [name for name in sources if (ROOT / name).exists() and not (site / name).exists()] == []
+    assert " 0 wrong" in run(site / "bin/trace", "rules", "test", "budget", PYTHONPATH=str(site))
     assert "look-around.yaml" in run(site / "bin/trace", "init", PYTHONPATH=str(site))
     run(site / "bin/trace", "import", OPENCODE / "multi-turn-approval", PYTHONPATH=str(site))
     report = run(site / "bin/tracestore", "evaluate", "--format", "html", PYTHONPATH=str(site))

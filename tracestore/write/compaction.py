@@ -26,13 +26,17 @@ def compact(backend: Backend) -> Compaction:
     return _rewrite(backend, pack_small=True, patience=60)
 
 
-def drop_duplicates(backend: Backend) -> None:
-    """Remove the extra copies of traces after a write, so that a plain `read_parquet` sees each event once."""
+def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
+    """Remove the extra copies of traces after a write, so that a plain `read_parquet` sees each event once.
+
+    Unless it is `certain` that there are some, it looks first, which keeps no reader waiting.
+    """
     if not isinstance(backend, LocalBackend):  # without locks, each removal would make readers start again
         return
-    with open_snapshot(backend) as snapshot:
-        if not duplicate_copies(snapshot):
-            return
+    if not certain:
+        with open_snapshot(backend) as snapshot:
+            if not duplicate_copies(snapshot):
+                return
     try:
         _rewrite(backend, pack_small=False, patience=5)
     except StoreBusyError:

@@ -2,8 +2,8 @@
 
 import tempfile
 from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -70,50 +70,60 @@ class Writer:
     counts: WriteCounts = field(default_factory=WriteCounts)
     stored_revisions: dict[str, str | None] = field(default_factory=dict)
     _stored: dict[str, _StoredCopy] = field(default_factory=dict)
+    _deleted: Mapping[str, int] = field(default_factory=dict)
     _reader: TraceReader = field(init=False)
 
     def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
         """Store the traces, merged with their stored copies where needed. They must be redacted already."""
         again: list[Trace] = []
         with self._opened() as snapshot:
-            tables = chain.from_iterable(self._tables(batch, snapshot) for batch in self._once_each(batches, again))
+            tables = chain.from_iterable(self._tables(batch) for batch in self._once_each(batches, again))
             written = deque(tables, maxlen=0) if self.dry_run else pack(self.backend, tables)
-            # An earlier writer may have died after it had committed these very traces, or another be at work.
-            may_be_doubled = not self.dry_run and (
-                self.counts.updated or duplicate_copies(snapshot) or (written and self._others_wrote(snapshot, written))
-            )
-        if may_be_doubled:  # looking takes a new snapshot, whose memory grows with the store
-            drop_duplicates(self.backend)
+            must_tidy = not self.dry_run and (self.counts.updated or self._may_have_duplicates(snapshot, written))
+        if must_tidy:  # looking takes a new snapshot, whose memory grows with the store
+            drop_duplicates(self.backend, certain=bool(self.counts.updated))
         if again and not self.dry_run:
             Writer(self.backend, counts=self.counts, stored_revisions=self.stored_revisions).write([again])
         return self.counts
 
     def copy(self, source: Snapshot) -> WriteCounts:
         """Store the traces that `source` has selected, row for row."""
-        with self._opened() as snapshot:
+        with self._opened():
             offered = source.rows("SELECT trace_id, revision FROM store.selected")
-            winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision), snapshot)}
+            winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision))}
             wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
             written = repack(self.backend, wanted)
         if written:
             drop_duplicates(self.backend)
         return self.counts
 
-    def _others_wrote(self, snapshot: Snapshot, written: Iterable[object]) -> bool:
+    def _may_have_duplicates(self, before: Snapshot | None, written: Collection[object]) -> bool:
+        """Whether an earlier writer died after it had committed these very traces, or another is at work."""
+        if before and duplicate_copies(before):
+            return True
         try:
-            return {*self.backend.files()} != {*snapshot.files, *written}
+            return bool(written) and {*self.backend.files()} != {*(before.files if before else ()), *written}
         except StoreChangedError:  # in a bucket, another process removed files during the listing
             return True
 
     @contextmanager
-    def _opened(self) -> Iterator[Snapshot]:
+    def _opened(self) -> Iterator[Snapshot | None]:
+        """Lock the store, and look up what it holds. A new one holds nothing, and gets no snapshot."""
+        is_new = not self.backend.exists()
         if not self.dry_run:
             self.backend.create()
-        with open_snapshot(self.backend, missing_ok=True) as snapshot, self.backend.explaining("write to"):
-            rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM store.selected")
-            self._stored = {key: _StoredCopy(Revision.parse(revision), *rest) for key, revision, *rest in rows}
-            self._reader = TraceReader(self.backend, snapshot)
-            with closing(self._reader):
+        self._stored, self._deleted = {}, {}
+        with ExitStack() as stack:
+            snapshot = None
+            if not is_new:
+                snapshot = stack.enter_context(open_snapshot(self.backend))
+                rows = snapshot.rows(f"SELECT trace_id, {_FACTS} FROM store.selected")
+                self._stored = {key: _StoredCopy(Revision.parse(revision), *rest) for key, revision, *rest in rows}
+                self._deleted = snapshot.deleted
+                self._reader = stack.enter_context(closing(TraceReader(self.backend, snapshot)))
+            elif not self.dry_run:
+                stack.enter_context(self.backend.shared())
+            with self.backend.explaining("write to"):
                 yield snapshot
 
     def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
@@ -134,17 +144,17 @@ class Writer:
                     again.append(trace)
             yield firsts
 
-    def _tables(self, batch: list[Trace], snapshot: Snapshot) -> Iterator[pa.Table]:
+    def _tables(self, batch: list[Trace]) -> Iterator[pa.Table]:
         shares = []
         for trace in batch:
             if trace.rest:
-                yield from self._long_tables(trace, trace.rest, snapshot)
-            elif share := self._share(trace, snapshot):
+                yield from self._long_tables(trace, trace.rest)
+            elif share := self._share(trace):
                 shares.append(share)
         if shares:
             yield with_trace_columns(event_columns([event for share in shares for event in share.trace.events]), shares)
 
-    def _long_tables(self, trace: Trace, rest: Iterator[list[Event]], snapshot: Snapshot) -> Iterator[pa.Table]:
+    def _long_tables(self, trace: Trace, rest: Iterator[list[Event]]) -> Iterator[pa.Table]:
         """The tables of a trace that is too long for memory, if it wins.
 
         Every row holds the revision, which only the last event settles, so the rows wait in a temporary file.
@@ -156,12 +166,12 @@ class Writer:
                 for events in rest:
                     measure.add(events)
                     stream.write_table(event_columns(events))
-            if revision := self._winning_revision(trace, measure.revision(trace), snapshot):
+            if revision := self._winning_revision(trace, measure.revision(trace)):
                 spool.seek(0)
                 for rows in pa.ipc.open_stream(spool):
                     yield with_trace_columns(pa.table(rows), [TraceRows(trace, revision, measure.events, len(rows))])
 
-    def _share(self, new: Trace, snapshot: Snapshot) -> TraceRows | None:
+    def _share(self, new: Trace) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""
         trace, revision, old = new, RevisionBuilder(new.events).revision(new), self._stored.get(new.trace_id)
         must_win = False
@@ -178,7 +188,7 @@ class Writer:
                     return None
                 trace.case_path, trace.prompts_hash = new.case_path, new.prompts_hash
                 revision, must_win = revision if trace is new else RevisionBuilder(trace.events).revision(trace), True
-        winner = self._winning_revision(trace, revision, snapshot, must_win=must_win)
+        winner = self._winning_revision(trace, revision, must_win=must_win)
         return winner and TraceRows(trace, winner, len(trace.events), len(trace.events))
 
     def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:
@@ -194,9 +204,7 @@ class Writer:
         self.counts.outranked += 1
         self.stored_revisions[new.trace_id] = str(old.revision)
 
-    def _winning_revision(
-        self, trace: Trace, revision: Revision, snapshot: Snapshot, *, must_win: bool = False
-    ) -> Revision | None:
+    def _winning_revision(self, trace: Trace, revision: Revision, *, must_win: bool = False) -> Revision | None:
         if old := self._stored.get(trace.trace_id):
             if trace.case_path is None:
                 trace.case_path, trace.prompts_hash = old.case_path, old.prompts_hash
@@ -207,17 +215,17 @@ class Writer:
             differs = revision.content_hash != old.revision.content_hash
             if has_new_case or (differs and (is_replaced or (must_win and revision < old.revision))):
                 revision = revision._replace(edition=revision.edition + 1)
-        elif self.replace and trace.trace_id in snapshot.deleted:
-            revision = revision._replace(edition=snapshot.deleted[trace.trace_id] + 1)
-        if not self._wins(trace.trace_id, revision, snapshot):
+        elif self.replace and trace.trace_id in self._deleted:
+            revision = revision._replace(edition=self._deleted[trace.trace_id] + 1)
+        if not self._wins(trace.trace_id, revision):
             return None
         self.counts.redactions += revision.redactions
         return revision
 
-    def _wins(self, trace_id: str, revision: Revision, snapshot: Snapshot) -> bool:
+    def _wins(self, trace_id: str, revision: Revision) -> bool:
         """Whether this revision beats the stored copy and any tombstone. The outcome is also counted."""
         old = self._stored.get(trace_id)
-        if not old and revision.edition <= snapshot.deleted.get(trace_id, -1):
+        if not old and revision.edition <= self._deleted.get(trace_id, -1):
             self.counts.deleted += 1
             self.stored_revisions[trace_id] = None
             return False
