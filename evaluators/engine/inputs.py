@@ -10,14 +10,6 @@ from evaluators.rulebook.labels import Label
 from tracestore.cases.expectations import Expectations
 from tracestore.query.snapshot import Snapshot
 
-
-def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
-    """Make the table of labels and the views of `labels.sql`, which need the view `cases`."""
-    columns = dict.fromkeys(Label.model_fields, "VARCHAR")
-    snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
-    snapshot.execute(Path(__file__).with_name("labels.sql").read_text(encoding="utf-8"))
-
-
 # `internal` holds the engine's working tables, and `scores` its results.
 SCHEMAS = "CREATE SCHEMA IF NOT EXISTS internal; CREATE SCHEMA IF NOT EXISTS scores"
 _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
@@ -35,6 +27,13 @@ def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
         SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
             (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
         FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
+
+
+def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
+    """Make the table of labels and the views of `labels.sql`, which need the view `cases`."""
+    columns = dict.fromkeys(Label.model_fields, "VARCHAR")
+    snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
+    snapshot.execute(Path(__file__).with_name("labels.sql").read_text(encoding="utf-8"))
 
 
 def _structure(annotation: Any) -> Any:
