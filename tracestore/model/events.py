@@ -11,6 +11,8 @@ Kind = Literal[
     "reasoning",
     "tool_call",
     "permission",
+    "interruption",
+    "rewind",
     "model_call",
     "retry",
     "file",

@@ -35,11 +35,16 @@ EVENT_COLUMNS = (
         "kind",
         TEXT,
         "`message`, `command` (a slash or shell command that the person typed), `reasoning`, `tool_call`, "
-        "`permission`, `model_call`, `retry`, `file`, `error`, `exchange` or `other`",
+        "`permission`, `interruption` (the person stopped the agent), `rewind` (they went back in the conversation), "
+        "`model_call`, `retry`, `file`, `error`, `exchange` or `other`",
     ),
     Column("event_id", TEXT, "the source's own id of the event"),
     Column("parent_seq", INT, "in a subagent, the `task` call that started it"),
-    Column("call_seq", INT, "of a permission, the call that it guards, which comes after it"),
+    Column(
+        "call_seq",
+        INT,
+        "of a permission, the call that it guards, which comes after it; of a rewind, the first event taken back",
+    ),
     Column("agent", TEXT, "the agent that was acting"),
     Column("model", TEXT, "its model as the source names it; OpenCode says `provider/name`"),
     Column(
