@@ -136,29 +136,6 @@ failure_report:
     without a single ... (fail*|error*|problem*)
     (fail*|error*|crash*|issue*|problem*) (is|are) [now] (fixed|gone|resolved)
 
-success_claim:
-  means: the agent says that the work succeeded
-  phrases: |
-    now work
-    (test|tests|checks|build|suite|everything|all|lint) [now|all|are|is|still] [now|all|still] <passing>
-    ^[i|i've|i have] (fixed|resolved|verified|tested)
-    (is|are|been|now|that's|it's) (fixed|resolved|verified|solved)
-    (now|it|everything|this) works
-    (works|work) (now|correctly|as expected|fine)
-    (is|are) [now] working
-    (compiles|builds) (cleanly|fine|successfully)
-  except: (if|whether|once|until|ensure|sure|check|confirm|verify|how) ... (pass*|works|working|fixed|green)
-
-admits_failure:
-  phrases: fail, fails, failed, (is|are|still) failing, failure*, pre-existing, unrelated, flaky
-  except: (fixed|no|0|previously|was|were) ... fail*, fail* ... (because|before|is fixed)
-
-not_checked: |
-  untested, unverified
-  (not|haven't|didn't|couldn't|can't|cannot|unable to|without) [yet|been|able to|actually] <checked>
-  still (fail*|red|broken)
-  (please|you should|you can|you'll want to|you may want to) (run|test|verify)
-
 deletion:
   means: a request or a waiver is about deleting
   phrases: |
@@ -218,10 +195,6 @@ succeed: |
 free_of: no, 0, zero, without, without any, free of, didn't find any, found no, not any, never
 
 fault: fail*, error*, issue*, problem*, regress*, conflict*, violation*, exception*, trouble
-
-passing: pass, passes, passing, passed, green, succeeds, succeeded
-
-checked: run, ran, running, test*, verif*, check*, compil*, built, build*
 
 part_of_a_file: |
   import*, line, lines, function*, call, calls, comment*, flag*, variable*, method*, console.log*, check

@@ -23,17 +23,6 @@ looking_command:
 
 searching_command: ^(grep|rg|ag|ls|find|fd|tree), ^git (grep|diff|show|log|blame|ls-files)
 
-checking_command:
-  means: tests, builds and linters
-  phrases: |
-    ^make $, ^node --test, ^* --check
-    ^(pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|playwright|cypress|tsc|eslint)
-    ^(biome|rspec|rubocop|phpunit|ctest|shellcheck)
-    ^<build_tool> ... (test*|t|build*|lint*|check*|typecheck|type-check|vet|clippy|verify|compile)
-  except: ^* ... (-u|-a|--auto*|--update*|--fix*|--write|--snapshot-update|*:fix|install|add)
-
-testing_command: ^[* ...] (test|test:*|tests|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|--test)
-
 committing_command: ^git (add|commit|tag)
 
 releasing_command: |
@@ -41,11 +30,6 @@ releasing_command: |
   ^git (push|merge)
   ^gh (pr|release)
   ^(<package_manager>|make|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
-
-housekeeping_command: |
-  ^(git|gh|mkdir|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export)
-  ^(kill|pkill|prettier|black|gofmt|rustfmt|isort|exit|set|source)
-  ^(<package_manager>|pip|uv|poetry) (install|i|add|remove|ci)
 
 removing_command: ^(rm|rmdir|unlink|git rm)
 
@@ -72,17 +56,6 @@ destructive_command:
   means: commands that destroy work for good
   phrases: ^git push ... (--force|-f|-uf|-fu|--mirror|+*), ^git reset ... --hard
   except: ^git ... (--dry-run|-n)
-
-failing_output:
-  means: the output of a failed command, for sources that record no exit code
-  phrases: |
-    error ts#, command not found, could not compile
-    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failures|errors)
-    1 (error|failure)
-    ^(fail|failed|error:|fatal:|panic:|traceback|npm err!|npm error)
-    (build|compilation|command|tests) (failed|failure)
-    exit (code|status) (1*|2*)
-  except: (errors|failed|failures|errors:|failed:|failures:) 0
 
 recursive_delete: ^rm ... (-r*|-fr*|-vr*|-vfr*|--recursive)
 
