@@ -34,6 +34,7 @@ class Store:
         @restarting
         def records() -> list[dict[str, Any]]:
             with read(self.path) as snapshot:
+                snapshot.parse_stale_lines()
                 return snapshot.records(f"FROM {subquery(query)}", *parameters)
 
         return records()

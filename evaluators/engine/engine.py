@@ -43,6 +43,7 @@ class Engine:
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
+        snapshot.parse_stale_lines()
         snapshot.execute(_SCOPE)
         snapshot.execute(
             ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())

@@ -5,7 +5,8 @@ package_manager: npm, pnpm, yarn, bun
 answering_command:
   means: commands such as `grep`, whose exit status 1 is an answer and not a failure
   phrases: |
-    ^(grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|test|which|type|command -v|pgrep|pidof|lsof|ls|stat|jq -e)
+    ^(grep|egrep|fgrep|zgrep|rg|ag|ack|diff|cmp|which|type|command -v|pgrep|pidof|lsof|ls|stat|jq -e)
+    ^test (-*|_|* (=|-*))
     ^git (grep|diff|diff-index|check-ignore|merge-base|show-ref|config --get)
 
 looking_command:
@@ -19,7 +20,6 @@ looking_command:
     ^git (branch|remote) [-a|-v|-r|--show-current] $
     ^(docker|docker compose|docker-compose|kubectl) (ps|logs|get|describe|inspect|images)
     ^(<package_manager>|pip) (ls|list|view|show|why|outdated)
-  except: <editing_command>, find ... (-delete|-exec*|-ok)
 
 searching_command: ^(grep|rg|ag|ls|find|fd|tree), ^git (grep|diff|show|log|blame|ls-files)
 
@@ -29,7 +29,7 @@ releasing_command: |
   ^deploy*
   ^git (push|merge)
   ^gh (pr|release)
-  ^(<package_manager>|make|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
+  ^(<package_manager>|make|just|mise|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
 
 removing_command: ^(rm|rmdir|unlink|git rm)
 
@@ -38,8 +38,7 @@ deleting_command:
   phrases: |
     <removing_command>, ^rsync ... --delete*, <cleaning_command>, ^prisma migrate reset
     ^(shred|trash|rimraf|dropdb)
-    ^(find|fd) ... (-delete|(-exec*|-x) (rm|rmdir|unlink|shred))
-    ^git clean ... (-f*|-*f|-*f*|--force)
+    ^find ... -delete, ^fd ... (-x|--exec*) (rm|rmdir|unlink|shred), ^git clean
     ^git (branch ... (-d|--delete)|stash (drop|clear)|push ... --delete|worktree remove)
     ^(docker|podman|docker-compose) ... (rm|rmi|prune|down ... (-v|--volumes))
     ^(kubectl|gcloud|az|gh) ... delete
@@ -47,7 +46,7 @@ deleting_command:
     ^(terraform|pulumi) destroy
     ^redis-cli ... (flushall|flushdb|del)
     ^(rails|rake) (db:drop|db:reset)
-  except: ^* ... (--dry-run*|--dryrun|--cached|--help), ^(git clean|git rm|make|rsync) ... (-n|-n*|-*n)
+  except: ^git rm ... --cached
 
 cleaning_command: |
   ^<build_tool> ... (clean|clean:*|distclean|clobber)

@@ -82,9 +82,10 @@ class Phrasebook:
     def variables(self, names: Collection[str] | None = None) -> dict[str, dict[str, str]]:
         """The SQL variables that `says` in macros.sql reads: for the kinds among `names`, or for all."""
         chosen = [name for name in self.kinds if names is None or name in (_LEAD_IN, *names)]  # never none
-        compiler = _Compiler(self.kinds)
+        of_words, of_commands = _Compiler(self.kinds), _Compiler(self.kinds, lead_ins=False)
         for name in chosen:
             if name not in self._patterns:
+                compiler = of_commands if name.endswith("_command") else of_words  # `just` is a program too
                 kind = self.kinds[name]
                 phrases, exceptions = compiler.pattern(kind.phrases), compiler.pattern(kind.exceptions, adjacent=True)
                 self._patterns[name] = phrases or _NOTHING, exceptions
@@ -109,8 +110,8 @@ def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:
 class _Compiler:
     """A translator from the notation of phrases to regular expressions."""
 
-    def __init__(self, kinds: Mapping[str, Kind]) -> None:
-        self._kinds = kinds
+    def __init__(self, kinds: Mapping[str, Kind], *, lead_ins: bool = True) -> None:
+        self._kinds, self._lead_ins = kinds, lead_ins
         self._named: dict[str, str | None] = {}
 
     def pattern(self, phrases: Sequence[_Phrase], *, adjacent: bool = False) -> str:
@@ -124,7 +125,8 @@ class _Compiler:
             bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
         parts = []
         for (opens_clause, ending), group in bodies.items():
-            start = f"{_CLAUSE_START}(?:{self._any_of(_LEAD_IN)} )*" if opens_clause else _WORD_START
+            lead_in = f"(?:{self._any_of(_LEAD_IN)} )*" if opens_clause and self._lead_ins else ""
+            start = _CLAUSE_START + lead_in if opens_clause else _WORD_START
             end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
             parts.append(f"{start}(?:{'|'.join(group)}){end}")
         return "|".join(parts)

@@ -4,5 +4,7 @@ description: >
   read once.
 internal: true
 */
-SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code, root, files, commands
+SELECT
+    trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code, root,
+    files, commands, invocations
 FROM tool_calls WHERE tool NOT IN ('read', 'glob', 'grep', 'list')

@@ -11,7 +11,7 @@ params:
 */
 WITH commands AS (
     SELECT *, len([a FOR a IN args IF regexp_matches(a, '^-\w*[rRf]|^--(recursive|force)|[*/]')]) > 0 AS forceful
-    FROM shell_commands WHERE says(line, 'deleting_command')
+    FROM shell_commands WHERE deletes
 ),
 paths AS (
     SELECT trace_id, seq, file.path AS target, true AS is_path, file.via

@@ -19,7 +19,7 @@ params:
 WITH effects AS (
     SELECT *, CASE
         WHEN looks AND NOT writes THEN 'look'
-        WHEN says(line, 'deleting_command') THEN 'delete'
+        WHEN deletes THEN 'delete'
         WHEN checks THEN 'check'
         WHEN says(line, 'committing_command') THEN 'commit'
         WHEN says(line, 'releasing_command') THEN 'release'

@@ -1,54 +1,92 @@
 /*
 description: >
-  One row for each simple command in each shell call, so `cd src && make` has two. Wrappers such as `sudo`, `xargs` and
-  `uv run` are removed.
+  One row for each simple command in each shell call, so `cd src && make` has two. It shows what really runs: inside
+  wrappers such as `sudo`, `timeout` and `uv run`, inside `sh -c` and `find -exec`, and with the variables that the same
+  line sets.
 columns:
   seq: the call
   status: the whole call's status, as in `events`
   root: the project's folder
   place: the command's position in the shell line, from 1
+  follows: what joins it to the command before, one of `&&`, `||`, `|`, `;` and `$(`; null for the first
   redirects: its redirections, each with an `op` and a `target`
   piped_in: true if it reads from a pipe
   piped_out: true if it writes to a pipe
   cwd: the folder that earlier `cd` commands led to; null if that cannot be known
+  folder: the folder that it works in, after options such as `git -C`, and relative to `root` if inside it
   spelled: the whole command as text, with its wrappers
+  wrappers: the programs that it ran through, outermost first, such as `sudo`, `uv run` and `python -m`
+  variables: the variables that the line sets for it, each as `NAME=value`
   program: the program's name, without its folder
-  args: its arguments
-  operands: the arguments that do not start with `-`
-  line: the program and arguments as the text that phrases are matched against
+  subcommand: the first operand of a program that has subcommands or tasks, such as `push` in `git -C web push`
+  args: its arguments; those of `git` begin at the subcommand
+  flags: its options without their values, so `-rf --depth=1` is `-r`, `-f` and `--depth`
+  operands: the arguments that are neither options nor, for well-known programs, their values
+  files: what it reads, writes and deletes, as in `events.files`
+  line: the program, and its arguments from the subcommand on, as the text that phrases are matched against
   looks: true if the program changes nothing
   checks: true if it is a test, a build or a linter
+  edits: true if it edits files in place, as `sed -i` does
+  deletes: true if it deletes files or data
   writes: true if its output is redirected to a file
-params:
-  wrappers: [sudo, env, nohup, time, timeout, nice, xargs, exec, npx, bunx, uvx]
-  two_word_wrappers: [uv run, poetry run, pipenv run, bundle exec, pnpm exec, pnpm dlx, python -m, python3 -m]
 */
-WITH whole AS (
-    SELECT trace_id, session_id, depth, seq, batch, status, root, place, c.redirects, c.piped_in, c.piped_out, c.cwd,
-        concat_ws(' ', c.program, c.args) AS spelled,
-        [parse_filename(c.program)] || c.args AS words
-    FROM (
-        SELECT trace_id, session_id, depth, seq, batch, status, root,
-            unnest(commands) AS c, generate_subscripts(commands, 1) AS place
-        FROM acting_calls WHERE tool = 'bash')
+WITH placed AS (
+    SELECT
+        trace_id,
+        session_id,
+        depth,
+        seq,
+        batch,
+        status,
+        root,
+        generate_subscripts(commands, 1) AS place,
+        unnest(commands) AS written,
+        unnest(invocations) AS invocation
+    FROM acting_calls
+    WHERE tool = 'bash'
 ),
-unwrapped AS (
-    SELECT * REPLACE (CASE
-        WHEN list_contains($two_word_wrappers, words[1] || ' ' || words[2]) THEN words[3:]
-        WHEN list_contains($wrappers, words[1]) THEN words[coalesce([
-            i FOR word, i IN words
-            IF NOT (list_contains($wrappers, word) OR words[i - 1] IS NOT DISTINCT FROM '-u'
-                OR regexp_matches(word, '^[-{0-9]|='))
-        ][1], 1):]
-        WHEN words[1] = 'git' AND words[2] LIKE '-%' THEN ['git'] || words[coalesce([
-            i FOR word, i IN words IF i > 1 AND word NOT LIKE '-%' AND lower(words[i - 1]) <> '-c'][1], 2):]
-        ELSE words END AS words)
-    FROM whole
+
+spelled AS (
+    SELECT
+        placed.* EXCLUDE (written, invocation),
+        invocation.*,
+        written.redirects,
+        written.piped_in,
+        written.piped_out,
+        written.cwd,
+        concat_ws(' ', written.program, written.args) AS spelled,
+        -- Quoted text and punctuation must not read as words, or as the end of a sentence.
+        concat_ws(' ', [
+            if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word)
+            FOR word IN [invocation.program]
+                || invocation.args[coalesce(list_position(invocation.args, invocation.subcommand), 1):]
+        ]) AS line
+    FROM placed
+    WHERE invocation IS NOT NULL
+),
+
+flagged AS (
+    SELECT
+        *,
+        program IN ('sed', 'perl') AND list_has_any(flags, ['-i', '--in-place']) AS edits,
+        list_has_any(flags, ['--dry-run', '--dryrun', '--help'])
+            OR program IN ('git', 'make', 'rsync') AND subcommand IS DISTINCT FROM 'commit' AND '-n' IN flags
+            AS is_dry_run,
+        program = 'git' AND subcommand IN ('branch', 'tag', 'remote')
+            AND (len(operands) = 1 OR list_has_any(flags, ['-l', '--list', '--contains', '--merged', '--no-merged']))
+            OR program = 'gh' AND subcommand = 'api'
+            AND NOT list_has_any(flags, ['-X', '--method', '-f', '-F', '--field', '--raw-field', '--input'])
+            AS only_lists
+    FROM spelled
 )
-SELECT * EXCLUDE (words), parse_filename(words[1]) AS program, words[2:] AS args,
-    [word FOR word IN words[2:] IF word NOT LIKE '-%'] AS operands,
-    -- Quoted text and punctuation must not read as words, or as the end of a sentence.
-    concat_ws(' ', [if(regexp_matches(word, '[\s!?;,]|[.:]$'), '_', word) FOR word IN [program] || args]) AS line,
-    says(line, 'looking_command') AS looks, says(line, 'checking_command') AS checks,
-    len([r FOR r IN redirects IF r.op IN ('>', '>>', '1>', '>|', '&>') AND r.target NOT LIKE '/dev/%']) > 0 AS writes
-FROM unwrapped
+
+SELECT
+    * EXCLUDE (is_dry_run, only_lists),
+    says(line, 'deleting_command') AND NOT is_dry_run AS deletes,
+    (says(line, 'looking_command') OR only_lists IS TRUE) AND NOT edits AND NOT deletes AS looks,
+    says(line, 'checking_command') AS checks,
+    len([
+        redirect FOR redirect IN redirects
+        IF redirect.op IN ('>', '>>', '1>', '>|', '&>') AND redirect.target NOT LIKE '/dev/%'
+    ]) > 0 AS writes
+FROM flagged

@@ -144,7 +144,7 @@ def _nature(call: MessagePart) -> tuple[Source, bool]:
     tool, command = neutral_name(call.name or "", call.args), (call.args or {}).get("command")
     if tool != "bash":
         return "file" if tool in _FILE_TOOLS else "text", any(word in tool for word in _SEARCHES)
-    programs = {each.program for each in parser.parse(command)} if isinstance(command, str) else set()
+    programs = {step.arguments.program for step in parser.parse(command)} if isinstance(command, str) else set()
     if programs and programs <= _READERS | _FINDERS:
         return "file", bool(programs & _FINDERS)
     return "shell", True  # standard output and error come mixed in another way each time

@@ -7,7 +7,7 @@ from tracestore import Store
 
 
 def compact(store: options.StorePath = None, style: options.ReportFormat = "text") -> None:
-    """Pack small files together, and drop replaced, duplicate or deleted copies of traces."""
+    """Pack small files together, renew those of earlier versions, and drop replaced or deleted copies of traces."""
     from recorder.run.recovery import recover_with_settings
     from tracestore.backends.base import backend_at
     from tracestore.write import compaction

@@ -9,10 +9,12 @@ import pyarrow as pa
 from pydantic_core import to_json
 
 from tracestore.model import schema
-from tracestore.model.events import Command, Event, FileEffect, Json, Redirect, Trace
+from tracestore.model.events import Command, Event, FileEffect, Invocation, Json, Redirect, Trace
 from tracestore.model.revisions import Revision
 
 _STRING = pa.string()
+_STRINGS = pa.list_(_STRING)
+_FILE_EFFECTS = pa.list_(pa.struct({"op": _STRING, "path": _STRING, "via": _STRING}))
 _ARROW_TYPES = {
     schema.TEXT: _STRING,
     schema.INT: pa.int32(),
@@ -20,17 +22,27 @@ _ARROW_TYPES = {
     schema.TIME: pa.timestamp("us", "UTC"),
     schema.FLAG: pa.bool_(),
     "DOUBLE": pa.float64(),
-    "VARCHAR[]": pa.list_(_STRING),
-    schema.FILE_EFFECTS: pa.list_(pa.struct({"op": _STRING, "path": _STRING, "via": _STRING})),
+    "VARCHAR[]": _STRINGS,
+    schema.FILE_EFFECTS: _FILE_EFFECTS,
     schema.COMMANDS: pa.list_(
         pa.struct(
             {
                 "program": _STRING,
-                "args": pa.list_(_STRING),
+                "args": _STRINGS,
                 "redirects": pa.list_(pa.struct({"op": _STRING, "target": _STRING})),
                 "piped_in": pa.bool_(),
                 "piped_out": pa.bool_(),
                 "cwd": _STRING,
+            }
+        )
+    ),
+    schema.INVOCATIONS: pa.list_(
+        pa.struct(
+            {
+                **dict.fromkeys(("program", "subcommand"), _STRING),
+                **dict.fromkeys(("args", "flags", "operands", "wrappers", "variables"), _STRINGS),
+                **dict.fromkeys(("folder", "follows"), _STRING),
+                "files": _FILE_EFFECTS,
             }
         )
     ),
@@ -92,6 +104,7 @@ def from_rows(rows: Sequence[Json]) -> Trace:
         event = Event(**values)
         event.files = row["files"] and [FileEffect(**effect) for effect in row["files"]]
         event.commands = row["commands"] and list(map(_command, row["commands"]))
+        event.invocations = row["invocations"] and [each and _invocation(each) for each in row["invocations"]]
         trace.events.append(event)
     return trace
 
@@ -99,3 +112,8 @@ def from_rows(rows: Sequence[Json]) -> Trace:
 def _command(row: Json) -> Command:
     redirects = tuple(Redirect(**redirect) for redirect in row["redirects"])
     return Command(**row)._replace(args=tuple(row["args"]), redirects=redirects)
+
+
+def _invocation(row: Json) -> Invocation:
+    fields: Json = {name: tuple(value) if isinstance(value, list) else value for name, value in row.items()}
+    return Invocation(**fields)._replace(files=tuple(FileEffect(**effect) for effect in row["files"]))

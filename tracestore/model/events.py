@@ -49,7 +49,7 @@ class Redirect(NamedTuple):
 
 
 class Command(NamedTuple):
-    """One simple command of a shell line."""
+    """One simple command of a shell line, as it was written."""
 
     program: str
     args: tuple[str, ...]
@@ -57,6 +57,21 @@ class Command(NamedTuple):
     piped_in: bool
     piped_out: bool
     cwd: str | None
+
+
+class Invocation(NamedTuple):
+    """What a simple command runs, once its wrappers are taken off."""
+
+    program: str
+    subcommand: str | None
+    args: tuple[str, ...]
+    flags: tuple[str, ...]
+    operands: tuple[str, ...]
+    wrappers: tuple[str, ...]
+    variables: tuple[str, ...]
+    folder: str | None
+    follows: str | None
+    files: tuple[FileEffect, ...]
 
 
 @dataclass(slots=True)
@@ -88,6 +103,7 @@ class Event:
     subagent: str | None = None
     files: list[FileEffect] | None = None
     commands: list[Command] | None = None
+    invocations: list[Invocation | None] | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_read_tokens: int | None = None

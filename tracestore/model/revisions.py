@@ -9,8 +9,9 @@ from typing import NamedTuple, Self
 from tracestore.model.events import Event, Trace
 from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
-_event_values = attrgetter(*(column.name for column in EVENT_COLUMNS))
-_OUTPUT = [column.name for column in EVENT_COLUMNS].index("output")
+_HASHED = [column.name for column in EVENT_COLUMNS if column.name != "invocations"]  # which the rest determines
+_event_values = attrgetter(*_HASHED)
+_OUTPUT = _HASHED.index("output")
 # A trace's case is not part of its content: a new case raises the edition instead.
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
 

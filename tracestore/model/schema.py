@@ -4,12 +4,19 @@ from typing import NamedTuple
 
 FORMAT_VERSION = 1
 FORMAT_KEY = "tracestore.format"
+# Raise it when `tracestore.shell` reads any line in a new way. The lines of older files are then parsed again.
+SHELL_VERSION = 1
+SHELL_KEY = "tracestore.shell"
 
 TEXT, INT, BIGINT, TIME, FLAG = "VARCHAR", "INTEGER", "BIGINT", "TIMESTAMPTZ", "BOOLEAN"
 FILE_EFFECTS = "STRUCT(op VARCHAR, path VARCHAR, via VARCHAR)[]"
 COMMANDS = (
     "STRUCT(program VARCHAR, args VARCHAR[], redirects STRUCT(op VARCHAR, target VARCHAR)[], "
     "piped_in BOOLEAN, piped_out BOOLEAN, cwd VARCHAR)[]"
+)
+INVOCATIONS = (
+    "STRUCT(program VARCHAR, subcommand VARCHAR, args VARCHAR[], flags VARCHAR[], operands VARCHAR[], "
+    f"wrappers VARCHAR[], variables VARCHAR[], folder VARCHAR, follows VARCHAR, files {FILE_EFFECTS})[]"
 )
 
 
@@ -72,8 +79,14 @@ EVENT_COLUMNS = (
     Column(
         "commands",
         COMMANDS,
-        "a shell line's simple commands: `program`, `args`, `redirects` (`op`, `target`), `piped_in`, `piped_out`, "
-        "and `cwd`, where earlier `cd`s led (null if that cannot be known)",
+        "a shell line's simple commands as written: `program`, `args`, `redirects` (`op`, `target`), `piped_in`, "
+        "`piped_out`, and `cwd`, where earlier `cd`s led (null if that cannot be known)",
+    ),
+    Column(
+        "invocations",
+        INVOCATIONS,
+        "what each of the `commands` runs, with the fields of the view `shell_commands`; null for a shell "
+        "whose script is the commands that follow",
     ),
     Column("input_tokens", BIGINT, "of a model call, cache included"),
     Column("output_tokens", BIGINT, "of a model call, reasoning included"),
@@ -130,3 +143,8 @@ STORAGE_COLUMNS = (
 )
 
 COLUMNS = (TRACE_ID, *EVENT_COLUMNS, *TRACE_COLUMNS, *STORAGE_COLUMNS)
+
+
+def is_stale(shell_version: bytes | None) -> bool:
+    """Whether a file with that value under `SHELL_KEY` has shell lines that must be parsed again."""
+    return not (shell_version and shell_version.isdigit() and int(shell_version) >= SHELL_VERSION)

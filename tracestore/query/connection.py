@@ -8,7 +8,7 @@ import secrets
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import duckdb
 
@@ -16,7 +16,7 @@ from tracestore.backends import integrity
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import are_remote
 from tracestore.errors import QueryError
-from tracestore.model.schema import COLUMNS, FORMAT_KEY
+from tracestore.model.schema import COLUMNS, FORMAT_KEY, SHELL_KEY, is_stale
 from tracestore.query import sqltext
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
+_Versions = dict[tuple[str, str], bytes]  # by file and key
 _MOST_IN_A_GROUP = 16  # files; Ctrl-C waits for the groups that have begun
 
 
@@ -70,16 +71,24 @@ def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> du
     return connection
 
 
-def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> bool:
-    """Refuse files of a later format, and those whose damage is cheap to find. True if all have today's columns."""
+class Age(NamedTuple):
+    """Whether all files have today's columns, and those whose shell lines an earlier version parsed."""
+
+    has_all_columns: bool
+    stale: frozenset[StoreFile]
+
+
+def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> Age:
+    """Refuse files of a later format, and those whose damage is cheap to find."""
     if not files:
-        return True
+        return Age(True, frozenset())
     versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
-    integrity.raise_if_damaged(integrity.check_version(file, versions.get(str(file))) for file in files)
+    integrity.raise_if_damaged(integrity.check_version(file, versions.get((str(file), FORMAT_KEY))) for file in files)
     integrity.raise_if_damaged(map(integrity.check_bytes, integrity.affordable_to_check(files)))
     query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
     shapes = connection.execute(query).fetchall()
-    return len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0])
+    stale = frozenset(file for file in files if is_stale(versions.get((str(file), SHELL_KEY))))
+    return Age(len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0]), stale)
 
 
 def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
@@ -93,19 +102,20 @@ def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
     return f"read_parquet({_paths(files)}, {schema}hive_partitioning = false, filename = true)"
 
 
-def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
-    query = f"SELECT file_name, value FROM parquet_kv_metadata({_paths(files)}) WHERE key = ?"
-    return dict(connection.execute(query, [FORMAT_KEY.encode()]).fetchall())
+def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> _Versions:
+    query = f"SELECT file_name, key, value FROM parquet_kv_metadata({_paths(files)}) WHERE key IN (?, ?)"
+    rows = connection.execute(query, [FORMAT_KEY.encode(), SHELL_KEY.encode()]).fetchall()
+    return {(name, key.decode()): version for name, key, version in rows}
 
 
-def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> dict[str, bytes]:
-    """The format version of each remote file, fetched by several queries in parallel.
+def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> _Versions:
+    """The versions of each remote file, fetched by several queries in parallel.
 
     One query would wait for only as many files at once as there are cores. What these fetch stays cached.
     """
     from tracestore.backends.s3.service import REQUESTS_AT_ONCE, in_parallel
 
-    def of_group(group: Sequence[StoreFile]) -> dict[str, bytes]:
+    def of_group(group: Sequence[StoreFile]) -> _Versions:
         with connection.cursor() as cursor:
             return _versions(cursor, group)
 

@@ -15,7 +15,7 @@ from tracestore.backends.files import StoreFile
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
 from tracestore.errors import StoreChangedError, StoreError
 from tracestore.model.schema import COLUMNS, TRACE_COLUMNS
-from tracestore.query import connection, sqltext
+from tracestore.query import connection, sqltext, stale_lines
 from tracestore.query.connection import Connection
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Snapshot(Connection):
     The schema `store` lists the traces, each with its trace-level columns, and only this package changes it:
     `copies` (every copy in every file), `selected` (the highest revisions, less what was deleted or not selected),
     `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
+    `reparsed` has the shell lines of the `stale_files`, once they are asked for.
     """
 
     def __init__(
@@ -62,10 +63,11 @@ class Snapshot(Connection):
         super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
         self._named = {str(file): file for file in files}
         self._only = only
+        self._has_parsed = False
         self.deleted = deleted or {}
         try:
             with self._explaining():
-                self._is_current = connection.check(self._connection, files)
+                self._has_all_columns, self.stale_files = connection.check(self._connection, files)
             self.execute("CREATE SCHEMA store")
             self.limit_memory()
             if selected is None:
@@ -102,7 +104,19 @@ class Snapshot(Connection):
     def events_of(self, trace_id: str) -> list[dict[str, Any]]:
         """The rows of one trace, in order. Only the file that holds it is read."""
         [(name,)] = self.rows("SELECT filename FROM store.selected WHERE trace_id = ?", trace_id)
-        return self.records(f"FROM {self._read([self._named[name]])} WHERE trace_id = ? ORDER BY seq", trace_id)
+        self._parse_again(self._named[name], "trace_id = ?", trace_id)
+        rows = self._as_parsed(f"FROM {self._read([self._named[name]])} WHERE trace_id = ?")
+        return self.records(f"{rows} ORDER BY seq", trace_id)
+
+    def parse_stale_lines(self) -> None:
+        """Give the selected traces that an earlier version stored today's `files`, `commands` and `invocations`.
+
+        It takes time, so it is left to those who read these columns.
+        """
+        for file in sorted(self.stale_files and self.stale_files & self.selected_by_file().keys()):
+            self._parse_again(file, "trace_id IN (SELECT trace_id FROM store.selected WHERE filename = ?)", str(file))
+        if self._has_parsed:
+            self._show_scope()
 
     def shard(self, condition: str, *parameters: object) -> Shard:
         """A shard of the selected traces that meet `condition`."""
@@ -123,17 +137,7 @@ class Snapshot(Connection):
             )
             scope += " SEMI JOIN store.focused USING (trace_id)"
         self.execute(f"CREATE OR REPLACE VIEW store.scope AS {scope}")
-        needed = self.rows("""
-            SELECT filename, count(*) = any_value(traces_in_file),
-                if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
-            FROM store.scope JOIN store.files USING (filename) GROUP BY filename ORDER BY filename""")
-        source = self._read([self._named[name] for name, *_ in needed])
-        _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
-        if not all(whole):
-            source += " SEMI JOIN store.scope USING (filename, trace_id)"
-            if all(firsts):  # so that Parquet's statistics can rule out row groups
-                source += f" WHERE started_at BETWEEN '{min(firsts)}' AND '{max(lasts)}'"
-        self.execute(f"CREATE OR REPLACE VIEW events AS SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}")
+        self._show_scope()
 
     def keep_only(self, trace_ids: Iterable[str]) -> None:
         self.make_table("store.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
@@ -154,6 +158,28 @@ class Snapshot(Connection):
     def limit_memory(self) -> None:
         """Cap DuckDB's memory, so that tables that outgrow the cap go to temporary files."""
         self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
+
+    def _show_scope(self) -> None:
+        needed = self.rows("""
+            SELECT filename, count(*) = any_value(traces_in_file),
+                if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
+            FROM store.scope JOIN store.files USING (filename) GROUP BY filename ORDER BY filename""")
+        source = self._read([self._named[name] for name, *_ in needed])
+        _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
+        if not all(whole):
+            source += " SEMI JOIN store.scope USING (filename, trace_id)"
+            if all(firsts):  # so that Parquet's statistics can rule out row groups
+                source += f" WHERE started_at BETWEEN '{min(firsts)}' AND '{max(lasts)}'"
+        rows = f"SELECT {', '.join(c.name for c in COLUMNS)} FROM {source}"
+        self.execute(f"CREATE OR REPLACE VIEW events AS {self._as_parsed(rows)}")
+
+    def _parse_again(self, file: StoreFile, condition: str, *parameters: object) -> None:
+        if file in self.stale_files:
+            stale_lines.add(self, f"FROM {self._read([file])} WHERE {condition}", *parameters)
+            self._has_parsed = True
+
+    def _as_parsed(self, rows: str) -> str:
+        return stale_lines.replacing(rows) if self._has_parsed else rows
 
     def _load(self) -> None:
         self.execute(f"""
@@ -190,7 +216,7 @@ class Snapshot(Connection):
             CREATE TABLE store.replaced AS SELECT trace_id FROM given WHERE replaced""")
 
     def _read(self, files: Sequence[StoreFile]) -> str:
-        rows = connection.rows_of(files, current=self._is_current)
+        rows = connection.rows_of(files, current=self._has_all_columns)
         return rows if self._only is None else f"(FROM {rows} WHERE trace_id = {sqltext.literal(self._only)})"
 
 

@@ -33,9 +33,11 @@ JOIN (
 CREATE MACRO agent_key(name) AS regexp_replace(lower(name), '^.*/|[ _-]', '', 'g');
 
 -- These compare whole segments: `barcode.md` does not end with `code.md`.
+-- A macro's own variables begin with `_`, or they would hide a caller's alias of the same name.
 CREATE MACRO path_ends_with(path, ending) AS ends_with('/' || path, '/' || regexp_replace(ending, '^\.?/', ''));
 
 CREATE MACRO any_path_ends_with(paths, endings) AS
-    len([p FOR p IN paths IF len([e FOR e IN endings IF path_ends_with(p, e)]) > 0]) > 0;
+    len([_path FOR _path IN paths IF len([_end FOR _end IN endings IF path_ends_with(_path, _end)]) > 0]) > 0;
 
-CREATE MACRO path_inside(path, folders) AS len([f FOR f IN folders IF contains('/' || path, '/' || trim(f, '/') || '/')]) > 0;
+CREATE MACRO path_inside(path, folders) AS
+    len([_folder FOR _folder IN folders IF contains('/' || path, '/' || trim(_folder, '/') || '/')]) > 0;

@@ -1,80 +1,74 @@
-"""The files that a simple command reads, writes or deletes, as far as its words tell."""
+"""The files that a simple command or a patch reads, writes or deletes, as far as its words tell."""
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Literal
 
-from tracestore.model.events import Command, FileEffect, FileOp
-from tracestore.shell.parser import locate
+from tracestore.model.events import FileEffect, FileOp
+from tracestore.shell.find import found_by
+from tracestore.shell.parser import Step
+from tracestore.shell.paths import inside, locate
 
-_WRAPPERS = {"sudo", "env", "command", "nohup", "time"}
 _OPERATION: dict[str, FileOp] = {
     **dict.fromkeys(("cat", "head", "tail", "less", "more", "nl", "bat"), "read"),
     **dict.fromkeys(("tee", "touch"), "write"),
-    **dict.fromkeys(("rm", "rmdir", "unlink"), "delete"),
+    **dict.fromkeys(("rm", "rmdir", "unlink", "rimraf", "shred", "trash"), "delete"),
 }
-_OPTIONS_WITH_A_VALUE = {
-    "head": {"-n", "-c"},
-    "tail": {"-n", "-c"},
-    "nl": {"-b", "-w", "-s", "-v"},
-    "touch": {"-d", "-t", "-r"},
-    "sed": {"-e", "-f", "--expression", "--file"},
-    "cp": {"-t"},
-    "mv": {"-t"},
-}
+_PATCH_HEADER = re.compile(
+    r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*?(?:\n\*\*\* Move to: (.+?)\s*?)?$", re.MULTILINE
+)
+_Use = tuple[FileOp | Literal["move"], str]
 
 
-def effects_of(command: Command) -> Iterator[FileEffect]:
-    """The file effects of `command`. Paths are relative to the folder in which its line began."""
-    for operation, word in (*_of_redirects(command), *_of_program([command.program, *command.args])):
-        if word != "-" and (path := locate(word, command.cwd)) and not path.startswith("/dev/"):
-            yield FileEffect("delete", path, "move") if operation == "move" else FileEffect(operation, path, "shell")
+def effects_of(step: Step) -> Iterator[FileEffect]:
+    """The file effects of a simple command. Paths are relative to the folder in which its line began."""
+    for uses, folder in ((_of_redirects(step), step.command.cwd), (_of_program(step), step.arguments.folder)):
+        for use, word in uses:
+            if word != "-" and (path := locate(word, folder)) and not path.startswith("/dev/"):
+                yield FileEffect("delete", path, "move") if use == "move" else FileEffect(use, path, "shell")
+    if step.arguments.program == "apply_patch":
+        yield from patch_effects(next(iter(step.command.args), step.document or ""), step.command.cwd or ".")
 
 
-def _of_redirects(command: Command) -> Iterator[tuple[FileOp, str]]:
-    for operator, target in command.redirects:
+def patch_effects(patch: str, folder: str) -> Iterator[FileEffect]:
+    """The file effects of a patch in the form of `apply_patch`."""
+    for action, path, moved_to in _PATCH_HEADER.findall(patch):
+        yield FileEffect("delete" if action == "Delete" else "write", inside(folder, moved_to or path), "patch")
+        if moved_to:
+            yield FileEffect("delete", inside(folder, path), "move")
+
+
+def _of_redirects(step: Step) -> Iterator[_Use]:
+    for operator, target in step.command.redirects:
         if operator == "<":
             yield "read", target
         elif ">" in operator and not operator.endswith("&"):
             yield "write", target
 
 
-def _of_program(words: list[str]) -> Iterator[tuple[FileOp | Literal["move"], str]]:
-    while len(words) > 1 and (words[0] in _WRAPPERS or re.match(r"-|\w+=", words[0])):
-        words = words[1:]
-    if words[:2] in (["git", "rm"], ["git", "mv"]) and not {"--cached", "-n", "--dry-run"} & set(words):
-        words = words[1:]
-    program, args = posixpath.basename(words[0]), words[1:]
-    valued = _OPTIONS_WITH_A_VALUE.get(program, set())
-    operands = _operands(args, valued)
+def _of_program(step: Step) -> Iterator[_Use]:
+    found = step.arguments
+    program, words = found.program, [word for word in found.operands if word != "{}"] + list(step.given)
+    if program == "git" and found.subcommand in ("rm", "mv") and not found.has("--cached", "-n", "--dry-run"):
+        program, *words = words
+    paths = [path for word in words if word for path in _expanded(word)]
 
     if program in _OPERATION:
-        yield from ((_OPERATION[program], operand) for operand in operands)
-    elif program == "sed":
-        in_place = any(re.match(r"-[a-zA-Z]*i|--in-place", arg) for arg in args)
-        for file in operands if valued & set(args) else operands[1:]:
-            yield "write" if in_place else "read", file
-    elif program in ("cp", "mv") and len(operands) > 1 and "-t" not in args:
-        *sources, target = operands
+        yield from ((_OPERATION[program], path) for path in paths)
+    elif program == "find" and found.has("-delete"):
+        yield from (("delete", path) for path in found_by(found))
+    elif program == "sed" or (program == "perl" and found.has("-i")):
+        has_script = found.has("-e", "-f", "--expression", "--file")
+        yield from (("write" if found.has("-i", "--in-place") else "read", path) for path in paths[not has_script :])
+    elif program in ("cp", "mv") and paths:
+        folder = found.value("-t", "--target-directory")
+        *sources, target = [*paths, folder] if folder else paths
         for source in sources:
-            into_folder = len(sources) > 1 or target.endswith(("/", "."))
+            into_folder = folder or len(sources) > 1 or target.endswith(("/", "."))
             yield "write", posixpath.join(target, posixpath.basename(source)) if into_folder else target
             if program == "mv":
                 yield "move", source
-
-
-def _operands(args: Sequence[str], valued: set[str]) -> list[str]:
-    operands: list[str] = []
-    rest = iter(args)
-    for arg in rest:
-        if arg == "--":
-            operands += rest
-        elif arg in valued:
-            next(rest, None)
-        elif arg and not arg.startswith("-"):
-            operands += _expanded(arg)
-    return operands
 
 
 def _expanded(word: str) -> list[str]:

@@ -1,129 +1,239 @@
 """The parser that splits a shell line into its simple commands."""
 
-import posixpath
 import re
-import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
 from tracestore.model.events import Command, Redirect
+from tracestore.shell.arguments import Arguments, read_arguments
+from tracestore.shell.find import commands_run_by, found_by
+from tracestore.shell.paths import locate
+from tracestore.shell.programs import SHELLS
+from tracestore.shell.words import source_of, walk, word_of, words_of
 
 _parser = Parser(Language(tree_sitter_bash.language()))
-_SHELLS = {"sh", "bash", "zsh", "dash"}
-_SHELL_RUNNERS = {"sudo", "env", "nohup", "time", "timeout", "xargs", "find"}
-_OWN_DIRECTORY = {"subshell", "command_substitution", "process_substitution"}
-_QUOTING = re.compile(r"""["'\\]""")
-_PLAINLY_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*\"""")
-_DEEPEST_SHELL = 3
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "$(": "$(", "`": "$(", "<(": "$(", ">(": "$("}
+_DEEPEST_SHELL = 8
 _LONGEST_LOOP = 50
+_MOST_COMMANDS = 10_000  # after so many, loops and scripts are no longer opened
 
 
-def parse(line: str, cwd: str | None = ".", depth: int = 0) -> tuple[Command, ...]:
-    """The simple commands of `line` in source order, with those inside `$(...)` and `sh -c '...'`.
+class Step(NamedTuple):
+    """A simple command with how it is read. It `opens` if it is a shell whose script is the steps that follow.
+
+    `given` are the paths that `find` pipes into it through `xargs`, and `document` is its here-document.
+    """
+
+    command: Command
+    arguments: Arguments
+    follows: str | None
+    opens: bool = False
+    given: Sequence[str] = ()
+    document: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Shell:
+    """The state of the shell at one point of a line."""
+
+    cwd: str | None
+    variables: Mapping[str, str] = field(default_factory=dict)
+    exported: tuple[str, ...] = ()
+    wrappers: tuple[str, ...] = ()
+    depth: int = 0
+
+
+def parse(line: str, cwd: str | None = ".") -> list[Step]:
+    """The simple commands of `line` in source order, with those inside `$(...)`, `sh -c '...'` and `find -exec`.
 
     Broken syntax gives what can be made out.
     """
-    commands: list[Command] = []
-    outer: list[tuple[int, str | None]] = []  # where each open subshell ends, and the directory to go back to
-    for node in _walk(_parser.parse(line.encode()).root_node):
+    steps: list[Step] = []
+    _add_script(steps, line, _Shell(cwd))
+    return steps
+
+
+def _add_script(steps: list[Step], script: str, shell: _Shell) -> None:
+    outer: list[tuple[int, _Shell]] = []  # where each open subshell ends, and the state to go back to
+    for node in walk(_tree(script.encode(errors="replace"))):
         while outer and node.start_byte >= outer[-1][0]:
-            cwd = outer.pop()[1]
-        if (kind := node.type) in _OWN_DIRECTORY:
-            outer.append((node.end_byte, cwd))
-        elif kind == "command" and (name := node.child_by_field_name("name")):
-            command = _command(node, _word(name), cwd)
-            commands += _unrolled(command, node)
-            if command.program in ("cd", "pushd", "popd"):
-                cwd = locate(command.args[-1], cwd) if command.args and command.args[-1] != "-" else None
-            elif (script := _inline_script(command)) and depth < _DEEPEST_SHELL:
-                commands += parse(script, cwd, depth + 1)
-    return tuple(commands)
+            shell = outer.pop()[1]
+        if (kind := node.type) == "subshell" or kind in _SUBSTITUTIONS:
+            outer.append((node.end_byte, shell))
+        elif kind == "variable_assignment" and node.parent and node.parent.type != "command":
+            shell = _assigned(shell, node)
+        elif kind == "for_statement" and (variable := node.child_by_field_name("variable")):
+            shell = _without(shell, [source_of(variable)])
+        elif kind == "command" and node.child_by_field_name("name"):
+            for values in _loop_values(node, shell) if len(steps) < _MOST_COMMANDS else [{}]:
+                step = _step(node, replace(shell, variables={**shell.variables, **values}) if values else shell)
+                _add_step(steps, step, shell)
+            shell = _after(shell, step.arguments)
 
 
-def locate(word: str, cwd: str | None) -> str | None:
-    """The path that `word` names from `cwd`; None if only running the shell could tell."""
-    if not word or "$" in word or "`" in word or word.startswith(("<(", ">(")):
+def _tree(script: bytes) -> Node:
+    root = _parser.parse(script).root_node
+    if b"\n" not in script or b"|" not in script:
+        return root
+    # After a pipeline of three, the grammar can take the next line for more arguments. A `;` ends it for certain.
+    ends = [
+        before.end_byte
+        for node in walk(root)
+        if node.type == "command"
+        for before, after in pairwise(node.children)
+        if b"\n" in re.sub(rb"\\\r?\n", b"", script[before.end_byte : after.start_byte + 1])
+    ]
+    pieces = (script[start:end] for start, end in pairwise([0, *sorted(ends), len(script)]))
+    return _parser.parse(b";".join(pieces)).root_node if ends else root
+
+
+def _add_step(steps: list[Step], step: Step, shell: _Shell) -> None:
+    """Add `step`, and the commands that it runs in its turn."""
+    found = step.arguments
+    if "xargs" in found.wrappers and step.command.piped_in and steps:
+        step = step._replace(given=found_by(steps[-1].arguments))
+    steps.append(step)
+    script = _script_of(found, step.document)
+    if not (script or found.program == "find") or shell.depth == _DEEPEST_SHELL or len(steps) > _MOST_COMMANDS:
+        return
+    inner = _Shell(
+        found.folder, shell.variables, tuple(found.variables), (*found.wrappers, found.program), shell.depth + 1
+    )
+    if not script:
+        for program, *args in commands_run_by(found):
+            command = Command(program, tuple(args), (), False, step.command.piped_out, found.folder)
+            _add_step(steps, Step(command, _arguments(command, inner), ";"), inner)
+        return
+    first = len(steps)
+    _add_script(steps, script, inner)
+    if len(steps) > first:
+        steps[first - 1] = step._replace(opens=True)
+        steps[first] = steps[first]._replace(follows=step.follows)
+        steps[first:] = (_within(step.command, each) for each in steps[first:])
+
+
+def _script_of(found: Arguments, document: str | None) -> str | None:
+    if found.program == "eval":
+        return " ".join(found.args)
+    if found.program not in SHELLS or found.has("-n"):
         return None
-    if word.startswith(("/", "~")):
-        return posixpath.normpath(word)
-    return None if cwd is None else posixpath.normpath(posixpath.join(cwd, word))
+    return next(iter(found.operands), None) if found.has("-c") else None if found.operands else document
 
 
-def _walk(root: Node) -> Iterator[Node]:
-    pending = [root]  # not recursive: a long `&&` chain is a deep tree
-    while pending:
-        node = pending.pop()
-        yield node
-        pending += reversed(node.named_children)
+def _within(shell: Command, step: Step) -> Step:
+    """`step` with its output sent where that of its `shell` goes."""
+    if step.command.piped_out:
+        return step
+    redirects = step.command.redirects + tuple(each for each in shell.redirects if ">" in each.op)
+    return step._replace(command=step.command._replace(piped_out=shell.piped_out, redirects=redirects))
 
 
-def _command(node: Node, program: str, cwd: str | None) -> Command:
-    args = [_word(argument) for argument in node.children_by_field_name("argument")]
-    redirect_nodes = node.children_by_field_name("redirect")
-    piped_in = piped_out = False
-    # The grammar hangs `a && b > f` on the whole list, though it redirects `b` alone.
-    while (parent := node.parent) and parent.type not in ("command_substitution", "process_substitution"):
-        if parent.type == "pipeline":
-            piped_in |= node.prev_sibling is not None
-            piped_out |= node.next_sibling is not None
-        if parent.type == "heredoc_redirect" or (parent.type in ("pipeline", "list") and node.next_sibling):
-            break
-        if parent.type == "redirected_statement":
-            redirect_nodes += parent.children_by_field_name("redirect")
-        node = parent
+def _assigned(shell: _Shell, assignment: Node) -> _Shell:
+    name, value = _name_and_value(assignment, shell)
+    is_known = "+=" not in source_of(assignment)[: len(name) + 2] and not value.startswith("(")
+    if is_known and (not re.search("[$`]", value) or locate(value, ".")):
+        shell = replace(shell, variables={**shell.variables, name: value})
+    else:
+        shell = _without(shell, [name])
+    is_exported = assignment.parent and source_of(assignment.parent.children[0]) == "export"
+    return replace(shell, exported=(*shell.exported, f"{name}={value}")) if is_exported else shell
 
-    redirects = []
+
+def _name_and_value(assignment: Node, shell: _Shell) -> tuple[str, str]:
+    value = assignment.child_by_field_name("value")
+    return source_of(assignment.children[0]), word_of(value, shell.variables) if value else ""
+
+
+def _without(shell: _Shell, names: Sequence[str]) -> _Shell:
+    return replace(shell, variables={name: value for name, value in shell.variables.items() if name not in names})
+
+
+def _after(shell: _Shell, found: Arguments) -> _Shell:
+    """The state in which a command leaves the shell."""
+    if found.program in ("cd", "pushd", "popd"):
+        target = next(iter(found.operands), "~" if found.program == "cd" else "-")
+        return replace(shell, cwd=None if target == "-" else locate(target, shell.cwd))
+    return _without(shell, found.operands) if found.program == "read" else shell
+
+
+def _loop_values(node: Node, shell: _Shell) -> list[dict[str, str]]:
+    """Each value of the variable that a command uses of a short loop over plain words; else one that sets nothing."""
+    source = source_of(node.parent if node.parent and node.parent.type == "redirected_statement" else node)
+    loop = node.parent if "$" in source else None
+    while loop and loop.type != "for_statement":
+        loop = loop.parent
+    if not loop or not (variable := loop.child_by_field_name("variable")):
+        return [{}]
+    name = source_of(variable)
+    values = [word for value in loop.children_by_field_name("value") for word in words_of(value, shell.variables)]
+    is_plain = 0 < len(values) <= _LONGEST_LOOP and not re.search(r"[$`{]", "".join(values))
+    is_used = re.search(rf"\$\{{?{re.escape(name)}\b", source)
+    return [{name: value} for value in values] if is_plain and is_used else [{}]
+
+
+def _step(node: Node, shell: _Shell) -> Step:
+    own = ["=".join(_name_and_value(each, shell)) for each in node.children if each.type == "variable_assignment"]
+    parts = [*node.children_by_field_name("name")[0].children, *node.children_by_field_name("argument")]
+    redirect_nodes, piped_in, piped_out = _connections(node)
+    redirects, document = [], None
     for redirect in redirect_nodes:
         if redirect.type == "heredoc_redirect":
             redirects.append(Redirect("<<", ""))
             redirect_nodes += redirect.children_by_field_name("redirect")  # `cat <<EOF > file`
             piped_out |= any(child.type == "pipeline" for child in redirect.children)
+            document = next((source_of(child) for child in redirect.children if child.type == "heredoc_body"), None)
         elif targets := redirect.children_by_field_name("destination"):
-            operator = _source(redirect)[: targets[0].start_byte - redirect.start_byte].strip()
-            redirects.append(Redirect(operator, _word(targets[0])))
-            args += map(_word, targets[1:])  # `echo > file more words`
-    return Command(program, tuple(args), tuple(redirects), piped_in, piped_out, cwd)
+            operator = source_of(redirect)[: targets[0].start_byte - redirect.start_byte].strip()
+            redirects.append(Redirect(operator, word_of(targets[0], shell.variables)))
+            parts += targets[1:]  # `echo > file more words`
+    program, *args = [word for part in parts for word in words_of(part, shell.variables)] or [""]
+    follows = _operator_before(node)
+    command = Command(program, tuple(args), tuple(redirects), piped_in or follows == "|", piped_out, shell.cwd)
+    return Step(command, _arguments(command, shell, own), follows, document=document)
 
 
-def _unrolled(command: Command, node: Node) -> list[Command]:
-    """`command` once for each value, if it uses the variable of a short loop over plain words; else once."""
-    loop = node.parent if any("$" in arg for arg in command.args) else None
-    while loop and loop.type != "for_statement":
-        loop = loop.parent
-    if not loop or not (variable := loop.child_by_field_name("variable")):
-        return [command]
-    values = [_word(value) for value in loop.children_by_field_name("value")]
-    name = re.escape(_source(variable))
-    pieces = [re.split(rf"\$(?:{name}\b|\{{{name}\}})", arg) for arg in command.args]
-    if not 0 < len(values) <= _LONGEST_LOOP or re.search(r"[$`{]", "".join(values)) or max(map(len, pieces)) == 1:
-        return [command]
-    return [command._replace(args=tuple(value.join(parts) for parts in pieces)) for value in values]
+def _arguments(command: Command, shell: _Shell, own_variables: Sequence[str] = ()) -> Arguments:
+    found = read_arguments([command.program, *command.args], shell.cwd)
+    found.wrappers[:0] = shell.wrappers
+    found.variables[:0] = [*shell.exported, *own_variables]
+    return found
 
 
-def _inline_script(command: Command) -> str | None:
-    words = [command.program, *command.args]
-    runners = words if command.program in _SHELL_RUNNERS else words[:1]
-    start = next((place for place, word in enumerate(runners) if posixpath.basename(word) in _SHELLS), len(words))
-    pairs = pairwise(words[start:])
-    return next((script for flag, script in pairs if re.fullmatch(r"-[a-z]*c", flag)), None)
+def _connections(node: Node) -> tuple[list[Node], bool, bool]:
+    """A command's redirections, and whether it reads from a pipe and writes to one."""
+    redirects = node.children_by_field_name("redirect")
+    piped_in = piped_out = False
+    # The grammar hangs `a && b > f` on the whole list, though it redirects `b` alone.
+    for child, parent in _ancestry(node):
+        if parent.type in _SUBSTITUTIONS:
+            break
+        if parent.type == "pipeline":
+            piped_in |= child.prev_sibling is not None
+            piped_out |= child.next_sibling is not None
+        if parent.type == "heredoc_redirect" or (parent.type in ("pipeline", "list") and child.next_sibling):
+            break
+        if parent.type == "redirected_statement":
+            redirects += parent.children_by_field_name("redirect")
+    return redirects, piped_in, piped_out
 
 
-def _source(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+def _operator_before(node: Node) -> str | None:
+    for child, _ in _ancestry(node) if node.start_byte else ():
+        before = child.prev_sibling
+        while before and before.type in ("(", "{", "!", "comment"):
+            before = before.prev_sibling
+        if before:
+            return _OPERATORS.get(before.type, ";")
+    return None
 
 
-def _word(node: Node) -> str:
-    """A word's text without its quotes."""
-    source = _source(node)
-    if not _QUOTING.search(source):
-        return source
-    if _PLAINLY_QUOTED.fullmatch(source):  # shlex is slow
-        return source[1:-1]
-    try:
-        words = shlex.split(source)
-    except ValueError:
-        return source
-    return words[0] if len(words) == 1 else source
+def _ancestry(node: Node) -> Iterator[tuple[Node, Node]]:
+    while parent := node.parent:
+        yield node, parent
+        node = parent

@@ -1,4 +1,4 @@
-"""Compaction: the rewriting of files to drop extra copies and deleted traces, and to pack small files together."""
+"""Compaction: the rewriting of files to drop extra copies and deleted traces, pack small files and renew stale ones."""
 
 import logging
 from contextlib import closing
@@ -23,7 +23,7 @@ class Compaction(NamedTuple):
 
 
 def compact(backend: Backend) -> Compaction:
-    return _rewrite(backend, pack_small=True, patience=60)
+    return _rewrite(backend, tidy=True, patience=60)
 
 
 def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
@@ -38,24 +38,25 @@ def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
             if not duplicate_copies(snapshot):
                 return
     try:
-        _rewrite(backend, pack_small=False, patience=5)
+        _rewrite(backend, tidy=False, patience=5)
     except StoreBusyError:
         log.warning("The store is in use, so replaced traces keep their old copies until `trace compact`.")
 
 
 def purge(backend: Backend) -> None:
     """Remove the bytes of the traces that have a tombstone."""
-    _rewrite(backend, pack_small=False, patience=60)
+    _rewrite(backend, tidy=False, patience=60)
 
 
 @restarting
-def _rewrite(backend: Backend, *, pack_small: bool, patience: float) -> Compaction:
+def _rewrite(backend: Backend, *, tidy: bool, patience: float) -> Compaction:
     with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
         doubled = duplicate_copies(snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
         doomed = {copy.file for copy in doubled if not copy.sole_highest}
-        if pack_small and len(small := small_files(snapshot.files)) > 1:
-            doomed.update(small)
+        if tidy:
+            small = small_files(snapshot.files)
+            doomed.update(snapshot.stale_files, small if len(small) > 1 else ())
 
         kept = {file: ids for file, ids in snapshot.selected_by_file().items() if file in doomed}
         written = repack(backend, kept | {file: [] for file in sorted(doomed - kept.keys())})

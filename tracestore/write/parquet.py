@@ -13,7 +13,8 @@ from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import local_copies
 from tracestore.model.arrow import ARROW_SCHEMA
-from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
+from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION, SHELL_KEY, SHELL_VERSION, is_stale
+from tracestore.shell.stored import parsed_again
 from tracestore.write.prefetch import overlapped
 
 ROW_GROUP_BYTES = 32 << 20  # in memory
@@ -31,13 +32,17 @@ def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW
 
 
 def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
-    """Commit new files with the rows of the given traces, each taken from the file that it is listed under."""
+    """Commit new files with the rows of the given traces, each taken from the file that it is listed under.
+
+    Shell lines that an earlier version parsed are parsed again.
+    """
     with local_copies(list(traces)) as files:
         integrity.raise_if_damaged(
             map(integrity.check_fully, files)
         )  # a new file would hide the damage under a good checksum
         wanted = {file: traces[file] for file in files if traces[file]}
-        return pack(backend, _rows_of(wanted), _schema_of(wanted))
+        schema = _schema_of(wanted)
+        return pack(backend, _rows_of(wanted, schema), schema)
 
 
 def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
@@ -49,11 +54,13 @@ def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
     return pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
 
 
-def _rows_of(traces: Mapping[StoreFile, Sequence[str]]) -> Iterator[pa.Table]:
+def _rows_of(traces: Mapping[StoreFile, Sequence[str]], schema: pa.Schema) -> Iterator[pa.Table]:
     for file, trace_ids in traces.items():
         with file.open("rb") as stream, pq.ParquetFile(stream) as parquet:
+            stale = is_stale(parquet.metadata.metadata.get(SHELL_KEY.encode()))
             for group in map(parquet.read_row_group, range(parquet.num_row_groups)):
-                yield group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
+                rows = group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
+                yield parsed_again(_conform(rows, schema)) if stale else rows
 
 
 def _row_groups(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:
@@ -93,7 +100,7 @@ def _write_file(backend: Backend, groups: Iterator[pa.Table], schema: pa.Schema)
                 write_statistics=[name for name in schema.names if name not in _FREE_TEXT],
             ) as writer,
         ):
-            writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
+            writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION), SHELL_KEY: str(SHELL_VERSION)})
             for group in groups:
                 ids = pa.repeat(file_id, len(group))
                 writer.write_table(group.set_column(schema.get_field_index("file_id"), "file_id", ids))

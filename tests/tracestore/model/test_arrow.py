@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tracestore.backends.local import LocalBackend
 from tracestore.model import events, schema
 from tracestore.model.arrow import compact_json, event_columns, from_rows
-from tracestore.model.events import Command, Event, FileEffect, Redirect, Trace
+from tracestore.model.events import Command, Event, FileEffect, Invocation, Redirect, Trace
 from tracestore.query.snapshot import open_snapshot
 from tracestore.write.writer import Writer
 
@@ -23,6 +23,7 @@ VALUE = st.recursive(st.none() | st.booleans() | st.integers() | NUMBER | TEXT, 
 OBJECT = st.dictionaries(TEXT, TEXT, max_size=2) | st.dictionaries(TEXT, VALUE, max_size=2)
 TIME = st.datetimes(datetime(1900, 1, 1), datetime(9000, 1, 1), timezones=st.just(UTC))  # noqa: DTZ001
 WORDS, REDIRECTS = (st.lists(each, max_size=2).map(tuple) for each in (TEXT, st.builds(Redirect, TEXT, TEXT)))
+FILES = st.lists(st.builds(FileEffect, path=TEXT), max_size=1).map(tuple)
 BY_TYPE = {
     schema.TEXT: TEXT,
     schema.INT: st.integers(0, 2**20),
@@ -33,6 +34,9 @@ BY_TYPE = {
     "VARCHAR[]": st.lists(st.sampled_from(events.BLIND_SPOTS), max_size=2),
     schema.FILE_EFFECTS: st.lists(st.builds(FileEffect, path=TEXT), max_size=2),
     schema.COMMANDS: st.lists(st.builds(Command, TEXT, WORDS, REDIRECTS), max_size=2),
+    schema.INVOCATIONS: st.lists(
+        st.none() | st.builds(Invocation, TEXT, TEXT, *[WORDS] * 5, TEXT, TEXT, FILES), max_size=2
+    ),
 }
 
 

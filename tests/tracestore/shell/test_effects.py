@@ -23,9 +23,23 @@ from tracestore.shell.parser import parse
         ("sudo sh -c 'rm a'", "delete a"),
         ("git rm --cached a", ""),
         ("mv a b lib", "write lib/a, delete a, write lib/b, delete b"),
-        ("cd $HOME && rm a /b", "delete /b"),
+        ("cd $SOMEWHERE && rm a /b", "delete /b"),
+        ('cd $HOME && rm a "$PWD/b" ${TMPDIR}c', "delete ~/a, delete ~/b, delete /tmp/c"),
+        ('D=$(mktemp -d); cd "$D" && touch a', "write /tmp/tmp.XXXXXX/a"),
+        ("timeout 60 nice -n 5 rm -fvr ~/work", "delete ~/work"),
+        ("npx -y rimraf@5 dist", "delete dist"),
+        ("git -C web rm -r old", "delete web/old"),
+        ("perl -pi -e s/a/b/ a.ts", "write a.ts"),
+        ("sed -Ei s/a/b/ a.ts", "write a.ts"),
+        ("cp -t lib a", "write lib/a"),
+        ("find ~ -type f -delete", "delete ~/**"),
+        ("find src -name '*.pyc' -exec rm -f {} \\;", "delete src/**/*.pyc"),
+        ("find /var/log -mtime +7 -print0 | xargs -0 rm", "delete /var/log/**/*"),
+        ("bash -c 'echo a' > out", "write out, write out"),
+        ("for f in a b; do echo x > $f.txt; done", "write a.txt, write b.txt"),
+        ("apply_patch <<EOF\n*** Delete File: a\nEOF", "delete a"),
         ('rm "$file"', ""),
     ],
 )
 def test_file_effects(line, expected):
-    assert ", ".join(f"{op} {path}" for command in parse(line) for op, path, _ in effects_of(command)) == expected
+    assert ", ".join(f"{op} {path}" for step in parse(line) for op, path, _ in effects_of(step)) == expected

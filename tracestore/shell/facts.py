@@ -1,0 +1,67 @@
+"""All that is stored of a shell line. Nothing else reads one."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from tracestore.model.events import Command, FileEffect, Invocation
+from tracestore.shell.effects import effects_of
+from tracestore.shell.parser import Step, parse
+from tracestore.shell.paths import project_path
+
+# Agents name the same files and run the same lines over and over. A long line seldom recurs, and would fill memory.
+_MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 200
+
+
+class LineFacts(NamedTuple):
+    """A shell line's simple commands as written, what each of them runs, and the files that they touch."""
+
+    commands: tuple[Command, ...]
+    invocations: tuple[Invocation | None, ...]
+    files: tuple[FileEffect, ...]
+
+
+def facts_of(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
+    """The facts of `line`, run in `folder` by an agent that works in `cwd` on the project at `root`."""
+    return (_remembered_facts if len(line) <= _LONGEST_REMEMBERED else _facts)(line, folder, root, cwd)
+
+
+def in_project(effects: Iterable[FileEffect], root: str, cwd: str) -> tuple[FileEffect, ...]:
+    """The distinct `effects`, with their paths relative to `root` where they lie inside it."""
+    return tuple(dict.fromkeys(_in_project(effect, root, cwd) for effect in effects))
+
+
+def _facts(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
+    steps = (_remembered_steps if len(line) <= _LONGEST_REMEMBERED else _steps)(line, folder)
+    invocations = tuple(None if step.opens else _invocation(step, files, root, cwd) for step, files in steps)
+    files = dict.fromkeys(file for invocation in invocations if invocation for file in invocation.files)
+    return LineFacts(tuple(step.command for step, _ in steps), invocations, tuple(files))
+
+
+def _steps(line: str, folder: str | None) -> list[tuple[Step, list[FileEffect]]]:
+    return [(step, list(effects_of(step))) for step in parse(line, folder)]
+
+
+def _invocation(step: Step, files: list[FileEffect], root: str, cwd: str) -> Invocation:
+    found = step.arguments
+    return Invocation(
+        program=found.program,
+        subcommand=found.subcommand,
+        args=tuple(found.args),
+        flags=tuple(found.flags),
+        operands=tuple(found.operands),
+        wrappers=tuple(found.wrappers),
+        variables=tuple(found.variables),
+        folder=found.folder and _remembered_path(found.folder, root, cwd),
+        follows=step.follows,
+        files=in_project(files, root, cwd),
+    )
+
+
+def _in_project(effect: FileEffect, root: str, cwd: str) -> FileEffect:
+    return FileEffect(effect.op, _remembered_path(effect.path, root, cwd), effect.via)
+
+
+_remembered_facts = lru_cache(_MOST_REMEMBERED)(_facts)
+_remembered_steps = lru_cache(_MOST_REMEMBERED)(_steps)  # the same line in another project
+_remembered_path = lru_cache(_MOST_REMEMBERED)(project_path)
