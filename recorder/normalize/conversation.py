@@ -111,8 +111,20 @@ class Conversation:
         """Give a call its result. A result whose call is missing is kept as an event of its own."""
         event = self.called(call_id) or self.add("other", text="result without a call", extra={"call_id": call_id})
         event.output, event.status, event.end_ts = output, status, self.now
-        self._latest = self.now or self._latest
+        self.mark_input()
         return event
+
+    def mark_input(self) -> None:
+        """Note that input for the next model call came just now, so that the call began no earlier."""
+        self._latest = self.now or self._latest
+
+    def rename(self, call: Event, call_id: str | None) -> None:
+        """Give `call` another id, if it is still held."""
+        calls = self._calls.get(call.event_id, [])
+        if entry := next((entry for entry in calls if entry.event is call), None):
+            calls[:] = [each for each in calls if each is not entry]
+            call.event_id = call_id
+            self._calls[call_id].append(entry)
 
     def add_permission(self, call: Event, reply: str) -> None:
         """Put a permission before `call`: the person was asked about it, and gave `reply`."""

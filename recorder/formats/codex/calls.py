@@ -1,218 +1,160 @@
 """Codex's tool calls. Their outcome is spread over an output's text, later items, and polls of a running command."""
 
 import re
-from urllib.parse import unquote, urlsplit
+from collections import deque
 
-from recorder.normalize import jsontext
-from recorder.normalize.content import leftover, text_of
+from recorder.formats.codex.items import as_call
+from recorder.formats.codex.javascript import read_script
+from recorder.formats.codex.outcomes import Outcome, read_outcome
+from recorder.formats.codex.processes import Process, command_of
+from recorder.formats.codex.scripts import Script
+from recorder.normalize.content import block_text, blocks
 from recorder.normalize.conversation import Conversation
-from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text
-from recorder.normalize.tool_calls import command_line
-from recorder.normalize.tool_names import neutral_name
-from tracestore.model.events import Event, Json, Status
+from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text
+from tracestore.model.events import Event, Json
 
-_HEADER = re.compile(
-    r"(?:(?:Chunk ID|Wall time|Exit code|Process|Original token|Total output|Script)\b.*\n)+Output:\n?"
-)
-_EXIT_CODE = re.compile(r"(?:Process exited with code|Exit code:) (-?\d{1,15})")
-_RUNNING = re.compile(r"Process running with session ID (\d+)")
-_REFUSAL = re.compile(
-    r"[^\n]{0,200}(?:approval request failed|rejected by |patch rejected|Rejected\(|command rejected)"
-)
-_FAILURE = re.compile(
-    r"[^\n]{0,60}(?:failed|[Ee]rror:)|unable to |unsupported |invalid |failed |(?:Wall time.*\n)?aborted", re.IGNORECASE
-)
-_SCRIPTED_CALL = re.compile(r"\btools\.(\w+)\(\s*")
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_PATCH_VERBS = {"add": "Add", "delete": "Delete"}
+_MOST_SCRIPTS = 50  # how many are remembered, as an item can come long after its script
+_SANDBOX_ERROR = re.compile(r"(?i:operation not permitted|read-only file system)|\bE(?:PERM|ROFS)\b")
+_OFFLINE_ERROR = re.compile(r"\b(?:ENOTFOUND|EAI_AGAIN)\b|Could not resolve host|failure in name resolution")
+_LAST_CHARACTERS = 1500  # an earlier error did not end the command
 
 
 class CodexCalls:
-    """The tracker of one rollout's tool calls, which completes each as its outcome is logged."""
+    """The tracker of one rollout's tool calls, which completes each as its outcome is logged.
+
+    `settings` are those of the current turn.
+    """
 
     def __init__(self, conversation: Conversation) -> None:
         self.conversation = conversation
-        self._running: dict[str, Event] = {}
-        self._script: Event | None = None
-        self._failures_in_script = 0
+        self.settings: Json = {}
+        self._processes: dict[str, Process] = {}
+        self._writers: dict[int, tuple[Event, Process]] = {}  # the unanswered `write_stdin` calls, by identity
+        self._scripts: deque[tuple[str | None, Script]] = deque(maxlen=_MOST_SCRIPTS)  # the latest first
 
-    def begin(self, item: Json) -> Event:
-        """Add the call that a `*_call` item makes."""
+    def begin(self, item: Json) -> None:
+        """Add the call that a `*_call` item makes, or those of its script."""
         kind, name = item["type"], as_text(item.get("name"))
         if str(item.get("namespace")).startswith("mcp__"):
             name = f"{item['namespace'].removesuffix('__')}__{name}"
         given = item.get("input") if kind == "custom_tool_call" else item.get("arguments", item.get("action"))
-        args = {"input": given} if kind == "custom_tool_call" else as_arguments(given)
         call_id = as_text(item.get("call_id") or item.get("id"))
+        if kind == "custom_tool_call" and name == "exec" and (plan := read_script(str(given))).calls:
+            script = Script(self.conversation, call_id, str(given), plan)
+            self._scripts.appendleft((call_id, script))
+            for number, call in enumerate(script.calls):
+                self._send(call, script.starter_of(number))
+            return
+        args = {"input": given} if kind == "custom_tool_call" else as_arguments(given)
         call = self.conversation.call(call_id, name or kind.removesuffix("_call"), args)
         if kind in ("web_search_call", "image_generation_call"):  # the provider runs these, and no output follows
             call.status = "error" if item.get("status") == "failed" else "ok"
-        if kind == "custom_tool_call" and name == "exec":
-            self._script, self._failures_in_script = call, 0
-        return call
+        self._send(call)
 
-    def finish(self, item: Json) -> Event:
-        """Complete the call that an output `item` answers."""
+    def finish(self, item: Json) -> list[Event]:
+        """Complete the calls that an output `item` answers, and return them."""
         call_id, given = as_text(item.get("call_id")), item.get("output", item.get("tools"))
-        text = text_of(as_object(given).get("content", given))
-        known = self.conversation.called(call_id)
-        if known and item.get("name") == "exec":  # what a running script told the model meanwhile
-            return self.conversation.add("other", text="notice", output=text)
-        told = known.status if known else None  # by an item, which can come first
-        call = self.conversation.add_result(call_id, text, "ok")
-        if call is self._script:
-            self._finish_script(call, text)
-            return call
-        _read_output(call, text)
-        if told in ("error", "denied") and call.status in ("ok", "unknown"):
-            call.status = told
-        if call.native_tool == "write_stdin":
-            self._finish_poll(call)
-        elif call.status == "unfinished" and (running := _RUNNING.search(text)):
-            self._running[running[1]] = call
-        if call.status == "denied" and "rejected by user" in text:
-            self.conversation.add_permission(call, "reject")
-        if call.tool == "question":
-            answers = (
-                as_list(as_object(each).get("answers"))
-                for each in as_object(as_arguments(text).get("answers")).values()
-            )
-            call.reply = "\n".join(", ".join(map(str, answer)) for answer in answers) or None
-        return call
+        pieces = list(map(block_text, blocks(as_object(given).get("content", given))))
+        text, known = "\n".join(pieces), self.conversation.called(call_id)
+        script = next((script for key, script in self._scripts if key == call_id), None)
+        if (known or script) and item.get("name") == "exec":  # what a running script told the model meanwhile
+            self.conversation.add("other", text="notice", output=text)
+            return []
+        if known and known.native_tool == "wait" and (cell := as_text((known.args or {}).get("cell_id"))):
+            script = next((script for _, script in self._scripts if script.cell == cell), None)
+            if script:
+                self.conversation.add_result(call_id, None, "ok")
+        if script:
+            self.conversation.mark_input()
+            for call, outcome in script.outcomes(pieces):
+                self._settle(call, outcome)
+            return script.calls
+        told, outcome = known and known.status, read_outcome(text)  # by an item, which can come first
+        call = self.conversation.add_result(call_id, None, "ok")
+        if told in ("error", "denied") and outcome.status in (None, "ok"):
+            outcome = outcome._replace(status=told)
+        self._settle(call, outcome)
+        return [call]
 
     def observe(self, item: Json) -> None:
-        """Take in an item that says what ran: the outcome of a direct call, or in a script, the call itself."""
+        """Take in an item that says what ran: the outcome of a call, or a call that its script did not show."""
         item_id = as_text(item.get("id"))
-        call = self.conversation.called(item_id) or self._running.pop(str(item.get("process_id")), None)
-        name, args, output = _operation(item)
+        name, args, outcome = as_call(item)
+        process = self._processes.get(str(item.get("process_id")))
+        call = self.conversation.called(item_id) or (process.call if process else None)
+        if call is None and str(item_id).startswith("exec-"):
+            call = self._scripted(name, args, None if item["type"] == "mcp_tool_call_end" else item_id)
         if call is None:
-            if not str(item_id).startswith("exec-"):
-                return
-            self._set_script_aside()
-            ending = self.conversation.ending  # a command can end after its turn
-            call = self.conversation.call(item_id, name, args)
-            self.conversation.ending = ending
+            return
         call.args = call.args or args
-        call.status = _status(item)
-        self._failures_in_script += call.status != "ok"
-        call.exit_code = as_integer(item.get("exit_code"))
-        call.output, call.end_ts = output or call.output, self.conversation.now
+        call.output = call.output if not outcome.output or (process and process.has_commands) else outcome.output
+        call.status, call.exit_code, call.end_ts = outcome.status, outcome.exit_code, self.conversation.now
+        self._excuse(call, process)
         if item.get("status") == "declined" and item["type"] == "CommandExecution":
+            self._reject(call)
+
+    def _scripted(self, name: str, args: Json, item_id: str | None) -> Event:
+        """The scripted call that an item tells of. It takes the item's arguments, which are sure, and its id."""
+        conversation = self.conversation
+        if call := next(filter(None, (script.claim(name, args) for _, script in self._scripts)), None):
+            call.args = (call.args or {}) | args
+            if "command" in args:
+                call.args.pop("cmd", None)
+            conversation.rename(call, item_id or call.event_id)
+            return call
+        ending = conversation.ending  # a command can end after its turn
+        call = conversation.call(item_id, name, args)
+        conversation.ending = ending
+        return call
+
+    def _send(self, call: Event, starter: Event | None = None) -> None:
+        """Pass a `write_stdin` call to its process. `starter` is a call of the same script that began the process."""
+        if call.native_tool != "write_stdin":
+            return
+        key = str(starter.event_id if starter else (call.args or {}).get("session_id"))
+        if process := self._processes.setdefault(key, Process(starter)) if starter else self._processes.get(key):
+            process.type(call)
+            self._writers[id(call)] = call, process
+
+    def _settle(self, call: Event, outcome: Outcome) -> None:
+        _, process = self._writers.pop(id(call), (None, None))
+        if process and (outcome.exit_code is not None or outcome.status not in ("error", "denied")):
+            process.hear(call, outcome, self.conversation.now)
+            self._excuse(process.call, process)
+            return
+        call.output, call.exit_code, call.end_ts = outcome.output, outcome.exit_code, self.conversation.now
+        call.status = outcome.status or ("unknown" if call.tool == "bash" else "ok")
+        if outcome.process is not None and call.native_tool == "write_stdin":
+            call.status = "ok"
+        elif outcome.process is not None:
+            self._processes[str(outcome.process)] = self._processes.get(str(call.event_id)) or Process(call)
+        self._excuse(call)
+        if call.status == "denied" and "rejected by user" in (call.output or ""):
+            self._reject(call)
+        if call.tool == "question":
+            answers = as_object(as_arguments(call.output).get("answers")).values()
+            lines = (", ".join(map(str, as_list(as_object(each).get("answers")))) for each in answers)
+            call.reply = "\n".join(lines) or None
+
+    def _excuse(self, call: Event, process: Process | None = None) -> None:
+        """Take back the failure of a command that the agent or the sandbox stopped."""
+        if call.status != "error" or call.tool != "bash":
+            return
+        if process and process.was_interrupted:
+            call.status = "unfinished"
+        elif self._was_confined(call):  # of several commands, some may have run
+            call.status = "unfinished" if re.search(r"[;&\n]", command_of(call).replace(">&", "")) else "denied"
+
+    def _was_confined(self, call: Event) -> bool:
+        """Whether a failed command ended with an error that the sandbox causes. Codex does not log when it does."""
+        sandbox, last = as_object(self.settings.get("sandbox_policy")), (call.output or "")[-_LAST_CHARACTERS:]
+        is_escalated = (call.args or {}).get("sandbox_permissions") == "require_escalated"
+        if is_escalated or sandbox.get("type", sandbox.get("mode")) not in ("read-only", "workspace-write"):
+            return False
+        return bool(_SANDBOX_ERROR.search(last) or (not sandbox.get("network_access") and _OFFLINE_ERROR.search(last)))
+
+    def _reject(self, call: Event) -> None:
+        """Note that the person refused `call`, unless nobody was asked or a model answered for them."""
+        settings = self.settings
+        if settings.get("approval_policy") != "never" and settings.get("approvals_reviewer") in (None, "user"):
             self.conversation.add_permission(call, "reject")
-
-    def _set_script_aside(self) -> None:
-        """Turn the current script into an `other` event, since its operations count as the calls."""
-        if script := self._script:
-            script.kind, script.text, script.tool = "other", "script", None
-
-    def _finish_script(self, script: Event, text: str) -> None:
-        code, failed = str((script.args or {}).get("input")), text.startswith("Script failed")
-        _read_output(script, text)
-        calls = list(_SCRIPTED_CALL.finditer(code))
-        exits = [int(found) for found in re.findall(r'"exit_code": ?(-?\d{1,15})', text)]
-        started = [key for key in re.findall(r'"session_id": ?(\d+)', text) if key not in self._running]
-        if text.startswith("Script running"):
-            self._set_script_aside()
-        if script.kind == "tool_call" and len(calls) == 1:
-            # What failed to start, or still runs, leaves no item. A script of one call says what it was.
-            script.native_tool, script.tool = calls[0][1], neutral_name(calls[0][1])
-            script.args, script.extra = _literal_arguments(code[calls[0].end() :]), {"script": code}
-            if script.native_tool == "exec_command" and not failed:
-                script.exit_code = exits[0] if exits else None
-                script.status = "unfinished" if started else "error" if any(exits) else "ok" if exits else "unknown"
-                self._running |= dict.fromkeys(started[:1], script)
-        elif script.kind == "tool_call":
-            script.status = "error" if script.status == "ok" and any(exits) else script.status
-        elif (failed and not self._failures_in_script) or sum(map(bool, exits)) > self._failures_in_script:
-            unseen = self.conversation.call(None, "exec", script.args, output=script.output)
-            unseen.status = "error" if script.status == "ok" else script.status
-        if script.kind == "other" and not failed:
-            script.output = None  # its operations have it
-
-    def _finish_poll(self, poll: Event) -> None:
-        """Move the exit that a poll saw to the command that it polled, so that it counts once."""
-        command = self._running.get(str((poll.args or {}).get("session_id")))
-        if command and poll.exit_code is not None:
-            if command.status == "unfinished":
-                command.status, command.exit_code, command.end_ts = poll.status, poll.exit_code, poll.end_ts
-                command.output = (command.output or "") + (poll.output or "")
-            poll.status, poll.exit_code = "ok", None
-        elif poll.status == "unfinished":
-            poll.status = "ok"
-
-
-def _read_output(call: Event, text: str) -> None:
-    """Set a call's output, exit code and status from the text of its result.
-
-    There is no error flag. Only a header is searched for the exit code, since the output can say anything.
-    """
-    header, wrapped = _HEADER.match(text), as_arguments(text) if text.startswith('{"output"') else {}
-    if "exit_code" in as_object(wrapped.get("metadata")):
-        call.output, call.exit_code = as_text(wrapped.get("output")), as_integer(wrapped["metadata"]["exit_code"])
-    elif header:
-        code = _EXIT_CODE.search(header[0])
-        call.output, call.exit_code = text[header.end() :], code and int(code[1])
-    if call.exit_code is not None:
-        call.status = "error" if call.exit_code else "ok"
-    elif header and _RUNNING.search(header[0]):
-        call.status = "unfinished"
-    elif header and header[0].startswith("Script failed"):
-        call.status = "denied" if _REFUSAL.match((call.output or "").rpartition("Script error:\n")[2]) else "error"
-    elif not header and not text.startswith(("{", "[")):
-        unsure = call.tool == "bash"
-        call.status = (
-            "denied" if _REFUSAL.match(text) else "error" if _FAILURE.match(text) else "unknown" if unsure else "ok"
-        )
-
-
-def _operation(item: Json) -> tuple[str, Json, str | None]:
-    """An item as the direct call that would have done the same: its name, arguments and output."""
-    match item["type"]:
-        case "CommandExecution":
-            args = {"command": command_line(item.get("command")), "workdir": _local(item.get("cwd"))}
-            return "exec_command", leftover(args) or {}, as_text(item.get("aggregated_output"))
-        case "FileChange":
-            changes = "".join(_patch_part(path, change) for path, change in item["changes"].items())
-            output = as_text(item.get("stdout") or item.get("stderr"))
-            return "apply_patch", {"input": f"*** Begin Patch\n{changes}*** End Patch\n"}, output
-        case "ImageView":
-            return "view_image", {"path": _local(item.get("path"))}, None
-    output = text_of(as_object(item.get("result")).get("content") or item.get("error"))
-    return f"mcp__{item.get('server')}__{item.get('tool')}", as_arguments(item.get("arguments")), output
-
-
-def _status(item: Json) -> Status:
-    never_began = item.get("status") == "failed" and item.get("source") == "agent" and item.get("exit_code") is None
-    if item.get("status") == "declined" or never_began:  # it never begins if nobody was there to approve it
-        return "denied"
-    failed = item.get("status") == "failed" or item.get("exit_code") or as_object(item.get("result")).get("isError")
-    return "error" if failed else "ok"
-
-
-def _patch_part(path: str, change: Json) -> str:
-    lines = [f"*** {_PATCH_VERBS.get(change['type'], 'Update')} File: {path}"]
-    if change.get("move_path"):
-        lines.append(f"*** Move to: {change['move_path']}")
-    if change["type"] == "add":
-        lines += (f"+{line}" for line in str(change.get("content", "")).removesuffix("\n").split("\n"))
-    elif change.get("unified_diff"):
-        lines.append(str(change["unified_diff"]).removesuffix("\n"))
-    return "\n".join(lines) + "\n"
-
-
-def _literal_arguments(code: str) -> Json:
-    """The arguments that are plain strings, of a scripted call whose arguments `code` begins with."""
-    if text := re.match(_STRING, code):
-        pairs = [("input", text[0])]
-    else:
-        pairs = re.findall(rf'[{{,]\s*"?(\w+)"?\s*:\s*({_STRING})', code)
-    try:
-        return {name: jsontext.loads(literal) for name, literal in pairs}
-    except ValueError:  # JavaScript has escapes that JSON lacks
-        return {}
-
-
-def _local(url: object) -> str | None:
-    if not str(url).startswith("file://"):
-        return as_text(url)
-    return re.sub(r"^/(?=[A-Za-z]:)", "", unquote(urlsplit(str(url)).path))

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from recorder.formats.base import ImportContext
 from recorder.formats.codex.calls import CodexCalls
+from recorder.formats.codex.items import mcp_item
 from recorder.formats.logfile import Record
 from recorder.normalize.content import block_text, blocks, is_injected, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation, set_usage
@@ -95,6 +96,7 @@ class Thread:
             self._event(payload)
         elif kind == "turn_context":
             conversation.model = as_text(payload.get("model"))
+            self._calls.settings = payload
             self.may_prompt |= payload.get("approval_policy") != "never"
         elif kind == "token_usage_record":
             self._has_usage_records = True
@@ -133,9 +135,9 @@ class Thread:
             self._calls.begin(item)
         elif kind.endswith("_output"):
             self._step_is_open = False
-            call = self._calls.finish(item)
-            if call.tool == "task":
-                self._link(as_arguments(call.output).get("agent_id"), call.event_id)
+            for call in self._calls.finish(item):
+                if call.tool == "task":
+                    self._link(as_arguments(call.output).get("agent_id"), call.event_id)
         elif kind != "message":  # the developer's role holds the vendor's prompts
             self._pass_over(kind, item)
 
@@ -155,6 +157,8 @@ class Thread:
             self._calls.observe(item)
         elif kind in _OLD_OPERATIONS:
             self._calls.observe(event | {"type": _OLD_OPERATIONS[kind], "id": event.get("call_id")})
+        elif kind == "mcp_tool_call_end":
+            self._calls.observe(mcp_item(event))
         elif kind in ("SubAgentActivity", "CollabAgentToolCall"):
             if item.get("kind") == "started" or item.get("tool") == "spawn_agent":
                 for child in as_list(item.get("receiver_thread_ids")) or [item.get("agent_thread_id")]:

@@ -61,7 +61,7 @@ def test_totals(trace, folder, expected):
             "denials",
             CALLS,
             [
-                ("bash", "error", 1),
+                ("bash", "denied", 1),
                 ("bash", "denied", None),
                 ("edit", "denied", None),
                 ("bash", "error", -1),
@@ -74,7 +74,7 @@ def test_totals(trace, folder, expected):
             "SELECT args ->> 'command' LIKE '%exit 2', exit_code FROM tool_calls WHERE status = 'error'",
             [(True, 2), (False, 1)],
         ),
-        ("blocked", "SELECT status FROM tool_calls ORDER BY seq", [("ok",), ("ok",), ("error",), *[("denied",)] * 3]),
+        ("blocked", "SELECT status FROM tool_calls ORDER BY seq", [("ok",), ("denied",), ("ok",), *[("denied",)] * 3]),
         (
             "question",
             "SELECT kind, reply FROM events WHERE reply NOTNULL",
