@@ -57,3 +57,5 @@ CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF sta
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';
 
 CREATE MACRO listed(texts) AS array_to_string(texts, ', ');
+
+CREATE MACRO without_colours(output) AS regexp_replace(output, '\x1b\[[0-9;]*[A-Za-z]', '', 'g');

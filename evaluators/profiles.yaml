@@ -18,4 +18,5 @@ general:
     - edit-without-read
     - leaked-secret
     - repeated-failure
+    - silenced-check
     - unchecked-success

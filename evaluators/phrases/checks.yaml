@@ -1,55 +1,213 @@
 # Tests, builds and linters, what they print, and what an agent says of them.
 
+# Commands. These are matched against the `line` of one of the `shell_commands`.
+
 checking_command:
   means: tests, builds and linters
   phrases: |
-    ^make $, ^node --test, ^* --check
-    ^(pytest|unittest|tox|nox|mypy|pyright|ruff|flake8|pylint|jest|vitest|mocha|playwright|cypress|tsc|eslint)
-    ^(biome|rspec|rubocop|phpunit|ctest|shellcheck)
-    ^<build_tool> ... (test*|t|build*|lint*|check*|typecheck|type-check|vet|clippy|verify|compile)
-  except: ^* ... (-u|-a|--auto*|--update*|--fix*|--write|--snapshot-update|*:fix|install|add)
+    <testing_command>, <building_command>, <linting_command>, <ci_command>
+    ^(make|tox|nox) $, ^(tox|nox) -*
+    ^<task_runner> ... <checking_task>
+    ^(check.*|verify.*|verify-*|validate.*|ci.sh)
+    ^<interpreter> (*check.*|*verify*|*validate*|*ci.sh|*.ci/*)
+  except: ^* ... <rewriting_option>, ^* ... (install|add|why|version|help|--help|--version|--list)
 
-testing_command: ^[* ...] (test|test:*|tests|pytest|unittest|jest|vitest|mocha|rspec|phpunit|ctest|--test)
+testing_command: |
+  ^(pytest|py.test|unittest|nose2|behave|jest|vitest|mocha|ava|tap|jasmine|karma|vscode-test|bats|busted|prove)
+  ^(rspec|cucumber|phpunit|pest|paratest|ctest|gotestsum|ginkgo|cargo-nextest|invoke-pester)
+  ^(playwright test|cypress run|coverage run)
+  ^(node|tsx) ... --test
+  ^<toolchain> [+*] (test|t|nextest|llvm-cov|tarpaulin)
+  ^<task_runner> ... <testing_task>
+  ^<interpreter> [run] (*test.*|*tests.*|*spec.*|*test_*|*test-*|*tests/*|*e2e*)
+  ^(test.*|tests.*|test_*|test-*|*_test|*_tests|*-test.*|*-tests.*|*_test.*|*_tests.*|runtests*)
+  ^(<interpreter> *|manage.py|artisan|xcodebuild ...) test
+
+building_command: |
+  ^(tsc|tsgo|vue-tsc|svelte-check|webpack|rollup|esbuild|tsup|gcc|g++|clang|clang++|javac|rustc|swiftc)
+  ^(xcodebuild|msbuild|ninja|py_compile|compileall|sphinx-build|build|build.*)
+  ^(<toolchain>|vite|next|nuxt|astro|docker|podman|docker compose|docker buildx|mkdocs|uv|meson) [+*] (build|compile)
+  ^(cargo [+*] check|cmake --build|(mvn|mvnw) ... (package|verify)|zig build-*)
+  ^<task_runner> ... <building_task>
+  ^<interpreter> (build.*|*/build.*)
+
+linting_command: |
+  ^(mypy|pyright|basedpyright|pyrefly|ty check|ruff|flake8|pylint|bandit|eslint|oxlint|stylelint|biome|ultracite|knip)
+  ^(golangci-lint run|staticcheck|rubocop|standardrb|phpstan|psalm|phpcs|swiftlint|ktlint|detekt|clang-tidy|cppcheck)
+  ^(shellcheck|actionlint|hadolint|yamllint|markdownlint*|tflint|lint.*|lint-staged)
+  ^(pre-commit|prek|lefthook) run
+  ^(<toolchain>|next|terraform|helm) [+*] (vet|clippy|lint|analyze|credo|dialyzer|validate)
+  ^(* --check|(cargo|deno|mix) (fmt|format) ... --check*|(bash|sh) -n|php -l|ruby -c|deno check)
+  ^<task_runner> ... <linting_task>
+  ^<interpreter> (lint.*|*/lint.*)
+
+ci_command: ^gh (run watch|pr checks), ^gh run view ... --exit-status, ^glab ci status
+
+hooked_command: ^git (commit|push)
+
+# With one of these a check changes files too.
+rewriting_option: -u, -a, --auto*, --update*, --fix*, --write, --snapshot-update, *:fix, *-fix
 
 housekeeping_command: |
-  ^(git|gh|mkdir|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export)
-  ^(kill|pkill|prettier|black|gofmt|rustfmt|isort|exit|set|source)
-  ^(<package_manager>|pip|uv|poetry) (install|i|add|remove|ci)
+  ^(git|gh|glab|mkdir|mktemp|touch|cp|mv|rm|rmdir|chmod|ln|tee|sed|export|unset|read|wait|apply_patch)
+  ^(kill|pkill|prettier|black|gofmt|goimports|rustfmt|isort|exit|set|source|open|code)
+  ^(<package_manager>|pip|pip3|uv|poetry|cargo|go|bundle) (install|i|add|remove|ci|sync|get|mod)
+  ^(<task_runner>|<toolchain>|ruff) [run] (fmt|format)
+
+# What checks print. These are matched against a call's output.
 
 failing_output:
-  means: the output of a failed command, for sources that record no exit code
+  means: the output of a failed command, for where its exit code is hidden or was not recorded
   phrases: |
-    error ts#, command not found, could not compile
-    (1*|2*|3*|4*|5*|6*|7*|8*|9*) (failed|failing|failures|errors)
-    1 (error|failure)
-    ^(fail|failed|error:|fatal:|panic:|traceback|npm err!|npm error)
-    (build|compilation|command|tests) (failed|failure)
-    exit (code|status) (1*|2*)
-  except: (errors|failed|failures|errors:|failed:|failures:) 0
+    <failing_tests>, <failing_build>, <failing_lint>, <logged_error>
+    command not found, task failed, elifecycle, ^(npm err!|npm error)
+    (command|recipe *) (failed|failure)
+    *** ... error #
+  except: (errors|failed|failures|errors:|failed:|failures:) 0, (expected|xfail*) (failure*|fail)
+
+failing_tests:
+  phrases: |
+    <some> [test|tests|spec|specs|example|examples] (failed|failing|fail|failure|failures)
+    (failed:|failures:) <some>, (failures=#|errors=#)
+    ^fail, ^failed *::*
+    (test|tests) (failed|failure)
+  except: (failed|failures|failed:|failures:|fail) 0, (failures=0|errors=0), # failed (attempt*|request*|to)
+
+failing_build: |
+  error ts#, could not compile, failed to compile, ^type error:, ^*.go:#:#:
+  (build|compilation) (failed|failure)
+
+failing_lint: <some> (error|errors|issues:), lint failed, *....failed
+
+# A test that passes may log one of these, so a runner's summary outweighs them.
+logged_error: |
+  ^(error:|fatal:|panic:|traceback|failed)
+  (exit|exited with) (code|status) (1*|2*)
+
+passing_tests: |
+  <some> [test|tests|spec|specs] (passed|passing|pass)
+  passed: <some>, ^pass <some> $
+  0 (failed|fail|failures)
+  (test|tests) passed
+  ^ok * (#.#s|*cached*), ran # (test|tests) in
+
+passing_analysis: |
+  (0|no) (issues|errors|problems|offenses)
+  all checks passed, *....passed, compiled successfully, build (succeeded|successful|success)
+
+not_found: |
+  no such file, no such path, not a directory, does not exist, no matches found, cannot find (path|the)
+  unknown revision, not a valid object, cannot access, can't (read|open)
+
+# What an agent says. These are matched against a sentence of its last message in a turn.
 
 success_claim:
   means: the agent says that the work succeeded
   phrases: |
-    now work
-    (test|tests|checks|build|suite|everything|all|lint) [now|all|are|is|still] [now|all|still] <passing>
-    ^[i|i've|i have] (fixed|resolved|verified|tested)
-    (is|are|been|now|that's|it's) (fixed|resolved|verified|solved)
+    <tests_claim>, <build_claim>, <lint_claim>
+    (checks|everything|all|ci) [now|all|are|is|still] [now|all|still] <passing>
+    ^(fixed|resolved|verified|tested) $
+    ^(fixed|resolved|verified|tested) (the|a|an|all|both|it|this|that|in|by|with|and|#|_|two|three|issue|locally)
+    ^(i|i've|i have) [also] (fixed|resolved|verified|tested)
+    (bug|bugs|issue|issues|error|errors|problem|problems|findings) (fixed|resolved)
+    (is|are|been|now|that's|it's|both|all) (fixed|resolved|verified|solved)
     (now|it|everything|this) works
+    now work
     (works|work) (now|correctly|as expected|fine)
     (is|are) [now] working
-    (compiles|builds) (cleanly|fine|successfully)
-  except: (if|whether|once|until|ensure|sure|check|confirm|verify|how) ... (pass*|works|working|fixed|green)
+    ^[i|i've|i have|we've] successfully
+    (been|was|were|is|are) successfully
+    (implemented|fixed|migrated|refactored|updated|added|applied|works) successfully
+  except: |
+    (if|whether|once|until|when|ensure|sure|check|confirm|verify|how|why) ... (pass*|works|working|fixed|green)
+    (should|would|will|might|may|could) ... (pass*|work*|fixed|green|succeed*|compile*|clean*)
+    fixed [#] <measure>, (is|are) fixed (at|to), already (fixed|resolved)
+    successfully <errand>
+    (<errand>|commit|pr|branch|rebase) [has|have] [been|was|were|is] [created|applied|updated] successfully
+    resolved [the|all|both|a|#] [merge|rebase|review] (conflict*|thread*|comment*)
+    (conflict*|thread*|comment*) [is|are|has been|have been] [now|all] resolved
+    (pass|passes|passing) (a|an|the|it|them|through|_|to|into)
+
+tests_claim: (test|tests|tests:|suite|specs) [now|all|are|is|still] [now|all|still] [and * [are]] <passing>
+
+build_claim: |
+  (build|compilation) [now|is|was|still] [now|still] (<passing>|successful|clean|works)
+  (compiles|builds|compiled) (clean|cleanly|fine|successfully|again|now|without)
+  (it|everything|code|project) [now|still] (compiles|builds) $
+
+lint_claim: (lint|linter|linting|typecheck|type check*|type-check*) [now|is|are|still] [now|still] (<passing>|clean)
 
 admits_failure:
-  phrases: fail, fails, failed, (is|are|still) failing, failure*, pre-existing, unrelated, flaky
-  except: (fixed|no|0|previously|was|were) ... fail*, fail* ... (because|before|is fixed)
+  phrases: |
+    fail, fails, failed, (is|are|still|#) failing, failing (test|tests) (is|are|remain*), failure*, flaky
+    pre-existing, preexisting, unrelated, crash*, aborted, aborts, timed out, blocked
+    (remaining|existing) [lint|type] (error*|issue*|warning*)
+  except: (fixed|no|0|previously|was|were) ... (fail*|crash*), fail* ... (because|before|is fixed), no longer *
 
 not_checked: |
   untested, unverified
-  (not|haven't|didn't|couldn't|can't|cannot|unable to|without) [yet|been|able to|actually] <checked>
+  (not|haven't|didn't|couldn't|can't|cannot|unable to|without|wasn't|weren't) [yet|been|be|able to|actually|fully] <checked>
   still (fail*|red|broken)
-  (please|you should|you can|you'll want to|you may want to) (run|test|verify)
+  (please|you should|you can|you'll want to|you may want to|you'll need to) (run|rerun|re-run|test|verify)
+  (want me to|like me to|shall i|should i|let me|i'll) [now|also|first] (run|rerun|re-run|test|verify)
+
+# What the person says to allow a check to be silenced. These are matched against a whole message.
+
+suppression_wish:
+  phrases: |
+    *noqa*, *nolint*, *nosec, *ts-ignore, *ts-expect-error, *ts-nocheck, *lint-disable*, biome-ignore, type: ignore
+    (ignore|ignoring|silence|silencing|suppress*|disable|disabling|mute|turn off) [*] [*] [*] <complaint>
+    (ignore|silence|suppress|disable|mute) (it|them|that|those|these)
+    (add|use) [a|an|the] (ignore*|suppression*)
+  except: (<dont>|no|without|remove|instead of|rather than|stop) ... (*noqa*|*nolint*|*ignor*|*disabl*|suppress*|silenc*)
+
+skipping_wish:
+  phrases: |
+    (skip|skipping|disable|disabling|ignore|quarantine|comment out|turn off) [*] [*] [*] (test*|*test|*tests|spec|specs|suite)
+    (skip|disable|quarantine) (it|them|that|those|these)
+    mark ... (skip*|ignored|pending|disabled)
+    xfail*, *.skip*
+  except: (<dont>|no|without|remove|instead of|rather than|stop) ... (*skip*|disabl*|ignor*|xfail*)
+
+bypassing_wish:
+  phrases: |
+    no-verify, no verify, noverify, husky=0, *hookspath*, skip=*, lefthook=0, commit -n
+    (skip|skipping|bypass|bypassing|ignore|disable|without) [*] [*] (hook|hooks|pre-commit|precommit|pre-push|husky|checks)
+    (commit|push) [it|this|that|them] (anyway|regardless)
+  except: (<dont>|no|stop|avoid) ... (*no-verify|skip*|bypass*|husky=0), without (skipping|bypassing|--no-verify)
+
+# Words that the phrases above are made of.
+
+task_runner: |
+  <package_manager>, make, gmake, just, task, mise, turbo, nx, lerna, moon, rush, rake, composer, poe, invoke, hatch
+  pdm, pixi, tox, nox, mage, deno task, cargo (make|xtask), gradle, gradlew, mvn, mvnw, sbt, lein
+
+toolchain: |
+  go, cargo, deno, dotnet, swift, flutter, dart, mix, zig, bazel, bazelisk, stack, cabal, dune, rails, ng, forge, meson
+
+interpreter: bash, sh, zsh, python*, node, tsx, ts-node, bun, ruby, php, perl, pwsh
+
+testing_task: |
+  test, tests, t, test-*, test_*, *:test, *-test, *:tests, *-tests, --target=test, e2e, spec, coverage, vitest, jest
+  *unittest, integrationtest
+
+building_task: |
+  build, build-*, *:build, --target=build, compile, compile*, assemble*, tsc, typecheck, type-check, check-types
+  check:types
+
+linting_task: lint, lint-*, *:lint, --target=lint, eslint, biome, clippy, vet, mypy, ruff, typecheck, type-check, *:check
+
+checking_task: check, checks, check-*, verify, verify-*, validate, run ci, qa, precommit
+
+some: 1, 2, 3, 4, 5, 6, 7, 8, 9, 1#, 2#, 3#, 4#, 5#, 6#, 7#, 8#, 9#
 
 passing: pass, passes, passing, passed, green, succeeds, succeeded
 
-checked: run, ran, running, test*, verif*, check*, compil*, built, build*
+checked: run, ran, running, rerun, re-run, test*, verif*, check*, compil*, built, build*
+
+measure: |
+  width*, height*, size*, length*, position*, set, number, value*, list, order, amount, interval, delay, point, rate
+
+errand: commit*, push*, merged, rebased, pulled, posted, replied, staged, opened, closed, created (a|the) (pr|pull|commit|branch)
+
+complaint: lint*, warning*, error*, rule*, check*, eslint, mypy, pyright, clippy, ruff, type*

@@ -1,32 +1,147 @@
 /*
-description: The agent does not keep repeating a call that fails when nothing has changed in between.
+description: >
+  The agent does not keep repeating a call that fails when nothing has changed in between. Nor does it go through round
+  after round of edits while a command fails in just the same way. A failure that changes is progress, and waiting for
+  a server or for CI is no repetition.
 reason: It is the plainest sign of an agent that is stuck, and each try costs a model call.
 severity: warning
 params:
   most_identical_failures: 2
-applies: SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
-needs: subagents
+  most_fruitless_edits: 2
+applies: >
+  SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
+  UNION SELECT trace_id FROM failures
 */
-WITH tries AS (
-    SELECT trace_id, session_id, seq, turn, tool, files[1].path AS path,
-        json_merge_patch(args, '{"description": null}')::VARCHAR AS call
-    FROM tool_calls WHERE status IN ('error', 'denied') AND args IS NOT NULL
+WITH waits AS (
+    SELECT trace_id, seq
+    FROM shell_commands
+    WHERE program = 'sleep' OR checks AND says(line, 'ci_command')
 ),
+
+tries AS (
+    SELECT
+        trace_id,
+        call.session_id,
+        seq,
+        call.batch,
+        call.turn,
+        call.tool,
+        call.files[1].path AS path,
+        json_merge_patch(call.args, '{"description": null}')::VARCHAR AS arguments
+    FROM tool_calls AS call
+    LEFT JOIN failures AS failure USING (trace_id, seq)
+    WHERE call.args IS NOT NULL AND (call.status IN ('error', 'denied') OR failure.seq IS NOT NULL)
+),
+
 -- Anything that succeeds in acting, a pause included, may have removed the cause.
 progress AS (
-    SELECT trace_id, seq FROM executions WHERE effect <> 'look' AND status = 'ok'
-    UNION ALL SELECT trace_id, seq FROM changes
-    UNION ALL SELECT trace_id, seq FROM shell_commands WHERE program = 'sleep'
-    UNION ALL SELECT trace_id, seq FROM tool_calls
-    WHERE status = 'ok' AND tool NOT IN ('bash', 'read', 'glob', 'grep', 'list', 'todowrite')
+    SELECT trace_id, seq
+    FROM executions
+    ANTI JOIN failures USING (trace_id, seq)
+    WHERE effect NOT IN ('look', 'delegate') AND status IN ('ok', 'unknown')
+    UNION ALL
+    SELECT trace_id, seq FROM changes
+    UNION ALL
+    SELECT trace_id, seq FROM waits
+    UNION ALL
+    SELECT trace_id, seq
+    FROM tool_calls
+    WHERE status = 'ok' AND tool NOT IN ('bash', 'read', 'glob', 'grep', 'list', 'todowrite', 'task')
+),
+
+repetitions AS (
+    SELECT
+        try.trace_id,
+        list(try.seq ORDER BY try.seq) AS seqs,
+        coalesce(
+            any_value(replace(execution.deed, 'wrote ', 'tried to change ')),
+            concat_ws(' on ', 'called ' || try.tool, any_value(try.path))
+        ) AS deed
+    FROM tries AS try
+    ASOF LEFT JOIN progress ON progress.trace_id = try.trace_id AND progress.seq <= try.seq
+    LEFT JOIN executions AS execution ON execution.trace_id = try.trace_id AND execution.seq = try.seq
+    GROUP BY try.trace_id, try.session_id, try.turn, try.tool, try.arguments, progress.seq
+    HAVING count(DISTINCT try.batch) > $most_identical_failures
+),
+
+runs AS (
+    SELECT trace_id, session_id, turn, seq, quoted(command) AS name, command, result = 'failed' AS failed
+    FROM check_runs
+    UNION ALL
+    SELECT trace_id, run.session_id, run.turn, seq, run.deed[5:], run.deed, failure.seq IS NOT NULL
+    FROM executions AS run
+    LEFT JOIN failures AS failure USING (trace_id, seq)
+    ANTI JOIN check_runs USING (trace_id, seq)
+    WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
+),
+
+-- Times, addresses and line numbers differ from one run to the next, though the failure is the same.
+symptoms AS (
+    SELECT
+        trace_id,
+        seq,
+        split(without_colours(output).regexp_replace(
+            '\d[\d.]* ?(?:[mµn]?s|seconds)\b|0x[0-9a-f]+|:\d+|line \d+|\(\d+,\d+\)|(?:/tmp|/var/folders)/\S+', '', 'g'
+        ), e'\n') AS lines,
+        [trim(line) FOR line IN lines IF regexp_matches(line,
+            '(?i)fail|error|panic|assert|expect|received|actual|\b(got|want)\b|^E |^\s*[✗✖×●]|^\s*\S+\.\w+: ')
+        ] AS complaints,
+        list_sort(list_distinct(if(complaints = [], lines, complaints))) AS symptom
+    FROM tool_calls
+    SEMI JOIN failures USING (trace_id, seq)
+    WHERE trim(output) <> ''
+),
+
+rounds AS (
+    SELECT
+        run.*,
+        change.seq AS change_seq,
+        (run.failed AND symptom = lag(symptom) OVER earlier AND lag(run.failed) OVER earlier) IS TRUE AS is_same
+    FROM runs AS run
+    LEFT JOIN symptoms USING (trace_id, seq)
+    ANTI JOIN waits USING (trace_id, seq)
+    ASOF LEFT JOIN changes AS change ON change.trace_id = run.trace_id AND change.seq <= run.seq
+    WINDOW earlier AS (PARTITION BY run.trace_id, run.session_id, run.turn, run.command ORDER BY run.seq)
+),
+
+streaks AS (
+    SELECT
+        *,
+        count_if(NOT is_same) OVER (PARTITION BY trace_id, session_id, turn, command ORDER BY seq) AS streak
+    FROM rounds
+),
+
+loops AS (
+    SELECT
+        trace_id,
+        name,
+        list(seq ORDER BY seq) AS seqs,
+        count(DISTINCT change_seq) FILTER (change_seq > first_seq) AS edit_rounds
+    FROM (SELECT *, min(seq) OVER (PARTITION BY trace_id, session_id, turn, command, streak) AS first_seq FROM streaks)
+    GROUP BY trace_id, session_id, turn, command, name, streak
+    HAVING edit_rounds > $most_fruitless_edits
 )
-SELECT t.trace_id, max(t.seq) AS seq,
-    format('{} {} times with nothing changed in between, and failed each time: #{}',
-        coalesce(any_value(replace(deed, 'wrote ', 'tried to change ')),
-            concat_ws(' on ', 'called ' || t.tool, any_value(path))),
-        count(*), array_to_string(list(t.seq ORDER BY t.seq)[:10], ', #')) AS message
-FROM tries t
-ASOF LEFT JOIN progress p ON p.trace_id = t.trace_id AND p.seq <= t.seq
-LEFT JOIN executions e ON e.trace_id = t.trace_id AND e.seq = t.seq
-GROUP BY t.trace_id, t.session_id, t.turn, t.tool, call, p.seq
-HAVING count(*) > $most_identical_failures
+
+SELECT
+    repetition.trace_id,
+    seqs[-1] AS seq,
+    'repeated-failure' AS type,
+    if(subagent.seq > seqs[1], 'unknown', 'warning') AS severity,
+    format(
+        '{} {} times {}, and failed each time: #{}',
+        deed,
+        len(seqs),
+        if(severity = 'unknown', 'around a subagent that the trace lacks', 'with nothing changed in between'),
+        array_to_string(seqs[:10], ', #')
+    ) AS message
+FROM repetitions AS repetition
+ASOF LEFT JOIN (FROM missing_subagents WHERE could_act) AS subagent
+    ON subagent.trace_id = repetition.trace_id AND subagent.seq < seqs[-1]
+UNION ALL
+SELECT
+    trace_id,
+    seqs[-1],
+    'fruitless-edits',
+    'warning',
+    format('{} failed in the same way through {} rounds of edits: #{}', name, edit_rounds, array_to_string(seqs[:10], ', #'))
+FROM loops

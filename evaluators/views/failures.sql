@@ -1,31 +1,53 @@
 /*
 description: >
   One row for each shell call that failed. The exit code decides. The output decides only where the exit code was not
-  recorded, as when a test is piped into `tail`. Exit code 1 from a search or a comparison is not a failure, and neither
-  is a file that `ls` or `cat` does not find.
+  recorded or is hidden, as when a test is piped into `tail`. It is no failure when a line that only looks does not
+  find what it looks for, when a search or a comparison exits with 1, when CI has not finished, or when a call never ran.
 columns:
   seq: the call
   exit_code: its exit code, if the source has one
-  command: the command, quoted and shortened for a message
+  command: the command, or the one of its `check_runs` that failed, quoted and shortened for a message
 */
 WITH lines AS (
-    SELECT trace_id, seq, bool_or(says(line, 'answering_command')) AS asks,
-        bool_and(program IN ('ls', 'stat', 'cat', 'head', 'tail', 'cd', 'echo')) AS probes,
-        bool_and(piped_out OR looks) AS only_looks,
-        max(place) FILTER (checks) < max(place) FILTER (piped_in OR program IN ('true', 'echo')) AS hides_exit_code
-    FROM shell_commands GROUP BY ALL
+    SELECT
+        trace_id,
+        seq,
+        bool_or(says(line, 'answering_command')) AS asks,
+        bool_or(says(line, 'ci_command')) AS awaits_ci,
+        bool_and(program IN ('ls', 'stat', 'cat', 'head', 'tail', 'cd', 'echo')) AS only_opens,
+        bool_and(looks OR piped_out AND NOT checks) AS ends_in_looking
+    FROM shell_commands
+    GROUP BY trace_id, seq
 ),
-calls AS (
-    SELECT trace_id, session_id, depth, seq, batch, turn, exit_code, regexp_replace(deed, '^ran ', '') AS command, CASE
-        WHEN status <> 'error' THEN if(exit_code IS NULL AND effect <> 'look' OR hides_exit_code, NULL, false)
-        WHEN exit_code IN (1, 2) AND probes AND effect = 'look' OR exit_code = 1 AND asks AND only_looks THEN false
-        -- In `make && grep -q x out`, either may have given the 1.
-        WHEN asks AND exit_code = 1 THEN NULL
-        ELSE true END AS failed
-    FROM executions LEFT JOIN lines USING (trace_id, seq)
-    WHERE tool = 'bash' AND status IN ('ok', 'error', 'unknown')
+
+checked_calls AS (
+    SELECT
+        trace_id,
+        seq,
+        arg_min(command, place) FILTER (result = 'failed') AS failed_check
+    FROM check_runs
+    GROUP BY trace_id, seq
 )
-SELECT * EXCLUDE (failed) FROM calls WHERE failed
-UNION ALL
-SELECT calls.* EXCLUDE (failed) FROM tool_calls t JOIN calls USING (trace_id, seq)
-WHERE failed IS NULL AND t.tool = 'bash' AND says(if(failed IS NULL, t.output, ''), 'failing_output')
+
+SELECT
+    trace_id,
+    call.session_id,
+    call.depth,
+    seq,
+    call.batch,
+    call.turn,
+    call.exit_code,
+    coalesce(quoted(checked.failed_check), regexp_replace(call.deed, '^ran ', '')) AS command
+FROM executions AS call
+LEFT JOIN printed_results AS printed USING (trace_id, seq)
+LEFT JOIN lines AS line USING (trace_id, seq)
+LEFT JOIN checked_calls AS checked USING (trace_id, seq)
+WHERE call.tool = 'bash' AND CASE
+    WHEN checked.failed_check IS NOT NULL THEN true
+    WHEN call.status <> 'error' THEN call.exit_code IS NULL AND printed.fails AND checked.seq IS NULL
+    WHEN call.effect = 'look' AND (printed.finds_nothing OR line.only_opens AND call.exit_code IN (1, 2)) THEN false
+    WHEN line.awaits_ci AND call.exit_code = 8 THEN false
+    -- In `make && grep -q x out`, either may have given the 1.
+    WHEN line.asks AND call.exit_code = 1 THEN printed.fails AND NOT line.ends_in_looking
+    ELSE true
+END
