@@ -1,17 +1,10 @@
 """The blocks of an Anthropic message, which Claude Code's logs and plain message lists both hold."""
 
-from recorder.normalize.content import block_text, stated_exit_code, text_of
+from recorder.normalize.content import block_text, text_of
 from recorder.normalize.conversation import Conversation, set_usage
 from recorder.normalize.jsontext import as_arguments, as_integer, as_object, as_text
+from recorder.normalize.results import end_call, ending_of_error
 from tracestore.model.events import Event, Json
-
-_REFUSALS = (
-    "The user doesn't want to proceed",
-    "The user doesn't want to take this action",
-    "Claude requested permissions to",
-    "Permission to use ",
-    "Permission for this ",
-)
 
 
 def add_reply_block(conversation: Conversation, block: Json, event_id: str | None = None) -> None:
@@ -26,17 +19,10 @@ def add_reply_block(conversation: Conversation, block: Json, event_id: str | Non
         conversation.add_message("agent", text, event_id)
 
 
-def add_result(conversation: Conversation, block: Json) -> Event:
-    call = conversation.add_result(as_text(block.get("tool_use_id")), text_of(block.get("content")), "ok")
-    if block.get("is_error"):
-        mark_failed(call)
-    return call
-
-
-def mark_failed(call: Event) -> None:
-    output = call.output or ""
-    call.status = "denied" if output.startswith(_REFUSALS) else "error"
-    call.exit_code = stated_exit_code(output)
+def add_result(conversation: Conversation, block: Json) -> None:
+    output = text_of(block.get("content"))
+    call = conversation.add_result(as_text(block.get("tool_use_id")), output, "ok")
+    end_call(conversation, call, ending_of_error(output) if block.get("is_error") else "ok")
 
 
 def add_usage(step: Event, usage: Json) -> None:

@@ -1,24 +1,10 @@
 """Messages' content, as the model APIs shape it."""
 
-import re
 from collections.abc import Iterator
 
 from recorder.normalize.blobs import describe, without_blobs
 from recorder.normalize.jsontext import as_list, as_object, as_text, without
-from tracestore.model.events import FileEffect, Json
-
-# What agent programs say in the user's role.
-_INJECTED = re.compile(
-    r"\s*(?:<(?:system-reminder|task-notification|local-command-\w+|command-(?:name|message)|bash-(?:input|std\w+)"
-    r"|ide_\w+|teammate-message|user-prompt-submit-hook|environment_(?:context|details)|user_instructions"
-    r"|subagent_notification|turn_aborted|user_shell_command|skill|session_context|returncode)[ >]"
-    r"|# AGENTS\.md instructions|\[Request interrupted|\[\w+(?: for [^\n]*)?\] Result:|Caveat: The messages below were"
-    r"|This session is being continued from a previous)"
-)
-_LEADING_NOTES = re.compile(r"(?:\s*<(system-reminder|ide_\w+)>.*?</\1>)+\s*", re.DOTALL)
-_AGENTS_FILE = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for ([^\n]+))?|<user_instructions>)")
-_CLAUDE_FILE = re.compile(r"^Contents of (\S[^\n]*?\.md) \((?:project|user)", re.MULTILINE)
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code:? (-?\d+)")
+from tracestore.model.events import Json
 
 
 def blocks(content: object) -> Iterator[Json]:
@@ -40,30 +26,6 @@ def block_text(block: Json) -> str:
 
 def text_of(content: object) -> str:
     return "\n".join(map(block_text, blocks(content)))
-
-
-def is_injected(text: str) -> bool:
-    """Whether a text in the user's role was written by the agent program."""
-    return bool(_INJECTED.match(text))
-
-
-def split_injected(text: str) -> list[str]:
-    """`text` split into the notes that an editor or a program put at its start, if any, and what a person typed."""
-    notes = _LEADING_NOTES.match(text)
-    return [notes[0], text[notes.end() :]] if notes else [text]
-
-
-def auto_loaded(injected: str) -> list[FileEffect] | None:
-    """The instruction files whose text an agent program put into a message."""
-    paths = _CLAUDE_FILE.findall(injected) if injected.lstrip().startswith("<system-reminder>") else []
-    if found := _AGENTS_FILE.match(injected):
-        paths.append(f"{(found[1] or '.').strip()}/AGENTS.md")
-    return [FileEffect("read", path, "auto") for path in paths] or None
-
-
-def stated_exit_code(error: str) -> int | None:
-    found = _EXIT_CODE.match(error)
-    return int(found[1][:15]) if found else None
 
 
 def leftover(record: object, *held_elsewhere: str) -> Json | None:

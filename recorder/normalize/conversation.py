@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from recorder.normalize.content import auto_loaded, block_text, blocks, is_injected, split_injected
+from recorder.normalize.background import BackgroundCommands
+from recorder.normalize.content import block_text, blocks
 from recorder.normalize.jsontext import as_integer
 from recorder.normalize.tool_names import neutral_name
+from recorder.normalize.user_text import Piece, auto_loaded, mentioned, pieces
 from tracestore.model.events import MID_TURN, Author, Event, Json, Kind, Outcome, Status
 
 _HELD_CHARACTERS = 16 << 20
@@ -20,11 +22,14 @@ class Entry:
     """An event that a conversation holds back.
 
     `step` is the model call that made the event; `guard` is the permission that goes before it.
+    `target` is the first event that a rewind takes back. `is_aside` marks the person's own words to a subagent.
     """
 
     event: Event
     step: Event | None
     guard: Event | None = None
+    target: Event | None = None
+    is_aside: bool = False
 
 
 class Conversation:
@@ -33,6 +38,8 @@ class Conversation:
     Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
     A subagent is tied to its call by `started_by`, the call's id, or else by `brief`, one of the call's arguments.
     `feed` reads the log as it is advanced, and gives the size of each record. It is empty where all is added at once.
+    `expanding` is the command or skill whose text comes next, and `stopped_step` the last that a rejection ended.
+    A subagent that `is_warmup` only filled a cache, so nothing but its model calls is kept.
     """
 
     def __init__(self, session_id: str, agent: str | None = None) -> None:
@@ -46,6 +53,10 @@ class Conversation:
         self.copying = False
         self.step: Event | None = None
         self.ending: tuple[Outcome, str | None] = ("completed", None)
+        self.expanding: Event | None = None
+        self.stopped_step: Event | None = None
+        self.is_warmup = False
+        self.background = BackgroundCommands()
         self._latest: datetime | None = None
         self._held: deque[Entry] = deque()
         self._steps: dict[str | None, Event] = {}
@@ -62,19 +73,77 @@ class Conversation:
         """Add a message by `author`. In a subagent, `human` becomes `parent` when the subagents are joined."""
         if author == "system":
             fields.setdefault("files", auto_loaded(text))
+            self.background.note_message(text)
         elif author == "agent":
             self.ending = ("completed", None)
         else:
             self.expect_more()
         return self.add("message", event_id, in_step=author == "agent", author=author, text=text, **fields)
 
-    def add_user_message(self, content: object, event_id: str | None = None, **fields: Any) -> None:
-        """Add a message in the user's role, with the program's own text split from the person's."""
-        texts = [text for block in blocks(content) for text in split_injected(block_text(block)) if text.strip()]
-        for number, injected in enumerate(filter(is_injected, texts)):
-            self.add_message("system", injected, event_id and f"{event_id}/{number}")
-        if typed := [text for text in texts if not is_injected(text)]:
-            self.add_message("human", "\n".join(typed), event_id, **fields)
+    def add_user_message(
+        self, content: object, event_id: str | None = None, plan: str | None = None, **fields: Any
+    ) -> list[Event]:
+        """Add a message in the user's role, with the program's own text split from the person's.
+
+        `plan` is the accepted plan that it carries out, if the source says so. Returns the events that it became.
+        """
+        found = [piece for block in blocks(content) for piece in pieces(block_text(block), plan)]
+        added: list[Event] = []
+        typed: list[str] = []
+        for number, piece in enumerate(found):
+            if piece.role == "typed" and not self.expanding:
+                typed.append(piece.text)
+            elif piece.role in ("order", "command") and len(found) == 1:
+                added.append(self._add_command(piece, event_id, extra=fields.get("extra")))
+            elif event := self._add_piece(piece, event_id and f"{event_id}/{number}"):
+                added.append(event)
+        if typed:
+            added.append(self.add_message("human", "\n".join(typed), event_id, **fields))
+        return added
+
+    def add_expansion(self, text: str, event_id: str | None = None) -> Event | None:
+        """Add what a command or a skill stands for. A command keeps it as its output, and a skill's is a message."""
+        expanding, self.expanding = self.expanding, None
+        if not expanding or expanding.kind != "command":
+            return self.add_message("system", text, event_id, files=mentioned(text))
+        expanding.author, expanding.output = "human", text
+        expanding.files = mentioned(f"{expanding.text}\n{text}")
+        return None
+
+    def add_aside(self, text: str, event_id: str | None = None) -> None:
+        """Add what the person typed at a prompt. It is theirs in a subagent too."""
+        self.add_message("human", text, event_id)
+        self._held[-1].is_aside = True
+
+    def interrupt(self, event_id: str | None = None, **fields: Any) -> Event:
+        """Note that the person stopped the agent."""
+        self.ending, self.expanding = ("interrupted", "the person interrupted it"), None
+        return self.add("interruption", event_id, **fields)
+
+    def rewind(self, first: Event, event_id: str | None = None) -> Event:
+        """Note that the person took back everything from `first` on."""
+        event = self.add("rewind", event_id)
+        self._held[-1].target = first
+        return event
+
+    def _add_piece(self, piece: Piece, event_id: str | None) -> Event | None:
+        role, text = piece
+        if role == "typed" or (self.expanding and text.startswith("Base directory for this skill:")):
+            return self.add_expansion(text, event_id)
+        if role == "injected":
+            return self.add_message("system", text, event_id)
+        if role == "interruption":
+            return self.interrupt(event_id)
+        if role == "plan":  # accepted in an earlier session, whose context the person then cleared
+            call = self.call(event_id, "ExitPlanMode", {"plan": text}, reply="Approved")
+            call.status, call.end_ts, self._held[-1].step = "ok", self.now, None
+            return call
+        return self._add_command(piece, event_id)
+
+    def _add_command(self, piece: Piece, event_id: str | None, extra: Json | None = None) -> Event:
+        command = self.add("command", event_id, text=piece.text, extra=extra)
+        command.author, self.expanding = ("human", command) if piece.role == "order" else (None, None)
+        return command
 
     def begin_step(self, step_id: str | None = None) -> Event:
         """Begin or resume the model call that the next replies and tool calls belong to.
@@ -82,7 +151,7 @@ class Conversation:
         Its start time is when its input was complete.
         """
         if step_id is None or step_id not in self._steps:
-            began = self._latest
+            began, self.expanding = self._latest, None
             step = self._steps[step_id] = self.add("model_call", step_id, status="ok")
             step.ts = min(began, self.now) if began and self.now else self.now
         self.step = self._steps[step_id]
@@ -102,7 +171,7 @@ class Conversation:
         Ids can repeat or be missing, so it is the first call without a result in the latest step that has any.
         """
         calls = self._calls.get(call_id, [])
-        unanswered = [entry for entry in calls if entry.event.status == "unfinished"]
+        unanswered = [entry for entry in calls if is_unanswered(entry.event)]
         if not unanswered:
             return calls[-1].event if calls and call_id else None
         return next(entry.event for entry in unanswered if entry.step is unanswered[-1].step)
@@ -170,6 +239,11 @@ class Conversation:
                 if not calls:
                     del self._calls[key]
             yield entry
+
+
+def is_unanswered(call: Event) -> bool:
+    """Whether a call still lacks its result. One that was cancelled has a result, though it is `unfinished` too."""
+    return call.status == "unfinished" and call.output is None
 
 
 def set_usage(step: Event, **tokens: object) -> None:

@@ -80,6 +80,14 @@ class _Joiner:
     def _of(self, conversation: Conversation, depth: int, parent_seq: int | None) -> Iterator[Event]:
         for entry in conversation.drain():
             event = entry.event
+            if conversation.is_warmup:
+                if event.kind != "model_call":
+                    continue
+                event.agent, depth = "warmup", 0
+            if depth and event.author == "human" and not entry.is_aside:
+                event.author = "parent"
+            if entry.target:
+                event.call_seq = entry.target.seq
             event.agent = event.agent or self.names.get(conversation.id)
             if self.counted is not None and event.event_id:
                 event.copied |= event.event_id in self.counted
@@ -110,8 +118,6 @@ class _Joiner:
 
     def _placed(self, event: Event, depth: int, parent_seq: int | None, batch: int) -> Event:
         trace = self.trace
-        if depth and event.author == "human":
-            event.author = "parent"
         self.turn += event.kind == "message" and event.author == "human"
         event.seq, event.turn, event.batch, event.depth, event.parent_seq = (
             self.seq,

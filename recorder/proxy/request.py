@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from recorder.cassette.exchange import Exchange
-from recorder.normalize.content import is_injected, objects, split_injected
+from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, as_text, without
 from recorder.normalize.messages import MessagePart, parts_of
+from recorder.normalize.user_text import is_injected, split_injected
 from tracestore.model.events import Json
 
 _MESSAGES, _SYSTEM = ("messages", "input"), ("system", "instructions")

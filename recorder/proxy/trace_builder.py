@@ -7,10 +7,10 @@ from itertools import chain, groupby
 
 from recorder.cassette.exchange import Exchange
 from recorder.cassette.replies import ModelReply, reply_of
-from recorder.normalize.anthropic_blocks import mark_failed
-from recorder.normalize.conversation import Conversation
+from recorder.normalize.conversation import Conversation, is_unanswered
 from recorder.normalize.history import FROM_MODEL, History, part_key
 from recorder.normalize.messages import MessagePart
+from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_usage
 from recorder.proxy.request import ModelRequest, side_calls
@@ -149,10 +149,10 @@ def _add_parts(into: Conversation, parts: list[MessagePart]) -> None:
         elif part.kind == "result":
             # Every request repeats the results since the last reply, also one that is sent again.
             call = into.called(part.call_id)
-            if call and call.status == "unfinished":
+            if call and is_unanswered(call):
                 into.add_result(part.call_id, part.text, part.status)
-                if part.status == "error":
-                    mark_failed(call)
+                if part.status != "unknown":
+                    end_call(into, call, ending_of_error(part.text or "") if part.status == "error" else "ok")
         elif part.kind == "reasoning":
             into.add("reasoning", in_step=True, text=part.text)
         elif part.text:

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
-from recorder.normalize.anthropic_blocks import mark_failed
 from recorder.normalize.content import leftover, objects, text_of
 from recorder.normalize.conversation import Conversation, set_usage
 from recorder.normalize.ids import growing_id, prefix_ids
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_number, as_object, as_text, as_time
+from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import BLIND_SPOTS, OUTCOMES, STATUSES, Event, Json, Trace
 
@@ -163,7 +163,7 @@ def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
             # Without an id, it is what all of the step's calls led to.
             call = into.add_result(call_id or calls[-1].event_id, output, "unknown")
             extra = as_object(result.get("extra"))
-            _add_outcome(call, extra, as_object(details.get(call_id or "")))
+            _add_outcome(into, call, extra, as_object(details.get(call_id or "")))
             if permission := as_text(extra.get("permission")):
                 into.add_permission(call, permission)
         elif output:
@@ -186,13 +186,13 @@ def _add_metrics(step: Event, metrics: Json) -> None:
     step.cost = as_number(metrics.get("cost_usd"))
 
 
-def _add_outcome(call: Event, extra: Json, details: Json) -> None:
+def _add_outcome(into: Conversation, call: Event, extra: Json, details: Json) -> None:
     """Set a call's status and exit code. The format has no field for them, so each converter has its own."""
     call.exit_code = as_integer(extra.get("exit_code", as_object(details.get("metadata")).get("exit_code")))
     if stated := next((status for status in STATUSES if status == extra.get("status")), None):
         call.status, call.reply = stated, as_text(extra.get("reply"))
     elif extra.get("tool_result_is_error") or (call.output or "").startswith("apply_patch verification failed"):
-        mark_failed(call)
+        end_call(into, call, ending_of_error(call.output or ""))
     elif call.exit_code is not None or "tool_result_is_error" in extra or "tool_result_metadata" in extra:
         call.status = "error" if call.exit_code else "ok"
 

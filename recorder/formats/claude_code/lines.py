@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import datetime
 
 from recorder.formats.base import ImportContext
+from recorder.formats.claude_code.branches import Branches
+from recorder.formats.claude_code.outcomes import ending_of, note_answer
+from recorder.formats.claude_code.queue import MessageQueue
 from recorder.formats.logfile import Record
 from recorder.normalize import anthropic_blocks
-from recorder.normalize.content import blocks, is_injected, leftover, objects, text_of
+from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation
-from recorder.normalize.jsontext import as_list, as_number, as_object, as_text, as_time
+from recorder.normalize.jsontext import as_number, as_object, as_text, as_time
+from recorder.normalize.results import end_call
 from recorder.normalize.subagents import join_subagents
+from recorder.normalize.user_text import is_injected, mentioned, pieces, typed_command
 from tracestore.model.events import Event, FileEffect, Json, Trace
 
 SOURCE = "claude-code"
@@ -41,8 +47,7 @@ _REPEATED = (
     "result",
     "plan",
 )
-_MENTION = re.compile(r"(?<![^\s(])@([\w./~-]{1,300}\.[A-Za-z]\w{0,9})\b")
-_TAG = r"(?s)<{0}>(.*?)</{0}>"
+_SIGNS_OF_RUNNING = ("bash_progress", "agent_progress", "mcp_progress", "waiting_for_task")
 
 
 class ClaudeTranscript:
@@ -65,6 +70,10 @@ class ClaudeTranscript:
         self._cost: float | None = 0
         self._seen: set[int] = set()  # hashes, since there can be millions
         self._command: Event | None = None
+        self._queue = MessageQueue()
+        self._branches = Branches()
+        self._running: set[str | None] = set()  # the calls that showed progress
+        self._relayed: set[str] = set()  # the subagents that are known only from `progress` lines
         self._sidechains: dict[str | None, Conversation] = {}
 
     def to_trace(self, counted: set[str] | None = None) -> Trace | None:
@@ -82,17 +91,28 @@ class ClaudeTranscript:
             with self._context.problems.noting(place):
                 self.take(line, into)
             yield size
+        if into is self.top:
+            self._hear_queued(None)
 
     def take(self, line: Json, into: Conversation) -> None:
         kind, uuid = str(line.get("type")), as_text(line.get("uuid"))
-        if kind == "progress" and (agent_id := as_object(line.get("data")).get("agentId")):
-            self._link(agent_id, line.get("parentToolUseID"))
-        if kind in BOOKKEEPING or hash((into.id, uuid)) in self._seen:
+        if hash((into.id, uuid)) in self._seen:
             return
-        if uuid:
+        if uuid and kind not in BOOKKEEPING:
             self._seen.add(hash((into.id, uuid)))
-        if into is self.top and line.get("isSidechain"):
+        if into is self.top and line.get("isSidechain") and kind not in BOOKKEEPING:
             into = self._sidechain(line)
+        if into is self.top:
+            self._branches.add(line)
+        if kind == "progress":
+            self._progress(line, as_object(line.get("data")))
+        elif kind == "queue-operation":
+            self._queue.change(line)
+            into.background.note_message(text_of(line.get("content")))
+        elif kind not in BOOKKEEPING:
+            self._convert(into, line, kind, uuid)
+
+    def _convert(self, into: Conversation, line: Json, kind: str, uuid: str | None) -> None:
         trace = self.trace
         trace.root = trace.cwd = trace.cwd or as_text(line.get("cwd"))
         trace.source_version = trace.source_version or as_text(line.get("version"))
@@ -135,6 +155,8 @@ class ClaudeTranscript:
         if message.get("model") == "<synthetic>":
             into.add_message("system", text_of(message.get("content")), uuid)
             return
+        if into is self.top and not (into.step and into.step.event_id == message.get("id")):
+            self._hear_queued(into.now)
         into.model, self._command = as_text(message.get("model")), None
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
@@ -151,63 +173,87 @@ class ClaudeTranscript:
 
     def _user(self, into: Conversation, line: Json, uuid: str | None) -> None:
         content = list(blocks(line["message"]["content"]))
-        for block in content:
-            if block.get("type") == "tool_result":
-                self._result(into, line, block)
+        results = [block for block in content if block.get("type") == "tool_result"]
+        for block in results:
+            self._result(into, line, block)
         content = [block for block in content if block.get("type") != "tool_result"]
-        text, extra = text_of(content), leftover(line, *_IN_COLUMNS)
+        text, extra = text_of(content), leftover(line, *_IN_COLUMNS, "planContent")
         origin = as_object(line.get("origin")).get("kind", "human")
         if not text.strip():
             return
-        command_given, self._command = self._command, None
-        if command_given and line.get("isMeta") and into is self.top and not is_injected(text):  # its expansion
-            command_given.author, command_given.text = "human", f"{command_given.text}\n\n{text}"
+        into.is_warmup |= into is not self.top and text == "Warmup" and not line.get("parentUuid")
+        command, self._command = self._command, None
+        is_expansion = line.get("isMeta") and (text.startswith("Base directory") or not is_injected(text))
+        into.expanding = command if is_expansion else None  # the line's own marks are surer than its place
+        if line.get("sourceToolUseID") or (command and is_expansion):
+            into.add_expansion(text, uuid)
         elif origin == "coordinator":
             into.add_message("parent", text, uuid, extra=extra)
         elif line.get("isMeta") or line.get("isCompactSummary") or origin != "human":
             into.add_message("system", text, uuid, extra=extra)
-        elif command := _typed_command(text):
-            author = (
-                "human" if text.startswith("<command-message>") else None
-            )  # a built-in command has another tag first
-            self._command = into.add("command", uuid, author=author, text=command, extra=extra)
+        elif results or into is not self.top:
+            into.add_user_message(content, uuid, extra=extra)
         else:
-            # Early versions attach a file that is mentioned, and do not log that.
-            mentioned = [] if into is not self.top else _MENTION.findall(text)
-            into.add_user_message(
-                content, uuid, extra=extra, files=[FileEffect("read", path, "attachment") for path in mentioned]
+            self._prompt(line, content, uuid, extra)
+
+    def _prompt(self, line: Json, content: list[Json], uuid: str | None, extra: Json | None) -> None:
+        """Add a top-level line that the person may have typed, after the rewind that led to it."""
+        top, text, plan = self.top, text_of(content), as_text(line.get("planContent"))
+        found = [piece for block in content for piece in pieces(block_text(block), plan)]
+        opens_turn = any(piece.role in ("typed", "order", "plan") for piece in found)
+        self._queue.logged("\n".join(piece.text for piece in found), opens_turn=opens_turn)
+        self._hear_queued(top.now)
+        if opens_turn and (first := self._branches.taken_back(line)):
+            top.rewind(first, uuid and f"{uuid}/rewind")
+        # Early versions attach a file that is mentioned, and do not log that.
+        added = top.add_user_message(content, uuid, plan, extra=extra, files=mentioned(text))
+        self._command = added[-1] if added and added[-1].kind == "command" else None
+        if opens_turn:
+            self._branches.add(line, added[0])
+
+    def _hear_queued(self, until: datetime | None) -> None:
+        top, now = self.top, self.top.now
+        for message in self._queue.given_by(until):
+            top.now, top.expanding = message.given or now, None
+            top.add_user_message(message.text, message.id, files=mentioned(message.text))
+        top.now = now
+
+    def _progress(self, line: Json, data: Json) -> None:
+        """Take in a `progress` line. One of a subagent repeats a line of its transcript, which may be missing."""
+        call_id, agent_id = as_text(line.get("parentToolUseID")), as_text(data.get("agentId"))
+        if data.get("type") in _SIGNS_OF_RUNNING:
+            self._running.add(call_id)
+        if not agent_id:
+            return
+        relayed = as_object(data.get("message"))
+        if agent_id not in self.subagents and relayed.get("type") in ("user", "assistant"):
+            self._relayed.add(agent_id)
+        if agent_id in self._relayed and relayed.get("type") in ("user", "assistant"):
+            self.take(
+                {"timestamp": line.get("timestamp")} | relayed | {"isSidechain": True, "agentId": agent_id}, self.top
             )
-            if text.startswith("[Request interrupted"):
-                into.ending = ("interrupted", "the person interrupted it")
+        self._link(agent_id, call_id)
 
     def _result(self, into: Conversation, line: Json, block: Json) -> None:
-        call, details = anthropic_blocks.add_result(into, block), as_object(line.get("toolUseResult"))
+        call = into.add_result(as_text(block.get("tool_use_id")), text_of(block.get("content")), "ok")
+        details, decision = as_object(line.get("toolUseResult")), as_object(line.get("permissionDecision"))
         extra = leftover(line | {"result": leftover(details, *_REPEATED)}, *_IN_COLUMNS)
         call.extra = (call.extra or {}) | (extra or {}) or None
         if (call.output or "").startswith("<persisted-output>"):
             call.output = self._spilled(call.output or "") or call.output
         if details.get("agentId"):
             self._link(details["agentId"], call.event_id)
-        inexact = (
-            details.get("returnCodeInterpretation") or details.get("backgroundTaskId") or details.get("interrupted")
-        )
-        if call.tool == "bash" and call.status == "ok" and not inexact:
+        ending = ending_of(call, line, is_error=bool(block.get("is_error")), ran=call.event_id in self._running)
+        end_call(into, call, ending, as_text(details.get("backgroundTaskId")))
+        if call.tool == "bash" and call.status == "ok" and not details.get("returnCodeInterpretation"):
             call.exit_code = 0
 
-        decision = as_object(line.get("permissionDecision"))
-        if line.get("toolCallEnded") == "stopped_during_run" and block.get("is_error"):
-            call.status = "error"  # worded as a refusal, though the call was allowed and ran
-        elif line.get("toolDenialKind") or decision.get("decision") == "reject":
-            call.status = "denied"
         source = str(decision.get("source", ""))
-        by_a_person = source.startswith("user") or (not decision and (call.output or "").startswith("The user doesn't"))
         if call.tool == "question":
-            _note_answer(call, details)
-        elif by_a_person and call.status == "denied":
-            into.add_permission(call, "reject")
-        elif source.startswith("user"):
+            note_answer(call, details)
+        elif source.startswith("user") and decision.get("decision") != "reject":
             into.add_permission(call, "always" if source == "user_permanent" else "once")
-        elif not decision and call.status == "ok" and "permissions" not in self.trace.blind_spots:
+        elif not decision and call.status in ("ok", "unknown") and "permissions" not in self.trace.blind_spots:
             self.trace.blind_spots.append("permissions")
 
     def _attachment(self, into: Conversation, attached: Json, uuid: str | None) -> None:
@@ -219,21 +265,24 @@ class ClaudeTranscript:
             into.add_message(
                 "system", "\n".join(as_text(file.get("content")) or "" for file in files), uuid, files=effects
             )
-        elif kind == "file":
+        elif kind in ("file", "already_read_file"):
             text = as_text(as_object(content.get("file")).get("content")) or ""
             into.add_message("system", text, uuid, files=[FileEffect("read", str(attached["filename"]), "attachment")])
         elif kind == "queued_command":  # typed while the agent worked, which has no line of its own
             origin = as_object(attached.get("origin")).get("kind", "human")
+            prompt = text_of(attached.get("prompt"))
+            self._queue.logged(prompt, opens_turn=False)
+            into.expanding = None
             if attached.get("commandMode", "prompt") == "prompt" and origin == "human" and not attached.get("isMeta"):
-                into.add_user_message(attached.get("prompt"), uuid)
+                into.add_user_message(attached.get("prompt"), uuid, files=mentioned(prompt))
             else:
-                into.add_message("system", text_of(attached.get("prompt")), uuid)
+                into.add_message("system", prompt, uuid)
         elif not _VENDOR_ATTACHMENTS.fullmatch(kind):
             into.add("other", uuid, text=kind, extra=leftover(attached, "type"))
 
     def _notice(self, into: Conversation, line: Json, uuid: str | None) -> None:
         subtype, extra = as_text(line.get("subtype")) or "system", leftover(line, *_IN_COLUMNS, "subtype")
-        if command := _typed_command(as_text(line.get("content")) or ""):
+        if command := typed_command(as_text(line.get("content")) or ""):
             into.add("command", uuid, text=command)
         elif subtype in ("api_error", "api_retry", "model_fallback"):
             into.add("retry", uuid, text=as_text(line.get("content")) or subtype, extra=extra)
@@ -252,20 +301,3 @@ class ClaudeTranscript:
     def _link(self, agent_id: object, call_id: object) -> None:
         if child := self.subagents.get(str(agent_id)):
             child.started_by = child.started_by or as_text(call_id)
-
-
-def _typed_command(text: str) -> str | None:
-    if not text.startswith(("<command-", "<bash-input>")):
-        return None
-    name, arguments, line = (
-        re.search(_TAG.format(tag), text) for tag in ("command-name", "command-args", "bash-input")
-    )
-    return f"{name[1]} {arguments[1] if arguments else ''}".strip() if name else line and f"!{line[1]}"
-
-
-def _note_answer(call: Event, details: Json) -> None:
-    if (call.native_tool or "").lower() == "exitplanmode":
-        call.text = as_text(details.get("plan"))
-        call.reply = {"ok": "Approved", "denied": "No"}.get(call.status or "")
-    elif answers := as_object(details.get("answers")):
-        call.reply = "\n".join(", ".join(map(str, as_list(answer) or [answer])) for answer in answers.values())

@@ -10,9 +10,10 @@ from recorder.formats.base import ImportContext
 from recorder.formats.codex.calls import CodexCalls
 from recorder.formats.codex.items import mcp_item
 from recorder.formats.logfile import Record
-from recorder.normalize.content import block_text, blocks, is_injected, leftover, objects, text_of
+from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation, set_usage
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
+from recorder.normalize.user_text import is_injected
 from tracestore.model.events import Event, FileEffect, Json
 
 SOURCE = "codex"

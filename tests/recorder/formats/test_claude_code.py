@@ -20,7 +20,7 @@ FORK_TOTALS = [(2, 9, 2, 1, 56605, 255, "completed"), (1, 1, 0, 0, 23453, 63, "c
         (CLAUDE / "fork", FORK_TOTALS),
         (CLAUDE / "denials", [(4, 7, 4, 0, 48417, 227, "error")]),
         (CLAUDE / "nested", [(1, 5, 1, 3, 11600, 196, "completed")]),
-        (CLAUDE / "interrupts", [(5, 2, 1, 0, 5100, 91, "completed")]),
+        (CLAUDE / "interrupts", [(5, 2, 0, 0, 5100, 91, "completed")]),
         (STREAMS / "fork", [(0, 9, 2, 1, 47406, 255, "completed"), (0, 1, 0, 0, 23453, 63, "completed")]),
         (STREAMS / "denials", [(0, 7, 4, 0, 48417, 227, "error")]),
     ],
@@ -51,7 +51,7 @@ def test_totals(trace, folder, expected):
         ),
         ("permissions", "SELECT reply FROM tool_calls WHERE tool = 'question'", [("Yes",), (None,)]),
         ("plan", "SELECT stance FROM replies WHERE channel = 'question' ORDER BY seq", [("refusal",), ("grant",)]),
-        ("interrupts", "SELECT status FROM tool_calls", [("ok",), ("error",)]),
+        ("interrupts", "SELECT status FROM tool_calls", [("ok",), ("unfinished",)]),
         (
             "context",
             "SELECT path, min(via) FROM reads GROUP BY 1 ORDER BY 1",
@@ -66,8 +66,8 @@ def test_totals(trace, folder, expected):
         ),
         (
             "context",
-            "SELECT stance, text FROM replies WHERE text LIKE '/%'",
-            [("task", "/audit the tax rate\n\nAudit the tax rate and report.\n")],
+            "SELECT text, output FROM events WHERE kind = 'command' AND author = 'human'",
+            [("/audit the tax rate", "Audit the tax rate and report.\n")],
         ),
         ("compacted-fork", "SELECT sum(tool_calls), sum(output_tokens) FROM traces", [(4, 200)]),
     ],
@@ -164,7 +164,7 @@ def test_old_subagents_are_found_by_their_brief_or_stay_orphans(trace):
         ),
     )
     trace.write(
-        "logs/agent-b.jsonl", json_lines(claude_line(0, "user", "Warmup", "gone", isSidechain=True, agentId="b"))
+        "logs/agent-b.jsonl", json_lines(claude_line(0, "user", "Count", "gone", isSidechain=True, agentId="b"))
     )
     trace.write("logs/empty.jsonl", "")
     trace.write("logs/titles.jsonl", json_lines({"type": "summary", "summary": "Only this", "leafUuid": "y"}))
