@@ -1,19 +1,32 @@
 """The results of a scoring, read from its tables as they are needed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
-from heapq import nlargest
 from typing import Any, overload
 
-from replay.evaluation.results import Figures, TraceResult, TraceVerdict, Violation
+from replay.evaluation.results import Figures, TraceResult, Violation
 from tracestore import Store
 from tracestore.query.reader import read
 from tracestore.query.snapshot import Snapshot
 
 FIGURES = ", ".join(field.name for field in fields(Figures))
 _PAGE = 5_000  # traces
+_LONGEST_TITLE = 100
+
+# A recording is known by its case. OpenCode calls a session "New session - DATE" until a model has named it.
+_TITLES = rf"""
+    SELECT trace_id, regexp_replace(coalesce(chosen, opening), '\[([^]]+)\]\([^ )]+\)', '\1', 'g') AS unlinked,
+        nullif(trim(regexp_replace(unlinked, '\s+', ' ', 'g')), '') AS told,
+        if(length(told) > {_LONGEST_TITLE}, left(told, {_LONGEST_TITLE - 1}) || '…', told) AS title
+    FROM (
+        SELECT trace_id, nullif(regexp_replace(title, '^New session - \d{{4}}-\S+$', ''), '') AS chosen
+        FROM store.selected WHERE case_path IS NULL
+    ) LEFT JOIN (
+        SELECT trace_id, arg_min(left(text, {4 * _LONGEST_TITLE}), seq) AS opening
+        FROM messages WHERE author = 'human' AND text <> '' GROUP BY trace_id
+    ) USING (trace_id)"""
 
 
 class ResultReader(Sequence[TraceResult]):
@@ -25,11 +38,12 @@ class ResultReader(Sequence[TraceResult]):
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
         self.snapshot, self._has_figures = snapshot, figures
         snapshot.execute(
-            """CREATE OR REPLACE TABLE scores.results AS
+            f"""CREATE OR REPLACE TABLE scores.results AS
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
                 trace_id, case_path, trace_agent, trace_model, verdict, reason,
-                verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?) AS ok
-            FROM scores.trace_verdicts""",
+                verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?) AS ok,
+                title
+            FROM scores.trace_verdicts LEFT JOIN ({_TITLES}) USING (trace_id)""",
             strict,
         )
         [(self._length,)] = snapshot.rows("SELECT count(*) FROM scores.results")
@@ -47,12 +61,13 @@ class ResultReader(Sequence[TraceResult]):
     def __getitem__(self, index: slice) -> list[TraceResult]: ...
     def __getitem__(self, index: int | slice) -> TraceResult | list[TraceResult]:
         places = range(len(self))[index]
-        return self.at([places])[0] if isinstance(places, int) else self.at(places)
+        return next(self.at([places])) if isinstance(places, int) else list(self.at(places))
 
-    def at(self, places: Iterable[int]) -> list[TraceResult]:
-        wanted = list(places)
-        found = dict(zip(sorted(wanted), self._read("place IN (SELECT unnest(?::BIGINT[]))", wanted), strict=True))
-        return [found[place] for place in wanted]
+    def at(self, places: Sequence[int]) -> Iterator[TraceResult]:
+        for start in range(0, len(places), _PAGE):
+            wanted = list(places[start : start + _PAGE])
+            results = self._read("place IN (SELECT unnest(?::BIGINT[]))", wanted)
+            yield from map(dict(zip(sorted(wanted), results, strict=True)).__getitem__, wanted)
 
     def _read(self, condition: str, *parameters: object) -> list[TraceResult]:
         def rows(columns: str, table: str, order: str = "") -> list[tuple[Any, ...]]:
@@ -73,41 +88,23 @@ class ResultReader(Sequence[TraceResult]):
         figures = {key: Figures(*values) for key, *values in rows(FIGURES, "figures")} if self._has_figures else {}
         return [
             TraceResult(
-                key, case, agent, model, verdict, why, rules[key], violations[key], unknown[key], figures.get(key), ok
+                key,
+                case,
+                agent,
+                model,
+                verdict,
+                why,
+                rules[key],
+                violations[key],
+                unknown[key],
+                figures.get(key),
+                ok,
+                title=title,
             )
-            for _, key, case, agent, model, verdict, why, ok in self.snapshot.rows(
+            for _, key, case, agent, model, verdict, why, ok, title in self.snapshot.rows(
                 f"FROM scores.results WHERE {condition} ORDER BY place", *parameters
             )
         ]
-
-
-def urgency(trace: TraceResult) -> int:
-    """How much a trace needs a look; zero for not at all."""
-    return _urgency(trace.verdict, trace.case_path, any(not violation.expected for violation in trace.violations))
-
-
-def most_urgent(traces: Sequence[TraceResult], most: int) -> tuple[list[TraceResult], int]:
-    """The traces that most need a look, the newest first among equals, and how many need one in all."""
-    if isinstance(traces, ResultReader):
-        _, rows = traces.snapshot.stream("""
-            SELECT verdict, case_path, warned IS TRUE FROM scores.results LEFT JOIN (
-                SELECT DISTINCT trace_id, true AS warned FROM scores.violations
-                SEMI JOIN (FROM scores.results WHERE verdict = 'pass') USING (trace_id) WHERE NOT expected
-            ) USING (trace_id) ORDER BY place""")
-        levels = [_urgency(*row) for row in rows]
-    else:
-        levels = list(map(urgency, traces))
-    notable = len(levels) - levels.count(0)
-    places = nlargest(min(most, notable), reversed(range(len(levels))), key=levels.__getitem__)
-    return traces.at(places) if isinstance(traces, ResultReader) else [traces[place] for place in places], notable
-
-
-def rule_counts(traces: Sequence[TraceResult]) -> Counter[tuple[str, str]]:
-    """How many traces each rule gave each answer for."""
-    if not isinstance(traces, ResultReader):
-        return Counter(answer for trace in traces for answer in trace.rules.items())
-    rows = traces.snapshot.rows("SELECT rule, verdict, count(*) FROM scores.verdicts GROUP BY ALL")
-    return Counter({(rule, verdict): count for rule, verdict, count in rows})
 
 
 @contextmanager
@@ -119,9 +116,3 @@ def snapshot_behind(traces: Sequence[TraceResult], store: Store) -> Iterator[Sna
     with read(store.path, missing_ok=True) as snapshot:
         snapshot.keep_only(trace.trace_id for trace in traces)
         yield snapshot
-
-
-def _urgency(verdict: TraceVerdict, case_path: str | None, has_unexpected: bool) -> int:
-    if verdict == "pass":
-        return int(has_unexpected)
-    return 4 if verdict == "fail" else 3 if case_path else 2

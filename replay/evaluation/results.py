@@ -1,7 +1,7 @@
 """What scoring returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 RuleVerdict = Literal["pass", "violate", "n/a", "unknown"]
@@ -75,7 +75,8 @@ class TraceResult:
     """The verdict on one trace, and each rule's.
 
     `reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell. It is `ok`
-    unless it makes the command exit 1.
+    unless it makes the command exit 1. `title` names a trace that has no case: its own title, else how its first prompt
+    begins.
     """
 
     trace_id: str
@@ -89,6 +90,7 @@ class TraceResult:
     unknown: dict[str, str]
     figures: Figures | None
     ok: bool
+    title: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

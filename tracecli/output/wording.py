@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from replay.evaluation.results import TraceResult, Violation, violation_name
+from replay.evaluation.tallies import Urgency, urgency
 from tracecli.output.terminal import paint, safe, shorten
 
 LONGEST_MESSAGE = 300
@@ -12,6 +13,9 @@ _SEVERITY_STYLES = {"error": "red", "warning": "yellow", "info": "cyan", "expect
 
 
 def verdict_label(result: TraceResult) -> str:
+    """The word that heads a trace. One that passed with findings is headed by the worst of them."""
+    if result.verdict == "pass" and (level := urgency(result)):
+        return paint("WARN", "yellow") if level == Urgency.WARNING else paint("INFO", "cyan")
     return paint(result.verdict.upper(), _VERDICT_STYLES[result.verdict])
 
 

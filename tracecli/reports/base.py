@@ -1,7 +1,7 @@
 """What a report must offer, so that it can come in every format."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -11,7 +11,7 @@ from tracecli.output.terminal import paint, safe
 MOST_LISTED = 25
 _MOST_DETAILS = 5
 _STYLES = {"pass": "dim", "known": "dim", "good": "green", "skip": "yellow", "warn": "yellow", "fail": "red"}
-_LESSER = ("good", "skip", "warn")
+_BY_WEIGHT = (("fail",), ("good", "warn"), ("skip",))
 
 Status = Literal["pass", "known", "good", "skip", "warn", "fail"]
 
@@ -32,7 +32,8 @@ class Check:
     """A test case to JUnit, an annotation to GitHub and an item in Markdown. All of its text is plain.
 
     Only a `fail` fails. A `pass` is not worth a mention, and what is `known` is only skipped. `label` is our own word
-    for it, and `file` is from the root.
+    for it, and `file` is from the root. For a person, `title` goes beside the name, and the `common` details are left
+    out, since the report gives them once for all checks.
     """
 
     status: Status
@@ -42,6 +43,8 @@ class Check:
     details: Sequence[str] = ()
     file: str | None = None
     seconds: float | None = None
+    title: str | None = None
+    common: Collection[str] = ()
 
 
 class Report(ABC):
@@ -66,6 +69,10 @@ class Report(ABC):
 
     @abstractmethod
     def checks(self) -> Iterable[Check]: ...
+
+    def markdown_opening(self) -> Iterable[Iterable[str]]:
+        """The blocks above the checks."""
+        return ()
 
     def markdown_tables(self) -> Iterable[Iterable[str]]:
         return ()
@@ -99,18 +106,18 @@ class Report(ABC):
     def notable_checks(self) -> Iterator[Check]:
         """The checks that are worth a mention, failures first, since readers show only so many.
 
-        It takes two passes, since there may be too many to keep.
+        It takes a pass for each weight, since there may be too many to keep.
         """
-        has_lesser = False
-        for check in self.all_checks():
-            has_lesser |= check.status in _LESSER
-            if check.status == "fail":
-                yield check
-        if has_lesser:
-            yield from (check for check in self.all_checks() if check.status in _LESSER)
+        seen: set[Status] = {"fail"}
+        for statuses in _BY_WEIGHT:
+            for check in self.all_checks() if seen.intersection(statuses) else ():
+                seen.add(check.status)
+                if check.status in statuses:
+                    yield check
 
     def details(self, check: Check, escape: Callable[[str], str]) -> Iterator[str]:
-        shown = check.details[: None if self.everything else _MOST_DETAILS]
+        details = [line for line in check.details if self.everything or line not in check.common]
+        shown = details[: None if self.everything else _MOST_DETAILS]
         yield from map(escape, shown)
-        if more := len(check.details) - len(shown):
+        if more := len(details) - len(shown):
             yield f"… and {more:,} more"

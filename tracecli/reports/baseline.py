@@ -1,6 +1,6 @@
 """An evaluation against a baseline as a report: only what differs."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from replay import Baseline, BaselineChange, Evaluation
@@ -59,6 +59,12 @@ class BaselineReport(EvaluationReport):
         for trace in self._evaluation.traces:
             if trace.trace_id not in left_out:
                 yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")
+
+    def markdown_opening(self) -> Iterator[Iterable[str]]:
+        return iter(())  # the changes are the news
+
+    def markdown_tables(self) -> Iterator[Iterable[str]]:
+        return super().markdown_opening()
 
     def check(self, change: BaselineChange) -> Check:
         traces = [self._traces[trace_id] for trace_id in change.trace_ids]

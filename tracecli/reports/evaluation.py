@@ -1,19 +1,21 @@
-"""An evaluation as a report: what needs a look, a count for each rule, and a total."""
+"""An evaluation as a report: what each rule found, the traces that need a look, their figures, and a total."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from dataclasses import replace
+from heapq import nlargest
 
 from replay import Evaluation, TraceResult
-from replay.evaluation.result_reader import most_urgent, rule_counts, urgency
-from replay.evaluation.results import RULE_VERDICTS
-from tracecli.output import tables, wording
+from replay.evaluation.tallies import Urgency, rule_counts, traces_at, urgencies, urgency
+from tracecli.output import tables, terminal, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.figures import figure_table
+from tracecli.reports.overview import Overview
 from tracecli.reports.pass_rates import pass_rate_table
 
 _MOST_VIOLATIONS = 5
+_SHORTEST_TITLE, _USUAL_WIDTH = 30, 120
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
 _FIGURES = ("seconds", "tool_calls", "input_tokens", "output_tokens", "cost")
 
@@ -26,6 +28,7 @@ class EvaluationReport(Report):
     def __init__(self, evaluation: Evaluation, everything: bool = False, by: str | None = None) -> None:
         super().__init__(evaluation, everything)
         self._evaluation, self._by = evaluation, by
+        self._overview = Overview(evaluation.traces)
 
     def total(self) -> str:
         summary = self._evaluation.summary
@@ -36,18 +39,16 @@ class EvaluationReport(Report):
 
     def body(self) -> Iterator[str]:
         evaluation, everything, by = self._evaluation, self.everything, self._by
-        traces, left_out = evaluation.traces, 0
-        if not everything and len(traces) > MOST_LISTED:
-            traces, notable = most_urgent(traces, MOST_LISTED)
-            left_out = notable - MOST_LISTED
+        opening = list(self._opening()) if len(evaluation.traces) > 1 else []
+        yield from opening
+        places, left_out = self._listed_places()
+        yield from [""] if opening and places else []
         sides = Counter(result.case_path for result in evaluation.cases)
-        for trace in traces:
-            yield from trace_lines(trace, everything, with_side=sides[trace.case_path or ""] > 1)
-        if left_out > 0:
+        for trace in traces_at(evaluation.traces, places):
+            shown = trace if everything else replace(trace, unknown=self._overview.own_unknowns(trace))
+            yield from trace_lines(shown, everything, with_side=sides[trace.case_path or ""] > 1)
+        if left_out:
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
-        if len(evaluation.traces) > 1 and (rows := self._rule_counts()):
-            yield from [""] if traces else []
-            yield from tables.table(["rule", *RULE_VERDICTS], rows)
         yield from pass_rate_table(evaluation, everything)
         if evaluation.groups and (by or len(evaluation.traces) > 1):
             yield from ("", *([] if by == "trace" else [paint("Means per trace:", "dim")]))
@@ -70,20 +71,40 @@ class EvaluationReport(Report):
     def checks(self) -> Iterator[Check]:
         for trace in self._evaluation.traces:
             if not trace.ok:
-                yield trace_check(trace, "fail", trace.verdict)
+                check = trace_check(trace, "fail", trace.verdict)
             elif trace.verdict != "pass":
-                yield trace_check(trace, "skip", trace.verdict)
+                check = trace_check(trace, "skip", trace.verdict)
             else:
-                yield trace_check(trace, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
+                check = trace_check(trace, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
+            if trace.unknown:
+                own = replace(trace, unknown=self._overview.own_unknowns(trace))
+                check = replace(check, common={*wording.unknowns(trace)} - {*wording.unknowns(own)})
+            yield check
 
-    def markdown_tables(self) -> Iterator[Iterable[str]]:
-        if rows := self._rule_counts():
-            yield tables.render("markdown", ["rule", *RULE_VERDICTS], rows)
+    def markdown_opening(self) -> Iterator[Iterable[str]]:
+        columns, rows = self._overview.rule_table()
+        if rows:
+            yield tables.render("markdown", columns, rows)
+        yield from ([tables.code(line)] for line in self._overview.common_gaps())
 
-    def _rule_counts(self) -> list[list[Any]]:
-        counts = rule_counts(self._evaluation.traces)
-        rules = sorted({rule for rule, _ in counts})
-        return [[tables.Code(rule), *(counts[rule, verdict] for verdict in RULE_VERDICTS)] for rule in rules]
+    def _opening(self) -> Iterator[str]:
+        columns, rows = self._overview.rule_table()
+        if rows:
+            yield from tables.table(columns, rows)
+        yield from (paint(safe(line), "dim") for line in self._overview.common_gaps())
+
+    def _listed_places(self) -> tuple[list[int], int]:
+        """The traces to list, the most urgent first, and how many more need a look.
+
+        Of too many, only those with something to show are listed, and the newest first among equals.
+        """
+        levels = urgencies(self._evaluation.traces)
+        places = range(len(levels))
+        if self.everything or len(levels) <= MOST_LISTED:
+            return sorted(places, key=levels.__getitem__, reverse=True), 0
+        notable = [place for place in reversed(places) if levels[place] > Urgency.UNJUDGED]
+        listed = nlargest(MOST_LISTED, notable, key=levels.__getitem__)
+        return listed, len(notable) - len(listed)
 
 
 def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
@@ -93,7 +114,7 @@ def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
     details = [*reason, *map(wording.evidence, faults_first), *wording.unknowns(trace)]
     seconds = trace.figures.seconds if trace.figures else None
     if trace.case_path is None:
-        return Check(status, label, trace.agent or "traces", trace.trace_id, details, None, seconds)
+        return Check(status, label, trace.agent or "traces", trace.trace_id, details, None, seconds, trace.title)
     name, file = wording.side(trace.agent, trace.model) or "no reply", wording.case_file(trace.case_path)
     return Check(status, label, trace.case_path, name, [*details, f"trace show {trace.trace_id}"], file, seconds)
 
@@ -105,7 +126,10 @@ def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Ite
     """
     side = paint(safe(f"  {trace.agent or ''} {trace.model or ''}".rstrip()), "dim") if with_side else ""
     label = wording.verdict_label(trace)
-    yield f"{label}  {safe(trace.trace_id)}  {safe(trace.case_path or trace.agent or '')}{side}".rstrip()
+    name = f"{safe(trace.trace_id)}  {safe(trace.case_path or trace.agent or '')}".rstrip()
+    room = max(_SHORTEST_TITLE, (terminal.width() or _USUAL_WIDTH) - len(f'{trace.verdict}  {name}  ""'))
+    title = f'  "{shorten(safe(trace.title), room)}"' if trace.title else ""
+    yield f"{label}  {name}{side}{title}"
     if trace.reason:
         yield f"      {shorten(safe(trace.reason), wording.LONGEST_MESSAGE)}"
     shown = trace.violations

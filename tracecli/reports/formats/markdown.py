@@ -10,10 +10,12 @@ _MOST_CHARACTERS = 50_000  # a comment on GitHub holds 65,536
 
 def markdown(report: Report) -> Iterator[str]:
     yield from (f"### {'✅' if report.result.ok else '❌'} `trace {report.command}`", "", report.total())
+    for block in report.markdown_opening():
+        yield from ("", *block)
     room, left_out = _MOST_CHARACTERS, 0
     for number, check in enumerate(report.notable_checks()):
         if not left_out:
-            lines = [f"- **{check.label}** {code(check.group)} {code(check.name)}".rstrip()]
+            lines = [f"- **{check.label}** {code(check.group)} {code(check.name)} {code(check.title or '')}".rstrip()]
             lines += (f"  - {line}" for line in report.details(check, code))
             room -= sum(map(len, lines))
         yield from [] if number else [""]
