@@ -1,7 +1,7 @@
 """The results of a scoring, read from its tables as they are needed."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any, overload
