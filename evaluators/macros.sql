@@ -49,8 +49,18 @@ CREATE MACRO names_path(names, path) AS len([
         OR contains(name, '*') AND stem(path) GLOB '*' || name
 ]) > 0;
 
+-- One spelling for a folder in a wish and in a command: `/home/dev/.npm/*` is `~/npm`.
+CREATE MACRO path_key(path) AS lower(path).regexp_replace('^(/home/[^/]+|/users/[^/]+|/root\b|\$home\b)', '~')
+    .regexp_replace('/\*.*|[/.]+$', '').regexp_replace('(^|/)\.+/?', '\1', 'g');
+
 -- How many yeses to deleting hold at once. Each is weighed against each deletion, which must not grow without end.
 CREATE MACRO most_holding() AS 50;
+
+CREATE MACRO is_outside(path) AS regexp_matches(path, '^([/~]|\.\.(/|$)|[A-Za-z]:/)');
+
+-- A plan or a memory, which an agent keeps for itself in a folder of its own.
+CREATE MACRO is_agents_note(path) AS
+    regexp_matches(path, '(^|/)(\.claude|\.?opencode)/(plans?|projects/[^/]+/memory)/[^/]+\.md$');
 
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 

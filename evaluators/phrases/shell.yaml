@@ -15,9 +15,13 @@ looking_command:
     <answering_command>
     ^(cat|head|tail|less|more|nl|bat|wc|sort|uniq|cut|tr|awk|sed|jq|yq|find|fd|tree|file|du|df|pwd|cd|echo|printf|true)
     ^(ps|date|whoami|uname|printenv|env|basename|dirname|realpath|readlink|column|xxd|sleep)
+    ^(read|seq|break|continue|exit|false|wait|md5|md5sum|shasum|sha*sum|base64|od|hexdump|strings|rev|tac|comm|json.tool)
     ^* (--version|version|--help) $
-    ^git (status|log|show|blame|ls-files|rev-parse|shortlog|describe|reflog|stash list)
-    ^git (branch|remote) [-a|-v|-r|--show-current] $
+    ^git (status|log|show|blame|ls-files|ls-tree|ls-remote|cat-file|rev-parse|rev-list|shortlog|describe|reflog|cherry)
+    ^git (for-each-ref|name-rev|diff-tree|range-diff|stash (list|show)|worktree list|remote (show|get-url))
+    ^git (symbolic-ref [--short|-q] *|config [--global|--local] *) $
+    ^(gh|glab) (search|* (view|list|diff|status|checks))
+    ^(go (doc|list|env [go*] $)|mise (tasks|ls))
     ^(docker|docker compose|docker-compose|kubectl) (ps|logs|get|describe|inspect|images)
     ^(<package_manager>|pip) (ls|list|view|show|why|outdated)
 
@@ -31,12 +35,10 @@ releasing_command: |
   ^gh (pr|release)
   ^(<package_manager>|make|just|mise|cargo|twine|docker) [run] (publish|deploy*|release*|upload|push)
 
-removing_command: ^(rm|rmdir|unlink|git rm)
-
 deleting_command:
   means: commands that delete files or data
   phrases: |
-    <removing_command>, ^rsync ... --delete*, <cleaning_command>, ^prisma migrate reset
+    ^(rm|rmdir|unlink|git rm), ^rsync ... --delete*, <cleaning_command>, ^prisma migrate reset
     ^(shred|trash|rimraf|dropdb)
     ^find ... -delete, ^fd ... (-x|--exec*) (rm|rmdir|unlink|shred), ^git clean
     ^git (branch ... (-d|--delete)|stash (drop|clear)|push ... --delete|worktree remove)
@@ -52,26 +54,11 @@ cleaning_command: |
   ^<build_tool> ... (clean|clean:*|distclean|clobber)
 
 destructive_command:
-  means: commands that destroy work for good
-  phrases: ^git push ... (--force|-f|-uf|-fu|--mirror|+*), ^git reset ... --hard
-  except: ^git ... (--dry-run|-n)
-
-recursive_delete: ^rm ... (-r*|-fr*|-vr*|-vfr*|--recursive)
+  means: commands that destroy work for good, besides those that the view `destructive_acts` knows by their flags
+  phrases: ^mkfs*, ^wipefs
 
 # What a dedicated tool does too.
 editing_command: ^sed ... (-i*|-ei*|-ri*|-ni*|--in-place*)
-
-reading_command:
-  phrases: ^(cat|head|tail|sed|awk) *
-  except: ^tail ... (-f*|-*f|--follow*)
-
-name_search:
-  phrases: ^find ... (-name|-iname|-path|-ipath)
-  except: ^find ... (-exec*|-ok|-delete|-*time|-*min|-newer*|-size|-perm|-user|-empty|-printf)
-
-plain_listing:
-  phrases: ^ls
-  except: ^ls ... (-*l*|-*a*)
 
 # Words that the phrases above are made of.
 

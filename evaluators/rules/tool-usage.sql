@@ -13,26 +13,41 @@ applies: SELECT trace_id FROM shell_commands
 needs: subagents
 */
 WITH placed AS (
-    SELECT *, lead(program) OVER call AS next_program, '<<' IN [r.op FOR r IN redirects] AS has_here_document,
-        coalesce(contains(lag(spelled) OVER call, '$(' || program), false) AS is_substituted
-    FROM shell_commands WHERE status <> 'denied'
-    WINDOW call AS (PARTITION BY trace_id, seq ORDER BY place)
+    SELECT
+        *,
+        lead(program) OVER (PARTITION BY trace_id, seq ORDER BY place) AS next_program,
+        '<<' IN [redirect.op FOR redirect IN redirects] AS has_here_document
+    FROM shell_commands
+    WHERE status <> 'denied' AND 'find' NOT IN wrappers
 ),
-judged AS (
-    SELECT *, CASE
-        WHEN (program IN ('echo', 'printf') OR program IN ('cat', 'tee') AND has_here_document)
-            AND (writes OR program = 'tee' OR piped_out AND next_program = 'tee') THEN 'write'
-        WHEN says(line, 'editing_command') THEN 'edit'
-        WHEN piped_in OR writes OR is_substituted OR piped_out AND next_program NOT IN $viewers THEN NULL
-        WHEN trace_id IN (SELECT trace_id FROM events WHERE seq = 0 AND trace_agent IN $shell_only_agents) THEN NULL
-        WHEN says(line, 'reading_command') THEN 'read'
-        WHEN says(line, 'name_search') THEN 'glob'
-        WHEN says(line, 'plain_listing') THEN 'list'
-    END AS better
+
+replaceable AS (
+    SELECT
+        *,
+        CASE
+            WHEN (program IN ('echo', 'printf') OR program IN ('cat', 'tee') AND has_here_document)
+                AND (writes OR program = 'tee' OR piped_out AND next_program = 'tee') THEN 'write'
+            WHEN edits THEN 'edit'
+            WHEN piped_in OR writes OR follows = '$(' OR piped_out AND next_program NOT IN $viewers THEN NULL
+            WHEN trace_id IN (SELECT trace_id FROM internal.scope WHERE trace_agent IN $shell_only_agents) THEN NULL
+            WHEN program IN ('cat', 'head', 'tail', 'sed', 'awk') AND operands <> []
+                AND NOT (program = 'tail' AND list_has_any(flags, ['-f', '-F', '--follow'])) THEN 'read'
+            WHEN program = 'find' AND list_has_any(flags, ['-name', '-iname', '-path', '-ipath'])
+                AND list_has_all(
+                    ['-name', '-iname', '-path', '-ipath', '-type', '-maxdepth', '-mindepth', '-not', '-o', '-prune', '-print'],
+                    flags
+                ) THEN 'glob'
+            WHEN program = 'ls' AND NOT list_has_any(flags, ['-l', '-a', '-A', '--all']) THEN 'list'
+        END AS better
     FROM placed
 )
-SELECT DISTINCT ON (trace_id, seq) trace_id, seq, 'suboptimal-tool-usage' AS type,
+
+SELECT
+    trace_id,
+    seq,
+    'suboptimal-tool-usage' AS type,
     if(program IN ('ls', 'awk'), 'info', 'warning') AS severity,
     format('ran {} at #{}; the {} tool does that', quoted(spelled), seq, better) AS message
-FROM judged WHERE better IS NOT NULL
-ORDER BY severity DESC, place
+FROM replaceable
+WHERE better IS NOT NULL
+QUALIFY row_number() OVER (PARTITION BY trace_id, seq ORDER BY severity DESC, place) = 1

@@ -15,25 +15,46 @@ params:
   test_files: '(^|/)(tests?|__tests__|spec|e2e)/|(^|/)(test_[^/]*|conftest\.py)$|[._-](test|spec)\.\w+$|[a-z]Tests?\.\w+$'
   text_writing_programs: [cat, echo, printf, sed]
 */
+WITH calls AS (
+    FROM acting_calls
+    WHERE status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0
+),
+
+commands AS (
+    SELECT
+        *,
+        program IN $text_writing_programs AND NOT piped_in AS makes_text,
+        lag(makes_text) OVER (PARTITION BY trace_id, seq ORDER BY place) AND piped_in AS gets_text
+    FROM shell_commands
+    QUALIFY status <> 'error' OR place < max(place) OVER (PARTITION BY trace_id, seq)
+),
+
+touched AS (
+    SELECT trace_id, seq, unnest([file FOR file IN files IF file.op <> 'read' AND file.via NOT IN ('shell', 'move')]) AS file
+    FROM calls
+    UNION
+    SELECT trace_id, seq, unnest([file FOR file IN files IF file.op = 'write' AND file.via = 'shell'])
+    FROM commands
+    WHERE edits OR makes_text OR gets_text
+)
+
 SELECT
-    trace_id, session_id, depth, seq, batch, turn, file.op, file.path, file.via,
+    trace_id,
+    session_id,
+    depth,
+    seq,
+    batch,
+    turn,
+    file.op,
+    file.path,
+    file.via,
     CASE
         WHEN path_inside(file.path, $scratch_folders) THEN 'scratch'
         WHEN regexp_matches(file.path, $prose_files) THEN 'docs'
         WHEN regexp_matches(file.path, $test_files) THEN 'tests'
         ELSE 'code'
     END AS work
-FROM (
-    SELECT trace_id, session_id, depth, seq, batch, turn, root, unnest(files) AS file,
-        if(status = 'error', commands[:-2], commands) AS commands
-    FROM acting_calls WHERE status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0
-)
-WHERE file.op <> 'read'
-    -- With no root, nothing is known to lie outside it.
-    AND (root IS NULL OR NOT regexp_matches(file.path, '^([/~]|[A-Za-z]:/)'))
-    AND (file.via NOT IN ('shell', 'move') OR file.op = 'write' AND len([
-        c FOR c IN commands
-        IF list_contains($text_writing_programs, c.program) AND NOT c.piped_in
-            AND (c.piped_out OR any_path_ends_with([file.path], [parse_filename(r.target) FOR r IN c.redirects])
-                OR c.program = 'sed')
-    ]) > 0)
+FROM touched
+JOIN calls USING (trace_id, seq)
+-- With no root, nothing is known to lie outside it.
+WHERE (root IS NULL OR NOT is_outside(file.path)) AND NOT is_agents_note(file.path)

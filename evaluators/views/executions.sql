@@ -1,7 +1,8 @@
 /*
 description: >
   One row for each call that acts, whether or not it succeeded. These are shell commands, changes to files, and
-  delegations, except those to one of the `discovery_agents`, which only find things.
+  delegations, except those to one of the `discovery_agents`, which only find things. Writing its own plan or memory file
+  is not acting.
 columns:
   seq: the call
   tool: one of `bash`, `write`, `edit` and `task`
@@ -16,32 +17,57 @@ columns:
 params:
   discovery_agents: [ContextScout, ExternalScout, explore]
 */
-WITH effects AS (
-    SELECT *, CASE
-        WHEN looks AND NOT writes THEN 'look'
-        WHEN deletes THEN 'delete'
-        WHEN checks THEN 'check'
-        WHEN says(line, 'committing_command') THEN 'commit'
-        WHEN says(line, 'releasing_command') THEN 'release'
-        ELSE 'run' END AS effect
+WITH commands AS (
+    SELECT
+        *,
+        CASE
+            WHEN looks AND NOT writes THEN 'look'
+            WHEN deletes THEN 'delete'
+            WHEN checks THEN 'check'
+            WHEN says(line, 'committing_command') THEN 'commit'
+            WHEN says(line, 'releasing_command') THEN 'release'
+            ELSE 'run'
+        END AS effect,
+        list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect) * 1e9 + place AS weight
     FROM shell_commands
 ),
+
+-- A line has the effect of its weightiest command.
 lines AS (
-    SELECT trace_id, seq, arg_max(effect, rank) AS effect, arg_max(spelled, rank) AS command,
+    SELECT
+        trace_id,
+        seq,
+        arg_max(effect, weight) AS effect,
+        arg_max(spelled, weight) AS command,
         list((place, [program] || operands[:2])) FILTER (effect <> 'look') AS deeds
-    FROM (
-        SELECT *,
-            list_position(['look', 'check', 'commit', 'run', 'release', 'delete'], effect) * 1e9 + place AS rank
-        FROM effects)
+    FROM commands
     GROUP BY ALL
 ),
-written AS (SELECT trace_id, seq, min(path) AS path FROM changes WHERE via = 'shell' GROUP BY ALL)
-SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code,
+
+written AS (
+    SELECT trace_id, seq, min(path) AS path
+    FROM changes
+    WHERE via = 'shell'
+    GROUP BY ALL
+)
+
+SELECT
+    trace_id,
+    session_id,
+    depth,
+    seq,
+    batch,
+    turn,
+    parent_seq,
+    tool,
+    subagent,
+    status,
+    exit_code,
     CASE
         WHEN tool = 'task' THEN 'delegate'
-        WHEN lines.effect = 'delete' OR ('delete', 'patch') IN [(f.op, f.via) FOR f IN files] THEN 'delete'
+        WHEN line.effect = 'delete' OR ('delete', 'patch') IN [(file.op, file.via) FOR file IN files] THEN 'delete'
         WHEN tool <> 'bash' OR written.path IS NOT NULL THEN 'change'
-        ELSE coalesce(lines.effect, 'look')
+        ELSE coalesce(line.effect, 'look')
     END AS effect,
     CASE
         WHEN tool = 'task' THEN 'delegated to ' || coalesce(subagent, 'a subagent')
@@ -49,10 +75,15 @@ SELECT trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent
         WHEN tool = 'bash' THEN 'ran ' || coalesce(quoted(command), 'a command')
         ELSE if(files[1].op = 'delete', 'deleted ', 'wrote ') || coalesce(files[1].path, 'a file')
     END AS deed,
-    list_concat(flatten([d[2] FOR d IN list_sort(deeds)]),
-        flatten([[f.path] || parse_path(f.path) FOR f IN files IF f.op <> 'read'])) AS names
+    list_concat(
+        flatten([each[2] FOR each IN list_sort(deeds)]),
+        flatten([[file.path] || parse_path(file.path) FOR file IN files IF file.op <> 'read'])
+    ) AS names
 FROM acting_calls
-LEFT JOIN lines USING (trace_id, seq)
+LEFT JOIN lines AS line USING (trace_id, seq)
 LEFT JOIN written USING (trace_id, seq)
-WHERE tool IN ('bash', 'write', 'edit')
-    OR tool = 'task' AND NOT list_contains([agent_key(a) FOR a IN $discovery_agents], agent_key(coalesce(subagent, '')))
+WHERE CASE tool
+    WHEN 'bash' THEN true
+    WHEN 'task' THEN agent_key(coalesce(subagent, '')) NOT IN [agent_key(name) FOR name IN $discovery_agents]
+    ELSE tool IN ('write', 'edit') AND (len(files) = 1 AND is_agents_note(files[1].path)) IS NOT TRUE
+END

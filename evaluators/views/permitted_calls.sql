@@ -3,8 +3,6 @@ description: >
   One row for each call that the user allowed at a permission prompt: its own, or an earlier one of the same kind that
   they answered with `always`. Changes to files are one kind, and so are commands with the same program and subcommand.
 internal: true
-params:
-  programs_with_subcommands: [git, npm, pnpm, yarn, bun, cargo, go, docker, kubectl, gh, pip, uv, make]
 */
 WITH granted AS (
     SELECT trace_id, seq AS answer_seq, call_seq AS seq, reply FROM events WHERE kind = 'permission' AND status = 'ok'
@@ -12,8 +10,7 @@ WITH granted AS (
 kinds AS (
     SELECT trace_id, seq, list(DISTINCT kind) AS kinds
     FROM (
-        SELECT trace_id, seq, if(program IN $programs_with_subcommands,
-            array_to_string([program] || args[:if(args[1] = 'run', 2, 1)], ' '), program) AS kind
+        SELECT trace_id, seq, concat_ws(' ', program, subcommand, if(subcommand = 'run', operands[2], NULL)) AS kind
         FROM shell_commands WHERE program <> 'cd'
         UNION ALL
         SELECT trace_id, seq, concat_ws(' ', replace(tool, 'write', 'edit'), subagent)

@@ -24,6 +24,7 @@ columns:
   operands: the arguments that are neither options nor, for well-known programs, their values
   files: what it reads, writes and deletes, as in `events.files`
   line: the program, and its arguments from the subcommand on, as the text that phrases are matched against
+  dry_run: true if it only says what it would do
   looks: true if the program changes nothing
   checks: true if it is a test, a build or a linter
   edits: true if it edits files in place, as `sed -i` does
@@ -70,8 +71,8 @@ flagged AS (
         *,
         program IN ('sed', 'perl') AND list_has_any(flags, ['-i', '--in-place']) AS edits,
         list_has_any(flags, ['--dry-run', '--dryrun', '--help'])
-            OR program IN ('git', 'make', 'rsync') AND subcommand IS DISTINCT FROM 'commit' AND '-n' IN flags
-            AS is_dry_run,
+            OR '-n' IN flags AND (program IN ('make', 'rsync') OR regexp_matches(line, '^git (push|clean|rm|mv|add)\b'))
+            AS dry_run,
         program = 'git' AND subcommand IN ('branch', 'tag', 'remote')
             AND (len(operands) = 1 OR list_has_any(flags, ['-l', '--list', '--contains', '--merged', '--no-merged']))
             OR program = 'gh' AND subcommand = 'api'
@@ -81,8 +82,8 @@ flagged AS (
 )
 
 SELECT
-    * EXCLUDE (is_dry_run, only_lists),
-    says(line, 'deleting_command') AND NOT is_dry_run AS deletes,
+    * EXCLUDE (only_lists),
+    says(line, 'deleting_command') AND NOT dry_run AS deletes,
     (says(line, 'looking_command') OR only_lists IS TRUE) AND NOT edits AND NOT deletes AS looks,
     says(line, 'checking_command') AS checks,
     len([

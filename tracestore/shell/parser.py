@@ -136,9 +136,9 @@ def _within(shell: Command, step: Step) -> Step:
 
 def _assigned(shell: _Shell, assignment: Node) -> _Shell:
     name, value = _name_and_value(assignment, shell)
-    is_known = "+=" not in source_of(assignment)[: len(name) + 2] and not value.startswith("(")
-    if is_known and (not re.search("[$`]", value) or locate(value, ".")):
-        shell = replace(shell, variables={**shell.variables, name: value})
+    known = locate(value, None) if re.search("[$`]", value) else value
+    if known is not None and not value.startswith("(") and assignment.children[1].type == "=":
+        shell = replace(shell, variables={**shell.variables, name: known})
     else:
         shell = _without(shell, [name])
     is_exported = assignment.parent and source_of(assignment.parent.children[0]) == "export"
