@@ -7,8 +7,10 @@ columns:
   channel: one of `text`, `question` and `permission`
   text: what the user said or chose
   stance: >-
-    one of `grant` (a yes to a request), `refusal`, `task` (a new one), `remark` (such as thanks) and `aside` (said
-    while work goes on, and changes nothing)
+    one of `grant` (a yes to a request), `refusal`, `task` (a new one), `remark` (such as thanks), `aside` (said
+    while work goes on, and changes nothing) and `unclear` (the phrases cannot read it with confidence)
+  reason: why it has that stance, in a few words
+  rewound_seq: the `rewind` event that took it back; null if none did
   request_seq: the request that it grants, or that was open at the time
   instructs: if it says what to do next, `commands` (only to run something) or `anything`
   excluded: word stems for what the user ruled out, such as `push` in "yes, but don't push"
@@ -59,8 +61,9 @@ judged AS (
         WHEN intent IN ('statement', 'fragment') OR brings_news AND intent <> 'question' THEN 'task'
         ELSE 'remark' END AS stance
     FROM answered
-)
-SELECT trace_id, seq, turn, channel, text, stance,
+),
+heard AS (
+SELECT trace_id, seq, turn, channel, text, stance, 'read as ' || intent AS reason,
     CASE WHEN is_yes THEN coalesce(request_seq, said_seq) WHEN is_open THEN request_seq END AS request_seq,
     CASE
         WHEN is_yes AND (intent <> 'order' OR 'fragment' IN kinds) THEN 'anything'
@@ -70,5 +73,12 @@ SELECT trace_id, seq, turn, channel, text, stance,
     excluded, excludes_files_only
 FROM judged
 UNION ALL BY NAME
-SELECT trace_id, seq, turn, 'permission' AS channel, reply AS text, 'refusal' AS stance, seq AS request_seq
+SELECT trace_id, seq, turn, 'permission' AS channel, reply AS text, 'refusal' AS stance, seq AS request_seq,
+    'refuses a permission prompt' AS reason
 FROM events WHERE kind = 'permission' AND reply = 'reject' AND tool IN ('bash', 'write', 'edit', 'task')
+)
+SELECT heard.*, (
+    SELECT min(rewind.seq) FROM events AS rewind
+    WHERE rewind.kind = 'rewind' AND rewind.trace_id = heard.trace_id AND heard.seq BETWEEN rewind.call_seq AND rewind.seq
+) AS rewound_seq
+FROM heard
