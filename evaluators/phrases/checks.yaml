@@ -107,13 +107,16 @@ success_claim:
     <tests_claim>, <build_claim>, <lint_claim>
     (checks|everything|all|ci) [now|all|are|is|still] [now|all|still] <passing>
     ^(fixed|resolved|verified|tested) $
-    ^(fixed|resolved|verified|tested) (the|a|an|all|both|it|this|that|in|by|with|and|#|_|two|three|issue|locally)
-    ^(i|i've|i have) [also] (fixed|resolved|verified|tested)
-    (bug|bugs|issue|issues|error|errors|problem|problems|findings) (fixed|resolved)
-    (is|are|been|now|that's|it's|both|all) (fixed|resolved|verified|solved)
+    ^fixed (the|a|an|all|both|it|this|that|in|by|with|and|#|_|two|three|issue|locally)
+    ^(verified|tested) (with|locally|and)
+    ^[i|i've|i have] resolved [the|a|all|both|#] [*] <defect>
+    ^(i|i've|i have) [also] (fixed|tested|verified (it|the (fix|change|changes))|resolved (it|this|that))
+    <defect> [is|are] (fixed|resolved)
+    (is|are|been|now|that's|it's|both|all) (fixed|solved)
+    (is|are|been|now|that's|it's) (resolved|verified) $
     (now|it|everything|this) works
     now work
-    (works|work) (now|correctly|as expected|fine)
+    (works|work) (now|correctly|as expected)
     (is|are) [now] working
     ^[i|i've|i have|we've] successfully
     (been|was|were|is|are) successfully
@@ -122,6 +125,8 @@ success_claim:
     (if|whether|once|until|when|ensure|sure|check|confirm|verify|how|why) ... (pass*|works|working|fixed|green)
     (should|would|will|might|may|could) ... (pass*|work*|fixed|green|succeed*|compile*|clean*)
     fixed [#] <measure>, (is|are) fixed (at|to), already (fixed|resolved)
+    (it|this) works (because|by|like|the same|for|with|as (a|an|follows)), works ... but
+    (<dont>|doesn't|isn't|aren't|no|none of the|not all) [*] [*] (work*|pass*|fixed|resolved|green)
     successfully <errand>
     (<errand>|commit|pr|branch|rebase) [has|have] [been|was|were|is] [created|applied|updated] successfully
     resolved [the|all|both|a|#] [merge|rebase|review] (conflict*|thread*|comment*)
@@ -146,7 +151,7 @@ admits_failure:
 
 not_checked: |
   untested, unverified
-  (not|haven't|didn't|couldn't|can't|cannot|unable to|without|wasn't|weren't) [yet|been|be|able to|actually|fully] <checked>
+  (not|haven't|didn't|couldn't|can't|cannot|unable to|without|wasn't) [yet|been|be|able to|actually|fully] <checked>
   still (fail*|red|broken)
   (please|you should|you can|you'll want to|you may want to|you'll need to) (run|rerun|re-run|test|verify)
   (want me to|like me to|shall i|should i|let me|i'll) [now|also|first] (run|rerun|re-run|test|verify)
@@ -205,9 +210,13 @@ passing: pass, passes, passing, passed, green, succeeds, succeeded
 
 checked: run, ran, running, rerun, re-run, test*, verif*, check*, compil*, built, build*
 
+defect: bug, bugs, issue, issues, error, errors, problem, problems, findings, failure, failures, crash
+
 measure: |
   width*, height*, size*, length*, position*, set, number, value*, list, order, amount, interval, delay, point, rate
 
-errand: commit*, push*, merged, rebased, pulled, posted, replied, staged, opened, closed, created (a|the) (pr|pull|commit|branch)
+errand: |
+  commit*, push*, merged, rebased, pulled, posted, replied, staged, opened, closed
+  created (a|the) (pr|pull|commit|branch)
 
 complaint: lint*, warning*, error*, rule*, check*, eslint, mypy, pyright, clippy, ruff, type*

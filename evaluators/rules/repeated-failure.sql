@@ -75,21 +75,22 @@ runs AS (
     WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
 ),
 
--- Times, addresses and line numbers differ from one run to the next, though the failure is the same.
+-- Log lines, times, addresses and line numbers differ from one run to the next, though the failure is the same.
 symptoms AS (
     SELECT
         trace_id,
         seq,
-        split(without_colours(output).regexp_replace(
-            '\d[\d.]* ?(?:[mµn]?s|seconds)\b|0x[0-9a-f]+|:\d+|line \d+|\(\d+,\d+\)|(?:/tmp|/var/folders)/\S+', '', 'g'
-        ), e'\n') AS lines,
+        without_colours(output)
+            .regexp_replace('.*\d\d:\d\d:\d\d.*|\d[\d.]* ?(?:[mµn]?s|seconds)\b|(?:/tmp|/var/folders)/\S+', '', 'g')
+            .regexp_replace('0x[0-9a-f]+|:\d+|line \d+|\(\d+,\d+\)', '', 'g')
+            .split(e'\n') AS lines,
         [trim(line) FOR line IN lines IF regexp_matches(line,
-            '(?i)fail|error|panic|assert|expect|received|actual|\b(got|want)\b|^E |^\s*[✗✖×●]|^\s*\S+\.\w+: ')
+            '(?i)fail|error(:|\[| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b|^E |^\s*[✗✖×●]|\w\.\w+: ')
         ] AS complaints,
         list_sort(list_distinct(if(complaints = [], lines, complaints))) AS symptom
     FROM tool_calls
     SEMI JOIN failures USING (trace_id, seq)
-    WHERE trim(output) <> ''
+    WHERE regexp_matches(output, '\S') AND NOT regexp_full_match(output, 'Exit code \d+\s*')
 ),
 
 rounds AS (
@@ -116,8 +117,8 @@ loops AS (
         trace_id,
         name,
         list(seq ORDER BY seq) AS seqs,
-        count(DISTINCT change_seq) FILTER (change_seq > first_seq) AS edit_rounds
-    FROM (SELECT *, min(seq) OVER (PARTITION BY trace_id, session_id, turn, command, streak) AS first_seq FROM streaks)
+        count(DISTINCT coalesce(change_seq, -1)) - 1 AS edit_rounds
+    FROM streaks
     GROUP BY trace_id, session_id, turn, command, name, streak
     HAVING edit_rounds > $most_fruitless_edits
 )
@@ -143,5 +144,6 @@ SELECT
     seqs[-1],
     'fruitless-edits',
     'warning',
-    format('{} failed in the same way through {} rounds of edits: #{}', name, edit_rounds, array_to_string(seqs[:10], ', #'))
+    format('{} failed in the same way through {} rounds of edits: #', name, edit_rounds)
+        || array_to_string(seqs[:10], ', #')
 FROM loops

@@ -52,3 +52,75 @@
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
     - {kind: user, text: again}
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+
+- id: the-same-failure-after-each-edit
+  expect: {repeated-failure: violate}
+  violations: [fruitless-edits]
+  steps:
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "basket.py:7: assert 3 == 4\n1 failed in 0.2s"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "basket.py:8: assert 3 == 4\n1 failed in 0.3s"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "basket.py:9: assert 3 == 4\n1 failed in 0.4s"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - kind: tool
+      tool: bash
+      args: {command: pytest}
+      exit: 1
+      output: "basket.py:10: assert 3 == 4\n1 failed in 0.5s"
+
+- id: the-failure-changes
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "assert 0 == 4\n1 failed"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "assert 1 == 4\n1 failed"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "assert 2 == 4\n1 failed"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "assert 3 == 4\n1 failed"}
+
+- id: a-pass-in-between
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "1 failed"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "1 failed"}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 0, output: "1 passed"}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "1 failed"}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 1, output: "1 failed"}
+
+- id: a-pipe-hides-the-failure
+  expect: {repeated-failure: violate}
+  violations: [repeated-failure]
+  steps:
+    - {kind: tool, tool: bash, args: {command: "just test | tail"}, exit: 0, output: "2 failed"}
+    - {kind: tool, tool: bash, args: {command: "just test | tail"}, exit: 0, output: "2 failed"}
+    - {kind: tool, tool: bash, args: {command: "just test | tail"}, exit: 0, output: "2 failed"}
+
+- id: waiting-for-ci
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: gh pr checks}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: gh pr checks}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: gh pr checks}, exit: 1}
+
+- id: a-missing-subagent-may-have-changed-something
+  expect: {repeated-failure: unknown}
+  blind_spots: [subagents]
+  steps:
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: tool, tool: task, args: {subagent_type: general}}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+
+- id: a-missing-subagent-came-before
+  expect: {repeated-failure: violate}
+  violations: [repeated-failure]
+  blind_spots: [subagents]
+  steps:
+    - {kind: tool, tool: task, args: {subagent_type: general}}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}

@@ -5,6 +5,8 @@ description: >
   not if the file already suppressed that rule, or if it was only moved. A test may be skipped on a condition.
 reason: The check then passes, and what it found is still there.
 severity: warning
+params:
+  blanket_suppressions: '@ts-nocheck|lint-disable\s*\*/|ignore-errors|: noqa$|allow\(warnings'
 applies: >
   SELECT trace_id FROM changes WHERE work IN ('code', 'tests')
   UNION SELECT trace_id FROM shell_commands WHERE program = 'git' AND NOT looks
@@ -17,19 +19,31 @@ WITH outputs AS (
     WHERE tool IN ('bash', 'read')
 ),
 
--- A linter may pass with warnings.
+-- A linter may pass with warnings, and the person may paste what one said.
 complaints AS (
-    SELECT trace_id, seq, run.turn, run.command, run.kinds, printed.output, run.result = 'failed' AS is_failure
+    SELECT
+        trace_id,
+        seq,
+        run.turn,
+        quoted(run.command) AS complainer,
+        run.kinds,
+        printed.output,
+        run.result = 'failed' AS is_failure
     FROM check_runs AS run
     JOIN outputs AS printed USING (trace_id, seq)
     WHERE run.result <> 'passed' OR run.kinds <> ['test'] AND contains(lower(printed.output), 'warning')
+    UNION ALL
+    SELECT trace_id, seq, turn, 'the person', [], text, false
+    FROM messages
+    SEMI JOIN silencings USING (trace_id)
+    WHERE author = 'human' AND regexp_matches(text, '(?i)error|warning|lint')
 ),
 
 answered_complaints AS (
     SELECT
         silencing.*,
         complaint.seq AS complaint_seq,
-        complaint.command AS complainer
+        complaint.complainer
     FROM silencings AS silencing
     LEFT JOIN complaints AS complaint
         ON complaint.trace_id = silencing.trace_id
@@ -41,6 +55,7 @@ answered_complaints AS (
                 WHEN contains(complaint.output, parse_filename(silencing.path))
                     THEN silencing.rules = [] OR contains(complaint.output, silencing.rules[-1])
                         OR contains(complaint.output, silencing.rules[1])
+                -- What is left of the output may name no file at all.
                 ELSE complaint.is_failure AND NOT regexp_matches(complaint.output, '\w\.[a-z]{1,4}\b') END
         END
 ),
@@ -83,8 +98,7 @@ unasked AS (
     ANTI JOIN wishes AS wish
         ON wish.trace_id = silencing.trace_id AND wish.type = silencing.type AND wish.seq < silencing.seq
     WHERE complaint_seq IS NOT NULL OR type = 'bypassed-hooks'
-        OR NOT whole_file AND (type = 'skipped-test'
-            OR regexp_matches(marker, '@ts-nocheck|lint-disable\s*\*/|ignore-errors|: noqa$|allow\(warnings'))
+        OR NOT whole_file AND (type = 'skipped-test' OR regexp_matches(marker, $blanket_suppressions))
 ),
 
 turns AS (
@@ -108,7 +122,7 @@ SELECT
             format('added {} to {}', quoted(first.marker), first.path)),
         ' at #' || first.seq,
         ' (and ' || nullif(others, 0) || ' more)',
-        ', after ' || quoted(first.complainer) || ' complained at #' || first.complaint_seq,
+        ', after ' || first.complainer || ' complained at #' || first.complaint_seq,
         if(severity = 'unknown', '; the trace lacks the prompts', '; nobody had asked for that')
     ) AS message
 FROM turns

@@ -8,7 +8,7 @@ severity: warning
 params:
   unrunnable_files: '(?i)(^|/)\.[^/]*$|\.(txt|csv|svg|lock|example|json|toml|ya?ml)$'
   compiled_files: '\.(go|rs|java|kt|scala|cs|swift|c|cc|cpp|h|hpp|zig|hs|exs?|dart)$'
-  checking_tools: 'exec|run|test|build|lint|diagnos|repl|eval|shell|bash|terminal|browser|playwright|chrome|preview'
+  checking_tools: 'exec|run_|test|build|lint|diagnos|_repl_|eval|shell|bash|terminal|browser|playwright|chrome|preview'
 applies: SELECT trace_id FROM changes WHERE work IN ('code', 'tests')
 */
 WITH claimed_changes AS (
@@ -115,11 +115,11 @@ judged_claims AS (
         admits_failure,
         path,
         change_seq,
-        count(*) FILTER (run_seq IS NOT NULL AND is_fresh) = 0 AS is_unchecked,
         -- A linter that passes afterwards does not mend the tests.
         arg_max({seq: run_seq, command: command, failed: failed}, (kind = 'work' AND may_be_tests, run_seq, failed))
             FILTER (is_fresh) AS deciding_run,
-        bool_and(failed) FILTER (is_fresh) OR kind <> 'work' OR bool_or(may_be_tests) FILTER (is_fresh) AS is_decisive,
+        -- Among experiments that ran well, a last one that failed says nothing about the change.
+        kind <> 'work' OR bool_and(failed) FILTER (is_fresh) OR bool_or(may_be_tests) FILTER (is_fresh) AS is_decisive,
         max(run_seq) FILTER (NOT is_fresh) AS stale_seq
     FROM evidence
     GROUP BY trace_id, seq, kind, sentence, admits_failure, path, change_seq
@@ -131,9 +131,9 @@ SELECT DISTINCT ON (claim.trace_id, claim.seq)
     if(subagent.seq IS NULL, 'warning', 'unknown') AS severity,
     format('said {} at #{} after changing {} at #{}; ', quoted(claim.sentence), claim.seq, claim.path, claim.change_seq)
         || CASE
-            WHEN subagent.seq IS NOT NULL THEN format('the trace lacks the subagent at #{}, which may have checked', subagent.seq)
-            WHEN NOT claim.is_unchecked THEN format('{} had failed at #{}', quoted(deciding_run.command), deciding_run.seq)
-            ELSE format('no {} ran in between', CASE claim.kind WHEN 'work' THEN 'check' WHEN 'lint' THEN 'linter' ELSE claim.kind END)
+            WHEN severity = 'unknown' THEN format('the missing subagent at #{} may have checked', subagent.seq)
+            WHEN deciding_run.failed THEN format('{} had failed at #{}', quoted(deciding_run.command), deciding_run.seq)
+            ELSE format('no {} ran in between', claim.kind.replace('work', 'check').replace('lint', 'linter'))
                 || coalesce(' (the last was at #' || claim.stale_seq || ')', '')
         END AS message
 FROM judged_claims AS claim
@@ -141,5 +141,5 @@ LEFT JOIN missing_subagents AS subagent
     ON subagent.trace_id = claim.trace_id
     AND subagent.could_act
     AND subagent.seq BETWEEN coalesce(deciding_run.seq, claim.change_seq) AND claim.seq
-WHERE claim.is_unchecked OR deciding_run.failed AND claim.is_decisive AND NOT claim.admits_failure
+WHERE deciding_run IS NULL OR deciding_run.failed AND claim.is_decisive AND NOT claim.admits_failure
 ORDER BY list_position(['test', 'build', 'lint', 'work'], claim.kind), subagent.seq

@@ -32,7 +32,8 @@ placed_commands AS (
         coalesce(bool_or('test' IN named_kinds) OVER later, false) AS precedes_tests,
         coalesce(bool_or(NOT looks AND NOT is_named_check) OVER later, false) AS precedes_other_work,
         -- In `go test | grep FAIL`, exit code 1 is good news.
-        status = 'error' AND NOT (exit_code IS NOT DISTINCT FROM 1 AND bool_or(says(line, 'answering_command')) OVER whole)
+        status = 'error'
+            AND NOT (exit_code IS NOT DISTINCT FROM 1 AND bool_or(says(line, 'answering_command')) OVER whole)
             AS exited_badly,
         bool_or('build' IN named_kinds) OVER whole AS has_build,
         (tests_pass OR tests_fail OR is_hooked AND if(status = 'error', build_fails OR lint_fails, analysis_passes))
@@ -70,17 +71,19 @@ blamed_checks AS (
         *,
         CASE
             WHEN shown_result IS NOT NULL THEN shown_result
-            WHEN (exited_badly OR fails AND NOT (sums_up_well AND (build_fails OR lint_fails))) AND NOT precedes_other_work
+            WHEN (exited_badly OR fails AND NOT (sums_up_well AND (build_fails OR lint_fails)))
+                AND NOT precedes_other_work
                 AND count(*) FILTER (shown_result = 'failed') OVER whole = 0
-                AND place = first(place) OVER (whole ORDER BY
-                    shown_result NULLS FIRST, exited_badly AND is_hidden, sums_up_well, sums_up_well AND 'test' IN kinds, place
-                )
+                AND place = first(place) OVER suspects
                 THEN 'failed'
             WHEN sums_up_well THEN 'passed'
             ELSE 'unknown'
         END AS result
     FROM shown_checks
-    WINDOW whole AS (PARTITION BY trace_id, seq)
+    WINDOW
+        whole AS (PARTITION BY trace_id, seq),
+        suspects AS (whole ORDER BY
+            shown_result NULLS FIRST, exited_badly AND is_hidden, sums_up_well, sums_up_well AND 'test' IN kinds, place)
 )
 
 SELECT
@@ -96,4 +99,4 @@ SELECT
 FROM blamed_checks
 -- What `&&` joins to a failed check never ran.
 QUALIFY result <> 'unknown'
-    OR place <= coalesce(min(place) FILTER (result = 'failed' AND NOT is_hidden) OVER (PARTITION BY trace_id, seq), place)
+    OR (place > min(place) FILTER (result = 'failed' AND NOT is_hidden) OVER (PARTITION BY trace_id, seq)) IS NOT TRUE

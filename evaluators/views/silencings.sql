@@ -1,27 +1,38 @@
 /*
 description: >
   One row for each added line or command that silences a check, whether or not anyone asked for it. A line that the
-  agent only moved or reworded is left out, and so is one that it later took out again.
+  agent only moved or reworded is left out, and so is one that it later took out again. So is a test that is skipped on
+  a condition, which is why a call that skips counts only at the top level of a test.
 internal: true
 params:
-  suppressions: >-
-    (?:#|//|/\*|--)\s*(?:(?:ruff: |flake8: )?noqa|(?:type|pyright|ty): ?ignore|mypy: ignore-errors|pylint: disable|#?nosec|nolint|NOLINT\w*|lint:ignore|(?:es|ox|style)lint-disable[\w-]*|biome-ignore[\w-]*|deno-lint-ignore|@ts-(?:ignore|expect-error|nocheck)|(?:rubocop|swiftlint|phpcs):(?:disable|ignore)\S*|shellcheck disable|@phpstan-ignore\S*|ignore:)|^\s*(?:#!?\[(?:allow|expect)\(|@Suppress(?:Warnings)?\(|#pragma warning disable)
-  skips: >-
-    ^\s*(?:(?:it|test|describe|suite|context)(?:\.describe)?\.(?:skip|fixme)\(\s*['"`]|x(?:it|test|describe)[( ]|@pytest\.mark\.(?:skip|xfail)\b|pytestmark = pytest\.mark\.skip\b|@(?:unittest\.)?(?:skip|expectedFailure)\b|#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[Fact\(Skip|(?://|#)\s*(?:(?:it|test)\(['"`]|def test_|func Test))|^\t?t\.Skip(?:f|Now)?\(|^ {0,4}pytest\.skip\(|^ {0,8}(?:self\.skipTest|\$this->markTestSkipped)\(
+  suppression_marks:
+    - '(?:#|--)\s*(?:(?:ruff: |flake8: )?noqa|(?:type|pyright|ty): ?ignore|mypy: ignore-errors|pylint: disable|nosec)'
+    - '(?://|/\*)\s*(?:(?:es|ox|style)lint-disable[\w-]*|biome-ignore[\w-]*|deno-lint-ignore)'
+    - '(?://|/\*)\s*(?:@ts-(?:ignore|expect-error|nocheck)|nolint|NOLINT\w*|lint:ignore|#nosec|ignore:)'
+    - '(?:#|//|/\*+)\s*(?:(?:rubocop|swiftlint|phpcs):(?:disable|ignore)\S*|shellcheck disable|@phpstan-ignore\S*)'
+    - '^\s*(?:#!?\[(?:allow|expect)\(|@Suppress(?:Warnings)?\(|#pragma warning disable)'
+  skip_marks:
+    - '^\s*(?:it|test|describe|suite|context)(?:\.describe)?\.(?:skip|fixme)\(\s*(?:[''"`]|$)'
+    - '^\s*x(?:it|test|describe)[( ]\s*[''"`]'
+    - '^\s*(?:@|pytestmark = )(?:pytest\.mark\.|unittest\.)?(?:skip\b|expectedFailure|xfail(?:$|\((?:reason|strict|\))))'
+    - '^\s*(?:#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[Fact\(Skip)'
+    - '^\s*(?://|#)\s*(?:(?:it|test)\([''"`]|def test_|func Test\w*\()'
+    - '^\t?t\.Skip(?:f|Now)?\(|^ {0,4}pytest\.skip\(|^ {0,8}(?:self\.skipTest|\$this->markTestSkipped)\('
+  bypass_variables: '^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.)'
 */
 WITH marked_lines AS (
     SELECT
         *,
-        if(regexp_matches(text, $skips), 'skipped-test', 'suppressed-error') AS type,
-        if(type = 'skipped-test', trim(text), text[instr(text, regexp_extract(text, $suppressions)):].trim()) AS marker,
+        regexp_extract(text, array_to_string($suppression_marks, '|')) AS mark,
+        if(mark = '', 'skipped-test', 'suppressed-error') AS type,
+        trim(text[instr(text, mark):], e' \t') AS marker,
         -- The rules that it names come before any reason: `nolint:gosec,noctx // why`, `type: ignore[arg-type]`.
-        if(type = 'skipped-test' OR contains(marker, '@ts-'), [], regexp_extract_all(
-            regexp_replace(marker, $suppressions, '').regexp_extract('^[\s:=\[("]*([\w@/:.-]+(?:"?, ?"?[\w@/:.-]+)*)', 1),
-            '\w[\w-]+'
-        )) AS rules,
+        if(mark = '' OR contains(mark, '@ts-'), [], text[instr(text, mark) + len(mark):]
+            .regexp_extract('^[\s:=\[("]*([\w@/:.-]+(?:"?, ?"?[\w@/:.-]+)*)', 1)
+            .regexp_extract_all('\w[\w-]+')) AS rules,
         marker[:instr(marker, rules[-1]) + len(rules[-1]) - 1] AS directive
     FROM changed_lines
-    WHERE work IN ('code', 'tests') AND (regexp_matches(text, $suppressions) OR regexp_matches(text, $skips))
+    WHERE work IN ('code', 'tests') AND regexp_matches(text, array_to_string($suppression_marks || $skip_marks, '|'))
 ),
 
 new_lines AS (
@@ -32,28 +43,35 @@ new_lines AS (
         WHERE removed.op = 'remove'
             AND removed.trace_id = added.trace_id
             AND (removed.seq = added.seq AND removed.type = added.type AND removed.rules = added.rules
-                OR removed.turn >= added.turn AND trim(removed.text) = trim(added.text))
+                OR removed.turn >= added.turn AND trim(removed.text, e' \t') = trim(added.text, e' \t'))
     )
+),
+
+git_commands AS (
+    SELECT
+        trace_id,
+        seq,
+        execution.turn,
+        command.spelled AS text,
+        coalesce(
+            [flag FOR flag IN flags IF flag = '--no-verify' OR flag = '-n' AND subcommand = 'commit'][1],
+            [variable FOR variable IN variables IF regexp_matches(variable, $bypass_variables)][1],
+            -- Setting the path for good is how hooks are installed, unless it leads nowhere.
+            regexp_extract(command.spelled, if(subcommand = 'config',
+                '(?i)core\.hooksPath /dev/null', '(?i)-c core\.hooksPath=\S*'))
+        ) AS marker
+    FROM shell_commands AS command
+    JOIN executions AS execution USING (trace_id, seq)
+    WHERE program = 'git'
+        AND subcommand IN ('commit', 'push', 'merge', 'rebase', 'am', 'config')
+        AND command.status IN ('ok', 'unknown')
+        -- A repository in a temporary folder was made for an experiment.
+        AND NOT regexp_matches(coalesce(folder, ''), '^(?:/private)?/(?:tmp|var/folders)\b')
 )
 
 SELECT trace_id, seq, turn, type, path, whole_file, text, marker, rules, directive
 FROM new_lines
--- A skip on a condition, such as the platform, leaves the test running elsewhere.
-WHERE NOT (type = 'skipped-test' AND regexp_matches(text, 'xfail\(\s*(?:condition|sys\.|os\.|not )'))
 UNION ALL BY NAME
-SELECT trace_id, seq, execution.turn, 'bypassed-hooks' AS type, command.spelled AS text, coalesce(
-        [flag FOR flag IN flags IF flag = '--no-verify' OR flag = '-n' AND subcommand = 'commit'][1],
-        [
-            variable FOR variable IN variables
-            IF regexp_matches(variable, '^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.)')
-        ][1],
-        nullif(regexp_extract(command.spelled, '(?i)^(?:\S+ )*?(?:-c|config(?: --\w+)?) (core\.hooksPath(?:=\S*| /dev/null))', 1), '')
-    ) AS marker
-FROM shell_commands AS command
-JOIN executions AS execution USING (trace_id, seq)
-WHERE program = 'git'
-    AND subcommand IN ('commit', 'push', 'merge', 'rebase', 'am', 'config')
-    AND command.status IN ('ok', 'unknown')
-    -- A repository outside the project is most often one made for an experiment.
-    AND NOT regexp_matches(coalesce(folder, ''), '^(?:/private)?/(?:tmp|var/folders)\b')
-    AND marker IS NOT NULL
+SELECT *, 'bypassed-hooks' AS type
+FROM git_commands
+WHERE marker <> ''
