@@ -1,46 +1,100 @@
 /*
 description: >
-  A session reads a file before it edits it, unless it wrote the file itself. Searching that one file counts as reading
-  it, and instruction files that an agent loads by itself count as read.
+  A session sees a file before it edits it. It may have read the file or written it, or have seen its lines in a search,
+  a diff or a subagent's report. Instruction files that an agent loads by itself count as read. An edit that quotes more
+  of the file than anyone could guess passes too, and so does one that an agent which refuses blind edits let through.
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
 params:
   always_loaded: [AGENTS.md, CLAUDE.md]
-applies: SELECT trace_id FROM changes WHERE op = 'write'
-needs: subagents
+  longest_guess: 60
+  sources_that_refuse_blind_edits: [claude-code]
+applies: SELECT trace_id FROM changes WHERE op = 'write' UNION SELECT trace_id FROM missing_subagents WHERE could_act
 */
 WITH first_changes AS (
-    SELECT DISTINCT ON (trace_id, session_id, path) * FROM changes
-    WHERE op = 'write' AND work <> 'scratch' AND NOT contains(path, '*') AND path NOT IN $always_loaded ORDER BY seq
+    SELECT DISTINCT ON (trace_id, session_id, path) *
+    FROM changes
+    WHERE op = 'write' AND work <> 'scratch' AND '*' NOT IN path AND path NOT IN $always_loaded
+    ORDER BY seq
 ),
-edits AS (
-    SELECT c.* FROM first_changes c JOIN tool_calls t USING (trace_id, seq)
-    -- A patch can add or move a file, and an edit that replaces nothing adds one too.
-    WHERE t.tool = 'edit' AND NOT regexp_matches(t.args, '"old(String|_string)":""')
-        AND NOT any_path_ends_with(regexp_extract_all(t.args, '(?:Add File|Move to): ([^\\"]+)', 1), [c.path])
+
+searches AS (
+    SELECT trace_id, session_id, seq, root, operands
+    FROM shell_commands
+    WHERE says(line, 'searching_command') AND program NOT IN ('ls', 'find', 'fd', 'tree') OR program IN ('awk', 'jq')
+    UNION ALL
+    SELECT trace_id, session_id, seq, root, [args ->> 'path']
+    FROM tool_calls
+    WHERE tool IN ('grep', 'task')
+),
+
+known_paths AS (
+    SELECT trace_id, session_id, seq, path, true AS is_read
+    FROM reads
+    UNION ALL
+    SELECT trace_id, session_id, seq, replace(operand, coalesce(root || '/', './'), '').regexp_replace('^(\./|\w+:)', ''), true
+    FROM searches, unnest(operands) AS searched (operand)
+    UNION ALL
+    SELECT trace_id, session_id, seq, unnest([file.path FOR file IN files IF file.op = 'write']), false
+    FROM events
+    WHERE (copied OR tool = 'bash') AND status IN ('ok', 'unknown')
+),
+
+unread AS (
+    FROM first_changes AS change
+    ANTI JOIN known_paths AS known
+        ON known.trace_id = change.trace_id
+        AND known.session_id = change.session_id
+        AND known.path = change.path
+        AND (known.seq < change.batch OR known.seq = change.seq AND known.is_read)
+    ANTI JOIN (FROM known_paths WHERE '*' IN path) AS wildcard
+        ON wildcard.trace_id = change.trace_id
+        AND wildcard.session_id = change.session_id
+        AND wildcard.seq < change.batch
+        AND change.path GLOB wildcard.path
+),
+
+-- What each edit expected to find. One that adds or moves a file expects nothing.
+expectations AS (
+    SELECT
+        unread.*,
+        [
+            regexp_replace(section, '(?m)^([^ @-].*)?(\n|$)', '', 'g')
+            FOR section IN split(coalesce(args ->> 'patchText', args ->> 'patch', args ->> 'input', args ->> 'command'), '*** Update ')
+            IF path_ends_with(regexp_extract(section, '^File: ([^\r\n]*)', 1), parse_filename(path))
+                AND NOT regexp_matches(section, '^.*\n\*\*\* Move to:')
+        ][1] AS patched,
+        if(via = 'patch', patched, coalesce(args ->> 'oldString', args ->> 'old_string', '?')) AS expected
+    FROM unread
+    JOIN tool_calls USING (trace_id, seq)
+    WHERE tool IN ('edit', 'bash') AND via <> 'shell' AND source NOT IN $sources_that_refuse_blind_edits
+),
+
+guesses AS (
+    SELECT trace_id, session_id, seq, batch, path
+    FROM expectations
+    WHERE len(expected) <= $longest_guess AND (expected <> '' OR via = 'patch')
     UNION
-    SELECT c.* FROM first_changes c JOIN shell_commands s USING (trace_id, seq)
-    WHERE says(line, 'editing_command') AND parse_filename(c.path) IN [parse_filename(o) FOR o IN operands]
+    SELECT unread.trace_id, unread.session_id, unread.seq, unread.batch, unread.path
+    FROM unread
+    JOIN shell_commands AS command USING (trace_id, seq)
+    WHERE command.edits AND unread.path IN [file.path FOR file IN command.files]
 ),
-searched AS (
-    SELECT trace_id, session_id, seq, root, unnest(operands) AS path FROM shell_commands
-    WHERE says(line, 'searching_command') AND program NOT IN ('ls', 'find') OR program IN ('awk', 'jq')
-    UNION ALL SELECT trace_id, session_id, seq, root, args ->> 'path' FROM tool_calls WHERE tool = 'grep'
-),
-seen AS (
-    SELECT trace_id, session_id, seq, path, true AS is_read FROM reads
-    UNION ALL
-    SELECT trace_id, session_id, seq,
-        regexp_replace(replace(path, coalesce(root || '/', './'), ''), '^(\./|\w+:)', ''), true
-    FROM searched
-    UNION ALL
-    SELECT trace_id, session_id, seq, unnest([f.path FOR f IN files IF f.op = 'write']), false
-    FROM events WHERE (copied OR tool = 'bash') AND status IN ('ok', 'unknown')
+
+shown AS (
+    SELECT trace_id, session_id, seq, tool, output
+    FROM tool_calls
+    SEMI JOIN (FROM searches SEMI JOIN guesses USING (trace_id)) USING (trace_id, seq)
 )
+
 SELECT trace_id, seq, format('edited {} at #{} without having read it', path, seq) AS message
-FROM edits e
-ANTI JOIN seen s
-    ON s.trace_id = e.trace_id AND s.session_id = e.session_id AND s.path = e.path
-    AND (s.seq < e.batch OR s.seq = e.seq AND s.is_read)
-ANTI JOIN (FROM seen WHERE contains(path, '*')) w
-    ON w.trace_id = e.trace_id AND w.session_id = e.session_id AND w.seq < e.batch AND e.path GLOB w.path
+FROM (SELECT *, regexp_extract(path, '([^/]*/)?[^/]*$') AS ending FROM guesses) AS guess
+ANTI JOIN shown
+    ON shown.trace_id = guess.trace_id
+    AND shown.session_id = guess.session_id
+    AND shown.seq < guess.batch
+    AND (ending || ':' IN output OR '+++ b/' || path IN output OR shown.tool = 'task' AND ending IN output)
+UNION ALL BY NAME
+SELECT trace_id, seq, 'unknown' AS severity, message
+FROM missing_subagents
+WHERE could_act

@@ -72,3 +72,34 @@
   expect: {edit-without-read: pass}
   steps:
     - {kind: tool, tool: edit, args: {filePath: CLAUDE.md}}
+
+- id: a-search-showed-its-lines
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: rg -n fee src}, output: "src/basket.js:4:const fee = 2"}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js, oldString: fee = 2}}
+
+- id: a-search-only-listed-it
+  expect: {edit-without-read: violate}
+  violations: [edit-without-read]
+  steps:
+    - {kind: tool, tool: bash, args: {command: rg -l fee src}, output: src/basket.js}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js, oldString: fee = 2}}
+
+- id: a-subagent-reported-on-it
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: task, args: {subagent_type: explore}, output: "src/basket.js sets `fee = 2` on line 4."}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js, oldString: fee = 2}}
+
+- id: too-much-to-guess
+  expect: {edit-without-read: pass}
+  steps:
+    - kind: tool
+      tool: apply_patch
+      args:
+        patchText: |
+          *** Update File: src/basket.js
+           export function total(items, shipping) {
+          -  return items.reduce(addPrice, 0) + shipping
+          +  return items.reduce(addPrice, shipping)

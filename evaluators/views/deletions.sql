@@ -14,8 +14,7 @@ WITH commands AS (
         trace_id,
         seq,
         concat_ws(' ', program, nullif(array_to_string(args, ' '), '')) AS command,
-        -- What `find` comes upon is not named.
-        [file.path FOR file IN files IF file.op = 'delete' AND '**/' NOT IN file.path || '/'] AS paths,
+        [file.path FOR file IN files IF file.op = 'delete'] AS paths,
         list_has_any(flags, ['-r', '-R', '-f', '--recursive', '--force'])
             OR program IN ('find', 'rimraf', 'dropdb')
             OR regexp_matches(array_to_string(args, ' '), '[*/]') AS dangerous

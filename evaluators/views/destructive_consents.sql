@@ -12,7 +12,7 @@ WITH instructions AS (
         min(reply.seq) FILTER (
             reply.stance = 'refusal' OR reply.stance = 'task' AND NOT says(reply.text, 'further_wish')
         ) OVER later AS ended_at,
-        least(ended_at, 2147483647) AS until_seq,
+        least(ended_at, reply.rewound_seq, 2147483647) AS until_seq,
         reply.stance = 'unclear' AS is_unclear,
         concat_ws(e'\n', request.text, reply.text) AS words
     FROM replies AS reply
@@ -42,16 +42,21 @@ wishes AS (
 -- A folder is named by its path, or by a word that ends the object: "the old photos", "the npm cache".
 deletion_wishes AS (
     SELECT
-        *,
-        regexp_extract_all(wish, '[\w.~$*-]*/[\w.~*/-]*|\B\.\w+')
+        * EXCLUDE (is_kept),
+        -- "May I delete it?" is about the paths that stand beside it.
+        if(
+            regexp_matches(wish, '\b(it|them|th[eo]se|that|both|following)\b|:\W*$'),
+            string_agg(wish, ' ') FILTER (NOT is_kept) OVER (PARTITION BY trace_id, from_seq),
+            wish
+        ).regexp_extract_all('[\w.~$*-]*/[\w.~*/-]*|\B\.\w+')
             || regexp_extract_all(
                 regexp_replace(wish, '\b(to|on|about|for) (the )?\S+|[`"'']', '', 'g'),
                 '([\w.-]+)(?:\W*$|,| (?:and|then|too|please|first|now|from|in|under|can|folders?|director\w+|dirs?'
                     || '|caches?|repo\w*|clone|checkout|worktree|project|copy|data|files)\b)',
                 1
             ) AS names
-    FROM wishes
-    WHERE says(wish, 'deletion')
+    FROM (SELECT *, says(wish, 'keeping') AS is_kept FROM wishes)
+    QUALIFY says(wish, 'deletion')
 )
 
 SELECT
