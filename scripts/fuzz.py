@@ -120,7 +120,9 @@ def check_trace(trace: Trace) -> None:
         if event.parent_seq is not None:
             _require(event.parent_seq < event.seq, "a subagent precedes its call")
             _require(events[event.parent_seq].depth == event.depth - 1, "a subagent is not one below its call")
-        if event.call_seq is not None:
+        if event.kind == "rewind":
+            _require(event.call_seq is not None and event.call_seq < event.seq, "a rewind takes back nothing")
+        elif event.call_seq is not None:
             _require(event.seq < event.call_seq < len(events), "a permission follows its call")
 
 

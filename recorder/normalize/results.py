@@ -76,10 +76,9 @@ def is_plan(call: Event) -> bool:
 def _reject(conversation: Conversation, call: Event, output: str) -> None:
     found = _WORDS.search(output)
     words = _PROGRAMS_NOTE.split(found[1])[0].strip() if found else ""
-    if conversation.step and conversation.stopped_step is conversation.step and not words:
-        call.status = "unfinished"  # the calls that waited behind a rejected one get its wording
-        return
     call.status = "denied"
+    if conversation.step and conversation.stopped_step is conversation.step and not words:
+        return  # it waited behind a rejected call and gets the same wording, though nobody was asked about it
     if "STOP what you are doing" in output:
         conversation.stopped_step = conversation.step
     if is_plan(call):

@@ -32,12 +32,17 @@ def label_and_text(event: dict[str, Any]) -> tuple[str, str]:
     text = event["text"] or ""
     paths = ", ".join(effect["path"] for effect in event["files"] or () if effect["via"] != "auto")
     match event["kind"]:
-        case "message":
-            return event["author"], f"{text}\n[attached: {paths}]" if paths else text
+        case "message" | "command":
+            label = event["author"] if event["kind"] == "message" else "command"
+            return label, f"{text}\n[attached: {paths}]" if paths else text
         case "tool_call":
             return event["tool"], text or _subject(event, paths)
         case "permission":
             return "permission", f"{event['tool']} {text or _subject(event, paths)}".strip()
+        case "interruption":
+            return "stopped", "the person interrupted the agent"
+        case "rewind":
+            return "rewind", f"the person took back everything from #{event['call_seq']} on"
         case "model_call":
             counted = event["input_tokens"] is not None
             tokens = f"{event['input_tokens']} tokens in, {event['output_tokens'] or 0} out" if counted else None

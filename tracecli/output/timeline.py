@@ -78,7 +78,8 @@ def _event_lines(event: dict[str, Any], violations: list[Violation], full: bool)
 
     first, *rest = laid_out(text, _MOST_LINES)
     number = paint(f"{'#' + str(event['seq']):>5}", "dim")
-    style = "bold" if event["author"] == "human" else "cyan" if event["kind"] == "tool_call" else "dim"
+    is_persons = event["author"] == "human" or event["kind"] in ("interruption", "rewind")
+    style = "bold" if is_persons else "cyan" if event["kind"] == "tool_call" else "dim"
     yield f"{number}  {rail}{paint(label, style)}{first}{_outcome(event)}".rstrip()
     yield from ((margin + line).rstrip() for line in rest)
     if full and event["args"]:

@@ -62,6 +62,7 @@ class _Trajectory:
 
     def __init__(self, document: Json, path: Path, unread: dict[str, Path], context: ImportContext) -> None:
         self.document, self.path, self.unread, self.context = document, path, unread, context
+        self.openings: dict[tuple[str, int | None], Event] = {}  # the first event of each step
         self.subagents: dict[str, Conversation] = {}
         # Unrelated runs share session ids. Only a trace that we exported says what its id was.
         known_by = [document.get(key) for key in ("session_id", "trajectory_id", "agent")]
@@ -93,13 +94,28 @@ class _Trajectory:
             with self.context.problems.noting(f"{path}: step {as_object(step).get('step_id')}"):
                 speaker = self._speaker(into, step)
                 speaker.model = as_text(step.get("model_name") or agent.get("model_name"))
-                _add_step(speaker, step, self.context)
+                self._add_step(speaker, step)
                 for result, reference in _references(step):
                     self._follow(reference, as_text(result.get("source_call_id")), embedded, path)
         for child in embedded:
             self._add_subagent(child, path, None)
         if following := self._load(path, document.get("continued_trajectory_ref")):
             self._add_document(into, *following)
+
+    def _add_step(self, into: Conversation, step: Json) -> None:
+        """Add a step. The format has no interruptions or rewinds, so our own export names them under `extra`."""
+        into.now, into.copying = as_time(step.get("timestamp")), bool(step.get("is_copied_context"))
+        extra = as_object(step.get("extra"))
+        if extra.get("kind") == "interruption":
+            into.interrupt()
+        elif extra.get("kind") == "rewind" and (
+            first := self.openings.get((into.id, as_integer(extra.get("to_step"))))
+        ):
+            into.rewind(first)
+        else:
+            if first := _add_message(into, step, self.context):
+                self.openings[into.id, as_integer(step.get("step_id"))] = first
+            _add_calls(into, step)
 
     def _speaker(self, parent: Conversation, step: Json) -> Conversation:
         extra = as_object(step.get("extra"))
@@ -134,8 +150,8 @@ class _Trajectory:
         return (record.value, path) if record and path else None
 
 
-def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
-    into.now, into.copying = as_time(step.get("timestamp")), bool(step.get("is_copied_context"))
+def _add_message(into: Conversation, step: Json, context: ImportContext) -> Event | None:
+    """Add what a step says, and return its first event."""
     text, extra = text_of(step.get("message")), leftover(step.get("extra"), *_REPEATED)
     if step["source"] == "agent":
         model_call = into.begin_step()
@@ -145,13 +161,15 @@ def _add_step(into: Conversation, step: Json, context: ImportContext) -> None:
             into.add("reasoning", in_step=True, text=as_text(step["reasoning_content"]))
         if text.strip():
             into.add_message("agent", text)
-    elif step["source"] == "user":
-        into.add_user_message(step.get("message"), extra=extra)
-    else:
-        into.add_message("system", text, extra=extra)
-        if step["source"] != "system":
-            context.unknown[f"atif: {step['source']}"] += 1
+        return model_call
+    if step["source"] == "user":
+        return next(iter(into.add_user_message(step.get("message"), extra=extra)), None)
+    if step["source"] != "system":
+        context.unknown[f"atif: {step['source']}"] += 1
+    return into.add_message("system", text, extra=extra)
 
+
+def _add_calls(into: Conversation, step: Json) -> None:
     calls = [
         into.call(as_text(call.get("tool_call_id")), str(call["function_name"]), as_arguments(call.get("arguments")))
         for call in objects(step.get("tool_calls"))

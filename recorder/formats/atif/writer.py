@@ -38,7 +38,13 @@ def _document(
     names: dict[int | None, list[str]] = defaultdict(list)
     for child in children:
         names[child[0]].append(_name(child))
-    steps = [step for batch in batches.values() for step in _steps(batch, names)]
+    steps: list[Json] = []
+    first_steps: dict[int, int] = {}  # the id of each batch's first step
+    for number, batch in batches.items():
+        first_steps[number] = len(steps) + 1
+        steps += _steps(batch, names)
+        if batch[0].kind == "rewind" and batch[0].call_seq is not None:
+            steps[-1]["extra"]["to_step"] = first_steps.get(trace.events[batch[0].call_seq].batch)
     steps = steps or [{"source": "system", "message": ""}]  # the format wants one
     is_top = key[1] is None
     agent = trace.trace_agent if is_top else next((event.agent for event in events if event.agent), None)
@@ -70,7 +76,7 @@ def _steps(batch: list[Event], subagents: dict[int | None, list[str]]) -> list[J
     own = [e for e in batch if e.kind in ("model_call", "reasoning", "tool_call") or e.author == "agent"]
     steps = [_agent_step(own, batch, subagents)] if own else []
     for event in batch:
-        if event.kind in ("message", "command", "error") and event.author != "agent":
+        if event.kind in ("message", "command", "error", "interruption", "rewind") and event.author != "agent":
             is_prompt = event.kind == "message" and event.author in ("human", "parent")
             step = {"source": "user" if is_prompt else "system", "message": event.text or ""}
             steps.append(step | _common(event) | ({} if event.kind == "message" else {"extra": {"kind": event.kind}}))

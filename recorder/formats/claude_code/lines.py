@@ -13,7 +13,7 @@ from recorder.normalize import anthropic_blocks
 from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_number, as_object, as_text, as_time
-from recorder.normalize.results import end_call
+from recorder.normalize.results import end_call, is_plan
 from recorder.normalize.subagents import join_subagents
 from recorder.normalize.user_text import is_injected, mentioned, pieces, typed_command
 from tracestore.model.events import Event, FileEffect, Json, Trace
@@ -72,6 +72,7 @@ class ClaudeTranscript:
         self._command: Event | None = None
         self._queue = MessageQueue()
         self._branches = Branches()
+        self._plan_exit: list[Event] = []  # a plan that was just rejected, and the interruption after it
         self._running: set[str | None] = set()  # the calls that showed progress
         self._relayed: set[str] = set()  # the subagents that are known only from `progress` lines
         self._sidechains: dict[str | None, Conversation] = {}
@@ -93,6 +94,7 @@ class ClaudeTranscript:
             yield size
         if into is self.top:
             self._hear_queued(None)
+            self._unsay_rejection()
 
     def take(self, line: Json, into: Conversation) -> None:
         kind, uuid = str(line.get("type")), as_text(line.get("uuid"))
@@ -157,6 +159,7 @@ class ClaudeTranscript:
             return
         if into is self.top and not (into.step and into.step.event_id == message.get("id")):
             self._hear_queued(into.now)
+            self._plan_exit = []
         into.model, self._command = as_text(message.get("model")), None
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
@@ -203,6 +206,10 @@ class ClaudeTranscript:
         opens_turn = any(piece.role in ("typed", "order", "plan") for piece in found)
         self._queue.logged("\n".join(piece.text for piece in found), opens_turn=opens_turn)
         self._hear_queued(top.now)
+        if any(piece.role == "plan" for piece in found):
+            self._unsay_rejection()
+        if any(piece.role == "plan" or piece == ("command", "/clear") for piece in found):
+            self._branches = Branches()  # a new chain begins, though nothing is taken back
         if opens_turn and (first := self._branches.taken_back(line)):
             top.rewind(first, uuid and f"{uuid}/rewind")
         # Early versions attach a file that is mentioned, and do not log that.
@@ -210,6 +217,18 @@ class ClaudeTranscript:
         self._command = added[-1] if added and added[-1].kind == "command" else None
         if opens_turn:
             self._branches.add(line, added[0])
+        is_echo = len(self._plan_exit) == 1 and [event.kind for event in added] == ["interruption"]
+        self._plan_exit = [*self._plan_exit, *added] if is_echo else []
+
+    def _unsay_rejection(self) -> None:
+        """Leave open what became of a plan whose rejection, without a word, is the last thing in its context.
+
+        That and an interruption are also what is logged when the person accepts a plan and clears the context.
+        """
+        if len(self._plan_exit) == 2:
+            call, interruption = self._plan_exit
+            call.status, call.reply = "unknown", None
+            interruption.kind, interruption.text = "other", "left plan mode"
 
     def _hear_queued(self, until: datetime | None) -> None:
         top, now = self.top, self.top.now
@@ -241,8 +260,8 @@ class ClaudeTranscript:
         call.extra = (call.extra or {}) | (extra or {}) or None
         if (call.output or "").startswith("<persisted-output>"):
             call.output = self._spilled(call.output or "") or call.output
-        if details.get("agentId"):
-            self._link(details["agentId"], call.event_id)
+        if agent_id := as_text(details.get("agentId")):
+            self._note_subagent(agent_id, call, details)
         ending = ending_of(call, line, is_error=bool(block.get("is_error")), ran=call.event_id in self._running)
         end_call(into, call, ending, as_text(details.get("backgroundTaskId")))
         if call.tool == "bash" and call.status == "ok" and not details.get("returnCodeInterpretation"):
@@ -251,6 +270,7 @@ class ClaudeTranscript:
         source = str(decision.get("source", ""))
         if call.tool == "question":
             note_answer(call, details)
+            self._plan_exit = [call] if is_plan(call) and into.stopped_step is into.step is not None else []
         elif source.startswith("user") and decision.get("decision") != "reject":
             into.add_permission(call, "always" if source == "user_permanent" else "once")
         elif not decision and call.status in ("ok", "unknown") and "permissions" not in self.trace.blind_spots:
@@ -297,6 +317,16 @@ class ClaudeTranscript:
         child.brief = child.brief or text_of(as_object(line.get("message")).get("content"))
         self._sidechains[line["uuid"]] = child
         return child
+
+    def _note_subagent(self, agent_id: str, call: Event, details: Json) -> None:
+        """Tie a subagent to its `call`, whose result's `details` tell whether any of its work is missing."""
+        if details.get("totalToolUseCount") == 0:
+            self.subagent(agent_id)
+        elif details.get("isAsync") and agent_id in self._relayed:  # its progress is not logged from here on
+            self.trace.blind_spots.append("subagents")
+            if not self.subagent(agent_id).step:
+                del self.subagents[agent_id]
+        self._link(agent_id, call.event_id)
 
     def _link(self, agent_id: object, call_id: object) -> None:
         if child := self.subagents.get(str(agent_id)):

@@ -32,7 +32,10 @@ _STEP_KEYS: dict[str, Mapping[str, type]] = {
     "assistant": _MESSAGE_KEYS | {"input_tokens": int, "output_tokens": int, "cost": float},
     "tool": _CALL_KEYS | {"status": str, "output": str, "exit": int, "reply": str, "parallel": bool, "child": list},
     "permission": _CALL_KEYS | {"reply": str},
+    "interruption": {"kind": str, "copied": bool},
+    "rewind": {"kind": str, "copied": bool, "to": int},
 }
+_REQUIRED = {"user": "text", "assistant": "text", "tool": "tool", "permission": "tool"}
 _TYPE_NAMES = {
     str: "text",
     int: "a whole number",
@@ -145,14 +148,18 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
     open_batch: int | None = None  # of text and permissions that wait for their call
     parallel_batch: int | None = None
     guards: list[Event] = []
+    earlier: list[Event] = []
     for number, raw in enumerate(steps, 1):
         where = f"{place}: step {number}"
         kind = _choice(jsontext.as_object(raw).get("kind"), _STEP_KEYS, "kind", where)
-        step = _checked(raw, _STEP_KEYS[kind], where, required="text" if kind in ("user", "assistant") else "tool")
+        step = _checked(raw, _STEP_KEYS[kind], where, required=_REQUIRED.get(kind, "kind"))
         event = _event(step, session_id, task, where)
         event.agent, event.model, event.copied = agent, trace.trace_model, step.get("copied", False)
         if task:
             event.depth, event.parent_seq = task.depth + 1, task.seq
+        if kind == "rewind":
+            event.call_seq = _taken_back(step.get("to"), earlier, where).seq
+        earlier.append(event)
 
         if kind == "tool":
             trace.append(event, parallel_batch if step.get("parallel") and parallel_batch is not None else open_batch)
@@ -172,6 +179,16 @@ def _add_steps(trace: Trace, steps: list[Any], task: Event | None, place: str) -
             open_batch, parallel_batch, guards = event.batch if kind == "assistant" else None, None, []
 
 
+def _taken_back(number: int | None, earlier: list[Event], where: str) -> Event:
+    """The first event that a rewind takes back: that of step `number`, or else the user's last message."""
+    if number is None:
+        last = next((event for event in reversed(earlier) if event.author == "human"), None)
+        return last or _fail(where, "there is no message of the user's to take back")
+    if not 1 <= number <= len(earlier):
+        _fail(where, "'to' must be the number of an earlier step", "Steps count from 1.")
+    return earlier[number - 1]
+
+
 def _is_about(permission: Event, call: Event) -> bool:
     """Whether `permission` may be the prompt for `call`.
 
@@ -185,6 +202,8 @@ def _is_about(permission: Event, call: Event) -> bool:
 
 
 def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event:
+    if step["kind"] in ("interruption", "rewind"):
+        return Event(step["kind"], session_id)
     if "text" in step:
         usual = "agent" if step["kind"] == "assistant" else "parent" if task else "human"
         author = _choice(step.get("author", usual), _AUTHORS, "author", where)
@@ -207,6 +226,8 @@ def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event
         event.status = "error"
     if event.tool == "question" and event.status == "ok":
         event.reply = step.get("reply") or "\n".join(_ANSWER.findall(event.output or "")) or event.output
+    elif event.tool == "question":
+        event.reply = step.get("reply")
     return event
 
 

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,7 +16,6 @@ _BULKY_ARGUMENTS = {
     *("description", "prompt", "message", "todos", "timeout"),
 }
 _USAGE = ("input_tokens", "output_tokens", "cost")
-_USUAL_AUTHORS = {"human", "agent", "parent"}
 # From the leanest form to the whole: the longest message and the longest other text, in characters.
 DETAIL: tuple[tuple[int | None, int | None], ...] = ((400, 0), (400, 200), (2000, 2000), (None, None))
 
@@ -24,7 +23,7 @@ DETAIL: tuple[tuple[int | None, int | None], ...] = ((400, 0), (400, 200), (2000
 def is_step(event: Json) -> bool:
     """Whether an event can be written as a step. Those of a subagent that no call started cannot."""
     is_placed = not event["depth"] or event["parent_seq"] is not None
-    return is_placed and event["kind"] in ("message", "tool_call", "permission")
+    return is_placed and event["kind"] in ("message", "tool_call", "permission", "interruption", "rewind")
 
 
 def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None, int | None]) -> list[Json]:
@@ -33,6 +32,7 @@ def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None,
     A subagent's event whose `task` call is not among them is left out.
     """
     lists: dict[int | None, list[Json]] = {None: []}
+    places: dict[int | None, list[int]] = defaultdict(list)  # the `seq` of each step in those lists
     batches = Counter((event["session_id"], event["batch"]) for event in events if event["kind"] == "tool_call")
     for event in events:
         if (steps := lists.get(event["parent_seq"])) is not None:
@@ -41,7 +41,12 @@ def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None,
                 step["parallel"] = True
             if event["kind"] == "tool_call" and event["tool"] == "task":
                 step["child"] = lists[event["seq"]] = []
+            if event["kind"] == "rewind":
+                step["to"] = bisect_left(places[event["parent_seq"]], event["call_seq"]) + 1
+                if step["to"] > len(steps):  # nothing that it took back is among the events
+                    continue
             steps.append(step)
+            places[event["parent_seq"]].append(event["seq"])
     return _without_blanks(lists[None])
 
 
@@ -105,10 +110,13 @@ def _inline(value: object) -> str:
 
 
 def _step(event: Json, longest_message: int | None, longest: int | None) -> Json:
+    if event["kind"] in ("interruption", "rewind"):
+        return {"kind": event["kind"]}
     if event["kind"] == "message":
         step = {"kind": "assistant" if event["author"] == "agent" else "user"}
         step["text"] = _cut(event["text"] or "", longest_message)
-        return step if event["author"] in _USUAL_AUTHORS else step | {"author": event["author"]}
+        is_usual = event["author"] in ("agent", "parent" if event["depth"] else "human")
+        return step if is_usual else step | {"author": event["author"]}
 
     arguments = json.loads(event["args"] or "{}")
     arguments = {

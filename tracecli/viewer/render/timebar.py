@@ -68,7 +68,7 @@ class TimeBar:
 
 
 def lane_of(event: Event) -> str | None:
-    if event["author"] == "human" or event["kind"] == "permission":
+    if event["author"] == "human" or event["kind"] in ("permission", "interruption", "rewind"):
         return "person"
     if event["kind"] not in ("tool_call", "model_call", "reasoning") and event["author"] != "agent":
         return None
