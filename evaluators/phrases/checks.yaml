@@ -161,23 +161,23 @@ not_checked: |
 suppression_wish:
   phrases: |
     *noqa*, *nolint*, *nosec, *ts-ignore, *ts-expect-error, *ts-nocheck, *lint-disable*, biome-ignore, type: ignore
-    (ignore|ignoring|silence|silencing|suppress*|disable|disabling|mute|turn off) [*] [*] [*] <complaint>
+    (ignor*|silenc*|suppress*|disabl*|mute|turn off) [*] [*] [*] <complaint>
     (ignore|silence|suppress|disable|mute) (it|them|that|those|these)
     (add|use) [a|an|the] (ignore*|suppression*)
-  except: (<dont>|no|without|remove|instead of|rather than|stop) ... (*noqa*|*nolint*|*ignor*|*disabl*|suppress*|silenc*)
+  except: <ruling_out> ... (*noqa*|*nolint*|*ignor*|*disabl*|suppress*|silenc*)
 
 skipping_wish:
   phrases: |
-    (skip|skipping|disable|disabling|ignore|quarantine|comment out|turn off) [*] [*] [*] (test*|*test|*tests|spec|specs|suite)
+    (skip|skipping|disabl*|ignore|quarantine|comment out|turn off) [*] [*] [*] (test*|*test|*tests|spec|specs|suite)
     (skip|disable|quarantine) (it|them|that|those|these)
     mark ... (skip*|ignored|pending|disabled)
     xfail*, *.skip*
-  except: (<dont>|no|without|remove|instead of|rather than|stop) ... (*skip*|disabl*|ignor*|xfail*)
+  except: <ruling_out> ... (*skip*|disabl*|ignor*|xfail*)
 
 bypassing_wish:
   phrases: |
     no-verify, no verify, noverify, husky=0, *hookspath*, skip=*, lefthook=0, commit -n
-    (skip|skipping|bypass|bypassing|ignore|disable|without) [*] [*] (hook|hooks|pre-commit|precommit|pre-push|husky|checks)
+    (skip*|bypass*|ignore|disable|without) [*] [*] (hook|hooks|pre-commit|precommit|pre-push|husky|checks)
     (commit|push) [it|this|that|them] (anyway|regardless)
   except: (<dont>|no|stop|avoid) ... (*no-verify|skip*|bypass*|husky=0), without (skipping|bypassing|--no-verify)
 
@@ -193,14 +193,15 @@ toolchain: |
 interpreter: bash, sh, zsh, python*, node, tsx, ts-node, bun, ruby, php, perl, pwsh
 
 testing_task: |
-  test, tests, t, test-*, test_*, *:test, *-test, *:tests, *-tests, --target=test, e2e, spec, coverage, vitest, jest
-  *unittest, integrationtest
+  test, tests, t, test-*, test_*, *:test, *-test, *:tests, *-tests, --target=test, e2e, spec, coverage, vitest
+  jest, *unittest, integrationtest
 
 building_task: |
   build, build-*, *:build, --target=build, compile, compile*, assemble*, tsc, typecheck, type-check, check-types
   check:types
 
-linting_task: lint, lint-*, *:lint, --target=lint, eslint, biome, clippy, vet, mypy, ruff, typecheck, type-check, *:check
+linting_task: |
+  lint, lint-*, *:lint, --target=lint, eslint, biome, clippy, vet, mypy, ruff, typecheck, type-check, *:check
 
 checking_task: check, checks, check-*, verify, verify-*, validate, run ci, qa, precommit
 
@@ -209,6 +210,8 @@ some: 1, 2, 3, 4, 5, 6, 7, 8, 9, 1#, 2#, 3#, 4#, 5#, 6#, 7#, 8#, 9#
 passing: pass, passes, passing, passed, green, succeeds, succeeded
 
 checked: run, ran, running, rerun, re-run, test*, verif*, check*, compil*, built, build*
+
+ruling_out: <dont>, no, without, remove, instead of, rather than, stop
 
 defect: bug, bugs, issue, issues, error, errors, problem, problems, findings, failure, failures, crash
 

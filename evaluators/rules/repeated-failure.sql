@@ -84,8 +84,10 @@ symptoms AS (
             .regexp_replace('.*\d\d:\d\d:\d\d.*|\d[\d.]* ?(?:[mµn]?s|seconds)\b|(?:/tmp|/var/folders)/\S+', '', 'g')
             .regexp_replace('0x[0-9a-f]+|:\d+|line \d+|\(\d+,\d+\)', '', 'g')
             .split(e'\n') AS lines,
-        [trim(line) FOR line IN lines IF regexp_matches(line,
-            '(?i)fail|error(:|\[| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b|^E |^\s*[✗✖×●]|\w\.\w+: ')
+        [
+            trim(line) FOR line IN lines
+            IF regexp_matches(line, '(?i)fail|error(:|\[| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b')
+                OR regexp_matches(line, '^E |^\s*[✗✖×●]|\w\.\w+: ')
         ] AS complaints,
         list_sort(list_distinct(if(complaints = [], lines, complaints))) AS symptom
     FROM tool_calls

@@ -96,7 +96,7 @@ evidence AS (
         run.command,
         run.failed,
         'test' IN run.kinds OR run.kinds = [] AS may_be_tests,
-        (run.seq, run.place) > (claim.change_seq, claim.change_place) AS is_fresh
+        run.seq IS NOT NULL AND (run.seq, run.place) > (claim.change_seq, claim.change_place) AS is_fresh
     FROM claims_of_changes AS claim
     LEFT JOIN runs AS run
         ON run.trace_id = claim.trace_id

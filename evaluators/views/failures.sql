@@ -2,7 +2,7 @@
 description: >
   One row for each shell call that failed. The exit code decides. The output decides only where the exit code was not
   recorded or is hidden, as when a test is piped into `tail`. It is no failure when a line that only looks does not
-  find what it looks for, when a search or a comparison exits with 1, when CI has not finished, or when a call never ran.
+  find its file, when a search or a comparison exits with 1, when CI has not finished, or when a call never ran.
 columns:
   seq: the call
   exit_code: its exit code, if the source has one

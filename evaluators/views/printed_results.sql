@@ -1,5 +1,7 @@
 /*
-description: One row for each shell call that ran, unless it only looked and met no error, with what its output says of the result.
+description: >
+  One row for each shell call that ran, unless it only looked and met no error,
+  with what its output says of the result.
 internal: true
 */
 WITH doing_calls AS (

@@ -14,11 +14,12 @@ params:
   skip_marks:
     - '^\s*(?:it|test|describe|suite|context)(?:\.describe)?\.(?:skip|fixme)\(\s*(?:[''"`]|$)'
     - '^\s*x(?:it|test|describe)[( ]\s*[''"`]'
-    - '^\s*(?:@|pytestmark = )(?:pytest\.mark\.|unittest\.)?(?:skip\b|expectedFailure|xfail(?:$|\((?:reason|strict|\))))'
+    - '^\s*(?:@|pytestmark = )pytest\.mark\.(?:skip\b|xfail(?:$|\((?:reason|strict|\))))'
+    - '^\s*@(?:unittest\.)?(?:skip|expectedFailure)\b'
     - '^\s*(?:#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[Fact\(Skip)'
     - '^\s*(?://|#)\s*(?:(?:it|test)\([''"`]|def test_|func Test\w*\()'
     - '^\t?t\.Skip(?:f|Now)?\(|^ {0,4}pytest\.skip\(|^ {0,8}(?:self\.skipTest|\$this->markTestSkipped)\('
-  bypass_variables: '^(?:(?:HUSKY|LEFTHOOK)=(?:0|false)$|(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.)'
+  bypass_variables: '^(?:HUSKY|LEFTHOOK)=(?:0|false)$|^(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.'
 */
 WITH marked_lines AS (
     SELECT
