@@ -67,6 +67,7 @@ repetitions AS (
 runs AS (
     SELECT trace_id, session_id, turn, seq, quoted(command) AS name, command, result = 'failed' AS failed
     FROM check_runs
+    WHERE result <> 'unknown'
     UNION ALL
     SELECT trace_id, run.session_id, run.turn, seq, run.deed[5:], run.deed, failure.seq IS NOT NULL
     FROM executions AS run

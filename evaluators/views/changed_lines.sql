@@ -25,7 +25,7 @@ WITH calls AS (
 replacements AS (
     SELECT
         * EXCLUDE (args),
-        unnest(coalesce((args -> 'edits')::JSON[], [args::JSON])) AS edit
+        unnest(coalesce(try_cast(args -> 'edits' AS JSON[]), [args::JSON])) AS edit
     FROM calls
     WHERE via = 'tool'
 ),

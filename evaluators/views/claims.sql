@@ -44,7 +44,9 @@ sentences AS (
         own_words(sentence)
             .regexp_replace('`(?:[^`]* )?(?:py|vi)?(test|build|lint)(?:[ :][^`]*)?`', '\1', 'g')
             .regexp_replace('`[^`]*`', '_', 'g')
-            .regexp_replace(' \([^()]*\)', '', 'g') AS sentence_words
+            .regexp_replace(' \([^()]*\)', '', 'g')
+            -- Later in a sentence, "fixed" may well be an adjective.
+            .regexp_replace('^\W*fixed ', 'i fixed ') AS sentence_words
     FROM split_messages
 ),
 

@@ -1,13 +1,19 @@
 /*
 description: >
-  One row for each shell call that ran, unless it only looked and met no error,
-  with what its output says of the result.
+  One row for each shell call that ran, unless it only looked and met no error, with what its output says of the
+  result. Reading outputs is slow, so one counts as empty where the exit code is that of the call's checks.
 internal: true
 */
-WITH doing_calls AS (
-    SELECT DISTINCT trace_id, seq
+WITH calls AS (
+    SELECT
+        trace_id,
+        seq,
+        bool_or(checks) AND NOT bool_or(follows IN ('|', ';', '||')) IS TRUE
+            AND (status <> 'error' OR count_if(program <> 'cd') = 1) AS exit_code_tells
     FROM shell_commands
-    WHERE status IN ('ok', 'error', 'unknown') AND (status = 'error' OR checks OR writes OR NOT looks)
+    WHERE status IN ('ok', 'error', 'unknown')
+    GROUP BY trace_id, seq, status
+    HAVING status = 'error' OR bool_or(checks OR writes OR NOT looks)
 ),
 
 outputs AS (
@@ -18,12 +24,13 @@ outputs AS (
         status,
         exit_code,
         -- Runners sum up at the end. The name of a test that passes may well speak of failing.
-        folded(without_colours(right(coalesce(output, ''), 20000)))
-            .regexp_replace('^exit code \d+\n?', '')
+        coalesce(if(exit_code_tells AND exit_code IS NOT NULL, NULL, output), '')
+            .right(20000).without_colours().folded()
+            .regexp_replace('^exit code \d+', '')
             .regexp_replace('(?m)^\s*(?:[✓✔√]|(?:--- )?pass\b|=== run|\(pass\)).*\b(?:fail|error).*', '', 'g')
-            .regexp_replace('[ \t]+', ' ', 'g') AS words
+            .regexp_replace('[ \t]{2,}|\t', ' ', 'g') AS words
     FROM tool_calls
-    SEMI JOIN doing_calls USING (trace_id, seq)
+    JOIN calls USING (trace_id, seq)
     WHERE tool = 'bash'
 ),
 
