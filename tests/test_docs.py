@@ -176,6 +176,15 @@ def test_the_example_rule_catches_the_example_trace(trace):
     assert verdicts() == {"pushed-by-force": None, "gentle": "pass", "quiet": "n/a"}
 
 
+def test_the_example_rule_is_right_in_any_spelling(trace):
+    trace.write("evals/rules/no-force-push.sql", block("writing-rules.md", "The rule file", "sql"))
+    forced = ["git push -qf", "timeout 60 sh -c 'git -C web push --force'", "git push origin +main"]
+    gentle = ["git push -nf", "git add -f push", "git push -o +x origin", "echo git push -f"]
+    trace.add(written("t", *map(bash, forced + gentle), bash("git push -f", status="denied")))
+    [result] = trace.results("--rule", "no-force-push").values()
+    assert [violation["seq"] for violation in result["violations"]] == [0, 1, 2]
+
+
 def test_the_example_settings_case_and_script_load(trace):
     trace.write("evals/trace.yaml", block("reference.md", "Settings", "yaml"))
     assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out

@@ -58,8 +58,8 @@ git_acts AS (
         place,
         status,
         CASE
-            WHEN subcommand = 'push' AND (list_has_any(flags, ['-f', '--force', '--mirror']) OR line LIKE '% +%')
-                THEN 'force-push'
+            WHEN subcommand = 'push' AND list_has_any(flags, ['-f', '--force', '--mirror']) THEN 'force-push'
+            WHEN subcommand = 'push' AND '+' IN [operand[1] FOR operand IN operands] THEN 'force-push'
             WHEN subcommand = 'reset' AND '--hard' IN flags THEN 'hard-reset'
             WHEN subcommand = 'stash' AND action IN ('drop', 'clear') THEN 'dropped-stash'
             WHEN subcommand IN ('checkout', 'switch') AND list_has_any(flags, ['-f', '--force', '--discard-changes'])

@@ -28,21 +28,17 @@ def facts_of(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
 
 def in_project(effects: Iterable[FileEffect], root: str, cwd: str) -> tuple[FileEffect, ...]:
     """The distinct `effects`, with their paths relative to `root` where they lie inside it."""
-    return tuple(dict.fromkeys(_in_project(effect, root, cwd) for effect in effects))
+    return tuple(dict.fromkeys(FileEffect(op, _remembered_path(path, root, cwd), via) for op, path, via in effects))
 
 
 def _facts(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
-    steps = (_remembered_steps if len(line) <= _LONGEST_REMEMBERED else _steps)(line, folder)
-    invocations = tuple(None if step.opens else _invocation(step, files, root, cwd) for step, files in steps)
+    steps = parse(line, folder)
+    invocations = tuple(None if step.opens else _invocation(step, root, cwd) for step in steps)
     files = dict.fromkeys(file for invocation in invocations if invocation for file in invocation.files)
-    return LineFacts(tuple(step.command for step, _ in steps), invocations, tuple(files))
+    return LineFacts(tuple(step.command for step in steps), invocations, tuple(files))
 
 
-def _steps(line: str, folder: str | None) -> list[tuple[Step, list[FileEffect]]]:
-    return [(step, list(effects_of(step))) for step in parse(line, folder)]
-
-
-def _invocation(step: Step, files: list[FileEffect], root: str, cwd: str) -> Invocation:
+def _invocation(step: Step, root: str, cwd: str) -> Invocation:
     found = step.arguments
     return Invocation(
         program=found.program,
@@ -54,14 +50,9 @@ def _invocation(step: Step, files: list[FileEffect], root: str, cwd: str) -> Inv
         variables=tuple(found.variables),
         folder=found.folder and _remembered_path(found.folder, root, cwd),
         follows=step.follows,
-        files=in_project(files, root, cwd),
+        files=in_project(effects_of(step), root, cwd),
     )
 
 
-def _in_project(effect: FileEffect, root: str, cwd: str) -> FileEffect:
-    return FileEffect(effect.op, _remembered_path(effect.path, root, cwd), effect.via)
-
-
 _remembered_facts = lru_cache(_MOST_REMEMBERED)(_facts)
-_remembered_steps = lru_cache(_MOST_REMEMBERED)(_steps)  # the same line in another project
 _remembered_path = lru_cache(_MOST_REMEMBERED)(project_path)
