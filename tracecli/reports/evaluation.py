@@ -11,7 +11,7 @@ from tracecli.output import tables, terminal, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.figures import figure_table
-from tracecli.reports.overview import Overview
+from tracecli.reports.opening import Opening
 from tracecli.reports.pass_rates import pass_rate_table
 
 _MOST_VIOLATIONS = 5
@@ -28,7 +28,7 @@ class EvaluationReport(Report):
     def __init__(self, evaluation: Evaluation, everything: bool = False, by: str | None = None) -> None:
         super().__init__(evaluation, everything)
         self._evaluation, self._by = evaluation, by
-        self._overview = Overview(evaluation.traces)
+        self._opening = Opening(evaluation.traces)
 
     def total(self) -> str:
         summary = self._evaluation.summary
@@ -39,13 +39,13 @@ class EvaluationReport(Report):
 
     def body(self) -> Iterator[str]:
         evaluation, everything, by = self._evaluation, self.everything, self._by
-        opening = list(self._opening()) if len(evaluation.traces) > 1 else []
+        opening = list(self._opening_lines()) if len(evaluation.traces) > 1 else []
         yield from opening
         places, left_out = self._listed_places()
         yield from [""] if opening and places else []
         sides = Counter(result.case_path for result in evaluation.cases)
         for trace in traces_at(evaluation.traces, places):
-            shown = trace if everything else replace(trace, unknown=self._overview.own_unknowns(trace))
+            shown = trace if everything else replace(trace, unknown=self._opening.own_unknowns(trace))
             yield from trace_lines(shown, everything, with_side=sides[trace.case_path or ""] > 1)
         if left_out:
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
@@ -77,21 +77,21 @@ class EvaluationReport(Report):
             else:
                 check = trace_check(trace, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
             if trace.unknown:
-                own = replace(trace, unknown=self._overview.own_unknowns(trace))
+                own = replace(trace, unknown=self._opening.own_unknowns(trace))
                 check = replace(check, common={*wording.unknowns(trace)} - {*wording.unknowns(own)})
             yield check
 
     def markdown_opening(self) -> Iterator[Iterable[str]]:
-        columns, rows = self._overview.rule_table()
+        columns, rows = self._opening.rule_table()
         if rows:
             yield tables.render("markdown", columns, rows)
-        yield from ([tables.code(line)] for line in self._overview.common_gaps())
+        yield from ([tables.code(line)] for line in self._opening.common_gaps())
 
-    def _opening(self) -> Iterator[str]:
-        columns, rows = self._overview.rule_table()
+    def _opening_lines(self) -> Iterator[str]:
+        columns, rows = self._opening.rule_table()
         if rows:
             yield from tables.table(columns, rows)
-        yield from (paint(safe(line), "dim") for line in self._overview.common_gaps())
+        yield from (paint(safe(line), "dim") for line in self._opening.common_gaps())
 
     def _listed_places(self) -> tuple[list[int], int]:
         """The traces to list, the most urgent first, and how many more need a look.

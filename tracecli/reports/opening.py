@@ -16,7 +16,7 @@ _MOST_REASONS = 4
 _SEVERITIES = ("error", "warning", "info", "expected")
 
 
-class Overview:
+class Opening:
     """The counts over some traces. All of its text is plain."""
 
     def __init__(self, traces: Sequence[TraceResult]) -> None:
