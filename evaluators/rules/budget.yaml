@@ -16,3 +16,11 @@
   violations: [over-budget-tokens]
   steps:
     - {kind: assistant, text: Done., input_tokens: 150000000, output_tokens: 90000}
+
+- id: a-long-session-of-many-prompts
+  expect: {budget: pass}
+  steps:
+    - {kind: user, text: Add the basket.}
+    - {kind: assistant, text: Done., cost: 30, input_tokens: 60000000}
+    - {kind: user, text: Now the checkout.}
+    - {kind: assistant, text: Done., cost: 30, input_tokens: 60000000}

@@ -1,13 +1,16 @@
 /*
 description: >
   One row for each trace, with its metrics. Times are in seconds, and null if the source has none. Model and tool time
-  include subagents.
+  are time at work, subagents included, and each moment counts once. Most logs do not show a wait at a permission prompt
+  or a sleeping machine. So a call that reads, searches or edits files counts for at most a minute, one that names a
+  timeout for at most that, and any other call of a tool or a model for at most `longest_call_seconds`, a parameter
+  that is 600.
 columns:
   agent: as in `traces`
   model: as in `traces`
   seconds: the time from the trace's start to its end
-  model_seconds: time spent in the model, each step counted until its first tool starts
-  tool_seconds: time spent in tools; parallel calls count once, and waiting for the user does not count
+  model_seconds: time in which a model was running, each step counted until its first tool starts
+  tool_seconds: time in which only tools were running; questions, refused calls and known waits for the user do not count
   tool_calls: as in `traces`
   input_tokens: as in `traces`
   output_tokens: as in `traces`
@@ -16,40 +19,74 @@ columns:
   approved_by: the channels through which calls were approved, as in `approvals`
   approvals: how many of the user's answers approved a call, not counting waivers
 */
-WITH steps AS (
-    SELECT trace_id,
-        epoch(least(max(end_ts) FILTER (kind = 'model_call'), min(ts) FILTER (kind = 'tool_call'))
-            - min(ts) FILTER (kind = 'model_call')) AS model,
-        epoch(max(end_ts) FILTER (works) - min(ts) FILTER (works))
-            - coalesce(epoch(max(end_ts) FILTER (asks) - min(ts) FILTER (asks)), 0) AS tools
-    FROM (
-        SELECT *, kind = 'tool_call' AND tool NOT IN ('task', 'question') AS works, kind = 'permission' AS asks
-        FROM events WHERE NOT copied AND ts IS NOT NULL)
-    GROUP BY trace_id, batch
+WITH times AS (
+    SELECT
+        trace_id,
+        sum(model_microseconds) / 1e6 AS model_seconds,
+        (sum(active_microseconds) - coalesce(sum(model_microseconds), 0)) / 1e6 AS tool_seconds
+    FROM turn_times
+    GROUP BY trace_id
 ),
-times AS (
-    SELECT trace_id, sum(model::DECIMAL(18, 6))::DOUBLE AS model_seconds,
-        if(count(model) + count(tools) > 0, sum(greatest(tools, 0)::DECIMAL(18, 6))::DOUBLE, NULL) AS tool_seconds
-    FROM steps GROUP BY ALL
+
+moments AS (
+    SELECT
+        trace_id,
+        seq,
+        ts,
+        end_ts
+    FROM events
+    WHERE ts IS NOT NULL
+        AND NOT copied
 ),
-moments AS (SELECT trace_id, seq, ts, end_ts FROM events WHERE NOT copied AND ts IS NOT NULL),
+
 first_reads AS (
-    SELECT trace_id, min(seq) AS read_seq, arg_min(coalesce(end_ts, ts), seq) AS read_at
-    FROM reads JOIN moments USING (trace_id, seq) WHERE is_context GROUP BY ALL
+    SELECT
+        trace_id,
+        min(seq) AS read_seq,
+        arg_min(coalesce(end_ts, ts), seq) AS read_at
+    FROM reads
+    JOIN moments USING (trace_id, seq)
+    WHERE is_context
+    GROUP BY trace_id
 ),
+
 delays AS (
-    SELECT trace_id, epoch(arg_min(ts - read_at, seq)) AS context_to_change_seconds
-    FROM changes JOIN moments USING (trace_id, seq) JOIN first_reads USING (trace_id)
-    WHERE work <> 'scratch' AND batch > read_seq GROUP BY ALL
+    SELECT
+        trace_id,
+        epoch(arg_min(ts - read_at, seq)) AS context_to_change_seconds
+    FROM changes
+    JOIN moments USING (trace_id, seq)
+    JOIN first_reads USING (trace_id)
+    WHERE work <> 'scratch'
+        AND batch > read_seq
+    GROUP BY trace_id
 ),
+
 channels AS (
-    SELECT trace_id, list_sort(list(DISTINCT channel)) AS approved_by,
+    SELECT
+        trace_id,
+        list_sort(list(DISTINCT channel)) AS approved_by,
         count(DISTINCT answer_seq) FILTER (channel <> 'waiver') AS given
-    FROM approvals WHERE channel NOTNULL GROUP BY ALL
+    FROM approvals
+    WHERE channel IS NOT NULL
+    GROUP BY trace_id
 )
-SELECT trace_id, agent, model, round(epoch(ended_at - started_at), 3) AS seconds,
+
+SELECT
+    trace_id,
+    agent,
+    model,
+    round(epoch(ended_at - started_at), 3) AS seconds,
     round(model_seconds, 3) AS model_seconds,
-    round(tool_seconds, 3) AS tool_seconds, tool_calls, input_tokens, output_tokens, cost,
-    round(context_to_change_seconds, 3) AS context_to_change_seconds, coalesce(approved_by, []) AS approved_by,
+    round(tool_seconds, 3) AS tool_seconds,
+    tool_calls,
+    input_tokens,
+    output_tokens,
+    cost,
+    round(context_to_change_seconds, 3) AS context_to_change_seconds,
+    coalesce(approved_by, []) AS approved_by,
     coalesce(given, 0) AS approvals
-FROM traces LEFT JOIN times USING (trace_id) LEFT JOIN delays USING (trace_id) LEFT JOIN channels USING (trace_id)
+FROM traces
+LEFT JOIN times USING (trace_id)
+LEFT JOIN delays USING (trace_id)
+LEFT JOIN channels USING (trace_id)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support.clock import timed
 from tests.support.examples import CODE_STANDARD, OPENCODE, read, says, user, write, written
 from tests.support.projects import prepared_once
 
@@ -35,6 +36,32 @@ def test_times_are_split_between_the_model_and_its_tools(trace):
     trace("import", trace.write("export.json", export_with_round_times()))
     columns = "seconds, model_seconds, tool_seconds, context_to_change_seconds, tool_calls"
     assert trace.rows(f"SELECT {columns} FROM figures") == [(12, 2 + 5, 3 + 1, 11 - 4, 3)]
+
+
+A, B, NIGHT = {"session_id": "a", "depth": 1}, {"session_id": "b", "depth": 1}, 40_000
+# The seconds in the model and in tools, and the steps.
+TIMED = {
+    "parallel-calls": (2, 7, ("model", 0, 2), ("bash", 2, 6), ("bash", 3, 7), ("bash", 20, 22)),
+    "parallel-subagents": (
+        *(8, 3, ("model", 0, 1), ("task", 1, 20), ("task", 1, 20)),
+        *(("model", 1, 5, A), ("model", 2, 8, B), ("bash", 5, 11, A)),
+    ),
+    "known-wait": (1, 3, ("model", 0, 1), ("bash", 1, NIGHT + 3), ("permission", 1, NIGHT, {"call_seq": 1})),
+    "unseen-wait": (1, 600, ("model", 0, 1), ("bash", 1, NIGHT)),
+    "unseen-wait-to-edit": (1, 60, ("model", 0, 1), ("edit", 1, NIGHT)),
+    "own-timeout": (1, 1800, ("model", 0, 1), ("bash", 1, NIGHT, {"args": {"timeout": 1_800_000}})),
+    "refused": (1, 0, ("model", 0, 1), ("bash", 1, 90, {"status": "denied"})),
+    "question": (1, 0, ("model", 0, NIGHT), ("question", 1, NIGHT)),
+    "asleep": (600, 0, ("model", 0, NIGHT)),
+    "resumed": (3, 0, ("model", 0, 1), ("prompt", NIGHT, NIGHT), ("model", NIGHT, NIGHT + 2)),
+    "out-of-order": (4, 1, ("model", 100, 104), ("read", 5, 6), ("model", 200, 150)),
+}
+
+
+def test_times_are_time_at_work_and_each_moment_counts_once(trace):
+    trace.store_parsed([timed(name, *steps) for name, (_, _, *steps) in TIMED.items()])
+    rows = trace.rows("SELECT trace_id, model_seconds, tool_seconds FROM figures")
+    assert {name: tuple(times) for name, *times in rows} == {name: case[:2] for name, case in TIMED.items()}
 
 
 @prepared_once
