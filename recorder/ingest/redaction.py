@@ -1,14 +1,21 @@
-"""Redaction: the removal of secrets from everything that is about to be stored."""
+"""Redaction: the removal of secrets from everything that is about to be stored.
+
+A mark says only what kind of value it hides. Which of an event's values were likely live secrets is noted in its
+`extra`, under `secrets`, since nobody can tell afterwards.
+"""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from hashlib import sha256
+from itertools import islice, repeat
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from recorder.cassette.codec import edit_stored
+from recorder.normalize.secret_evidence import Sighting, is_likely_live
 from recorder.normalize.secret_patterns import (
     ASSIGNMENT,
     MARK,
@@ -26,6 +33,10 @@ from recorder.normalize.secret_patterns import (
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.errors import InputError
 from tracestore.model.events import Event, Json, Trace
+
+_SHOWN_FIELDS = ("text", "args", "output", "reply")
+_MOST_NOTED = 100  # secrets in one field
+_EXPORTS = ("written", "atif", "vcr")
 
 
 class Redactor:
@@ -67,22 +78,22 @@ class Redactor:
 
     def redact_suspects(self, traces: list[Trace], suspects: list[int]) -> None:
         """Redact the traces' exchanges, and the `suspects`, which are positions among their `texts_to_scan`."""
-        owners: list[Event | Trace] = []
+        owners: list[tuple[Trace, Event | None]] = []
         for trace in traces:
-            owners += [*trace.events, trace]
+            owners += zip(repeat(trace), [*trace.events, None])
             for event in trace.events:
                 if event.exchange:
                     event.exchange = self.redact_exchange(event.exchange)
                     event.redactions = str(event.exchange).count(MARK)
-        for owner in map(owners.__getitem__, suspects):
-            if isinstance(owner, Trace):
-                owner.title, owner.outcome_reason, owner.root, owner.cwd = self._clean(_labels(owner))
+        for trace, suspect in map(owners.__getitem__, suspects):
+            if suspect:
+                self._redact_event(trace, suspect)
             else:
-                self._redact_event(owner)
+                trace.title, trace.outcome_reason, trace.root, trace.cwd = self._clean(_labels(trace), [])
 
     def redact(self, value: Any) -> Any:
         """A JSON value without its secrets."""
-        return self._clean(value) if self.suspects(["\n".join(_texts([value], []))]) else value
+        return self._clean(value, []) if self.suspects(["\n".join(_texts([value], []))]) else value
 
     def redact_exchange(self, stored: Json) -> Json:
         """A stored exchange without its secrets.
@@ -91,33 +102,57 @@ class Redactor:
         """
         return edit_stored(stored, self.redact)
 
-    def _redact_event(self, event: Event) -> None:
-        *clean, paths = self._clean(_contents(event))
+    def _redact_event(self, trace: Trace, event: Event) -> None:
+        contents = _contents(event)
+        hidden: list[list[Sighting]] = [[] for _ in contents]
+        *clean, paths = map(self._clean, contents, hidden)
         event.text, event.args, event.output, event.reply, event.extra = clean
         event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
-        if not event.exchange:
-            # Marks are counted, not replacements, to include secrets that the journal had already redacted.
-            event.redactions = sum(text.count(MARK) for text in _texts(clean, []))
+        if event.exchange:
+            return
+        # Marks are counted, not replacements, to include secrets that the journal had already redacted.
+        event.redactions = sum(text.count(MARK) for text in _texts(clean, []))
+        # What lies behind the marks of a journal or an export is unknown. Those in an agent's log are someone else's.
+        has_only_our_marks = not any(hidden) and (trace.recorded or trace.source in _EXPORTS)
+        if event.redactions and not has_only_our_marks:
+            notes = [note for pair in zip(_SHOWN_FIELDS, hidden, strict=False) for note in self._notes(trace, *pair)]
+            event.extra = (event.extra or {}) | {"secrets": notes}
 
-    def _clean(self, value: Any, name: str = "") -> Any:
+    def _notes(self, trace: Trace, field: str, hidden: list[Sighting]) -> Iterator[Json]:
+        """A note on each likely live secret that was hidden in one field of an event.
+
+        Its `tag` tells it from the trace's other secrets, and at twelve bits is too short to confirm a guess.
+        """
+        for seen in islice(filter(is_likely_live, hidden), _MOST_NOTED):
+            tag = sha256(f"{trace.trace_id} {seen.value}".encode(errors="replace")).hexdigest()[:3]
+            yield {"kind": seen.kind, "field": field, "file": self._clean(seen.file(), []), "tag": tag}
+
+    def _clean(self, value: Any, hidden: list[Sighting], name: str = "") -> Any:
+        """`value` without its secrets, each of which is added to `hidden`."""
         if isinstance(value, dict):
-            return {self._clean(key): self._clean(item, key) for key, item in value.items()}
+            return {self._clean(key, hidden): self._clean(item, hidden, key) for key, item in value.items()}
         if isinstance(value, list):
-            return [self._clean(item) for item in value]
+            return [self._clean(item, hidden) for item in value]
         if not isinstance(value, str):
             return value
         if is_secret_literal(name, value):
+            hidden.append(Sighting("secret", value, 0, len(value), name))
             return mark("secret")
         for secret, kind in self._values.items():
-            value = value.replace(secret, mark(kind))
+            if (start := value.find(secret)) >= 0:
+                hidden.append(Sighting(kind, value, start, start + len(secret)))
+                value = value.replace(secret, mark(kind))
         for kind, core, shape in self._shapes:
             if core.search(value):
-                value = shape.sub(partial(_mask_shape, kind), value)
-        value = _mask_assignments(value)
+                value = shape.sub(partial(_mask_shape, hidden, kind), value)
+        value = _mask_assignments(hidden, value)
         for pattern in self._custom:
             pieces = MARKS.split(value)  # a broad pattern must not eat the marks
             pieces[::2] = pc.replace_substring_regex(pa.array(pieces[::2]), pattern, mark("custom")).to_pylist()
-            value = "".join(pieces)
+            if (masked := "".join(pieces)) != value:
+                start = masked.index(mark("custom"))  # RE2 does not say what it replaced
+                hidden.append(Sighting("custom", masked, start, start))
+            value = masked
         return value
 
 
@@ -153,30 +188,33 @@ def _texts(values: list[Any], found: list[str]) -> list[str]:
     return found
 
 
-def _mask(match: re.Match[str], group: int, kind: str) -> str:
-    return match.string[match.start() : match.start(group)] + mark(kind) + match.string[match.end(group) : match.end()]
+def _mask(hidden: list[Sighting], kind: str, match: re.Match[str]) -> str:
+    start, end = match.span(match.lastindex or 0)
+    hidden.append(Sighting(kind, match.string, start, end))
+    return match.string[match.start() : start] + mark(kind) + match.string[end : match.end()]
 
 
-def _mask_shape(kind: str, match: re.Match[str]) -> str:
+def _mask_shape(hidden: list[Sighting], kind: str, match: re.Match[str]) -> str:
     if match.lastindex and is_placeholder(match[match.lastindex]):
         return match[0]
-    return _mask(match, match.lastindex or 0, kind)
+    return _mask(hidden, kind, match)
 
 
-def _mask_assignments(text: str) -> str:
+def _mask_assignments(hidden: list[Sighting], text: str) -> str:
     pieces, done = [], 0
     for match in assignments(text):
-        pieces += [text[done : match.start()], _mask_assignment(match)]
+        pieces += [text[done : match.start()], _mask_assignment(hidden, match)]
         done = match.end()
     return "".join([*pieces, text[done:]])
 
 
-def _mask_assignment(match: re.Match[str]) -> str:
-    if is_secret_assignment(match):
-        return _mask(match, match.lastindex or 0, "secret")
-    # In JSON text a bare value runs on over escaped line breaks, and its later lines can make it look harmless.
-    lines = match[0].split("\\n") if match["bare"] else []
-    return "\\n".join(match.re.sub(_mask_assignment, line) for line in lines) if len(lines) > 1 else match[0]
+def _mask_assignment(hidden: list[Sighting], match: re.Match[str]) -> str:
+    # In JSON text a bare value runs on over escaped line breaks. Its later lines can make it look harmless, or hold
+    # secrets of their own, so each is judged by itself as well.
+    by_line = match[0]
+    if runs_on := "\\n" in (match["bare"] or ""):
+        by_line = "\\n".join(match.re.sub(partial(_mask_assignment, hidden), line) for line in by_line.split("\\n"))
+    return _mask([] if runs_on else hidden, "secret", match) if is_secret_assignment(match) else by_line
 
 
 def _checked(pattern: str) -> str:

@@ -49,9 +49,17 @@ _PART_OF_A_NAME = re.compile("pass|pwd|secret|token|key")  # every name above ho
 _PLACEHOLDER = re.compile(
     r"(?i)^(?:\$[({a-z_]+[\w:.-]*[)}]?|%\(?\w+\)?[s%]?|\W+|x+|true|false|null|none|nil|undefined|required|string)$"
     r"|\$[({]|\{\{|^\{.*\}$|^<|\[REDACTED|\.\.\.|^your[_-]|^(?:\.{0,2}|~)/[\w.-]+/"
+    r"|^(?:env\((?-i:[A-Z_][A-Z0-9_]*)\)|(?:env:|os\.environ/)(?-i:[A-Z][A-Z0-9]*_[A-Z0-9_]+))$"
 )
 _CALL_OR_INDEX = re.compile(r"[*&!]?[\w.?:>-]*[(\[{<]")
 _DOTTED_NAME = re.compile(r"[A-Za-z_$]\w*(?:\??\.[A-Za-z_]\w*)+[)\]}!]*")
+# A type or a variable whose only digits belong to a term of the trade: `Uint8Array`, `Ed25519PrivateKey`, `base64Key`.
+_TERM = (
+    r"(?i:(?:u?int|float|bytes|base|utf|sha|aes|rsa|[ehr]s|p)(?:8|16|32|58|64|128|256|384|512)"
+    r"|(?:ed|x|curve)25519|secp256[kr]1|x509|pkcs8|oauth2)"
+)
+_TECHNICAL_NAME = re.compile(rf"(?:[A-Za-z][a-z]+_?)?{_TERM}(?:[A-Z_][a-z]{{2,}}){{0,4}}")
+_TYPE_OF_DATA = re.compile(r"(?:Array|Buffer|Bytes|String|Hash)$")
 _MENTIONS_A_SECRET = re.compile(r"(?i)passw|secret|token|key")
 _PAGING = re.compile(r"(?i)(?:page|next|continuation)[_-]?token$")
 _RUN_TOGETHER = re.compile(r"[a-z]{10,}")
@@ -114,6 +122,9 @@ def is_secret_assignment(match: re.Match[str]) -> bool:
     if as_in_a_shell or (match["sign"] == "=" and re.search(r"(?:^|[\n;?&]|--)[\w-]*$", before)):
         return is_secret_literal(name, bare)
     word = bare.rstrip(")]}:.")
+    # A person may well choose such a name as a password.
+    if _TECHNICAL_NAME.fullmatch(word) and (re.fullmatch(_KEY_NAME, name.lower()) or _TYPE_OF_DATA.search(word)):
+        return False
     variable = match["sign"].strip() != ":" and word.isidentifier() and bool(_MENTIONS_A_SECRET.search(word))
     return len(word) >= 6 and bool(re.search(r"\d", word)) and not variable and is_secret_literal(name, word)
 
