@@ -1,19 +1,17 @@
 """A log file as its JSON records: one on each line, or one in all."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from json import JSONDecodeError
+from json import JSONDecodeError, JSONDecoder
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from recorder.formats.compression import text_chunks
 from recorder.normalize import jsontext
+from recorder.normalize.gaps import CUT_LINE
 from recorder.normalize.problems import Problems
 from tracestore.errors import InputError
-
-log = logging.getLogger(__name__)
 
 LONGEST_RECORD = 128 << 20
 _MOST_BAD_LINES = 1_000
@@ -26,6 +24,8 @@ _JSON_START = re.compile(
     rb"""^[ \t\0]*(?P<at_start>\{\s*["}]|\[\s*[{\]]|\[\s*\[\s*[{\[])|(?<=\w)\{\r?\n\s*"|(?<=[.\w])\{"\w+":""",
     re.MULTILINE,
 )
+_NOT_PADDING = re.compile(r"[^ \t\r\0\ufeff]")
+_decoder = JSONDecoder(strict=False)
 
 
 class Record(NamedTuple):
@@ -93,15 +93,16 @@ class LogFile:
             for number, line, is_whole in self._lines(problems, start, quietly):
                 place = f"{self.name}:{number}"
                 try:
-                    yield Record(place, parse(line), len(line))
-                    good += 1
+                    for value, size in _parsed(line, parse):
+                        yield Record(place, value, size)
+                        good += 1
                 except ValueError as error:
                     cause = error.msg if isinstance(error, JSONDecodeError) else error
                     is_cut = not is_whole and line[:1] in b"{[d" and not str(cause).startswith("nested")
                     if not is_cut or not (good or self.suffix in _LINES_SUFFIXES):
                         problems.append(f"{place}: not valid JSON: {cause}.")
                     elif not quietly:
-                        log.warning("%s: the last line is cut short, and was left out.", place)
+                        CUT_LINE.note(place)
                     if (bad := bad + 1) == _MOST_BAD_LINES:
                         raise InputError(f"{place}: gave up after {bad:,} lines that are not JSON.") from error
 
@@ -174,3 +175,21 @@ class LogFile:
 
     def _chunks(self, quietly: bool) -> Iterator[bytes]:
         return text_chunks(self.path, self.name, (lambda _: None) if quietly else self._advance)
+
+
+def _parsed(line: bytes, parse: Callable[[bytes], Any]) -> Iterator[tuple[Any, int]]:
+    """The values on a line, each with its size. There are several where a writer began before another had ended."""
+    try:
+        value = parse(line)
+    except JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+        text, start = error.doc, 0
+        while text.startswith("{", start):
+            end = _decoder.raw_decode(text, start)[1]
+            yield parse(text[start:end].encode()), end - start
+            start = found.start() if (found := _NOT_PADDING.search(text, end)) else len(text)
+        if start < len(text):
+            raise
+    else:
+        yield value, len(line)

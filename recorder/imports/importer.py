@@ -20,6 +20,7 @@ from recorder.imports.cache import ImportCache, Imported
 from recorder.imports.discovery import Bundle, Survey
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
+from recorder.normalize.gaps import Gaps
 from recorder.normalize.ids import content_id
 from recorder.normalize.problems import Problems
 from recorder.run.recovery import recover
@@ -59,6 +60,7 @@ class ImportResult:
 
     counts: WriteCounts = field(default_factory=WriteCounts)
     problems: Problems = field(default_factory=Problems)
+    gaps: Gaps = field(default_factory=Gaps)
     unknown: Counter[str] = field(default_factory=Counter)
     files: dict[str, str] = field(default_factory=dict)
     skipped_files: int = 0
@@ -109,8 +111,9 @@ class Importer:
             recover(self._backend, self._redactor, self._project.settings.tools)
         done: list[_Done] = []
         traces = self._read(bundles, writer, result, progress, hold, done)
-        if first := next(traces, None):  # a mistyped path must not leave an empty store behind
-            ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
+        with result.gaps.gathering():
+            if first := next(traces, None):  # a mistyped path must not leave an empty store behind
+                ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
         for bundle, ids, is_whole in () if request.dry_run else done:
             path, session = _key(bundle)
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
@@ -141,6 +144,7 @@ class Importer:
                 problems, ids, is_held = len(result.problems), [], False
                 names = [context.open(log.path).name for log in bundle.logs]
                 result.files |= dict.fromkeys(names, bundle.format.name)
+                result.gaps.file = names[0]
                 context.earlier = set(known.traces if (known := self._known(bundle)) else ())
                 with meter.stage(bundle.size), result.problems.noting(names[0]):
                     for trace in bundle.format.read(bundle.logs, context):

@@ -52,6 +52,11 @@ class Watcher:
             self._importer.save_cache()
         result.problems[:] = [problem for problem in result.problems if problem not in self._reported]
         self._reported.update(result.problems)
+        for gap, places in result.gaps.found.items():
+            new = {place: file for place, file in places.items() if gap.describe([place]) not in self._reported}
+            self._reported.update(gap.describe([place]) for place in new)
+            result.gaps.found[gap] = new
+        result.gaps.found = {gap: places for gap, places in result.gaps.found.items() if places}
         return result
 
     def _is_in_a_turn(self, bundle: Bundle, trace: Trace) -> bool:

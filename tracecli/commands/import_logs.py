@@ -119,15 +119,26 @@ def _as_json(result: "ImportResult") -> dict[str, object]:
         "files": [{"path": file, "format": name} for file, name in result.files.items()],
         "skipped_files": result.skipped_files,
         "unknown_records": dict(result.unknown),
+        "warnings": [
+            {"kind": gap.kind, "place": place, "path": file, "message": gap.describe([place])}
+            for gap, places in result.gaps.found.items()
+            for place, file in places.items()
+        ],
         "errors": result.problems,
     }
 
 
 def _report_problems(result: "ImportResult") -> None:
+    from recorder.normalize.gaps import EXAMPLES
+
+    for gap, places in result.gaps.found.items():
+        terminal.warn(gap.describe(list(places)))
     if unknown := result.unknown:
         named = [f"{kind} ({number:,})" for kind, number in unknown.most_common(_MOST_UNKNOWN_TYPES)]
         more = f", and {len(unknown) - len(named):,} more types" if len(unknown) > len(named) else ""
         terminal.warn(f"Records of unknown types were kept as `other` events: {', '.join(named)}{more}.")
+    if any(len(places) > EXAMPLES for places in result.gaps.found.values()):
+        terminal.note("To list each warning with its file, run this again with --dry-run --replace --format json.")
     for problem in result.problems[:_MOST_PROBLEMS]:
         terminal.complain(problem)
     if len(result.problems) > _MOST_PROBLEMS:
