@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
 from recorder.normalize.tool_names import neutral_name
+from recorder.normalize.user_text import OUTSIDE_PROJECT
 from tracestore.cases.case import ApprovalStrategy
 
 _YES = re.compile(r"(?i)\W*(?:yes|ok|okay|approve|allow|accept|confirm|proceed|continue|go ahead|do it)\b")
@@ -33,7 +34,7 @@ class Approver:
         """Grant or refuse a request about `subjects`, its commands or paths. `write` asks under `edit`."""
         if permission == "external_directory" and not (subjects and set(subjects) <= set(self._outside_files)):
             # With a message the agent carries on, inside the project; without one the turn would end.
-            return PermissionAnswer("reject", "That is outside the project's folder.")
+            return PermissionAnswer("reject", OUTSIDE_PROJECT)
         names = [tool or permission, permission, neutral_name(tool or permission)]
         if permission == "edit" and tool != "edit":  # a patch, or a call that has not been seen yet
             names.append("write")

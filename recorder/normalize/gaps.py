@@ -73,5 +73,5 @@ REPEATED_IDS = Gap(
     "repeated_ids",
     "session",
     "several records have the same id, as a scrubber leaves them",
-    "All were kept, in the order of the file.",
+    "All were kept, with a number added to the id.",
 )

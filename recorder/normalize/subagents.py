@@ -1,15 +1,13 @@
 """A session and its subagents as one trace, in which each subagent follows the call that started it."""
 
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.conversation import Conversation
+from recorder.normalize.gaps import MISSING_SUBAGENT
 from recorder.normalize.tool_calls import asked_subagent
 from tracestore.model.events import Event, Trace
-
-log = logging.getLogger(__name__)
 
 _PIECE_CHARACTERS = 16 << 20
 _DEEPEST = 50
@@ -33,10 +31,6 @@ def join_subagents(
     if second := next(pieces, None):
         trace.rest = chain([second], pieces)
     return trace if trace.rest or any(event.kind != "other" for event in trace.events) else None
-
-
-def warn_of_missing_subagent(trace: Trace) -> None:
-    log.warning("%s started a subagent whose session is not in the input.", trace.trace_id)
 
 
 def _pieces(events: Iterator[Event]) -> Iterator[list[Event]]:
@@ -73,7 +67,7 @@ class _Joiner:
         trace.trace_model = trace.trace_model or top.model
         finish()
         if self.child_missing:
-            warn_of_missing_subagent(trace)
+            MISSING_SUBAGENT.note(trace.trace_id)
             trace.blind_spots.append("subagents")
         trace.blind_spots = sorted({*trace.blind_spots, "file_contents"})
 

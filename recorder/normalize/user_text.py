@@ -9,6 +9,8 @@ from tracestore.model.events import FileEffect
 # An `order` is a slash command that is meant for the agent. A `command` is one that the program itself carries out.
 Role = Literal["typed", "injected", "interruption", "order", "command", "plan"]
 
+OUTSIDE_PROJECT = "That is outside the project's folder."  # with which a recording refuses such a call
+
 _INJECTED = re.compile(
     r"\s*(?:<(?:system[-_](?:reminder|instruction)|(?:task|agent|bash)-notification|local-command-\w+"
     r"|command-(?:name|message)|bash-(?:input|std\w+)|ide_\w+|[\w-]+-hook|environment_(?:context|details)"
@@ -64,7 +66,7 @@ def split_injected(text: str) -> list[str]:
 
 def is_injected(text: str) -> bool:
     """Whether a text in the user's role was written by the agent program."""
-    return bool(_INJECTED.match(text))
+    return bool(_INJECTED.match(text)) or text == OUTSIDE_PROJECT
 
 
 def typed_mid_turn(text: str) -> str | None:

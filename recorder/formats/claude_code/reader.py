@@ -1,6 +1,5 @@
 """The reader of Claude Code's transcripts: which files make a session, and which of two sessions is the fork."""
 
-import logging
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -14,11 +13,10 @@ from recorder.formats.logfile import LONGEST_RECORD, LogFile
 from recorder.formats.spool import Spool, sections
 from recorder.normalize import jsontext
 from recorder.normalize.content import objects, text_of
+from recorder.normalize.gaps import MISSING_OUTPUT
 from recorder.normalize.jsontext import as_object, as_text
 from tracestore.errors import InputError
 from tracestore.model.events import Json, Trace
-
-log = logging.getLogger(__name__)
 
 _LINE_TYPES = {"user", "assistant", "system", "attachment", "cost-state", *BOOKKEEPING}
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -169,7 +167,7 @@ def _spilled(preview: str, session: str, files: list[LogFile]) -> str | None:
             with suppress(OSError):
                 if spill.resolve() == spill and spill.is_file() and spill.stat().st_size <= LONGEST_RECORD // 8:
                     return spill.read_bytes().decode(errors="replace")
-    log.warning("%s: the file with a call's whole output is missing or too large, so only its start is kept.", session)
+    MISSING_OUTPUT.note(session)
     return None
 
 

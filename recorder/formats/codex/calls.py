@@ -16,6 +16,7 @@ from tracestore.model.events import Event, Json
 _MOST_SCRIPTS = 50  # how many are remembered, as an item can come long after its script
 _SANDBOX_ERROR = re.compile(r"(?i:operation not permitted|read-only file system)|\bE(?:PERM|ROFS)\b")
 _OFFLINE_ERROR = re.compile(r"\b(?:ENOTFOUND|EAI_AGAIN)\b|Could not resolve host|failure in name resolution")
+_TIMEOUT = re.compile(r"command timed out after \d+")
 _LAST_CHARACTERS = 1500  # an earlier error did not end the command
 
 
@@ -137,10 +138,10 @@ class CodexCalls:
             call.reply = "\n".join(lines) or None
 
     def _excuse(self, call: Event, process: Process | None = None) -> None:
-        """Take back the failure of a command that the agent or the sandbox stopped."""
+        """Take back the failure of a command that the agent, a time limit or the sandbox stopped."""
         if call.status != "error" or call.tool != "bash":
             return
-        if process and process.was_interrupted:
+        if (process and process.was_interrupted) or (call.exit_code == 124 and _TIMEOUT.match(call.output or "")):
             call.status = "unfinished"
         elif self._was_confined(call):  # of several commands, some may have run
             call.status = "unfinished" if re.search(r"[;&\n]", command_of(call).replace(">&", "")) else "denied"

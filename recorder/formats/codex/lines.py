@@ -9,12 +9,12 @@ from datetime import timedelta
 from recorder.formats.base import ImportContext
 from recorder.formats.codex.calls import CodexCalls
 from recorder.formats.codex.items import mcp_item
+from recorder.formats.codex.prompts import CodexPrompts
 from recorder.formats.logfile import Record
 from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation, set_usage
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
-from recorder.normalize.user_text import is_injected
-from tracestore.model.events import Event, FileEffect, Json
+from tracestore.model.events import Json
 
 SOURCE = "codex"
 _BOOKKEEPING = {
@@ -31,6 +31,12 @@ _BOOKKEEPING = {
 }
 _OPERATIONS = {"CommandExecution", "FileChange", "ImageView", "McpToolCall"}
 _OLD_OPERATIONS = {"exec_command_end": "CommandExecution", "patch_apply_end": "FileChange"}
+_REVIEW_EDGES = {
+    "entered_review_mode": True,
+    "EnteredReviewMode": True,
+    "exited_review_mode": False,
+    "ExitedReviewMode": False,
+}
 _USAGE = {
     "input_tokens": "input_tokens",
     "output_tokens": "output_tokens",
@@ -47,14 +53,15 @@ class Thread:
     def __init__(self, meta: Json, context: ImportContext, threads: dict[str, "Thread"]) -> None:
         self.meta = meta
         self.conversation = Conversation(str(meta["id"]), as_text(meta.get("agent_role")))
+        self.title: str | None = None
         self.may_prompt = False
         self._context = context
         self._threads = threads
         self._calls = CodexCalls(self.conversation)
+        self._prompts = CodexPrompts(self.conversation)
         self._step_is_open = self._step_has_items = self._has_usage_records = self._has_turn_ids = False
         self._responses: set[str] = set()
         self._total: Json | None = None
-        self._last_heard: Event | None = None
 
     def feed(self, records: Iterable[Record], *, inherited: bool = False) -> Iterator[int]:
         """Read `records` into the conversation, yielding the size of each.
@@ -119,7 +126,8 @@ class Thread:
             if item.get("phase") == "commentary":
                 conversation.expect_more()
         elif kind == "message" and item.get("role") == "user":
-            self._hear(item, has_events="payload" in line)
+            self._end_step()
+            self._prompts.hear_item(item, has_events="payload" in line)
         elif kind == "reasoning":
             self._join_step()
             text = text_of(item.get("content") or item.get("summary"))
@@ -146,14 +154,25 @@ class Thread:
         conversation, item = self.conversation, as_object(event.get("item"))
         kind = str(item.get("type") if event["type"] == "item_completed" else event["type"])
         if kind == "user_message":
-            paths = as_list(event.get("local_images"))
-            self._prompt(as_text(event.get("message")) or "", paths, as_list(event.get("images")), event.get("kind"))
+            if event.get("kind") in (None, "plain"):
+                self._prompt(event.get("message"), as_list(event.get("local_images")), as_list(event.get("images")))
         elif kind == "UserMessage":
             parts = objects(item.get("content"))
             text = text_of([part for part in parts if "text" in part])
             self._prompt(
                 text, [p["path"] for p in parts if "path" in p], [p["image_url"] for p in parts if "image_url" in p]
             )
+        elif kind == "Plan":  # the agent's message has it too
+            self._prompts.plan = as_text(item.get("text"))
+        elif kind == "thread_rolled_back":
+            self._end_step()
+            self._prompts.roll_back(as_integer(event.get("num_turns")) or 0)
+        elif kind in _REVIEW_EDGES:
+            self._prompts.is_reviewing = _REVIEW_EDGES[kind]
+            if self._prompts.is_reviewing:
+                conversation.add("command", author="human", text="/review", extra=leftover(item or event, "type"))
+        elif kind == "thread_name_updated":
+            self.title = as_text(event.get("thread_name"))
         elif kind in _OPERATIONS:
             self._calls.observe(item)
         elif kind in _OLD_OPERATIONS:
@@ -164,6 +183,11 @@ class Thread:
             if item.get("kind") == "started" or item.get("tool") == "spawn_agent":
                 for child in as_list(item.get("receiver_thread_ids")) or [item.get("agent_thread_id")]:
                     self._link(child, item.get("id"))
+        elif kind == "sub_agent_activity":
+            if event.get("kind") == "started":
+                self._link(event.get("agent_thread_id"), event.get("event_id"))
+        elif kind == "collab_agent_spawn_end":
+            self._link(event.get("new_thread_id"), event.get("call_id"))
         elif kind == "token_count":
             self._count_tokens(as_object(event.get("info")))
         elif kind == "task_started":
@@ -174,37 +198,21 @@ class Thread:
         elif kind == "task_complete":
             conversation.ending = conversation.ending if conversation.ending[0] == "error" else ("completed", None)
         elif kind == "turn_aborted":
-            conversation.ending = ("interrupted", "the person interrupted it")
+            self._abort(as_text(event.get("reason")))
         else:
             self._pass_over(kind, item or event)
 
-    def _hear(self, item: Json, *, has_events: bool) -> None:
-        """Add a message in the user's role, which also holds injected text.
-
-        The event that follows tells what a person typed.
-        """
+    def _prompt(self, text: object, paths: list[object], images: list[object]) -> None:
         self._end_step()
-        conversation, texts = self.conversation, list(map(block_text, blocks(item.get("content"))))
-        for injected in filter(is_injected, texts):
-            conversation.add_message("system", injected)
-        text = "\n".join(text for text in texts if not is_injected(text))
-        heard, self._last_heard = self._last_heard, None
-        if text and not (heard and heard.author == "human" and (heard.text or "") in text):
-            self._last_heard = conversation.add_message(
-                "system" if has_events else "human", text, as_text(item.get("id"))
-            )
+        self._prompts.hear_event(as_text(text) or "", paths, images)
 
-    def _prompt(self, text: str, paths: list[object], images: list[object], kind: object = None) -> None:
-        if kind not in (None, "plain") or is_injected(text):
-            return
-        self._end_step()
-        heard = self._last_heard
-        if heard and heard.author == "system" and text in (heard.text or ""):
-            heard.author, self._last_heard = "human", None
-            self.conversation.expect_more()
+    def _abort(self, reason: str | None) -> None:
+        """End a turn early. Codex does so too: for a new task, and in a subagent, at its parent's word."""
+        self._prompts.is_reviewing = False
+        if reason in (None, "interrupted") and "subagent" not in as_object(self.meta.get("source")):
+            self.conversation.interrupt()
         else:
-            heard = self._last_heard = self.conversation.add_message("human", "\n".join([text, *map(str, images)]))
-        heard.files = [FileEffect("read", str(path), "attachment") for path in paths] or None
+            self.conversation.ending = ("interrupted", f"the turn was aborted: {reason}")
 
     def _count_tokens(self, info: Json) -> None:
         """Add the usage by which the running total has grown. It starts at the parent's, and is often repeated."""
@@ -233,7 +241,8 @@ class Thread:
     def _join_step(self) -> None:
         conversation = self.conversation
         step = conversation.step if self._step_is_open and conversation.step else conversation.begin_step()
-        step.end_ts, self._last_heard = conversation.now, None
+        step.end_ts = conversation.now
+        self._prompts.end_pairing()
         self._step_is_open = self._step_has_items = True
 
     def _end_step(self) -> None:

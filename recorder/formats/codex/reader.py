@@ -102,6 +102,7 @@ def _build_trace(top: Thread, family: list[Thread]) -> Trace | None:
     top.conversation.agent = SOURCE
 
     def finish() -> None:
+        trace.title = top.title
         if any(thread.may_prompt for thread in family):  # a grant leaves no record
             trace.blind_spots.append("permissions")
 

@@ -1,10 +1,12 @@
 """The conversion of each of OpenCode's records into an event."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from recorder.formats.opencode.sessions import Notice
+from recorder.formats.opencode.sessions import Message, Notice
+from recorder.normalize import user_text
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_integer, as_list, as_number, as_object, as_text, without
 from recorder.normalize.tool_calls import is_refusal
@@ -16,6 +18,14 @@ IDS = ("id", "sessionID", "messageID")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 # Text that another field holds already, whole files around a diff, and a provider's cookies.
 _NOT_KEPT = ("preview", "before", "after", "set-cookie")
+_REJECTION = re.compile(
+    r"(?:Error: )?The user rejected permission to use this specific tool call(?: with the following feedback: (.*))?",
+    re.DOTALL,
+)
+# Plugins send prompts of their own, and not all mark them as synthetic.
+_PLUGINS_TEXT = re.compile(r"\A\s*\[(?:SYSTEM (?:DIRECTIVE|REMINDER)|BACKGROUND TASK)|<!-- \w+_INTERNAL_INITIATOR -->")
+_STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
+_OWN_SHELL_LINE = "The following tool was executed by the user"
 
 
 def moment(milliseconds: object) -> datetime | None:
@@ -39,6 +49,10 @@ def error_event(session_id: str, error: object) -> Event:
     return Event("error", session_id, text=error_text(error), status="error", extra=remainder(as_object(error)))
 
 
+def is_abort(error: object) -> bool:
+    return as_object(error).get("name") == ABORTED
+
+
 def model_call(session_id: str, info: Json, usage: Json) -> Event:
     """The `model_call` event of a message.
 
@@ -49,7 +63,7 @@ def model_call(session_id: str, info: Json, usage: Json) -> Event:
     event.event_id = as_text(usage.get("id"))
     event.status = "ok" if event.end_ts else "unfinished"
     if error := info.get("error"):
-        event.status = "unfinished" if as_object(error).get("name") == ABORTED else "error"
+        event.status = "unfinished" if is_abort(error) else "error"
     if tokens := as_object(usage.get("tokens")):
         cache = as_object(tokens.get("cache"))
         event.cache_read_tokens = as_integer(cache.get("read")) or 0
@@ -73,6 +87,9 @@ def part_event(session_id: str, part: Json, author: Author) -> Event:
             event.kind, event.text = "message", as_text(part.get("text"))
             event.author = "system" if is_injected(part) else author
             event.extra = remainder(part, "type", "text", "time")
+        case "subtask":  # a slash command that starts a subagent
+            event.kind, event.author, event.text = "command", author, f"/{part.get('command')}"
+            event.output, event.extra = as_text(part.get("prompt")), remainder(part, "type", "prompt", "command")
         case "reasoning":
             event.kind, event.text = "reasoning", as_text(part.get("text"))
             event.extra = remainder(part, "type", "text", "time")
@@ -85,6 +102,38 @@ def part_event(session_id: str, part: Json, author: Author) -> Event:
 
 def is_injected(part: Json) -> bool:
     return bool(part.get("synthetic") or part.get("ignored"))
+
+
+def prompt_texts(part: Json) -> tuple[list[str], list[str]]:
+    """A user's text part, split into what a plugin wrote and what the person typed."""
+    text = as_text(part.get("text")) or ""
+    if _PLUGINS_TEXT.search(text):
+        return [text], []
+    texts = [each for each in user_text.split_injected(text) if each] or [text]
+    return list(filter(user_text.is_injected, texts)), [each for each in texts if not user_text.is_injected(each)]
+
+
+def is_own_shell_line(prompt: Message) -> bool:
+    """Whether `prompt` stands for a `!` line. OpenCode logs that as if the agent had called `bash`."""
+    return any(is_injected(part) and part.get("text") == _OWN_SHELL_LINE for part in prompt.parts.values())
+
+
+def rejection(call: Event) -> Event | None:
+    """The permission that the person refused, if the error of `call` says so. Only an event stream has the request."""
+    if call.status != "denied" or not _REJECTION.match(call.output or ""):
+        return None
+    event = Event("permission", call.session_id, ts=call.ts, end_ts=call.end_ts, reply="reject", status="denied")
+    event.tool, event.native_tool = call.tool, call.native_tool
+    return event
+
+
+def rejection_words(call: Event) -> Event | None:
+    """The message that the person typed as they refused `call`, if any."""
+    found = _REJECTION.match(call.output or "") if call.status == "denied" else None
+    if not found or not (words := (found[1] or "").strip()) or user_text.is_injected(words):
+        return None
+    event_id = call.event_id and f"{call.event_id}/words"
+    return Event("message", call.session_id, ts=call.end_ts, event_id=event_id, author="human", text=words)
 
 
 def attachment(part: Json) -> FileEffect | None:
@@ -127,6 +176,9 @@ def _fill_tool_call(event: Event, part: Json) -> None:
     event.status = _status(event, state, metadata)
     if answers := as_list(metadata.get("answers")):
         event.reply = "\n".join(", ".join(map(str, as_list(answer) or [answer])) for answer in answers)
+    if event.native_tool == "plan_exit":  # it asks by itself, and fails unless the person agrees
+        event.tool, event.text = "question", "The plan is complete. Start implementing it?"
+        event.reply = "Approved" if event.status == "ok" else "No" if event.status == "denied" else None
     event.files = [FileEffect("read", str(path), "auto") for path in as_list(metadata.get("loaded"))] or None
     if as_object(metadata.get("display")).get("type") == "directory":
         event.tool = "list"
@@ -143,10 +195,8 @@ def _status(call: Event, state: Json, metadata: Json) -> Status:
             return "unfinished"
         case "error":
             return "denied" if is_refusal(call.output) else "error"
-        case "completed" if (
-            "exit" in metadata and call.exit_code is None
-        ):  # killed: by an abort, or for taking too long
-            return "unfinished" if "User aborted the command" in (call.output or "") else "error"
+        case "completed" if "exit" in metadata and call.exit_code is None:  # killed
+            return "unfinished" if _STOPPED.search((call.output or "")[-1000:]) else "error"
         case "completed":
             return "error" if call.exit_code or call.tool == "invalid" else "ok"
     return "unknown"

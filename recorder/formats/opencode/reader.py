@@ -10,9 +10,9 @@ from recorder.formats.logfile import LogFile
 from recorder.formats.opencode.sessions import Sessions, parse_frame
 from recorder.formats.opencode.storage import SQLITE_MAGIC, Database, StorageTree
 from recorder.formats.opencode.trace_builder import normalise
+from recorder.normalize.gaps import MISSING_SUBAGENT
 from recorder.normalize.jsontext import as_object, as_text
 from recorder.normalize.problems import Problems
-from recorder.normalize.subagents import warn_of_missing_subagent
 from tracestore.model.events import Trace
 
 _FRAME = re.compile(
@@ -62,7 +62,7 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
             trace = normalise(trace_id, family)
         if trace:
             if "subagents" in trace.blind_spots:
-                warn_of_missing_subagent(trace)
+                MISSING_SUBAGENT.note(trace.trace_id)
             yield trace
 
 
@@ -86,12 +86,12 @@ def _read_stream(file: LogFile, problems: Problems) -> Sessions:
 def _read_export(file: LogFile, problems: Problems) -> Sessions:
     found = Sessions()
     for _, document, _ in file.records(problems):
-        for entry in document if isinstance(document, list) else [document]:
+        entries = document if isinstance(document, list) else [document]
+        found.add_messages([each for each in entries if "info" in each and "parts" in each])  # the messages API's
+        for entry in entries:
             if "info" in entry and "messages" in entry:
                 found[entry["info"]["id"]].put_info(entry["info"])
                 found.add_messages(entry["messages"])
-            elif "info" in entry and "parts" in entry:  # a saved answer of the messages API
-                found.add_messages([entry])
     return found
 
 

@@ -1,11 +1,14 @@
 """OpenCode's sessions, gathered from any mix of its events, API answers and stored records."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any, Literal
 
 from recorder.normalize import jsontext
+from recorder.normalize.gaps import REPEATED_IDS
 from recorder.normalize.jsontext import as_list, as_object
 from tracestore.model.events import Json
 
@@ -16,11 +19,15 @@ _ID_CLOCK_PERIOD = 1 << 48
 
 @dataclass
 class Message:
-    """One of OpenCode's messages: its own record, `info`, and its parts. `streamed` if an event stream showed it."""
+    """One of OpenCode's messages: its own record, `info`, and its parts.
+
+    It is `streamed` if an event stream showed it, and `removed` if one showed that the person took it back.
+    """
 
     info: Json = field(default_factory=dict)
     parts: dict[str, Json] = field(default_factory=dict)
     streamed: bool = False
+    removed: bool = False
 
     @property
     def created(self) -> float:
@@ -102,9 +109,18 @@ class Session:
         for message_id, theirs in other.messages.items():
             ours = self.message(message_id)
             ours.streamed |= theirs.streamed
+            ours.removed |= theirs.removed
             ours.put_info(theirs.info)
             for part in theirs.parts.values():
                 ours.put_part(part)
+
+    def taken_back(self) -> Iterator[list[Message]]:
+        """Each run of messages that the person reverted. They stay in the session until the next prompt."""
+        messages, first = self.ordered_messages(), as_object(self.info.get("revert")).get("messageID")
+        start = next((n for n, each in enumerate(messages) if first and each.info.get("id") == first), len(messages))
+        for is_gone, run in groupby(enumerate(messages), lambda pair: pair[1].removed or pair[0] >= start):
+            if is_gone:
+                yield [message for _, message in run]
 
     def started_children(self) -> Iterator[str]:
         for message in self.messages.values():
@@ -129,6 +145,9 @@ class Sessions(dict[str, Session]):
                 message = self[data["info"]["sessionID"]].message(data["info"]["id"])
                 message.streamed = True
                 message.put_info(data["info"])
+            case "message.removed":
+                if removed := self[data["sessionID"]].messages.get(data["messageID"]):
+                    removed.removed = True
             case "message.part.updated":
                 self[data["part"]["sessionID"]].message(data["part"]["messageID"]).put_part(data["part"])
             case "message.part.delta":
@@ -151,11 +170,23 @@ class Sessions(dict[str, Session]):
 
     def add_messages(self, messages: object) -> None:
         """Take in messages, as the messages API and `opencode export` list them."""
+        seen: Counter[tuple[str, str, str]] = Counter()
+
+        def distinct(record: Json, kind: str, session_id: str) -> Json:
+            """`record` with an id of its own. A tool that scrubs secrets can take ids for some, and give all one."""
+            seen[key := (session_id, kind, record["id"])] += 1
+            if seen[key] == 1:
+                return record
+            REPEATED_IDS.note(session_id)
+            return record | {"id": f"{record['id']}/{seen[key]}"}
+
         for entry in as_list(messages):
-            message = self[entry["info"]["sessionID"]].message(entry["info"]["id"])
-            message.put_info(entry["info"])
+            session = self[entry["info"]["sessionID"]]
+            info = distinct(entry["info"], "message", session.id)
+            message = session.message(info["id"])
+            message.put_info(info)
             for part in entry["parts"]:
-                message.put_part(part)
+                message.put_part(distinct(part, "part", session.id))
 
     def _notice(self, frame: Json, kind: Literal["permission", "retry", "error"], key: str, data: Json) -> None:
         session = self[frame["properties"]["sessionID"]]

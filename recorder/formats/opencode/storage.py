@@ -47,7 +47,7 @@ class Database:
         with self._reading() as database:
             database.execute("BEGIN")  # messages and parts as of one moment, while OpenCode writes on
             for row in database.execute(f"{_SESSION_QUERY} WHERE id = ?", [session.id]):
-                session.put_info(_session_info(*row))
+                session.put_info(_session_info(*row) | _revert(database, session.id))
             for key, data in database.execute("SELECT id, data FROM message WHERE session_id = ?", [session.id]):
                 with self.problems.noting(f"{self.path}: message {key}"):
                     session.message(key).put_info(jsontext.loads(data) | {"id": key})
@@ -108,6 +108,14 @@ class StorageTree:
 def _session_info(key: str, parent: str | None, directory: str, title: str, version: str, *times: int) -> Json:
     time = {"created": times[0], "updated": times[1]}
     return {"id": key, "parentID": parent, "directory": directory, "title": title, "version": version, "time": time}
+
+
+def _revert(database: sqlite3.Connection, session_id: str) -> Json:
+    """The part of a session's record that says where the person went back to. Not every version has the column."""
+    rows = database.execute("SELECT * FROM session WHERE id = ?", [session_id])
+    row = dict(zip((column[0] for column in rows.description), rows.fetchone(), strict=True))
+    revert = jsontext.object_in(str(row.get("revert")))
+    return {"revert": revert} if revert else {}
 
 
 def _authorise(action: int, table: str | None, *_: str | None) -> int:

@@ -37,6 +37,9 @@ class _Normaliser:
                 self.notices[session.id, notice.message_id if known else None].append(notice)
         self.named_by_a_call = {child for session in sessions.values() for child in session.started_children()}
         self.child_missing = False
+        # For the last message of each run that was taken back, the first; and where each message's events begin.
+        self.rewinds = {id(run[-1]): run[0] for session in sessions.values() for run in session.taken_back()}
+        self.starts: dict[int, int] = {}
 
     def run(self) -> Trace:
         top = self.sessions.get(self.trace.trace_id)
@@ -53,11 +56,18 @@ class _Normaliser:
         while waiting and waiting[0].created <= until:
             message = waiting.popleft()
             self._add_strays(place, before=message.created)
+            self.starts[id(message)] = len(self.trace.events)
+            prompt = session.messages.get(str(message.info.get("parentID")))
             if message.info.get("role") == "user":
                 self._add_prompt(place, message)
+            elif prompt and parts.is_own_shell_line(prompt) and not any(map(_is_step, message.parts.values())):
+                self._add_shell_line(place, message)
             else:
                 self._add_reply(place, message)
             self._add_notices(place, message)
+            if first_gone := self.rewinds.get(id(message)):
+                rewind = Event("rewind", session.id, event_id=f"{first_gone.info.get('id')}/rewind")
+                self._add(place, message, rewind).call_seq = self.starts[id(first_gone)]
         if not waiting:
             self._add_notices(place, Message())
         if session.info and (own := [e for e in self.trace.events[first:] if e.session_id == session.id]):
@@ -74,8 +84,10 @@ class _Normaliser:
         typed, attached, rest = [], [], []
         for part in message.ordered_parts():
             if part.get("type") == "text" and not parts.is_injected(part):
-                typed.append(as_text(part.get("text")) or "")
-            elif part.get("type") == "subtask":  # a slash command
+                notes, words = parts.prompt_texts(part) if author == "human" else ([], [str(part.get("text", ""))])
+                typed += words
+                rest += [part | {"text": "\n".join(notes), "synthetic": True}] if notes else []
+            elif part.get("type") == "subtask" and not part.get("command"):
                 typed.append(as_text(part.get("prompt")) or "")
             elif part.get("type") == "file":
                 attached.append(part)
@@ -90,6 +102,13 @@ class _Normaliser:
         for part in rest:
             self._add(place, message, parts.part_event(place.session.id, part, author))
 
+    def _add_shell_line(self, place: _Place, message: Message) -> None:
+        for part in message.ordered_parts():
+            call = parts.part_event(place.session.id, part, "system")
+            line = Event("command", call.session_id, ts=call.ts, end_ts=call.end_ts, event_id=call.event_id)
+            line.text, line.output = f"!{(call.args or {}).get('command', '')}", call.output
+            self._add(place, message, line if call.kind == "tool_call" else call)
+
     def _add_reply(self, place: _Place, message: Message) -> None:
         session_id, info = place.session.id, message.info
         author: Author = "system" if info.get("summary") is True else "agent"
@@ -101,24 +120,36 @@ class _Normaliser:
                 call.extra = (call.extra or {}) | {"patches": changed}
             for notice in self._take_notices(place, message, "retry"):
                 self._add(place, message, parts.notice_event(session_id, notice), call.seq)
-            for part in step:
-                if part.get("type") not in _BOOKKEEPING:
-                    self._add_part(place, message, part, author, call.seq)
-        if info.get("error"):
-            self._add(place, message, parts.error_event(session_id, info["error"])).ts = call.end_ts or call.ts
+            added = [
+                self._add_part(place, message, part, author, call.seq)
+                for part in step
+                if part.get("type") not in _BOOKKEEPING
+            ]
+            for refused in added:
+                if words := parts.rejection_words(refused):
+                    self._add(place, message, words).call_seq = refused.seq
+        if error := info.get("error"):
+            # A subagent is aborted with its parent, which tells of it.
+            is_stopped = parts.is_abort(error) and not place.depth
+            event = Event("interruption", session_id) if is_stopped else parts.error_event(session_id, error)
+            self._add(place, message, event).ts = call.end_ts or call.ts
 
-    def _add_part(self, place: _Place, message: Message, part: Json, author: Author, batch: int) -> None:
+    def _add_part(self, place: _Place, message: Message, part: Json, author: Author, batch: int) -> Event:
         event = parts.part_event(place.session.id, part, author)
-        guards = self._take_notices(place, message, "permission", part.get("callID")) if part.get("callID") else []
+        asked = self._take_notices(place, message, "permission", part.get("callID")) if part.get("callID") else []
+        guards = [parts.notice_event(place.session.id, notice) for notice in asked]
+        if not any(guard.reply == "reject" for guard in guards):
+            guards += filter(None, [parts.rejection(event)])
         call_seq = len(self.trace.events) + len(guards)
-        for notice in guards:
-            self._add(place, message, parts.notice_event(place.session.id, notice), batch).call_seq = call_seq
+        for guard in guards:
+            self._add(place, message, guard, batch).call_seq = call_seq
         self._add(place, message, event, batch)
         if event.tool == "task" and not event.copied and (child := self._child_of(place.session, part, event)):
             # A child can be resumed by a later call, which then takes the rest of its messages.
             ended = as_object(as_object(part.get("state")).get("time")).get("end")
             resumed = list(place.session.started_children()).count(child.id) > 1
             self._add_session(_Place(child, place.depth + 1, event.seq), ended if ended and resumed else float("inf"))
+        return event
 
     def _add_notices(self, place: _Place, message: Message) -> None:
         for notice in self.notices.pop((place.session.id, message.info.get("id")), []):
@@ -183,11 +214,15 @@ class _Normaliser:
             trace.blind_spots.append("subagents")
 
 
+def _is_step(part: Json) -> bool:
+    return part.get("type") == "step-start"
+
+
 def _steps(message: Message) -> list[list[Json]]:
     """A message's parts, grouped by model call. There is one, except in early versions, where a message is a turn."""
     steps: list[list[Json]] = [[]]
     for part in message.ordered_parts():
-        if part.get("type") == "step-start" and any(earlier.get("type") == "step-finish" for earlier in steps[-1]):
+        if _is_step(part) and any(earlier.get("type") == "step-finish" for earlier in steps[-1]):
             steps.append([])
         steps[-1].append(part)
     return steps
@@ -200,5 +235,5 @@ def _ending(session: Session) -> tuple[Outcome, str | None]:
     errors = [n.data for n in session.notices.values() if n.kind == "error" and n.message_id == last.get("id")]
     answered = last.get("role") == "assistant" and as_object(last.get("time")).get("completed")
     if error := last.get("error") or (errors[-1] if errors and not answered else None):
-        return "interrupted" if as_object(error).get("name") == parts.ABORTED else "error", parts.error_text(error)
+        return "interrupted" if parts.is_abort(error) else "error", parts.error_text(error)
     return ("completed", None) if answered else ("interrupted", MID_TURN)
