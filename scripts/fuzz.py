@@ -122,6 +122,8 @@ def check_trace(trace: Trace) -> None:
             _require(events[event.parent_seq].depth == event.depth - 1, "a subagent is not one below its call")
         if event.kind == "rewind":
             _require(event.call_seq is not None and event.call_seq < event.seq, "a rewind takes back nothing")
+        elif event.kind == "message" and event.call_seq is not None:
+            _require(event.call_seq < event.seq, "the words of a rejection precede its call")
         elif event.call_seq is not None:
             _require(event.seq < event.call_seq < len(events), "a permission follows its call")
 

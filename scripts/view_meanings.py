@@ -40,7 +40,7 @@ STORED = {
             "agent": "the agent that gave the first top-level reply",
             "model": "that reply's model",
             "ended_at": "when the last event ended; null if the source does not say",
-            "prompts": "how many messages the user sent",
+            "prompts": "how many messages the user sent, apart from words typed into a rejection",
             "tool_calls": "how many tool calls there were",
             "failed_tool_calls": "how many of them have the status `error` or `denied`",
             "subagents": "how many subagent sessions there were",

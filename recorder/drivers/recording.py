@@ -96,6 +96,13 @@ class Recording:
         if self._session_id is None or not (imported := self._log.to_trace(self._session_id)):
             return None
         trace = replace(imported, recorded=True, **self._facts, **self._ending)
+        if self._ending.get("outcome") in (
+            "timeout",
+            "error",
+        ):  # it was the recorder that stopped the agent, and no person
+            for event in trace.events:
+                if event.kind == "interruption":
+                    event.kind, event.status, event.text = "error", "error", "Aborted"
         if self._has_gap and "permissions" not in trace.blind_spots:
             trace.blind_spots.append("permissions")
         if self._changes is not None:

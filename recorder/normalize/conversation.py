@@ -22,14 +22,13 @@ class Entry:
     """An event that a conversation holds back.
 
     `step` is the model call that made the event; `guard` is the permission that goes before it.
-    `target` is the first event that a rewind takes back. `is_aside` marks the person's own words to a subagent.
+    `target` is the first event that a rewind takes back, or the call that the person refused with a message.
     """
 
     event: Event
     step: Event | None
     guard: Event | None = None
     target: Event | None = None
-    is_aside: bool = False
 
 
 class Conversation:
@@ -110,10 +109,10 @@ class Conversation:
         expanding.files = mentioned(f"{expanding.text}\n{text}")
         return None
 
-    def add_aside(self, text: str, event_id: str | None = None) -> None:
-        """Add what the person typed at a prompt. It is theirs in a subagent too."""
-        self.add_message("human", text, event_id)
-        self._held[-1].is_aside = True
+    def add_aside(self, text: str, call: Event) -> None:
+        """Add what the person typed as they refused `call`. It is theirs in a subagent too."""
+        self.add_message("human", text, call.event_id and f"{call.event_id}/words")
+        self._held[-1].target = call
 
     def interrupt(self, event_id: str | None = None, **fields: Any) -> Event:
         """Note that the person stopped the agent."""

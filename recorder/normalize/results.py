@@ -86,7 +86,7 @@ def _reject(conversation: Conversation, call: Event, output: str) -> None:
     elif call.tool != "question":
         conversation.add_permission(call, "reject")
     if words and not words.startswith(_NOT_THEIR_WORDS) and not is_injected(words):
-        conversation.add_aside(words, call.event_id and f"{call.event_id}/words")
+        conversation.add_aside(words, call)
 
 
 def _note_answer(call: Event, output: str) -> None:

@@ -78,7 +78,7 @@ class _Joiner:
                 if event.kind != "model_call":
                     continue
                 event.agent, depth = "warmup", 0
-            if depth and event.author == "human" and not entry.is_aside:
+            if depth and event.author == "human" and not entry.target:
                 event.author = "parent"
             if entry.target:
                 event.call_seq = entry.target.seq

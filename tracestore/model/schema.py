@@ -50,7 +50,8 @@ EVENT_COLUMNS = (
     Column(
         "call_seq",
         INT,
-        "of a permission, the call that it guards, which comes after it; of a rewind, the first event taken back",
+        "of a permission, the call that it guards, which comes after it; of a rewind, the first event taken back; "
+        "of a message that was typed into a rejection, the refused call",
     ),
     Column("agent", TEXT, "the agent that was acting"),
     Column("model", TEXT, "its model as the source names it; OpenCode says `provider/name`"),

@@ -15,7 +15,7 @@ JOIN (
     SELECT
         trace_id,
         max(coalesce(end_ts, ts)) AS ended_at,
-        count(*) FILTER (kind = 'message' AND author = 'human' AND NOT copied) AS prompts,
+        count(*) FILTER (kind = 'message' AND author = 'human' AND call_seq IS NULL AND NOT copied) AS prompts,
         count(*) FILTER (kind = 'tool_call' AND NOT copied) AS tool_calls,
         count(*) FILTER (kind = 'tool_call' AND status IN ('error', 'denied') AND NOT copied) AS failed_tool_calls,
         count(DISTINCT session_id) FILTER (depth > 0 AND NOT copied) AS subagents,

@@ -26,7 +26,7 @@ from recorder.formats.codex.values import (
     Value,
     concatenated,
     dump,
-    is_known,
+    plain,
     truth,
 )
 
@@ -57,7 +57,9 @@ _STRING_METHODS: dict[str, Callable[..., Value]] = {
     "replace": lambda text, old, new: text.replace(old, new, 1),
     "replaceAll": str.replace,
 }
-_SHORTENERS = {"slice", "substring", "trim", "trimEnd", "trimStart", "toString"}
+_SHORTENERS = ("slice", "substring", "trim", "trimEnd", "trimStart", "toString")
+_FOLLOWED_CHANGERS = ("push", "shift", "pop")
+_CHANGERS = (*_FOLLOWED_CHANGERS, "unshift", "splice", "sort", "reverse", "fill")
 
 
 class Call(NamedTuple):
@@ -141,17 +143,29 @@ class _Reader:
             self._on_statement_block(program)
 
     def _value(self, node: Node | None) -> Value:
-        self._steps += 1
-        if self._steps > _MOST_STEPS:
-            raise OverflowError
         if node is None or node.type in _CONSTANTS:
             return node and _CONSTANTS[node.type]
-        if method := getattr(self, f"_on_{node.type}", None):
-            return method(node)
+        return self._counted(getattr(self, f"_on_{node.type}", self._search)(node))
+
+    def _search(self, node: Node) -> Value:
+        """Read syntax that is not followed, for the calls that it may make."""
         with self._maybe():
-            for child in _children(node):
-                self._value(child)
+            self._give_up([self._value(child) for child in _children(node)])
         return UNKNOWN
+
+    def _counted(self, value: Value) -> Value:
+        """Count the step that gave `value`, by its size, so that no script takes long or fills memory."""
+        self._steps += 1 + (len(value) // 1000 if isinstance(value, str) else 0)
+        self._steps += len(value) // 50 if isinstance(value, list | dict) else 0
+        if self._steps > _MOST_STEPS:
+            raise OverflowError
+        return value
+
+    def _copy(self, value: Value) -> Value:
+        """`value` as it is now, since the script can change it later."""
+        if isinstance(self._counted(value), dict):
+            return {key: self._copy(each) for key, each in value.items()}
+        return list(map(self._copy, value)) if isinstance(value, list) else value
 
     def _field(self, node: Node, name: str) -> Value:
         return self._value(node.child_by_field_name(name))
@@ -362,7 +376,7 @@ class _Reader:
                 members |= spread if isinstance(spread, dict) else {SPREAD: spread}
             elif child.type == "pair":
                 key = self._key(child.child_by_field_name("key"))
-                members[str(key) if is_known(key) else SPREAD] = self._field(child, "value")
+                members[str(key) if isinstance(key, str | int) else SPREAD] = self._field(child, "value")
             else:
                 members[_source(child)] = self._value(child)
         return members
@@ -409,13 +423,13 @@ class _Reader:
             return text if _source(callee) == "String.raw" else UNKNOWN
         if not (owner := callee.child_by_field_name("object")):
             return self._apply(self._value(callee), self._on_array(given))
-        name = self._key_of(callee)
+        name = str(plain(self._copy(self._key_of(callee))))
         with self._within(guarded=name in ("allSettled", "catch")):
             holder = self._value(owner)
             arguments = self._on_array(given)
         if isinstance(holder, _Global | dict):
             return self._apply(_member(holder, name), arguments)
-        if name == "push" and not self._is_sure:
+        if isinstance(holder, list) and name in _CHANGERS and not (self._is_sure and name in _FOLLOWED_CHANGERS):
             return self._assign(owner, UNKNOWN)
         return self._method(holder, name, arguments)
 
@@ -443,13 +457,15 @@ class _Reader:
         first = _member(arguments, 0)
         match name.removeprefix("globalThis.").split("."):
             case ["tools", tool]:
-                name, first = (tool, first) if tool else ("exec_command", UNKNOWN)
-                self.plan.calls.append(Call(name, _copy(first), self._is_sure, self._is_guarded, self.wave))
+                name, first = (tool, first) if tool.isidentifier() else ("exec_command", UNKNOWN)
+                self.plan.calls.append(Call(name, self._copy(first), self._is_sure, self._is_guarded, self.wave))
                 return Result(len(self.plan.calls) - 1)
             case ["text" | "image"]:
-                shown = dump(_copy(first)) if isinstance(first, list | dict) else first
+                shown = dump(self._copy(first)) if isinstance(first, list | dict) else first
                 self.plan.prints.append(Print(shown if name == "text" else UNKNOWN, self._is_sure))
                 return None
+            case ["eval" | "Function"]:
+                return self._builtin("tools.exec_command", [UNKNOWN])
             case ["exit"]:
                 raise _Jump("exit")
             case ["Promise", "all" | "resolve"]:
@@ -457,14 +473,14 @@ class _Reader:
             case ["Promise", "allSettled"] if isinstance(first, list):
                 return [{"status": UNKNOWN, "value": each, "reason": UNKNOWN} for each in first]
             case ["JSON", "stringify"]:
-                return Dump(_copy(first)) if arguments[1:] else dump(_copy(first))
+                return Dump(self._copy(first)) if arguments[1:] else dump(self._copy(first))
             case ["String"]:
                 return concatenated([first])
             case ["Object", "entries" | "keys" | "values" as part] if isinstance(first, dict):
                 return list(map(list, first.items()) if part == "entries" else getattr(first, part)())
         return self._give_up(arguments)
 
-    def _method(self, holder: Value, name: Value, arguments: list[Value]) -> Value:
+    def _method(self, holder: Value, name: str, arguments: list[Value]) -> Value:
         first = _member(arguments, 0)
         if name == "then":
             return self._apply(first, [holder])
@@ -479,8 +495,10 @@ class _Reader:
                 values.append(self._apply(first, [item, place, items]))
             return _collected(name, items, values)
         if isinstance(holder, list) and name == "push":
-            holder += map(_copy, arguments)
+            holder += map(self._copy, arguments)
             return len(holder)
+        if isinstance(holder, list) and name in ("shift", "pop"):
+            return holder.pop(0 if name == "shift" else -1) if holder else None
         with suppress(TypeError, ValueError):
             if (value := _pure_method(holder, name, arguments)) is not UNKNOWN:
                 return value
@@ -496,7 +514,7 @@ def _collected(method: str, items: list[Value], values: list[Value]) -> Value:
     return UNKNOWN if None in kept else [item for item, keeps in zip(items, kept, strict=True) if keeps]
 
 
-def _pure_method(holder: Value, name: Value, arguments: list[Value]) -> Value:
+def _pure_method(holder: Value, name: str, arguments: list[Value]) -> Value:
     if name == "slice" and isinstance(holder, str | list):
         return holder[slice(*[*arguments, None, None][:2])]
     if name == "join" and isinstance(holder, list):
@@ -528,13 +546,6 @@ def _operated(sign: str, left: Value, right: Value) -> Value:
         with suppress(TypeError):
             return _OPERATORS[sign](left, right)
     return UNKNOWN
-
-
-def _copy(value: Value) -> Value:
-    """`value` as it is now, since the script can change it later."""
-    if isinstance(value, dict):
-        return {key: _copy(each) for key, each in value.items()}
-    return list(map(_copy, value)) if isinstance(value, list) else value
 
 
 def _children(node: Node) -> list[Node]:

@@ -139,3 +139,10 @@ def test_only_the_reading_proper_counts_as_progress(trace):
     looks = [file.opening, file.records(Problems(), quietly=True), file.matches(re.compile(b"Hello"), b"Hello")]
     assert ([len(list(look)) for look in looks], done) == ([8, 8, 1], [])
     assert (len(list(file.records(Problems()))), sum(done)) == (8, len(TEXT))
+
+
+def test_records_that_share_a_line_are_all_read_and_other_text_there_is_reported(tmp_path):
+    (path := tmp_path / "log.jsonl").write_text('{"a": "é}{"}{"b": 2} {"c": 3}\n{"d": 4} oops\n')
+    records = list(logfile.LogFile(path, "log").records(problems := Problems()))
+    assert [record.value for record in records] == [{"a": "é}{"}, {"b": 2}, {"c": 3}, {"d": 4}]
+    assert problems == ["log:2: not valid JSON: Extra data."]
