@@ -50,7 +50,7 @@ class Process:
         if lines.strip():
             writer.args, self._speaker = args | {"command": lines, "workdir": self._folder}, writer
             if following := parser.parse(f"{lines}\ntrue", self._folder):
-                self._folder = following[-1].cwd or UNKNOWN_WORD
+                self._folder = following[-1].command.cwd or UNKNOWN_WORD
 
     def hear(self, writer: Event, outcome: Outcome, now: datetime | None) -> None:
         """Take in the outcome of a `write_stdin` call. A shell does not tell how the commands typed into it end."""

@@ -166,7 +166,7 @@ ROLLOUTS = {
 def test_each_call_gets_its_own_outcome_and_no_other(trace):
     for number, (name, (lines, _)) in enumerate(ROLLOUTS.items()):
         trace.write(f"logs/{number}.jsonl", rollout_of(name, lines))
-    trace("import", "logs")
+    assert trace.json("import", "logs")["errors"] == []
     found = {name: [] for name in ROLLOUTS}
     query = "SELECT trace_id, event_id, args ->> 'command', status, exit_code, output FROM tool_calls ORDER BY seq"
     for name, *call in trace.rows(query):
@@ -182,4 +182,8 @@ def test_a_command_works_in_its_own_folder(trace):
     shell = called("a", "exec_command", running("$ "), cmd="zsh", workdir="/shop/c")
     typing = keys("b", "cd d\n", running("$ ")) + keys("c", "rm x\n", running("$ "))
     trace("import", trace.write("rollout.jsonl", rollout_of("t", scripted(code), shell, typing)))
-    assert trace.rows("SELECT path FROM changes ORDER BY seq") == [("a/x",), ("b/x",), ("c/d/x",)]
+    assert trace.rows("SELECT files[1].path FROM tool_calls WHERE files NOTNULL ORDER BY seq") == [
+        ("a/x",),
+        ("b/x",),
+        ("c/d/x",),
+    ]
