@@ -6,9 +6,10 @@ from tracestore.model.events import Event, Status
 
 _STARTED = re.compile(r"^Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID: ([\w-]+)", re.MULTILINE)
 _NOTIFICATION = re.compile(r"<((?:task|bash)-notification)>(.*?)</\1>", re.DOTALL)
-_TASK_ID = re.compile(r"<(?:task|shell)-id>([^<]+)<")
+_TASK_ID = re.compile(r"<(?:task|shell)-id>([^<]+)</")
 _STATE = re.compile(r"<status>(\w+)</status>")
-_EXIT_CODE = re.compile(r"(?:<exit_code>|exit code )(-?\d{1,9})(?:\)?</summary>|</exit_code>)")
+_SUMMARY = re.compile(r"<summary>(.*?)</summary>", re.DOTALL)
+_EXIT_CODE = re.compile(r"<exit_code>(-?\d{1,9})<|exit code (-?\d{1,9})\)?$")
 _PRINTED = re.compile(r"<(output|stdout|stderr)>\n?(.*)</\1>", re.DOTALL)
 _STATUSES: dict[str, Status] = {"completed": "ok", "failed": "error", "killed": "unfinished", "stopped": "unfinished"}
 _POLLS = ("TaskOutput", "BashOutput")
@@ -31,24 +32,30 @@ class BackgroundCommands:
             found = _STARTED.match(output) or (args.get("run_in_background") and _STARTED.search(output))
             if task_id := task_id or (found[1] if found else None):
                 call.status, self._calls[task_id] = "unknown", call
-        elif started := self._calls.get(str(args.get("task_id") or args.get("bash_id") or args.get("shell_id"))):
-            if call.native_tool in _POLLS:
-                _settle(started, _PRINTED.sub("", output))
-                _add_output(started, "\n".join(text for _, text in _PRINTED.findall(output)))
-            elif call.native_tool in _STOPS and started.status == "unknown":
-                started.status = "unfinished"
+            return
+        task_id = str(args.get("task_id") or args.get("bash_id") or args.get("shell_id"))
+        if call.native_tool in _STOPS:
+            self.note_end(task_id, "killed", "")
+        elif call.native_tool in _POLLS and task_id in self._calls:
+            report = _PRINTED.sub("", output)
+            self.note_end(task_id, _first(_STATE, report), report)
+            _add_output(self._calls[task_id], "\n".join(text for _, text in _PRINTED.findall(output)))
 
     def note_message(self, text: str) -> None:
         """Take in a message of the program's, which may say that commands have ended."""
         for _, report in _NOTIFICATION.findall(text) if self._calls else ():
-            if (named := _TASK_ID.search(report)) and (started := self._calls.get(named[1])):
-                _settle(started, report)
+            self.note_end(_first(_TASK_ID, report), _first(_STATE, report), _first(_SUMMARY, report))
+
+    def note_end(self, task_id: str | None, state: str, report: str) -> None:
+        """Give a command's call its outcome, if `state` is a final one. `report` may hold its exit code."""
+        call = self._calls.get(task_id or "")
+        if call and call.status == "unknown" and state in _STATUSES:
+            code = _EXIT_CODE.search(report)
+            call.status, call.exit_code = _STATUSES[state], int(code[1] or code[2]) if code else None
 
 
-def _settle(call: Event, report: str) -> None:
-    state, code = _STATE.search(report), _EXIT_CODE.search(report)
-    if state and state[1] in _STATUSES and call.status == "unknown":
-        call.status, call.exit_code = _STATUSES[state[1]], int(code[1]) if code else None
+def _first(pattern: re.Pattern[str], text: str) -> str:
+    return found[1] if (found := pattern.search(text)) else ""
 
 
 def _add_output(call: Event, printed: str) -> None:

@@ -37,7 +37,7 @@ class Conversation:
     Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
     A subagent is tied to its call by `started_by`, the call's id, or else by `brief`, one of the call's arguments.
     `feed` reads the log as it is advanced, and gives the size of each record. It is empty where all is added at once.
-    `expanding` is the command or skill whose text comes next, and `stopped_step` the last that a rejection ended.
+    `expanding` is the command or skill whose text comes next. `is_stopped` is true once a rejection ends the step.
     A subagent that `is_warmup` only filled a cache, so nothing but its model calls is kept.
     """
 
@@ -53,7 +53,7 @@ class Conversation:
         self.step: Event | None = None
         self.ending: tuple[Outcome, str | None] = ("completed", None)
         self.expanding: Event | None = None
-        self.stopped_step: Event | None = None
+        self.is_stopped = False
         self.is_warmup = False
         self.background = BackgroundCommands()
         self._latest: datetime | None = None
@@ -150,7 +150,7 @@ class Conversation:
         Its start time is when its input was complete.
         """
         if step_id is None or step_id not in self._steps:
-            began, self.expanding = self._latest, None
+            began, self.expanding, self.is_stopped = self._latest, None, False
             step = self._steps[step_id] = self.add("model_call", step_id, status="ok")
             step.ts = min(began, self.now) if began and self.now else self.now
         self.step = self._steps[step_id]

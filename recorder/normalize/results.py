@@ -77,10 +77,9 @@ def _reject(conversation: Conversation, call: Event, output: str) -> None:
     found = _WORDS.search(output)
     words = _PROGRAMS_NOTE.split(found[1])[0].strip() if found else ""
     call.status = "denied"
-    if conversation.step and conversation.stopped_step is conversation.step and not words:
+    if conversation.is_stopped and not words:
         return  # it waited behind a rejected call and gets the same wording, though nobody was asked about it
-    if "STOP what you are doing" in output:
-        conversation.stopped_step = conversation.step
+    conversation.is_stopped = "STOP what you are doing" in output
     if is_plan(call):
         call.reply = "No"
     elif call.tool != "question":

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from recorder.normalize.jsontext import as_arguments, as_text
 from tracestore.model.events import FileEffect
 
 # An `order` is a slash command that is meant for the agent. A `command` is one that the program itself carries out.
@@ -12,11 +13,12 @@ Role = Literal["typed", "injected", "interruption", "order", "command", "plan"]
 OUTSIDE_PROJECT = "That is outside the project's folder."  # with which a recording refuses such a call
 
 _INJECTED = re.compile(
-    r"\s*(?:<(?:system[-_](?:reminder|instruction)|(?:task|agent|bash)-notification|local-command-\w+"
+    r"\s*+(?:<(?:system[-_](?:reminder|instruction)|(?:task|agent|bash)-notification|local-command-\w+"
     r"|command-(?:name|message)|bash-(?:input|std\w+)|ide_\w+|[\w-]+-hook|environment_(?:context|details)"
     r"|user_instructions|subagent_notification|turn_aborted|user_shell_command|skill|session_context|returncode)[ >]"
     r"|# AGENTS\.md instructions|\[Request interrupted|\[\w+(?: for [^\n]*)?\] Result:|Caveat: The messages below were"
-    r"|This session is being continued from a previous|Base directory for this skill:|Tool loaded\.\s*$"
+    r"|\[SYSTEM NOTIFICATION|This session is being continued from a previous"
+    r"|Base directory for this skill:|Tool loaded\.\s*$"
     r"|[\w:]+ (?:hook feedback|operation blocked by hook):\s|\[Image: (?:source:|original) [^\n]*\]\s*$"
     # Another agent's message, behind whatever introduces it.
     r"|(?:Another Claude session|A peer session|The coordinator) sent a message"
@@ -34,6 +36,7 @@ _PLAN_FEEDBACK = "\n\nUser feedback on this plan: "
 _SKILL_LOADING = re.compile(r'<command-message>The "[^"]*" skill is')
 _TAG = r"(?s)<{0}>(.*?)</{0}>"
 _MENTION = re.compile(r'(?<![^\s(])@(?:"([^"\n]{1,300})"|([\w./~-]{1,300}\.[A-Za-z]\w{0,9})\b)')
+_ATTACHED = re.compile(r"\s*(?:<system-reminder>\n)?Called the Read tool with the following input: (\{[^\n]*\})")
 _AGENTS_FILE = re.compile(r"\s*(?:# AGENTS\.md instructions(?: for ([^\n]+))?|<user_instructions>)")
 _CLAUDE_FILE = re.compile(r"^Contents of (\S[^\n]*?\.md) \((?:project|user)", re.MULTILINE)
 
@@ -91,7 +94,10 @@ def mentioned(text: str) -> list[FileEffect]:
 
 
 def auto_loaded(injected: str) -> list[FileEffect] | None:
-    """The instruction files whose text an agent program put into a message."""
+    """The files whose text an agent program put into a message: its instructions, or one that was mentioned."""
+    if attached := _ATTACHED.match(injected):
+        path = as_text(as_arguments(attached[1]).get("file_path"))
+        return [FileEffect("read", path, "attachment")] if path else None
     paths = _CLAUDE_FILE.findall(injected) if injected.lstrip().startswith("<system-reminder>") else []
     if found := _AGENTS_FILE.match(injected):
         paths.append(f"{(found[1] or '.').strip()}/AGENTS.md")

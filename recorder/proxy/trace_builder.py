@@ -13,6 +13,7 @@ from recorder.normalize.messages import MessagePart
 from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_usage
+from recorder.normalize.user_text import typed_mid_turn
 from recorder.proxy.request import ModelRequest, side_calls
 from tracestore.model.events import Trace
 
@@ -155,5 +156,7 @@ def _add_parts(into: Conversation, parts: list[MessagePart]) -> None:
                     end_call(into, call, ending_of_error(part.text or "") if part.status == "error" else "ok")
         elif part.kind == "reasoning":
             into.add("reasoning", in_step=True, text=part.text)
+        elif part.kind == "system" and (words := typed_mid_turn(part.text or "")):
+            into.add_user_message(words)
         elif part.text:
             into.add_message("agent" if part.kind == "agent" else "system", part.text)

@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from datetime import datetime
 
 from recorder.formats.base import ImportContext
-from recorder.formats.claude_code.branches import Branches
 from recorder.formats.claude_code.outcomes import ending_of, note_answer
-from recorder.formats.claude_code.queue import MessageQueue
+from recorder.formats.claude_code.prompts import Prompts
 from recorder.formats.logfile import Record
 from recorder.normalize import anthropic_blocks
-from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
+from recorder.normalize.content import blocks, leftover, objects, text_of
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_number, as_object, as_text, as_time
 from recorder.normalize.results import end_call, is_plan
 from recorder.normalize.subagents import join_subagents
-from recorder.normalize.user_text import is_injected, mentioned, pieces, typed_command
+from recorder.normalize.user_text import is_injected, mentioned, typed_command
 from tracestore.model.events import Event, FileEffect, Json, Trace
 
 SOURCE = "claude-code"
@@ -70,9 +68,7 @@ class ClaudeTranscript:
         self._cost: float | None = 0
         self._seen: set[int] = set()  # hashes, since there can be millions
         self._command: Event | None = None
-        self._queue = MessageQueue()
-        self._branches = Branches()
-        self._plan_exit: list[Event] = []  # a plan that was just rejected, and the interruption after it
+        self._prompts = Prompts(self.top)
         self._running: set[str | None] = set()  # the calls that showed progress
         self._relayed: set[str] = set()  # the subagents that are known only from `progress` lines
         self._sidechains: dict[str | None, Conversation] = {}
@@ -93,8 +89,7 @@ class ClaudeTranscript:
                 self.take(line, into)
             yield size
         if into is self.top:
-            self._hear_queued(None)
-            self._unsay_rejection()
+            self._prompts.finish()
 
     def take(self, line: Json, into: Conversation) -> None:
         kind, uuid = str(line.get("type")), as_text(line.get("uuid"))
@@ -105,11 +100,11 @@ class ClaudeTranscript:
         if into is self.top and line.get("isSidechain") and kind not in BOOKKEEPING:
             into = self._sidechain(line)
         if into is self.top:
-            self._branches.add(line)
+            self._prompts.branches.add(line)
         if kind == "progress":
             self._progress(line, as_object(line.get("data")))
         elif kind == "queue-operation":
-            self._queue.change(line)
+            self._prompts.queue.change(line)
             into.background.note_message(text_of(line.get("content")))
         elif kind not in BOOKKEEPING:
             self._convert(into, line, kind, uuid)
@@ -158,8 +153,7 @@ class ClaudeTranscript:
             into.add_message("system", text_of(message.get("content")), uuid)
             return
         if into is self.top and not (into.step and into.step.event_id == message.get("id")):
-            self._hear_queued(into.now)
-            self._plan_exit = []
+            self._prompts.before_step()
         into.model, self._command = as_text(message.get("model")), None
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
@@ -197,45 +191,10 @@ class ClaudeTranscript:
         elif results or into is not self.top:
             into.add_user_message(content, uuid, extra=extra)
         else:
-            self._prompt(line, content, uuid, extra)
-
-    def _prompt(self, line: Json, content: list[Json], uuid: str | None, extra: Json | None) -> None:
-        """Add a top-level line that the person may have typed, after the rewind that led to it."""
-        top, text, plan = self.top, text_of(content), as_text(line.get("planContent"))
-        found = [piece for block in content for piece in pieces(block_text(block), plan)]
-        opens_turn = any(piece.role in ("typed", "order", "plan") for piece in found)
-        self._queue.logged("\n".join(piece.text for piece in found), opens_turn=opens_turn)
-        self._hear_queued(top.now)
-        if any(piece.role == "plan" for piece in found):
-            self._unsay_rejection()
-        if any(piece.role == "plan" or piece == ("command", "/clear") for piece in found):
-            self._branches = Branches()  # a new chain begins, though nothing is taken back
-        if opens_turn and (first := self._branches.taken_back(line)):
-            top.rewind(first, uuid and f"{uuid}/rewind")
-        # Early versions attach a file that is mentioned, and do not log that.
-        added = top.add_user_message(content, uuid, plan, extra=extra, files=mentioned(text))
-        self._command = added[-1] if added and added[-1].kind == "command" else None
-        if opens_turn:
-            self._branches.add(line, added[0])
-        is_echo = len(self._plan_exit) == 1 and [event.kind for event in added] == ["interruption"]
-        self._plan_exit = [*self._plan_exit, *added] if is_echo else []
-
-    def _unsay_rejection(self) -> None:
-        """Leave open what became of a plan whose rejection, without a word, is the last thing in its context.
-
-        That and an interruption are also what is logged when the person accepts a plan and clears the context.
-        """
-        if len(self._plan_exit) == 2:
-            call, interruption = self._plan_exit
-            call.status, call.reply = "unknown", None
-            interruption.kind, interruption.text = "other", "left plan mode"
-
-    def _hear_queued(self, until: datetime | None) -> None:
-        top, now = self.top, self.top.now
-        for message in self._queue.given_by(until):
-            top.now, top.expanding = message.given or now, None
-            top.add_user_message(message.text, message.id, files=mentioned(message.text))
-        top.now = now
+            added = self._prompts.add(line, content, extra)
+            self._command = next((event for event in added[-1:] if event.kind == "command"), None)
+            if plan := as_text(line.get("planContent")):  # such a session has no first prompt to go by
+                self.trace.title = self.trace.title or plan.strip().partition("\n")[0].strip("# ")
 
     def _progress(self, line: Json, data: Json) -> None:
         """Take in a `progress` line. One of a subagent repeats a line of its transcript, which may be missing."""
@@ -244,13 +203,13 @@ class ClaudeTranscript:
             self._running.add(call_id)
         if not agent_id:
             return
-        relayed = as_object(data.get("message"))
-        if agent_id not in self.subagents and relayed.get("type") in ("user", "assistant"):
+        repeated = as_object(data.get("message"))
+        if repeated.get("type") in ("user", "assistant") and (
+            agent_id in self._relayed or agent_id not in self.subagents
+        ):
             self._relayed.add(agent_id)
-        if agent_id in self._relayed and relayed.get("type") in ("user", "assistant"):
-            self.take(
-                {"timestamp": line.get("timestamp")} | relayed | {"isSidechain": True, "agentId": agent_id}, self.top
-            )
+            own = {"timestamp": line.get("timestamp"), **repeated, "isSidechain": True, "agentId": agent_id}
+            self.take(own, self.top)
         self._link(agent_id, call_id)
 
     def _result(self, into: Conversation, line: Json, block: Json) -> None:
@@ -270,7 +229,8 @@ class ClaudeTranscript:
         source = str(decision.get("source", ""))
         if call.tool == "question":
             note_answer(call, details)
-            self._plan_exit = [call] if is_plan(call) and into.stopped_step is into.step is not None else []
+            if is_plan(call) and ending == "rejected" and into.is_stopped:
+                self._prompts.note_stopped_plan(call)
         elif source.startswith("user") and decision.get("decision") != "reject":
             into.add_permission(call, "always" if source == "user_permanent" else "once")
         elif not decision and call.status in ("ok", "unknown") and "permissions" not in self.trace.blind_spots:
@@ -291,7 +251,7 @@ class ClaudeTranscript:
         elif kind == "queued_command":  # typed while the agent worked, which has no line of its own
             origin = as_object(attached.get("origin")).get("kind", "human")
             prompt = text_of(attached.get("prompt"))
-            self._queue.logged(prompt, opens_turn=False)
+            self._prompts.queue.logged(prompt, opens_turn=False)
             into.expanding = None
             if attached.get("commandMode", "prompt") == "prompt" and origin == "human" and not attached.get("isMeta"):
                 into.add_user_message(attached.get("prompt"), uuid, files=mentioned(prompt))
@@ -302,6 +262,8 @@ class ClaudeTranscript:
 
     def _notice(self, into: Conversation, line: Json, uuid: str | None) -> None:
         subtype, extra = as_text(line.get("subtype")) or "system", leftover(line, *_IN_COLUMNS, "subtype")
+        if subtype == "task_notification":  # the stream's form
+            into.background.note_end(as_text(line.get("task_id")), str(line.get("status")), str(line.get("summary")))
         if command := typed_command(as_text(line.get("content")) or ""):
             into.add("command", uuid, text=command)
         elif subtype in ("api_error", "api_retry", "model_fallback"):

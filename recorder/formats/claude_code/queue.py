@@ -24,19 +24,29 @@ class MessageQueue:
     """The person's messages in Claude Code's queue.
 
     A message leaves it in one of three ways. It opens a turn, and then has a line of its own. The person withdraws it
-    (`popAll`). Or the model gets it mid-turn (`remove`), which seldom names the message; the program's notifications
-    wait in the same queue, but behind the person's.
+    (`popAll`, `popOne`). Or the model gets it mid-turn (`remove`), which seldom names the message; the program's
+    notifications wait in the same queue, but behind the person's.
     """
 
     def __init__(self) -> None:
         self._waiting: list[Queued] = []
         self._given: list[Queued] = []
+        self._latest: datetime | None = None
+        self._arrived: set[Queued] = set()
 
     def change(self, line: Json) -> None:
         """Take in a `queue-operation` line."""
         operation, text, time = line.get("operation"), text_of(line.get("content")), as_time(line.get("timestamp"))
+        if time and self._latest and time < self._latest:  # from a second copy of the transcript
+            return
+        self._latest = time or self._latest
         if operation == "enqueue" and text.strip() and not is_injected(text):
-            self._waiting.append(Queued(f"queued/{time.isoformat()}" if time else None, text))
+            arrival = Queued(f"queued/{time.isoformat()}" if time else None, text)
+            if arrival not in self._arrived:
+                self._arrived.add(arrival)
+                self._waiting.append(arrival)
+        elif operation == "popOne":
+            _take(self._waiting, text)
         elif operation == "popAll":
             self._waiting.clear()
         elif operation == "remove":

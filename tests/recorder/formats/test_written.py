@@ -13,8 +13,10 @@ from recorder.formats.written.writer import as_yaml
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from tests.support.examples import bash, call, read, says, user, write, written
+from tests.support.projects import use_own_rules_only
 from tracestore import Store
 from tracestore.backends.local import LocalBackend
+from tracestore.errors import InputError
 from tracestore.userfiles import yamlfile
 
 
@@ -125,3 +127,30 @@ def test_any_text_comes_back_as_it_went_in(texts):
 def test_an_example_reads_back_as_it_was_written(text, key):
     example = {"id": text, "steps": [user(text), call("task", {key: [text]}, child=[says(text)])]}
     assert yamlfile.documents(as_yaml(example), "example")[0][0] == [example]
+
+
+REWOUND = [user("Tidy."), says("Push?"), user("Yes."), {"kind": "interruption"}, {"kind": "rewind"}, user("No.")]
+
+
+@pytest.mark.parametrize("form", ["written", "atif"])
+def test_interruptions_and_rewinds_outlast_an_export(trace, form):
+    trace.add(written("t", *REWOUND, {"kind": "rewind", "to": 1}))
+    trace("export", "t", "--as", form, "--output", exported := f"t.{'yaml' if form == 'written' else 'json'}")
+    trace("import", exported, "--store", "again")
+    query = """SELECT mark.kind, first.text FROM events mark LEFT JOIN events first ON first.seq = mark.call_seq
+        WHERE mark.kind IN ('interruption', 'rewind') ORDER BY mark.seq"""
+    assert trace.rows(query, "--store", "again") == [("interruption", None), ("rewind", "Yes."), ("rewind", "Tidy.")]
+
+
+def test_interruptions_and_rewinds_are_shown(trace):
+    use_own_rules_only(trace)
+    trace.add(written("t", *REWOUND))
+    shown = trace("show", "t").out
+    assert "the person interrupted the agent" in shown
+    assert "the person took back everything from #2 on" in shown
+
+
+@pytest.mark.parametrize("steps", [[{"kind": "rewind"}], [user("Go."), {"kind": "rewind", "to": 2}]])
+def test_a_rewind_needs_a_step_to_take_back(steps):
+    with pytest.raises(InputError, match=f"step {len(steps)}"):
+        parse_written({"steps": steps}, "here")
