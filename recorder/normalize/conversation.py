@@ -22,14 +22,13 @@ class Entry:
     """An event that a conversation holds back.
 
     `step` is the model call that made the event; `guard` is the permission that goes before it.
-    `target` is the first event that a rewind takes back. `is_aside` marks the person's own words to a subagent.
+    `target` is the first event that a rewind takes back, or the call that the person refused with a message.
     """
 
     event: Event
     step: Event | None
     guard: Event | None = None
     target: Event | None = None
-    is_aside: bool = False
 
 
 class Conversation:
@@ -38,7 +37,7 @@ class Conversation:
     Events are held back, so that a later record can still complete them; in a huge log, only the latest are.
     A subagent is tied to its call by `started_by`, the call's id, or else by `brief`, one of the call's arguments.
     `feed` reads the log as it is advanced, and gives the size of each record. It is empty where all is added at once.
-    `expanding` is the command or skill whose text comes next, and `stopped_step` the last that a rejection ended.
+    `expanding` is the command or skill whose text comes next. `is_stopped` is true once a rejection ends the step.
     A subagent that `is_warmup` only filled a cache, so nothing but its model calls is kept.
     """
 
@@ -54,7 +53,7 @@ class Conversation:
         self.step: Event | None = None
         self.ending: tuple[Outcome, str | None] = ("completed", None)
         self.expanding: Event | None = None
-        self.stopped_step: Event | None = None
+        self.is_stopped = False
         self.is_warmup = False
         self.background = BackgroundCommands()
         self._latest: datetime | None = None
@@ -110,10 +109,10 @@ class Conversation:
         expanding.files = mentioned(f"{expanding.text}\n{text}")
         return None
 
-    def add_aside(self, text: str, event_id: str | None = None) -> None:
-        """Add what the person typed at a prompt. It is theirs in a subagent too."""
-        self.add_message("human", text, event_id)
-        self._held[-1].is_aside = True
+    def add_aside(self, text: str, call: Event) -> None:
+        """Add what the person typed as they refused `call`. It is theirs in a subagent too."""
+        self.add_message("human", text, call.event_id and f"{call.event_id}/words")
+        self._held[-1].target = call
 
     def interrupt(self, event_id: str | None = None, **fields: Any) -> Event:
         """Note that the person stopped the agent."""
@@ -151,7 +150,7 @@ class Conversation:
         Its start time is when its input was complete.
         """
         if step_id is None or step_id not in self._steps:
-            began, self.expanding = self._latest, None
+            began, self.expanding, self.is_stopped = self._latest, None, False
             step = self._steps[step_id] = self.add("model_call", step_id, status="ok")
             step.ts = min(began, self.now) if began and self.now else self.now
         self.step = self._steps[step_id]
