@@ -22,7 +22,7 @@ RUNNING_COST = "totalCostUSD"
 BOOKKEEPING = {
     *("api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch", "call-started"),
     *("file-history-snapshot", "last-prompt", "mode", "permission-mode", "progress", "queue-operation", "summary"),
-    "tools-used",
+    *("agent-name", "tools-used"),
 }
 _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle"}
 _VENDOR_ATTACHMENTS = re.compile(
@@ -128,7 +128,8 @@ class ClaudeTranscript:
         elif kind in _TITLES:
             trace.title = as_text(line.get(_TITLES[kind]))
         else:
-            self._context.unknown[f"{SOURCE}: {kind}"] += 1
+            if kind != "pr-link":
+                self._context.unknown[f"{SOURCE}: {kind}"] += 1
             into.add("other", uuid, text=kind, extra=leftover(line, *_IN_COLUMNS[:4]))
 
     def charge(self, total: float | None) -> None:

@@ -273,3 +273,12 @@ def test_a_warmup_leaves_only_its_tokens():
     aside = {"isSidechain": True, "agentId": "w"}
     events = read(typed(0, "Warmup", **aside), reply(1, "Ready.", **aside)).events
     assert [(event.kind, event.depth, event.input_tokens) for event in events] == [("model_call", 0, 10)]
+
+
+def test_a_rewind_keeps_its_place_when_a_stored_subagent_is_merged_in(trace):
+    lines = chained(use(0, "Task"), result(1, "", toolUseResult={"agentId": "a"}), reply(2), typed(3, "Yes"))
+    trace.write("logs/agent-a.jsonl", json_lines(*(line | {"isSidechain": True, "agentId": "a"} for line in CHILD)))
+    trace("import", trace.write("logs/s1.jsonl", json_lines(*lines)))
+    trace("import", trace.write("s1.jsonl", json_lines(*lines, typed(20, "No", parentUuid="s1-2"))))
+    query = "SELECT first.text FROM events AS rewind JOIN events AS first ON first.seq = rewind.call_seq"
+    assert (trace.rows(query), trace.rows("SELECT subagents FROM traces")) == ([("Yes",)], [(1,)])
