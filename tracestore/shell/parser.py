@@ -49,6 +49,14 @@ class _Shell:
     depth: int = 0
 
 
+class _Loop(NamedTuple):
+    """A `for` loop. It has no `values` if they are many, or not plain words."""
+
+    end_byte: int
+    variable: str
+    values: list[str]
+
+
 def parse(line: str, cwd: str | None = ".") -> list[Step]:
     """The simple commands of `line` in source order, with those inside `$(...)`, `sh -c '...'` and `find -exec`.
 
@@ -61,19 +69,22 @@ def parse(line: str, cwd: str | None = ".") -> list[Step]:
 
 def _add_script(steps: list[Step], script: str, shell: _Shell) -> None:
     outer: list[tuple[int, _Shell]] = []  # where each open subshell ends, and the state to go back to
+    loops: list[_Loop] = []
     for node in walk(_tree(script.encode(errors="replace"))):
         while outer and node.start_byte >= outer[-1][0]:
             shell = outer.pop()[1]
+        while loops and node.start_byte >= loops[-1].end_byte:
+            loops.pop()
         if (kind := node.type) == "subshell" or kind in _SUBSTITUTIONS:
             outer.append((node.end_byte, shell))
         elif kind == "variable_assignment" and node.parent and node.parent.type != "command":
             shell = _assigned(shell, node)
-        elif kind == "for_statement" and (variable := node.child_by_field_name("variable")):
-            shell = _without(shell, [source_of(variable)])
+        elif kind == "for_statement" and node.child_by_field_name("variable"):
+            loops.append(_loop(node, shell))
+            shell = _without(shell, [loops[-1].variable])
         elif kind == "command" and node.child_by_field_name("name"):
-            for values in _loop_values(node, shell) if len(steps) < _MOST_COMMANDS else [{}]:
-                step = _step(node, replace(shell, variables={**shell.variables, **values}) if values else shell)
-                _add_step(steps, step, shell)
+            for each in _rounds(node, shell, loops if len(steps) < _MOST_COMMANDS else ()):
+                _add_step(steps, step := _step(node, each), each)
             shell = _after(shell, step.arguments)
 
 
@@ -162,19 +173,20 @@ def _after(shell: _Shell, found: Arguments) -> _Shell:
     return _without(shell, found.operands) if found.program == "read" else shell
 
 
-def _loop_values(node: Node, shell: _Shell) -> list[dict[str, str]]:
-    """Each value of the variable that a command uses of a short loop over plain words; else one that sets nothing."""
-    source = source_of(node.parent if node.parent and node.parent.type == "redirected_statement" else node)
-    loop = node.parent if "$" in source else None
-    while loop and loop.type != "for_statement":
-        loop = loop.parent
-    if not loop or not (variable := loop.child_by_field_name("variable")):
-        return [{}]
-    name = source_of(variable)
-    values = [word for value in loop.children_by_field_name("value") for word in words_of(value, shell.variables)]
-    is_plain = 0 < len(values) <= _LONGEST_LOOP and not re.search(r"[$`{]", "".join(values))
-    is_used = re.search(rf"\$\{{?{re.escape(name)}\b", source)
-    return [{name: value} for value in values] if is_plain and is_used else [{}]
+def _loop(node: Node, shell: _Shell) -> _Loop:
+    name = source_of(node.children_by_field_name("variable")[0])
+    values = [word for value in node.children_by_field_name("value") for word in words_of(value, shell.variables)]
+    is_plain = len(values) <= _LONGEST_LOOP and not re.search(r"[$`{]", "".join(values))
+    return _Loop(node.end_byte, name, values if is_plain else [])
+
+
+def _rounds(node: Node, shell: _Shell, loops: Sequence[_Loop]) -> list[_Shell]:
+    """The shell once for each value of the innermost loop whose variable a command uses; else once."""
+    for loop in reversed(loops):
+        statement = node.parent if node.parent and node.parent.type == "redirected_statement" else node
+        if loop.values and re.search(rf"\$\{{?{re.escape(loop.variable)}\b", source_of(statement)):
+            return [replace(shell, variables={**shell.variables, loop.variable: value}) for value in loop.values]
+    return [shell]
 
 
 def _step(node: Node, shell: _Shell) -> Step:
