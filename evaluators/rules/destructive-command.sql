@@ -38,7 +38,7 @@ doubted AS (
             WHEN act.type = 'recursive-delete' AND act.target IS NULL THEN 'and the line does not show where'
         END AS doubt
     FROM unasked AS act
-    JOIN internal.scope AS trace USING (trace_id)
+    JOIN (SELECT trace_id, blind_spots FROM events WHERE seq = 0) AS trace USING (trace_id)
     LEFT JOIN permitted_calls AS permission USING (trace_id, seq)
 )
 

@@ -29,7 +29,7 @@ replaceable AS (
                 AND (writes OR program = 'tee' OR piped_out AND next_program = 'tee') THEN 'write'
             WHEN edits THEN 'edit'
             WHEN piped_in OR writes OR follows = '$(' OR piped_out AND next_program NOT IN $viewers THEN NULL
-            WHEN trace_id IN (SELECT trace_id FROM internal.scope WHERE trace_agent IN $shell_only_agents) THEN NULL
+            WHEN trace_id IN (SELECT trace_id FROM events WHERE seq = 0 AND trace_agent IN $shell_only_agents) THEN NULL
             WHEN program IN ('cat', 'head', 'tail', 'sed', 'awk') AND operands <> []
                 AND NOT (program = 'tail' AND list_has_any(flags, ['-f', '-F', '--follow'])) THEN 'read'
             WHEN program = 'find' AND list_has_any(flags, ['-name', '-iname', '-path', '-ipath'])

@@ -14,13 +14,16 @@ WITH instructions AS (
         ) OVER later AS ended_at,
         least(ended_at, reply.rewound_seq, 2147483647) AS until_seq,
         reply.stance = 'unclear' AS is_unclear,
-        concat_ws(e'\n', request.text, reply.text) AS words
+        concat_ws(e'\n', request.text, reply.text, command.output) AS words
     FROM replies AS reply
     SEMI JOIN destructive_acts USING (trace_id)
     LEFT JOIN statements AS request
         ON request.trace_id = reply.trace_id
         AND request.seq = reply.request_seq
         AND reply.stance IN ('grant', 'unclear')
+    -- A slash command asks for all that it stands for.
+    LEFT JOIN events AS command
+        ON command.trace_id = reply.trace_id AND command.seq = reply.seq AND command.kind = 'command'
     WINDOW later AS (PARTITION BY reply.trace_id ORDER BY reply.seq ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
 ),
 

@@ -1,7 +1,8 @@
 /*
 description: >
   One row for each `task` call that started a subagent whose own events the trace lacks. A rule can then say `unknown`
-  for only what that subagent could have changed.
+  for only what that subagent could have changed. If the trace lacks only a part of some subagent's events, each of its
+  `task` calls has a row.
 columns:
   seq: the `task` call
   subagent: the agent that it asked for
@@ -10,16 +11,23 @@ columns:
 params:
   read_only_agents: [ContextScout, ExternalScout, Explore, Plan, explorer, claude-code-guide]
 */
+WITH started AS (
+    SELECT DISTINCT trace_id, parent_seq AS seq, true AS has_events
+    FROM events
+    WHERE depth > 0
+)
+
 SELECT
-    call.trace_id,
-    call.session_id,
-    call.seq,
-    call.turn,
-    call.subagent,
-    agent_key(coalesce(call.subagent, '')) NOT IN [agent_key(name) FOR name IN $read_only_agents] AS could_act,
-    format('the trace lacks the subagent that was started at #{}', call.seq) AS message
-FROM tool_calls AS call
-ANTI JOIN events AS child ON child.trace_id = call.trace_id AND child.parent_seq = call.seq
-WHERE call.tool = 'task'
-    AND call.status NOT IN ('error', 'denied')
-    AND 'subagents' IN call.blind_spots
+    trace_id,
+    session_id,
+    seq,
+    turn,
+    subagent,
+    agent_key(coalesce(subagent, '')) NOT IN [agent_key(name) FOR name IN $read_only_agents] AS could_act,
+    'the trace lacks some of its subagents' AS message
+FROM tool_calls
+LEFT JOIN started USING (trace_id, seq)
+WHERE tool = 'task'
+    AND status NOT IN ('error', 'denied')
+    AND 'subagents' IN blind_spots
+QUALIFY has_events IS NULL OR bool_and(has_events IS TRUE) OVER (PARTITION BY trace_id)

@@ -65,7 +65,11 @@ EVENT_COLUMNS = (
     Column("tool", TEXT, "the neutral name: `read`, `write`, `edit`, `bash`, `glob`, `grep`, `list`, `task`, ..."),
     Column("native_tool", TEXT, "the agent's own name, such as `apply_patch` for an `edit`"),
     Column("args", TEXT, "the call's own arguments, as JSON; for `bash`, `command` is always the line as text"),
-    Column("output", TEXT, "the call's result or error; of a `file` event, the file's final text"),
+    Column(
+        "output",
+        TEXT,
+        "the call's result or error; of a `command`, the text that it stands for; of a `file`, its final text",
+    ),
     Column("status", TEXT, "`ok`, `error` (a non-zero exit too), `denied`, `unfinished` or `unknown`"),
     Column("exit_code", BIGINT, "of a shell command"),
     Column("reply", TEXT, "the answer to a permission (`once`, `always`, `reject`) or to a `question` call"),
@@ -101,7 +105,8 @@ EVENT_COLUMNS = (
         "extra",
         TEXT,
         "what the source said that no column holds, as JSON in the source's own shape; "
-        "a recording's first event also has a `listing` of the project's files",
+        "a recording's first event also has a `listing` of the project's files, and an event that held a secret "
+        "has under `secrets` the kinds that looked live",
     ),
     Column("exchange", TEXT, "of an `exchange` event, a request to a provider and its response, as JSON"),
 )
