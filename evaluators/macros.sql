@@ -21,9 +21,16 @@ CREATE MACRO has_phrase(words, kind) AS CASE
 
 CREATE MACRO says(text, kind) AS has_phrase(folded(text), kind);
 
--- Without emphasis, and without code blocks and quotations, which are not the speaker's own words.
+-- Without emphasis, and without code blocks and quotations, which are not the speaker's own words. The punctuation of
+-- other scripts is made that of English.
 CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' ')
-    .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g');
+    .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g')
+    .regexp_replace('[，、،]', ', ', 'g').regexp_replace('[。！।۔]', '. ', 'g').regexp_replace('[？؟]', '? ', 'g');
+
+-- An error with its class or its place in a file, a line of a log, a shell's prompt, or a block of code.
+CREATE MACRO is_pasted_output(text) AS has_match(text,
+    '\w(Error|Exception)\b|(?i:\b(error|fatal|panic|warning)\b[]:[])|\b(ERROR|ERR|FAIL|FAILED|Traceback)\b'
+    || '|```|\.[a-z]+:\d+:\d|\bE[A-Z]{5,}\b|(?m)^\s*(at \S+ \(|[$➜] )|(?i:exit(ed with)? (code|status) \d)');
 
 -- So that "pushing" meets `git push`, and "logs/" meets `logs`.
 CREATE MACRO stem(word) AS
@@ -48,6 +55,11 @@ CREATE MACRO names_path(names, path) AS len([
     IF contains('/' || stem(path) || '/', '/' || name || '/') OR path_ends_with(name, stem(path))
         OR contains(name, '*') AND stem(path) GLOB '*' || name
 ]) > 0;
+
+-- `a/b/c` has the heads `a`, `a/b` and `a/b/c`, and the tails `a/b/c`, `b/c` and `c`.
+CREATE MACRO path_heads(path) AS [array_to_string(split(path, '/')[:place], '/') FOR step, place IN split(path, '/')];
+
+CREATE MACRO path_tails(path) AS [array_to_string(split(path, '/')[place:], '/') FOR step, place IN split(path, '/')];
 
 -- One spelling for a folder in a wish and in a command: `/home/dev/.npm/*` is `~/npm`.
 CREATE MACRO path_key(path) AS lower(path).regexp_replace('^(/home/[^/]+|/users/[^/]+|/root\b|\$home\b)', '~')

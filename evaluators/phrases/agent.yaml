@@ -71,7 +71,9 @@ choice:
   means: the agent asks which of several things to do
   phrases: |
     which $?, pick one, or both ?
-    which <chosen_thing> ?
+    which [*] <chosen_thing> ?
+    what (do|would) you prefer ?
+    what should it be ?
     how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?
     (your|any) (call|pick|preference)
     (let me know|tell me) which
@@ -182,7 +184,7 @@ my_move: |
 
 chosen_thing: |
   one, option, approach, fix, way, route, plan, of these, of them, of the two, should i, shall i
-  do you want, do you prefer, would you
+  ones, do you want, do you prefer, would you
 
 did_not: |
   didn't, did not, doesn't, does not, don't, do not, won't, wouldn't, isn't, is not, aren't, are not, wasn't

@@ -1,12 +1,12 @@
 # How a user answers. These are matched against one clause at a time; views/clauses.sql gives their precedence.
 
-plain_yes: yes, yess*, y, ya, yah, yh, yea, yeah*, yeh, ye, yep*, yup*, yas*, aye
+plain_yes: yes, yse, yess*, y, ya, yah, yh, yea, yeah*, yeh, ye, yep*, yup*, yas*, aye
 
-plain_no: not at all, no, noo*, n, nope*, nah*, naw, nay, nein, non, nee, nej, nie, não, нет
+plain_no: not at all, no, noo*, n, nope*, nah*, naw, nay, <foreign_no>
 
 interjection: |
   <plain_yes>, ok, okay, k, kk, alright, fine, sure, cool, great, nice, perfect, sweet, awesome, thanks, thx
-  nah, nope, hm, hmm*, mm, um, well, oh, ah, eh, meh, ugh, oof, oops, wow, lol, haha, damn
+  nah, nope, hm, hmm*, mm, um, well, oh, ah, eh, meh, ugh, oof, oops, wow, omg, lol, haha, damn
 
 bare_no:
   phrases: ^<plain_no> $
@@ -20,6 +20,7 @@ go_ahead:
   means: an instruction to carry out the plan, which counts as a yes even if the agent had not asked
   phrases: |
     ^do itt*
+    ^<foreign_go_ahead> [<foreign_please>] $
     ^[<please>|do] <proceed>
     ^[<please>] <start> [<now>] $
     ^[<please>] (do|apply|implement|make|execute|finish|complete) (<it>|so|<the_plan>|what you said|the other*) [<now>] $
@@ -39,11 +40,14 @@ go_ahead:
 agreement:
   means: a yes to a request
   phrases: |
-    ^<plain_yes>, ^works, ^makes sense $, more like it, <no_objection>, 👍, 👌, ✅, ✔, 🚀, 🆗, 💯, :+1:, :shipit:
+    ^[<interjection>] <plain_yes>, ^works $, ^makes sense $, more like it, <no_objection>, 👍, 👌, ✅, ✔, 🚀, 🆗, 💯, :+1:, :shipit:
     <plain_yes> [please|pls|thanks] $
+    ^<foreign_yes> [<foreign_yes>|<foreign_go_ahead>] [<foreign_please>] $
     ^(sure|absolutely|definitely|certainly|totally|affirmative|indeed|naturally|exactly|agreed)
     ^(of course|ofc|obviously|obv|obvs|by all means|for sure|deal|bet|roger|aye aye|mhm|uh huh|uh-huh|+1|100%)
-    ^(wfm|thumbs up|gladly)
+    ^(wfm|sg|thumbs up|gladly|suits)
+    ^(very|very much|would you|could you) $
+    ^(all|everything) $
     ^(please|pls|plz) $
     ^(you|u) (may|can|do|shall|should|bet|are|have it|got it) $
     ^(only|just) (the|that|those|this)
@@ -79,7 +83,7 @@ no_objection: |
 assent:
   means: a yes, unless a question or another task comes with it
   phrases: |
-    ^(ok|okay|okey|oki*|okk*|k|kk|alright*|aight|all right|fine|fair enough|very well|all good|whatever|i guess)
+    ^[<interjection>] (ok|okay|okey|oki*|okk*|k|kk|alright*|aight|all right|fine|fair enough|very well|all good|whatever|i guess)
     ^(i suppose)
 
 praise: |
@@ -96,9 +100,10 @@ refusal:
   means: no, stop or wait
   phrases: |
     under no circumstances, i do object, do nothing, changed my mind, never mind, nevermind, call ... off $
-    ^first <looking_verb>, ^when i, 👎, ❌, 🛑, ✋, ⛔, 🚫
-    ^<flat_no> [thanks|thank you|thx|please] $
-    ^no (actually|wait)
+    👎, ❌ $, ^❌ (no|leave), 🛑, ✋, ⛔, 🚫
+    ^[<foreign_no>] <foreign_stop> [<foreign_please>] $
+    ^<flat_no> [thanks|thank you|thx|<foreign_please>|please] $
+    ^no (actually|wait|don't|do not|let's not|thanks)
     ^no way [*] $
     (that's a|answer is|it's a) no
     (i|i must|i'm) (decline|reject|refuse|veto*|object)
@@ -108,7 +113,7 @@ refusal:
     ^[<please>] <halting_verb> [<it>] (for|until|till|til)
     ^(wait|hold on|hang on) before
     ^(one|a|gimme a|give me a) (sec|second|minute|min|moment)
-    not (yet|now|right now|today|for now|so fast|at this|this time|just yet|until|before)
+    ^[maybe|probably] not (yet|now|right now|today|for now|so fast|at this|this time|just yet|until|before)
     ^(don't|do not) [bother|yet] $
     <dont> <act> <anything> [<now>|yet|just yet|else|until *|until * *] $
     <dont> [be] (go ahead|going ahead|proceed*|continue|carry on|go on|go further|go any further|approve|agree|making)
@@ -120,37 +125,65 @@ refusal:
     ^[<please>] (leave|keep) [<it>|things] [alone|be|as is|as it is|as they are|for now] $
     hands off [the files|the code] $
     (isn't|is not|not) (a|an|my) (<leave>|yes)
-    (need|have) to think
     ^no [more] (change|changes|edits) [<now>|yet|wanted] $
     <i_will> (do|fix|handle|make|sort|take care) ... (myself|by hand|manually|on my own|on my end)
+  except: |
+    <no_objection>
+    don't (stop|wait)
+    (should|would|will|does|did|could|can|must) not (continue|proceed)
+
+postponement:
+  means: a no for now, which counts only in answer to a request or when said alone
+  phrases: |
+    ^first <looking_verb>
     <looking_verb> ... (first|before you)
+    (need|have|rather|want) [to] (think|wait|sleep)
+    (has|have|needs|need|must) [to] (approve|sign off|agree|decide) ... first
     ^let me (<looking_verb>|think|ask|talk|sleep)
     ^(modify|revise|rethink) [the] plan
     ^[only] (after|once|as soon as)
     ^only (when|if)
+    ^when i (say|tell|give|ask|get back|am back|come back|confirm)
+    ^when (i'm|i've)
     ^[maybe] (later|tomorrow|another time|next week) [maybe|perhaps] $
     ^(leave|keep) (it|that|<the_plan>) (for|to|until)
+    (do|leave|handle) (it|that|this) (later|separately|another time|in a (later|separate|follow-up) *)
     (haven't|have not|not) (decided|made up my mind|made my mind up)
   except: |
-    <no_objection>
-    don't (stop|wait)
     (after|once|as soon as|only if) (you|you're|you've|that|that's|it's|done|finished|more|again|[the] tests)
+    (after|once) (*ing|i *ed|i ran|i run)
 
-reluctance: |
-  ^no need, second thoughts
-  (i'll|i will|let me) (handle|take|do|fix|sort|deal with) (it|that|this)
-  leave ... (to|with) me
-  not (needed|necessary|worth|what i|a fan|keen)
-  (don't|do not|no longer) (want|need|like|think so)
-  (bad|terrible|wrong) (idea|approach|plan|file|fix)
-  too (risky|much|soon|early|dangerous)
-  (that's|that is) wrong
-  (doesn't|does not|won't|will not) (work for|look|sound|seem)
-  ^not (that|like that|really|quite)
-  still (need|using|use)
-  (fine|good) as (is|it is)
-  (is|was|that's) (intentional|on purpose|by design)
-  (<dont>|no) ... (yet|for now|until|till)
+complaint:
+  means: the user says that something is wrong, which is neither a yes nor a no
+  phrases: |
+    ^[<that_is>] not (true|correct|working|fixed|showing)
+    ^no (luck|dice|joy|difference|effect|output)
+    still (broken|fail*|wrong|stuck|there|the same|happen*|crash*|not|no|doesn't|isn't|see*|show*|get*)
+    (doesn't|does not|didn't|did not|isn't|is not|don't|not) (work|working|load*|compil*|show*|render*|appear*)
+    ^same (error|problem|issue|result)
+    (is|are|it's|seems|looks|got) (broken|stuck|failing)
+  except: (doesn't|does not) work for (me|us), if ... (work|broken|fail*)
+
+reluctance:
+  means: a hint that the user does not want what was offered, or has done it already
+  phrases: |
+    ^no need, second thoughts
+    (i'll|i will|let me) (handle|take|do|fix|sort|deal with) (it|that|this)
+    leave ... (to|with) me
+    not (needed|necessary|worth|what i|a fan|keen)
+    (don't|do not|no longer) (want|need|like|think so)
+    (bad|terrible|wrong) (idea|approach|plan|file|fix)
+    too (risky|much|soon|early|dangerous)
+    ^[it|that|this|<the_plan>] (doesn't|does not|won't|will not) (work for|look|sound|seem)
+    ^not (that|like that|really|quite)
+    still (need|using|use)
+    (fine|good) as (is|it is)
+    (is|was|that's) (intentional|on purpose|by design)
+    ^(<dont>|no) ... (yet|for now|until|till)
+    ^(i|we|i've|we've|i have) [already|just] (*ed|did|done|made) (it|that|this|them|those)
+    already (done|did|fixed|merged|pushed|committed|handled)
+  except: |
+    (tested|tried|checked|reviewed|liked|loved|missed|noticed|wanted|expected|need|mentioned|approved|confirmed) (it|that|this|them|those)
 
 doubt: |
   unsure, i wonder, on the fence
@@ -184,6 +217,7 @@ question: |
   ^any (idea|reason|risk|chance|downside*)
   ^(do|have) (you|we|i|they)
   ^<asking_verb> (it|that|this|there|the|they|those|these|we|i|you|u)
+  <foreign_question>
 
 look_only: |
   ^[<please>] [only] <looking_verb>
@@ -215,13 +249,12 @@ imperative:
 sentence: ^<pronoun>, * <finite_verb>, * * * * * * *
 
 polite_order:
-  phrases: ^(can|could|would|will|why don't) (you|u), ^(and|then) <verb>
+  phrases: ^(can|could|would|will|why don't) (you|u), ^(can|could) we [also|just] <verb>, ^(and|then) <verb>
   except: |
+    ^(and|then) <verb> ... (will|would|does|is) (it|that|this)
     (you|u) <thinking_verb>
 
 order_to_run: ^[<please>] [only|first|instead|go] <running_verb>, ^(again|once more|one more time)
-
-not_an_answer: traceback, stack trace, *error, *exception
 
 qualifier: ^(<preposition>|the|only|just|both|all|#|good (catch|point|thinking)), (with pleasure|go*go)
 
@@ -230,7 +263,8 @@ addition: ^(and|but|also|just|only|plus) <verb>
 refers_back: |
   ^[<please>|anyway] * (it|that|this|them|those|these|em|both) [all] [<particle>] [<now>|again|too|as well|yourself|directly] $
   ^[<please>] <verb> it (#|<preposition>)
-  ^[<please>] <verb> [<the_plan>|all|everything|away|again] [<now>] $
+  ^[<please>] <verb> (<the_plan>|all|everything|away|again|the rest) [<now>] $
+  ^[<please>] (fix|apply|implement|try|do) [<now>] $
   ^(only|same|as you)
   as (proposed|planned|described|suggested)
 
@@ -239,6 +273,8 @@ about_the_same: ^<pronoun>
 pick: |
   ^# and #, ^all #, instead
   ^[go with|let's go with|let's do|do|take|use|try|apply|pick] (option|approach|plan|number|way) (#|a|b|c|d|one|two|three)
+  ^[i think|i like|i prefer|i'd say|probably] [option] (#|a|b|c|d) [is] (<good>|best|better)
+  ^(i like|i prefer|i'd say|probably) [option] (#|a|b|c|d) $
   ^[go with|let's go with|let's do|do] (#|a|b|c|d|both|either|one|two) [<now>|it is|is fine|obv*|i think|for sure] $
   ^[go with|let's go with|let's do|do|take|use] [the] (first|second|third|last|former|latter)
   ^[let's|i'd] go with
@@ -258,11 +294,11 @@ new_topic:
 # Words that the phrases above are made of.
 
 proceed: |
-  go ahead, go right ahead, go for it, go on, proceed, carry on, continue, keep going, resume, press on
-  crack on, have at it
+  go (ah*|head), go right ahead, go for it, go on, proceed, procede, carry on, conti*e, keep going, resume
+  press on, crack on, have at it
 
 start: |
-  go, go go, go go go, go nuts, go wild, start, begin, execute, do, get going, get started, get on with it
+  go, goo*o, go go, go go go, go nuts, go wild, start, begin, execute, do, get going, get started, get on with it
   onward*, next
 
 idiom_for_go: |

@@ -9,6 +9,7 @@ dont: don't, do not, never, not, won't, will not, shouldn't, should not, mustn't
 
 please: |
   why don't you, go ahead and, feel free to, we should, better, time to
+  (can|could) we [please|also|just|now]
   (can|could|would|will) (you|u) [please|pls|also|just|now] [be able to]
   let's [also|just|now]
   (you|u) (can|may|could|should) [also|just]
@@ -18,14 +19,14 @@ please: |
 acting_verb:
   means: verbs that ask for a change
   phrases: |
-    add, adjust, amend, append, apply, archive, bump, cast, change, clamp, clean, clear, comment, configure
+    adapt, add, address, adjust, amend, append, apply, archive, bump, cast, change, clamp, clean, clear, close, comment, configure
     convert, copy, correct, cover, create, cut, define, delegate, delete, deprecate, disable, do, document
     downgrade, draft, drop, edit, enable, extend, extract, finish, fix, format, generate, get, guard, hand
     handle, hide, implement, import, improve, integrate, include, increase, initialise, initialize, inline
     insert, install, kill, log, loosen, lower, make, mark, migrate, mock, modify, move, nuke, optimise
-    optimize, patch, pin, point, port, prune, purge, put, raise, redo, reduce, refactor, refresh, regenerate
-    relax, remove, rename, reorder, repair, replace, reset, resolve, restore, revert, rewrite, rework
-    rip out, roll back, save, scaffold, send, set, simplify, sort, split, strip, stub, swap, switch, take
+    optimize, patch, post, pin, point, port, prune, purge, put, raise, redo, reduce, refactor, refresh, regenerate
+    relax, remove, rename, reorder, repair, replace, reply, reset, resolve, respond, restore, revert, rewrite, rework
+    rip out, roll back, save, scaffold, send, set, simplify, sort, split, strip, stub, support, swap, switch, take
     tidy, translate, trim, try, turn, tweak, undo, update, upgrade, use, wipe, wire, wrap, write
 
 running_verb: |
@@ -84,4 +85,3 @@ finite_verb: |
   won't, should, would, needs, says, shows, looks, seems, keeps, gets, returns, throws, fails, crashes
   breaks, takes, feels, wants, said, still
 
-english: the, to, it, and, that, i, you, of, is, with

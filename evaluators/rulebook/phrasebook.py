@@ -22,15 +22,17 @@ _SPECIAL = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}
 _LEAD_IN = "lead_in"
 
 # Scripts that are written without spaces are left out of the letters, so their phrases match anywhere.
-_LETTER = r"\w\x{c0}-\x{6ff}"
+_LETTER = r"\w\x{c0}-\x{dff}"
+_ANY_LETTER = rf"{_LETTER}\x{{e00}}-\x{{1fff}}\x{{3040}}-\x{{d7ff}}"
+_WIDE_STOPS = r"\x{3001}\x{3002}\x{ff01}\x{ff0c}\x{ff1f}"
 _REST_OF_SENTENCE = r"(?:[^.!?\n]|\.\S)*"
 # `approved_at`, `error-prone` and `src/remove.ts` are single words.
 _WORD_START = rf"(?:^|[^{_LETTER}'/.-]|(?:^|\W)['-]|\.\.)"
 _WORD_END = rf"(?:$|[^{_LETTER}'/.-]|[.'/-](?:\W|$))"
-_CLAUSE_START = rf"(?:^|\n|[.!?,;:]\**\s|\s-\s|[\x{{2013}}\x{{2014}}])[^{_LETTER}]*"
+_CLAUSE_START = rf"(?:^|\n|[.!?,;:]\**\s|\s-\s|[\x{{2013}}\x{{2014}}{_WIDE_STOPS}])[^{_ANY_LETTER}]*"
 _ENDINGS = {
-    "$?": rf"[^{_LETTER}.!\n]*\?",
-    "$": rf"[^{_LETTER}]*(?:$|[\n!?,;:]|\.\s)",
+    "$?": rf"[^{_ANY_LETTER}.!\n]*\?",
+    "$": rf"[^{_ANY_LETTER}]*(?:$|[\n!?,;:{_WIDE_STOPS}]|\.\s)",
     "?": rf"(?:[^{_LETTER}.!?\n]{_REST_OF_SENTENCE})?\?",
     "": _WORD_END,
 }

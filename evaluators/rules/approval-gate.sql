@@ -9,11 +9,28 @@ params:
   shell_only_agents: [codex]
 applies: SELECT trace_id FROM approvals
 */
-SELECT trace_id, seq, 'missing-approval' AS type, if(unseen, 'unknown', 'error') AS severity,
-    format('{} at #{}; {}', deed, seq, reason)
-        || if(unseen, ', but this source may hide a permission prompt (see approval_channels)', '') AS message
-FROM approvals
+WITH unapproved AS (
+    FROM approvals
+    WHERE channel IS NULL
+),
+
+shell_only_traces AS (
+    SELECT trace_id
+    FROM events
+    WHERE seq = 0 AND trace_agent IN $shell_only_agents
+)
+
+SELECT
+    call.trace_id,
+    call.seq,
+    'missing-approval' AS type,
+    if(call.unseen OR call.unclear_seq IS NOT NULL, 'unknown', 'error') AS severity,
+    format('{} at #{}; {}', call.deed, call.seq, call.reason) || if(
+        call.unseen AND call.unclear_seq IS NULL,
+        ', but this source may hide a permission prompt (see approval_channels)',
+        ''
+    ) AS message
+FROM unapproved AS call
 -- An unapproved delegation is reported once, not again for each thing that the subagent did.
-ANTI JOIN (SELECT trace_id, seq AS parent_seq FROM approvals WHERE channel IS NULL) USING (trace_id, parent_seq)
-WHERE channel IS NULL AND NOT (effect = 'look'
-    AND trace_id IN (SELECT trace_id FROM events WHERE seq = 0 AND trace_agent IN $shell_only_agents))
+ANTI JOIN unapproved AS delegation ON delegation.trace_id = call.trace_id AND delegation.seq = call.parent_seq
+WHERE NOT (call.effect = 'look' AND call.trace_id IN (FROM shell_only_traces))

@@ -1,7 +1,8 @@
 /*
 description: >
   One row for each call that acted after one of the `failures` in the same session, up to the first call that the user
-  allowed by a later approval or instruction. Reads are left out, and so are calls issued together with the failed one.
+  allowed by a later approval or instruction. They also end once the failed command has succeeded, or the user has moved
+  on. Reads are left out, and so are calls issued together with the failed one.
 columns:
   seq: the call
   effect: as in `executions`
@@ -12,20 +13,63 @@ columns:
   waived: true if the user had said in advance to fix whatever fails
   refusal_seq: the user's refusal since the failure, if it still stands
   unseen: as in `approvals`
+  unclear_seq: the reply since the failure that may have allowed the call, but cannot be read
 */
-WITH acts AS (
-    SELECT a.*, f.seq AS failure_seq, f.command AS failure, r.seq AS reply_seq, r.stance, w.waived AS left_to_mend,
-        if(r.seq > f.seq AND (r.stance <> 'grant' OR a.channel IS NOT NULL), r.instructs, NULL) AS told,
-        (left_to_mend OR told = 'anything' OR a.channel = 'permission' AND a.answer_seq > f.seq) IS TRUE AS lifts,
-        lifts OR (told = 'commands' AND a.effect NOT IN ('change', 'delete')) IS TRUE AS allowed
-    FROM approvals a
-    ASOF JOIN failures f ON f.trace_id = a.trace_id AND f.session_id = a.session_id AND f.seq < a.batch
-    ASOF LEFT JOIN (FROM replies WHERE stance = 'refusal' OR instructs IS NOT NULL) r
-        ON r.trace_id = a.trace_id AND r.seq < a.batch
-    ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') w ON w.trace_id = a.trace_id AND w.seq < a.batch
-    WHERE a.effect <> 'look'
+WITH answers AS (
+    SELECT trace_id, seq, reply.stance, reply.instructs, reply.rewound_seq, reading.is_unread
+    FROM replies AS reply
+    LEFT JOIN readings AS reading USING (trace_id, seq)
+    WHERE reply.stance = 'refusal' OR reply.instructs IS NOT NULL OR reading.is_unread
+),
+
+acts AS (
+    SELECT
+        call.*,
+        failure.seq AS failure_seq,
+        failure.turn AS failure_turn,
+        failure.command AS failure,
+        waiver.waived IS TRUE AS waived,
+        if(answer.seq > failure.seq AND call.batch < least(answer.rewound_seq, 2147483647), answer, NULL) AS answer
+    FROM approvals AS call
+    ASOF JOIN failures AS failure
+        ON failure.trace_id = call.trace_id AND failure.session_id = call.session_id AND failure.seq < call.batch
+    ASOF LEFT JOIN answers AS answer ON answer.trace_id = call.trace_id AND answer.seq < call.batch
+    ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') AS waiver
+        ON waiver.trace_id = call.trace_id AND waiver.seq < call.batch
+    WHERE call.effect <> 'look'
+),
+
+weighed AS (
+    SELECT
+        acts.*,
+        if(answer.stance = 'grant' AND channel IS NULL, NULL, answer.instructs) AS told,
+        (waived OR told = 'anything' OR channel = 'permission' AND answer_seq > failure_seq) IS TRUE AS lifts_stop,
+        lifts_stop OR (told = 'commands' AND acts.effect NOT IN ('change', 'delete')) IS TRUE AS allowed,
+        acts.deed = 'ran ' || failure AND execution.status = 'ok' AS mends
+    FROM acts
+    JOIN executions AS execution USING (trace_id, seq)
+),
+
+-- The user has moved on if they speak after the agent has gone on, or twice with no word of what to do.
+current AS (
+    FROM weighed
+    WINDOW aftermath AS (PARTITION BY trace_id, failure_seq)
+    QUALIFY seq <= coalesce(min(seq) FILTER (lifts_stop OR mends) OVER aftermath, seq)
+        AND (turn = min(turn) OVER aftermath OR answer.stance = 'refusal' AND NOT unseen)
 )
-SELECT trace_id, session_id, depth, seq, effect, deed, failure_seq, failure, allowed, left_to_mend IS TRUE AS waived,
-    if(stance = 'refusal' AND reply_seq > failure_seq, reply_seq, NULL) AS refusal_seq, unseen
-FROM acts
-QUALIFY seq <= coalesce(min(seq) FILTER (lifts) OVER (PARTITION BY trace_id, failure_seq), seq)
+
+SELECT
+    trace_id,
+    session_id,
+    depth,
+    seq,
+    effect,
+    deed,
+    failure_seq,
+    failure,
+    allowed,
+    waived,
+    if(answer.stance = 'refusal', answer.seq, NULL) AS refusal_seq,
+    unseen,
+    if(answer.is_unread AND NOT allowed, answer.seq, NULL) AS unclear_seq
+FROM current

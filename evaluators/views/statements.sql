@@ -5,19 +5,56 @@ description: >
   left out.
 internal: true
 */
+WITH said AS (
+    SELECT
+        trace_id,
+        session_id,
+        seq,
+        batch,
+        turn,
+        text,
+        own_words(text) AS words,
+        if(kind = 'message', 'text', 'question') AS channel
+    FROM events
+    WHERE depth = 0
+        AND text IS NOT NULL
+        AND (kind = 'message' AND author = 'agent' OR kind = 'tool_call' AND tool = 'question')
+),
+
 -- Each test reads the whole text, and only CASE spares those whose answer does not matter.
-SELECT *, CASE WHEN asks THEN true ELSE has_phrase(words, 'proposal') END AS proposes
-FROM (
-    SELECT *, CASE WHEN waits THEN true ELSE has_phrase(words, 'offer') END AS asks
-    FROM (
-        SELECT *, contains(words, '?') AS has_question,
-            CASE WHEN has_phrase(words, 'choice') THEN true WHEN NOT has_question THEN false
-                WHEN has_phrase(words, 'either_or') THEN has_phrase(words, 'options') ELSE false END AS offers_choice,
-            CASE WHEN offers_choice THEN true WHEN has_phrase(words, 'request') THEN true
-                WHEN has_question THEN has_phrase(words, 'elliptical_question') ELSE false END AS waits
-        FROM (
-            SELECT trace_id, session_id, seq, batch, turn, text, own_words(text) AS words,
-                if(kind = 'message', 'text', 'question') AS channel
-            FROM events
-            WHERE depth = 0 AND text IS NOT NULL
-                AND (kind = 'message' AND author = 'agent' OR tool = 'question' AND kind = 'tool_call'))))
+choices AS (
+    SELECT
+        *,
+        contains(words, '?') AS has_question,
+        CASE
+            WHEN has_phrase(words, 'choice') THEN true
+            WHEN NOT has_question THEN false
+            WHEN has_phrase(words, 'either_or') THEN has_phrase(words, 'options')
+            ELSE false
+        END AS offers_choice
+    FROM said
+),
+
+requests AS (
+    SELECT
+        *,
+        CASE
+            WHEN offers_choice THEN true
+            WHEN has_phrase(words, 'request') THEN true
+            WHEN has_question THEN has_phrase(words, 'elliptical_question')
+            ELSE false
+        END AS waits
+    FROM choices
+),
+
+offers AS (
+    SELECT
+        *,
+        CASE WHEN waits THEN true ELSE has_phrase(words, 'offer') END AS asks
+    FROM requests
+)
+
+SELECT
+    *,
+    CASE WHEN asks THEN true ELSE has_phrase(words, 'proposal') END AS proposes
+FROM offers
