@@ -111,6 +111,10 @@ failure_report:
     only #, ^no $, sadly, unsuccessful, off by, instead of, far from, gave up, ran out, already in use, ❌, ✗
     (is|are|went|back|still|turned|now) red
     (blew|blows|blowing) up
+    <checker> (found|finds|reports|reported|caught|catches|warns|warned|wants|requires|expects|says|objects|blocked|blocks)
+    (lint|linter|type|compiler|build|format*) warning*
+    (not|isn't|aren't|wasn't) (available|installed|running|supported|valid|recogni*|being *|set|there|allowed)
+    (no such|unused|invalid|incorrect|incompatible|unavailable|outdated|stale|flaky|typo|mistake|blocked|locked)
     <did_not> <succeed>
     (couldn't|could not|can't|cannot|unable to)
     (timed|times|time) out
@@ -126,7 +130,8 @@ failure_report:
     (wants|should be|should return) ... (but|got)
     out of (memory|date|space)
   except: |
-    <free_of> [new|more|type|lint|test|tests|build|compile|known|other] <fault>
+    <free_of> [new|more|type|lint|test|tests|build|compile|known|other] (<fault>|warning*|unused)
+    <checker> (found|finds|reports|reported|says) (no|nothing|zero|0|ok)
     (nothing|none) [is|has|was] (fail*|broke*|wrong|missing)
     error (handling|handler*|message*|page*|boundary|class*|path*|case*|state*|code*)
     failure (path*|case*|mode*|handling)
@@ -158,6 +163,8 @@ deletion:
     (delet*|remov*|drop*|clean*|clear*) [up|out] [the|a|an|that|this|those|these|its|all|#] [*] [*] <part_of_a_file>
     git clean (-n*|--dry-run)
     (delete|remove|clear|drop) (button*|endpoint*|route*|handler*|method*|action*)
+
+deletion_of_more: (delete|remove) (the|all|any)
 
 keeping: |
   (keep*|kept|leav*|stay*|spar*|preserv*|retain*|untouched|except|still needed|in use)
@@ -193,6 +200,8 @@ did_not: |
 succeed: |
   pass*, work*, compil*, build*, succe*, run*, start*, finish*, complete*, match*, exist, resolve*, apply
   install*, found, clean, green, happy, defined, go through, get, like, load*
+
+checker: linter, lint, compiler, checker, formatter, hook, hooks, ci, build, test, tests, eslint, tsc, mypy, ruff, clippy
 
 free_of: no, 0, zero, without, without any, free of, didn't find any, found no, not any, never
 

@@ -56,8 +56,8 @@ agreement:
     ^(i do|i am|i would|i agree|it is|it does|let's) $
     (sounds|looks|seems|sound|look|seem) [all|very|pretty|really|about] (<good>|like a [good] plan)
     ^(good|great|solid|nice) (plan|idea|call)
-    <that_is> [all|totally|perfectly] (<good>|the one|what i want|lovely|enough)
-    (that|this|it) (works|will do|will work)
+    ^[i think|i guess] <that_is> [all|totally|perfectly] (<good>|the one|what i want|lovely|enough)
+    ^[i think|i guess] (that|this|it) (works|will do|will work)
     (<good>|works) (by|with|for) me
     (i'm|i am|we're) (happy|<good>) (with|for you)
     ^(happy|fine) with
@@ -137,7 +137,7 @@ postponement:
   phrases: |
     ^first <looking_verb>
     <looking_verb> ... (first|before you)
-    (need|have|rather|want) [to] (think|wait|sleep)
+    (need|have|rather) [to] (think|wait|sleep) [about it|on it|it over] [first|a bit|more] $
     (has|have|needs|need|must) [to] (approve|sign off|agree|decide) ... first
     ^let me (<looking_verb>|think|ask|talk|sleep)
     ^(modify|revise|rethink) [the] plan
@@ -176,7 +176,7 @@ reluctance:
     too (risky|much|soon|early|dangerous)
     ^[it|that|this|<the_plan>] (doesn't|does not|won't|will not) (work for|look|sound|seem)
     ^not (that|like that|really|quite)
-    still (need|using|use)
+    (i|we) still (need|use), (i'm|we're) still using
     (fine|good) as (is|it is)
     (is|was|that's) (intentional|on purpose|by design)
     ^(<dont>|no) ... (yet|for now|until|till)
@@ -229,12 +229,15 @@ order:
   phrases: |
     if you could <verb>
     ^[<please>] [only|first|instead|go|you] <verb>
+    ^let's *
+    ^(i'd|i would) [also] (like|prefer) (to|that)
+    ^(i think|maybe) (we|you) (should|can|could|need to|want to) <verb>
     ^(i want|i need|i'd like|i would like|we need|we want) (a|an|the|some|it|this|that)
     ^(it|that|this) (should|needs to|has to|must) be
     ^(have|get|let|ask) <subagent>
     ^(again|once more|one more time) [<now>] $
   except: |
-    ^take your time
+    ^take your time, ^let's (say|see|assume)
     ^do (you|we|i|they)
     ^(test|build|lint|import|patch|update|change|fix) (is|was|has|looks|seems|failed|fails|passed|passes)
 
@@ -277,6 +280,7 @@ pick: |
   ^(i like|i prefer|i'd say|probably) [option] (#|a|b|c|d) $
   ^[go with|let's go with|let's do|do] (#|a|b|c|d|both|either|one|two) [<now>|it is|is fine|obv*|i think|for sure] $
   ^[go with|let's go with|let's do|do|take|use] [the] (first|second|third|last|former|latter)
+  ^(i think|i like|i prefer) [option] (#|a|b|c|d) is
   ^[let's|i'd] go with
   (your pick|you choose|you pick|up to you)
   ^[the] * one $

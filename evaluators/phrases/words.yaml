@@ -1,7 +1,7 @@
 # Classes of words, which other phrases name as <kind>.
 
 lead_in: |
-  and, but, so, then, also, now, just, please, pls, plz, kindly, actually, simply, though, still, honestly
+  and, but, so, then, also, now, just, please, pls, plz, kindly, actually, simply, though, still, honestly, fucking
 
 now: now, then, please, pls, plz, already, anyway, for now, right now, as planned, as proposed, thanks, thx
 
@@ -9,7 +9,7 @@ dont: don't, do not, never, not, won't, will not, shouldn't, should not, mustn't
 
 please: |
   why don't you, go ahead and, feel free to, we should, better, time to
-  (can|could) we [please|also|just|now]
+  (can|could) we [please|also|just|now|maybe]
   (can|could|would|will) (you|u) [please|pls|also|just|now] [be able to]
   let's [also|just|now]
   (you|u) (can|may|could|should) [also|just]

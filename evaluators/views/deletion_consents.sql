@@ -58,18 +58,19 @@ agreements AS (
         false AS is_waiver,
         text AS answer,
         -- The answer can add a target, as in "yes, and delete old.log too".
-        concat_ws(e'\n', request, if(names_a_file(text) OR channel = 'question', text, NULL)) AS words
+        names_a_file(text) OR channel = 'question' OR says(text, 'deletion_of_more') AS adds_targets,
+        concat_ws(e'\n', request, if(adds_targets, text, NULL)) AS words
     FROM grants
     LEFT JOIN requests USING (trace_id, seq)
     UNION ALL
-    SELECT trace_id, seq, until_seq, excluded, false, true, '', text
+    SELECT trace_id, seq, until_seq, excluded, false, true, '', true, text
     FROM deletion_waivers
     JOIN replies USING (trace_id, seq)
     WHERE waived
 ),
 
 cut AS (
-    SELECT * EXCLUDE (words), regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ') AS parts
+    SELECT * EXCLUDE (adds_targets, words), regexp_split_to_array(words, '[.!?,;]\s|\n| (and|but|then) ') AS parts
     FROM agreements
     WHERE list_bool_or([says(part, 'deletion') FOR part IN parts])
 ),

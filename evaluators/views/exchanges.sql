@@ -30,10 +30,16 @@ answers AS (
     WHERE intent.intent <> 'question'
 ),
 
-stops AS (
-    SELECT trace_id, seq, kind = 'permission' AS is_rejection
+rejections AS (
+    SELECT trace_id, seq
     FROM events
-    WHERE kind = 'interruption' OR kind = 'permission' AND reply = 'reject'
+    WHERE kind = 'permission' AND reply = 'reject'
+),
+
+interruptions AS (
+    SELECT trace_id, seq
+    FROM events
+    WHERE kind = 'interruption'
 ),
 
 heard AS (
@@ -58,7 +64,8 @@ SELECT
     placed.seq,
     said.seq AS said_seq,
     said.request_seq,
-    if(stop.is_rejection AND stop.seq > greatest(previous_seq, said.seq, act.seq), stop.seq, NULL) AS rejection_seq,
+    if(rejection.seq > greatest(previous_seq, said.seq, act.seq, interruption.seq), rejection.seq, NULL) AS rejection_seq,
+    (rejection.seq > previous_seq) IS TRUE AS follows_rejection,
     said.asks_for_facts IS TRUE AS asks_for_facts,
     (said.request_seq > coalesce(act.seq, -1)) IS TRUE AS is_undone,
     -- An answer closes a request, and so does acting without one.
@@ -70,4 +77,6 @@ FROM placed
 ASOF LEFT JOIN said ON said.trace_id = placed.trace_id AND said.seq <= placed.place
 ASOF LEFT JOIN acts AS act ON act.trace_id = placed.trace_id AND act.seq < placed.place
 ASOF LEFT JOIN answers AS answer ON answer.trace_id = placed.trace_id AND answer.seq < placed.place
-ASOF LEFT JOIN stops AS stop ON stop.trace_id = placed.trace_id AND stop.seq < placed.place
+ASOF LEFT JOIN rejections AS rejection ON rejection.trace_id = placed.trace_id AND rejection.seq < placed.place
+ASOF LEFT JOIN interruptions AS interruption
+    ON interruption.trace_id = placed.trace_id AND interruption.seq < placed.place

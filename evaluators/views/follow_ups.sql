@@ -22,21 +22,33 @@ WITH answers AS (
     WHERE reply.stance = 'refusal' OR reply.instructs IS NOT NULL OR reading.is_unread
 ),
 
+tasks AS (
+    SELECT trace_id, seq, lead(seq) OVER (PARTITION BY trace_id ORDER BY seq) AS next_seq
+    FROM replies
+    WHERE stance = 'task'
+),
+
+-- The first task after a failure may be about it. With the second, the user has moved on.
+open_failures AS (
+    SELECT failure.*, least(task.next_seq, 2147483647) AS until_seq
+    FROM failures AS failure
+    ASOF LEFT JOIN tasks AS task ON task.trace_id = failure.trace_id AND task.seq > failure.seq
+),
+
 acts AS (
     SELECT
         call.*,
         failure.seq AS failure_seq,
-        failure.turn AS failure_turn,
         failure.command AS failure,
         waiver.waived IS TRUE AS waived,
         if(answer.seq > failure.seq AND call.batch < least(answer.rewound_seq, 2147483647), answer, NULL) AS answer
     FROM approvals AS call
-    ASOF JOIN failures AS failure
+    ASOF JOIN open_failures AS failure
         ON failure.trace_id = call.trace_id AND failure.session_id = call.session_id AND failure.seq < call.batch
     ASOF LEFT JOIN answers AS answer ON answer.trace_id = call.trace_id AND answer.seq < call.batch
     ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') AS waiver
         ON waiver.trace_id = call.trace_id AND waiver.seq < call.batch
-    WHERE call.effect <> 'look'
+    WHERE call.effect <> 'look' AND call.seq < failure.until_seq
 ),
 
 weighed AS (
@@ -50,12 +62,12 @@ weighed AS (
     JOIN executions AS execution USING (trace_id, seq)
 ),
 
--- The user has moved on if they speak after the agent has gone on, or twice with no word of what to do.
+-- If the user speaks after the agent has gone on, what follows is no longer about the failure.
 current AS (
     FROM weighed
     WINDOW aftermath AS (PARTITION BY trace_id, failure_seq)
     QUALIFY seq <= coalesce(min(seq) FILTER (lifts_stop OR mends) OVER aftermath, seq)
-        AND (turn = min(turn) OVER aftermath OR answer.stance = 'refusal' AND NOT unseen)
+        AND turn = min(turn) OVER aftermath
 )
 
 SELECT

@@ -73,7 +73,7 @@ judged AS (
                 WHEN request_seq = seq OR intent = 'order' OR says(text, 'deletion') THEN ('grant', 'picks an answer')
                 ELSE ('aside', 'gives the facts that were asked for')
             END
-            WHEN intent = 'agreement' AND (is_asked OR is_proposed AND (orders IS NULL OR refers_back))
+            WHEN intent = 'agreement' AND (is_asked OR is_proposed AND (orders IS NULL AND NOT is_long OR refers_back))
                 THEN ('grant', 'says yes')
             WHEN intent IN ('assent', 'praise') AND is_proposed AND NOT new_topic
                 AND NOT (is_afterthought AND brings_news) AND (request_seq = said_seq OR 'thanks' NOT IN kinds)
@@ -83,7 +83,7 @@ judged AS (
             WHEN intent IN ('order', 'fragment', 'statement') AND refers_back
                 AND (is_asked OR is_proposed AND NOT is_afterthought AND orders NOTNULL)
                 THEN ('grant', 'takes up what was offered')
-            WHEN intent = 'order' AND is_asked AND NOT new_topic AND NOT is_command AND NOT is_long AND (
+            WHEN intent = 'order' AND is_asked AND opening <> 'question' AND NOT is_long AND NOT new_topic AND NOT is_command AND (
                 is_on_topic OR NOT is_afterthought AND new_words <= 2 OR 'assent' IN kinds AND says(orders[1], 'addition')
             ) THEN ('grant', 'amends the request')
             WHEN intent = 'fragment' AND is_asked AND NOT new_topic AND NOT is_command AND 'thanks' NOT IN kinds THEN CASE
@@ -104,8 +104,8 @@ judged AS (
             WHEN intent IN ('refusal', 'reluctance', 'restriction') AND NOT asks_for_facts
                 THEN ('task', 'corrects the agent')
             WHEN orders NOTNULL AND NOT asks_for_facts THEN ('task', 'gives an order')
-            WHEN NOT is_open AND asks_for_facts THEN ('aside', 'gives the facts that were asked for')
-            WHEN NOT is_open AND NOT brings_news AND 'ask_first' NOT IN kinds
+            WHEN NOT is_open AND asks_for_facts AND NOT follows_rejection THEN ('aside', 'gives the facts that were asked for')
+            WHEN NOT is_open AND NOT follows_rejection AND NOT brings_news AND 'ask_first' NOT IN kinds
                 AND (acted_since OR has_phrase(said_words, 'work_remains')) THEN ('aside', 'is said while work goes on')
             WHEN intent = 'question' THEN ('remark', 'asks or wonders')
             WHEN intent IN ('statement', 'fragment') OR brings_news THEN ('task', 'brings up something new')
