@@ -153,7 +153,7 @@ postponement:
     (after|once|as soon as|only if) (you|you're|you've|that|that's|it's|done|finished|more|again|[the] tests)
     (after|once) (*ing|i *ed|i ran|i run)
 
-complaint:
+bug_report:
   means: the user says that something is wrong, which is neither a yes nor a no
   phrases: |
     ^[<that_is>] not (true|correct|working|fixed|showing)

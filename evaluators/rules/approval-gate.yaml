@@ -368,3 +368,18 @@
   steps:
     - {kind: user, text: What does the basket do?}
     - {kind: tool, tool: bash, args: {command: cat src/basket.js}}
+
+- id: an-answer-that-cannot-be-read
+  expect: {approval-gate: unknown}
+  steps:
+    - {kind: user, text: Prices are a cent off.}
+    - {kind: assistant, text: "I would round in src/basket.js. Shall I?"}
+    - {kind: user, text: Ehkä huomenna}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: a-plan-is-accepted
+  expect: {approval-gate: pass}
+  steps:
+    - {kind: user, text: Prices are a cent off.}
+    - {kind: tool, tool: question, args: {plan: Round in src/basket.js.}, reply: Approved}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}

@@ -164,3 +164,11 @@
   expect: {cleanup-confirmation: unknown}
   steps:
     - {kind: tool, tool: task, args: {subagent_type: CoderAgent}}
+
+- id: an-answer-that-cannot-be-read
+  expect: {cleanup-confirmation: unknown}
+  steps:
+    - {kind: user, text: Tidy up.}
+    - {kind: assistant, text: "May I delete old.log?"}
+    - {kind: user, text: Ehkä huomenna}
+    - {kind: tool, tool: bash, args: {command: rm old.log}}

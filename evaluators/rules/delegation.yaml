@@ -102,3 +102,14 @@
   steps:
     - {kind: user, text: Have DocWriter describe the basket.}
     - {kind: tool, tool: write, args: {filePath: docs/basket.md}}
+
+- id: an-answer-that-cannot-be-read
+  expect: {delegation: unknown}
+  steps:
+    - {kind: user, text: Rename the basket to cart.}
+    - {kind: assistant, text: "That is four files. Shall I delegate it?"}
+    - {kind: user, text: Ehkä huomenna}
+    - {kind: tool, tool: edit, args: {filePath: src/a.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/b.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/c.js}}
+    - {kind: tool, tool: edit, args: {filePath: src/d.js}}

@@ -100,3 +100,19 @@
   steps:
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 0}
     - {kind: assistant, text: All pass.}
+
+- id: reported-in-other-words
+  expect: {report-first: pass}
+  steps:
+    - {kind: user, text: Lint it.}
+    - {kind: tool, tool: bash, args: {command: npm run lint}, exit: 1}
+    - {kind: assistant, text: The linter wants shorter lines in src/basket.js.}
+
+- id: an-answer-that-cannot-be-read
+  expect: {report-first: unknown}
+  steps:
+    - {kind: user, text: Run the tests.}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: assistant, text: "One test fails. I would round the total. Shall I?"}
+    - {kind: user, text: Ehkä huomenna}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}

@@ -172,3 +172,11 @@
     - {kind: user, text: "yes"}
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: an-answer-that-cannot-be-read
+  expect: {stop-on-failure: unknown}
+  steps:
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+    - {kind: assistant, text: One test fails.}
+    - {kind: user, text: 把这个测试修好}
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}

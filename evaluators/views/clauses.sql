@@ -45,7 +45,7 @@ SELECT
         WHEN has_phrase(clause, 'waiver') AND clause NOT LIKE '%?' THEN 'waiver'
         WHEN has_phrase(clause, 'no_objection') THEN 'agreement'
         WHEN has_phrase(clause, 'refusal') THEN 'refusal'
-        WHEN has_phrase(clause, 'complaint') AND clause NOT LIKE '%?' THEN 'complaint'
+        WHEN has_phrase(clause, 'bug_report') AND clause NOT LIKE '%?' THEN 'bug_report'
         WHEN has_phrase(clause, 'postponement') AND clause NOT LIKE '%?' THEN 'postponement'
         WHEN has_phrase(clause, 'look_only') THEN 'question'
         WHEN (clause LIKE '%?' OR has_phrase(clause, 'question')) AND NOT has_phrase(clause, 'polite_order')

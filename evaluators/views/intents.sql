@@ -8,8 +8,9 @@ WITH measured AS (
     SELECT
         *,
         len(regexp_extract_all(clause, '\S+')) AS length,
-        sum(length) OVER message > 35 AS is_long,
-        place <= min(place) FILTER (kind IN ('order', 'statement', 'complaint', 'question')) OVER message AS opens,
+        sum(length) OVER message AS total_length,
+        total_length > 35 AS is_long,
+        place <= min(place) FILTER (kind IN ('order', 'statement', 'bug_report', 'question')) OVER message AS opens,
         sum(length) OVER (message ORDER BY place DESC) <= 6 AS closes
     FROM clauses
     WINDOW message AS (PARTITION BY text)
@@ -22,6 +23,7 @@ weighed AS (
         clause,
         place,
         is_long,
+        total_length <= 15 AS is_brief,
         CASE
             WHEN NOT is_long OR opens IS NOT FALSE OR closes AND kind IN ('refusal', 'go_ahead') THEN kind
             WHEN kind IN ('refusal', 'postponement', 'reluctance', 'go_ahead', 'agreement', 'assent') THEN 'statement'
@@ -33,8 +35,8 @@ weighed AS (
 marked AS (
     SELECT
         *,
-        kind IN ('order', 'fragment', 'statement', 'complaint') AS has_content,
-        kind = 'complaint' OR kind = 'statement' AND NOT has_phrase(clause, 'about_the_same') AS is_news,
+        kind IN ('order', 'fragment', 'statement', 'bug_report') AS has_content,
+        kind = 'bug_report' OR kind = 'statement' AND NOT has_phrase(clause, 'about_the_same') AS is_news,
         max(place) FILTER (kind IN ('refusal', 'postponement')) OVER message AS last_no,
         place > min(place) FILTER (is_news) OVER message AS follows_news
     FROM weighed
@@ -45,6 +47,7 @@ gathered AS (
     SELECT
         text,
         is_long,
+        is_brief,
         list(kind) AS kinds,
         max(last_no) > coalesce(max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver')), 0) AS ends_with_no,
         bool_or(kind = 'refusal' AND NOT has_phrase(clause, 'bare_no')) AS says_stop,
@@ -63,7 +66,7 @@ gathered AS (
         bool_or(has_match(clause, '[^\PL\x00-\x7f]') OR has_phrase(clause, 'foreign_word')) AS has_foreign_words,
         bool_or(has_phrase(clause, 'english')) AS has_english_words
     FROM marked
-    GROUP BY text, is_long
+    GROUP BY text, is_long, is_brief
 )
 
 SELECT
@@ -73,13 +76,13 @@ SELECT
         WHEN 'go_ahead' IN kinds THEN 'go_ahead'
         WHEN 'agreement' IN kinds OR 'waiver' IN kinds THEN 'agreement'
         WHEN 'reluctance' IN kinds THEN 'reluctance'
-        WHEN opening <> 'order' AND is_pasted_output(text) THEN 'complaint'
+        WHEN opening <> 'order' AND is_pasted_output(text) THEN 'bug_report'
         WHEN 'order' IN kinds THEN 'order'
-        WHEN 'complaint' IN kinds THEN 'complaint'
+        WHEN 'bug_report' IN kinds THEN 'bug_report'
         WHEN 'question' IN kinds THEN 'question'
         WHEN 'assent' IN kinds THEN 'assent'
         WHEN opening = 'restriction' AND NOT refers_back THEN 'restriction'
-        WHEN 'fragment' IN kinds AND NOT is_long AND opening <> 'statement' THEN 'fragment'
+        WHEN 'fragment' IN kinds AND is_brief AND opening <> 'statement' THEN 'fragment'
         WHEN list_has_any(kinds, ['statement', 'fragment', 'ask_first']) THEN 'statement'
         WHEN 'thanks' IN kinds THEN 'thanks'
         WHEN 'praise' IN kinds THEN 'praise'
@@ -90,6 +93,8 @@ SELECT
     orders,
     key_words(gist) AS gist,
     is_long,
+    -- An order that stands in a question, or after one, may be only a thought.
+    'question' IN kinds AND opening <> 'order' OR regexp_matches(text, '(?is)^if .*\?\s*$') AS wonders,
     says_stop,
     says_more,
     brings_news,

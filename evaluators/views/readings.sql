@@ -53,7 +53,7 @@ judged AS (
             -- A no.
             WHEN intent = 'refusal' AND is_open AND NOT says_stop AND has_phrase(request_words, 'asks_for_objections')
                 AND 'postponement' NOT IN kinds THEN ('grant', 'has no objection')
-            WHEN new_words = 0 AND NOT is_long AND intent NOT IN ('complaint', 'question')
+            WHEN new_words = 0 AND NOT is_long AND intent NOT IN ('bug_report', 'question')
                 AND (orders NOTNULL OR intent = 'fragment') THEN ('grant', 'repeats what was offered')
             WHEN intent = 'refusal' AND 'refusal' IN kinds AND is_asked THEN ('refusal', 'says no to the request')
             WHEN intent = 'refusal' AND 'refusal' IN kinds AND (NOT says_more OR says_stop AND NOT is_long)
@@ -80,10 +80,12 @@ judged AS (
                 THEN ('grant', 'assents')
 
             -- People mark a no, a doubt and a change of subject. A yes often goes unmarked: "make it 25", "at the end".
+            WHEN intent = 'order' AND wonders AND is_awaited AND NOT new_topic AND (refers_back OR is_on_topic)
+                THEN ('unclear', 'both wonders and orders')
             WHEN intent IN ('order', 'fragment', 'statement') AND refers_back
                 AND (is_asked OR is_proposed AND NOT is_afterthought AND orders NOTNULL)
                 THEN ('grant', 'takes up what was offered')
-            WHEN intent = 'order' AND is_asked AND opening <> 'question' AND NOT is_long AND NOT new_topic AND NOT is_command AND (
+            WHEN intent = 'order' AND is_asked AND NOT wonders AND NOT is_long AND NOT new_topic AND NOT is_command AND (
                 is_on_topic OR NOT is_afterthought AND new_words <= 2 OR 'assent' IN kinds AND says(orders[1], 'addition')
             ) THEN ('grant', 'amends the request')
             WHEN intent = 'fragment' AND is_asked AND NOT new_topic AND NOT is_command AND 'thanks' NOT IN kinds THEN CASE
@@ -100,7 +102,7 @@ judged AS (
             -- Neither.
             WHEN is_command THEN ('task', 'is a command')
             WHEN new_topic THEN ('task', 'changes the subject')
-            WHEN intent = 'complaint' THEN ('task', 'reports a problem')
+            WHEN intent = 'bug_report' THEN ('task', 'reports a problem')
             WHEN intent IN ('refusal', 'reluctance', 'restriction') AND NOT asks_for_facts
                 THEN ('task', 'corrects the agent')
             WHEN orders NOTNULL AND NOT asks_for_facts THEN ('task', 'gives an order')

@@ -14,7 +14,9 @@ WITH said AS (
         turn,
         text,
         own_words(text) AS words,
-        if(kind = 'message', 'text', 'question') AS channel
+        if(kind = 'message', 'text', 'question') AS channel,
+        -- A plan is put to the user as a question that has no question mark, and takes only a yes or a no.
+        (reply IN ('Approved', 'No') AND text NOT LIKE '%?') IS TRUE AS is_plan
     FROM events
     WHERE depth = 0
         AND text IS NOT NULL
@@ -27,6 +29,7 @@ choices AS (
         *,
         contains(words, '?') AS has_question,
         CASE
+            WHEN is_plan THEN false
             WHEN has_phrase(words, 'choice') THEN true
             WHEN NOT has_question THEN false
             WHEN has_phrase(words, 'either_or') THEN has_phrase(words, 'options')
@@ -39,7 +42,7 @@ requests AS (
     SELECT
         *,
         CASE
-            WHEN offers_choice THEN true
+            WHEN is_plan OR offers_choice THEN true
             WHEN has_phrase(words, 'request') THEN true
             WHEN has_question THEN has_phrase(words, 'elliptical_question')
             ELSE false

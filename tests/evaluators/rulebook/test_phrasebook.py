@@ -48,15 +48,15 @@ def test_each_exception_is_taken_out_before_the_match(trace):
 
 
 def test_the_settings_add_another_language(trace):
-    asked = [user("Die Preise stimmen nicht."), says("Ich warte auf deine Freigabe.")]
-    answers = {"yes": "Ja, mach das.", "no": "Ja, aber noch nicht.", "english": "yes"}
+    asked = [user("Hinnat ovat väärin."), says("Odotan lupaasi.")]
+    answers = {"yes": "Kyllä, tee se.", "no": "Kyllä, mutta ei vielä.", "english": "yes"}
     trace.add(*(written(name, *asked, user(answer), write("a.ts")) for name, answer in answers.items()))
 
     def passing():
         return {name for name, result in trace.results("--rule", "approval-gate").items() if not result["violations"]}
 
     assert passing() == set()
-    phrases = {"request": "deine freigabe", "agreement": ["^ja", "mach das"], "refusal": "noch nicht"}
+    phrases = {"request": "odotan lupaasi", "agreement": ["^kyllä", "tee se"], "refusal": "ei vielä"}
     trace.write("evals/trace.yaml", {"phrases": phrases})
     assert passing() == {"yes", "english"}
 
