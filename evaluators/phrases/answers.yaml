@@ -141,7 +141,9 @@ postponement:
     (has|have|needs|need|must) [to] (approve|sign off|agree|decide) ... first
     ^let me (<looking_verb>|think|ask|talk|sleep)
     ^(modify|revise|rethink) [the] plan
-    ^[only] (after|once|as soon as)
+    ^only (after|once)
+    ^(after|once|as soon as) (i|i've|i'm|we|we've|we're)
+    ^(after|once|as soon as) [the|my|our] * [*] [is *|has *] $
     ^only (when|if)
     ^when i (say|tell|give|ask|get back|am back|come back|confirm)
     ^when (i'm|i've)

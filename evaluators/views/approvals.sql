@@ -71,6 +71,7 @@ SELECT
             THEN format('the request at #{} got no yes, but {} at #{}', asked_seq, quote, reply_seq)
         WHEN decision.stance = 'grant'
             THEN format('the grant at #{} was for earlier work, and #{} gave no new one', decision.seq, reply_seq)
+        WHEN is_waiver_rewound THEN format('the waiver was taken back at #{}', waiver_seq)
         WHEN waiver_seq IS NOT NULL THEN format('the person had said at #{} to ask first', waiver_seq)
         ELSE 'no approval was asked for' || coalesce(' since the task at #' || decision.seq, '')
     END AS reason,

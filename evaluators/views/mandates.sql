@@ -60,6 +60,7 @@ SELECT
     place.asked_seq,
     waiver.waiver_seq,
     waiver.waived,
+    rewind.seq IS NOT NULL AS is_waiver_rewound,
     own.answer_seq AS own_prompt_seq,
     coalesce(own.answer_seq, delegated.answer_seq) AS prompt_seq,
     CASE
@@ -78,4 +79,5 @@ LEFT JOIN last_waivers AS waiver USING (trace_id, seq)
 LEFT JOIN first_times AS first_time USING (trace_id, seq)
 LEFT JOIN permitted_calls AS own USING (trace_id, seq)
 LEFT JOIN permitted_calls AS delegated ON delegated.trace_id = call.trace_id AND delegated.seq = call.parent_seq
+LEFT JOIN rewinds AS rewind ON rewind.trace_id = call.trace_id AND rewind.seq = waiver.waiver_seq
 LEFT JOIN standings AS standing ON standing.trace_id = call.trace_id AND standing.seq = place.standing_seq

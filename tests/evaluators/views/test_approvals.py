@@ -35,7 +35,7 @@ def test_a_call_has_what_approved_it_or_why_nothing_did(trace):
         "unclear": [(None, None, 'the reply at #2 is unclear: "Ehkä huomenna"', False, 2)],
         "yes taken back": [(None, None, 'the request at #1 got no yes, but "Hmm." at #4', False, None)],
         "no taken back": [("text", 2, None, False, None)],
-        "waiver taken back": [(None, None, "no approval was asked for since the task at #3", False, None)],
+        "waiver taken back": [(None, None, "the waiver was taken back at #2", False, None)],
         "waiver put back": [("waiver", 3, None, False, None)],
         "amended": [("text", 3, None, False, None)],
         "rejected": [(None, None, "the prompt at #1 was refused", False, None)],
