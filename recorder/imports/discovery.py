@@ -1,6 +1,5 @@
 """The discovery of logs: each file's format, and the bundles of logs that must be read together."""
 
-import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -16,11 +15,10 @@ from recorder.formats.opencode import reader as opencode
 from recorder.formats.registry import FORMATS, READABLE
 from recorder.imports import locations
 from recorder.imports.cache import ImportCache, Surveyed, signature
+from recorder.normalize.gaps import Gap, Gaps
 from recorder.normalize.ids import content_id
 from recorder.normalize.problems import Problems
 from tracestore.errors import InputError
-
-log = logging.getLogger(__name__)
 
 
 class Bundle(NamedTuple):
@@ -39,20 +37,22 @@ class Survey:
     cache: ImportCache
     problems: Problems
     open: Callable[[Path], LogFile]
+    gaps: Gaps = field(default_factory=Gaps)
     skipped_files: int = 0
     _files: dict[str, tuple[Path, Surveyed]] = field(default_factory=dict)
 
     def add_named(self, path: Path) -> None:
         """Add the logs at or below a path that the user named. It is a problem if there is none."""
-        before, explained = len(self.problems), defaultdict[str, list[Path]](list)
+        before, explained = len(self.problems), defaultdict[Gap, list[str]](list)
         taken = [self._add(file, explained) for file in locations.below(path, self.problems)]
         if path.is_file() and (form := taken[0]):
             for companion in form.companions(path):
                 self._add(companion, explained)
-        for reason, files in explained.items():
-            others = f" and {len(files) - 1:,} more" if len(files) > 1 else ""
-            report = log.warning if any(taken) else self.problems.append
-            report(f"{self.open(files[0]).name}{others}: {reason}")
+        for reason, names in explained.items():
+            if any(taken):
+                self.gaps.found.setdefault(reason, {}).update(zip(names, names, strict=True))
+            else:
+                self.problems.append(reason.describe(names))
         if not any(taken) and len(self.problems) == before:
             name = self.open(path).name
             self.problems.append(f"{name}: found no session in a known format. `trace import` reads {READABLE}.")
@@ -74,7 +74,7 @@ class Survey:
                 bundles.append(_bundle(form, group))
         return bundles
 
-    def _add(self, path: Path, explained: dict[str, list[Path]]) -> Format | None:
+    def _add(self, path: Path, explained: dict[Gap, list[str]]) -> Format | None:
         key, file = os.path.abspath(path), self.open(path)
         with self.problems.noting(file.name):
             if path.is_dir():
@@ -84,7 +84,7 @@ class Survey:
             else:
                 surveyed = _surveyed(file)
                 if reason := None if surveyed.format else unsupported.explain(file):
-                    explained[reason].append(path)
+                    explained[reason].append(file.name)
                 else:
                     self.cache.files[key] = surveyed
             self.skipped_files += not surveyed.found and key not in self._files

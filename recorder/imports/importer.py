@@ -95,7 +95,7 @@ class Importer:
         return result
 
     def find(self, paths: Sequence[Path], result: ImportResult) -> list[Bundle]:
-        survey = Survey(self._cache, result.problems, lambda path: LogFile(path, self._names.get(path)))
+        survey = Survey(self._cache, result.problems, lambda path: LogFile(path, self._names.get(path)), result.gaps)
         for path in dict.fromkeys(paths):
             survey.add_named(path)
         if not paths:

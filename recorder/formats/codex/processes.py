@@ -59,6 +59,8 @@ class Process:
             self._speaker.output = (self._speaker.output or "") + outcome.output
         if outcome.exit_code is not None and self.call.exit_code is None:
             self.call.status, self.call.exit_code, self.call.end_ts = outcome.status, outcome.exit_code, now
+        elif outcome.status == "unknown" and self.call.status == "unfinished":  # a script printed only the output
+            self.call.status = "unknown"
 
     def _awaits_command(self) -> bool:
         """Whether a shell reads what is typed next, to judge by the last prompt, or else by what was started."""

@@ -1,7 +1,6 @@
 """OpenCode's sessions, gathered from any mix of its events, API answers and stored records."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -170,15 +169,17 @@ class Sessions(dict[str, Session]):
 
     def add_messages(self, messages: object) -> None:
         """Take in messages, as the messages API and `opencode export` list them."""
-        seen: Counter[tuple[str, str, str]] = Counter()
+        seen: dict[tuple[str, str, str], list[Json]] = {}
 
         def distinct(record: Json, kind: str, session_id: str) -> Json:
             """`record` with an id of its own. A tool that scrubs secrets can take ids for some, and give all one."""
-            seen[key := (session_id, kind, record["id"])] += 1
-            if seen[key] == 1:
+            namesakes = seen.setdefault((session_id, kind, record["id"]), [])
+            if record not in namesakes:
+                namesakes.append(record)
+            if not (place := namesakes.index(record)):
                 return record
             REPEATED_IDS.note(session_id)
-            return record | {"id": f"{record['id']}/{seen[key]}"}
+            return record | {"id": f"{record['id']}/{place + 1}"}
 
         for entry in as_list(messages):
             session = self[entry["info"]["sessionID"]]

@@ -119,6 +119,11 @@ ROLLOUTS = {
         + scripted("text(await tools.write_stdin({session_id: 7}))", result("o", exit_code=2), call_id="p"),
         [A_FAILS[0], ("w", None, "ok", None, None), ("p", None, "ok", None, None)],
     ),
+    "polled for its output alone": (
+        called("a", "exec_command", running("n"), cmd="make a")
+        + scripted("text((await tools.write_stdin({session_id: 7})).output)", "o"),
+        [("a", "make a", "unknown", None, "no"), ("s", None, "ok", None, None)],
+    ),
     "typed into a shell": (
         called("a", "exec_command", running("$ "), cmd="bash -i")
         + keys("b", "git pu", running(""))
