@@ -20,6 +20,7 @@ _CLOSERS = {"(": ")", "[": "]"}
 _NOTHING = r"\b\B"
 _SPECIAL = {"*": r"\S*", "#": r"\d+", "'": "'?", "\u2019": "'?"}
 _LEAD_IN = "lead_in"
+_FOLDER = re.compile(r"^\^[\w./-]*/")
 
 # Scripts that are written without spaces are left out of the letters, so their phrases match anywhere.
 _LETTER = r"\w\x{c0}-\x{dff}"
@@ -84,10 +85,10 @@ class Phrasebook:
     def variables(self, names: Collection[str] | None = None) -> dict[str, dict[str, str]]:
         """The SQL variables that `says` in macros.sql reads: for the kinds among `names`, or for all."""
         chosen = [name for name in self.kinds if names is None or name in (_LEAD_IN, *names)]  # never none
-        of_words, of_commands = _Compiler(self.kinds), _Compiler(self.kinds, lead_ins=False)
+        of_words, of_commands = _Compiler(self.kinds), _Compiler(self.kinds, of_commands=True)
         for name in chosen:
             if name not in self._patterns:
-                compiler = of_commands if name.endswith("_command") else of_words  # `just` is a program too
+                compiler = of_commands if name.endswith("_command") else of_words
                 kind = self.kinds[name]
                 phrases, exceptions = compiler.pattern(kind.phrases), compiler.pattern(kind.exceptions, adjacent=True)
                 self._patterns[name] = phrases or _NOTHING, exceptions
@@ -112,8 +113,9 @@ def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:
 class _Compiler:
     """A translator from the notation of phrases to regular expressions."""
 
-    def __init__(self, kinds: Mapping[str, Kind], *, lead_ins: bool = True) -> None:
-        self._kinds, self._lead_ins = kinds, lead_ins
+    def __init__(self, kinds: Mapping[str, Kind], *, of_commands: bool = False) -> None:
+        """A phrase `of_commands` begins with a program, so "just" is no lead-in, and a folder before it is left out."""
+        self._kinds, self._of_commands = kinds, of_commands
         self._named: dict[str, str | None] = {}
 
     def pattern(self, phrases: Sequence[_Phrase], *, adjacent: bool = False) -> str:
@@ -127,7 +129,7 @@ class _Compiler:
             bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
         parts = []
         for (opens_clause, ending), group in bodies.items():
-            lead_in = f"(?:{self._any_of(_LEAD_IN)} )*" if opens_clause and self._lead_ins else ""
+            lead_in = f"(?:{self._any_of(_LEAD_IN)} )*" if opens_clause and not self._of_commands else ""
             start = _CLAUSE_START + lead_in if opens_clause else _WORD_START
             end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
             parts.append(f"{start}(?:{'|'.join(group)}){end}")
@@ -143,8 +145,9 @@ class _Compiler:
                 yield phrase
 
     def _body(self, phrase: _Phrase) -> str:
+        text = _FOLDER.sub("", phrase.text) if self._of_commands else phrase.text
         try:
-            return self._choice(iter(_TOKEN.findall(phrase.text.lstrip("^").rstrip("$?"))), None)
+            return self._choice(iter(_TOKEN.findall(text.lstrip("^").rstrip("$?"))), None)
         except ValueError as error:
             raise InputError(f"{phrase.source}: the phrase '{phrase.text}' {error}") from None
 

@@ -51,6 +51,10 @@ SELECT
         || if(is_prompted, '; a permission prompt let it through', '') AS message
 FROM doubted
 UNION ALL BY NAME
+SELECT trace_id, seq, 'unknown' AS severity, format('the line at #{} does not show what it ran', seq) AS message
+FROM shell_commands
+WHERE program LIKE '$%' AND status <> 'denied'
+UNION ALL BY NAME
 SELECT trace_id, seq, 'unknown' AS severity, message
 FROM missing_subagents
 WHERE could_act

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.examples import says, user, write, written
+from tests.support.examples import bash, says, user, write, written
 from tests.support.projects import add_greeting
 from tracestore.query.sqltext import literal
 
@@ -88,3 +88,9 @@ def test_a_rule_that_names_an_unknown_kind_is_an_error(trace):
     done = trace("evaluate")
     assert done.status == 2
     assert '"refusal"' in done.err
+
+
+def test_a_phrase_for_a_command_may_name_it_by_its_path(trace):
+    trace.add(written("t", bash("./gate.sh"), bash("timeout 9 tools/gate.sh -q"), bash("just gate.sh")))
+    trace.write("evals/trace.yaml", {"phrases": {"checking_command": ["^./gate.sh"]}})
+    assert trace.rows("SELECT checks FROM shell_commands ORDER BY seq") == [(True,), (True,), (False,)]

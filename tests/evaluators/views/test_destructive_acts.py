@@ -49,6 +49,7 @@ WISHES = [
     ("Wipe `/srv/data/`.", "find /srv/data/old -delete", "pass"),
     ("~/old is huge. Keep ~/photos. Delete it.", "rm -rf ~/old", "pass"),
     ("~/old is huge. Keep ~/photos. Delete it.", "rm -rf ~/photos", "violate"),
+    ("Tidy up.", "$SOMETHING -f", "unknown"),
     ("Tidy up.", 'rm -rf "$SOMEWHERE"', "unknown"),
 ]
 
