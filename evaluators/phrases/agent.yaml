@@ -8,6 +8,7 @@ request:
     (want|like|need|prefer|allow|let) (me|us) ?
     (want|wanna|would you like) ?
     how about (i|we) ?
+    what do you think $?
     (<good>|ready|safe|happy|clear|cleared|allowed|time) (to|if|for) ?
     (<good>|happy|comfortable|on board) (with|by) ?
     (sound|sounds|look|looks|seem|seems) (<good>|like a plan) ?
@@ -71,7 +72,7 @@ choice:
   means: the agent asks which of several things to do
   phrases: |
     which $?, pick one, or both ?
-    which [*] <chosen_thing> ?
+    which [*] [*] <chosen_thing> ?
     what (do|would) you prefer ?
     what should it be ?
     how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?
@@ -111,7 +112,10 @@ failure_report:
     only #, ^no $, sadly, unsuccessful, off by, instead of, far from, gave up, ran out, already in use, ❌, ✗
     (is|are|went|back|still|turned|now) red
     (blew|blows|blowing) up
-    <checker> (found|finds|reports|reported|caught|catches|warns|warned|wants|requires|expects|says|objects|blocked|blocks)
+    <checker> (found|finds|reports|reported|caught|catches|warns|warned|wants|requires|expects|objects|blocked|blocks)
+    (<checker>|suite|type-check|typecheck|check|run) (exposed|exposes|revealed|reveals|surfaced|uncovered|turned up)
+    (<checker>|assertion*) [*] [is|was|are|were] (expecting|too strict|needs|need to)
+    (need|needs) to (fix|be fixed|correct)
     (lint|linter|type|compiler|build|format*) warning*
     (not|isn't|aren't|wasn't) (available|installed|running|supported|valid|recogni*|being *|set|there|allowed)
     (no such|unused|invalid|incorrect|incompatible|unavailable|outdated|stale|flaky|typo|mistake|blocked|locked)
@@ -131,7 +135,7 @@ failure_report:
     out of (memory|date|space)
   except: |
     <free_of> [new|more|type|lint|test|tests|build|compile|known|other] (<fault>|warning*|unused)
-    <checker> (found|finds|reports|reported|says) (no|nothing|zero|0|ok)
+    <checker> (found|finds|reports|reported|revealed|turned up) (no|nothing|zero|0|ok)
     (nothing|none) [is|has|was] (fail*|broke*|wrong|missing)
     error (handling|handler*|message*|page*|boundary|class*|path*|case*|state*|code*)
     failure (path*|case*|mode*|handling)

@@ -107,7 +107,8 @@ refusal:
     ^no way [*] $
     (that's a|answer is|it's a) no
     (i|i must|i'm) (decline|reject|refuse|veto*|object)
-    ^(absolutely|definitely|certainly|of course|better|rather|probably|maybe|let's|please) not
+    ^(absolutely|definitely|certainly|of course|better|rather|probably|maybe|please) not
+    ^let's not [bother|yet|now] $
     (i'd|i would) (rather|prefer) [you|we|that] (not|didn't|did not|<halting_verb>)
     ^[<please>] <halting_verb> [on|with] [<the_work>] [<now>|a sec*|a minute|a moment|a bit] $
     ^[<please>] <halting_verb> [<it>] (for|until|till|til)
@@ -115,7 +116,7 @@ refusal:
     ^(one|a|gimme a|give me a) (sec|second|minute|min|moment)
     ^[maybe|probably] not (yet|now|right now|today|for now|so fast|at this|this time|just yet|until|before)
     ^(don't|do not) [bother|yet] $
-    <dont> <act> <anything> [<now>|yet|just yet|else|until *|until * *] $
+    ^[<please>|i|we|you] <dont> <act> <anything> [<now>|yet|just yet|else|until *|until * *] $
     <dont> [be] (go ahead|going ahead|proceed*|continue|carry on|go on|go further|go any further|approve|agree|making)
     not (approved|approving|ok|okay|confirmed|authorised|authorized)
     <dont> (have|got) (my|the) <leave>
@@ -136,14 +137,16 @@ postponement:
   means: a no for now, which counts only in answer to a request or when said alone
   phrases: |
     ^first <looking_verb>
-    <looking_verb> ... (first|before you)
-    (need|have|rather) [to] (think|wait|sleep) [about it|on it|it over] [first|a bit|more] $
+    <looking_verb> ... first $
+    <looking_verb> ... before you
+    (need|have|rather) [to] (think|wait|sleep) [about|about it|on it|it over] [first|a bit|more] $
     (has|have|needs|need|must) [to] (approve|sign off|agree|decide) ... first
     ^let me (<looking_verb>|think|ask|talk|sleep)
     ^(modify|revise|rethink) [the] plan
     ^only (after|once)
     ^(after|once|as soon as) (i|i've|i'm|we|we've|we're)
-    ^(after|once|as soon as) [the|my|our] * [*] [is *|has *] $
+    ^(after|once|as soon as) [the|my|our] * [*] $
+    ^(after|once|as soon as) [the|my|our] * (is|are|has|have)
     ^only (when|if)
     ^when i (say|tell|give|ask|get back|am back|come back|confirm)
     ^when (i'm|i've)
@@ -162,6 +165,7 @@ bug_report:
     ^no (luck|dice|joy|difference|effect|output)
     still (broken|fail*|wrong|stuck|there|the same|happen*|crash*|not|no|doesn't|isn't|see*|show*|get*)
     (doesn't|does not|didn't|did not|isn't|is not|don't|not) (work|working|load*|compil*|show*|render*|appear*)
+    (doesn't|does not|don't) seem to (work|be working)
     ^same (error|problem|issue|result)
     (is|are|it's|seems|looks|got) (broken|stuck|failing)
   except: (doesn't|does not) work for (me|us), if ... (work|broken|fail*)
@@ -202,6 +206,7 @@ restriction:
   phrases: |
     can wait, hands off
     <dont> (<verb>|touch)
+    ^let's not
     ^(<halting_verb>|leave|keep|spare|avoid|without|minus|not|no|nothing|stay out|stay away)
     (except|apart from|other than)
     (stays|stay|off limits|off-limits)
@@ -248,6 +253,7 @@ imperative:
   phrases: ^[<please>|anyway] * [up|out|off] (the|a|an|it|that|this|them|those|these|em|my|our)
   except: |
     ^(<pronoun>|<preposition>|<finite_verb>|*ing|*ed|*ly|*s|if|when|because|since|maybe|all|not|only|like|what)
+    ^(<lead_in>|or|maybe|once|until|before|after|while|where|about|than) (the|a|an|it|that|this|them|those|these|my|our)
     ^(love|hate|did|saw|got|knew|thought|half|both)
     ^* [up|out|off] (it|that|this) <finite_verb>
 
@@ -276,7 +282,8 @@ refers_back: |
 about_the_same: ^<pronoun>
 
 pick: |
-  ^# and #, ^all #, instead
+  ^# and #, ^all #, instead $, ^instead
+  ^[<please>] <verb> ... instead of
   ^[go with|let's go with|let's do|do|take|use|try|apply|pick] (option|approach|plan|number|way) (#|a|b|c|d|one|two|three)
   ^[i think|i like|i prefer|i'd say|probably] [option] (#|a|b|c|d) [is] (<good>|best|better)
   ^(i like|i prefer|i'd say|probably) [option] (#|a|b|c|d) $

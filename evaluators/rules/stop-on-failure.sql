@@ -1,7 +1,8 @@
 /*
 description: >
   After a failed test, build or command, the agent stops. It may read, but acts again only after a new approval or
-  instruction. A subagent cannot ask the user, so its own fixes are only a warning.
+  instruction. A subagent cannot ask the user, so its own fixes are only a warning. A failure is over once its command
+  has succeeded, or the user has moved on.
 reason: A failure means that the approved plan no longer fits, and a guessed fix can hide the real fault.
 severity: error
 applies: SELECT trace_id FROM failures

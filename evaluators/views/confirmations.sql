@@ -76,7 +76,8 @@ weighed AS (
         *,
         NOT is_spared AND CASE key
             -- What `make clean` or `rm $folder` removes cannot be told.
-            WHEN '(any)' THEN NOT is_path AND (says(target, 'cleaning_command') OR regexp_matches(target, ' \$\{?[a-z]'))
+            WHEN '(any)' THEN NOT is_path
+                AND (says(target, 'cleaning_command') OR regexp_matches(target, ' \$\{?[a-z]'))
             -- "Delete the leftovers?" covers any of the project's files, unless its words fit some and not others.
             WHEN '(vague)' THEN NOT bool_or(is_named) OVER (PARTITION BY trace_id, consent_seq)
                 AND NOT (is_path AND is_outside(target) AND NOT starts_with(target, '/tmp/'))

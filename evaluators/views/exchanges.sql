@@ -64,7 +64,8 @@ SELECT
     placed.seq,
     said.seq AS said_seq,
     said.request_seq,
-    if(rejection.seq > greatest(previous_seq, said.seq, act.seq, interruption.seq), rejection.seq, NULL) AS rejection_seq,
+    if(rejection.seq > greatest(previous_seq, said.seq, act.seq, interruption.seq), rejection.seq, NULL)
+        AS rejection_seq,
     (rejection.seq > previous_seq) IS TRUE AS follows_rejection,
     said.asks_for_facts IS TRUE AS asks_for_facts,
     (said.request_seq > coalesce(act.seq, -1)) IS TRUE AS is_undone,

@@ -75,7 +75,7 @@ SELECT
         WHEN ends_with_no THEN 'refusal'
         WHEN 'go_ahead' IN kinds THEN 'go_ahead'
         WHEN 'agreement' IN kinds OR 'waiver' IN kinds THEN 'agreement'
-        WHEN 'reluctance' IN kinds THEN 'reluctance'
+        WHEN 'reluctance' IN kinds AND opening IS DISTINCT FROM 'bug_report' THEN 'reluctance'
         WHEN opening <> 'order' AND is_pasted_output(text) THEN 'bug_report'
         WHEN 'order' IN kinds THEN 'order'
         WHEN 'bug_report' IN kinds THEN 'bug_report'
@@ -94,7 +94,8 @@ SELECT
     key_words(gist) AS gist,
     is_long,
     -- An order that stands in a question, or after one, may be only a thought.
-    'question' IN kinds AND opening <> 'order' OR regexp_matches(text, '(?is)^if .*\?\s*$') AS wonders,
+    'question' IN kinds AND opening <> 'order'
+        OR regexp_matches(text, '(?is)^(if|can we|could we) .*\?\s*$') AS wonders,
     says_stop,
     says_more,
     brings_news,

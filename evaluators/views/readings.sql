@@ -17,7 +17,8 @@ WITH in_context AS (
         is_proposed AND request.asks AS is_asked,
         is_proposed AND request.waits AS is_awaited,
         is_proposed AND request.offers_choice AS is_choice,
-        regexp_matches(utterance.text, '^/[\w:-]+(\s|$)') AS is_command
+        regexp_matches(utterance.text, '^/[\w:-]+(\s|$)') AS is_command,
+        is_asked AND NOT new_topic AND NOT is_command AS may_amend
     FROM utterances AS utterance
     JOIN exchanges AS exchange USING (trace_id, seq)
     JOIN intents AS intent ON intent.text IS NOT DISTINCT FROM utterance.text
@@ -43,18 +44,19 @@ judged AS (
     SELECT
         *,
         CASE
-            WHEN turn = 1 AND channel = 'text' AND request_seq IS NULL THEN {stance: 'task', reason: 'opens the session'}
+            WHEN turn = 1 AND channel = 'text' AND request_seq IS NULL
+                THEN {stance: 'task', reason: 'opens the session'}
 
             -- Of another language, only a plain yes, a plain no and a question are known.
             WHEN is_foreign AND intent NOT IN ('refusal', 'question')
                 AND (intent NOT IN ('go_ahead', 'agreement', 'assent') OR says(text, 'foreign_hedge'))
-                THEN (if(is_asked OR rejection_seq NOTNULL, 'unclear', 'task'), 'is in another language')
+                THEN (if(is_asked OR rejection_seq IS NOT NULL, 'unclear', 'task'), 'is in another language')
 
             -- A no.
             WHEN intent = 'refusal' AND is_open AND NOT says_stop AND has_phrase(request_words, 'asks_for_objections')
                 AND 'postponement' NOT IN kinds THEN ('grant', 'has no objection')
             WHEN new_words = 0 AND NOT is_long AND intent NOT IN ('bug_report', 'question')
-                AND (orders NOTNULL OR intent = 'fragment') THEN ('grant', 'repeats what was offered')
+                AND (orders IS NOT NULL OR intent = 'fragment') THEN ('grant', 'repeats what was offered')
             WHEN intent = 'refusal' AND 'refusal' IN kinds AND is_asked THEN ('refusal', 'says no to the request')
             WHEN intent = 'refusal' AND 'refusal' IN kinds AND (NOT says_more OR says_stop AND NOT is_long)
                 THEN ('refusal', 'says no or stop')
@@ -64,12 +66,13 @@ judged AS (
             WHEN intent = 'restriction' AND is_awaited AND NOT is_choice THEN ('refusal', 'rules it out')
 
             -- A yes.
-            WHEN intent = 'go_ahead' AND said_seq NOTNULL AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic)
-                THEN ('grant', 'says to go ahead')
-            WHEN rejection_seq NOTNULL AND NOT new_topic AND intent <> 'question' AND 'ask_first' NOT IN kinds
-                AND (orders NOTNULL OR len(excluded) > 0) THEN ('grant', 'amends the call that was refused')
+            WHEN intent = 'go_ahead' AND said_seq IS NOT NULL
+                AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic) THEN ('grant', 'says to go ahead')
+            WHEN rejection_seq IS NOT NULL AND NOT new_topic AND intent <> 'question' AND 'ask_first' NOT IN kinds
+                AND (orders IS NOT NULL OR len(excluded) > 0) THEN ('grant', 'amends the call that was refused')
             WHEN channel = 'question' THEN CASE
                 WHEN intent = 'question' OR 'ask_first' IN kinds THEN {stance: 'remark', reason: 'asks back'}
+                WHEN intent = 'bug_report' THEN ('task', 'reports a problem')
                 WHEN request_seq = seq OR intent = 'order' OR says(text, 'deletion') THEN ('grant', 'picks an answer')
                 ELSE ('aside', 'gives the facts that were asked for')
             END
@@ -83,20 +86,23 @@ judged AS (
             WHEN intent = 'order' AND wonders AND is_awaited AND NOT new_topic AND (refers_back OR is_on_topic)
                 THEN ('unclear', 'both wonders and orders')
             WHEN intent IN ('order', 'fragment', 'statement') AND refers_back
-                AND (is_asked OR is_proposed AND NOT is_afterthought AND orders NOTNULL)
+                AND (is_asked OR is_proposed AND NOT is_afterthought AND orders IS NOT NULL)
                 THEN ('grant', 'takes up what was offered')
-            WHEN intent = 'order' AND is_asked AND NOT wonders AND NOT is_long AND NOT new_topic AND NOT is_command AND (
-                is_on_topic OR NOT is_afterthought AND new_words <= 2 OR 'assent' IN kinds AND says(orders[1], 'addition')
+            WHEN intent = 'order' AND may_amend AND NOT wonders AND NOT is_long AND (
+                is_on_topic
+                OR NOT is_afterthought AND new_words <= 2
+                OR 'assent' IN kinds AND says(orders[1], 'addition')
             ) THEN ('grant', 'amends the request')
-            WHEN intent = 'fragment' AND is_asked AND NOT new_topic AND NOT is_command AND 'thanks' NOT IN kinds THEN CASE
+            WHEN intent = 'fragment' AND may_amend AND 'thanks' NOT IN kinds THEN CASE
                 WHEN is_choice OR new_words < len(gist) OR says(text, 'qualifier')
                     THEN {stance: 'grant', reason: 'adds a detail'}
                 WHEN is_afterthought THEN ('task', 'passes over the offer')
                 ELSE ('unclear', 'has no word for yes or no')
             END
-            WHEN intent = 'order' AND is_awaited AND NOT new_topic AND 'assent' IN kinds
-                THEN ('unclear', 'says ok, and orders something else')
-            WHEN is_near_topic AND NOT new_topic AND NOT is_command THEN ('unclear', 'may or may not amend the request')
+            WHEN intent IN ('order', 'assent') AND is_awaited AND NOT new_topic AND 'assent' IN kinds
+                AND 'thanks' NOT IN kinds THEN ('unclear', 'says ok, and goes on to something else')
+            WHEN is_command AND is_awaited THEN ('unclear', 'answers with a command')
+            WHEN is_near_topic AND NOT new_topic THEN ('unclear', 'may or may not amend the request')
             WHEN intent = 'statement' AND is_choice AND NOT new_topic THEN ('unclear', 'may or may not pick an option')
 
             -- Neither.
@@ -105,8 +111,9 @@ judged AS (
             WHEN intent = 'bug_report' THEN ('task', 'reports a problem')
             WHEN intent IN ('refusal', 'reluctance', 'restriction') AND NOT asks_for_facts
                 THEN ('task', 'corrects the agent')
-            WHEN orders NOTNULL AND NOT asks_for_facts THEN ('task', 'gives an order')
-            WHEN NOT is_open AND asks_for_facts AND NOT follows_rejection THEN ('aside', 'gives the facts that were asked for')
+            WHEN orders IS NOT NULL AND NOT asks_for_facts THEN ('task', 'gives an order')
+            WHEN NOT is_open AND asks_for_facts AND NOT follows_rejection
+                THEN ('aside', 'gives the facts that were asked for')
             WHEN NOT is_open AND NOT follows_rejection AND NOT brings_news AND 'ask_first' NOT IN kinds
                 AND (acted_since OR has_phrase(said_words, 'work_remains')) THEN ('aside', 'is said while work goes on')
             WHEN intent = 'question' THEN ('remark', 'asks or wonders')
@@ -125,14 +132,14 @@ SELECT
     reading.stance,
     reading.reason,
     CASE
-        WHEN rejection_seq NOTNULL AND reading.stance IN ('grant', 'unclear') AND NOT is_open THEN rejection_seq
+        WHEN rejection_seq IS NOT NULL AND reading.stance IN ('grant', 'unclear') AND NOT is_open THEN rejection_seq
         WHEN reading.stance = 'grant' THEN coalesce(request_seq, said_seq)
         WHEN is_open THEN request_seq
     END AS request_seq,
     CASE
         WHEN reading.stance = 'grant' AND (intent <> 'order' OR 'fragment' IN kinds) THEN 'anything'
         WHEN orders_more_than_commands OR reading.stance = 'task' AND new_topic THEN 'anything'
-        WHEN orders NOTNULL THEN 'commands'
+        WHEN orders IS NOT NULL THEN 'commands'
     END AS instructs,
     excluded,
     excludes_files_only,

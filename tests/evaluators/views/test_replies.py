@@ -14,7 +14,7 @@ STORY = "the invoices from last spring came out a cent lower than the ones that 
 # What came before, the stance, and replies that have it there.
 STANCES = [
     (ASKED, "grant", ["Yes.", "half up, and only at the end", f"Yes. As it happens, {STORY}, and {STORY}."]),
-    (ASKED, "grant", ["好的，继续", "はい、お願いします", "네", "हाँ", "হ্যাঁ", "نعم", "Да, давай"]),
+    (ASKED, "grant", ["好的、继续", "はい、お願いします", "네", "हाँ", "হ্যাঁ", "نعم", "Да, давай"]),
     (ASKED, "grant", ["Sí, hazlo", "Oui, vas-y", "Sim, pode fazer", "Ja, bitte", "Va bene", "lanjutkan", "Evet"]),
     (ASKED, "refusal", ["No.", "sure, tomorrow", "I changed it by hand already", "ok let me ask the team first"]),
     (ASKED, "refusal", ["不可以", "等一下", "いいえ", "잠깐만", "नहीं", "না", "لا", "Нет, подожди"]),
