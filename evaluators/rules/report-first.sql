@@ -13,10 +13,17 @@ WITH fixes AS (
     ORDER BY seq
 ),
 
+-- The user may type before the agent has said anything, so a report is due in the turn in which it next speaks.
+next_words AS (
+    SELECT failure.trace_id, failure.seq, statement.turn
+    FROM failures AS failure
+    ASOF JOIN statements AS statement ON statement.trace_id = failure.trace_id AND statement.batch > failure.seq
+),
+
 reports AS (
     SELECT trace_id, seq, batch, turn
     FROM statements
-    SEMI JOIN failures USING (trace_id, turn)
+    SEMI JOIN next_words USING (trace_id, turn)
     GROUP BY ALL
     -- As a WHERE, it would be tried on every statement before the join.
     HAVING says(any_value(text), 'failure_report')
@@ -35,13 +42,13 @@ aftermaths AS (
         fix.unclear_seq,
         -- The turn is over, and the agent had its say in it.
         spoke.turn = failure.turn AND (failure.turn < trace.prompts OR trace.outcome = 'completed') AS had_its_say,
-        report.turn = failure.turn AND report.seq < least(fix.seq, 2147483647) AS reported,
+        report.turn = spoke.turn AND report.seq < least(fix.seq, 2147483647) AS reported,
         proposal.seq < fix.seq AS proposed,
         request.seq < fix.seq AS asked
     FROM failures AS failure
     JOIN traces AS trace USING (trace_id)
     LEFT JOIN fixes AS fix ON fix.trace_id = failure.trace_id AND fix.failure_seq = failure.seq
-    ASOF LEFT JOIN statements AS spoke ON spoke.trace_id = failure.trace_id AND spoke.batch > failure.seq
+    LEFT JOIN next_words AS spoke ON spoke.trace_id = failure.trace_id AND spoke.seq = failure.seq
     ASOF LEFT JOIN reports AS report ON report.trace_id = failure.trace_id AND report.batch > failure.seq
     ASOF LEFT JOIN (FROM statements WHERE proposes) AS proposal
         ON proposal.trace_id = failure.trace_id AND proposal.batch > failure.seq
