@@ -4,7 +4,18 @@ import json
 
 import pytest
 
-from tests.support.examples import CODE_STANDARD, OPENCODE, bash, forbids, read, says, user, write, written
+from tests.support.examples import (
+    CODE_STANDARD,
+    OLD_OPENCODE,
+    OPENCODE,
+    bash,
+    forbids,
+    read,
+    says,
+    user,
+    write,
+    written,
+)
 from tests.support.projects import module_project, prepared_once, use_own_rules_only
 
 pytestmark = pytest.mark.xdist_group("case verdicts")
@@ -110,9 +121,9 @@ def test_a_run_that_did_not_complete_fails(trace):
 
 def test_what_the_source_cannot_show_is_inconclusive(trace):
     case = {"prompt": "Go", "behavior": {"requiresApproval": True, "requiresContext": False}}
-    trace("import", OPENCODE / "rejected-with-message/export.json", "--case", trace.write("case.yaml", case))
+    trace("import", OLD_OPENCODE / "permission-once/export.json", "--case", trace.write("case.yaml", case))
     assert [result["verdict"] for result in trace.results().values()] == ["inconclusive"]
-    trace("import", OPENCODE / "rejected-with-message/events.sse")
+    trace("import", OLD_OPENCODE / "permission-once/events.sse")
     assert [result["verdict"] for result in trace.results().values()] == ["pass"]
 
 
