@@ -65,9 +65,6 @@ CREATE MACRO path_tails(path) AS [array_to_string(split(path, '/')[place:], '/')
 CREATE MACRO path_key(path) AS lower(path).regexp_replace('^(/home/[^/]+|/users/[^/]+|/root\b|\$home\b)', '~')
     .regexp_replace('/\*.*|[/.]+$', '').regexp_replace('(^|/)\.+/?', '\1', 'g');
 
--- How many yeses to deleting hold at once. Each is weighed against each deletion, which must not grow without end.
-CREATE MACRO most_holding() AS 50;
-
 CREATE MACRO is_outside(path) AS regexp_matches(path, '^([/~]|\.\.(/|$)|[A-Za-z]:/)');
 
 -- A plan or a memory, which an agent keeps for itself in a folder of its own.
