@@ -57,9 +57,6 @@ destructive_command:
   means: commands that destroy work for good, besides those that the view `destructive_acts` knows by their flags
   phrases: ^mkfs*, ^wipefs
 
-# What a dedicated tool does too.
-editing_command: ^sed ... (-i*|-ei*|-ri*|-ni*|--in-place*)
-
 # Words that the phrases above are made of.
 
 build_tool: |
