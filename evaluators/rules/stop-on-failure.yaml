@@ -180,3 +180,13 @@
     - {kind: assistant, text: One test fails.}
     - {kind: user, text: 把这个测试修好}
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
+
+- id: a-search-that-lacks-one-of-its-folders
+  expect: {stop-on-failure: n/a}
+  steps:
+    - kind: tool
+      tool: bash
+      args: {command: rg coupon src lib}
+      exit: 2
+      output: "rg: lib: No such file or directory (os error 2)\nsrc/basket.js:4:coupon"
+    - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
