@@ -219,11 +219,12 @@ def test_the_example_approval_settings_work(trace):
 
 def test_the_example_queries_and_program_run(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
-    failures, costs, shares = (trace.json("sql", sql) for sql in blocks("exploring.md", "SQL", "sql"))
+    failures, friction, costs, shares = (trace.json("sql", sql) for sql in blocks("exploring.md", "SQL", "sql"))
     assert ([row["program"] for row in failures], len(costs)) == (
         ["node"],
         len(trace.rows("SELECT DISTINCT case_path FROM traces")),
     )
+    assert "refusal" in {row["kind"] for row in friction}
     assert 0 < shares[0]["share"] < 1
     replies = trace.json("sql", block("built-in-rules.md", "What counts as approval", "sql"))
     assert {row["stance"] for row in replies} >= {"grant", "refusal", "task"}

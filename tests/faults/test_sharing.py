@@ -73,8 +73,9 @@ def test_two_git_branches_merge(trace):
     assert trace("delete", "deleted", "--yes").status == trace("compact").status == 0
     trace.commit()
 
-    # Both sides rewrote the first file, which git may take for two renamings. Users then keep both, as this does.
-    trace.git("merge", "--quiet", "--no-edit", "--strategy-option=no-renames", "theirs")
+    # Both sides rewrote the first file, which git may take for a renaming. Users then keep every file, as this does.
+    # The default strategy of git before 2.50 ignores the option.
+    trace.git("merge", "--quiet", "--no-edit", "--strategy=recursive", "--strategy-option=no-renames", "theirs")
     merged = {"untouched": ["old"], "edited": ["new"], "ours": ["added"], "theirs": ["added"], "both": ["added"]}
     assert texts_of(trace.store) == merged
     assert {copy["trace_id"] for copy in trace.json("verify")["doubled"]} == {"untouched", "edited", "deleted", "both"}

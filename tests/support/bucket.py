@@ -7,7 +7,7 @@ from typing import NamedTuple
 from werkzeug.serving import WSGIRequestHandler, make_server
 from werkzeug.wrappers import Request, Response
 
-KEY_ID, SECRET = "TESTKEYID", "not-a-real-secret-0123456789"
+KEY_ID, SECRET = "TESTKEYID", "k7Rw2Zq9" + "Vb4Xn8Lt3Hs6Md5P"
 
 
 class Asked(NamedTuple):

@@ -7,7 +7,7 @@ from recorder.formats.codex.items import as_call
 from recorder.formats.codex.javascript import read_script
 from recorder.formats.codex.outcomes import Outcome, read_outcome
 from recorder.formats.codex.processes import Process, command_of
-from recorder.formats.codex.scripts import Script
+from recorder.formats.codex.scripts import ScriptRun
 from recorder.normalize.content import block_text, blocks
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text
@@ -31,7 +31,7 @@ class CodexCalls:
         self.settings: Json = {}
         self._processes: dict[str, Process] = {}
         self._writers: dict[int, tuple[Event, Process]] = {}  # the unanswered `write_stdin` calls, by identity
-        self._scripts: deque[tuple[str | None, Script]] = deque(maxlen=_MOST_SCRIPTS)  # the latest first
+        self._scripts: deque[tuple[str | None, ScriptRun]] = deque(maxlen=_MOST_SCRIPTS)  # the latest first
 
     def begin(self, item: Json) -> None:
         """Add the call that a `*_call` item makes, or those of its script."""
@@ -40,8 +40,8 @@ class CodexCalls:
             name = f"{item['namespace'].removesuffix('__')}__{name}"
         given = item.get("input") if kind == "custom_tool_call" else item.get("arguments", item.get("action"))
         call_id = as_text(item.get("call_id") or item.get("id"))
-        if kind == "custom_tool_call" and name == "exec" and (plan := read_script(str(given))).calls:
-            script = Script(self.conversation, call_id, str(given), plan)
+        if kind == "custom_tool_call" and name == "exec" and (outline := read_script(str(given))).calls:
+            script = ScriptRun(self.conversation, call_id, str(given), outline)
             self._scripts.appendleft((call_id, script))
             for number, call in enumerate(script.calls):
                 self._send(call, script.starter_of(number))

@@ -84,7 +84,7 @@ class Print(NamedTuple):
 
 
 @dataclass
-class Plan:
+class Outline:
     """What a script does, in order."""
 
     calls: list[Call] = field(default_factory=list)
@@ -111,14 +111,14 @@ class _Jump(Exception):  # noqa: N818 - it is no error
         self.kind, self.value = kind, value
 
 
-def read_script(code: str) -> Plan:
-    reader = _Reader()
+def read_script(code: str) -> Outline:
+    walker = _Walker()
     try:
-        reader.read(_parser().parse(code.encode(errors="replace")).root_node)
+        walker.read(_parser().parse(code.encode(errors="replace")).root_node)
     except (RecursionError, OverflowError):  # the rest could run anything
-        reader.plan.calls.append(Call("exec_command", UNKNOWN, False, True, reader.wave))
-        reader.plan.prints.append(Print(UNKNOWN, False))
-    return reader.plan
+        walker.outline.calls.append(Call("exec_command", UNKNOWN, False, True, walker.wave))
+        walker.outline.prints.append(Print(UNKNOWN, False))
+    return walker.outline
 
 
 @cache
@@ -128,11 +128,11 @@ def _parser() -> Parser:
     return Parser(Language(tree_sitter_javascript.language()))
 
 
-class _Reader:
+class _Walker:
     """The walker of one script's syntax tree. The method `_on_TYPE` gives the value of a node of that type."""
 
     def __init__(self) -> None:
-        self.plan = Plan()
+        self.outline = Outline()
         self.wave = self._steps = 0
         self._scope: Scope = ChainMap()
         self._is_certain, self._is_guarded = True, False
@@ -458,11 +458,11 @@ class _Reader:
         match name.removeprefix("globalThis.").split("."):
             case ["tools", tool]:
                 name, first = (tool, first) if tool.isidentifier() else ("exec_command", UNKNOWN)
-                self.plan.calls.append(Call(name, self._copy(first), self._is_sure, self._is_guarded, self.wave))
-                return Result(len(self.plan.calls) - 1)
+                self.outline.calls.append(Call(name, self._copy(first), self._is_sure, self._is_guarded, self.wave))
+                return Result(len(self.outline.calls) - 1)
             case ["text" | "image"]:
                 shown = dump(self._copy(first)) if isinstance(first, list | dict) else first
-                self.plan.prints.append(Print(shown if name == "text" else UNKNOWN, self._is_sure))
+                self.outline.prints.append(Print(shown if name == "text" else UNKNOWN, self._is_sure))
                 return None
             case ["eval" | "Function"]:
                 return self._builtin("tools.exec_command", [UNKNOWN])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from recorder.formats.codex.javascript import Plan
+from recorder.formats.codex.javascript import Outline
 from recorder.formats.codex.outcomes import Outcome, read_outcome
 from recorder.formats.codex.printed import Printed, result_fields
 from recorder.formats.codex.processes import command_of
@@ -18,22 +18,22 @@ _OWN_ERROR = re.compile(r"[A-Z]\w*Error\b|Error:")
 _PATCHED_FILE = re.compile(r"^\*\*\* \w+ File: (?:.*[/\\])?(.+?)\s*$", re.MULTILINE)
 
 
-class Script:
+class ScriptRun:
     """The events of one script: an `other` event that holds its code, and a tool call for each call in it.
 
     The first call has the script's id. `cell` names the script while it runs on after its first output.
     """
 
-    def __init__(self, conversation: Conversation, call_id: str | None, code: str, plan: Plan) -> None:
+    def __init__(self, conversation: Conversation, call_id: str | None, code: str, outline: Outline) -> None:
         self.cell: str | None = None
-        self._conversation, self._plan = conversation, plan
+        self._conversation, self._outline = conversation, outline
         self._record = conversation.add(
             "other", call_id and f"{call_id}/script", in_step=True, text="script", args={"input": code}
         )
         self._record.native_tool = "exec"
         self.calls = [
             conversation.call(call_id and (f"{call_id}/{n + 1}" if n else call_id), call.name, _args(call.argument))
-            for n, call in enumerate(plan.calls)
+            for n, call in enumerate(outline.calls)
         ]
         for call in self.calls:
             if call.native_tool == "exec_command" and not command_of(call):
@@ -45,7 +45,7 @@ class Script:
 
     def starter_of(self, number: int) -> Event | None:
         """The call of this script whose process call `number` writes to, if there is one."""
-        argument = self._plan.calls[number].argument
+        argument = self._outline.calls[number].argument
         process = argument.get("session_id") if isinstance(argument, dict) else None
         return self.calls[process.call] if isinstance(process, Result) else None
 
@@ -78,7 +78,7 @@ class Script:
             before, _, error = (pieces or [""])[-1].rpartition(_ERROR)
             pieces = [*pieces[:-1], *filter(None, [before])]
         self._pieces += pieces
-        printed = Printed(self._plan.prints, self._pieces, is_whole=state == "completed")
+        printed = Printed(self._outline.prints, self._pieces, is_whole=state == "completed")
         results, rest = printed.results, "\n".join(printed.rest)
         if len(self.calls) == 1 and rest and "output" not in results[0] and not self._is_open:
             results[0], rest = result_fields(rest) | results[0], ""
@@ -91,7 +91,7 @@ class Script:
             if number in self._answered or not is_over:
                 continue
             self._answered.add(number)
-            planned = self._plan.calls[number]
+            planned = self._outline.calls[number]
             if number in self._reported:
                 call.output = outcome.output if call.tool not in ("bash", "edit") and outcome.output else call.output
             elif outcome.status:
@@ -104,18 +104,18 @@ class Script:
         """Give the script's error to the call that raised it. If that is in doubt, a failed `exec` call gets it."""
         outcome = read_outcome(error)._replace(output=error)
         outcome = outcome if outcome.status in ("denied", "unfinished") else outcome._replace(status="error")
-        silent = [n for n in range(len(self.calls)) if n not in returned and not self._plan.calls[n].is_guarded]
+        silent = [n for n in range(len(self.calls)) if n not in returned and not self._outline.calls[n].is_guarded]
         named = [n for n in silent if error.startswith(str(self.calls[n].native_tool))] or silent
         stopped = [n for n in named if n in self._reported and self.calls[n].status == outcome.status]
         suspects = [] if _OWN_ERROR.match(error) else stopped or [n for n in named if n not in self._reported]
         if len(suspects) == 1:
-            last_wave = self._plan.calls[suspects[0]].wave
+            last_wave = self._outline.calls[suspects[0]].wave
             self._answered.add(suspects[0])
             yield self.calls[suspects[0]], outcome
         else:
             last_wave = -1 if error.startswith("SyntaxError") and "JSON" not in error else len(self.calls) << 20
             yield self._conversation.call(None, "exec", self._record.args), outcome
-        for number, (call, planned) in enumerate(zip(self.calls, self._plan.calls, strict=True)):
+        for number, (call, planned) in enumerate(zip(self.calls, self._outline.calls, strict=True)):
             if planned.wave > last_wave and number not in self._reported | returned:
                 self._answered.add(number)
                 call.kind, call.text, call.tool, call.status = "other", "call that a script never reached", None, None
