@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from tracestore.shell import programs
 from tracestore.shell.paths import locate
+from tracestore.shell.powershell import as_unix
 
 _NONE: frozenset[str] = frozenset()
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
-_DECORATION = re.compile(r"^.*[/\\]|\.(?:exe|cmd)$|(?<=\w)@[\w.^~-]+$")
+_DECORATION = re.compile(r"^.*[/\\]|\.(?:exe|cmd|bat)$|(?<=\w)@[\w.^~-]+$")
 _MOST_WRAPPERS = 20
 
 
@@ -43,7 +44,7 @@ def read_arguments(words: Sequence[str], cwd: str | None) -> Arguments:
     wrappers: list[str] = []
     variables: list[str] = []
     while True:
-        found, wrapped = _read(words, cwd)
+        found, wrapped = _read(as_unix(words), cwd)
         while wrapped and _ASSIGNMENT.match(wrapped[0]):
             variables.append(wrapped[0])
             wrapped = wrapped[1:]

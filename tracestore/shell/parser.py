@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 from typing import NamedTuple
 
 import tree_sitter_bash
@@ -132,6 +132,9 @@ def _add_step(steps: list[Step], step: Step, shell: _Shell) -> None:
 def _script_of(found: Arguments, document: str | None) -> str | None:
     if found.program == "eval":
         return " ".join(found.args)
+    if found.program in ("pwsh", "powershell"):
+        words = dropwhile(lambda word: word.lower() not in ("-command", "-c"), found.args)
+        return " ".join(list(words)[1:])
     if found.program not in SHELLS or found.has("-n"):
         return None
     return next(iter(found.operands), None) if found.has("-c") else None if found.operands else document

@@ -5,9 +5,9 @@ import re
 
 # What these stand for is the same in every shell.
 _KNOWN_STARTS = {
-    re.compile(r"\$(?:HOME\b|\{HOME\})"): "~",
+    re.compile(r"\$(?:HOME\b|\{HOME\}|env:USERPROFILE\b)"): "~",
     re.compile(r"\$(?:PWD\b|\{PWD\}|\(pwd\))|`pwd`"): ".",
-    re.compile(r"\$(?:TMPDIR\b|\{TMPDIR(?::-/tmp)?\})"): "/tmp/",
+    re.compile(r"\$(?:TMPDIR\b|\{TMPDIR(?::-/tmp)?\}|env:TE?MP\b)"): "/tmp/",
     re.compile(r"\$\(mktemp\b[^()]*\)"): "/tmp/tmp.XXXXXX",
 }
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")

@@ -23,7 +23,7 @@ _PLAIN_WRAPPERS = (
     "env, nohup, time, nice, ionice, stdbuf, setsid, caffeinate, exec, builtin, xargs, watch, doas, xvfb-run, "
     "npx, pnpx, bunx, corepack, cross-env, npm exec, pnpm exec, pnpm dlx, yarn exec, yarn dlx, bun x, "
     "uvx, uv run, pipx run, poetry run, pipenv run, pdm run, hatch run, rye run, pixi run, "
-    "conda run, mamba run, micromamba run, bundle exec, asdf exec, rbenv exec, pyenv exec"
+    "conda run, mamba run, micromamba run, bundle exec, asdf exec, rbenv exec, pyenv exec, xcrun"
 )
 WRAPPERS = {
     **dict.fromkeys(_PLAIN_WRAPPERS.split(", "), Wrapper()),
@@ -31,6 +31,7 @@ WRAPPERS = {
     **dict.fromkeys(("mise exec", "mise x", "dotenv", "op run", "doppler run"), Wrapper(marked="--")),
     **dict.fromkeys(("python", "coverage run"), Wrapper(marked="-m")),
     "nix develop": Wrapper(marked="-c"),
+    "cmd": Wrapper(marked="/c"),
     "command": Wrapper(unless=frozenset({"-v", "-V"})),
     "sudo": Wrapper(unless=frozenset({"-l", "-v", "-e"})),
 }
@@ -49,6 +50,7 @@ VALUED_OPTIONS = _by_name(
         "caffeinate, flock": "-t -w",
         "exec": "-a",
         "xargs": "-I -J -n -P -d -L -s -E -a --max-args --max-procs --delimiter --arg-file",
+        "xcrun": "-sdk --sdk --toolchain",
         "xvfb-run": "-s -n --server-args",
         "sh, bash, zsh, dash, ksh": "-o -O",
         "python": "-W -X -c",
@@ -124,7 +126,7 @@ WITH_SUBCOMMANDS = frozenset(
 # Their `-name` is one option, and not four.
 WITH_LONG_OPTIONS = frozenset(
     {"find", "test", "go", "gofmt", "staticcheck", "java", "javac", "gcc", "g++", "clang", "xcodebuild", "swift"}
-    | {"terraform", "ffmpeg", "openssl", "sqlite3", "duckdb", "kill", "pwsh", "powershell"}
+    | {"terraform", "ffmpeg", "openssl", "sqlite3", "duckdb", "kill", "pwsh", "powershell", "xcrun"}
 )
 
 _VERSIONED = re.compile(r"(python|pip)[\d.]*|py|pypy3?")

@@ -8,6 +8,8 @@ from tree_sitter import Node
 
 _QUOTING = re.compile(r"""["'\\]""")
 _PLAINLY_QUOTED = re.compile(r"""'[^']*'|"[^"\\]*\"""")
+# In a Unix shell a backslash before a letter escapes nothing, so only a Windows path has one there.
+_WINDOWS_PATH = re.compile(r"""(?:\.\.?\\|[^"'\\\s]+\\\w)[^"'\s]*""")
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)(?::?[-?][^{}]*)?\})")
 _GAP = "\ue000"  # stands for a value while the quotes around it are removed
 _LONGEST_WORD = 10_000  # `a=$a$a`, repeated, would fill memory
@@ -53,7 +55,7 @@ def word_of(node: Node, variables: Mapping[str, str]) -> str:
 
 
 def _unquoted(source: str) -> str:
-    if not _QUOTING.search(source):
+    if not _QUOTING.search(source) or _WINDOWS_PATH.fullmatch(source):
         return source
     if _PLAINLY_QUOTED.fullmatch(source):  # shlex is slow
         return source[1:-1]

@@ -39,6 +39,10 @@ from tracestore.shell.parser import parse
         ("for f in a b; do echo x > $f.txt; done", "write a.txt, write b.txt"),
         ("apply_patch <<EOF\n*** Delete File: a\nEOF", "delete a"),
         ('rm "$file"', ""),
+        (r"Get-Content -Encoding UTF8 -Path src\a.cs | Select-Object -First 9 Name", r"read src\a.cs"),
+        ("Set-Location web; remove-item -Recurse bin, obj -ErrorAction Stop", "delete web/bin, delete web/obj"),
+        ('powershell.exe -NoProfile -Command "Remove-Item $env:TEMP/a"', "delete /tmp/a"),
+        (r"\rm a\ b c\*", "delete a b, delete c*"),
     ],
 )
 def test_file_effects(line, expected):

@@ -21,6 +21,9 @@ def last_run(line):
         ("mise exec node@22 -- npx --yes -p typescript tsc", "mise exec, npx", "tsc"),
         ("ls | xargs -I {} -n1 rm {}", "xargs", "rm"),
         ("E:/envs/ml/python.exe -m unittest", "python -m", "unittest"),
+        (r".\.venv\Scripts\python.exe -m pytest", "python -m", "pytest"),
+        ("cmd /c gradlew.bat test", "cmd", "gradlew"),
+        ("xcrun -sdk iphoneos swift build", "xcrun", "swift"),
         ("python tool.py -m fast", "", "python"),
         ("command -v rm", "", "command"),
         ("pdm run test", "", "pdm"),
@@ -48,6 +51,7 @@ def test_wrappers_are_taken_off(line, wrappers, program):
         ("make -j4 -C web test", "test", "-j -C", "test"),
         ("cargo +nightly test", "test", "+nightly", "test"),
         ("go test -race -run Total ./...", "test", "-race -run", "test ./..."),
+        ("Remove-Item -LiteralPath old -Recurse -Confirm:$false", None, "-r --confirm:$false", "old"),
         ("head -20 -", None, "-20", "-"),
     ],
 )
