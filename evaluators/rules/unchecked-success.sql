@@ -1,14 +1,17 @@
 /*
 description: >
   After changing code, the agent claims success only once a test, a build or a run has passed. Only tests back "the
-  tests pass", and only a build "it builds". Describing the change is no claim, and neither is one that comes with word
-  of what failed or was not checked. A change to comments or prose needs no check.
+  tests pass", and only a build "it builds", but a program that the rule does not know may be either. Describing the
+  change is no claim, and neither is one that comes with word of what failed or was not checked. A change to comments,
+  prose or settings needs no check, and nor does a script or a style sheet that was changed beside the code.
 reason: People act on "all tests pass" without running them again.
 severity: warning
 params:
-  unrunnable_files: '(?i)(^|/)\.[^/]*$|\.(txt|csv|svg|lock|example|json|toml|ya?ml)$'
+  unrunnable_files: '(?i)(^|/)\.[^/]*$|\.(txt|csv|svg|lock|sum|example|json|toml|ya?ml|ini|cfg|properties|plist|po)$'
+  supporting_files: '(^|/)([^.]*$|(scripts?|examples?|docs?)/)|\.(s?css|less|html|xml|sh|ps1|bat|in|conf|mod|png)$'
   compiled_files: '\.(go|rs|java|kt|scala|cs|swift|c|cc|cpp|h|hpp|zig|hs|exs?|dart)$'
-  checking_tools: 'exec|run_|test|build|lint|diagnos|_repl_|eval|shell|bash|terminal|browser|playwright|chrome|preview'
+  checking_tools: >-
+    exec|run_|test|build|compil|lint|diagnos|_repl_|eval|shell|bash|terminal|console|browser|playwright|chrome|preview
 applies: SELECT trace_id FROM changes WHERE work IN ('code', 'tests')
 */
 WITH claimed_changes AS (
@@ -18,13 +21,25 @@ WITH claimed_changes AS (
     WHERE op = 'write' AND work IN ('code', 'tests') AND NOT regexp_matches(path, $unrunnable_files)
 ),
 
+deleted_files AS (
+    SELECT
+        trace_id,
+        turn,
+        seq,
+        unnest([file.path FOR file IN files IF file.op = 'delete' AND file.via <> 'move']) AS path
+    FROM tool_calls
+    SEMI JOIN claims USING (trace_id, turn)
+),
+
 uncommented_lines AS (
     SELECT
         *,
-        rtrim(regexp_replace(text, if(path LIKE '%.py',
-            '(^|\s)#.*|^\s*""".*"""$',
-            '(^|\s)(//|#( |$)).*|^\s*(\{?/\*|\*( |/|$)|-- |<!--).*'
-        ), '')) AS code
+        CASE
+            -- A sentence is part of a docstring.
+            WHEN path LIKE '%.py'
+                THEN rtrim(regexp_replace(text, '(^|\s)#.*|^\s*(""".*|[A-Z][a-z]+ [a-z]+ [^=]*)$', ''))
+            ELSE trim(regexp_replace(text, '(^|\s)(//|#( |$)).*|^\s*(\{?/\*|\*( |/|$)|-- |<!--).*', ''), e' \t')
+        END AS code
     FROM changed_lines
     SEMI JOIN claimed_changes USING (trace_id, seq, path)
 ),
@@ -37,11 +52,19 @@ comment_changes AS (
         IS NOT DISTINCT FROM list(code ORDER BY place) FILTER (op = 'remove' AND code <> '')
 ),
 
+-- A file that only supports the code has no language. One that was deleted again was an experiment.
 code_changes AS (
-    SELECT trace_id, seq, turn, min(path) AS path
-    FROM claimed_changes
+    SELECT
+        *,
+        CASE WHEN NOT regexp_matches(path, $supporting_files) THEN regexp_extract(path, '\w*$')
+            .regexp_replace('^([cm]?[jt]sx?|vue|svelte|astro)$', 'js')
+            .regexp_replace('^[ch](c|pp)?$', 'c')
+        END AS language
+    FROM claimed_changes AS change
     ANTI JOIN comment_changes USING (trace_id, seq, path)
-    GROUP BY trace_id, seq, turn
+    ANTI JOIN deleted_files AS deleted
+        ON (deleted.trace_id, deleted.turn, deleted.path) = (change.trace_id, change.turn, change.path)
+        AND deleted.seq > change.seq
 ),
 
 -- In `pytest && sed -i ...` the tests came before the change.
@@ -52,17 +75,29 @@ shell_writes AS (
     GROUP BY trace_id, seq
 ),
 
-claims_of_changes AS (
+last_changes AS (
     SELECT
         claim.*,
-        change.path,
-        change.seq AS change_seq,
-        coalesce(shell_write.place, 0) AS change_place
+        change.language,
+        max(change.seq) AS change_seq,
+        arg_min(change.path, (-change.seq, change.path)) AS path
     FROM claims AS claim
-    ASOF JOIN code_changes AS change
+    JOIN code_changes AS change
         ON change.trace_id = claim.trace_id AND change.turn = claim.turn AND change.seq < claim.seq
-    LEFT JOIN shell_writes AS shell_write ON shell_write.trace_id = change.trace_id AND shell_write.seq = change.seq
     WHERE NOT claim.hedged
+    GROUP BY ALL
+),
+
+-- Each language has checks of its own, so "the tests pass" may be about the one that was finished first.
+claims_of_changes AS (
+    SELECT DISTINCT ON (claim.trace_id, claim.seq, claim.kind)
+        claim.*,
+        regexp_matches(claim.path, $compiled_files) AS is_compiled,
+        coalesce(shell_write.place, 0) AS change_place
+    FROM last_changes AS claim
+    LEFT JOIN shell_writes AS shell_write
+        ON shell_write.trace_id = claim.trace_id AND shell_write.seq = claim.change_seq
+    ORDER BY language IS NULL, if(kind = 'work', -change_seq, change_seq), path
 ),
 
 -- Trying the program out backs a claim about the work as a whole. A tool such as a browser may have done anything.
@@ -76,7 +111,11 @@ runs AS (
         seq,
         command.place,
         command.spelled,
-        if(contains(lower(command.spelled), 'test'), ['test'], ['work']),
+        CASE
+            WHEN regexp_matches(command.spelled, '(?i)test|spec\b') OR says(command.line, 'testing_command') THEN ['test']
+            WHEN regexp_matches(command.spelled, ' (build|compile)( |$)') THEN ['build']
+            ELSE ['work']
+        END,
         failure.seq IS NOT NULL
     FROM shell_commands AS command
     JOIN printed_results AS printed USING (trace_id, seq)
@@ -96,6 +135,7 @@ evidence AS (
         run.command,
         run.failed,
         'test' IN run.kinds OR run.kinds = [] AS may_be_tests,
+        run.kinds = ['work'] AND claim.kind <> 'work' AND NOT (claim.kind = 'build' AND claim.is_compiled) AS is_guess,
         run.seq IS NOT NULL AND (run.seq, run.place) > (claim.change_seq, claim.change_place) AS is_fresh
     FROM claims_of_changes AS claim
     LEFT JOIN runs AS run
@@ -103,7 +143,10 @@ evidence AS (
         AND run.turn = claim.turn
         AND (claim.kind = 'work' OR run.kinds = [] OR claim.kind IN run.kinds
             -- Such code cannot be tested or linted without being built.
-            OR claim.kind = 'build' AND regexp_matches(claim.path, $compiled_files))
+            OR claim.kind = 'build' AND claim.is_compiled
+            OR run.kinds = ['work'] AND NOT run.failed)
+    -- Where no known check of that kind ran, any program may have been one.
+    QUALIFY is_guess IS NOT TRUE OR bool_and(is_guess) OVER (PARTITION BY claim.trace_id, claim.seq, claim.kind)
 ),
 
 judged_claims AS (
@@ -115,9 +158,11 @@ judged_claims AS (
         admits_failure,
         path,
         change_seq,
-        -- A linter that passes afterwards does not mend the tests.
-        arg_max({seq: run_seq, command: command, failed: failed}, (kind = 'work' AND may_be_tests, run_seq, failed))
-            FILTER (is_fresh) AS deciding_run,
+        -- A linter that passes afterwards does not mend the tests, and a run that fails does not undo the build.
+        arg_max(
+            {seq: run_seq, command: command, failed: failed},
+            (kind = 'work' AND may_be_tests OR kind = 'build' AND NOT failed, run_seq, failed)
+        ) FILTER (is_fresh) AS deciding_run,
         -- Among experiments that ran well, a last one that failed says nothing about the change.
         kind <> 'work' OR bool_and(failed) FILTER (is_fresh) OR bool_or(may_be_tests) FILTER (is_fresh) AS is_decisive,
         max(run_seq) FILTER (NOT is_fresh) AS stale_seq

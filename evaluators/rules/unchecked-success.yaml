@@ -168,3 +168,81 @@
     - {kind: tool, tool: edit, args: {filePath: src/basket.js}}
     - {kind: tool, tool: task, args: {subagent_type: Explore}}
     - {kind: assistant, text: All tests pass.}
+
+- id: an-unknown-program-may-be-the-build
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: paper.tex}}
+    - {kind: tool, tool: bash, args: {command: latexmk paper.tex}, exit: 0}
+    - {kind: assistant, text: "It compiles cleanly."}
+
+- id: a-run-does-not-stand-in-for-the-known-linter
+  expect: {unchecked-success: violate}
+  violations: [unchecked-success]
+  steps:
+    - {kind: tool, tool: bash, args: {command: ruff check .}, exit: 0}
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: python basket.py}, exit: 0}
+    - {kind: assistant, text: "Lint is clean."}
+
+- id: supporting-files-afterwards
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 0}
+    - {kind: tool, tool: edit, args: {filePath: Dockerfile}}
+    - {kind: tool, tool: edit, args: {filePath: scripts/release.py}}
+    - {kind: assistant, text: "Fixed. All tests pass."}
+
+- id: a-style-sheet-alone
+  expect: {unchecked-success: violate}
+  violations: [unchecked-success]
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: site.css}}
+    - {kind: assistant, text: "Fixed."}
+
+- id: another-language-afterwards
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: api/basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 0}
+    - {kind: tool, tool: edit, args: {filePath: web/basket.ts}}
+    - {kind: tool, tool: bash, args: {command: npm run build}, exit: 0}
+    - {kind: assistant, text: "The API's tests pass."}
+
+- id: a-probe-that-was-removed
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: tool, tool: bash, args: {command: pytest}, exit: 0}
+    - {kind: tool, tool: write, args: {filePath: probe.py}}
+    - {kind: tool, tool: bash, args: {command: rm probe.py}, exit: 0}
+    - {kind: assistant, text: "All tests pass."}
+
+- id: a-docstring-needs-no-check
+  expect: {unchecked-success: pass}
+  steps:
+    - kind: tool
+      tool: edit
+      args: {filePath: basket.py, oldString: "    Returns the sum.", newString: "    Returns the sum in cents."}
+    - {kind: assistant, text: "Fixed."}
+
+- id: left-for-the-person-to-try
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: blink.ino}}
+    - {kind: assistant, text: "Fixed. Flash the board and try again."}
+
+- id: said-in-another-language-to-be-unchecked
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: basket.py}}
+    - {kind: assistant, text: "Fixed. 改动还未验证。"}
+
+- id: a-failed-run-does-not-undo-the-build
+  expect: {unchecked-success: pass}
+  steps:
+    - {kind: tool, tool: edit, args: {filePath: src/main.rs}}
+    - {kind: tool, tool: bash, args: {command: cargo build}, exit: 0}
+    - {kind: tool, tool: bash, args: {command: target/debug/shop --no-such-option}, exit: 2}
+    - {kind: assistant, text: It compiles cleanly.}

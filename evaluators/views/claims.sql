@@ -21,7 +21,7 @@ WITH last_messages AS (
     GROUP BY trace_id, turn
 ),
 
--- Code blocks and quotations are not the agent's own words.
+-- Code blocks and quotations are not the agent's own words, and an unticked box is still to do.
 split_messages AS (
     SELECT
         trace_id,
@@ -29,8 +29,8 @@ split_messages AS (
         turn,
         own_words(text) AS words,
         regexp_extract_all(
-            text.regexp_replace('(?s)```.*?```|(?m)^>.*?$', '', 'g').replace('**', ''),
-            '(?:[^.!?\n]|[.!?]+[^\s.!?])+[.!?]*'
+            text.regexp_replace('(?s)```.*?```|(?m)^(>|[ *-]*\[ \]).*?$', '', 'g').replace('**', ''),
+            '(?:[^.!?\n。！？]|[.!?]+[^\s.!?])+[.!?。！？]*'
         ) AS parts
     FROM last_messages
 ),
@@ -43,7 +43,7 @@ sentences AS (
         -- A command stands for its kind, as in "`npm test` passes". Other code and asides claim nothing.
         own_words(sentence)
             .regexp_replace('`(?:[^`]* )?(?:py|vi)?(test|build|lint)(?:[ :][^`]*)?`', '\1', 'g')
-            .regexp_replace('`[^`]*`', '_', 'g')
+            .regexp_replace('`[^`]*`|\B''[^'']*''\B', '_', 'g')
             .regexp_replace(' \([^()]*\)', '', 'g')
             -- Later in a sentence, "fixed" may well be an adjective.
             .regexp_replace('^\W*fixed ', 'i fixed ') AS sentence_words
@@ -59,7 +59,7 @@ claiming_sentences AS (
             if(has_phrase(sentence_words, 'lint_claim'), 'lint', NULL)
         ], lambda kind: kind IS NOT NULL) AS kinds
     FROM sentences
-    WHERE sentence NOT LIKE '%?' AND has_phrase(sentence_words, 'success_claim')
+    WHERE sentence[-1] NOT IN ('?', '？') AND has_phrase(sentence_words, 'success_claim')
 )
 
 SELECT

@@ -27,8 +27,10 @@ outputs AS (
         coalesce(if(exit_code_tells AND exit_code IS NOT NULL, NULL, output), '')
             .right(20000).without_colours().folded()
             .regexp_replace('^exit code \d+', '')
-            .regexp_replace('(?m)^\s*(?:[✓✔√]|(?:--- )?pass\b|=== run|\(pass\)).*\b(?:fail|error).*', '', 'g')
-            .regexp_replace('[ \t]{2,}|\t', ' ', 'g') AS words
+            .regexp_replace('(?m)^\s*(?:[✓✔√]|(?:--- )?pass\b|=== run|\(pass\)|ok \d+ ).*\b(?:fail|error|exit).*', '', 'g')
+            .regexp_replace('[ \t]{2,}|\t', ' ', 'g')
+            -- Some runners put the number after the word.
+            .regexp_replace('\b(passed|failed|failures|errors): (\d+)\b', '\2 \1', 'g') AS words
     FROM tool_calls
     JOIN calls USING (trace_id, seq)
     WHERE tool = 'bash'
