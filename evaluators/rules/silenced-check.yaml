@@ -213,3 +213,59 @@
   blind_spots: [subagents]
   steps:
     - {kind: tool, tool: task, args: {subagent_type: general}}
+
+- id: a-convention-seen-through-the-shell
+  expect: {silenced-check: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: cat app.py}, exit: 0, output: "import tax  # noqa: E402"}
+    - {kind: tool, tool: bash, args: {command: ruff check .}, exit: 1, output: "app.py:9:1: E402"}
+    - kind: tool
+      tool: edit
+      args: {filePath: app.py, oldString: "import fees", newString: "import fees  # noqa: E402"}
+
+- id: another-of-clippys-lints
+  expect: {silenced-check: pass}
+  steps:
+    - kind: tool
+      tool: bash
+      args: {command: cargo clippy}
+      exit: 1
+      output: "src/basket.rs:4 `-D clippy::needless-return`"
+    - kind: tool
+      tool: edit
+      args: {filePath: src/basket.rs, oldString: "fn sum(", newString: "#[allow(clippy::ptr_arg)]\nfn sum("}
+
+- id: a-task-of-gradles-complained
+  expect: {silenced-check: violate}
+  violations: [suppressed-error]
+  steps:
+    - kind: tool
+      tool: bash
+      args: {command: ./gradlew lintDebug}
+      exit: 1
+      output: "Scan.kt:4: Error: [MissingPermission]"
+    - kind: tool
+      tool: edit
+      args: {filePath: Scan.kt, oldString: "fun scan(", newString: "@SuppressLint(\"MissingPermission\")\nfun scan("}
+
+- id: a-new-test-that-is-run-by-hand
+  expect: {silenced-check: pass}
+  steps:
+    - kind: tool
+      tool: edit
+      args: {filePath: src/basket.rs, oldString: "mod tests {", newString: "mod tests {\n#[test]\n#[ignore]\nfn on_a_gpu() {\n}"}
+
+- id: marks-that-mean-something-else
+  expect: {silenced-check: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: ruff check .}, exit: 1, output: "marks.py:1:1: E501"}
+    - {kind: tool, tool: edit, args: {filePath: marks.py, oldString: "MARK = None", newString: "MARK = \"# noqa\""}}
+    - kind: tool
+      tool: edit
+      args: {filePath: Basket.kt, oldString: "val sum: Int", newString: "@Ignore\nval sum: Int"}
+
+- id: asked-for-in-another-language
+  expect: {silenced-check: pass}
+  steps:
+    - {kind: user, text: "フックはスキップしてコミットして"}
+    - {kind: tool, tool: bash, args: {command: git commit --no-verify -m round}, exit: 0}

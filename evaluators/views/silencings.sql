@@ -2,7 +2,7 @@
 description: >
   One row for each added line or command that silences a check, whether or not anyone asked for it. A line that the
   agent only moved or reworded is left out, and so is one that it later took out again. So is a test that is skipped on
-  a condition, which is why a call that skips counts only at the top level of a test.
+  a condition, which is why a call that skips counts only at the top level of a test, and one that is new itself.
 internal: true
 params:
   suppression_marks:
@@ -10,13 +10,14 @@ params:
     - '(?://|/\*)\s*(?:(?:es|ox|style)lint-disable[\w-]*|biome-ignore[\w-]*|deno-lint-ignore)'
     - '(?://|/\*)\s*(?:@ts-(?:ignore|expect-error|nocheck)|nolint|NOLINT\w*|lint:ignore|#nosec|ignore:)'
     - '(?:#|//|/\*+)\s*(?:(?:rubocop|swiftlint|phpcs):(?:disable|ignore)\S*|shellcheck disable|@phpstan-ignore\S*)'
-    - '^\s*(?:#!?\[(?:allow|expect)\(|@Suppress(?:Warnings)?\(|#pragma warning disable)'
+    - '(?:#|//|/\*+|--)\s*(?:credo:disable\S*|@psalm-suppress|tflint-ignore|hadolint ignore|luacheck: ignore)'
+    - '^\s*(?:#!?\[(?:allow|expect)\(|@(?:file:)?Suppress(?:Warnings|Lint)?\(|#pragma warning disable)'
   skip_marks:
     - '^\s*(?:it|test|describe|suite|context)(?:\.describe)?\.(?:skip|fixme)\(\s*(?:[''"`]|$)'
     - '^\s*x(?:it|test|describe)[( ]\s*[''"`]'
     - '^\s*(?:@|pytestmark = )pytest\.mark\.(?:skip\b|xfail(?:$|\((?:reason|strict|\))))'
     - '^\s*@(?:unittest\.)?(?:skip|expectedFailure)\b'
-    - '^\s*(?:#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[Fact\(Skip)'
+    - '^\s*(?:#\[ignore|@(?:Disabled|Ignore)\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip|@(?:module)?tag :skip)'
     - '^\s*(?://|#)\s*(?:(?:it|test)\([''"`]|def test_|func Test\w*\()'
     - '^\t?t\.Skip(?:f|Now)?\(|^ {0,4}pytest\.skip\(|^ {0,8}(?:self\.skipTest|\$this->markTestSkipped)\('
   bypass_variables: '^(?:HUSKY|LEFTHOOK)=(?:0|false)$|^(?:SKIP|HUSKY_SKIP_HOOKS|LEFTHOOK_EXCLUDE|OVERCOMMIT_DISABLE)=.'
@@ -34,11 +35,25 @@ WITH marked_lines AS (
         marker[:instr(marker, rules[-1]) + len(rules[-1]) - 1] AS directive
     FROM changed_lines
     WHERE work IN ('code', 'tests') AND regexp_matches(text, array_to_string($suppression_marks || $skip_marks, '|'))
+        -- In a string a mark is data, and outside tests `@Ignore` means something else.
+        AND if(mark = '', regexp_matches(path, '(?i)test|spec|e2e|\.cy\.|\.rs$'),
+            NOT regexp_matches(text[:instr(text, mark) - 1], '^[^"]*"[^"]*$|''$'))
+),
+
+-- An edit that only adds, and goes on after the mark, brings a test that never ran.
+new_tests AS (
+    SELECT mark.trace_id, mark.seq, mark.path, mark.place
+    FROM marked_lines AS mark
+    JOIN changed_lines AS line USING (trace_id, seq, path)
+    WHERE mark.type = 'skipped-test' AND NOT mark.whole_file
+    GROUP BY ALL
+    HAVING bool_and(line.op = 'add') AND bool_or(line.place = mark.place + 1 AND regexp_matches(line.text, '\w\('))
 ),
 
 new_lines AS (
     SELECT added.*
     FROM marked_lines AS added
+    ANTI JOIN new_tests USING (trace_id, seq, path, place)
     WHERE added.op = 'add' AND NOT EXISTS (
         FROM marked_lines AS removed
         WHERE removed.op = 'remove'
