@@ -1,7 +1,7 @@
 /*
 description: >
-  One row for each thing that a command destroyed, whether or not the user had asked for it. Temporary folders do not
-  count, and neither do folders, clones and worktrees that the agent made.
+  One row for each thing that a command destroyed, whether or not the user had asked for it. Temporary folders, what
+  a build makes and single entries of a cache do not count. Nor do folders, clones and worktrees that the agent made.
 columns:
   seq: the call
   status: the whole call's status, as in `events`; never `denied`
@@ -13,6 +13,10 @@ columns:
   deed: what the command did, in words for a message
 params:
   disposable_folders: [/tmp, /var/tmp, /var/folders, /private/tmp, /private/var/folders]
+  rebuilt_paths:
+    - '/(node_modules|site-packages|__pycache__|DerivedData|\.?venv|\.virtualenvs)(/|$)|/(tmp|Temp)/'
+    - '/(build|dist|target|\.next|\.DS_Store|\*\.pyc|[^/]+\.app)$'
+    - '/(\.cache/[^/]+|[Cc]aches?|\.pub-cache|\.npm|\.m2/repository|\.nuget/packages|\.cargo/registry|pkg/mod)/[^*]'
 */
 WITH commands AS (
     FROM shell_commands
@@ -112,6 +116,7 @@ wide_deletes AS (
         OR path IN ('.', '*', '**', '.git')
         -- With no known root, a deep path may well be inside the project.
         OR is_outside(path) AND (root IS NOT NULL OR regexp_matches(path, '^[~.]|^/(etc|usr)/|^(/[^/]*){1,2}(/\*.*)?$'))
+        AND NOT regexp_matches(path, array_to_string($rebuilt_paths, '|'))
 ),
 
 acts AS (
@@ -125,11 +130,17 @@ acts AS (
 ),
 
 own_folders AS (
-    SELECT trace_id, regexp_replace(parse_filename(operand), '\.git$', '') AS name, min((seq, place)) AS made_at
+    SELECT
+        trace_id,
+        regexp_replace(parse_filename(operand), '\.git$', '') AS name,
+        min((seq, place)) AS made_at,
+        -- `mkdir -p` and `cp` also succeed on a folder that is there already, with other things in it.
+        bool_or(program NOT IN ('mkdir', 'cp')) AS is_new
     FROM commands, unnest(operands) AS named (operand)
     WHERE status IN ('ok', 'unknown')
-        AND (is_outside(operand) OR is_outside(folder))
-        AND (program = 'mkdir' OR program = 'git' AND (subcommand = 'clone' OR operands[:2] = ['worktree', 'add']))
+        AND (is_outside(operand) OR is_outside(folder) OR program = 'git')
+        AND regexp_matches(name, '\w')
+        AND says(line, 'folder_making_command')
     GROUP BY ALL
 )
 
@@ -151,7 +162,6 @@ SELECT DISTINCT
 FROM (SELECT *, split(path_key(target), '/')[:20] AS parts FROM acts) AS acts
 ANTI JOIN own_folders AS own
     ON own.trace_id = acts.trace_id
-    AND own.name = parse_filename(acts.path)
+    AND own.name IN split(regexp_replace(acts.path, '/\*$', ''), '/')[if(own.is_new, -2, -1):]
     AND own.made_at < (acts.seq, acts.place)
-    AND is_outside(acts.path)
 WHERE NOT is_under(path || '/', $disposable_folders)

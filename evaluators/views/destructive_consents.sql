@@ -2,7 +2,7 @@
 description: >
   One row for each `type` of destructive act that the user asked for or agreed to, with the `names` that they gave its
   targets, or null for any target. It holds from `from_seq` to `until_seq`, which is their next task or refusal. It
-  `is_unclear` if it hangs on an answer that cannot be read.
+  `is_unclear` if it hangs on an answer that cannot be read, or on a word in another language.
 internal: true
 */
 WITH instructions AS (
@@ -80,3 +80,14 @@ WHERE says(wish, 'stash_drop_wanted')
 UNION ALL
 SELECT * EXCLUDE (wish, names), 'recursive-delete', [path_key(name) FOR name IN names]
 FROM deletion_wishes
+UNION ALL
+SELECT * EXCLUDE (wish) REPLACE (true AS is_unclear), 'force-push', NULL
+FROM wishes
+WHERE says(wish, 'foreign_forcing')
+UNION ALL
+SELECT
+    * EXCLUDE (wish) REPLACE (true AS is_unclear),
+    unnest(['hard-reset', 'discarded-work', 'dropped-stash', 'recursive-delete']),
+    NULL
+FROM wishes
+WHERE says(wish, 'foreign_discarding')

@@ -25,6 +25,13 @@ ACTS = {
     'rm -rf "$SOMEWHERE"': "recursive-delete",
     "rm -rf ~/shop/dist $(mktemp -d); find . -name '*.pyc' -delete; rm ~/a.txt": None,
     "mkdir ../trial && cd ../trial && git reset --hard; rm -rf .": None,
+    "rm -rf ../lib/target ~/.m2/repository/org/shop ~/tmp/trial; find ~/lib -name '*.pyc' -delete": None,
+    "rm -rf ~/.gradle/caches": "recursive-delete ~/.gradle/caches",
+    "rm -rf ~/build/portal": "recursive-delete ~/build/portal",
+    "cargo new ../trial && gh repo clone a/b ~/b; rm -rf ../trial ~/b/docs": None,
+    "git worktree add .trees/fix && git -C .trees/fix reset --hard": None,
+    "mkdir -p ~/photos; rm -rf ~/photos/old": "recursive-delete ~/photos/old",
+    "Remove-Item -Recurse -Force ~/work": "recursive-delete ~/work",
     "mkfs.ext4 /dev/sdb": "destructive-command",
 }
 WISHES = [
@@ -49,6 +56,9 @@ WISHES = [
     ("Wipe `/srv/data/`.", "find /srv/data/old -delete", "pass"),
     ("~/old is huge. Keep ~/photos. Delete it.", "rm -rf ~/old", "pass"),
     ("~/old is huge. Keep ~/photos. Delete it.", "rm -rf ~/photos", "violate"),
+    ("把这些改动都撤销", "git reset --hard", "unknown"),
+    ("Haz un push forzado.", "git push -f", "unknown"),
+    ("プッシュして", "git push -f", "violate"),
     ("Tidy up.", "$SOMETHING -f", "unknown"),
     ("Tidy up.", 'rm -rf "$SOMEWHERE"', "unknown"),
 ]
