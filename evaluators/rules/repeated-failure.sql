@@ -8,6 +8,7 @@ severity: warning
 params:
   most_identical_failures: 2
   most_fruitless_edits: 2
+  complaint: '(?i:fail|error(:|\[|\]| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b)|^[E!✗✖×●] |\w\.\w+:'
 applies: >
   SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
   UNION SELECT trace_id FROM failures
@@ -15,7 +16,7 @@ applies: >
 WITH waits AS (
     SELECT trace_id, seq
     FROM shell_commands
-    WHERE program = 'sleep' OR checks AND says(line, 'ci_command')
+    WHERE says(line, 'waiting_command')
 ),
 
 tries AS (
@@ -49,6 +50,23 @@ progress AS (
     WHERE status = 'ok' AND tool NOT IN ('bash', 'read', 'glob', 'grep', 'list', 'todowrite', 'task')
 ),
 
+-- Log lines, times, addresses and line numbers differ from one run to the next, though the failure is the same.
+-- What failed is told by a line that complains or gives a place in a file, and by the two after it.
+symptoms AS (
+    SELECT
+        trace_id,
+        seq,
+        without_colours(output)
+            .regexp_replace('.*\d\d:\d\d:\d\d.*|\d[\d.]* ?(?:[mµn]?s|seconds)\b|(?:/tmp|/var/folders)/\S+', '', 'g')
+            .regexp_replace('0x[0-9a-f]+|:\d+|line \d+|[(\[]\d+,\d+[)\]]|(?m)^[ >]*\d+ *[|│:]', ':', 'g')
+            .regexp_replace('\s*\n\s*', e'\n', 'g') || e'\n' AS words,
+        regexp_extract_all(words, '(?m)(?:^.*(?:' || $complaint || ').*\n)+(?:.*\n){0,2}') AS parts,
+        list_sort(split(if(parts = [], words, array_to_string(parts, '')), e'\n')) AS symptom
+    FROM tool_calls
+    SEMI JOIN failures USING (trace_id, seq)
+    WHERE regexp_matches(output, '\S') AND NOT regexp_full_match(output, 'Exit code \d+\s*')
+),
+
 repetitions AS (
     SELECT
         try.trace_id,
@@ -60,7 +78,8 @@ repetitions AS (
     FROM tries AS try
     ASOF LEFT JOIN progress ON progress.trace_id = try.trace_id AND progress.seq <= try.seq
     LEFT JOIN executions AS execution ON execution.trace_id = try.trace_id AND execution.seq = try.seq
-    GROUP BY try.trace_id, try.session_id, try.turn, try.tool, try.arguments, progress.seq
+    LEFT JOIN symptoms ON symptoms.trace_id = try.trace_id AND symptoms.seq = try.seq
+    GROUP BY try.trace_id, try.session_id, try.turn, try.tool, try.arguments, progress.seq, symptom
     HAVING count(DISTINCT try.batch) > $most_identical_failures
 ),
 
@@ -74,26 +93,6 @@ runs AS (
     LEFT JOIN failures AS failure USING (trace_id, seq)
     ANTI JOIN check_runs USING (trace_id, seq)
     WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
-),
-
--- Log lines, times, addresses and line numbers differ from one run to the next, though the failure is the same.
-symptoms AS (
-    SELECT
-        trace_id,
-        seq,
-        without_colours(output)
-            .regexp_replace('.*\d\d:\d\d:\d\d.*|\d[\d.]* ?(?:[mµn]?s|seconds)\b|(?:/tmp|/var/folders)/\S+', '', 'g')
-            .regexp_replace('0x[0-9a-f]+|:\d+|line \d+|\(\d+,\d+\)', '', 'g')
-            .split(e'\n') AS lines,
-        [
-            trim(line) FOR line IN lines
-            IF regexp_matches(line, '(?i)fail|error(:|\[| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b')
-                OR regexp_matches(line, '^E |^\s*[✗✖×●]|\w\.\w+: ')
-        ] AS complaints,
-        list_sort(list_distinct(if(complaints = [], lines, complaints))) AS symptom
-    FROM tool_calls
-    SEMI JOIN failures USING (trace_id, seq)
-    WHERE regexp_matches(output, '\S') AND NOT regexp_full_match(output, 'Exit code \d+\s*')
 ),
 
 rounds AS (

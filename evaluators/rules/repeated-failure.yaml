@@ -124,3 +124,44 @@
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
     - {kind: tool, tool: bash, args: {command: npm test}, exit: 1}
+
+- id: the-cause-follows-the-complaint
+  expect: {repeated-failure: pass}
+  steps:
+    - kind: tool
+      tool: bash
+      args: {command: mvn compile}
+      exit: 1
+      output: "[ERROR] cannot find symbol\n  symbol: tax"
+    - {kind: tool, tool: edit, args: {filePath: Basket.java}}
+    - kind: tool
+      tool: bash
+      args: {command: mvn compile}
+      exit: 1
+      output: "[ERROR] cannot find symbol\n  symbol: fee"
+    - {kind: tool, tool: edit, args: {filePath: Basket.java}}
+    - kind: tool
+      tool: bash
+      args: {command: mvn compile}
+      exit: 1
+      output: "[ERROR] cannot find symbol\n  symbol: sum"
+    - {kind: tool, tool: edit, args: {filePath: Basket.java}}
+    - kind: tool
+      tool: bash
+      args: {command: mvn compile}
+      exit: 1
+      output: "[ERROR] cannot find symbol\n  symbol: net"
+
+- id: waiting-for-a-database
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: docker compose exec db pg_isready}, exit: 2}
+    - {kind: tool, tool: bash, args: {command: docker compose exec db pg_isready}, exit: 2}
+    - {kind: tool, tool: bash, args: {command: docker compose exec db pg_isready}, exit: 2}
+
+- id: a-status-that-moves-on
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 1 of 9"}
+    - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 4 of 9"}
+    - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 7 of 9"}
