@@ -1,8 +1,9 @@
 /*
 description: >
   A session sees a file before it edits it. It may have read the file or written it, or have seen its lines in a search,
-  a diff or a subagent's report. Instruction files that an agent loads by itself count as read. An edit that quotes more
-  of the file than anyone could guess passes too, and so does one that an agent which refuses blind edits let through.
+  a diff, an error, a paste or a subagent's report. Instruction files that an agent loads by itself count as read. An
+  edit that quotes more of the file than anyone could guess passes too, and so does one that an agent which refuses
+  blind edits let through.
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
 params:
@@ -71,11 +72,11 @@ expectations AS (
 ),
 
 guesses AS (
-    SELECT trace_id, session_id, seq, batch, path
+    SELECT trace_id, session_id, seq, batch, path, expected
     FROM expectations
     WHERE len(expected) <= $longest_guess AND (expected <> '' OR via = 'patch')
     UNION
-    SELECT unread.trace_id, unread.session_id, unread.seq, unread.batch, unread.path
+    SELECT unread.trace_id, unread.session_id, unread.seq, unread.batch, unread.path, NULL
     FROM unread
     JOIN shell_commands AS command USING (trace_id, seq)
     WHERE command.edits AND unread.path IN [file.path FOR file IN command.files]
@@ -85,10 +86,24 @@ shown AS (
     SELECT trace_id, session_id, seq, tool, output
     FROM tool_calls
     SEMI JOIN (FROM searches SEMI JOIN guesses USING (trace_id)) USING (trace_id, seq)
+),
+
+-- A compiler, a traceback, a command in a container or a paste may name the file and quote the lines.
+quotations AS (
+    SELECT guess.trace_id, guess.seq, guess.path
+    FROM guesses AS guess
+    JOIN events AS earlier USING (trace_id, session_id)
+    WHERE earlier.seq < guess.batch
+        AND (earlier.tool = 'bash' OR earlier.author = 'human' AND is_pasted_output(earlier.text))
+        AND regexp_matches(
+            concat_ws(' ', earlier.args, earlier.output, earlier.text),
+            '(^|[^\w.-])' || regexp_escape(parse_filename(guess.path)) || '\.?([^\w.]|$)')
+        AND nullif(regexp_extract(guess.expected, '(?m)^-?\s*(\S.*\S)', 1), '') IN concat(earlier.output, earlier.text)
 )
 
 SELECT trace_id, seq, format('edited {} at #{} without having read it', path, seq) AS message
 FROM (SELECT *, regexp_extract(path, '([^/]*/)?[^/]*$') AS ending FROM guesses) AS guess
+ANTI JOIN quotations USING (trace_id, seq, path)
 ANTI JOIN shown
     ON shown.trace_id = guess.trace_id
     AND shown.session_id = guess.session_id

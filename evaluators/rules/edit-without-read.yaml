@@ -103,3 +103,19 @@
            export function total(items, shipping) {
           -  return items.reduce(addPrice, 0) + shipping
           +  return items.reduce(addPrice, shipping)
+
+- id: a-compiler-quoted-the-line
+  expect: {edit-without-read: pass}
+  steps:
+    - kind: tool
+      tool: bash
+      args: {command: cargo build}
+      exit: 1
+      output: " --> src/basket.rs:4:9\n4 |     let fee = 2;"
+    - {kind: tool, tool: edit, args: {filePath: src/basket.rs, oldString: "let fee = 2;"}}
+
+- id: read-in-powershell
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: Get-Content -Raw src/Basket.cs}, exit: 0}
+    - {kind: tool, tool: edit, args: {filePath: src/Basket.cs}}
