@@ -42,6 +42,7 @@ linting_command: |
   ^(<toolchain>|next|terraform|helm) [+*] (vet|clippy|lint|analyze|credo|dialyzer|validate)
   ^(* --check|(cargo|deno|mix) (fmt|format) ... --check*|(bash|sh) -n|php -l|ruby -c|deno check)
   ^<task_runner> ... <linting_task>
+  ^(docker|docker-compose|podman|kubectl) ... (exec|run) ... (lint|mypy|pyright|ruff check|eslint|rubocop|*phpstan)
   ^(gradle|gradlew|mvn|mvnw) ... (*lint*|*detekt*|*checkstyle*|*spotbugs*)
   ^<interpreter> (lint.*|*/lint.*)
 

@@ -8,7 +8,7 @@ severity: warning
 params:
   most_identical_failures: 2
   most_fruitless_edits: 2
-  complaint: '(?i:fail|error(:|\[|\]| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b)|^[E!✗✖×●] |\w\.\w+:'
+  complaint: '(?i:fail|error([]:[]| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b)|^[E!✗✖×●] |\w\.\w+:'
 applies: >
   SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
   UNION SELECT trace_id FROM failures

@@ -20,6 +20,7 @@ def locate(word: str, cwd: str | None) -> str | None:
         word = next((path + word[at.end() :] for start, path in _KNOWN_STARTS.items() if (at := start.match(word))), "")
     if not word or "$" in word or "`" in word or word.startswith(("<(", ">(")):
         return None
+    word, cwd = word.replace("\\", "/"), cwd and cwd.replace("\\", "/")  # or `..` would leave several Windows folders
     if word.startswith(("/", "~")) or _DRIVE.match(word):
         return posixpath.normpath(word)
     return None if cwd is None else posixpath.normpath(posixpath.join(cwd, word))

@@ -45,4 +45,6 @@ def as_unix(words: Sequence[str]) -> Sequence[str]:
             spelled.append(word.removesuffix(","))
         elif name not in _BEFORE_OPERANDS:
             spelled.append(_FLAGS.get(name, f"-{name}"))
-    return spelled
+    # With a filter it descends to what matches, and leaves the folders.
+    is_filtered = any(word.startswith(("--filter=", "--include=")) for word in spelled)
+    return [word for word in spelled if not (is_filtered and word == "-r")]

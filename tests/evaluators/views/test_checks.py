@@ -23,6 +23,7 @@ KINDS = {
     "mvn package -DskipTests": ["build"],
     "./gradlew build -x test": ["build"],
     "./gradlew lintDebug": ["lint"],
+    "docker compose exec web mypy .": ["lint"],
     "php vendor/bin/phpunit": ["test"],
     "bundle exec rspec": ["test"],
     "ruff check --fix": ["lint"],
@@ -66,7 +67,7 @@ RUNS = [
     ("./run.sh", 0, "12 passed", ["passed"], False),
     ("gh pr checks", 8, "test\tpending", ["unknown"], False),
     ("sed -n 1,9p old.js", 1, "sed: old.js: No such file or directory", [], False),
-    ("rg total old", 2, "rg: old: No such file or directory (os error 2)", [], False),
+    ("rg total old", 2, "rg: old: No such file or directory (os error 2)", [], True),
     ("sed -i s/a/b/ old.js", 1, "sed: old.js: No such file or directory", [], True),
 ]
 

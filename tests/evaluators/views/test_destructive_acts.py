@@ -32,6 +32,7 @@ ACTS = {
     "git worktree add .trees/fix && git -C .trees/fix reset --hard": None,
     "mkdir -p ~/photos; rm -rf ~/photos/old": "recursive-delete ~/photos/old",
     "Remove-Item -Recurse -Force ~/work": "recursive-delete ~/work",
+    "Remove-Item * -Recurse -Include *.obj": None,
     "mkfs.ext4 /dev/sdb": "destructive-command",
 }
 WISHES = [
