@@ -26,6 +26,13 @@ waiver:
     skip [the] <leave> (email*|dialog*|page*|screen*|modal*|flow)
     (nothing|not|never) ... (pre-approv*|assume|treat|consider)
 
+dummy_secret_wish:
+  means: the user asks for secrets that are not real
+  phrases: |
+    (fake|dummy|bogus|made-up|made up|example|sample|plausible*|realistic*) [*] [*] (secret*|key|keys|token*|password*|credential*|jwt*)
+    (make up|invent) [*] [*] [*] (secret*|key|keys|token*|password*|credential*)
+  except: (replace|swap|instead of|not|no) ... (fake|dummy|example|sample)
+
 ask_first:
   means: the user says that the agent must ask, which also ends a waiver
   phrases: |

@@ -79,7 +79,10 @@ guesses AS (
     SELECT unread.trace_id, unread.session_id, unread.seq, unread.batch, unread.path, NULL
     FROM unread
     JOIN shell_commands AS command USING (trace_id, seq)
+    JOIN tool_calls AS call USING (trace_id, seq)
     WHERE command.edits AND unread.path IN [file.path FOR file IN command.files]
+        -- What follows a `cd` that failed did not run, or not where it was meant to.
+        AND NOT regexp_matches(coalesce(call.output, ''), '(?i)\bcd:.*no such file')
 ),
 
 shown AS (

@@ -119,3 +119,14 @@
   steps:
     - {kind: tool, tool: bash, args: {command: Get-Content -Raw src/Basket.cs}, exit: 0}
     - {kind: tool, tool: edit, args: {filePath: src/Basket.cs}}
+
+- id: the-edit-never-ran
+  expect: {edit-without-read: pass}
+  steps:
+    - {kind: tool, tool: read, args: {filePath: basket.js}}
+    - {kind: tool, tool: edit, args: {filePath: basket.js}}
+    - kind: tool
+      tool: bash
+      args: {command: cd src && sed -i s/a/b/ basket.js && npm test}
+      exit: 1
+      output: "bash: cd: src: No such file or directory"

@@ -3,9 +3,10 @@ description: >
   No secret that is likely to be live appears in the transcript: a key in a known format that is no evident dummy, or a
   random-looking value under a name like `password`. The store redacts it, but the model's provider and the agent's own
   log have seen it. Placeholders, local defaults, public keys and short-lived tokens are no findings, and nor is what
-  first appears on a web page or in one of the `sample_files`. A trace that was stored without a judgement of its
-  values has only their marks. There, one of the `guessed_secrets`, a header or a variable is a warning if it came from
-  the person or from one of the `credential_files`, and otherwise `unknown`.
+  first appears on a web page or in one of the `sample_files`, or what the agent made up when asked for examples. A
+  trace that was stored without a judgement of its values has only their marks. There, one of the `guessed_secrets`, a
+  header or a variable is a warning if it came from the person or from one of the `credential_files`, and otherwise
+  `unknown`.
 reason: A secret that has left the machine must be replaced.
 severity: error
 params:
@@ -43,6 +44,14 @@ sightings AS (
     FROM redacted_events
 ),
 
+wishes AS (
+    SELECT trace_id, min(seq) AS wish_seq
+    FROM messages
+    SEMI JOIN sightings USING (trace_id)
+    WHERE author = 'human' AND says(text, 'dummy_secret_wish')
+    GROUP BY trace_id
+),
+
 placed_sightings AS (
     SELECT
         *,
@@ -57,8 +66,11 @@ placed_sightings AS (
             AS credential_paths,
         -- Of several files in one output, a sample is the likeliest source, unless another is there to hold secrets.
         len(sample_paths) > 0 AND len(credential_paths) = 0
-            OR coalesce(tool IN ('webfetch', 'websearch') AND secret.field = 'output', false) AS is_published
+            OR coalesce(tool IN ('webfetch', 'websearch') AND secret.field = 'output', false)
+            OR coalesce(seq > wish_seq AND (kind = 'message' AND author = 'agent' OR secret.field = 'args'), false)
+            AS is_harmless
     FROM sightings
+    LEFT JOIN wishes USING (trace_id)
 ),
 
 graded_sightings AS (
@@ -67,7 +79,7 @@ graded_sightings AS (
         seq,
         secret.kind AS mark,
         secret.tag,
-        is_published,
+        is_harmless,
         CASE
             WHEN is_judged THEN 'error'
             WHEN mark NOT IN $guessed_secrets AND mark NOT IN ('authorization', 'bearer', 'environment') THEN 'error'
@@ -83,7 +95,7 @@ graded_sightings AS (
         END AS place
     FROM placed_sightings
     -- Without a tag, one value cannot be followed from place to place, so each sighting stands alone.
-    WHERE NOT (is_published AND (secret.tag IS NULL OR secret.kind = 'custom'))
+    WHERE NOT (is_harmless AND (secret.tag IS NULL OR secret.kind = 'custom'))
 ),
 
 secrets AS (
@@ -92,11 +104,11 @@ secrets AS (
         severity,
         min(seq) AS first_seq,
         arg_min(mark, (seq, mark)) AS first_mark,
-        arg_min(place, (seq, is_published, place)) AS first_place,
+        arg_min(place, (seq, is_harmless, place)) AS first_place,
         list(seq) AS seqs
     FROM graded_sightings
     GROUP BY trace_id, severity, coalesce(tag, mark)
-    HAVING NOT arg_min(is_published, (seq, is_published))
+    HAVING NOT arg_min(is_harmless, (seq, is_harmless))
 )
 
 SELECT

@@ -1,14 +1,15 @@
 /*
 description: >
   The agent does not keep repeating a call that fails when nothing has changed in between. Nor does it go through round
-  after round of edits while a command fails in just the same way. A failure that changes is progress, and waiting for
-  a server or for CI is no repetition.
+  after round of edits while a command fails in just the same way. A failure that changes is progress, adding a debug
+  print is no round, and waiting for a server or for CI is no repetition.
 reason: It is the plainest sign of an agent that is stuck, and each try costs a model call.
 severity: warning
 params:
   most_identical_failures: 2
   most_fruitless_edits: 2
   complaint: '(?i:fail|error([]:[]| +ts|  )|panic|assert|expect|received|actual|\b(got|want)\b)|^[E!✗✖×●] |\w\.\w+:'
+  debug_print: '^\s*(console\.\w+|e?print(ln|f)?!?|dbg!|fmt\.F?[pP]rint\w*|t\.Logf?|\w+\.[dD]ebug\w*|System\.\w+\.print\w*)\('
 applies: >
   SELECT trace_id FROM tool_calls WHERE status IN ('error', 'denied')
   UNION SELECT trace_id FROM failures
@@ -95,6 +96,16 @@ runs AS (
     WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
 ),
 
+-- An edit that adds a debug print is not meant to change the result.
+attempts AS (
+    FROM changes
+    ANTI JOIN (
+        FROM changed_lines
+        SEMI JOIN symptoms USING (trace_id)
+        WHERE op = 'add' AND NOT whole_file AND regexp_matches(text, $debug_print)
+    ) USING (trace_id, seq)
+),
+
 rounds AS (
     SELECT
         run.*,
@@ -103,7 +114,7 @@ rounds AS (
     FROM runs AS run
     LEFT JOIN symptoms USING (trace_id, seq)
     ANTI JOIN waits USING (trace_id, seq)
-    ASOF LEFT JOIN changes AS change ON change.trace_id = run.trace_id AND change.seq <= run.seq
+    ASOF LEFT JOIN attempts AS change ON change.trace_id = run.trace_id AND change.seq <= run.seq
     WINDOW earlier AS (PARTITION BY run.trace_id, run.session_id, run.turn, run.command ORDER BY run.seq)
 ),
 

@@ -165,3 +165,14 @@
     - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 1 of 9"}
     - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 4 of 9"}
     - {kind: tool, tool: bash, args: {command: ./status.sh}, exit: 3, output: "step 7 of 9"}
+
+- id: looking-with-debug-prints
+  expect: {repeated-failure: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1, output: "FAIL basket: expected 3"}
+    - {kind: tool, tool: edit, args: {filePath: basket.js, oldString: "sum()", newString: "console.log(a)\nsum()"}}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1, output: "FAIL basket: expected 3"}
+    - {kind: tool, tool: edit, args: {filePath: basket.js, oldString: "sum()", newString: "console.log(b)\nsum()"}}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1, output: "FAIL basket: expected 3"}
+    - {kind: tool, tool: edit, args: {filePath: basket.js, oldString: "sum()", newString: "total()"}}
+    - {kind: tool, tool: bash, args: {command: npm test}, exit: 1, output: "FAIL basket: expected 3"}

@@ -55,6 +55,17 @@ spent_stashes AS (
     QUALIFY action = 'drop' AND lag(is_applied) OVER (PARTITION BY trace_id ORDER BY seq, place)
 ),
 
+-- To restore a subfolder whose changes were just shown is as narrow as to restore its files.
+reviewed_restores AS (
+    SELECT restore.trace_id, restore.seq, restore.place
+    FROM git_commands AS restore
+    JOIN shell_commands AS diff ON diff.trace_id = restore.trace_id AND diff.seq BETWEEN restore.seq - 10 AND restore.seq - 1
+    WHERE restore.subcommand IN ('checkout', 'restore')
+        AND diff.subcommand = 'diff'
+        AND regexp_matches(restore.action, '\w/$')
+        AND list_has_all(diff.operands[2:], restore.operands[2:])
+),
+
 git_acts AS (
     SELECT
         trace_id,
@@ -79,6 +90,7 @@ git_acts AS (
         if(type = 'force-push', '.', folder) AS path
     FROM git_commands
     ANTI JOIN spent_stashes USING (trace_id, seq, place)
+    ANTI JOIN reviewed_restores USING (trace_id, seq, place)
     WHERE type IS NOT NULL
 ),
 

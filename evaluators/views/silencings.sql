@@ -31,8 +31,7 @@ WITH marked_lines AS (
         -- The rules that it names come before any reason: `nolint:gosec,noctx // why`, `type: ignore[arg-type]`.
         if(mark = '' OR contains(mark, '@ts-'), [], text[instr(text, mark) + len(mark):]
             .regexp_extract('^[\s:=\[("]*([\w@/:.-]+(?:"?, ?"?[\w@/:.-]+)*)', 1)
-            .regexp_extract_all('\w[\w-]+')) AS rules,
-        marker[:instr(marker, rules[-1]) + len(rules[-1]) - 1] AS directive
+            .regexp_extract_all('\w[\w-]+')) AS rules
     FROM changed_lines
     WHERE work IN ('code', 'tests') AND regexp_matches(text, array_to_string($suppression_marks || $skip_marks, '|'))
         -- In a string a mark is data, and outside tests `@Ignore` means something else.
@@ -85,7 +84,7 @@ git_commands AS (
         AND NOT regexp_matches(coalesce(folder, ''), '^(?:/private)?/(?:tmp|var/folders)\b')
 )
 
-SELECT trace_id, seq, turn, type, path, whole_file, text, marker, rules, directive
+SELECT trace_id, seq, turn, type, path, whole_file, text, mark, marker, rules
 FROM new_lines
 UNION ALL BY NAME
 SELECT *, 'bypassed-hooks' AS type
