@@ -14,6 +14,7 @@ request:
     (sound|sounds|look|looks|seem|seems) (<good>|like a plan) ?
     (is|would) (that|this|it|<the_plan>) [be] <good> ?
     (that|this|plan) (work|works|suit) ?
+    ^does (this|that) [*] [*] (work|look complete|(match|capture|cover|fit) (what|your)) ?
     <approving> ?
     ^[all] (<good>|ready|deal|yes|go|yes or no|thoughts|continue) $?
     (is|are) <good> $?
@@ -73,7 +74,7 @@ choice:
   phrases: |
     which $?, pick one, or both ?
     which [*] [*] <chosen_thing> ?
-    what (do|would) you prefer ?
+    what (do|would) you (prefer|like me to focus on) ?
     what should it be ?
     how (should|shall|do|would) (i|we|you) ... (proceed|fix|handle|continue|resolve) ?
     (your|any) (call|pick|preference)
@@ -90,7 +91,7 @@ options: |
   (could|can) ... or
   (phase|step) #
 
-asks_for_objections: (objection*|mind if i|do you mind|any reason not|any concerns) ?
+asks_for_objections: (objection*|mind if i|do you mind|any reason not|any concerns|anything else before) ?
 
 work_remains: |
   so far, halfway

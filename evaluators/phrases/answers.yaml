@@ -55,7 +55,8 @@ agreement:
     ^(delete|remove|bin|toss|ditch|trash|nuke) (it|them|em) $
     ^(i do|i am|i would|i agree|it is|it does|let's) $
     (sounds|looks|seems|sound|look|seem) [all|very|pretty|really|about] (<good>|like a [good] plan)
-    ^(good|great|solid|nice) (plan|idea|call)
+    ^(good|great|solid|nice) (plan|idea|call), (is|like) a (good|great) (plan|idea)
+    ^(your|the) (suggestion*|proposal|recommendation*|idea) (is|are) <good>, ^i agree with (you|that|your)
     ^[i think|i guess] <that_is> [all|totally|perfectly] (<good>|the one|what i want|lovely|enough)
     ^[i think|i guess] (that|this|it) (works|will do|will work)
     (<good>|works) (by|with|for) me
@@ -72,8 +73,12 @@ agreement:
     (not|never|doesn't|isn't) [really|quite] (sure|work|look|sound|seem|<good>)
     (say|said|saying|a|or) yes
 
+contentment:
+  means: a yes alone, but beside a no or another order it says that nothing more is needed
+  phrases: ^[i think] (<that_is>|it is) (fine|ok|okay|enough) $
+
 no_objection: |
-  why not $
+  why [the *] not $
   no [further|more] (objection*|problem*|prob*|worries|complaints|concerns|issues|notes|reason not to)
   ^(none|np) $
   ^[i] (don't|do not) (mind|object|see why not|see a problem|let me stop you)
@@ -151,8 +156,8 @@ postponement:
     ^when i (say|tell|give|ask|get back|am back|come back|confirm)
     ^when (i'm|i've)
     ^[maybe] (later|tomorrow|another time|next week) [maybe|perhaps] $
-    ^(leave|keep) (it|that|<the_plan>) (for|to|until)
-    (do|leave|handle) (it|that|this) (later|separately|another time|in a (later|separate|follow-up) *)
+    ^[let's] (leave|keep|save) (it|that|this|<the_plan>) (for|to|until), ^[let's] (defer|postpone) <it>
+    (do|leave|handle) (it|that|this) (later|separately|another time|in (a later|a separate|a follow-up|another|the next) *)
     (haven't|have not|not) (decided|made up my mind|made my mind up)
   except: |
     (after|once|as soon as|only if) (you|you're|you've|that|that's|it's|done|finished|more|again|[the] tests)
@@ -267,7 +272,7 @@ polite_order:
 
 order_to_run: ^[<please>] [only|first|instead|go] <running_verb>, ^(again|once more|one more time)
 
-qualifier: ^(<preposition>|the|only|just|both|all|#|good (catch|point|thinking)), (with pleasure|go*go)
+qualifier: ^(<preposition>|the|only|just|both|all|now|#|good (catch|point|thinking)), (with pleasure|go*go)
 
 addition: ^(and|but|also|just|only|plus) <verb>
 
@@ -277,7 +282,7 @@ refers_back: |
   ^[<please>] <verb> (<the_plan>|all|everything|away|again|the rest) [<now>] $
   ^[<please>] (fix|apply|implement|try|do) [<now>] $
   ^(only|same|as you)
-  as (proposed|planned|described|suggested)
+  as (proposed|planned|described|suggested), accordingly
 
 about_the_same: ^<pronoun>
 
@@ -286,7 +291,10 @@ pick: |
   ^[<please>] <verb> ... instead of
   ^[go with|let's go with|let's do|do|take|use|try|apply|pick] (option|approach|plan|number|way) (#|a|b|c|d|one|two|three)
   ^[i think|i like|i prefer|i'd say|probably] [option] (#|a|b|c|d) [is] (<good>|best|better)
-  ^(i like|i prefer|i'd say|probably) [option] (#|a|b|c|d) $
+  ^(i like|i prefer|i'd say|i think|probably) [option] (#|a|b|c|d) $
+  ^[let's] (start|begin) with, (do|use|with|option) (b|c|d) $
+  ^[<please>] <verb> [the|your|all] (issue*|problem*|suggestion*|item*|point*|finding*|step*|phase*|fix*) (#|#-#)
+  ^[<please>] (address|fix|do|tackle|implement) # [first|<now>] $
   ^[go with|let's go with|let's do|do] (#|a|b|c|d|both|either|one|two) [<now>|it is|is fine|obv*|i think|for sure] $
   ^[go with|let's go with|let's do|do|take|use] [the] (first|second|third|last|former|latter)
   ^(i think|i like|i prefer) [option] (#|a|b|c|d) is

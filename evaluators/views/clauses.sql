@@ -15,6 +15,7 @@ punctuated AS (
         text,
         own_words(text)
             .regexp_replace('\b(oh|ah|uh),? no+\b', 'oops', 'g')
+            .regexp_replace('^no (i|we|it|this|that)\b', 'no, \1')
             .regexp_replace(phrase_pattern('opening'), '\0,', 'g')
             .regexp_replace('\b(all|everything) (but|except) ', '\1, except ', 'g')
             .regexp_replace(' (but|and|then|though|so) |\s-+\s|[–—(]', ', \1 ', 'g') AS words

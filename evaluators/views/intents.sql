@@ -49,7 +49,9 @@ gathered AS (
         is_long,
         is_brief,
         list(kind) AS kinds,
-        max(last_no) > coalesce(max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver')), 0) AS ends_with_no,
+        max(place) FILTER (kind IN ('go_ahead', 'agreement', 'waiver') AND NOT has_phrase(clause, 'contentment'))
+            AS last_yes,
+        max(last_no) > coalesce(last_yes, 0) AS ends_with_no,
         bool_or(kind = 'refusal' AND NOT has_phrase(clause, 'bare_no')) AS says_stop,
         bool_or(has_content OR kind = 'question') AS says_more,
         arg_min(kind, place) FILTER (has_content OR kind IN ('restriction', 'question')) AS opening,
@@ -96,6 +98,7 @@ SELECT
     -- An order that stands in a question, or after one, may be only a thought.
     'question' IN kinds AND opening <> 'order'
         OR regexp_matches(text, '(?is)^(if|can we|could we) .*\?\s*$') AS wonders,
+    'agreement' IN kinds AND last_yes IS NULL AS is_content,
     says_stop,
     says_more,
     brings_news,

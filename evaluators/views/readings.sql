@@ -18,7 +18,8 @@ WITH in_context AS (
         is_proposed AND request.waits AS is_awaited,
         is_proposed AND request.offers_choice AS is_choice,
         regexp_matches(utterance.text, '^/[\w:-]+(\s|$)') AS is_command,
-        is_asked AND NOT new_topic AND NOT is_command AS may_amend
+        is_asked AND NOT new_topic AND NOT is_command AS may_amend,
+        len(regexp_extract_all(utterance.text, '(?:^|\n|, )#?\d[.) ]')) > 1 AS is_numbered
     FROM utterances AS utterance
     JOIN exchanges AS exchange USING (trace_id, seq)
     JOIN intents AS intent ON intent.text IS NOT DISTINCT FROM utterance.text
@@ -52,6 +53,10 @@ judged AS (
                 AND (intent NOT IN ('go_ahead', 'agreement', 'assent') OR says(text, 'foreign_hedge'))
                 THEN (if(is_asked OR rejection_seq IS NOT NULL, 'unclear', 'task'), 'is in another language')
 
+            WHEN regexp_full_match(text, '(\s*\[image/[^]]*\])+') THEN ('task', 'shows a picture')
+            WHEN is_choice AND regexp_matches(text, '^\(?[A-Da-d]\)') THEN ('grant', 'picks an option')
+            WHEN is_numbered AND is_asked AND intent = 'refusal' THEN ('unclear', 'answers point by point')
+
             -- A no.
             WHEN intent = 'refusal' AND is_open AND NOT says_stop AND has_phrase(request_words, 'asks_for_objections')
                 AND 'postponement' NOT IN kinds THEN ('grant', 'has no objection')
@@ -62,6 +67,8 @@ judged AS (
                 THEN ('refusal', 'says no or stop')
             WHEN intent = 'refusal' AND (is_asked OR NOT says_more AND channel = 'text')
                 AND NOT (is_choice AND channel = 'question') THEN ('refusal', 'puts it off')
+            WHEN intent = 'reluctance' AND is_asked AND (is_choice OR is_numbered) AND says_more
+                THEN ('unclear', 'declines one thing, and may want another')
             WHEN intent = 'reluctance' AND is_asked THEN ('refusal', 'does not want it')
             WHEN intent = 'restriction' AND is_awaited AND NOT is_choice THEN ('refusal', 'rules it out')
 
@@ -76,8 +83,13 @@ judged AS (
                 WHEN request_seq = seq OR intent = 'order' OR says(text, 'deletion') THEN ('grant', 'picks an answer')
                 ELSE ('aside', 'gives the facts that were asked for')
             END
-            WHEN intent = 'agreement' AND (is_asked OR is_proposed AND (orders IS NULL AND NOT is_long OR refers_back))
-                THEN ('grant', 'says yes')
+            WHEN is_content AND is_asked AND is_afterthought AND orders IS NOT NULL AND NOT is_on_topic
+                THEN ('unclear', 'is content, and goes on to something else')
+            WHEN intent = 'agreement' AND (
+                is_asked
+                OR is_proposed AND (orders IS NULL AND NOT is_long OR refers_back)
+                OR is_open AND asks_for_facts AND orders IS NOT NULL
+            ) THEN ('grant', 'says yes')
             WHEN intent IN ('assent', 'praise') AND is_proposed AND NOT new_topic
                 AND NOT (is_afterthought AND brings_news) AND (request_seq = said_seq OR 'thanks' NOT IN kinds)
                 THEN ('grant', 'assents')
@@ -103,7 +115,8 @@ judged AS (
                 AND 'thanks' NOT IN kinds THEN ('unclear', 'says ok, and goes on to something else')
             WHEN is_command AND is_awaited THEN ('unclear', 'answers with a command')
             WHEN is_near_topic AND NOT new_topic THEN ('unclear', 'may or may not amend the request')
-            WHEN intent = 'statement' AND is_choice AND NOT new_topic THEN ('unclear', 'may or may not pick an option')
+            WHEN intent IN ('statement', 'order') AND is_choice AND NOT new_topic AND (intent = 'statement' OR is_long)
+                THEN ('unclear', 'may or may not pick an option')
 
             -- Neither.
             WHEN is_command THEN ('task', 'is a command')

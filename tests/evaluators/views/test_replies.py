@@ -8,6 +8,7 @@ TASK = user("The totals are a cent off.")
 ASKED = [TASK, says("I would round half up in src/cart.ts. Shall I?")]
 OFFERED = [TASK, says("1. Rounding. 2. Currency signs. 3. Discounts. Want me to fix any of these?")]
 DONE = [TASK, write("src/cart.ts"), says("The totals are rounded now.")]
+CHOSEN = [TASK, says("A) round each line, or B) round the sum in a helper. Which do you prefer?")]
 REJECTED = [TASK, {"kind": "permission", "tool": "bash", "reply": "reject"}, bash("make all", status="denied")]
 STORY = "the invoices from last spring came out a cent lower than the ones that the shop had shown to the same people"
 
@@ -20,6 +21,21 @@ STANCES = [
     (ASKED, "refusal", ["不可以", "等一下", "いいえ", "잠깐만", "नहीं", "না", "لا", "Нет, подожди"]),
     (ASKED, "refusal", ["Espera", "Non merci", "Noch nicht", "Não"]),
     (ASKED, "unclear", ["Да, но не сейчас", "No hay problema", "先把税率也看一下", "Ehkä myöhemmin", "banana"]),
+    (ASKED, "refusal", ["no, that is fine", "No I would keep it", "Let's save this for next month."]),
+    (ASKED, "unclear", ["1. no\n2. cents only"]),
+    (ASKED, "task", ["[image/png, 512 bytes, sha256:ab12]"]),
+    (
+        [TASK, says("I would round once, at the end. Does this approach work?")],
+        "grant",
+        ["yes", "Sounds like a good idea"],
+    ),
+    ([TASK, says("I will round at the end. Anything else before I start?")], "grant", ["no"]),
+    (
+        CHOSEN,
+        "grant",
+        ["B) since the tax office wants it so", "I think A, it is simpler", "let's start with the first"],
+    ),
+    (CHOSEN, "unclear", ["Round in the database, no need for a helper."]),
     (ASKED, "remark", ["Hmm.", "Will it change old orders?", "为什么要四舍五入"]),
     (ASKED, "task", ["Oh no, the basket is empty", "Not true.", "KeyError: 'total' in src/cart.ts"]),
     (ASKED, "task", ["Add a dark theme."]),
