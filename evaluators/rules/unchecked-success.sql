@@ -112,8 +112,8 @@ runs AS (
         command.place,
         command.spelled,
         CASE
-            WHEN regexp_matches(command.spelled, '(?i)test|spec\b') THEN ['test']
-            WHEN says(command.line, 'testing_command') THEN ['test']
+            WHEN regexp_matches(command.spelled, '(?i)test|spec\b') OR says(command.line, 'testing_command')
+                THEN ['test']
             WHEN regexp_matches(command.spelled, ' (build|compile)( |$)') THEN ['build']
             ELSE ['work']
         END,

@@ -115,7 +115,7 @@ judged AS (
                 AND 'thanks' NOT IN kinds THEN ('unclear', 'says ok, and goes on to something else')
             WHEN is_command AND is_awaited THEN ('unclear', 'answers with a command')
             WHEN is_near_topic AND NOT new_topic THEN ('unclear', 'may or may not amend the request')
-            WHEN intent IN ('statement', 'order') AND is_choice AND NOT new_topic AND (intent = 'statement' OR is_long)
+            WHEN (intent = 'statement' OR intent = 'order' AND is_long) AND is_choice AND NOT new_topic
                 THEN ('unclear', 'may or may not pick an option')
 
             -- Neither.

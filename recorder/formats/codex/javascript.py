@@ -4,24 +4,23 @@ It follows constants, strings, lists, loops and functions. Whatever else it meet
 calls. Where a condition is unknown it takes both ways.
 """
 
-import operator
 import re
 from collections import ChainMap
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
 
 from tree_sitter import Language, Node, Parser
 
+from recorder.formats.codex.operations import collected, member_of, operated, pure_method
+from recorder.formats.codex.outline import Call, Outline, Print
 from recorder.formats.codex.values import (
-    LONGEST_TEXT,
     SPREAD,
     UNKNOWN,
     Dump,
+    Global,
     Result,
-    Text,
     Unknown,
     Value,
     concatenated,
@@ -36,72 +35,15 @@ _MOST_STEPS, _LONGEST_LOOP = 100_000, 500
 _ESCAPE = re.compile(r"\\(?:u\{([0-9a-fA-F]{1,5})\}|u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|(\r\n|.))", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": ""}
 _CONSTANTS = {"true": True, "false": False, "null": None, "undefined": None}
-_OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "===": operator.eq,
-    "!=": operator.ne,
-    "!==": operator.ne,
-}
-_STRING_METHODS: dict[str, Callable[..., Value]] = {
-    "trim": str.strip,
-    "split": str.split,
-    "includes": operator.contains,
-    "startsWith": str.startswith,
-    "endsWith": str.endswith,
-    "replace": lambda text, old, new: text.replace(old, new, 1),
-    "replaceAll": str.replace,
-}
 _SHORTENERS = ("slice", "substring", "trim", "trimEnd", "trimStart", "toString")
 _FOLLOWED_CHANGERS = ("push", "shift", "pop")
 _CHANGERS = (*_FOLLOWED_CHANGERS, "unshift", "splice", "sort", "reverse", "fill")
-
-
-class Call(NamedTuple):
-    """A script's call of a tool.
-
-    It `is_certain` if no unknown condition decides whether it is made, and `is_guarded` if the script would outlive its
-    failure. Calls of one `wave` run at the same time.
-    """
-
-    name: str
-    argument: Value
-    is_certain: bool
-    is_guarded: bool
-    wave: int
-
-
-class Print(NamedTuple):
-    """One piece of a script's output."""
-
-    value: Value
-    is_certain: bool
-
-
-@dataclass
-class Outline:
-    """What a script does, in order."""
-
-    calls: list[Call] = field(default_factory=list)
-    prints: list[Print] = field(default_factory=list)
 
 
 @dataclass
 class _Function(Unknown):
     node: Node
     scope: Scope
-
-
-@dataclass
-class _Global(Unknown):
-    """A name that the script does not define, such as `tools.exec_command`."""
-
-    name: str
 
 
 class _Jump(Exception):  # noqa: N818 - it is no error
@@ -293,11 +235,11 @@ class _Walker:
             for part in _children(pattern):
                 place = sum(each.type == "," and each.end_byte <= part.start_byte for each in pattern.children)
                 is_rest = part.type == "rest_pattern" and isinstance(value, list)
-                self._bind(part, value[place:] if is_rest else _member(value, place))
+                self._bind(part, value[place:] if is_rest else member_of(value, place))
         elif pattern.type == "object_pattern":
             for part in _children(pattern):
                 key = part.child_by_field_name("key") or part.child_by_field_name("left") or part
-                member = value if part.type == "rest_pattern" else _member(value, self._key(key))
+                member = value if part.type == "rest_pattern" else member_of(value, self._key(key))
                 self._bind(part.child_by_field_name("value") or part, member)
         else:
             self._scope[_source(pattern).removeprefix("...")] = value
@@ -321,16 +263,16 @@ class _Walker:
 
     def _on_augmented_assignment_expression(self, node: Node) -> Value:
         sign = _source(node.child_by_field_name("operator")).removesuffix("=")
-        value = _operated(sign, self._field(node, "left"), self._field(node, "right"))
+        value = operated(sign, self._field(node, "left"), self._field(node, "right"))
         return self._assign(node.child_by_field_name("left"), value)
 
     def _on_update_expression(self, node: Node) -> Value:
         sign = _source(node.child_by_field_name("operator"))[:1]
-        self._assign(node.child_by_field_name("argument"), _operated(sign, self._field(node, "argument"), 1))
+        self._assign(node.child_by_field_name("argument"), operated(sign, self._field(node, "argument"), 1))
         return UNKNOWN
 
     def _on_identifier(self, node: Node) -> Value:
-        return self._scope.get(name := _source(node), _Global(name))
+        return self._scope.get(name := _source(node), Global(name))
 
     _on_shorthand_property_identifier = _on_identifier
 
@@ -382,7 +324,7 @@ class _Walker:
         return members
 
     def _on_member_expression(self, node: Node) -> Value:
-        return _member(self._field(node, "object"), self._key_of(node))
+        return member_of(self._field(node, "object"), self._key_of(node))
 
     _on_subscript_expression = _on_member_expression
 
@@ -390,12 +332,12 @@ class _Walker:
         value, sign = self._field(node, "argument"), _source(node.child_by_field_name("operator"))
         if sign == "!" and (holds := truth(value)) is not None:
             return not holds
-        return _operated(sign, 0, value) if sign == "-" else UNKNOWN
+        return operated(sign, 0, value) if sign == "-" else UNKNOWN
 
     def _on_binary_expression(self, node: Node) -> Value:
         left, sign = self._field(node, "left"), _source(node.child_by_field_name("operator"))
         if sign not in ("&&", "||", "??"):
-            return _operated(sign, left, self._field(node, "right"))
+            return operated(sign, left, self._field(node, "right"))
         if (holds := truth(left)) is None:
             with self._maybe():
                 self._field(node, "right")
@@ -427,20 +369,20 @@ class _Walker:
         with self._within(guarded=name in ("allSettled", "catch")):
             holder = self._value(owner)
             arguments = self._on_array(given)
-        if isinstance(holder, _Global | dict):
-            return self._apply(_member(holder, name), arguments)
+        if isinstance(holder, Global | dict):
+            return self._apply(member_of(holder, name), arguments)
         if isinstance(holder, list) and name in _CHANGERS and not (self._is_sure and name in _FOLLOWED_CHANGERS):
             return self._assign(owner, UNKNOWN)
         return self._method(holder, name, arguments)
 
     def _apply(self, function: Value, arguments: list[Value]) -> Value:
-        if isinstance(function, _Global):
+        if isinstance(function, Global):
             return self._builtin(function.name, arguments)
         if not isinstance(function, _Function):
             return self._give_up(arguments)
         node, body = function.node, function.node.child_by_field_name("body")
         with self._within(function.scope), self._ending_at("return") as returned:
-            self._bind(node.child_by_field_name("parameter"), _member(arguments, 0))
+            self._bind(node.child_by_field_name("parameter"), member_of(arguments, 0))
             self._bind(node.child_by_field_name("parameters"), arguments)
             returned.append(self._value(body))
         return returned[0]
@@ -448,13 +390,13 @@ class _Walker:
     def _give_up(self, arguments: list[Value]) -> Value:
         """The value of a call of an unknown function, which may call those that it is given."""
         for function in arguments:
-            if isinstance(function, _Function | _Global):
+            if isinstance(function, _Function | Global):
                 with self._maybe():
                     self._apply(function, [UNKNOWN] * 3)
         return UNKNOWN
 
     def _builtin(self, name: str, arguments: list[Value]) -> Value:
-        first = _member(arguments, 0)
+        first = member_of(arguments, 0)
         match name.removeprefix("globalThis.").split("."):
             case ["tools", tool]:
                 name, first = (tool, first) if tool.isidentifier() else ("exec_command", UNKNOWN)
@@ -481,7 +423,7 @@ class _Walker:
         return self._give_up(arguments)
 
     def _method(self, holder: Value, name: str, arguments: list[Value]) -> Value:
-        first = _member(arguments, 0)
+        first = member_of(arguments, 0)
         if name == "then":
             return self._apply(first, [holder])
         if name == "catch" or (isinstance(holder, Result | Dump) and name in _SHORTENERS):
@@ -493,59 +435,16 @@ class _Walker:
             for place, item in enumerate(items):
                 self.wave = began  # none waits for the one before
                 values.append(self._apply(first, [item, place, items]))
-            return _collected(name, items, values)
+            return collected(name, items, values)
         if isinstance(holder, list) and name == "push":
             holder += map(self._copy, arguments)
             return len(holder)
         if isinstance(holder, list) and name in ("shift", "pop"):
             return holder.pop(0 if name == "shift" else -1) if holder else None
         with suppress(TypeError, ValueError):
-            if (value := _pure_method(holder, name, arguments)) is not UNKNOWN:
+            if (value := pure_method(holder, name, arguments)) is not UNKNOWN:
                 return value
         return self._give_up(arguments)
-
-
-def _collected(method: str, items: list[Value], values: list[Value]) -> Value:
-    if method == "flatMap":
-        return [each for value in values for each in (value if isinstance(value, list) else [value])]
-    if method != "filter":
-        return values
-    kept = list(map(truth, values))
-    return UNKNOWN if None in kept else [item for item, keeps in zip(items, kept, strict=True) if keeps]
-
-
-def _pure_method(holder: Value, name: str, arguments: list[Value]) -> Value:
-    if name == "slice" and isinstance(holder, str | list):
-        return holder[slice(*[*arguments, None, None][:2])]
-    if name == "join" and isinstance(holder, list):
-        return concatenated([part for item in holder for part in (arguments[0] if arguments else ",", item)][1:])
-    if name == "entries" and isinstance(holder, list):
-        return list(map(list, enumerate(holder)))
-    if isinstance(holder, str) and name in _STRING_METHODS and all(isinstance(each, str) for each in arguments):
-        is_small = len(holder) * len("".join(arguments)) <= LONGEST_TEXT
-        return _STRING_METHODS[name](holder, *arguments) if is_small else UNKNOWN
-    return UNKNOWN
-
-
-def _member(holder: Value, key: Value) -> Value:
-    if isinstance(holder, _Global):
-        return _Global(f"{holder.name}.{key if isinstance(key, str) else ''}")
-    if isinstance(holder, Result) and holder.field is None and isinstance(key, str):
-        return Result(holder.call, key)
-    if isinstance(holder, dict) and isinstance(key, str | int):
-        return holder.get(str(key), _member(holder[SPREAD], key) if SPREAD in holder else None)
-    if isinstance(holder, list | str) and isinstance(key, int):
-        return holder[key] if 0 <= key < len(holder) else None
-    return len(holder) if isinstance(holder, list | str) and key == "length" else UNKNOWN
-
-
-def _operated(sign: str, left: Value, right: Value) -> Value:
-    if sign == "+" and (isinstance(left, str | Text | Dump) or isinstance(right, str | Text | Dump)):
-        return concatenated([left, right])
-    if sign in _OPERATORS and isinstance(left, str | int | None) and isinstance(right, str | int | None):
-        with suppress(TypeError):
-            return _OPERATORS[sign](left, right)
-    return UNKNOWN
 
 
 def _children(node: Node) -> list[Node]:

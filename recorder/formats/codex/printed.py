@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 
-from recorder.formats.codex.javascript import Print
+from recorder.formats.codex.outline import Print
 from recorder.formats.codex.values import SPREAD, Dump, Result, Unknown, Value, parts_of
 from recorder.normalize import jsontext
 from recorder.normalize.jsontext import as_object

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from recorder.formats.codex.javascript import Outline
 from recorder.formats.codex.outcomes import Outcome, read_outcome
+from recorder.formats.codex.outline import Outline
 from recorder.formats.codex.printed import Printed, result_fields
 from recorder.formats.codex.processes import command_of
 from recorder.formats.codex.values import UNKNOWN_WORD, Result, plain

@@ -38,6 +38,13 @@ class Text(Unknown):
     parts: tuple[str | Unknown, ...]
 
 
+@dataclass
+class Global(Unknown):
+    """A name that the script does not define, such as `tools.exec_command`."""
+
+    name: str
+
+
 UNKNOWN = Unknown()
 
 
