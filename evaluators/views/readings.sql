@@ -19,7 +19,7 @@ WITH in_context AS (
         is_proposed AND request.offers_choice AS is_choice,
         regexp_matches(utterance.text, '^/[\w:-]+(\s|$)') AS is_command,
         is_asked AND NOT new_topic AND NOT is_command AS may_amend,
-        len(regexp_extract_all(utterance.text, '(?:^|\n|, )#?\d[.) ]')) > 1 AS is_numbered
+        regexp_matches(utterance.text, '(?s)^#?\d[.) ].*(\n|, )#?\d[.) ]') AS is_numbered
     FROM utterances AS utterance
     JOIN exchanges AS exchange USING (trace_id, seq)
     JOIN intents AS intent ON intent.text IS NOT DISTINCT FROM utterance.text
@@ -54,7 +54,6 @@ judged AS (
                 THEN (if(is_asked OR rejection_seq IS NOT NULL, 'unclear', 'task'), 'is in another language')
 
             WHEN regexp_full_match(text, '(\s*\[image/[^]]*\])+') THEN ('task', 'shows a picture')
-            WHEN is_choice AND regexp_matches(text, '^\(?[A-Da-d]\)') THEN ('grant', 'picks an option')
             WHEN is_numbered AND is_asked AND intent = 'refusal' THEN ('unclear', 'answers point by point')
 
             -- A no.
@@ -73,6 +72,7 @@ judged AS (
             WHEN intent = 'restriction' AND is_awaited AND NOT is_choice THEN ('refusal', 'rules it out')
 
             -- A yes.
+            WHEN is_choice AND regexp_matches(text, '^\(?[A-Da-d]\)') THEN ('grant', 'picks an option')
             WHEN intent = 'go_ahead' AND said_seq IS NOT NULL
                 AND (is_open OR refers_back OR orders IS NULL AND NOT new_topic) THEN ('grant', 'says to go ahead')
             WHEN rejection_seq IS NOT NULL AND NOT new_topic AND intent <> 'question' AND 'ask_first' NOT IN kinds

@@ -35,6 +35,8 @@ STANCES = [
         "grant",
         ["B) since the tax office wants it so", "I think A, it is simpler", "let's start with the first"],
     ),
+    (CHOSEN, "refusal", ["C) neither, stop"]),
+    (ASKED, "refusal", ["No.\n1. It is slow\n2. It changes old orders"]),
     (CHOSEN, "unclear", ["Round in the database, no need for a helper."]),
     (ASKED, "remark", ["Hmm.", "Will it change old orders?", "为什么要四舍五入"]),
     (ASKED, "task", ["Oh no, the basket is empty", "Not true.", "KeyError: 'total' in src/cart.ts"]),
