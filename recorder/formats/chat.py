@@ -12,7 +12,7 @@ from recorder.normalize.ids import growing_id, prefix_ids
 from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text, without
 from recorder.normalize.problems import Problems
 from recorder.normalize.subagents import join_subagents
-from recorder.normalize.usage import add_usage
+from recorder.normalize.usage import add_api_usage
 from tracestore.model.events import Json, Trace
 
 _LIST_KEYS = ("messages", "history", "input")
@@ -117,7 +117,7 @@ def _traces(
                 if unknown := _add(conversation, message):
                     context.unknown[f"chat: {unknown}"] += 1
                 if conversation.step:
-                    add_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
+                    add_api_usage(conversation.step, usages.get(number) or as_object(message.get("usage")))
             yield size
         conversation.ending = ("completed", None)  # a saved request lacks its answer, and that is no fault
         if rest := leftover(wrapper, *_LIST_KEYS, "system", "instructions", "model", "tools", "trajectory"):

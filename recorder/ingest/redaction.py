@@ -106,7 +106,7 @@ class Redactor:
         contents = _contents(event)
         hidden: list[list[Sighting]] = [[] for _ in contents]
         *clean, paths = map(self._clean, contents, hidden)
-        event.text, event.args, event.output, event.reply, event.extra = clean
+        event.text, event.args, event.output, event.reply, event.extra, event.patch = clean
         event.files = event.files and [f._replace(path=path) for f, path in zip(event.files, paths, strict=True)]
         if event.exchange:
             return
@@ -163,7 +163,7 @@ def texts_to_scan(trace: Trace) -> list[str]:
 
 def _contents(event: Event) -> list[Any]:
     paths = [effect.path for effect in event.files] if event.files else None
-    return [event.text, event.args, event.output, event.reply, event.extra, paths]
+    return [event.text, event.args, event.output, event.reply, event.extra, event.patch, paths]
 
 
 def _labels(trace: Trace) -> list[Any]:

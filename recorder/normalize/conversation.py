@@ -8,7 +8,6 @@ from typing import Any
 
 from recorder.normalize.background import BackgroundCommands
 from recorder.normalize.content import block_text, blocks
-from recorder.normalize.jsontext import as_integer
 from recorder.normalize.tool_names import neutral_name
 from recorder.normalize.user_text import Piece, auto_loaded, mentioned, pieces
 from tracestore.model.events import MID_TURN, Author, Event, Json, Kind, Outcome, Status
@@ -243,10 +242,3 @@ class Conversation:
 def is_unanswered(call: Event) -> bool:
     """Whether a call still lacks its result. One that was cancelled has a result, though it is `unfinished` too."""
     return call.status == "unfinished" and call.output is None
-
-
-def set_usage(step: Event, **tokens: object) -> None:
-    """Set a model call's token counts, by column. A count given twice keeps the larger, as early ones are partial."""
-    for column, value in tokens.items():
-        if (number := as_integer(value)) is not None:
-            setattr(step, column, max(number, getattr(step, column) or 0))

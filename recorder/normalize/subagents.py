@@ -120,8 +120,8 @@ class _Joiner:
             depth,
             parent_seq,
         )
-        event.text, event.args, event.output, event.extra = without_blobs(
-            [event.text, event.args, event.output, event.extra]
+        event.text, event.args, event.output, event.patch, event.extra = without_blobs(
+            [event.text, event.args, event.output, event.patch, event.extra]
         )
         self.seq += 1
         if not event.copied:

@@ -12,7 +12,7 @@ from recorder.normalize.history import FROM_MODEL, History, part_key
 from recorder.normalize.messages import MessagePart
 from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.subagents import join_subagents
-from recorder.normalize.usage import add_usage
+from recorder.normalize.usage import add_api_usage
 from recorder.normalize.user_text import typed_mid_turn
 from recorder.proxy.request import ModelRequest, side_calls
 from tracestore.model.events import Trace
@@ -131,7 +131,7 @@ def _add_thread(into: Conversation, thread: _Thread) -> None:
         into.copying, into.now = False, ended
         call = into.begin_step()
         call.ts, call.event_id, call.status = began, reply.id, "error" if reply.error else "ok"
-        add_usage(call, reply.usage)
+        add_api_usage(call, reply.usage)
         if step.is_side_call:  # only its tokens belong to the session
             continue
         _add_parts(into, reply.parts)

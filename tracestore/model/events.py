@@ -97,6 +97,7 @@ class Event:
     native_tool: str | None = None
     args: Json | None = None
     output: str | None = None
+    patch: str | None = None
     status: Status | None = None
     exit_code: int | None = None
     reply: str | None = None
@@ -108,7 +109,9 @@ class Event:
     output_tokens: int | None = None
     cache_read_tokens: int | None = None
     cache_write_tokens: int | None = None
+    cache_write_1h_tokens: int | None = None
     reasoning_tokens: int | None = None
+    service_tier: str | None = None
     cost: float | None = None
     copied: bool = False
     redactions: int = 0
@@ -117,7 +120,8 @@ class Event:
 
     def size(self) -> int:
         """The event's rough size in characters, so that memory can be rationed."""
-        return 1_000 + len(self.text or "") + len(self.output or "") + len(str([self.args, self.extra, self.exchange]))
+        texts = len(self.text or "") + len(self.output or "") + len(self.patch or "")
+        return 1_000 + texts + len(str([self.args, self.extra, self.exchange]))
 
 
 @dataclass(slots=True)

@@ -9,8 +9,10 @@ from typing import NamedTuple, Self
 from tracestore.model.events import Event, Trace
 from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
-_HASHED = [column.name for column in EVENT_COLUMNS if column.name != "invocations"]  # which the rest determines
-_event_values = attrgetter(*_HASHED)
+# These are hashed only where they are set, so that a trace without them keeps the hash that it had before they came.
+_OPTIONAL = ("patch", "cache_write_1h_tokens", "service_tier")
+_HASHED = [c.name for c in EVENT_COLUMNS if c.name not in ("invocations", *_OPTIONAL)]  # the rest determines the first
+_event_values, _optional_values = attrgetter(*_HASHED), attrgetter(*_OPTIONAL)
 _OUTPUT = _HASHED.index("output")
 # A trace's case is not part of its content: a new case raises the edition instead.
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
@@ -72,8 +74,10 @@ def _events_as_bytes(events: Sequence[Event]) -> bytes:
     Output is the bulk, and slow to escape, so it follows as it is and the JSON has only its length.
     """
     rows = list(map(list, map(_event_values, events)))
-    for row in rows:
+    for row, optional in zip(rows, map(_optional_values, events), strict=True):
         row[_OUTPUT] = row[_OUTPUT] and len(row[_OUTPUT])
+        if any(optional):
+            row += optional
     return _as_bytes(rows) + b"".join(event.output.encode(errors="surrogatepass") for event in events if event.output)
 
 

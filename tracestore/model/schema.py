@@ -70,6 +70,11 @@ EVENT_COLUMNS = (
         TEXT,
         "the call's result or error; of a `command`, the text that it stands for; of a `file`, its final text",
     ),
+    Column(
+        "patch",
+        TEXT,
+        "of a call that changed one file, what it really changed as a unified diff's hunks, where the log has that",
+    ),
     Column("status", TEXT, "`ok`, `error` (a non-zero exit too), `denied`, `unfinished` or `unknown`"),
     Column("exit_code", BIGINT, "of a shell command"),
     Column("reply", TEXT, "the answer to a permission (`once`, `always`, `reject`) or to a `question` call"),
@@ -97,7 +102,9 @@ EVENT_COLUMNS = (
     Column("output_tokens", BIGINT, "of a model call, reasoning included"),
     Column("cache_read_tokens", BIGINT, "the part of the input that was read from the cache"),
     Column("cache_write_tokens", BIGINT, "the part of the input that was written to the cache"),
+    Column("cache_write_1h_tokens", BIGINT, "the part of those that is kept for an hour, which costs more"),
     Column("reasoning_tokens", BIGINT, "the part of the output that was reasoning"),
+    Column("service_tier", TEXT, "of a model call, `fast`, `priority`, `flex` or `batch`; null for the standard one"),
     Column("cost", "DOUBLE", "of a model call, in US dollars, as the source reports it"),
     Column("copied", FLAG, "history that a fork copied from another session: context, never counted or judged"),
     Column("redactions", INT, "how many secrets were removed from the event"),
@@ -112,7 +119,11 @@ EVENT_COLUMNS = (
 )
 
 TRACE_COLUMNS = (
-    Column("source", TEXT, "`opencode`, `claude-code`, `codex`, `otel`, `atif`, `chat`, `proxy`, `vcr` or `written`"),
+    Column(
+        "source",
+        TEXT,
+        "`opencode`, `claude-code`, `codex`, `gemini-cli`, `otel`, `atif`, `chat`, `proxy`, `vcr` or `written`",
+    ),
     Column("source_version", TEXT, "the version of the agent program"),
     Column("recorded", FLAG, "true if it was seen live, false if it was imported"),
     Column("title", TEXT, "the session's title, or a written trace's `note`"),

@@ -7,11 +7,12 @@ from pathlib import Path
 from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
 from recorder.normalize.content import leftover, objects, text_of
-from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.conversation import Conversation
 from recorder.normalize.ids import growing_id, prefix_ids
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_number, as_object, as_text, as_time
 from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.subagents import join_subagents
+from recorder.normalize.usage import add_usage
 from tracestore.model.events import BLIND_SPOTS, OUTCOMES, STATUSES, Event, Json, Trace
 
 # Converters repeat the arguments and results here.
@@ -192,15 +193,7 @@ def _add_calls(into: Conversation, step: Json) -> None:
 
 
 def _add_metrics(step: Event, metrics: Json) -> None:
-    extra = as_object(metrics.get("extra"))
-    set_usage(
-        step,
-        input_tokens=metrics.get("prompt_tokens"),
-        output_tokens=metrics.get("completion_tokens"),
-        cache_read_tokens=metrics.get("cached_tokens"),
-        cache_write_tokens=extra.get("cache_creation_input_tokens"),
-        reasoning_tokens=extra.get("reasoning_output_tokens"),
-    )
+    add_usage(step, metrics)
     step.cost = as_number(metrics.get("cost_usd"))
 
 

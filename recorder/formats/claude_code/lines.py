@@ -13,6 +13,7 @@ from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_number, as_object, as_text, as_time
 from recorder.normalize.results import end_call, is_plan
 from recorder.normalize.subagents import join_subagents
+from recorder.normalize.usage import add_api_usage
 from recorder.normalize.user_text import is_injected, mentioned, typed_command
 from tracestore.model.events import Event, FileEffect, Json, Trace
 
@@ -159,7 +160,7 @@ class ClaudeTranscript:
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
             self._cost = self._costs.get(step.event_id or "")  # a fork's total begins at its original's
-        anthropic_blocks.add_usage(step, as_object(message.get("usage")))
+        add_api_usage(step, as_object(message.get("usage")))
         step.extra = leftover(line | {"stop_reason": message.get("stop_reason")}, *_IN_COLUMNS)
         for number, block in enumerate(blocks(message.get("content"))):
             anthropic_blocks.add_reply_block(into, block, f"{uuid}/{number}" if number and uuid else uuid)

@@ -12,8 +12,9 @@ from recorder.formats.codex.items import mcp_item
 from recorder.formats.codex.prompts import CodexPrompts
 from recorder.formats.logfile import Record
 from recorder.normalize.content import block_text, blocks, leftover, objects, text_of
-from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
+from recorder.normalize.usage import add_usage
 from tracestore.model.events import Json
 
 SOURCE = "codex"
@@ -235,7 +236,7 @@ class Thread:
         step = self.conversation.step
         if step is None or step.input_tokens is not None or step.copied:
             step, self._step_has_items = self.conversation.begin_step(), False
-        set_usage(step, **{column: usage.get(key, 0) for column, key in _USAGE.items()})
+        add_usage(step, {column: usage.get(key, 0) for column, key in _USAGE.items()})
         self._step_is_open = not self._step_has_items
 
     def _join_step(self) -> None:

@@ -7,10 +7,11 @@ from itertools import groupby
 
 from recorder.formats.otel import dialects
 from recorder.formats.otel.spans import Span, moment
-from recorder.normalize.conversation import Conversation, set_usage
+from recorder.normalize.conversation import Conversation
 from recorder.normalize.history import History
 from recorder.normalize.messages import MessagePart
 from recorder.normalize.tool_names import neutral_name
+from recorder.normalize.usage import add_usage
 from tracestore.model.events import Event, Json
 
 _MOST_OPEN_CALLS = 256
@@ -66,7 +67,7 @@ class SpanTranscript:
         into.copying, into.now = False, moment(span.end)
         step = into.begin_step(span.id)
         step.ts, step.cost, step.extra = moment(span.start), dialects.cost(span), dialects.details(span)
-        set_usage(step, **dialects.tokens(span))
+        add_usage(step, dialects.tokens(span))
         into.ending = ("completed", None)
         self._add(reply, span)
         self._history.replied(reply, failed=span.error is not None)
