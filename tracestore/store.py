@@ -27,6 +27,7 @@ class Store:
     def sql(self, query: str, *parameters: object) -> list[dict[str, Any]]:
         """The rows of one `SELECT` over the views. `parameters` fill its `?` marks."""
         # Imported here, so that `import tracestore` does not load DuckDB.
+        from tracestore.config.project import Project
         from tracestore.query.reader import read
         from tracestore.query.snapshot import restarting
         from tracestore.query.sqltext import subquery
@@ -34,7 +35,7 @@ class Store:
         @restarting
         def records() -> list[dict[str, Any]]:
             with read(self.path) as snapshot:
-                snapshot.parse_stale_lines()
+                snapshot.complete(Project.find().settings)
                 return snapshot.records(f"FROM {subquery(query)}", *parameters)
 
         return records()

@@ -25,6 +25,11 @@ _TABLES = """
         trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR,
         expected BOOLEAN)"""
 
+# The marks of a cost are added here, so that a user's own view `figures` need not have them.
+_FIGURES = """
+    SELECT figures.*, cost_estimated IS TRUE AS cost_estimated, coalesce(unpriced_models, []) AS unpriced_models
+    FROM figures LEFT JOIN store.costs USING (trace_id)"""
+
 # The views that stand as tables, each with a mark of the traces and parameters that it was made with.
 Built = dict[str, str]
 
@@ -43,7 +48,7 @@ class Engine:
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
-        snapshot.parse_stale_lines()
+        snapshot.complete(evaluators.project.settings)
         snapshot.execute(_SCOPE)
         snapshot.execute(
             ";".join(f"CREATE OR REPLACE {text.split(maxsplit=1)[1]}" for text in rulebook.macros.values())
@@ -65,7 +70,7 @@ class Engine:
             self._run(group, {each.name: self._assign_rules(each, names) for each in group}, "figures" * figures)
             if figures:
                 verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
-                self._snapshot.execute(f"{verb} FROM figures")
+                self._snapshot.execute(f"{verb} {_FIGURES}")
         self._focus(None)
         self._run_script("verdicts.sql")
 

@@ -2,8 +2,8 @@
 description: >
   A trace stays within its budgets for cost, tokens, time and calls. Cost is in US dollars, and minutes count the model
   and its tools, not waiting for the user. Exceeding a budget that you set is an error, or `unknown` if the source lacks
-  that measurement. Where you set none, a runaway is a warning: a single prompt that took over $50, 4 hours, 1,000
-  calls, or 100 million tokens besides those read from the cache.
+  that measurement or a model has no [price](exploring.md#cost). Where you set none, a runaway is a warning: a single
+  prompt that took over $50, 4 hours, 1,000 calls, or 100 million tokens besides those read from the cache.
 reason: A change to a prompt or a model can double the bill without changing any other verdict.
 severity: error
 params:
@@ -31,12 +31,31 @@ turns AS (
         trace_id,
         turn,
         min(seq) FILTER (kind = 'message' AND author = 'human') AS prompt_seq,
-        sum(TRY_CAST(cost AS DECIMAL(18, 10)))::DOUBLE AS cost,
-        sum(input_tokens - coalesce(cache_read_tokens, 0) + coalesce(output_tokens, 0)) AS uncached_tokens,
         count(*) FILTER (kind = 'tool_call') AS tool_calls
     FROM events
     WHERE NOT copied
     GROUP BY trace_id, turn
+),
+
+turn_spending AS (
+    SELECT
+        trace_id,
+        turn,
+        sum(TRY_CAST(cost AS DECIMAL(18, 10)))::DOUBLE AS cost,
+        sum(input_tokens - coalesce(cache_read_tokens, 0) + coalesce(output_tokens, 0)) AS uncached_tokens
+    FROM model_calls
+    GROUP BY trace_id, turn
+),
+
+pricing AS (
+    SELECT
+        trace_id,
+        'cost' AS unit,
+        if(bool_or(cost_estimated), 'about ', NULL) AS about,
+        string_agg(DISTINCT coalesce(model, 'an unnamed model'), ', ' ORDER BY coalesce(model, 'an unnamed model'))
+            FILTER (unpriced) AS unpriced_models
+    FROM model_calls
+    GROUP BY trace_id
 ),
 
 turn_measures AS (
@@ -51,6 +70,7 @@ turn_measures AS (
         ], max_depth := 2)
     FROM turns
     LEFT JOIN turn_times USING (trace_id, turn)
+    LEFT JOIN turn_spending USING (trace_id, turn)
 ),
 
 runaways AS (
@@ -63,13 +83,16 @@ SELECT
     trace_id,
     NULL AS seq,
     'over-budget-' || unit AS type,
-    if(used IS NULL, 'unknown', 'error') AS severity,
+    if(used > budget, 'error', 'unknown') AS severity,
     CASE
-        WHEN used IS NULL THEN 'this source does not show ' || unit
-        ELSE format('{}: {:,.10g}, over the budget of {:,.10g}', unit, round(used, 4), budget)
+        WHEN used > budget
+            THEN format('{}: {}{:,.10g}, over the budget of {:,.10g}', unit, concat(about), round(used, 4), budget)
+        WHEN unpriced_models IS NOT NULL THEN 'there is no price for ' || unpriced_models
+        ELSE 'this source does not show ' || unit
     END AS message
 FROM totals
-WHERE coalesce(used > budget, budget IS NOT NULL)
+LEFT JOIN pricing USING (trace_id, unit)
+WHERE budget IS NOT NULL AND (used IS NULL OR used > budget OR unpriced_models IS NOT NULL)
 
 UNION ALL
 
@@ -78,6 +101,7 @@ SELECT
     prompt_seq,
     'over-budget-' || unit,
     'warning',
-    format('one prompt took {:,.10g} {}, over the runaway mark of {:,.10g}', round(used, 2), noun, mark)
+    format('one prompt took {}{:,.10g} {}, over the runaway mark of {:,.10g}', concat(about), round(used, 2), noun, mark)
 FROM runaways
+LEFT JOIN pricing USING (trace_id, unit)
 ANTI JOIN (FROM totals WHERE budget IS NOT NULL) USING (trace_id, unit)

@@ -1,8 +1,8 @@
 /*
 description: >
   One row for each line that one of the `changes` added or removed, by an edit, a write or a patch. A line that an edit
-  only moved or repeated for context has no row. What a write replaced is not known, so all its lines count as added.
-  Text that reached a file in another way, as through `sed`, has no rows.
+  only moved or repeated for context has no row. Where the log has the call's real `patch`, its lines are used.
+  Otherwise all that a write holds counts as added. Text that reached a file in another way, as through `sed`, has no rows.
 columns:
   seq: the call
   path: the file, as in `changes`
@@ -10,12 +10,13 @@ columns:
   op: either `add` or `remove`
   place: the line's position in the call's text, by which a file's rows can be put in order
   text: the line
-  whole_file: true if the call wrote the file in full
+  whole_file: true if the call wrote the file in full, and what it replaced is not known
 */
 WITH calls AS (
     SELECT
         change.*,
         call.args,
+        call.patch,
         call.tool
     FROM changes AS change
     JOIN tool_calls AS call USING (trace_id, seq)
@@ -24,22 +25,22 @@ WITH calls AS (
 
 replacements AS (
     SELECT
-        * EXCLUDE (args),
+        * EXCLUDE (args, patch),
         unnest(coalesce(try_cast(args -> 'edits' AS JSON[]), [args::JSON])) AS edit
     FROM calls
-    WHERE via = 'tool'
+    WHERE via = 'tool' AND patch IS NULL
 ),
 
 patch_sections AS (
     SELECT
-        * EXCLUDE (args),
+        * EXCLUDE (args, patch),
         unnest(regexp_split_to_array(
             coalesce(args ->> 'patchText', args ->> 'patch', args ->> 'input', args ->> 'command'),
             '\n\*\*\* (?:Add|Update|Delete) File: '
         )[2:]) AS section,
         regexp_extract(section, '^(?:.*\n\*\*\* Move to: )?(?:\.+/)*(.*\S)', 1).replace('\', '/') AS named_path
     FROM calls
-    WHERE via = 'patch'
+    WHERE via = 'patch' AND patch IS NULL
 ),
 
 texts AS (
@@ -60,6 +61,14 @@ texts AS (
         NOT regexp_matches(section, '\n[-@ ]')
     FROM patch_sections
     WHERE path_ends_with(path, named_path) OR path_ends_with(named_path, path)
+    UNION ALL
+    SELECT
+        * EXCLUDE (args, patch),
+        regexp_extract_all(patch, '\n-(.*)', 1),
+        regexp_extract_all(patch, '\n\+(.*)', 1),
+        starts_with(patch, '@@ -0,0 ')
+    FROM calls
+    WHERE patch IS NOT NULL
 ),
 
 -- A removed line cancels one added line with the same text, so each line is kept only for its surplus.

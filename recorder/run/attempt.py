@@ -22,6 +22,7 @@ from recorder.process.scratch import Scratch
 from recorder.process.signals import Stop, StoppedError
 from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
+from recorder.run.spending import Spending, spending_of
 from tracestore.backends.base import Backend
 from tracestore.config.project import Project
 from tracestore.errors import AgentError
@@ -48,7 +49,7 @@ class Attempt(NamedTuple):
     trace: Trace | None
     ending: Ending
     retry: bool
-    cost: float
+    spending: Spending
     redactions: int
     findings: Findings | None
 
@@ -210,6 +211,7 @@ class Recorder:
         self, job: Job, trace: Trace | None, ending: Ending, findings: Findings | None, *, may_retry: bool
     ) -> Attempt:
         events = trace.events if trace else []
+        spending = spending_of(trace, self._project.settings) if trace else Spending()
         acted = any(event.kind == "tool_call" for event in events)
         # In the real folder, a second attempt would start from what the first one did.
         retry = may_retry and ending.provider_fault and not (acted and self._options.in_place)
@@ -224,7 +226,7 @@ class Recorder:
             with self._lock:
                 counts = ingest(self._options.backend, [trace], self.redactor, self._project.settings.tools)
             redactions = counts.redactions
-        return Attempt(trace, ending, retry, sum(event.cost or 0 for event in events), redactions, findings)
+        return Attempt(trace, ending, retry, spending, redactions, findings)
 
 
 def prefixed(heading: str, progress: Progress) -> Progress:

@@ -20,6 +20,7 @@ from recorder.proxy.matcher import Findings
 from recorder.proxy.scripted_model import ScriptRanOutError
 from recorder.run.attempt import Attempt, Recorder, RunOptions, prefixed
 from recorder.run.recovery import prepare_to_record
+from tracestore.config.project import ADD_A_PRICE
 from tracestore.errors import TraceError
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,7 @@ class Run:
         self.recorded: list[Recorded] = []
         self.replayed: dict[str, tuple[str, Findings]] = {}
         self.redactions = 0
-        self.spent = 0.0
+        self.spent, self.is_estimated, self.unpriced_models = 0.0, False, set[str]()
         self.errors: list[str] = []
         self.left_out: Counter[str] = Counter()
         self._options, self._limits = options, limits
@@ -77,7 +78,6 @@ class Run:
         self._lock = threading.Lock()
         self._halted = False
         self._unusable: set[str] = set()
-        self._unpriced: set[str | None] = set()
 
     def record(self, jobs: Sequence[Job], progress: Progress) -> None:
         """Run the jobs and store their traces. A job's failure is noted, and not raised."""
@@ -130,18 +130,18 @@ class Run:
         return next((reason for reason in (_no_agent(job), _no_model(job)) if reason in self._unusable), None)
 
     def _count(self, attempt: Attempt, job: Job) -> None:
-        self.spent += attempt.cost
+        self.spent += attempt.spending.cost
+        self.is_estimated |= attempt.spending.is_estimated
+        for model in sorted({*attempt.spending.unpriced_models} - self.unpriced_models):
+            self.unpriced_models.add(model)
+            if self._limits.max_cost is not None:
+                log.warning("There is no price for %s, so --max-cost does not limit it. %s", model, ADD_A_PRICE)
         self.redactions += attempt.redactions
         reason = self._learn_from(problem, job) if (problem := attempt.ending.problem) else None
         if trace := attempt.trace:
             self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
             if trace.replay_of and attempt.findings:
                 self.replayed[trace.trace_id] = (trace.replay_of, attempt.findings)
-            unpriced = trace.outcome == "completed" and not attempt.cost and trace.trace_model not in self._unpriced
-            if unpriced and self._limits.max_cost is not None:
-                self._unpriced.add(trace.trace_model)
-                title = self._options.driver.title
-                log.warning("%s reports no cost for %s, so --max-cost does not limit it.", title, trace.trace_model)
         elif reason:
             self.left_out[reason] += 1
 

@@ -12,7 +12,7 @@ from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.comparisons.sides import Side, find_sides
 from replay.evaluation.evaluate import evaluate_snapshot
-from replay.evaluation.results import TraceResult, violation_name
+from replay.evaluation.results import Figures, TraceResult, violation_name
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError
@@ -34,6 +34,8 @@ class SideSummary:
     cost: float | None
     seconds: float | None
     failures: list[str]
+    cost_estimated: bool
+    unpriced_models: list[str]
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,8 @@ class Total:
     pass_rate: float
     cost: float | None
     seconds: float | None
+    cost_estimated: bool
+    unpriced_models: list[str]
 
 
 @dataclass(frozen=True)
@@ -220,7 +224,13 @@ def _side_summary(traces: list[TraceResult]) -> SideSummary:
     errors = {violation_name(v) for t in failed for v in t.violations if v.severity == "error" and not v.expected}
     failures = sorted({trace.reason for trace in failed if trace.reason}) + sorted(errors)
     passed = len(traces) - len(failed)
-    return SideSummary(len(traces), passed, passed / len(traces), mean("cost", 8), mean("seconds", 3), failures)
+    marks = _marks([trace.figures for trace in traces if trace.figures])
+    return SideSummary(len(traces), passed, passed / len(traces), mean("cost", 8), mean("seconds", 3), failures, *marks)
+
+
+def _marks(parts: Sequence[Figures | SideSummary]) -> tuple[bool, list[str]]:
+    """Whether any of these costs is an estimate, and the models that they lack."""
+    return any(part.cost_estimated for part in parts), sorted({each for part in parts for each in part.unpriced_models})
 
 
 def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]) -> Total:
@@ -231,7 +241,8 @@ def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]
         return round(sum(known), places) if known else None
 
     traces, rate = sum(pair[place].traces for pair in shared), fmean(pair[place].pass_rate for pair in shared)
-    return Total(side.kind, side.name, traces, rate, total("cost", 8), total("seconds", 3))
+    marks = _marks([pair[place] for pair in shared])
+    return Total(side.kind, side.name, traces, rate, total("cost", 8), total("seconds", 3), *marks)
 
 
 def _calls(snapshot: Snapshot, trace_ids: list[str]) -> dict[str, list[ComparedCall]]:

@@ -134,12 +134,15 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
         snapshot.execute(f"SELECT trace_id, {FIGURES} FROM figures LIMIT 0")  # a user's own may lack a column
     with blaming(rulebook.views["grouped_figures"].path):
         groups = snapshot.rows(f"""
-            SELECT grouped_by, agent, model, traces, (
-                SELECT coalesce(avg((verdict = 'pass')::INT), 0) FROM scores.trace_verdicts
-                WHERE NOT set_aside AND replay_of IS NULL
-                    AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM agent)
-                    AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM model)
-            ), {FIGURES} FROM grouped_figures ORDER BY ALL""")
+            SELECT grouped_by, agent, model, traces, pass_rate, {FIGURES} FROM grouped_figures AS kind, LATERAL (
+                SELECT coalesce(avg((verdict = 'pass')::INT) FILTER (NOT set_aside), 0) AS pass_rate,
+                    coalesce(bool_or(cost_estimated), false) AS cost_estimated,
+                    coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models
+                FROM scores.trace_verdicts LEFT JOIN figures USING (trace_id)
+                WHERE replay_of IS NULL
+                    AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM kind.agent)
+                    AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM kind.model)
+            ) ORDER BY ALL""")
     return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups]
 
 

@@ -30,7 +30,10 @@ def violation_name(violation: Violation) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Figures:
-    """A row of the view `figures`, or a group's means. None is what the source does not show."""
+    """A row of the view `figures`, or a group's means. None is what the source does not show.
+
+    `cost` is at least in part from list prices if `cost_estimated`, and leaves out calls to the `unpriced_models`.
+    """
 
     seconds: float | None
     model_seconds: float | None
@@ -42,6 +45,8 @@ class Figures:
     context_to_change_seconds: float | None
     approved_by: list[str]
     approvals: float
+    cost_estimated: bool = False
+    unpriced_models: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)

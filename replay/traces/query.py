@@ -14,6 +14,7 @@ from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.model.schema import EVENT_COLUMNS
+from tracestore.query.prices import add_rates
 from tracestore.query.reader import read
 from tracestore.query.selection import Selection, select
 from tracestore.query.snapshot import restarting
@@ -61,10 +62,11 @@ def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[
 def read_listing(store: Store, selection: Selection, limit: int | None) -> TraceListing:
     """The selected traces, newest first."""
     with read(store.path) as snapshot:
-        undated = select(snapshot, selection, Project.find())
+        undated = select(snapshot, selection, project := Project.find())
         selected = snapshot.count()
         order = "ORDER BY started_at DESC NULLS LAST, trace_id"
         snapshot.focus(f"trace_id IN (SELECT trace_id FROM store.selected {order} LIMIT ?)", limit)
+        add_rates(snapshot, project.settings.prices)
         columns, rows = snapshot.stream(f"FROM traces {order}")
         return TraceListing(columns, list(rows), selected, undated)
 

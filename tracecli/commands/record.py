@@ -163,12 +163,13 @@ def _report(
     run: "Run", traces: list["Recorded"], store: Store, destination: "Destination", *, debug: bool, score: bool
 ) -> int:
     import replay
+    from tracecli.output import costs
 
     if run.recorded:
         stored = f"Stored {count(len(run.recorded), 'trace')} in {store.path} as run {run.id}"
-        terminal.note(
-            f"{stored}{f' for ${run.spent:.4f}' if run.spent else ''}; {count(run.redactions, 'secret')} redacted."
-        )
+        spent = costs.phrase(run.spent, run.is_estimated, run.unpriced_models)
+        stored += f"{' for' if run.spent else ', with'} {spent}" if spent else ""
+        terminal.note(f"{stored}; {count(run.redactions, 'secret')} redacted.")
     note_timelines(run.recorded if debug else [], store)
     if not traces:
         return 2

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from tracecli.output import costs
 from tracecli.output.terminal import count
 
 _TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name", "query")
@@ -16,7 +17,7 @@ def totals(trace: dict[str, Any]) -> list[str]:
         count(trace["tool_calls"], "tool call"),
         trace["subagents"] and count(trace["subagents"], "subagent"),
         trace["input_tokens"] and f"{trace['input_tokens']:,} tokens in, {trace['output_tokens'] or 0:,} out",
-        trace["cost"] and f"${trace['cost']:.4f}",
+        costs.phrase(trace["cost"], trace["cost_estimated"], trace["unpriced_models"]),
         trace["exchanges"] and f"a cassette of {count(trace['exchanges'], 'exchange')}",
         trace["redactions"] and f"{count(trace['redactions'], 'secret')} redacted",
     ]

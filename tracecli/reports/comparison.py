@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from replay.comparisons.compare import CaseComparison, ComparedCall, Comparison, SideSummary, Total
-from tracecli.output import tables, wording
+from tracecli.output import costs, tables, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 
 _COLUMNS = ("case", "passed A", "B", "cost A", "B", "seconds A", "B", "calls")
 _TALLY = ("traces", "passed", "pass_rate", "cost", "seconds")
+_MARKS = ("cost_estimated", "unpriced_models")
 _LABELS = {"only_a": "only in A", "only_b": "only in B"}
 _LONGEST_PROMPT = 60
 _LONGEST_CALL = 160
@@ -35,6 +36,7 @@ class ComparisonReport(Report):
         for letter, side in (("A", self._comparison.a), ("B", self._comparison.b)):
             yield paint(safe(f"{letter}: {side.kind} {side.name}, {count(side.traces, 'trace')}"), "dim")
         yield from ("", *tables.table(_COLUMNS, self._table()))
+        yield from (paint(safe(line), "dim") for line in self._footnotes())
         notable = [case for case in self._shared if case.change != "same" or case.first_difference]
         notable += [case for case in self._comparison.cases if case.change in _LABELS and self.everything]
         if notable:
@@ -43,6 +45,7 @@ class ComparisonReport(Report):
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
         facts = ("case_path", "prompt", "agent", "model", "change")
         columns = [*facts, *(f"{name}_{side}" for name in _TALLY for side in "ab"), "call", "call_a", "call_b"]
+        columns += [f"{name}_{side}" for name in _MARKS for side in "ab"]
         rows = (
             [
                 *(getattr(case, name) for name in facts),
@@ -52,6 +55,7 @@ class ComparisonReport(Report):
                     if (parting := case.first_difference)
                     else [None] * 3
                 ),
+                *(side and getattr(side, name) for name in _MARKS for side in (case.a, case.b)),
             ]
             for case in self._comparison.cases
         )
@@ -64,6 +68,10 @@ class ComparisonReport(Report):
         a, b = self._comparison.a, self._comparison.b
         yield [f"A is the {a.kind} {tables.code(a.name)}, and B the {b.kind} {tables.code(b.name)}."]
         yield tables.render("markdown", _COLUMNS, self._table())
+        yield from ([tables.code(line)] for line in self._footnotes())
+
+    def _footnotes(self) -> Iterator[str]:
+        return costs.footnotes([self._comparison.a, self._comparison.b])
 
     def _table(self) -> Iterator[list[Any]]:
         shown = self._shared[: None if self.everything else 2 * MOST_LISTED]
@@ -87,8 +95,8 @@ def _name(case: CaseComparison) -> str:
 
 
 def _spent(*sides: SideSummary | Total | None) -> Iterator[object]:
-    for name, places in (("cost", 4), ("seconds", 1)):
-        yield from (tables.rounded(getattr(side, name), places) for side in sides)
+    yield from (side and costs.cell(side) for side in sides)
+    yield from (side and tables.rounded(side.seconds, 1) for side in sides)
 
 
 def _check(case: CaseComparison) -> Check:

@@ -18,6 +18,7 @@ _MOST_VIOLATIONS = 5
 _SHORTEST_TITLE, _USUAL_WIDTH = 30, 120
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
 _FIGURES = ("seconds", "tool_calls", "input_tokens", "output_tokens", "cost")
+_MARKS = ("cost_estimated", "unpriced_models")
 
 
 class EvaluationReport(Report):
@@ -55,7 +56,7 @@ class EvaluationReport(Report):
             yield from figure_table(evaluation, by or "both")
 
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
-        """A row for each trace, and at its end a column for each rule."""
+        """A row for each trace, with a column for each rule."""
         rules = sorted({rule for rule, _ in rule_counts(self._evaluation.traces)})
         rows = (
             [
@@ -63,10 +64,11 @@ class EvaluationReport(Report):
                 "\n".join(map(wording.evidence, trace.violations)),
                 *(trace.figures and getattr(trace.figures, name) for name in _FIGURES),
                 *map(trace.rules.get, rules),
+                *(trace.figures and getattr(trace.figures, name) for name in _MARKS),
             ]
             for trace in self._evaluation.traces
         )
-        return [*_FACTS, "violations", *_FIGURES, *rules], rows
+        return [*_FACTS, "violations", *_FIGURES, *rules, *_MARKS], rows
 
     def checks(self) -> Iterator[Check]:
         for trace in self._evaluation.traces:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from replay import Evaluation, Figures
-from tracecli.output import tables
+from tracecli.output import costs, tables
+from tracecli.output.terminal import paint, safe
 
 _COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
 _GROUP_KEYS = {"both": ["agent", "model"], "agent": ["agent"], "model": ["model"]}
@@ -23,7 +24,8 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
             for g in groups
         ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]
-    return tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
+    yield from tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
+    yield from (paint(safe(line), "dim") for line in costs.footnotes([group.figures for group in evaluation.groups]))
 
 
 def _cells(figures: Figures) -> list[object]:
@@ -32,7 +34,7 @@ def _cells(figures: Figures) -> list[object]:
         *(tables.rounded(value, 1) for value in (figures.seconds, figures.model_seconds, figures.tool_seconds)),
         round(figures.tool_calls, 1),
         tokens,
-        tables.rounded(figures.cost, 4),
+        costs.cell(figures),
         tables.rounded(figures.context_to_change_seconds, 1),
         ", ".join(figures.approved_by) or None,
     ]

@@ -5,7 +5,7 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, JsonValue
 
@@ -16,6 +16,9 @@ from tracestore.userfiles.textfile import read_text
 from tracestore.userfiles.validation import Model, OneOrMore
 
 SETTINGS_FILE = "evals/trace.yaml"
+ADD_A_PRICE = f"Add one under `prices` in {SETTINGS_FILE}."
+
+_Dollars = Annotated[float, Field(ge=0, le=1e6)]
 
 
 class ProfileSettings(Model):
@@ -49,6 +52,19 @@ class ToolSettings(Model):
     command: str | None = None
 
 
+class Price(Model):
+    """The settings of one model's prices, in US dollars for a million tokens.
+
+    A cache's price that is left out is that of `input`, or for `cache_write_1h` that of `cache_write`.
+    """
+
+    input: _Dollars
+    output: _Dollars
+    cache_read: _Dollars | None = None
+    cache_write: _Dollars | None = None
+    cache_write_1h: _Dollars | None = None
+
+
 class Settings(Model):
     """The contents of `evals/trace.yaml`."""
 
@@ -59,6 +75,7 @@ class Settings(Model):
     tools: dict[str, ToolSettings] = {}
     profiles: dict[str, ProfileSettings] = {}
     phrases: dict[str, Phrases] = {}
+    prices: dict[str, Price] = {}
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ EVENT_COLUMNS = (
     Column("cache_write_1h_tokens", BIGINT, "the part of those that is kept for an hour, which costs more"),
     Column("reasoning_tokens", BIGINT, "the part of the output that was reasoning"),
     Column("service_tier", TEXT, "of a model call, `fast`, `priority`, `flex` or `batch`; null for the standard one"),
-    Column("cost", "DOUBLE", "of a model call, in US dollars, as the source reports it"),
+    Column("cost", "DOUBLE", "of a model call, in US dollars, as the source reports it; `model_calls` has estimates"),
     Column("copied", FLAG, "history that a fork copied from another session: context, never counted or judged"),
     Column("redactions", INT, "how many secrets were removed from the event"),
     Column(

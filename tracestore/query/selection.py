@@ -44,7 +44,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
         keep("starts_with(run_id, ?)", selection.run)
     if selection.where is not None:
         snapshot.focus()
-        snapshot.parse_stale_lines()
+        snapshot.complete(project.settings)
         try:
             keep(f"trace_id IN {subquery(f'SELECT trace_id FROM traces WHERE {selection.where}')}")
         except QueryError as error:

@@ -15,11 +15,13 @@ from tracestore.backends.files import StoreFile
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
 from tracestore.errors import StoreChangedError, StoreError
 from tracestore.model.schema import COLUMNS, TRACE_COLUMNS
-from tracestore.query import connection, sqltext, stale_lines
+from tracestore.query import connection, prices, sqltext, stale_lines
 from tracestore.query.connection import Connection
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+    from tracestore.config.project import Settings
 
 
 _FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
@@ -43,7 +45,7 @@ class Snapshot(Connection):
     The schema `store` lists the traces, each with its trace-level columns, and only this package changes it:
     `copies` (every copy in every file), `selected` (the highest revisions, less what was deleted or not selected),
     `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
-    `reparsed` has the shell lines of the `stale_files`, once they are asked for.
+    `reparsed` has the shell lines of the `stale_files`, and `rates` the models' prices, once they are asked for.
     """
 
     def __init__(
@@ -76,7 +78,8 @@ class Snapshot(Connection):
                 self._load_shard(selected)
             self.execute("RESET memory_limit")
             self.focus()
-            self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
+            for name in ("costs.sql", "views.sql"):
+                self.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
         except BaseException:
             self.close()
             raise
@@ -108,11 +111,12 @@ class Snapshot(Connection):
         rows = self._as_parsed(f"FROM {self._read([self._named[name]])} WHERE trace_id = ?")
         return self.records(f"{rows} ORDER BY seq", trace_id)
 
-    def parse_stale_lines(self) -> None:
-        """Give the selected traces that an earlier version stored today's `files`, `commands` and `invocations`.
+    def complete(self, settings: "Settings") -> None:
+        """Work out what is not stored: estimates of cost, and today's reading of an earlier version's shell lines.
 
-        It takes time, so it is left to those who read these columns.
+        It takes time, so it is left to those who read `cost`, `files`, `commands` or `invocations`.
         """
+        prices.add_rates(self, settings.prices)
         for file in sorted(self.stale_files and self.stale_files & self.selected_by_file().keys()):
             self._parse_again(file, "trace_id IN (SELECT trace_id FROM store.selected WHERE filename = ?)", str(file))
         if self._has_parsed:

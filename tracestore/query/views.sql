@@ -9,7 +9,8 @@ SELECT
     trace_id, source, trace_agent AS agent, trace_model AS model, case_path, started_at, ended_at, outcome,
     prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, cost, redactions,
     title, outcome_reason, recorded, run_id, git_commit, root, source_version, blind_spots, prompt_variant,
-    exchanges, replay_of
+    exchanges, replay_of,
+    if(cost IS NULL, NULL, cost_estimated) AS cost_estimated, coalesce(unpriced_models, []) AS unpriced_models
 FROM store.scope
 JOIN (
     SELECT
@@ -21,13 +22,12 @@ JOIN (
         count(DISTINCT session_id) FILTER (depth > 0 AND NOT copied) AS subagents,
         (sum(input_tokens) FILTER (NOT copied))::BIGINT AS input_tokens,
         (sum(output_tokens) FILTER (NOT copied))::BIGINT AS output_tokens,
-        -- As decimals, so that the order of addition does not show.
-        (sum(TRY_CAST(cost AS DECIMAL(18, 10))) FILTER (NOT copied))::DOUBLE AS cost,
         sum(redactions)::BIGINT AS redactions,
         count(*) FILTER (kind = 'exchange') AS exchanges
     FROM events
     GROUP BY trace_id
-) USING (trace_id);
+) USING (trace_id)
+LEFT JOIN store.costs USING (trace_id);
 
 -- `OpenAgent`, `openagent` and `core/openagent` are one agent.
 CREATE MACRO agent_key(name) AS regexp_replace(lower(name), '^.*/|[ _-]', '', 'g');

@@ -24,8 +24,8 @@ class DiffLine(NamedTuple):
     text: str
 
 
-def split_edit(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]:
-    """The diff, and the arguments that it does not show."""
+def split_edit(args: Mapping[str, Any], patch: str | None = None) -> tuple[list[DiffLine], dict[str, Any]]:
+    """The diff, and the arguments that it does not show. The real `patch` goes before what they asked for."""
     lines, rest = _split_one(args)
     edits = rest.get("edits")
     several = (
@@ -36,7 +36,7 @@ def split_edit(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]
         for number, (changed, others) in enumerate(several, 1):
             notes = "".join(f", {name}: {value}" for name, value in others.items())
             lines += [DiffLine("heading", f"edit {number}{notes}"), *changed]
-    return lines, rest
+    return list(_patch_lines(patch)) if patch else lines, rest
 
 
 def _split_one(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]:

@@ -44,7 +44,8 @@ class Scores(NamedTuple):
     @classmethod
     def of(cls, snapshot: Snapshot, results: Sequence[TraceResult]) -> Self:
         figures = snapshot.arrow(f"""
-            SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening
+            SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening,
+                cost_estimated, unpriced_models
             FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM store.scope) USING (trace_id)""")
         verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
         violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]

@@ -11,7 +11,8 @@ CREATE TABLE viewer.categories (case_path VARCHAR, category VARCHAR);
 
 CREATE TABLE viewer.scores (
     trace_id VARCHAR, stamp VARCHAR, verdict VARCHAR, reason VARCHAR, errors INTEGER, unexpected INTEGER,
-    seconds DOUBLE, tool_calls BIGINT, input_tokens BIGINT, output_tokens BIGINT, cost DOUBLE, opening VARCHAR);
+    seconds DOUBLE, tool_calls BIGINT, input_tokens BIGINT, output_tokens BIGINT, cost DOUBLE, opening VARCHAR,
+    cost_estimated BOOLEAN, unpriced_models VARCHAR[]);
 
 CREATE TABLE viewer.verdicts (trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, reason VARCHAR);
 

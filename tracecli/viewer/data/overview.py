@@ -43,7 +43,9 @@ _TALLY = """count(*) AS traces, count(*) FILTER (counted) AS counted,
     avg((verdict = 'pass')::INT) FILTER (counted) AS pass_rate"""
 # As decimals, so that the order of addition does not show.
 _SPENDING = """sum(TRY_CAST(cost AS DECIMAL(18, 10)))::DOUBLE AS total_cost,
-    avg(TRY_CAST(cost AS DECIMAL(18, 10))) AS mean_cost, median(seconds) AS median_seconds"""
+    avg(TRY_CAST(cost AS DECIMAL(18, 10))) AS mean_cost, median(seconds) AS median_seconds,
+    bool_or(cost_estimated) AS cost_estimated,
+    coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models"""
 # A source that has no clock may say the year 1, which would squeeze all else into one bar.
 _PLAUSIBLE = "started_at BETWEEN '1971-01-01' AND '2300-01-01'"
 _NO_HITS = pa.table({"trace_id": [""], "seq": pa.array([0], pa.int32()), "cut": [False], "snippet": [""]}).slice(0, 0)
@@ -222,7 +224,7 @@ class Overview:
         columns, rows = self._tables.stream(f"""
             SELECT trace_id, started_at, source, trace_agent AS agent, trace_model AS model, case_path, category,
                 prompt_variant, title, verdict, counted, reason, violated_rules, seconds, tool_calls,
-                input_tokens, output_tokens, cost
+                input_tokens, output_tokens, cost, cost_estimated, unpriced_models
             FROM shown LEFT JOIN (
                 SELECT trace_id, string_agg(rule, ' ' ORDER BY rule) AS violated_rules
                 FROM viewer.verdicts WHERE verdict = 'violate' GROUP BY trace_id

@@ -54,7 +54,7 @@ def card(event: Event, *, whole: bool) -> Card:
 
     args = json.loads(event["args"] or "{}")
     if event["tool"] in ("edit", "write") and event["kind"] == "tool_call":
-        diff, args = split_edit(args)
+        diff, args = split_edit(args, event["patch"])
         made.added, made.removed = (sum(line.kind == kind for line in diff) for kind in ("added", "removed"))
         made.diff = [line._replace(text=fitted(line.text.removesuffix("\r"))) for line in diff[:lines]]
         made.is_cut |= len(diff) > lines

@@ -2,18 +2,19 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from hashlib import sha256
 from importlib.resources import files
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
 from replay.evaluation.results import violation_name
-from tracecli.output import tables, wording
+from tracecli.output import costs, tables, wording
 from tracecli.output.terminal import count, safe, shorten
 
 _STYLE, _SCRIPT = (
@@ -62,8 +63,12 @@ def _seconds(seconds: float | None) -> str:
     return f"{seconds / 86400:,.1f} days"
 
 
-def _dollars(cost: float | None) -> str:
-    return "" if cost is None else f"${cost:,.{2 if abs(cost) >= 1 or not cost else 4}f}"
+def _dollars(cost: float | None, row: Mapping[str, Any] | None = None) -> str:
+    """A cost, with the marks that its `row` has."""
+    if cost is None:
+        return ""
+    amount = f"${cost:,.{2 if abs(cost) >= 1 or not cost else 4}f}"
+    return costs.marked(amount, row["cost_estimated"], row["unpriced_models"]) if row else amount
 
 
 @pass_context
