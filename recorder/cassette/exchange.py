@@ -22,7 +22,15 @@ Headers = list[tuple[str, str]]  # with names in lower case
 Ending = Literal["whole", "cut", "abandoned", "unreachable"]
 Protocol = Literal["chat", "responses", "messages"]
 
-_PROTOCOLS: dict[str, Protocol] = {"/chat/completions": "chat", "/responses": "responses", "/messages": "messages"}
+_COMPACT = "/responses/compact"
+_PROTOCOLS: dict[str, Protocol] = {
+    "/chat/completions": "chat",
+    "/responses": "responses",
+    _COMPACT: "responses",
+    "/messages": "messages",
+}
+_CONVERSATION_KEYS = {"messages", "input", "prompt", "conversation", "previous_response_id"}
+_POLL = re.compile(r"(?:GET .*/responses/([^/]+)|POST .*/responses/([^/]+)/cancel)$")
 _SESSION_HEADERS = (
     "x-opencode-session-id",
     "x-opencode-session",
@@ -127,9 +135,19 @@ class Exchange:
     @property
     def protocol(self) -> Protocol | None:
         """The model API that the request speaks; None unless it is a call to a model in one that is understood."""
-        if self.method != "POST" or not {"messages", "input"} & self.fields.keys():
+        if self.method != "POST" or not _CONVERSATION_KEYS & self.fields.keys():
             return None
         return next((protocol for end, protocol in _PROTOCOLS.items() if self.route.endswith(end)), None)
+
+    @property
+    def is_compaction(self) -> bool:
+        return self.route.endswith(_COMPACT)
+
+    @property
+    def polled(self) -> str | None:
+        """The id of the response that the request fetches or cancels, if it does."""
+        found = _POLL.match(f"{self.method} {self.route}")
+        return found and (found[1] or found[2])
 
     @property
     def fields(self) -> Json:

@@ -6,16 +6,22 @@ from recorder.cassette import sse
 from recorder.cassette.exchange import Exchange
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_integer, as_object, as_text
-from recorder.normalize.messages import MessagePart, parts_of
+from recorder.normalize.messages import parts_of
+from recorder.normalize.parts import MessagePart
 from tracestore.model.events import Json
 
 _LONGEST_ERROR = 500
 _CUT_SHORT = {"abandoned": "the agent hung up before the reply ended", "cut": "the reply was cut short"}
+_UNDER_WAY = ("queued", "in_progress")
 
 
 @dataclass
 class ModelReply:
-    """A model's reply, in any protocol. `is_finished` goes by the protocol's last event, at which clients hang up."""
+    """A model's reply, in any protocol. `output` is its messages or items, and `instructions` a stored prompt's text.
+
+    `is_finished` goes by the protocol's last event, at which clients hang up. A response that `is_background` goes on
+    after that, until it `has_ended`.
+    """
 
     id: str | None = None
     model: str | None = None
@@ -23,28 +29,45 @@ class ModelReply:
     parts: list[MessagePart] = field(default_factory=list)
     error: str | None = None
     is_finished: bool = False
+    output: list[Json] = field(default_factory=list)
+    instructions: object = None
+    is_background: bool = False
+    has_ended: bool = False
 
 
 def reply_of(exchange: Exchange) -> ModelReply:
     reply = ModelReply()
     lines = sse.lines(exchange.body)
     events = [line.value for line in lines if isinstance(line.value, dict)]
+    status = None
     for event in events:
         told = as_object(event.get("response") or event.get("message")) or event
         reply.id, reply.model = reply.id or as_text(told.get("id")), reply.model or as_text(told.get("model"))
         reply.usage |= {name: count for name, count in as_object(told.get("usage")).items() if count is not None}
+        reply.usage |= {"service_tier": told["service_tier"]} if told.get("service_tier") else {}
+        if "response" in event or "output" in event:
+            status, reply.instructions = told.get("status"), told.get("instructions")
+            reply.is_background = bool(told.get("background"))
         if error := told.get("error") or (event if event.get("type") == "error" else None):
             reply.error = as_text(as_object(error).get("message") or error)
     is_document = len(lines) == 1 and bool(events)
     reply.is_finished = is_document or any(line.text == "[DONE]" for line in lines) or any(map(_is_last, events))
     if exchange.status and exchange.status >= 300:
         reply.error = f"{exchange.status}: {reply.error or exchange.body.strip()[:_LONGEST_ERROR]}"
-    elif exchange.protocol:
-        read = {"chat": _chat, "responses": _responses, "messages": _messages}[exchange.protocol]
-        reply.parts = parts_of(read(events), "assistant")
+    elif exchange.protocol or exchange.polled:
+        read = {"chat": _chat, "responses": _responses, "messages": _messages}[exchange.protocol or "responses"]
+        reply.output = read(events)
+        # A compaction also lists what it keeps of its input.
+        made = [item for item in reply.output if item.get("type") == "compaction" or not exchange.is_compaction]
+        reply.parts = parts_of(made, "assistant")
         has_ended = exchange.ending == "whole" and any(map(_tells_why_it_stopped, events))  # `[DONE]` is optional
         if not (reply.error or reply.is_finished or has_ended):
             reply.error = _CUT_SHORT.get(exchange.ending, _CUT_SHORT["cut"])
+        reply.has_ended = reply.is_finished and status not in _UNDER_WAY
+        if status == "cancelled" or (status in _UNDER_WAY and not reply.error):
+            reply.error = (
+                f"the response was {'cancelled' if status == 'cancelled' else 'still running when it was last fetched'}"
+            )
     return reply
 
 
@@ -110,8 +133,8 @@ def _messages(events: list[Json]) -> list[Json]:
             blocks[index] = as_object(event.get("content_block"))
         elif event.get("type") == "content_block_delta" and index in blocks:
             delta = as_object(event.get("delta"))
-            for name, into in (("text", "text"), ("thinking", "thinking"), ("partial_json", "arguments")):
-                _append(blocks[index], into, delta.get(name) or None)
-        elif content := objects(event.get("content")):
+            for name in ("text", "thinking", "content", "encrypted_content", "partial_json"):
+                _append(blocks[index], name.replace("partial_json", "arguments"), delta.get(name) or None)
+        elif content := objects(as_object(event.get("message") or event).get("content")):
             blocks = dict(enumerate(content))
     return [{"role": "assistant", "content": list(blocks.values())}]

@@ -21,6 +21,7 @@ from recorder.formats.logfile import LogFile
 from recorder.normalize import jsontext
 from recorder.normalize.ids import content_id
 from recorder.normalize.jsontext import as_object
+from recorder.proxy.model_calls import bears_on_calls
 from recorder.proxy.trace_builder import transcribe
 from tracestore.errors import InputError
 from tracestore.model.arrow import compact_json
@@ -50,7 +51,7 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
         for number, interaction in enumerate(_interactions(file), 1):
             with context.problems.noting(f"{file.name}: interaction {number}"):
                 call, upstream, answer = _exchange(interaction["request"], interaction["response"])
-                if Exchange.of(call).protocol:
+                if bears_on_calls(Exchange.of(call)):
                     stored.append(packer.pack(call, upstream, answer))
                     trace_id = trace_id or _text(as_object(interaction["response"].get(_OURS)).get("trace_id"))
                 elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):

@@ -156,6 +156,15 @@ class Conversation:
         self.step.end_ts = self.now
         return self.step
 
+    def side_step(self, number: int, model: str | None) -> Event:
+        """Begin or resume one of the further model calls that the provider made for the step that is under way."""
+        step = self.step or self.begin_step()
+        key = f"{step.event_id or id(step)}/{number}"
+        if key not in self._steps:
+            side = self._steps[key] = self.add("model_call", step.event_id and key, in_step=True, status="ok")
+            side.ts, side.model = step.ts, model or step.model
+        return self._steps[key]
+
     def call(self, call_id: str | None, name: str, args: Json | None, **fields: Any) -> Event:
         self.expect_more()
         event = self.add("tool_call", call_id, in_step=True, native_tool=name, args=args, status="unfinished", **fields)
@@ -200,6 +209,11 @@ class Conversation:
                 entry.guard = Event("permission", self.id, ts=call.ts, agent=call.agent, model=call.model, reply=reply)
                 entry.guard.tool, entry.guard.native_tool = call.tool, call.native_tool
                 entry.guard.status = "denied" if reply == "reject" else "ok"
+
+    def is_granted(self, call: Event) -> bool:
+        """Whether `call` has a permission that lets it run."""
+        guards = (entry.guard for entry in self._calls.get(call.event_id, ()) if entry.event is call)
+        return any(guard and guard.status == "ok" for guard in guards)
 
     def expect_more(self) -> None:
         """Note that a turn is under way, so that a log that ends here counts as interrupted."""

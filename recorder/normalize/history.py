@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Literal
 
-from recorder.normalize.messages import MessagePart
+from recorder.normalize.parts import MessagePart
 
 # `live` came since the last call, `copied` is from calls that are not in the input, and the program made up `injected`.
 Origin = Literal["live", "copied", "injected"]
 
-FROM_MODEL = ("agent", "call")
+FROM_MODEL = ("agent", "call", "compaction")
 _SHORTEST_SUMMARY = 20
 
 
@@ -69,11 +69,13 @@ class History:
 
     def replied(self, reply: list[MessagePart], *, failed: bool) -> None:
         said = [part for part in reply if part.kind in FROM_MODEL]
-        self._seen.update(map(part_key, said))
+        results = [part for part in reply if part.kind == "result"]  # of tools that the provider ran
+        self._seen.update(map(part_key, said + results))
         self._context.update(map(part_key, said))
         self._reply = said[-1] if said else None
         self._lacks_reply = not said and not failed
-        self.is_answered = not failed and all(part.kind != "call" for part in said)
+        ran = {part.call_id for part in results}
+        self.is_answered = not failed and all(part.kind != "call" or part.call_id in ran for part in said)
 
     def _quotes_reply(self, part: MessagePart) -> bool:
         """Whether `part` quotes the last reply, so that a summary which the model wrote is not taken for a prompt."""
@@ -82,6 +84,6 @@ class History:
 
 
 def part_key(part: MessagePart) -> int:
-    if part.kind in ("call", "result"):
+    if part.kind in ("call", "result") or part.call_id:
         return hash((part.kind, part.call_id or part.name))
     return hash((part.kind, (part.text or "").strip()))

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from recorder.normalize.content import objects
+from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_integer, as_number, as_text
 from tracestore.model.events import Event, Json
 
@@ -45,14 +47,25 @@ def add_usage(step: Event, usage: Json, *, cache_apart: bool = False) -> None:
         setattr(step, column, max(count, getattr(step, column) or 0))
 
 
-def add_api_usage(step: Event, usage: Json) -> None:
-    """Set a model call's token counts, tier and cost from the `usage` of a reply in OpenAI's or Anthropic's API."""
-    is_anthropics = not usage.keys() & {"prompt_tokens", "input_tokens_details"}
-    add_usage(step, usage, cache_apart=is_anthropics)
+def add_api_usage(conversation: Conversation, usage: Json) -> None:
+    """Give the model call under way the `usage` of its reply in OpenAI's or Anthropic's API.
+
+    Anthropic's totals leave out a compaction, an advisor and a model that declined. Each is a call of its own, since it
+    has its own price.
+    """
+    if not usage or not (step := conversation.step):
+        return
+    add_usage(step, usage, cache_apart=not usage.keys() & {"prompt_tokens", "input_tokens_details"})
     set_tier(step, usage.get("service_tier"))
     set_tier(step, usage.get("speed"))
     if "cost" in usage:  # OpenRouter's addition
         step.cost = as_number(usage["cost"])
+    iterations = objects(usage.get("iterations"))
+    fallback = next((each.get("model") for each in iterations if each.get("type") == "fallback_message"), None)
+    for number, each in enumerate(iterations):
+        declined = fallback and each.get("model") not in (None, fallback)
+        if declined or each.get("type") not in ("message", "fallback_message"):
+            add_usage(conversation.side_step(number, as_text(each.get("model"))), each, cache_apart=True)
 
 
 def set_tier(step: Event, tier: object) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
-from recorder.normalize.messages import MessagePart
+from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import MARK, MARKS
 from recorder.normalize.tool_names import neutral_name
 from recorder.proxy.masks import Masks, Source

@@ -8,14 +8,13 @@ from functools import cached_property
 
 from recorder.cassette.exchange import Exchange
 from recorder.cassette.rewrite import shared_length
+from recorder.normalize.held_history import previous_reply
 from recorder.normalize.jsontext import map_text
-from recorder.normalize.messages import MessagePart
+from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import mark
 from recorder.proxy.drift import Drift, Pair, diff, pairs
 from recorder.proxy.masks import Masks, Source
 from recorder.proxy.request import ModelRequest, side_calls
-
-_SPEAKERS = {"user": "user", "agent": "assistant", "call": "call", "result": "result"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,8 @@ class _Request:
         exchange = self.asked.exchange
         route = exchange.protocol or exchange.path.split("/v1/", 1)[-1].lstrip("/")  # a base URL may hold the version
         streamed = ", streamed" if exchange.fields.get("stream") else ""
-        return f"{exchange.method} {route}{streamed}{f', after {self.asked.continues}' if self.asked.continues else ''}"
+        after = f", after {previous}" if (previous := previous_reply(exchange.fields)) else ""
+        return f"{exchange.method} {route}{'/compact' * exchange.is_compaction}{streamed}{after}"
 
     @cached_property
     def conversation(self) -> list[str]:
@@ -82,7 +82,7 @@ class _Request:
             return f"call: {part.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
         source: Source = "shell" if part.kind == "agent" else "text"  # a reply can quote any output
         text = "…" if part.kind == "result" else self.mask(part.text or "", source).strip()
-        return f"{_SPEAKERS[part.kind]}: {text}"
+        return f"{'assistant' if part.kind == 'agent' else part.kind}: {text}"
 
 
 class Matcher:

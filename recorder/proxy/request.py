@@ -5,8 +5,10 @@ from functools import cached_property
 
 from recorder.cassette.exchange import Exchange
 from recorder.normalize.content import objects
+from recorder.normalize.held_history import input_of
 from recorder.normalize.jsontext import as_object, as_text, without
-from recorder.normalize.messages import MessagePart, parts_of
+from recorder.normalize.messages import parts_of
+from recorder.normalize.parts import MessagePart
 from recorder.normalize.user_text import is_injected, split_injected
 from tracestore.model.events import Json
 
@@ -29,10 +31,8 @@ class ModelRequest:
         Reasoning, which clients drop as they please, is left out.
         """
         fields = self.exchange.fields
-        listed = next((fields[name] for name in _MESSAGES if name in fields), None)
         messages = [{"role": "system", "content": fields[name]} for name in _SYSTEM if fields.get(name)]
-        messages += objects(listed) if isinstance(listed, list) else [{"role": "user", "content": listed}]
-        parts = parts_of(messages, "user") if self.exchange.protocol else []
+        parts = parts_of(messages + input_of(fields), "user") if self.exchange.protocol else []
         return [part for part in parts if part.kind != "reasoning"]
 
     @cached_property
@@ -58,11 +58,6 @@ class ModelRequest:
     @property
     def settings(self) -> Json:
         return without(self.exchange.fields, *_MESSAGES, *_SYSTEM, *_BOOKKEEPING, "tools", "functions")
-
-    @property
-    def continues(self) -> str | None:
-        """The id of the reply that this request follows, where the provider keeps the history."""
-        return as_text(self.exchange.fields.get("previous_response_id"))
 
 
 def side_calls(requests: list[ModelRequest]) -> set[int]:

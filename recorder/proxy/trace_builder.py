@@ -6,22 +6,20 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby
 
 from recorder.cassette.exchange import Exchange
-from recorder.cassette.replies import ModelReply, reply_of
 from recorder.normalize.conversation import Conversation, is_unanswered
+from recorder.normalize.held_history import previous_reply
 from recorder.normalize.history import FROM_MODEL, History, part_key
-from recorder.normalize.messages import MessagePart
-from recorder.normalize.results import end_call, ending_of_error
+from recorder.normalize.parts import MessagePart, add_part
 from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_api_usage
 from recorder.normalize.user_text import typed_mid_turn
-from recorder.proxy.request import ModelRequest, side_calls
+from recorder.proxy.model_calls import ModelCall, model_calls
+from recorder.proxy.request import side_calls
 from tracestore.model.events import Trace
 
 
 @dataclass(eq=False)
-class _Step:
-    asked: ModelRequest
-    reply: ModelReply
+class _Step(ModelCall):
     is_side_call: bool
 
     def __post_init__(self) -> None:
@@ -40,20 +38,15 @@ class _Step:
 
         A program may reword a reply before it sends it back, or drop the start of its history.
         """
-        if self.asked.continues:
-            return [("again", hash(self._keys)), ("after", self.asked.continues)]
+        surest: list[Hashable] = [("again", hash(self._keys))]
+        if previous := previous_reply(self.asked.exchange.fields):
+            surest.append(("after", previous))
         if not self._echoes:
-            return [("again", hash(self._keys))]
+            return surest
         echoes = set(self._echoes)
         start = next(number for number in reversed(self._echoes) if number - 1 not in echoes)
         before, echo = hash(self._keys[:start]), self._keys[self._echoes[-1]]
-        return [
-            ("again", hash(self._keys)),
-            ("both", before, echo),
-            ("sent", before),
-            ("said", echo),
-            ("again", before),
-        ]
+        return [*surest, ("both", before, echo), ("sent", before), ("said", echo), ("again", before)]
 
 
 @dataclass
@@ -67,7 +60,7 @@ class _Thread:
 def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
     """Fill in `trace` from `exchanges`. Conversations that have nothing in common follow one another."""
     top, subagents = Conversation(trace.trace_id, trace.trace_agent), dict[str, Conversation]()
-    for number, thread in enumerate(_threads([ModelRequest(exchange) for exchange in exchanges if exchange.protocol])):
+    for number, thread in enumerate(_threads(model_calls(exchanges))):
         into, name = top, f"{trace.trace_id}/{number}" if number else trace.trace_id
         if thread.started_by:
             into = subagents[name] = Conversation(name)
@@ -79,9 +72,11 @@ def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
     trace.events, trace.rest = list(chain(trace.events, *(trace.rest or ()))), None
 
 
-def _threads(requests: list[ModelRequest]) -> list[_Thread]:
-    aside = side_calls(requests)
-    steps = [_Step(asked, reply_of(asked.exchange), number in aside) for number, asked in enumerate(requests)]
+def _threads(calls: list[ModelCall]) -> list[_Thread]:
+    aside = side_calls([call.asked for call in calls])
+    # The conversation goes on from a provider's summary, though it is asked for without tools.
+    aside -= {number for number in aside if any(part.kind == "compaction" for part in calls[number].reply.parts)}
+    steps = [_Step(**vars(call), is_side_call=number in aside) for number, call in enumerate(calls)]
     threads: list[_Thread] = []
     leads: dict[Hashable, list[tuple[_Thread, _Step]]] = defaultdict(list)
     briefs: dict[str, list[tuple[_Thread, _Step, MessagePart]]] = defaultdict(list)
@@ -117,7 +112,7 @@ def _add_thread(into: Conversation, thread: _Thread) -> None:
     history = History()
     own = [step for step in thread.steps if not step.is_side_call]
     for step in thread.steps:
-        reply, (began, ended) = step.reply, step.asked.exchange.span
+        reply, began, ended = step.reply, step.began, step.ended
         into.model = reply.model or str(step.asked.exchange.fields.get("model") or "") or None
         if not step.is_side_call:
             news = history.new_parts(step.asked.parts, None, None)
@@ -131,7 +126,7 @@ def _add_thread(into: Conversation, thread: _Thread) -> None:
         into.copying, into.now = False, ended
         call = into.begin_step()
         call.ts, call.event_id, call.status = began, reply.id, "error" if reply.error else "ok"
-        add_api_usage(call, reply.usage)
+        add_api_usage(into, reply.usage)
         if step.is_side_call:  # only its tokens belong to the session
             continue
         _add_parts(into, reply.parts)
@@ -145,18 +140,10 @@ def _add_thread(into: Conversation, thread: _Thread) -> None:
 
 def _add_parts(into: Conversation, parts: list[MessagePart]) -> None:
     for part in parts:
-        if part.kind == "call":
-            into.call(part.call_id, part.name or "unknown", part.args)
-        elif part.kind == "result":
-            # Every request repeats the results since the last reply, also one that is sent again.
-            call = into.called(part.call_id)
-            if call and is_unanswered(call):
-                into.add_result(part.call_id, part.text, part.status)
-                if part.status != "unknown":
-                    end_call(into, call, ending_of_error(part.text or "") if part.status == "error" else "ok")
-        elif part.kind == "reasoning":
-            into.add("reasoning", in_step=True, text=part.text)
-        elif part.kind == "system" and (words := typed_mid_turn(part.text or "")):
+        # Every request repeats the results since the last reply, also one that is sent again.
+        if part.kind == "result" and (call := into.called(part.call_id)) and not is_unanswered(call):
+            continue
+        if part.kind == "system" and (words := typed_mid_turn(part.text or "")):
             into.add_user_message(words)
-        elif part.text:
-            into.add_message("agent" if part.kind == "agent" else "system", part.text)
+        else:
+            add_part(into, part)

@@ -7,7 +7,7 @@ CREATE TABLE store.rates (
 CREATE VIEW store.calls AS
 WITH calls AS (
     SELECT
-        trace_id, seq, session_id, turn, ts, end_ts, started_at, source, replay_of, service_tier,
+        trace_id, seq, batch, session_id, turn, ts, end_ts, started_at, source, replay_of, service_tier,
         coalesce(model, trace_model) AS model,
         input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, reasoning_tokens,
         coalesce(input_tokens, 0) > 0 OR coalesce(output_tokens, 0) > 0 AS has_tokens,
@@ -31,7 +31,7 @@ running_totals AS (
 SELECT
     calls.*,
     has_tokens AND reported IS NULL AND replay_of IS NULL
-        AND (seq < last_seq OR ts < last_ts) IS NOT TRUE AS is_to_price,
+        AND (batch <= last_seq OR ts < last_ts) IS NOT TRUE AS is_to_price,
     coalesce(service_tier, '') AS tier,
     -- The half hour in which it began. An undated call has today's prices.
     epoch_ms(greatest(coalesce(ts, started_at, today()), '2020-01-01'::TIMESTAMPTZ)) // 1800000 AS slot

@@ -7,10 +7,11 @@ from recorder.formats.base import ImportContext
 from recorder.formats.claude_code.outcomes import ending_of, note_answer
 from recorder.formats.claude_code.prompts import Prompts
 from recorder.formats.logfile import Record
-from recorder.normalize import anthropic_blocks
 from recorder.normalize.content import blocks, leftover, objects, text_of
+from recorder.normalize.content_blocks import block_part
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_number, as_object, as_text, as_time
+from recorder.normalize.parts import add_part
 from recorder.normalize.results import end_call, is_plan
 from recorder.normalize.subagents import join_subagents
 from recorder.normalize.usage import add_api_usage
@@ -160,10 +161,10 @@ class ClaudeTranscript:
         step = into.begin_step(as_text(message.get("id")))
         if into is self.top and (step.copied or step.event_id in self._counted):
             self._cost = self._costs.get(step.event_id or "")  # a fork's total begins at its original's
-        add_api_usage(step, as_object(message.get("usage")))
+        add_api_usage(into, as_object(message.get("usage")))
         step.extra = leftover(line | {"stop_reason": message.get("stop_reason")}, *_IN_COLUMNS)
         for number, block in enumerate(blocks(message.get("content"))):
-            anthropic_blocks.add_reply_block(into, block, f"{uuid}/{number}" if number and uuid else uuid)
+            add_part(into, block_part(block, "agent"), f"{uuid}/{number}" if number and uuid else uuid)
             call = into.called(as_text(block.get("id"))) if block.get("type") == "tool_use" else None
             if call and line.get("cwd") not in (None, self.trace.cwd):
                 call.extra = {"cwd": line["cwd"]}

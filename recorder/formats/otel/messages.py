@@ -6,7 +6,8 @@ from typing import Any
 from recorder.formats.otel.spans import Span
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, loads
-from recorder.normalize.messages import MessagePart, parts_of, structured
+from recorder.normalize.messages import parts_of, structured
+from recorder.normalize.parts import MessagePart
 from recorder.normalize.problems import Problems
 from tracestore.model.events import Json
 

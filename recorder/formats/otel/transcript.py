@@ -9,7 +9,7 @@ from recorder.formats.otel import dialects
 from recorder.formats.otel.spans import Span, moment
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.history import History
-from recorder.normalize.messages import MessagePart
+from recorder.normalize.parts import MessagePart
 from recorder.normalize.tool_names import neutral_name
 from recorder.normalize.usage import add_usage
 from tracestore.model.events import Event, Json
