@@ -12,7 +12,8 @@ from tracestore.model.events import Json
 
 _LONGEST_ERROR = 500
 _CUT_SHORT = {"abandoned": "the agent hung up before the reply ended", "cut": "the reply was cut short"}
-_UNDER_WAY = ("queued", "in_progress")
+_UNDER_WAY = dict.fromkeys(("queued", "in_progress"), "the response was still running when it was last fetched")
+_NOT_DONE = _UNDER_WAY | {"cancelled": "the response was cancelled"}
 
 
 @dataclass
@@ -39,14 +40,14 @@ def reply_of(exchange: Exchange) -> ModelReply:
     reply = ModelReply()
     lines = sse.lines(exchange.body)
     events = [line.value for line in lines if isinstance(line.value, dict)]
-    status = None
+    status = ""
     for event in events:
         told = as_object(event.get("response") or event.get("message")) or event
         reply.id, reply.model = reply.id or as_text(told.get("id")), reply.model or as_text(told.get("model"))
         reply.usage |= {name: count for name, count in as_object(told.get("usage")).items() if count is not None}
         reply.usage |= {"service_tier": told["service_tier"]} if told.get("service_tier") else {}
         if "response" in event or "output" in event:
-            status, reply.instructions = told.get("status"), told.get("instructions")
+            status, reply.instructions = str(told.get("status")), told.get("instructions")
             reply.is_background = bool(told.get("background"))
         if error := told.get("error") or (event if event.get("type") == "error" else None):
             reply.error = as_text(as_object(error).get("message") or error)
@@ -64,10 +65,7 @@ def reply_of(exchange: Exchange) -> ModelReply:
         if not (reply.error or reply.is_finished or has_ended):
             reply.error = _CUT_SHORT.get(exchange.ending, _CUT_SHORT["cut"])
         reply.has_ended = reply.is_finished and status not in _UNDER_WAY
-        if status == "cancelled" or (status in _UNDER_WAY and not reply.error):
-            reply.error = (
-                f"the response was {'cancelled' if status == 'cancelled' else 'still running when it was last fetched'}"
-            )
+        reply.error = reply.error or _NOT_DONE.get(status)
     return reply
 
 

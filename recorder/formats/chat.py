@@ -39,14 +39,13 @@ class _Listed(NamedTuple):
 
 
 def survey(file: LogFile) -> list[SessionInfo] | None:
-    first = file.opening[:1]
-    return [SessionInfo()] if first and (_is_message(first[0]) or any(_lists(first[0]))) else None
+    return [SessionInfo()] if _is_one_list(file) or any(_lists(file.opening[:1])) else None
 
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     for file in (context.open(log.path) for log in logs):
         survey_only = file.records(Problems(), quietly=True)
-        if _is_message(file.opening[0]):  # a message on each line
+        if _is_one_list(file):
             trace_id = growing_id(prefix_ids([None, ""], (_gist(each.value) for each in survey_only)), context.earlier)
             yield from _traces(trace_id, {}, file.records(context.problems), context, {})
             continue
@@ -62,6 +61,11 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
                     records = [Record(f"{place}: message {n}", each, 0) for n, each in enumerate(listed.messages, 1)]
                     own = {number: bills[key] for number, key in enumerate(ids) if key in bills}
                     yield from _traces(growing_id(ids, context.earlier), listed.wrapper, records, context, own)
+
+
+def _is_one_list(file: LogFile) -> bool:
+    """Whether each record of the file is a message, or an item between them."""
+    return any(map(_is_message, file.opening))
 
 
 def _is_message(value: object) -> bool:

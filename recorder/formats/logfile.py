@@ -1,11 +1,14 @@
-"""A log file as its JSON records: one on each line, or one in all."""
+"""A log file as its JSON records: one on each line, the items of one array, or whole documents."""
 
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from itertools import islice
 from json import JSONDecodeError, JSONDecoder
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from pydantic_core import to_json
 
 from recorder.formats.compression import text_chunks
 from recorder.normalize import jsontext
@@ -24,7 +27,7 @@ _JSON_START = re.compile(
     rb"""^[ \t\0]*(?P<at_start>\{\s*["}]|\[\s*[{\]]|\[\s*\[\s*[{\[])|(?<=\w)\{\r?\n\s*"|(?<=[.\w])\{"\w+":""",
     re.MULTILINE,
 )
-_NOT_PADDING = re.compile(r"[^ \t\r\0\ufeff]")
+_NOT_PADDING = re.compile(r"[^ \t\r\n\0\ufeff]")
 _decoder = JSONDecoder(strict=False)
 
 
@@ -82,7 +85,7 @@ class LogFile:
             yield from self.json_lines(jsontext.loads, problems, quietly=quietly, start=self._json_start or 0)
         elif self.head.strip(_PADDING + b"\n"):
             with problems.noting(self.name):
-                yield self._document(quietly)
+                yield from self._documents(quietly)
 
     def json_lines(
         self, parse: Callable[[bytes], Any], problems: Problems, *, quietly: bool = False, start: int = 0
@@ -107,12 +110,15 @@ class LogFile:
                         raise InputError(f"{place}: gave up after {bad:,} lines that are not JSON.") from error
 
     def matches(self, pattern: re.Pattern[bytes], hint: bytes) -> Iterator[re.Match[bytes]]:
-        """The matches of `pattern` in the lines that hold `hint`, without parsing any.
+        """The matches of `pattern` in the lines that hold `hint`. A file of lines is not parsed for it.
 
         What is wrong with the file is left for its reader to report.
         """
         with Problems().noting(self.name):
-            for _, line, _ in self._lines(Problems(), 0, quietly=True):
+            lines = (line for _, line, _ in self._lines(Problems(), 0, quietly=True))
+            if self.is_json and not self._has_lines:  # however it is laid out, a record is a line
+                lines = (to_json(record.value) for record in self._documents(quietly=True))
+            for line in lines:
                 if hint in line:
                     yield from pattern.finditer(line)
 
@@ -134,19 +140,26 @@ class LogFile:
     def _has_lines(self) -> bool:
         first, newline, _ = self.head[self._json_start or 0 :].partition(b"\n")
         first = first.strip(_PADDING)
+        if first.startswith(b"[") and len(list(islice(self._lines(Problems(), self._json_start or 0, True), 2))) == 1:
+            return False  # one array
         if self.suffix in _LINES_SUFFIXES:
             return first not in (b"{", b"[")
         return not newline or first[:1] + first[-1:] in (b"{}", b"[]")
 
-    def _document(self, quietly: bool) -> Record:
+    def _documents(self, quietly: bool) -> Iterator[Record]:
+        """The records of a file that is not one to a line: an array's items, or one or more documents."""
         start = self._json_start or 0
         text = self.whole(quietly=quietly)[start:].rstrip(_PADDING + b"\n")
         try:
-            return Record(self.name, jsontext.loads(text), len(text))
+            values = [value for value, _ in _parsed(text, jsontext.loads)]
         except JSONDecodeError as error:
             line = self.head.count(b"\n", 0, start) + error.lineno
             remedy = "If a pipe cut it short, have the program write straight to a file."
             raise InputError(f"{self.name}:{line}: not valid JSON: {error.msg}.", remedy) from error
+        values = values[0] if isinstance(values[0], list) else values
+        for number, value in enumerate(values, 1):
+            place = f"{self.name}: item {number}" if len(values) > 1 else self.name
+            yield Record(place, value, len(text) // len(values))
 
     def _lines(self, problems: Problems, start: int, quietly: bool) -> Iterator[tuple[int, bytes, bool]]:
         """Each line that is not blank, with its number and whether it has its end. Only LF ends a line."""

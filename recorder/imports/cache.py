@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from recorder.formats.base import SessionInfo
 from tracestore.errors import InputError
+from tracestore.model.schema import READER_VERSION
 from tracestore.userfiles.textfile import write_text
 
 
@@ -49,7 +50,7 @@ class ImportCache:
 
     def __init__(self, store: Path) -> None:
         self._file = store / ".cache" / "imports.json"
-        self.version = version("tracestore")
+        self.version = f"{version('tracestore')} {READER_VERSION}"
         try:
             self._saved = self._file.read_text(encoding="utf-8")
             contents = _Contents.model_validate(json.loads(self._saved))

@@ -48,19 +48,20 @@ class Survey:
         if path.is_file() and (form := taken[0]):
             for companion in form.companions(path):
                 self._add(companion, explained)
-        for reason, names in explained.items():
-            if any(taken):
-                self.gaps.found.setdefault(reason, {}).update(zip(names, names, strict=True))
-            else:
-                self.problems.append(reason.describe(names))
+        if any(taken):
+            self._warn_of(explained)
+        else:
+            self.problems += (reason.describe(names) for reason, names in explained.items())
         if not any(taken) and len(self.problems) == before:
             name = self.open(path).name
             self.problems.append(f"{name}: found no session in a known format. `trace import` reads {READABLE}.")
 
     def add_usual(self) -> None:
         """Add the logs in the agents' usual folders."""
+        explained = defaultdict[Gap, list[str]](list)
         for path in locations.usual_logs():
-            self._add(path, defaultdict(list))
+            self._add(path, explained)
+        self._warn_of(explained)
 
     def bundles(self, project: Path | None = None) -> list[Bundle]:
         """The logs, grouped into bundles. With a `project`, only those of sessions that worked in it."""
@@ -75,7 +76,7 @@ class Survey:
         return bundles
 
     def _add(self, path: Path, explained: dict[Gap, list[str]]) -> Format | None:
-        key, file = os.path.abspath(path), self.open(path)
+        key, file, reason = os.path.abspath(path), self.open(path), None
         with self.problems.noting(file.name):
             if path.is_dir():
                 surveyed = Surveyed(format="opencode", found=opencode.survey_tree(path, self.problems))
@@ -87,10 +88,14 @@ class Survey:
                     explained[reason].append(file.name)
                 else:
                     self.cache.files[key] = surveyed
-            self.skipped_files += not surveyed.found and key not in self._files
+            self.skipped_files += not (surveyed.found or reason) and key not in self._files
             self._files.setdefault(key, (path, surveyed))
             return FORMATS.get(surveyed.format or "")
         return None
+
+    def _warn_of(self, explained: dict[Gap, list[str]]) -> None:
+        for reason, names in explained.items():
+            self.gaps.found.setdefault(reason, {}).update(zip(names, names, strict=True))
 
     def _linked(self, each: Log, surveyed: Surveyed, form: Format) -> Log:
         if not form.links or each.found.stamp:

@@ -36,6 +36,11 @@ from tracestore.write.writer import WriteCounts, Writer
 Progress = Callable[[int, int], None]  # bytes done, and in all
 Hold = Callable[[Bundle, Trace], bool]
 
+_CLASH = (
+    "The id '{}' is taken by a stored trace with another agent and first prompt. "
+    "Choose another id, or pass --replace to overwrite that one."
+)
+
 
 @dataclass(frozen=True)
 class ImportOptions:
@@ -114,7 +119,9 @@ class Importer:
         with result.gaps.gathering():
             if first := next(traces, None):  # a mistyped path must not leave an empty store behind
                 ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
+        result.problems += (_CLASH.format(trace_id) for trace_id in writer.clashes)
         for bundle, ids, is_whole in () if request.dry_run else done:
+            is_whole &= not {*ids} & {*writer.clashes}
             path, session = _key(bundle)
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)

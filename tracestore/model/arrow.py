@@ -97,16 +97,18 @@ def with_trace_columns(events: pa.Table, shares: Sequence[TraceRows]) -> pa.Tabl
 
 def from_rows(rows: Sequence[Json]) -> Trace:
     """The trace that stored `rows` make up. They must be those of one trace, in order."""
-    trace = Trace(**{column.name: rows[0][column.name] for column in (schema.TRACE_ID, *schema.TRACE_COLUMNS)})
-    for row in rows:
-        values = {column.name: row[column.name] for column in schema.EVENT_COLUMNS}
-        values |= {name: json.loads(row[name]) for name in _JSON_COLUMNS if row[name] is not None}
-        event = Event(**values)
-        event.files = row["files"] and [FileEffect(**effect) for effect in row["files"]]
-        event.commands = row["commands"] and list(map(_command, row["commands"]))
-        event.invocations = row["invocations"] and [each and _invocation(each) for each in row["invocations"]]
-        trace.events.append(event)
-    return trace
+    facts = {column.name: rows[0][column.name] for column in (schema.TRACE_ID, *schema.TRACE_COLUMNS)}
+    return Trace(**facts, events=list(map(event_of, rows)))
+
+
+def event_of(row: Json) -> Event:
+    values = {column.name: row[column.name] for column in schema.EVENT_COLUMNS}
+    values |= {name: json.loads(row[name]) for name in _JSON_COLUMNS if row[name] is not None}
+    event = Event(**values)
+    event.files = row["files"] and [FileEffect(**effect) for effect in row["files"]]
+    event.commands = row["commands"] and list(map(_command, row["commands"]))
+    event.invocations = row["invocations"] and [each and _invocation(each) for each in row["invocations"]]
+    return event
 
 
 def _command(row: Json) -> Command:

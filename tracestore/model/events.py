@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
+from tracestore.model.schema import READER_VERSION
+
 Kind = Literal[
     "message",
     "command",
@@ -153,6 +155,7 @@ class Trace:
     retried: bool = False
     prompt_variant: str | None = None
     replay_of: str | None = None
+    reader_version: int | None = READER_VERSION
     # What follows `events` in a trace that is too long for memory. The facts above are final once it is used up.
     rest: Iterator[list[Event]] | None = None
 

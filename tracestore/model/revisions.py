@@ -15,7 +15,8 @@ _HASHED = [c.name for c in EVENT_COLUMNS if c.name not in ("invocations", *_OPTI
 _event_values, _optional_values = attrgetter(*_HASHED), attrgetter(*_OPTIONAL)
 _OUTPUT = _HASHED.index("output")
 # A trace's case is not part of its content: a new case raises the edition instead.
-_trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in ("case_path", "prompts_hash")))
+_NO_CONTENT = ("case_path", "prompts_hash", "reader_version")
+_trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in _NO_CONTENT))
 
 
 class Revision(NamedTuple):

@@ -7,6 +7,8 @@ FORMAT_KEY = "tracestore.format"
 # Raise it when `tracestore.shell` reads any line in a new way. The lines of older files are then parsed again.
 SHELL_VERSION = 1
 SHELL_KEY = "tracestore.shell"
+# Raise it when an importer reads any log in a new way. Importing a log again then mends its trace.
+READER_VERSION = 1
 
 TEXT, INT, BIGINT, TIME, FLAG = "VARCHAR", "INTEGER", "BIGINT", "TIMESTAMPTZ", "BOOLEAN"
 FILE_EFFECTS = "STRUCT(op VARCHAR, path VARCHAR, via VARCHAR)[]"
@@ -151,6 +153,7 @@ TRACE_COLUMNS = (
     Column("retried", FLAG, "true if the provider cut it short, and `--retries` ran its case again"),
     Column("prompt_variant", TEXT, "the `--prompt-variant`, whose file is then the `agent_file`"),
     Column("replay_of", TEXT, "of a replay, the trace whose cassette answered it; a replay has no `cost`"),
+    Column("reader_version", INT, "the version of the importers that read it; null for those of tracestore 0.1"),
 )
 
 STORAGE_COLUMNS = (

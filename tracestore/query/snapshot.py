@@ -104,12 +104,12 @@ class Snapshot(Connection):
         query = "SELECT filename, list(trace_id) FROM store.selected GROUP BY 1 ORDER BY min(started_at), 1"
         return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
 
-    def events_of(self, trace_id: str) -> list[dict[str, Any]]:
+    def events_of(self, trace_id: str, columns: str = "*") -> list[dict[str, Any]]:
         """The rows of one trace, in order. Only the file that holds it is read."""
         [(name,)] = self.rows("SELECT filename FROM store.selected WHERE trace_id = ?", trace_id)
         self._parse_again(self._named[name], "trace_id = ?", trace_id)
         rows = self._as_parsed(f"FROM {self._read([self._named[name]])} WHERE trace_id = ?")
-        return self.records(f"{rows} ORDER BY seq", trace_id)
+        return self.records(f"SELECT {columns} FROM ({rows}) ORDER BY seq", trace_id)
 
     def complete(self, settings: "Settings") -> None:
         """Work out what is not stored: estimates of cost, and today's reading of an earlier version's shell lines.
@@ -281,12 +281,12 @@ class TraceReader:
         self._reopened.close()
 
     @restarting
-    def events_of(self, trace_id: str) -> list[dict[str, Any]]:
+    def events_of(self, trace_id: str, columns: str = "*") -> list[dict[str, Any]]:
         """The rows of one trace, or none if it has been deleted since the first snapshot."""
         try:
             query = "SELECT 1 FROM store.selected WHERE trace_id = ?"
             is_there = self._snapshot is self._first or self._snapshot.rows(query, trace_id)
-            return self._snapshot.events_of(trace_id) if is_there else []
+            return self._snapshot.events_of(trace_id, columns) if is_there else []
         except StoreChangedError:
             self._reopened.close()
             self._snapshot = self._reopened.enter_context(open_snapshot(self._backend))

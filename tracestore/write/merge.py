@@ -4,7 +4,7 @@ A log can hold only a later turn, or only a subagent, and an agent may have remo
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Container, Hashable, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -46,6 +46,39 @@ def combine(new: Trace, stored: Trace, *, new_is_higher: bool) -> Trace:
     return _merge(stored, new, later_turns=True)
 
 
+def reread(new: Trace, stored: Trace) -> Trace | None:
+    """`new` in place of what an earlier reader made of the same logs, with the subagents whose logs are gone.
+
+    None if `new` is not all of those logs, or hides fewer secrets.
+    """
+    ours, theirs = _by_session(new), _by_session(stored)
+    shared = [session for session in theirs if session in ours or not theirs[session][0].depth]
+    if not all(_covers(ours.get(session, []), theirs[session]) for session in shared):
+        return None
+    if sum(e.redactions for e in new.events) < sum(e.redactions for session in shared for e in theirs[session]):
+        return None
+    return _merge(new, stored, skipping=set(shared))
+
+
+def _by_session(trace: Trace) -> dict[str, list[Event]]:
+    sessions = defaultdict(list)
+    for event in trace.events:
+        sessions[event.session_id].append(event)
+    return dict(sessions)
+
+
+def _covers(events: list[Event], others: list[Event]) -> bool:
+    """Whether `events` span the time of what was said and done in `others`; without times, whether they are as many."""
+    deeds, other_deeds = (
+        [e for e in each if e.kind == "tool_call" or e.author == "agent"] for each in (events, others)
+    )
+    times = [time for event in events for time in (event.ts, event.end_ts) if time]
+    other_times = [e.ts for e in others if e.ts and not e.copied and e.kind in ("message", "tool_call")]
+    if times and other_times:
+        return min(times) <= min(other_times) and max(other_times) <= max(times)
+    return len(deeds) >= len(other_deeds)
+
+
 def span_of(trace: Trace) -> TimeSpan | None:
     """The time span of a trace's own events, without copied ones; None if none has a time."""
     times = [event.ts for event in trace.events if event.ts and not event.copied]
@@ -73,14 +106,15 @@ def _has_start_of(trace: Trace, other: Trace) -> bool:
     return not first or not (first.event_id or first.ts) or _keys(other)[first.seq] in _keys(trace)
 
 
-def _merge(base: Trace, other: Trace, *, later_turns: bool = False) -> Trace:
+def _merge(base: Trace, other: Trace, *, later_turns: bool = False, skipping: Container[str] = ()) -> Trace:
     """`base`, with what each subagent of `other` has after the last event that the two share.
 
-    With `later_turns`, the same goes for the top-level session.
+    With `later_turns`, the same goes for the top-level session. `skipping` are sessions to take nothing from.
     """
     known = dict(zip(_keys(base), base.events, strict=True))
     twins = [known.get(key) for key in _keys(other)]
-    wanted = [(e, twin) for e, twin in zip(other.events, twins, strict=True) if later_turns or e.depth]
+    pairs = zip(other.events, twins, strict=True)
+    wanted = [(e, twin) for e, twin in pairs if (later_turns or e.depth) and e.session_id not in skipping]
     added = _tails(wanted)
     finished = {id(twin): e for e, twin in wanted if twin and twin.status == "unfinished" != e.status}
     if not added and not finished:

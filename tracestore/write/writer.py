@@ -6,22 +6,24 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from tracestore.backends.base import Backend
 from tracestore.errors import StoreChangedError
-from tracestore.model.arrow import TraceRows, event_columns, from_rows, with_trace_columns
+from tracestore.model.arrow import TraceRows, event_columns, event_of, from_rows, with_trace_columns
 from tracestore.model.events import Event, Trace
 from tracestore.model.revisions import Revision, RevisionBuilder
 from tracestore.query.health import duplicate_copies
 from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot
 from tracestore.write.compaction import drop_duplicates
-from tracestore.write.merge import combine
+from tracestore.write.merge import combine, reread
 from tracestore.write.parquet import pack, repack
 
-_FACTS = "revision, case_path, prompts_hash, source, run_id"
+_FACTS = "revision, case_path, prompts_hash, source, run_id, trace_agent"
+_MARK = ("session_id", "kind", "event_id", "ts")  # by which an event is known again
 _EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something
 _EDITED_FORMS = ("written", "vcr")
 
@@ -51,6 +53,7 @@ class _StoredCopy(NamedTuple):
     prompts_hash: str | None
     source: str
     run_id: str | None
+    trace_agent: str | None
 
 
 @dataclass
@@ -60,7 +63,7 @@ class Writer:
     With `replace`, traces win whatever the store holds; with `dry_run`, they are only counted.
     Those in `reread` come from the very files that gave the stored copy, and win a tie.
     `stored_revisions` gives what the store now has of each trace that was offered: its revision, or None if it is
-    deleted.
+    deleted. `clashes` are the ids of written traces that were refused, since a different trace has that id.
     """
 
     backend: Backend
@@ -69,6 +72,7 @@ class Writer:
     reread: set[str] = field(default_factory=set)
     counts: WriteCounts = field(default_factory=WriteCounts)
     stored_revisions: dict[str, str | None] = field(default_factory=dict)
+    clashes: list[str] = field(default_factory=list)
     _stored: dict[str, _StoredCopy] = field(default_factory=dict)
     _deleted: Mapping[str, int] = field(default_factory=dict)
     _reader: TraceReader = field(init=False)
@@ -129,7 +133,7 @@ class Writer:
     def _once_each(self, batches: Iterable[list[Trace]], again: list[Trace]) -> Iterator[list[Trace]]:
         """The batches with only the first copy of each trace, since a file cannot hold a trace twice.
 
-        Further copies go to `again`, unless they are too long to wait in memory.
+        Further copies go to `again`.
         """
         seen: set[str] = set()
         for batch in batches:
@@ -138,9 +142,8 @@ class Writer:
                 if trace.trace_id not in seen:
                     seen.add(trace.trace_id)
                     firsts.append(trace)
-                elif trace.rest:
-                    self.counts.outranked += 1
                 else:
+                    trace.events, trace.rest = list(chain(trace.events, *(trace.rest or ()))), None
                     again.append(trace)
             yield firsts
 
@@ -157,19 +160,28 @@ class Writer:
     def _long_tables(self, trace: Trace, rest: Iterator[list[Event]]) -> Iterator[pa.Table]:
         """The tables of a trace that is too long for memory, if it wins.
 
-        Every row holds the revision, which only the last event settles, so the rows wait in a temporary file.
+        Every row holds the revision, which only the last event settles, so the rows wait in a temporary file. They
+        come back into memory only to be merged with a stored copy that has events of its own.
         """
-        measure, first = RevisionBuilder(trace.events), event_columns(trace.events)
+        old = None if self.replace else self._stored.get(trace.trace_id)
+        rows = self._reader.events_of(trace.trace_id, ", ".join(_MARK)) if old else []
+        only_stored = {hash(itemgetter(*_MARK)(row)) for row in rows}
+        measure, rows = RevisionBuilder([]), []
         with tempfile.TemporaryFile() as spool:
-            with pa.ipc.new_stream(spool, first.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as stream:
-                stream.write_table(first)
-                for events in rest:
+            options = pa.ipc.IpcWriteOptions(compression="zstd")
+            with pa.ipc.new_stream(spool, event_columns([]).schema, options=options) as stream:
+                for events in chain([trace.events], rest):
                     measure.add(events)
+                    only_stored.difference_update(map(hash, map(attrgetter(*_MARK), events)))
                     stream.write_table(event_columns(events))
-            if revision := self._winning_revision(trace, measure.revision(trace)):
-                spool.seek(0)
-                for rows in pa.ipc.open_stream(spool):
-                    yield with_trace_columns(pa.table(rows), [TraceRows(trace, revision, measure.events, len(rows))])
+            spool.seek(0)
+            pieces = pa.ipc.open_stream(spool)
+            if only_stored:
+                trace.events, trace.rest = [event_of(row) for piece in pieces for row in piece.to_pylist()], None
+                yield from self._tables([trace])
+            elif revision := self._winning_revision(trace, measure.revision(trace), must_win=bool(old)):
+                for piece in pieces:
+                    yield with_trace_columns(pa.table(piece), [TraceRows(trace, revision, measure.events, len(piece))])
 
     def _share(self, new: Trace) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""
@@ -180,9 +192,16 @@ class Writer:
                 self._turn_away(new, old)
                 return None
             is_mergeable = old.source == new.source and new.source not in _EDITED_FORMS and not old.run_id
+            if old.source == new.source == "written" and self._is_another(new, old):
+                self.clashes.append(new.trace_id)
+                self.stored_revisions[new.trace_id] = str(old.revision)
+                return None
             if is_mergeable and (rows := self._reader.events_of(new.trace_id)):
                 stored = from_rows(rows)
-                trace = combine(new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision))
+                is_outdated = not stored.recorded and (stored.reader_version or 0) < (new.reader_version or 0)
+                trace = (reread(new, stored) if is_outdated else None) or combine(
+                    new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision)
+                )
                 if trace is stored and new.case_path is None:
                     self._turn_away(new, old)
                     return None
@@ -190,6 +209,15 @@ class Writer:
                 revision, must_win = revision if trace is new else RevisionBuilder(trace.events).revision(trace), True
         winner = self._winning_revision(trace, revision, must_win=must_win)
         return winner and TraceRows(trace, winner, len(trace.events), len(trace.events))
+
+    def _is_another(self, new: Trace, old: _StoredCopy) -> bool:
+        """Whether `new` is no edit of the stored trace, since its agent and its first prompt both differ."""
+        if new.trace_agent == old.trace_agent:
+            return False
+        stored = (
+            row["text"] for row in self._reader.events_of(new.trace_id, "author, text") if row["author"] == "human"
+        )
+        return next(stored, None) != next((event.text for event in new.events if event.author == "human"), None)
 
     def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:
         revision = revision._replace(edition=old.edition)
