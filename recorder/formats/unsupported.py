@@ -27,11 +27,8 @@ _KNOWN: list[tuple[str, str, Callable[[Json], bool]]] = [
     ),
     ("the output of `opencode run --format json`", "Import `opencode export ID`.", _has("sessionID", "part")),
     ("Gemini CLI's `stream-json` output", "Import the session from ~/.gemini.", _has("session_id", type="init")),
-    (
-        "a Copilot CLI session",
-        _CONVERT,
-        lambda first: "data" in first and str(first.get("type")).startswith("session."),
-    ),
+    ("a Copilot CLI session", _CONVERT, _has("data", type="session.start")),
+    ("a Qwen Code session", _CONVERT, lambda first: "uuid" in first and "parts" in as_object(first.get("message"))),
     ("a Pi session", _CONVERT, _has("id", "cwd", type="session")),
     ("a Cursor transcript", _CONVERT, lambda first: "role" in first and "content" in as_object(first.get("message"))),
     ("a Factory Droid session", _CONVERT, _has("id", type="session_start")),

@@ -4,12 +4,14 @@ import re
 
 from tracestore.model.events import Event, Status
 
-_STARTED = re.compile(r"^Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID: ([\w-]+)", re.MULTILINE)
+_STARTED = re.compile(
+    r"^(?:Command [^\n]{0,80}background(?:ed by user)? (?:with |\()ID:|Monitor started \(task) ([\w-]+)", re.MULTILINE
+)
 _NOTIFICATION = re.compile(r"<((?:task|bash)-notification)>(.*?)</\1>", re.DOTALL)
 _TASK_ID = re.compile(r"<(?:task|shell)-id>([^<]+)</")
 _STATE = re.compile(r"<status>(\w+)</status>")
 _SUMMARY = re.compile(r"<summary>(.*?)</summary>", re.DOTALL)
-_EXIT_CODE = re.compile(r"<exit_code>(-?\d{1,9})<|exit code (-?\d{1,9})\)?$")
+_EXIT_CODE = re.compile(r"<exit_code>(-?\d{1,9})<|exit (?:code )?(-?\d{1,9})\)?$")
 _PRINTED = re.compile(r"<(output|stdout|stderr)>\n?(.*)</\1>", re.DOTALL)
 _STATUSES: dict[str, Status] = {"completed": "ok", "failed": "error", "killed": "unfinished", "stopped": "unfinished"}
 _POLLS = ("TaskOutput", "BashOutput")

@@ -12,7 +12,7 @@ _NATIVE_NAMES = {
     "glob": "find_file find_files",
     "grep": "grep_search grep_files search_files search_file search_dir search_file_content",
     "list": "ls list_dir list_directory list_files",
-    "task": "agent spawn_agent delegate invoke_agent delegate_to_agent subagent",
+    "task": "agent spawn_agent delegate invoke_agent delegate_to_agent subagent workflow",
     "webfetch": "web_fetch",
     "websearch": "web_search google_web_search web__run",
     "todowrite": "taskcreate taskupdate update_plan write_todos task_tracker create_goal update_goal proposegoal "

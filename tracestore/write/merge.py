@@ -69,14 +69,12 @@ def _by_session(trace: Trace) -> dict[str, list[Event]]:
 
 def _covers(events: list[Event], others: list[Event]) -> bool:
     """Whether `events` span the time of what was said and done in `others`; without times, whether they are as many."""
-    deeds, other_deeds = (
-        [e for e in each if e.kind == "tool_call" or e.author == "agent"] for each in (events, others)
-    )
     times = [time for event in events for time in (event.ts, event.end_ts) if time]
     other_times = [e.ts for e in others if e.ts and not e.copied and e.kind in ("message", "tool_call")]
     if times and other_times:
         return min(times) <= min(other_times) and max(other_times) <= max(times)
-    return len(deeds) >= len(other_deeds)
+    own, other = (sum(e.kind == "tool_call" or e.author == "agent" for e in each) for each in (events, others))
+    return own >= other
 
 
 def span_of(trace: Trace) -> TimeSpan | None:

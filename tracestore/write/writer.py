@@ -22,7 +22,7 @@ from tracestore.write.compaction import drop_duplicates
 from tracestore.write.merge import combine, reread
 from tracestore.write.parquet import pack, repack
 
-_FACTS = "revision, case_path, prompts_hash, source, run_id, trace_agent"
+_FACTS = "revision, case_path, prompts_hash, source, run_id, trace_agent, coalesce(reader_version, 0)"
 _MARK = ("session_id", "kind", "event_id", "ts")  # by which an event is known again
 _EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something
 _EDITED_FORMS = ("written", "vcr")
@@ -54,6 +54,12 @@ class _StoredCopy(NamedTuple):
     source: str
     run_id: str | None
     trace_agent: str | None
+    reader_version: int
+
+    def is_outdated_by(self, new: Trace) -> bool:
+        """Whether it was imported by an earlier reader of the source that `new` comes from."""
+        is_older = self.reader_version < (new.reader_version or 0)
+        return is_older and self.source == new.source and not self.revision.recorded
 
 
 @dataclass
@@ -179,9 +185,12 @@ class Writer:
             if only_stored:
                 trace.events, trace.rest = [event_of(row) for piece in pieces for row in piece.to_pylist()], None
                 yield from self._tables([trace])
-            elif revision := self._winning_revision(trace, measure.revision(trace), must_win=bool(old)):
+                return
+            revision = measure.revision(trace)
+            mends = bool(old and old.is_outdated_by(trace) and revision.redactions >= old.revision.redactions)
+            if winner := self._winning_revision(trace, revision, must_win=mends):
                 for piece in pieces:
-                    yield with_trace_columns(pa.table(piece), [TraceRows(trace, revision, measure.events, len(piece))])
+                    yield with_trace_columns(pa.table(piece), [TraceRows(trace, winner, measure.events, len(piece))])
 
     def _share(self, new: Trace) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""
@@ -198,8 +207,7 @@ class Writer:
                 return None
             if is_mergeable and (rows := self._reader.events_of(new.trace_id)):
                 stored = from_rows(rows)
-                is_outdated = not stored.recorded and (stored.reader_version or 0) < (new.reader_version or 0)
-                trace = (reread(new, stored) if is_outdated else None) or combine(
+                trace = (reread(new, stored) if old.is_outdated_by(new) else None) or combine(
                     new, stored, new_is_higher=self._is_higher(new, revision, stored, old.revision)
                 )
                 if trace is stored and new.case_path is None:
@@ -214,9 +222,8 @@ class Writer:
         """Whether `new` is no edit of the stored trace, since its agent and its first prompt both differ."""
         if new.trace_agent == old.trace_agent:
             return False
-        stored = (
-            row["text"] for row in self._reader.events_of(new.trace_id, "author, text") if row["author"] == "human"
-        )
+        rows = self._reader.events_of(new.trace_id, "author, text")
+        stored = (row["text"] for row in rows if row["author"] == "human")
         return next(stored, None) != next((event.text for event in new.events if event.author == "human"), None)
 
     def _is_higher(self, new: Trace, revision: Revision, stored: Trace, old: Revision) -> bool:

@@ -1,10 +1,11 @@
 """The conversion of each line of a Claude Code transcript into events."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
 from recorder.formats.base import ImportContext
-from recorder.formats.claude_code.outcomes import ending_of, note_answer
+from recorder.formats.claude_code.outcomes import ending_of, note_answer, note_patch
 from recorder.formats.claude_code.prompts import Prompts
 from recorder.formats.logfile import Record
 from recorder.normalize.content import blocks, leftover, objects, text_of
@@ -63,6 +64,7 @@ class ClaudeTranscript:
         self.trace = Trace(session_id, SOURCE, blind_spots=[])
         self.top = Conversation(session_id, SOURCE)
         self.subagents: dict[str, Conversation] = {}
+        self.workflows: dict[str, list[str]] = defaultdict(list)  # the subagents of each run of a workflow
         self._context = context
         self._costs = costs
         self._spilled = spilled
@@ -162,6 +164,7 @@ class ClaudeTranscript:
         if into is self.top and (step.copied or step.event_id in self._counted):
             self._cost = self._costs.get(step.event_id or "")  # a fork's total begins at its original's
         add_api_usage(into, as_object(message.get("usage")))
+        step.cost = as_number(line.get("costUSD")) or step.cost  # the earliest versions price each call
         step.extra = leftover(line | {"stop_reason": message.get("stop_reason")}, *_IN_COLUMNS)
         for number, block in enumerate(blocks(message.get("content"))):
             add_part(into, block_part(block, "agent"), f"{uuid}/{number}" if number and uuid else uuid)
@@ -224,10 +227,13 @@ class ClaudeTranscript:
             call.output = self._spilled(call.output or "") or call.output
         if agent_id := as_text(details.get("agentId")):
             self._note_subagent(agent_id, call, details)
+        for member in self.workflows.get(str(details.get("runId")), ()):
+            self._link(member, call.event_id)
         ending = ending_of(call, line, is_error=bool(block.get("is_error")), ran=call.event_id in self._running)
         end_call(into, call, ending, as_text(details.get("backgroundTaskId")))
         if call.tool == "bash" and call.status == "ok" and not details.get("returnCodeInterpretation"):
             call.exit_code = 0
+        note_patch(call, details)
 
         source = str(decision.get("source", ""))
         if call.tool == "question":

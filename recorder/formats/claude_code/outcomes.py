@@ -1,7 +1,10 @@
 """What a transcript's line says of a call's end, beyond the wording of its result."""
 
 import re
+from collections import defaultdict
+from itertools import chain
 
+from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_list, as_object, as_text
 from recorder.normalize.results import Ending, ending_of_error, is_plan
 from tracestore.model.events import Event, Json
@@ -21,6 +24,8 @@ def ending_of(call: Event, line: Json, *, is_error: bool, ran: bool) -> Ending:
         return "rejected"
     if decision.get("decision") == "reject":
         return "unfinished" if worded == "unfinished" else "denied"
+    if as_object(line.get("toolUseResult")).get("staged"):
+        return "denied"  # it is held for someone's review, and the file is as it was
     if worded in ("ok", "error") and (line.get("toolDenialKind") or (is_error and _never_ran(call, line))):
         return "denied"
     return worded
@@ -34,6 +39,21 @@ def note_answer(call: Event, details: Json) -> None:
     elif answers := as_object(details.get("answers")):
         notes = as_object(details.get("annotations"))
         call.reply = "\n".join(_answer(answer, as_object(notes.get(asked))) for asked, answer in answers.items())
+
+
+def note_patch(call: Event, details: Json) -> None:
+    """Set the real patch of a change from its result's `details`, where its arguments do not tell what it was.
+
+    They are otherwise the better record, since the patch has spaces for leading tabs.
+    """
+    edits = objects((call.args or {}).get("edits")) or [call.args or {}]
+    if call.tool == "write" or details.get("userModified") or any(edit.get("replace_all") for edit in edits):
+        hunks = (
+            ["@@ -{oldStart},{oldLines} +{newStart},{newLines} @@".format_map(defaultdict(int, hunk)), *lines]
+            for hunk in objects(details.get("structuredPatch"))
+            if (lines := as_list(hunk.get("lines")))
+        )
+        call.patch = "\n".join(map(str, chain.from_iterable(hunks))) or None
 
 
 def _answer(chosen: object, annotation: Json) -> str:

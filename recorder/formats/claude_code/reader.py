@@ -31,6 +31,8 @@ def survey(file: LogFile) -> list[SessionInfo] | None:
     lines = [line for line in objects(file.opening) if str(line.get("type")) in _LINE_TYPES]
     if not any("sessionId" in line or "leafUuid" in line or "snapshot" in line for line in lines):
         return None
+    if "parts" in as_object(_first_message(file).get("message")):  # Qwen Code's lines are alike
+        return None
     if file.suffix == ".record":  # the log of its own model calls, such as a compaction
         return []
     named = (found[1].decode(errors="replace") for found in file.matches(_SESSION_ID, b'"sessionId"'))
@@ -128,6 +130,7 @@ def _transcript(
             into = transcript.subagent(str(first["agentId"]))
             into.started_by = into.started_by or as_text(meta.get("toolUseId"))
             into.agent = into.agent or as_text(meta.get("agentType"))
+            transcript.workflows[file.path.parent.name].append(into.id)
             into.brief = text_of(as_object(first.get("message")).get("content"))
         into.feed = chain(into.feed, transcript.feed(file.records(context.problems), into))
     return transcript
