@@ -21,7 +21,7 @@ class Spending(NamedTuple):
 
 def spending_of(trace: Trace, settings: Settings) -> Spending:
     """The spending of `trace`, which need not be stored."""
-    events = [event for event in trace.events if event.kind == "model_call"]
+    events = [event for event in trace.events if event.input_tokens or event.output_tokens or event.cost]
     if not events or trace.replay_of:
         return Spending()
     share = TraceRows(trace, RevisionBuilder([]).revision(trace), len(events), len(events))

@@ -16,7 +16,7 @@ MODEL = "own/m"
 
 
 class FakeDriver(Driver):
-    """The fake agent. It plays a case's script, or else the replies of its own `model`, each text for `price`.
+    """The fake agent. It plays a case's script, or else the replies of its own `model`, each text with `usage`.
 
     Of its tools, `write` writes. `bash` calls the function that `commands` has for its line, and hangs if the line ends
     with `sleep`. `on_start` is called with the context of each start, and `started` lists the jobs' names.
@@ -25,7 +25,7 @@ class FakeDriver(Driver):
     name, title = "fake", "Fake"
 
     def __init__(self):
-        self.model, self.price = OwnModel(), 0.01
+        self.model, self.usage = OwnModel(), {"cost": 0.01}
         self.commands, self.started = {}, []
         self.on_start = lambda context: None
 
@@ -93,7 +93,7 @@ class _Session:
                 refusal = ModelRefusedError(f"The model refused: {failure.message}") if failure.status == 401 else None
                 return Ending("error", failure.message, refusal, provider_fault=failure.status >= 500)
             if reply.text:
-                self._add(says(reply.text) | {"cost": self._driver.price})
+                self._add(says(reply.text) | self._driver.usage)
             if not reply.all_calls:
                 return Ending()
             for each in reply.all_calls:

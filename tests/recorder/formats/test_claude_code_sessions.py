@@ -282,3 +282,47 @@ def test_a_rewind_keeps_its_place_when_a_stored_subagent_is_merged_in(trace):
     trace("import", trace.write("s1.jsonl", json_lines(*lines, typed(20, "No", parentUuid="s1-2"))))
     query = "SELECT first.text FROM events AS rewind JOIN events AS first ON first.seq = rewind.call_seq"
     assert (trace.rows(query), trace.rows("SELECT subagents FROM traces")) == ([("Yes",)], [(1,)])
+
+
+def test_an_overwrite_and_a_replacement_of_all_keep_their_real_patch(trace):
+    hunk = {"oldStart": 4, "oldLines": 3, "newStart": 4, "newLines": 3, "lines": [" same", "-a = 1", "+b = 1"]}
+    changes = [
+        ("Write", {"content": "same\nb = 1"}),
+        ("Edit", {"old_string": "a", "new_string": "b", "replace_all": True}),
+        ("Edit", {"old_string": "\ta = 1", "new_string": "\tb = 1"}),
+    ]
+    lines = []
+    for number, (name, args) in enumerate(changes):
+        lines.append(use(2 * number, name, [str(number)], file_path="a.py", **args))
+        lines.append(result(2 * number + 1, "Updated", str(number), toolUseResult={"structuredPatch": [hunk]}))
+    trace("import", trace.write("s1.jsonl", json_lines(*lines)))
+    patch = "@@ -4,3 +4,3 @@\n same\n-a = 1\n+b = 1"
+    assert trace.rows("SELECT patch FROM tool_calls ORDER BY seq") == [(patch,), (patch,), (None,)]
+    assert trace.rows(
+        "SELECT list(text ORDER BY op), bool_or(whole_file) FROM changed_lines GROUP BY seq ORDER BY seq"
+    ) == [
+        *[(["b = 1", "a = 1"], False)] * 2,
+        (["\tb = 1", "\ta = 1"], False),
+    ]
+
+
+def test_a_monitor_is_a_command_in_the_background():
+    started = [use(0, "Monitor", command="make"), result(1, "Monitor started (task b7, expires in 5s).")]
+    failed = typed(2, ended("b7", "failed", 'Monitor "make" script failed (exit 3)'))
+    calls = [read(*lines).events[1] for lines in (started, [*started, failed])]
+    assert [(call.tool, call.status, call.exit_code) for call in calls] == [
+        ("bash", "unknown", None),
+        ("bash", "error", 3),
+    ]
+
+
+def test_a_workflows_subagents_follow_its_call(trace):
+    launched = result(1, "Workflow launched", toolUseResult={"runId": "wf_1"})
+    trace.write("logs/s1.jsonl", json_lines(use(0, "Workflow"), launched))
+    trace.write("logs/s1/subagents/workflows/wf_1/agent-a.jsonl", json_lines(reply(2, isSidechain=True, agentId="a")))
+    trace("import", "logs/s1.jsonl")
+    assert trace.rows("SELECT DISTINCT parent_seq FROM events WHERE depth = 1") == [(1,)]
+
+
+def test_the_earliest_versions_price_each_call():
+    assert read(reply(0, costUSD=0.25)).events[0].cost == 0.25

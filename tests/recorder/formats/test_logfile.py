@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import re
+import shutil
 import sys
 
 import pyarrow as pa
@@ -17,7 +18,8 @@ from recorder.normalize.problems import Problems
 from tests.support.examples import API_KEY, LOGS, claude_turn, json_lines
 from tracestore.write import parquet
 
-TEXT = json_lines(*claude_turn(0, "Café 🙂"), *claude_turn(1))
+RECORDS = [*claude_turn(0, "Café 🙂"), *claude_turn(1)]
+TEXT = json_lines(*RECORDS)
 EVERYTHING = "SELECT * EXCLUDE (file_id, revision) FROM events ORDER BY trace_id, seq"
 
 
@@ -37,6 +39,10 @@ SAVED = {
     "status on the same line": b"Working..." + TEXT.encode(),
     "NULs after a crash": TEXT.encode().replace(b"\n", b"\n\0\0\0", 2) + b"\0" * 99,
     "cut in a character": TEXT.encode() + '{"text": "🙂'.encode()[:-1],
+    "CR": TEXT.replace("\n", "\r").encode(),
+    "an array": json.dumps(RECORDS).encode(),
+    "an indented array": json.dumps(RECORDS, indent=2).encode(),
+    "indented records": "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
     "no last line end": TEXT.rstrip().encode(),
 }
 
@@ -49,6 +55,16 @@ def test_files_as_tools_save_them(trace):
         report = trace.json("import", f"{name}.log")
         found[name] = (report["unchanged"], report["errors"])
     assert found == dict.fromkeys(SAVED, (1, []))
+
+
+@pytest.mark.parametrize("folder", ["claude-code/fork", "codex/fork"])
+def test_logs_that_were_saved_as_arrays(trace, folder):
+    trace("import", LOGS / folder, "--store", "lines")
+    shutil.copytree(LOGS / folder, trace.root / "logs")
+    for path in trace.root.glob("logs/**/*.jsonl"):
+        path.write_text(json.dumps([json.loads(line) for line in path.read_bytes().splitlines()], indent=1))
+    assert trace("import", "logs").status == 0
+    assert trace.rows(EVERYTHING) == trace.rows(EVERYTHING, "--store", "lines")
 
 
 def test_standard_input(trace, monkeypatch):
@@ -103,18 +119,6 @@ def test_each_bad_file_is_named_with_its_line_and_cause(trace, monkeypatch):
         assert [name for name, (_, cause) in files.items() if f"logs/{name}{cause}" not in done.err] == []
         assert done.status == 2
     assert trace.rows("SELECT trace_id, prompts FROM traces ORDER BY 1") == [(name, 2) for name in "abcde"]
-
-
-@pytest.mark.parametrize(
-    ("first", "named"),
-    [({"type": "thread.started"}, "codex exec --json"), ({"sessionId": "a", "projectHash": "b"}, "Gemini CLI")],
-)
-def test_a_format_that_is_not_read_is_named(trace, first, named):
-    trace.write("logs/other.jsonl", json_lines(first))
-    alone = trace("import", "logs")
-    trace.write("logs/s1.jsonl", TEXT)
-    among_others = trace("import", "logs")
-    assert [(done.status, named in done.err) for done in (alone, among_others)] == [(2, True), (0, True)]
 
 
 def test_a_trace_too_long_for_memory_is_stored_as_any_other(trace, monkeypatch):

@@ -7,10 +7,10 @@ def test_warnings_are_grouped_and_each_file_can_be_found(trace):
     for name in "abc":
         trace.write(f"logs/{name}.jsonl", rollout_of(name, typed("Go"), called("x", "spawn_agent", "{}")))
     trace.write("logs/d.jsonl", rollout_of("d", typed("Go")) + '{"type": "eve')
-    trace.write("logs/e.json", {"sessionId": "e", "projectHash": "0"})
+    trace.write("logs/e.json", {"type": "session.start", "data": {}})
     done = trace("import", "logs")
     assert [line for line in done.err.splitlines() if line.startswith("warning")] == [
-        "warning: logs/e.json: the content is a Gemini CLI session, which is not read. "
+        "warning: logs/e.json: the content is a Copilot CLI session, which is not read. "
         "Convert it to ATIF, as Harbor does, and import that.",
         "warning: In 3 sessions, a subagent's log is not in the input: a, b and 1 more.",
         "warning: logs/d.jsonl:4: the last line is cut short, and was left out. "

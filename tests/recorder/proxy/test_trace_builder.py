@@ -1,10 +1,6 @@
 """What the proxy makes of Claude Code's traffic."""
 
-import json
-
-from recorder.cassette.exchange import Exchange, HttpRequest, HttpResponse
-from recorder.proxy.trace_builder import transcribe
-from tracestore.model.events import Trace
+from tests.support.exchanges import exchange, message, transcribed
 
 REJECTED = "The user doesn't want to proceed with this tool use. "
 
@@ -23,15 +19,12 @@ def result(call_id, output, failed=False):
 
 def events_of(*turns):
     """The events of a conversation in which the user's role and the model's take turns."""
-    messages, exchanges, headers = [], [], [("content-type", "application/json")]
+    messages, exchanges = [], []
     for sent, answered in zip(turns[::2], turns[1::2], strict=True):
         messages.append({"role": "user", "content": sent})
-        body = json.dumps({"messages": messages}).encode()
+        exchanges.append(exchange("/messages", {"messages": messages}, message(None, *answered)))
         messages.append({"role": "assistant", "content": answered})
-        answer = HttpResponse(200, headers, [(1, json.dumps(messages[-1] | {"type": "message"}).encode())], "whole")
-        exchanges.append(Exchange.of(HttpRequest("anthropic", "POST", "/v1/messages", headers, body, None), "", answer))
-    transcribe(trace := Trace("t", "proxy"), exchanges)
-    return [event for event in trace.events if event.kind != "model_call"]
+    return [event for event in transcribed(*exchanges).events if event.kind != "model_call"]
 
 
 def test_the_person_is_heard_and_stopped_calls_are_no_failures():

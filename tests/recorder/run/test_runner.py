@@ -52,10 +52,15 @@ def test_an_attempt_that_acted_in_the_real_folder_is_not_retried(trace, fake):
 
 
 def test_a_budget_says_which_model_it_cannot_limit(trace, fake):
-    fake.price = 0.0
+    fake.usage = {"input_tokens": 1_000_000}
+    fake.model.will_give(*[answers()] * 4)
     write_case(trace.root, [answers()])
-    done = record(trace, "--scripted", "--repeat", "2", "--max-cost", "1", "--no-evaluators")
-    assert done.err.count("Fake reports no cost for scripted/model, so --max-cost does not limit it.") == 1
+    done = record(trace, "--repeat", "2", "--max-cost", "1", "--no-evaluators")
+    assert done.err.count("There is no price for own/m, so --max-cost does not limit it.") == 1
+
+    trace.write("evals/trace.yaml", {"prices": {"m": {"input": 1.5, "output": 6}}})
+    done = trace("record", "evals/case.yaml", "--repeat", "2", "--max-cost", "1", "--no-evaluators")
+    assert ("for about $1.5000" in done.err, "Skipped 1 case: --max-cost 1 was reached" in done.err) == (True, True)
 
 
 def test_a_suite_runs_in_parallel_past_a_broken_case(trace, fake):

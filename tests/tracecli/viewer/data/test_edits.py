@@ -25,3 +25,8 @@ PATCH = "*** Begin Patch\n*** Update File: a\n@@ def f\n x\n-y\n+z\n*** End Patc
 def test_an_edit_is_a_diff_and_loses_no_argument(args, lines, rest):
     diff, others = split_edit(args)
     assert ([SIGNS[line.kind] + line.text for line in diff], list(others)) == (lines, rest)
+
+
+def test_the_real_patch_is_shown_in_place_of_what_was_asked_for():
+    diff, rest = split_edit({"file_path": "a.py", "content": "same\nnew"}, "@@ -1,2 +1,2 @@\n same\n-old\n+new")
+    assert (diff[1:], rest) == ([("same", "same"), ("removed", "old"), ("added", "new")], {"file_path": "a.py"})
