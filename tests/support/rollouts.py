@@ -5,15 +5,29 @@ import json
 from tests.support.examples import json_lines
 
 
-def rollout_of(thread_id, *lines, **meta):
-    """A rollout of `lines`, each a type and a payload, or a list of those."""
+def rollout_of(thread_id, *lines, at="2026-03-01T14:00:00Z", first=None, **meta):
+    """A rollout of `lines`, each a type and a payload, or a list of those. Their ordinals count from `first`."""
     flat = [each for line in lines for each in (line if isinstance(line, list) else [line])]
     flat.insert(0, ("session_meta", {"id": thread_id, "cwd": "/shop", **meta}))
-    return json_lines(*({"timestamp": "2026-03-01T14:00:00Z", "type": kind, "payload": each} for kind, each in flat))
+    records = [{"timestamp": at, "type": kind, "payload": each} for kind, each in flat]
+    return json_lines(*(records if first is None else ({"ordinal": n, **r} for n, r in enumerate(records, first))))
 
 
 def event(kind, **fields):
     return "event_msg", {"type": kind, **fields}
+
+
+def completed(kind, item_id, /, **fields):
+    return event("item_completed", item={"type": kind, "id": item_id, **fields})
+
+
+def counted(total, last):
+    info = {"total_token_usage": {"input_tokens": total}, "last_token_usage": {"input_tokens": last}}
+    return event("token_count", info=info)
+
+
+def recorded(response_id, tokens, **fields):
+    return "token_usage_record", {"response_id": response_id, "usage": {"input_tokens": tokens}, **fields}
 
 
 def said(role, *texts):

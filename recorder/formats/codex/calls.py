@@ -3,7 +3,7 @@
 import re
 from collections import deque
 
-from recorder.formats.codex.items import as_call
+from recorder.formats.codex.items import as_call, tool_name
 from recorder.formats.codex.javascript import read_script
 from recorder.formats.codex.outcomes import Outcome, read_outcome
 from recorder.formats.codex.processes import Process, command_of
@@ -17,6 +17,8 @@ _MOST_SCRIPTS = 50  # how many are remembered, as an item can come long after it
 _SANDBOX_ERROR = re.compile(r"(?i:operation not permitted|read-only file system)|\bE(?:PERM|ROFS)\b")
 _OFFLINE_ERROR = re.compile(r"\b(?:ENOTFOUND|EAI_AGAIN)\b|Could not resolve host|failure in name resolution")
 _TIMEOUT = re.compile(r"command timed out after \d+")
+_REJECTION = re.compile(r"rejected by user|user rejected MCP")
+_HOSTED = {"web_search_call": "WebSearch", "image_generation_call": "ImageGeneration"}  # the provider runs these
 _LAST_CHARACTERS = 1500  # an earlier error did not end the command
 
 
@@ -32,14 +34,20 @@ class CodexCalls:
         self._processes: dict[str, Process] = {}
         self._writers: dict[int, tuple[Event, Process]] = {}  # the unanswered `write_stdin` calls, by identity
         self._scripts: deque[tuple[str | None, ScriptRun]] = deque(maxlen=_MOST_SCRIPTS)  # the latest first
+        self._hosted: dict[str, Json] = {}  # by type, the item that tells of a provider's tool just before its call
 
     def begin(self, item: Json) -> None:
         """Add the call that a `*_call` item makes, or those of its script."""
-        kind, name = item["type"], as_text(item.get("name"))
-        if str(item.get("namespace")).startswith("mcp__"):
-            name = f"{item['namespace'].removesuffix('__')}__{name}"
+        kind = item["type"]
+        name = tool_name(as_text(item.get("name")) or kind.removesuffix("_call"), item.get("namespace"))
         given = item.get("input") if kind == "custom_tool_call" else item.get("arguments", item.get("action"))
-        call_id = as_text(item.get("call_id") or item.get("id"))
+        # The result of a search for tools that the provider ran names no call.
+        call_id = as_text(item.get("call_id") or (None if kind == "tool_search_call" else item.get("id")))
+        if hosted := _HOSTED.get(kind):
+            _, args, outcome = as_call(self._hosted.pop(hosted, {}) | item | {"type": hosted})
+            call = self.conversation.call(call_id, name, args, output=outcome.output, end_ts=self.conversation.now)
+            call.status = outcome.status
+            return
         if kind == "custom_tool_call" and name == "exec" and (outline := read_script(str(given))).calls:
             script = ScriptRun(self.conversation, call_id, str(given), outline)
             self._scripts.appendleft((call_id, script))
@@ -47,10 +55,9 @@ class CodexCalls:
                 self._send(call, script.starter_of(number))
             return
         args = {"input": given} if kind == "custom_tool_call" else as_arguments(given)
-        call = self.conversation.call(call_id, name or kind.removesuffix("_call"), args)
-        if kind in ("web_search_call", "image_generation_call"):  # the provider runs these, and no output follows
-            call.status = "error" if item.get("status") == "failed" else "ok"
-        self._send(call)
+        if kind == "local_shell_call" and args.get("working_directory"):
+            args["workdir"] = args.pop("working_directory")
+        self._send(self.conversation.call(call_id, name, args))
 
     def finish(self, item: Json) -> list[Event]:
         """Complete the calls that an output `item` answers, and return them."""
@@ -70,9 +77,10 @@ class CodexCalls:
             for call, outcome in script.outcomes(pieces):
                 self._settle(call, outcome)
             return script.calls
-        told, outcome = known and known.status, read_outcome(text)  # by an item, which can come first
+        told, outcome = known.status if known else None, read_outcome(text)  # by an item, which can come first
         call = self.conversation.add_result(call_id, None, "ok")
-        if told in ("error", "denied") and outcome.status in (None, "ok"):
+        is_misread = told == "ok" and call.tool != "bash" and outcome.exit_code is None  # a result can say anything
+        if is_misread or (told in ("error", "denied") and outcome.status in (None, "ok")):
             outcome = outcome._replace(status=told)
         self._settle(call, outcome)
         return [call]
@@ -83,19 +91,21 @@ class CodexCalls:
         name, args, outcome = as_call(item)
         process = self._processes.get(str(item.get("process_id")))
         call = self.conversation.called(item_id) or (process.call if process else None)
-        if call is None and str(item_id).startswith("exec-"):
-            call = self._scripted(name, args, None if item["type"] == "mcp_tool_call_end" else item_id)
-        if call is None:
+        if call is None and item["type"] in _HOSTED.values() and not str(item_id).startswith("exec-"):
+            self._hosted[item["type"]] = item
             return
+        if item.get("source") == "user_shell":  # a message has the person's own command
+            return
+        call = call or self._scripted(name, args, item_id)
         call.args = call.args or args
         call.output = call.output if not outcome.output or (process and process.has_commands) else outcome.output
         call.status, call.exit_code, call.end_ts = outcome.status, outcome.exit_code, self.conversation.now
         self._excuse(call, process)
-        if item.get("status") == "declined" and item["type"] == "CommandExecution":
+        if (item.get("status") == "declined" and item["type"] == "CommandExecution") or _was_rejected(call):
             self._reject(call)
 
     def _scripted(self, name: str, args: Json, item_id: str | None) -> Event:
-        """The scripted call that an item tells of. It takes the item's arguments, which are sure, and its id."""
+        """The scripted call that an item tells of, else a new one. It takes the item's id, and its sure arguments."""
         conversation = self.conversation
         if call := next(filter(None, (script.claim(name, args) for _, script in self._scripts)), None):
             call.args = (call.args or {}) | args
@@ -130,7 +140,7 @@ class CodexCalls:
         elif outcome.process is not None:
             self._processes[str(outcome.process)] = self._processes.get(str(call.event_id)) or Process(call)
         self._excuse(call)
-        if call.status == "denied" and "rejected by user" in (call.output or ""):
+        if _was_rejected(call):
             self._reject(call)
         if call.tool == "question":
             answers = as_object(as_arguments(call.output).get("answers")).values()
@@ -159,3 +169,7 @@ class CodexCalls:
         settings = self.settings
         if settings.get("approval_policy") != "never" and settings.get("approvals_reviewer") in (None, "user"):
             self.conversation.add_permission(call, "reject")
+
+
+def _was_rejected(call: Event) -> bool:
+    return call.status == "denied" and bool(_REJECTION.search(call.output or ""))

@@ -15,7 +15,7 @@ _ABORT = re.compile(r"(?:Wall time.*\n)?aborted\b")
 _REFUSAL = re.compile(
     r"[^\n]{0,200}(?:approval request failed|rejected by |patch rejected|Rejected\(|command rejected|` rejected: "
     r"|action was rejected|blocked by \w+ hook|failed in sandbox|SandboxDenied|Sandbox\(Denied)"
-    r"|approval policy is \w+; reject"
+    r"|approval policy is \w+; reject|(?:err: )?(?:user (?:rejected|cancelled) MCP|MCP tool call (?:blocked|requires))"
 )
 _FAILURE = re.compile(r"[^\n]{0,60}(?:failed|[Ee]rror:)|unable to |unsupported |invalid |failed ", re.IGNORECASE)
 

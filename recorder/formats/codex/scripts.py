@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from recorder.formats.codex.items import tool_name
 from recorder.formats.codex.outcomes import Outcome, read_outcome
 from recorder.formats.codex.outline import Outline
 from recorder.formats.codex.printed import Printed, result_fields
@@ -32,7 +33,9 @@ class ScriptRun:
         )
         self._record.native_tool = "exec"
         self.calls = [
-            conversation.call(call_id and (f"{call_id}/{n + 1}" if n else call_id), call.name, _args(call.argument))
+            conversation.call(
+                call_id and (f"{call_id}/{n + 1}" if n else call_id), tool_name(call.name), _args(call.argument)
+            )
             for n, call in enumerate(outline.calls)
         ]
         for call in self.calls:
