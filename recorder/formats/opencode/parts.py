@@ -5,26 +5,27 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from recorder.formats.opencode import calls
 from recorder.formats.opencode.sessions import Message, Notice
 from recorder.normalize import user_text
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_integer, as_list, as_number, as_object, as_text, without
-from recorder.normalize.tool_calls import is_refusal
 from recorder.normalize.tool_names import neutral_name
-from tracestore.model.events import Author, Event, FileEffect, Json, Status
+from recorder.normalize.usage import set_tier
+from tracestore.model.events import Author, Event, FileEffect, Json
 
 ABORTED = "MessageAbortedError"
 IDS = ("id", "sessionID", "messageID")
+BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch")
+_SWITCHES = ("agent-switched", "model-switched", "location-switched")
+_CONTENT = ("text", "reasoning", "tool", "file", "agent", "subtask", "shell", "retry", "compaction")
+KNOWN_TYPES = (*_CONTENT, *BOOKKEEPING, *_SWITCHES)
+OF_ANY_MESSAGE = ("role", "time", "agent", "model", "modelID", "providerID")
 _EPOCH = datetime.fromtimestamp(0, UTC)
 # Text that another field holds already, whole files around a diff, and a provider's cookies.
 _NOT_KEPT = ("preview", "before", "after", "set-cookie")
-_REJECTION = re.compile(
-    r"(?:Error: )?The user rejected permission to use this specific tool call(?: with the following feedback: (.*))?",
-    re.DOTALL,
-)
 # Plugins send prompts of their own, and not all mark them as synthetic.
 _PLUGINS_TEXT = re.compile(r"\A\s*\[(?:SYSTEM (?:DIRECTIVE|REMINDER)|BACKGROUND TASK)|<!-- \w+_INTERNAL_INITIATOR -->")
-_STOPPED = re.compile(r"User aborted the command|terminated command after exceeding timeout")
 _OWN_SHELL_LINE = "The following tool was executed by the user"
 
 
@@ -53,43 +54,44 @@ def is_abort(error: object) -> bool:
     return as_object(error).get("name") == ABORTED
 
 
-def model_call(session_id: str, info: Json, usage: Json) -> Event:
-    """The `model_call` event of a message.
+def model_call(session_id: str, info: Json, usage: Json, *, is_last: bool) -> Event:
+    """The `model_call` event of a step of a message, still without its tokens.
 
     `usage` is the message's `info`, or one of its `step-finish` parts if it has several.
     """
     times = as_object(info.get("time"))
     event = Event("model_call", session_id, ts=moment(times.get("created")), end_ts=moment(times.get("completed")))
     event.event_id = as_text(usage.get("id"))
-    event.status = "ok" if event.end_ts else "unfinished"
-    if error := info.get("error"):
+    event.status = "ok" if event.end_ts or not is_last else "unfinished"
+    if is_last and (error := info.get("error")):
         event.status = "unfinished" if is_abort(error) else "error"
-    if tokens := as_object(usage.get("tokens")):
-        cache = as_object(tokens.get("cache"))
-        event.cache_read_tokens = as_integer(cache.get("read")) or 0
-        event.cache_write_tokens = as_integer(cache.get("write")) or 0
-        event.reasoning_tokens = as_integer(tokens.get("reasoning")) or 0
-        event.input_tokens = (as_integer(tokens.get("input")) or 0) + event.cache_read_tokens + event.cache_write_tokens
-        event.output_tokens = (as_integer(tokens.get("output")) or 0) + event.reasoning_tokens
+    set_tier(event, as_object(info.get("native") or info.get("providerState")).get("serviceTier"))
     event.cost = as_number(usage.get("cost"))
-    event.extra = remainder(info, "role", "time", "tokens", "cost", "agent", "modelID", "providerID", "error")
+    event.extra = remainder(info, *OF_ANY_MESSAGE, "tokens", "cost", "error", "version")
     return event
 
 
 def part_event(session_id: str, part: Json, author: Author) -> Event:
-    times = as_object(part.get("time"))
+    times = as_object((as_object(part.get("state")) or part).get("time"))
     event = Event("other", session_id, ts=moment(times.get("start")), end_ts=moment(times.get("end")))
     event.event_id = as_text(part.get("id"))
     match part.get("type"):
         case "tool":
-            _fill_tool_call(event, part)
+            event.extra = remainder(part | calls.fill(event, part), "type", "tool", "state")
         case "text":
             event.kind, event.text = "message", as_text(part.get("text"))
             event.author = "system" if is_injected(part) else author
+            loaded = as_list(as_object(as_object(part.get("metadata")).get("instruction")).get("paths"))
+            event.files = [FileEffect("read", str(path), "auto") for path in loaded] or None
             event.extra = remainder(part, "type", "text", "time")
         case "subtask":  # a slash command that starts a subagent
             event.kind, event.author, event.text = "command", author, f"/{part.get('command')}"
             event.output, event.extra = as_text(part.get("prompt")), remainder(part, "type", "prompt", "command")
+        case "shell":  # a `!` line
+            event.kind, event.text = "command", f"!{part.get('command')}"
+            event.output = as_text(as_object(part.get("output")).get("output", part.get("output")))
+            event.exit_code = as_integer(part.get("exit"))
+            event.extra = remainder(part, "type", "command", "output", "exit", "time")
         case "reasoning":
             event.kind, event.text = "reasoning", as_text(part.get("text"))
             event.extra = remainder(part, "type", "text", "time")
@@ -118,24 +120,6 @@ def is_own_shell_line(prompt: Message) -> bool:
     return any(is_injected(part) and part.get("text") == _OWN_SHELL_LINE for part in prompt.parts.values())
 
 
-def rejection(call: Event) -> Event | None:
-    """The permission that the person refused, if the error of `call` says so. Only an event stream has the request."""
-    if call.status != "denied" or not _REJECTION.match(call.output or ""):
-        return None
-    event = Event("permission", call.session_id, ts=call.ts, end_ts=call.end_ts, reply="reject", status="denied")
-    event.tool, event.native_tool = call.tool, call.native_tool
-    return event
-
-
-def rejection_words(call: Event) -> Event | None:
-    """The message that the person typed as they refused `call`, if any."""
-    found = _REJECTION.match(call.output or "") if call.status == "denied" else None
-    if not found or not (words := (found[1] or "").strip()) or user_text.is_injected(words):
-        return None
-    event_id = call.event_id and f"{call.event_id}/words"
-    return Event("message", call.session_id, ts=call.end_ts, event_id=event_id, author="human", text=words)
-
-
 def attachment(part: Json) -> FileEffect | None:
     url = urlsplit(as_text(part.get("url")) or "")
     path = unquote(url.path) if url.scheme == "file" else as_text(as_object(part.get("source")).get("path"))
@@ -162,44 +146,6 @@ def notice_event(session_id: str, notice: Notice) -> Event:
 
 def guarded_call_id(request: Json) -> object:
     return as_object(request.get("tool")).get("callID") or request.get("callID")
-
-
-def _fill_tool_call(event: Event, part: Json) -> None:
-    state = as_object(part.get("state"))
-    metadata, times = as_object(state.get("metadata")), as_object(state.get("time"))
-    event.kind, event.native_tool = "tool_call", as_text(part.get("tool")) or "unknown"
-    event.tool = neutral_name(event.native_tool)
-    event.ts, event.end_ts = moment(times.get("start")), moment(times.get("end"))
-    event.args = as_object(state.get("input"))
-    event.output = as_text(state.get("output", state.get("error", metadata.get("output"))))
-    event.exit_code = as_integer(metadata.get("exit"))
-    event.status = _status(event, state, metadata)
-    if answers := as_list(metadata.get("answers")):
-        event.reply = "\n".join(", ".join(map(str, as_list(answer) or [answer])) for answer in answers)
-    if event.native_tool == "plan_exit":  # it asks by itself, and fails unless the person agrees
-        event.tool, event.text = "question", "The plan is complete. Start implementing it?"
-        event.reply = "Approved" if event.status == "ok" else "No" if event.status == "denied" else None
-    event.files = [FileEffect("read", str(path), "auto") for path in as_list(metadata.get("loaded"))] or None
-    if as_object(metadata.get("display")).get("type") == "directory":
-        event.tool = "list"
-    rest = without(state, "status", "input", "output", "error", "time", "metadata")
-    rest["metadata"] = without(metadata, "output", "exit", "display")
-    event.extra = remainder(part | rest, "type", "tool", "state")
-
-
-def _status(call: Event, state: Json, metadata: Json) -> Status:
-    match state.get("status"):
-        case "pending" | "running":
-            return "unfinished"
-        case "error" if metadata.get("interrupted") or call.output in ("Task cancelled", "Tool execution aborted"):
-            return "unfinished"
-        case "error":
-            return "denied" if is_refusal(call.output) else "error"
-        case "completed" if "exit" in metadata and call.exit_code is None:  # killed
-            return "unfinished" if _STOPPED.search((call.output or "")[-1000:]) else "error"
-        case "completed":
-            return "error" if call.exit_code or call.tool == "invalid" else "ok"
-    return "unknown"
 
 
 def _lean(value: Any) -> Any:

@@ -7,12 +7,16 @@ from pathlib import Path
 
 from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
+from recorder.formats.opencode import version2
+from recorder.formats.opencode.database import SQLITE_MAGIC, Database
+from recorder.formats.opencode.parts import KNOWN_TYPES
 from recorder.formats.opencode.sessions import Sessions, parse_frame
-from recorder.formats.opencode.storage import SQLITE_MAGIC, Database, StorageTree
+from recorder.formats.opencode.storage import StorageTree
 from recorder.formats.opencode.trace_builder import normalise
 from recorder.normalize.gaps import MISSING_SUBAGENT
 from recorder.normalize.jsontext import as_object, as_text
 from recorder.normalize.problems import Problems
+from tracestore.errors import InputError
 from tracestore.model.events import Trace
 
 _FRAME = re.compile(
@@ -56,6 +60,10 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
             read_file = _read_stream if _FRAME.search(file.head) else _read_export
             for session in read_file(file, problems).values():
                 sessions[session.id].absorb(session)
+    for session in sessions.values():
+        version2.convert(session, problems, logs[0].path)
+        types = (part.get("type") for message in session.messages.values() for part in message.parts.values())
+        context.unknown.update(f"opencode: {each}" for each in types if each not in KNOWN_TYPES)
     for trace_id, family in _families(sessions):
         trace = None
         with problems.noting(f"{logs[0].path}: session {trace_id}"):
@@ -78,6 +86,9 @@ def _stored_sessions(storage: Database | StorageTree) -> list[SessionInfo]:
 def _read_stream(file: LogFile, problems: Problems) -> Sessions:
     found = Sessions()
     for place, frame, _ in file.json_lines(lambda line: parse_frame(line.decode(errors="replace")), problems):
+        if frame and "data" in frame and "properties" not in frame and str(frame.get("type")).startswith("session."):
+            remedy = "Import its database, or `opencode session export ID`."
+            raise InputError(f"{file.name}: this is an event stream of OpenCode 2, which is not read.", remedy)
         with problems.noting(place):
             found.apply(frame or {})
     return found
@@ -90,8 +101,9 @@ def _read_export(file: LogFile, problems: Problems) -> Sessions:
         found.add_messages([each for each in entries if "info" in each and "parts" in each])  # the messages API's
         for entry in entries:
             if "info" in entry and "messages" in entry:
-                found[entry["info"]["id"]].put_info(entry["info"])
-                found.add_messages(entry["messages"])
+                session = found[entry["info"]["id"]]
+                session.put_info(version2.session_info(entry["info"]))
+                found.add_messages(entry["messages"], session)
     return found
 
 

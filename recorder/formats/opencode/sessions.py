@@ -11,6 +11,7 @@ from recorder.normalize.gaps import REPEATED_IDS
 from recorder.normalize.jsontext import as_list, as_object
 from tracestore.model.events import Json
 
+NOTE = "note"  # the role of a message that is neither a prompt nor a reply, which OpenCode 2 has
 _PROGRESS = {"pending": 0, "running": 1, "completed": 2, "error": 2}
 _ID_CLOCK = re.compile(r"prt_([0-9a-f]{12})")
 _ID_CLOCK_PERIOD = 1 << 48
@@ -21,12 +22,14 @@ class Message:
     """One of OpenCode's messages: its own record, `info`, and its parts.
 
     It is `streamed` if an event stream showed it, and `removed` if one showed that the person took it back.
+    `place` is its position among OpenCode 2's records.
     """
 
     info: Json = field(default_factory=dict)
     parts: dict[str, Json] = field(default_factory=dict)
     streamed: bool = False
     removed: bool = False
+    place: int = 0
 
     @property
     def created(self) -> float:
@@ -69,12 +72,16 @@ class Notice:
 
 @dataclass
 class Session:
-    """One of OpenCode's sessions: its own record, `info`, with its messages and notices."""
+    """One of OpenCode's sessions: its own record, `info`, with its messages and notices.
+
+    `records` are its messages in the form of OpenCode 2, which `version2.py` converts once all sources are read.
+    """
 
     id: str
     info: Json = field(default_factory=dict)
     messages: dict[str, Message] = field(default_factory=dict)
     notices: dict[str, Notice] = field(default_factory=dict)
+    records: dict[str, Json] = field(default_factory=dict)
     latest_message_id: str | None = None
 
     @property
@@ -94,14 +101,20 @@ class Session:
 
     def ordered_messages(self) -> list[Message]:
         """The messages by time, because ids wrap around. One whose own record is missing goes last."""
-        return sorted(self.messages.values(), key=lambda m: (not m.info, m.created, m.info.get("id", "")))
+        return sorted(self.messages.values(), key=lambda m: (not m.info, m.created, m.place, m.info.get("id", "")))
 
     def put_info(self, info: Json) -> None:
         if info and _time(info, "updated") >= _time(self.info, "updated"):
             self.info = info
 
+    def put_record(self, record: Json) -> None:
+        if _has_time(record, "completed") >= _has_time(self.records.get(record["id"], {}), "completed"):
+            self.records[record["id"]] = record
+
     def absorb(self, other: "Session") -> None:
         self.put_info(other.info)
+        for record in other.records.values():
+            self.put_record(record)
         for key, notice in other.notices.items():
             if notice.reply or key not in self.notices:
                 self.notices[key] = notice
@@ -167,8 +180,8 @@ class Sessions(dict[str, Session]):
                 return False
         return True
 
-    def add_messages(self, messages: object) -> None:
-        """Take in messages, as the messages API and `opencode export` list them."""
+    def add_messages(self, messages: object, exported: Session | None = None) -> None:
+        """Take in messages, as the messages API lists them, or the export of the session that is `exported`."""
         seen: dict[tuple[str, str, str], list[Json]] = {}
 
         def distinct(record: Json, kind: str, session_id: str) -> Json:
@@ -182,6 +195,9 @@ class Sessions(dict[str, Session]):
             return record | {"id": f"{record['id']}/{place + 1}"}
 
         for entry in as_list(messages):
+            if exported and "type" in entry:
+                exported.put_record(distinct(entry, "message", exported.id))
+                continue
             session = self[entry["info"]["sessionID"]]
             info = distinct(entry["info"], "message", session.id)
             message = session.message(info["id"])
@@ -207,9 +223,10 @@ def parse_frame(line: str) -> Json | None:
 
 def child_id(part: Json) -> str | None:
     """The session that a `task` call started."""
-    if part.get("tool") != "task":
+    if part.get("tool") not in ("task", "subagent"):
         return None
-    return jsontext.as_text(as_object(as_object(part.get("state")).get("metadata")).get("sessionId"))
+    metadata = as_object(as_object(part.get("state")).get("metadata"))
+    return jsontext.as_text(metadata.get("sessionId") or metadata.get("sessionID"))
 
 
 def _time(record: Json, name: str) -> float:

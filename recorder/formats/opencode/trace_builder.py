@@ -3,12 +3,11 @@
 from collections import defaultdict, deque
 from dataclasses import dataclass
 
-from recorder.formats.opencode import parts
-from recorder.formats.opencode.sessions import Message, Notice, Session, Sessions, child_id
+from recorder.formats.opencode import calls, parts
+from recorder.formats.opencode.sessions import NOTE, Message, Notice, Session, Sessions, child_id
+from recorder.formats.opencode.tokens import add_tokens
 from recorder.normalize.jsontext import as_object, as_text
 from tracestore.model.events import MID_TURN, Author, Event, Json, Outcome, Trace
-
-_BOOKKEEPING = ("step-start", "step-finish", "snapshot", "patch")
 
 
 def normalise(trace_id: str, sessions: Sessions) -> Trace:
@@ -58,12 +57,13 @@ class _Normaliser:
             self._add_strays(place, before=message.created)
             self.starts[id(message)] = len(self.trace.events)
             prompt = session.messages.get(str(message.info.get("parentID")))
-            if message.info.get("role") == "user":
+            if message.info.get("role") in ("user", NOTE):
                 self._add_prompt(place, message)
             elif prompt and parts.is_own_shell_line(prompt) and not any(map(_is_step, message.parts.values())):
                 self._add_shell_line(place, message)
             else:
                 self._add_reply(place, message)
+            self._add_error(place, message)
             self._add_notices(place, message)
             if first_gone := self.rewinds.get(id(message)):
                 rewind = Event("rewind", session.id, event_id=f"{first_gone.info.get('id')}/rewind")
@@ -97,7 +97,7 @@ class _Normaliser:
             prompt = Event("message", place.session.id, author=author, text="\n".join(typed))
             prompt.event_id = as_text(message.info.get("id"))
             prompt.files = list(filter(None, map(parts.attachment, attached)))
-            prompt.extra = parts.remainder(message.info | {"files": attached}, "role", "time", "agent", "model")
+            prompt.extra = parts.remainder(message.info | {"files": attached}, *parts.OF_ANY_MESSAGE)
             self._add(place, message, prompt)
         for part in rest:
             self._add(place, message, parts.part_event(place.session.id, part, author))
@@ -115,7 +115,10 @@ class _Normaliser:
         steps = _steps(message)
         for step in steps:
             finish = next((part for part in step if part.get("type") == "step-finish"), {})
-            call = self._add(place, message, parts.model_call(session_id, info, finish if len(steps) > 1 else info))
+            usage = finish if len(steps) > 1 else info
+            call = self._add(place, message, parts.model_call(session_id, info, usage, is_last=step is steps[-1]))
+            if tokens := as_object(usage.get("tokens")):
+                add_tokens(call, tokens, info.get("version", place.session.info.get("version")))
             if changed := [part.get("files") for part in step if part.get("type") == "patch"]:
                 call.extra = (call.extra or {}) | {"patches": changed}
             for notice in self._take_notices(place, message, "retry"):
@@ -123,23 +126,26 @@ class _Normaliser:
             added = [
                 self._add_part(place, message, part, author, call.seq)
                 for part in step
-                if part.get("type") not in _BOOKKEEPING
+                if part.get("type") not in parts.BOOKKEEPING
             ]
             for refused in added:
-                if words := parts.rejection_words(refused):
+                if words := calls.rejection_words(refused):
                     self._add(place, message, words).call_seq = refused.seq
-        if error := info.get("error"):
+
+    def _add_error(self, place: _Place, message: Message) -> None:
+        if error := message.info.get("error"):
             # A subagent is aborted with its parent, which tells of it.
-            is_stopped = parts.is_abort(error) and not place.depth
+            is_stopped, session_id = parts.is_abort(error) and not place.depth, place.session.id
             event = Event("interruption", session_id) if is_stopped else parts.error_event(session_id, error)
-            self._add(place, message, event).ts = call.end_ts or call.ts
+            times = as_object(message.info.get("time"))
+            self._add(place, message, event).ts = parts.moment(times.get("completed") or message.created)
 
     def _add_part(self, place: _Place, message: Message, part: Json, author: Author, batch: int) -> Event:
         event = parts.part_event(place.session.id, part, author)
         asked = self._take_notices(place, message, "permission", part.get("callID")) if part.get("callID") else []
         guards = [parts.notice_event(place.session.id, notice) for notice in asked]
         if not any(guard.reply == "reject" for guard in guards):
-            guards += filter(None, [parts.rejection(event)])
+            guards += filter(None, [calls.rejection(event)])
         call_seq = len(self.trace.events) + len(guards)
         for guard in guards:
             self._add(place, message, guard, batch).call_seq = call_seq
@@ -185,7 +191,8 @@ class _Normaliser:
         brief = (call.args or {}).get("prompt")
         for child in self._unnamed_children(parent):
             waiting = self.waiting[child.id]
-            if brief and waiting and any(part.get("text") == brief for part in waiting[0].parts.values()):
+            texts = (f"\n{part.get('text')}" for part in waiting[0].parts.values()) if waiting else ()
+            if brief and any(text.endswith(f"\n{brief}") for text in texts):  # OpenCode 2 puts a line before it
                 return child
         return None
 
@@ -222,16 +229,18 @@ def _steps(message: Message) -> list[list[Json]]:
     """A message's parts, grouped by model call. There is one, except in early versions, where a message is a turn."""
     steps: list[list[Json]] = [[]]
     for part in message.ordered_parts():
-        if _is_step(part) and any(earlier.get("type") == "step-finish" for earlier in steps[-1]):
+        is_edge = part.get("type") in ("step-start", "step-finish")
+        if is_edge and any(earlier.get("type") == "step-finish" for earlier in steps[-1]):
             steps.append([])
         steps[-1].append(part)
     return steps
 
 
 def _ending(session: Session) -> tuple[Outcome, str | None]:
-    if not session.messages:
+    turns = [m.info for m in session.ordered_messages() if m.info.get("role") != NOTE or m.info.get("error")]
+    if not turns:
         return "completed", None
-    last = session.ordered_messages()[-1].info
+    last = turns[-1]
     errors = [n.data for n in session.notices.values() if n.kind == "error" and n.message_id == last.get("id")]
     answered = last.get("role") == "assistant" and as_object(last.get("time")).get("completed")
     if error := last.get("error") or (errors[-1] if errors and not answered else None):

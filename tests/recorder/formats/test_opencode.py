@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from recorder.formats.opencode.storage import Database
+from recorder.formats.opencode.database import Database
 from recorder.normalize.problems import Problems
 from tests.support.examples import OLD_OPENCODE, OPENCODE
 from tests.support.opencode_storage import load, make_database, make_tree
