@@ -1,72 +1,64 @@
 """The meaning of a span's attributes, in any version of the GenAI conventions, OpenInference's and some vendors'."""
 
-from contextlib import suppress
-from typing import Literal, NamedTuple
+import re
+from typing import Literal
 
 from recorder.formats.otel.spans import Span
-from recorder.normalize.content import text_of
-from recorder.normalize.jsontext import as_arguments, as_integer, as_number, as_object, as_text, loads
+from recorder.formats.otel.tools import ARGUMENTS, RESULTS
 from tracestore.model.events import Json
 
 # A `group` only holds other spans. An `aside` is work that is no part of the conversation.
-Role = Literal["model", "tool", "agent", "group", "aside", "unknown", "noise"]
+# An `unread` span names no operation, but seems to hold a tool call or tokens.
+Role = Literal["model", "tool", "agent", "group", "aside", "unknown", "unread", "noise"]
 
+# Vercel's operations, such as `ai.generateText.doGenerate`, are listed by their last word.
 _OPERATIONS: dict[Role, str] = {
-    "model": "chat text_completion generate_content completion llm",
-    "tool": "execute_tool tool",
-    "agent": "invoke_agent agent",
-    "group": "create_agent invoke_workflow chain workflow task",
-    "aside": "embeddings embedding retrieval retriever rerank reranker guardrail evaluator prompt",
+    "model": "chat text_completion generate_content completion llm llm_request dogenerate dostream",
+    "tool": "execute_tool tool toolcall",
+    "agent": "invoke_agent agent generatetext streamtext generateobject streamobject stream",
+    "group": "create_agent invoke_workflow plan agent_step chain workflow task execute_task",
+    "aside": "embeddings embedding embed embedmany doembed retrieval retriever vector_db_retrieve rerank reranker "
+    "dorerank guardrail evaluator prompt fetch_response generatespeech transcribe streamtranscribe",
 }
 _ROLES = {operation: role for role, operations in _OPERATIONS.items() for operation in operations.split()}
-_TOKENS = {
-    "input_tokens": ("gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt"),
-    "output_tokens": ("gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion"),
-    "cache_read_tokens": (
-        "gen_ai.usage.cache_read.input_tokens",
-        "gen_ai.usage.cache_read_input_tokens",
-        "gen_ai.usage.details.cache_read_tokens",
-        "llm.token_count.prompt_details.cache_read",
-    ),
-    "cache_write_tokens": (
-        "gen_ai.usage.cache_creation.input_tokens",
-        "gen_ai.usage.cache_creation_input_tokens",
-        "gen_ai.usage.details.cache_write_tokens",
-        "llm.token_count.prompt_details.cache_write",
-    ),
-    "reasoning_tokens": (
-        "gen_ai.usage.reasoning.output_tokens",
-        "gen_ai.usage.details.reasoning_tokens",
-        "llm.usage.reasoning_tokens",
-        "llm.token_count.completion_details.reasoning",
-    ),
-}
-_ARGUMENTS = ("gen_ai.tool.call.arguments", "tool_arguments", "gcp.vertex.agent.tool_call_args", "input.value")
-_RESULTS = ("gen_ai.tool.call.result", "tool_response", "gcp.vertex.agent.tool_response", "output.value")
+_OPERATION_KEYS = (
+    *("openinference.span.kind", "gen_ai.operation.name", "llm.request.type", "traceloop.span.kind"),
+    "ai.operationId",
+)
+_CONVERSATION_KEYS = (
+    *("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id"),
+    *("ai.telemetry.metadata.sessionId", "ai.settings.context.sessionId"),
+    "traceloop.association.properties.session_id",
+)
+_MODEL_KEYS = (
+    *("gen_ai.response.model", "llm.response.model_name", "gen_ai.request.model", "llm.model_name"),
+    *("llm.request.model_name", "ai.model.id", "model_name"),
+)
+_TELLING_KEY = re.compile(
+    r"tool[._]?(?:name|call|use)|(?:input|output|prompt|completion|total)[._]?tokens|token_?(?:count|usage)|usage_details",
+    re.IGNORECASE,
+)
+# Request headers can hold a key, and vectors are large.
+_NEVER_KEPT = re.compile(r"ai\.request\.headers\.|ai\.embeddings?$|.*\.vector$")
 # What the columns hold, and what each call repeats.
 _NOT_KEPT = (
-    *_ARGUMENTS,
-    *_RESULTS,
+    *ARGUMENTS,
+    *RESULTS,
     *("gen_ai.input.", "gen_ai.output.messages", "gen_ai.prompt", "gen_ai.completion", "gen_ai.system_instructions"),
     *("gen_ai.tool.", "gen_ai.agent.", "llm.input_messages", "llm.output_messages", "llm.tools", "tool."),
     *("llm.request.functions", "gcp.vertex.agent.llm_", "logfire.", "model_request_parameters", "events"),
-    "pydantic_ai.all_messages",
+    *("pydantic_ai.all_messages", "ai.prompt", "ai.schema", "ai.toolCall.", "ai.response.toolCalls"),
+    *("ai.response.text", "ai.response.object", "ai.response.reasoning"),
 )
 
 
-class ToolRun(NamedTuple):
-    """A tool call as its span reports it."""
-
-    name: str
-    call_id: str | None
-    args: Json | None
-    output: str | None
-    failed: bool
-    is_handoff: bool = False
-
-
 def operation(span: Span) -> str | None:
-    return span.text("openinference.span.kind", "gen_ai.operation.name", "llm.request.type", "traceloop.span.kind")
+    return span.text(*_OPERATION_KEYS)
+
+
+def label(span: Span) -> str | None:
+    """What a span is called in a report: its operation, or else the attribute that tells of a tool call or tokens."""
+    return operation(span) or next(filter(_TELLING_KEY.search, span.attributes), None)
 
 
 def role(span: Span) -> Role:
@@ -75,15 +67,16 @@ def role(span: Span) -> Role:
     if is_early or span.name == "execute_tool (merged)":
         return "noise"
     if named := operation(span):
-        return _ROLES.get(named.lower(), "unknown")
-    if span.first("gen_ai.tool.name"):
+        return _ROLES.get(named.lower().rpartition(".")[2], "unknown")
+    if span.first("gen_ai.tool.name") or span.first("mcp.method.name") == "tools/call":
         return "tool"
-    is_call = span.first("gen_ai.request.model", "gen_ai.response.model", "gen_ai.prompt.0.role")
-    return "model" if is_call else "agent" if span.first("agent_name") else "noise"
+    if span.first("gen_ai.request.model", "gen_ai.response.model", "gen_ai.prompt.0.role"):
+        return "model"
+    return "agent" if span.first("agent_name") else "unread" if label(span) else "noise"
 
 
 def conversation(span: Span) -> str | None:
-    return span.text("gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id") or None
+    return span.text(*_CONVERSATION_KEYS) or None
 
 
 def outer_conversation(span: Span) -> str | None:
@@ -104,43 +97,20 @@ def approvals(span: Span) -> dict[str, bool]:
 
 
 def agent(span: Span) -> str | None:
-    named = span.text("gen_ai.agent.name", "agent.name", "agent_name")
+    named = span.text("gen_ai.agent.name", "agent.name", "agent_name", "ai.telemetry.functionId")
     return named or (span.name if operation(span) == "AGENT" else None)
 
 
 def model(span: Span) -> str | None:
-    return span.text("gen_ai.response.model", "gen_ai.request.model", "llm.model_name", "model_name")
+    return span.text(*_MODEL_KEYS)
 
 
-def tokens(span: Span) -> dict[str, int]:
-    """A span's token counts, by column."""
-    numbers = {column: as_integer(span.first(*keys)) for column, keys in _TOKENS.items()}
-    return {column: number for column, number in numbers.items() if number is not None}
-
-
-def cost(span: Span) -> float | None:
-    return as_number(span.first("llm.cost.total", "gen_ai.usage.cost", "operation.cost"))
-
-
-def tool_name(span: Span) -> str:
-    named = span.text("gen_ai.tool.name", "tool.name", "traceloop.entity.name")
-    return named or span.name.removeprefix("execute_tool ")
-
-
-def tool_run(span: Span) -> ToolRun:
-    if (name := tool_name(span)).startswith("handoff to "):  # OpenAI's SDK, whose input and output are the two agents
-        return ToolRun(name.replace("handoff to ", "transfer_to_"), None, {}, None, span.error is not None, True)
-    arguments, result = span.first(*_ARGUMENTS), span.first(*_RESULTS)
-    output, failed = as_text(result), span.error is not None
-    if output and '"isError"' in output:  # an MCP result, whose failure does not fail the span
-        with suppress(ValueError):
-            if "content" in (reply := as_object(loads(output))):
-                output, failed = text_of(reply["content"]), failed or reply.get("isError") is True
-    call_id = span.text("gen_ai.tool.call.id", "tool_call.id", "tool.id")
-    return ToolRun(name, call_id, None if arguments is None else as_arguments(arguments), output, failed)
+def storable(span: Span) -> Json:
+    """The attributes of a span that may be stored."""
+    return {key: value for key, value in span.attributes.items() if not _NEVER_KEPT.match(key)}
 
 
 def details(span: Span) -> Json:
     """The part of a span that is kept in the `extra` column."""
-    kept = {key: value for key, value in span.attributes.items() if not key.startswith(_NOT_KEPT)}
+    kept = {key: value for key, value in storable(span).items() if not key.startswith(_NOT_KEPT)}
     return {"trace_id": span.trace_id, "span_id": span.id, **kept}

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from recorder.formats.otel.parts import span_parts
 from recorder.formats.otel.spans import Span
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, loads
-from recorder.normalize.messages import parts_of, structured
+from recorder.normalize.messages import structured
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.problems import Problems
 from tracestore.model.events import Json
@@ -24,9 +25,9 @@ def exchange(span: Span, problems: Problems) -> tuple[list[MessagePart], list[Me
     given: list[MessagePart] = []
     reply: list[MessagePart] = []
     with problems.noting(span.place):
-        given = parts_of(_given(span), "user")
+        given = span_parts(_given(span), "user")
     with problems.noting(span.place):
-        reply = parts_of(_reply(span), "assistant")
+        reply = span_parts(_reply(span), "assistant")
     return given, reply
 
 
@@ -34,6 +35,7 @@ def _given(span: Span) -> list[Json]:
     request = as_object(_parsed(span.first("gcp.vertex.agent.llm_request")))
     messages = (
         objects(_parsed(_anywhere(span, "gen_ai.input.messages")))
+        or objects(_parsed(span.first("ai.prompt.messages")))
         or _indexed(span, "llm.input_messages.")
         or _indexed(span, "gen_ai.prompt.")
         or [{"role": _MESSAGE_EVENTS[name], **body} for name, body in _events(span) if name in _MESSAGE_EVENTS]
@@ -48,11 +50,26 @@ def _given(span: Span) -> list[Json]:
 def _reply(span: Span) -> list[Json]:
     return (
         objects(_parsed(_anywhere(span, "gen_ai.output.messages")))
+        or _vercel_reply(span)
         or _indexed(span, "llm.output_messages.")
         or _indexed(span, "gen_ai.completion.")
         or [_choice(body) for name, body in _events(span) if name == "gen_ai.choice"]
         or objects([as_object(_parsed(span.first("gcp.vertex.agent.llm_response"))).get("content")])
     )
+
+
+def _vercel_reply(span: Span) -> list[Json]:
+    """The reply in the attributes of Vercel's SDK, where what a provider's own tool returned is missing."""
+    texts = {
+        "reasoning": span.text("ai.response.reasoning"),
+        "text": span.text("ai.response.text", "ai.response.object"),
+    }
+    parts: list[Json] = [{"type": kind, "text": text} for kind, text in texts.items() if text]
+    for call in objects(_parsed(span.first("ai.response.toolCalls"))):
+        parts.append(call | {"type": "tool-call"})
+        if call.get("providerExecuted") or span.first("ai.response.finishReason") == "stop":
+            parts.append({"type": "tool_call_response", "id": call.get("toolCallId")})
+    return [{"role": "assistant", "parts": parts}] if parts else []
 
 
 def _anywhere(span: Span, key: str) -> Any:

@@ -1,4 +1,4 @@
-"""The reader of OpenTelemetry spans as OTLP JSON, with GenAI or OpenInference attributes.
+"""The reader of OpenTelemetry spans as OTLP JSON, with the attributes that `dialects.py` knows.
 
 Spans come in any order, so all are spooled, then sorted into sessions a trace at a time, and only then read.
 """
@@ -12,6 +12,7 @@ from recorder.formats.logfile import LogFile
 from recorder.formats.otel import dialects
 from recorder.formats.otel.messages import exchange
 from recorder.formats.otel.spans import Span, is_export, spans
+from recorder.formats.otel.tools import tool_run
 from recorder.formats.otel.transcript import SpanTranscript
 from recorder.formats.otel.tree import Node, SpanTree, Task
 from recorder.formats.spool import Spool
@@ -76,26 +77,26 @@ class _Sessions:
         for fields, _ in self.spool.read(f"session {conversation.id}"):
             task = Task(*fields)
             spooled = [found for key in task.keys for found in self.spool.read(key)]
-            span, *wrappers = (Span(*fields) for fields, _ in spooled)
+            span, *others = (Span(*fields) for fields, _ in spooled)
             with self.context.problems.noting(span.place):
-                self._do(task, span, wrappers, transcript)
+                self._do(task, span, others, transcript)
             yield sum(size for _, size in spooled)
         if transcript.lacks_content and "content" not in self.trace.blind_spots:
             self.trace.blind_spots.append("content")
 
-    def _do(self, task: Task, span: Span, wrappers: list[Span], transcript: SpanTranscript) -> None:
+    def _do(self, task: Task, span: Span, others: list[Span], transcript: SpanTranscript) -> None:
         if task.role == "subagent":
             child = self.subagents[task.subagent] = self._conversation(task.subagent, task.agent)
             child.started_by = transcript.caller(task.tool_span, task.agent)
             return
         transcript.into.agent = task.agent or transcript.into.agent
         if task.role == "model":
-            span = span.filled_from(wrappers)._replace(end=task.end)
+            span = span.filled_from(others)._replace(end=task.end)
             transcript.model_call(span, *exchange(span, self.context.problems))
             if transcript.into.id == self.trace.trace_id:
                 self.trace.trace_agent = self.trace.trace_agent or task.agent
         elif task.role == "tool":
-            transcript.tool_call(span)
+            transcript.tool_call(span, tool_run(span, others))
         elif task.role == "agent":
             transcript.decide(dialects.approvals(span))
         elif task.role == "failure":
@@ -103,7 +104,7 @@ class _Sessions:
         else:
             transcript.aside(span)
             if task.role == "unknown":
-                self.context.unknown[f"otel: {dialects.operation(span)}"] += 1
+                self.context.unknown[f"otel: {dialects.label(span)}"] += 1
 
 
 FORMAT = Format("otel", survey, read)

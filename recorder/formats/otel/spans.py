@@ -97,7 +97,7 @@ def _span(span: Json, place: str, service: str | None) -> Span:
     attributes = _attributes(span)
     events = [(str(event.get("name")), _attributes(event)) for event in objects(span.get("events"))]
     status, error = as_object(span.get("status")), None
-    if status.get("code") in _FAILED:
+    if status.get("code") in _FAILED or attributes.get("error.type"):
         thrown = next((details for name, details in events if name == "exception"), {})
         cause = status.get("message") or thrown.get("exception.message") or thrown.get("exception.type")
         error = as_text(cause or attributes.get("error.type")) or "failed"

@@ -7,11 +7,12 @@ from itertools import groupby
 
 from recorder.formats.otel import dialects
 from recorder.formats.otel.spans import Span, moment
+from recorder.formats.otel.tools import ToolRun
+from recorder.formats.otel.usage import add_span_usage
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.history import History
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.tool_names import neutral_name
-from recorder.normalize.usage import add_usage
 from tracestore.model.events import Event, Json
 
 _MOST_OPEN_CALLS = 256
@@ -66,12 +67,13 @@ class SpanTranscript:
         self._calls = deque((call for call in self._calls if call.event.status == "unfinished"), _MOST_OPEN_CALLS)
         into.copying, into.now = False, moment(span.end)
         step = into.begin_step(span.id)
-        step.ts, step.cost, step.extra = moment(span.start), dialects.cost(span), dialects.details(span)
-        add_usage(step, dialects.tokens(span))
-        into.ending = ("completed", None)
+        step.ts, step.extra = moment(span.start), dialects.details(span)
+        add_span_usage(step, span)
         self._add(reply, span)
         self._history.replied(reply, failed=span.error is not None)
-        if any(part.kind == "call" for part in reply):
+        into.ending = ("completed", None)
+        # A call that the provider ran has its result in the same reply.
+        if sum(part.kind == "call" for part in reply) > sum(part.kind == "result" for part in reply):
             into.expect_more()
         if span.error is not None:
             step.status = "error"
@@ -79,8 +81,7 @@ class SpanTranscript:
         elif not reply or all(part.kind == "system" for part in given):
             self.lacks_content = True
 
-    def tool_call(self, span: Span) -> None:
-        run = dialects.tool_run(span)
+    def tool_call(self, span: Span, run: ToolRun) -> None:
         self.into.now, self._history.is_answered = moment(span.start), False
         waiting = [call for call in self._calls if not call.span]
         named = [call for call in waiting if call.is_named(run.call_id, run.name)]
@@ -94,7 +95,8 @@ class SpanTranscript:
         event.args = run.args if event.args is None else event.args
         event.tool = neutral_name(event.native_tool or run.name, event.args)
         event.ts, event.end_ts, event.extra = moment(span.start), moment(span.end), dialects.details(span)
-        event.status, event.output = "error" if run.failed else "ok", span.error if run.output is None else run.output
+        event.status, event.exit_code = "ok" if run.error is None else "error", run.exit_code
+        event.output = (event.output or run.error) if run.output is None else run.output
         self.decide(dialects.approvals(span))
         if self.into.step is None:  # with no model spans, nothing shows how the turn went on
             self.into.ending = ("completed", None)
@@ -126,8 +128,8 @@ class SpanTranscript:
     def aside(self, span: Span) -> None:
         """Add a span that is no part of the conversation, as an `other` event. Its tokens stay out of the totals."""
         self.into.now = moment(span.start)
-        kept = {key: value for key, value in span.attributes.items() if not key.endswith(".vector")}
-        event = self.into.add("other", span.id, text=dialects.operation(span), extra={"name": span.name, **kept})
+        extra = {"name": span.name, **dialects.storable(span)}
+        event = self.into.add("other", span.id, text=dialects.label(span), extra=extra)
         event.end_ts, event.status = moment(span.end), "ok" if span.error is None else "error"
 
     def _hear(self, parts: list[MessagePart], span: Span, *, is_injected: bool) -> None:
@@ -173,13 +175,16 @@ class SpanTranscript:
         """Give a call the result that a message holds. What its span said, such as that it failed, takes priority."""
         named = (call for call in self._calls if not call.has_result and call.is_named(part.call_id, part.name))
         if call := next(named, None):
-            call.has_result, event = True, call.event
+            # What a provider's own tool returned may show only in the next call's history.
+            call.has_result, event = part.text is not None or not part.call_id, call.event
             event.output = part.text if event.output is None else event.output
-            if event.status == "unfinished":
-                event.status, event.end_ts = "unknown", self.into.now
+            if event.status in ("unfinished", "unknown"):
+                event.status, event.end_ts = part.status, event.end_ts or self.into.now
+                if part.status == "denied":
+                    self.into.add_permission(event, "reject")
         elif part.call_id and part.call_id not in self._call_ids and all(c.id != part.call_id for c in self._calls):
             self._call_ids.add(part.call_id)
-            self.into.add_result(part.call_id, part.text, "unknown")
+            self.into.add_result(part.call_id, part.text, part.status)
 
     def _open(self, call_id: str | None, name: str, args: Json | None, span: Span, *, in_message: bool) -> _Call:
         # A subagent finds its call by this id, so it must be the only one.

@@ -9,6 +9,8 @@ from typing import Literal, NamedTuple
 from recorder.formats.otel import dialects
 from recorder.formats.otel.dialects import Role
 from recorder.formats.otel.spans import Span
+from recorder.formats.otel.tools import tool_name
+from recorder.formats.otel.usage import counts
 
 # A UUID, or a run of letters and digits that nobody made up.
 _UNIQUE = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}|(?=[a-z]*\d)[0-9a-z]{16}", re.IGNORECASE)
@@ -36,13 +38,13 @@ class Node(NamedTuple):
     def of(cls, span: Span, key: str) -> "Node":
         role = dialects.role(span)
         owners = dialects.conversation(span), dialects.outer_conversation(span), dialects.agent(span)
-        tool = dialects.tool_name(span) if role == "tool" else None
-        marks = bool(dialects.tokens(span)), bool(dialects.approvals(span)), span.error is not None
+        tool = tool_name(span) if role == "tool" else None
+        marks = bool(counts(span)), bool(dialects.approvals(span)), span.error is not None
         return cls(span.start, span.end, span.id, span.parent, key, role, span.service, *owners, tool, *marks)
 
 
 class Task(NamedTuple):
-    """One step for a session's reader. `keys` are the spool's keys of a span and of the wrappers that complete it."""
+    """One step for a session's reader. `keys` are the spool's keys of a span and of the others that complete it."""
 
     role: Role | Literal["subagent", "failure"]
     keys: list[str]
@@ -166,12 +168,29 @@ class SpanTree:
                 yield node.start, Task("agent", [node.key], scope.agent)
             if node.failed:
                 yield node.end, Task("failure", [node.key], scope.agent)
-        elif node.role in ("tool", "aside", "unknown") and not self._repeats(node, scope):
+        elif node.role == "tool" and not self._repeats(node, scope):
+            below = sorted(self._below(node, ("agent", "model")), key=lambda each: each[:3])
+            repeats = [each.key for each in below if self._repeats(each, _Scope(tool=node))]
+            yield node.start, Task("tool", [node.key, *repeats], scope.agent)
+        elif node.role in ("aside", "unknown"):
             yield node.start, Task(node.role, [node.key], scope.agent)
+        elif self._is_lost(node, scope):
+            yield node.start, Task("unknown", [node.key], scope.agent)
+
+    def _is_lost(self, node: Node, scope: _Scope) -> bool:
+        """Whether `node` holds a tool call or tokens that are not read, and that no span around or below it repeats."""
+        if node.role != "unread" and not (node.role == "group" and node.has_usage):
+            return False
+        is_in_call = any(each.role == "model" for each in scope.wrappers)
+        return not is_in_call and all(each.role not in ("model", "tool") for each in self._below(node, ()))
 
     def _repeats(self, node: Node, scope: _Scope) -> bool:
-        """Whether `node` repeats the tool span around it. Both ends of a remote tool can report the call."""
-        return scope.tool is not None and scope.tool.tool == node.tool
+        """Whether `node` repeats the tool span around it. Both ends of a remote tool can report the call.
+
+        An agent may know the tool by a longer name, which begins with its server's.
+        """
+        outer = scope.tool and scope.tool.tool
+        return bool(outer and node.tool and re.search(rf"(?:^|[\W_]){re.escape(node.tool)}$", outer))
 
     def _completes(self, wrapper: Node, call: Node) -> bool:
         """Whether `wrapper` describes `call`, so that its attributes fill in the call's.

@@ -1,0 +1,74 @@
+"""The parts of messages that only spans have, in the shapes that `parts_of` reads."""
+
+from collections.abc import Iterator
+
+from recorder.normalize.content import objects, text_of
+from recorder.normalize.jsontext import as_object, as_text, without
+from recorder.normalize.messages import MessagePart, parts_of
+from tracestore.model.events import Json
+
+# What came of these shows in the call's result.
+_APPROVALS = ("tool-approval-request", "tool-approval-response", "tool_approval_request", "tool_approval_response")
+
+
+def span_parts(messages: list[Json], usual_role: str) -> list[MessagePart]:
+    """The parts of a span's messages."""
+    converted = [each for message in messages for each in _converted(message)]
+    denied = {part["id"] for message in converted for part in objects(message.get("parts")) if part.get("is_denied")}
+    return [
+        part._replace(status="denied") if part.kind == "result" and part.call_id in denied else part
+        for part in parts_of(converted, usual_role)
+    ]
+
+
+def _converted(message: Json) -> Iterator[Json]:
+    given = message.get("parts") or message.get("content")
+    if not (parts := objects(given)) or parts != given:
+        yield message
+        return
+    if summaries := [part.get("content") for part in parts if part.get("type") == "compaction"]:
+        yield {"role": "system", "content": text_of([summary for summary in summaries if summary])}
+    kept = [_part(part) for part in parts if part.get("type") not in (*_APPROVALS, "compaction")]
+    answered = [part.get("id") for part in parts if part.get("type") == "server_tool_call_response"]
+    hosted = [part.get("id") for part in parts if part.get("type") == "server_tool_call"]
+    # The provider ran these, though it does not say with what result.
+    kept += [{"type": "tool_call_response", "id": key} for key in hosted if key not in answered]
+    if kept == parts:
+        yield message
+    elif kept:
+        yield without(message, "content") | {"parts": kept}
+
+
+def _part(part: Json) -> Json:
+    match part.get("type"):
+        case "tool-call":
+            arguments = part.get("input", part.get("args"))
+            return {"type": "tool_call", "id": part.get("toolCallId"), "name": part.get("toolName"), "args": arguments}
+        case "tool-result":
+            return _vercel_result(part)
+        case "tool_call_response" if (response := as_object(part.get("response"))).get("denied") is True:
+            return _denial(part.get("id"), response)
+        case "server_tool_call":
+            details = without(as_object(part.get("server_tool_call")), "type")
+            return part | {"type": "tool_call", "arguments": details.get("arguments", details)}
+        case "server_tool_call_response":
+            return {"type": "tool_call_response", "id": part.get("id"), "response": part.get(part["type"])}
+        case "blob" | "file" | "image":
+            data = part.get("content") or part.get("data") or part.get("image")
+            media = part.get("mime_type") or part.get("mediaType") or part.get("mimeType")
+            return {"data": data, "mimeType": media} if isinstance(data, str) and ":" not in data else part
+    return part
+
+
+def _vercel_result(part: Json) -> Json:
+    """A result in Vercel's SDK. Since version 5 it is an `output`, whose type says how the call ended."""
+    output = as_object(part.get("output"))
+    if output.get("type") == "execution-denied":
+        return _denial(part.get("toolCallId"), output)
+    is_error = part.get("isError") or output.get("type") in ("error-text", "error-json")
+    result = output.get("value", part.get("result"))
+    return {"type": "tool_result", "id": part.get("toolCallId"), "result": result, "is_error": is_error}
+
+
+def _denial(call_id: object, details: Json) -> Json:
+    return {"type": "tool_result", "id": as_text(call_id), "result": details.get("reason"), "is_denied": True}
