@@ -25,12 +25,14 @@ from recorder.normalize.ids import content_id
 from recorder.normalize.problems import Problems
 from recorder.run.recovery import recover
 from tracestore.backends.base import Backend
+from tracestore.backends.tombstones import write_tombstone
 from tracestore.cases.loader import CaseLoader
 from tracestore.config.project import Project
 from tracestore.errors import StoreChangedError
 from tracestore.model.events import Trace
 from tracestore.model.revisions import RevisionBuilder
 from tracestore.query.snapshot import Snapshot, open_snapshot, restarting
+from tracestore.write.delete import delete_traces
 from tracestore.write.writer import WriteCounts, Writer
 
 Progress = Callable[[int, int], None]  # bytes done, and in all
@@ -73,7 +75,7 @@ class ImportResult:
 
 class _Done(NamedTuple):
     bundle: Bundle
-    trace_ids: list[str]
+    trace_ids: dict[str, list[str]]  # each with those that it absorbs
     is_whole: bool
 
 
@@ -120,12 +122,27 @@ class Importer:
             if first := next(traces, None):  # a mistyped path must not leave an empty store behind
                 ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
         result.problems += (_CLASH.format(trace_id) for trace_id in writer.clashes)
-        for bundle, ids, is_whole in () if request.dry_run else done:
+        if request.dry_run:
+            return
+        kept = (parts for each in done for key, parts in each.trace_ids.items() if writer.stored_revisions[key])
+        self._retire(set(chain.from_iterable(kept)))
+        for bundle, ids, is_whole in done:
             is_whole &= not {*ids} & {*writer.clashes}
             path, session = _key(bundle)
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._cache.imports.setdefault(path, {})[session] = imported
+
+    def _retire(self, parts: set[str]) -> None:
+        """Delete the traces that are now parts of others, and keep those that were never stored from coming alone."""
+        if not parts:
+            return
+        with open_snapshot(self._backend) as snapshot:
+            stored = [key for (key,) in snapshot.rows("SELECT trace_id FROM store.selected") if key in parts]
+            if unseen := parts.difference(stored, snapshot.deleted):
+                write_tombstone(self._backend, dict.fromkeys(sorted(unseen), 0))
+        if stored:
+            delete_traces(self._backend, stored)
 
     def save_cache(self) -> None:
         """Save the import cache, unless this is a dry run."""
@@ -148,11 +165,11 @@ class Importer:
             context = ImportContext(result.problems, result.unknown, query_store=stored.query_store)
             context.open = lambda path: LogFile(path, self._names.get(path), meter.advance)
             for bundle in due:
-                problems, ids, is_held = len(result.problems), [], False
+                problems, ids, is_held = len(result.problems), {}, False
                 names = [context.open(log.path).name for log in bundle.logs]
                 result.files |= dict.fromkeys(names, bundle.format.name)
                 result.gaps.file = names[0]
-                context.earlier = set(known.traces if (known := self._known(bundle)) else ())
+                context.earlier = self._earlier(bundle)
                 with meter.stage(bundle.size), result.problems.noting(names[0]):
                     for trace in bundle.format.read(bundle.logs, context):
                         trace.trace_id = trace.trace_id or RevisionBuilder(trace.events).revision(trace).content_hash
@@ -161,13 +178,18 @@ class Importer:
                             continue
                         if self._case:
                             trace.case_path, trace.prompts_hash = self._case.name, self._case.case.prompts_hash
-                        ids.append(trace.trace_id)
+                        ids[trace.trace_id] = trace.absorbs
                         yield trace
                 done.append(_Done(bundle, ids, not is_held and len(result.problems) == problems))
 
     def _known(self, bundle: Bundle) -> Imported | None:
         path, session = _key(bundle)
         return self._cache.imports.get(path, {}).get(session)
+
+    def _earlier(self, bundle: Bundle) -> set[str]:
+        """The ids that a bundle's logs gave before, when some of them may have been in bundles of their own."""
+        known = (self._cache.imports.get(os.path.abspath(log.path), {}).get(log.found.session) for log in bundle.logs)
+        return {trace_id for each in known if each for trace_id in each.traces}
 
     def _is_unchanged(self, bundle: Bundle, stored: "_Stored", writer: Writer) -> bool:
         """Whether the store still has just what these very files gave. If so, their traces are counted."""

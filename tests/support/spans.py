@@ -1,7 +1,12 @@
-"""Shorthand for OpenTelemetry spans, and their export as OTLP JSON."""
+"""Shorthand for OpenTelemetry spans, their export as OTLP JSON, and their import."""
 
 import json
 from itertools import count
+
+TIMELINE = """
+    SELECT trace_id, repeat('> ', depth) || if(copied, 'copied ', '') ||
+        concat_ws(' ', coalesce(author, native_tool, kind), text, args ->> 'path', output, nullif(status, 'ok'))
+    FROM events WHERE kind <> 'model_call' ORDER BY trace_id, seq"""
 
 _numbers = count(1)
 
@@ -63,3 +68,39 @@ def tool(name, *children, call_id=None, path=None, output=None, **options):
     attributes = {"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": call_id}
     content = {"gen_ai.tool.call.arguments": path and {"path": path}, "gen_ai.tool.call.result": output}
     return span(attributes | content, *children, **options)
+
+
+def user(text, role="user"):
+    return {"role": role, "parts": [{"type": "text", "content": text}]}
+
+
+def said(text):
+    return user(text, "assistant")
+
+
+def calls(name, **paths):
+    parts = [{"type": "tool_call", "id": key, "name": name, "arguments": {"path": path}} for key, path in paths.items()]
+    return {"role": "assistant", "parts": parts}
+
+
+def result(call_id, text):
+    return {"role": "tool", "parts": [{"type": "tool_call_response", "id": call_id, "response": text}]}
+
+
+def load(trace, *turns):
+    done = trace("import", trace.write("spans.jsonl", "".join(json.dumps(export(each)) + "\n" for each in turns)))
+    assert done.status == 0, done.err
+    return done
+
+
+def timeline(trace, *roots):
+    if roots:
+        load(trace, *map(turn, roots))
+    return [line for _, line in trace.rows(TIMELINE)]
+
+
+def timelines(trace, conversations):
+    """Of several conversations, in one file."""
+    load(trace, *(turn(root, name) for name, roots in conversations.items() for root in roots))
+    rows = trace.rows(TIMELINE)
+    return {name: [line for trace_id, line in rows if trace_id == f"shop:{name}"] for name in conversations}

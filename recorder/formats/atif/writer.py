@@ -72,9 +72,11 @@ def _name(key: tuple[int | None, str | None]) -> str:
 
 
 def _steps(batch: list[Event], subagents: dict[int | None, list[str]]) -> list[Json]:
-    """The ATIF steps of one batch: one for what the model did, and one for each other thing that was said."""
+    """The ATIF steps of one batch: one for each model call, and one for each other thing that was said."""
     own = [e for e in batch if e.kind in ("model_call", "reasoning", "tool_call") or e.author == "agent"]
-    steps = [_agent_step(own, batch, subagents)] if own else []
+    further = [event for event in own if event.kind == "model_call"][1:]
+    groups = [[event for event in own if event not in further], *([call] for call in further)]
+    steps = [_agent_step(group, batch, subagents) for group in groups if group]
     for event in batch:
         if event.kind in ("message", "command", "error", "interruption", "rewind") and event.author != "agent":
             is_prompt = event.kind == "message" and event.author in ("human", "parent")
@@ -94,7 +96,7 @@ def _agent_step(own: list[Event], batch: list[Event], subagents: dict[int | None
     calls = [event for event in own if event.kind == "tool_call"]
     replies = {event.call_seq: event.reply for event in batch if event.kind == "permission"}
     results = [_result(call, replies.get(call.seq), subagents.get(call.seq, [])) for call in calls]
-    optional = {
+    optional: Json = {
         "model_name": own[0].model,
         "reasoning_content": joined("reasoning"),
         "tool_calls": [
@@ -108,11 +110,16 @@ def _agent_step(own: list[Event], batch: list[Event], subagents: dict[int | None
         "observation": leftover({"results": results}),
         "metrics": None if own[0].copied else _metrics(own),
     }
+    if any(event.kind == "model_call" for event in own):
+        optional["llm_call_count"] = 1
+    elif not (own[0].copied or optional["metrics"] or optional["reasoning_content"]):
+        optional["llm_call_count"] = 0
     return {"source": "agent", "message": joined("message")} | _common(own[0]) | (leftover(optional) or {})
 
 
 def _result(call: Event, permission: str | None, subagents: list[str]) -> Json:
     extra = {"status": call.status, "exit_code": call.exit_code, "reply": call.reply, "permission": permission}
+    extra["patch"] = call.patch
     result = {"source_call_id": f"call_{call.seq}", "content": call.output, "extra": leftover(extra)}
     return leftover(result | {"subagent_trajectory_ref": [{"trajectory_id": name} for name in subagents]}) or {}
 
@@ -124,7 +131,9 @@ def _metrics(events: list[Event]) -> Json | None:
 
     parts = {
         "cache_creation_input_tokens": total("cache_write_tokens"),
+        "cache_creation": leftover({"ephemeral_1h_input_tokens": total("cache_write_1h_tokens")}),
         "reasoning_output_tokens": total("reasoning_tokens"),
+        "service_tier": next((event.service_tier for event in events if event.service_tier), None),
     }
     return leftover(
         {

@@ -1,5 +1,6 @@
 """The parts of messages that only spans have, in the shapes that `parts_of` reads."""
 
+import re
 from collections.abc import Iterator
 
 from recorder.normalize.content import objects, text_of
@@ -7,6 +8,8 @@ from recorder.normalize.jsontext import as_object, as_text, without
 from recorder.normalize.messages import MessagePart, parts_of
 from tracestore.model.events import Json
 
+# A call that the SDK refused to run, as one of an unknown tool, has no span.
+_VERCEL_ERROR = re.compile(r"AI_\w+Error: ")
 # What came of these shows in the call's result.
 _APPROVALS = ("tool-approval-request", "tool-approval-response", "tool_approval_request", "tool_approval_response")
 
@@ -48,6 +51,8 @@ def _part(part: Json) -> Json:
             return _vercel_result(part)
         case "tool_call_response" if (response := as_object(part.get("response"))).get("denied") is True:
             return _denial(part.get("id"), response)
+        case "tool_call_response" if _VERCEL_ERROR.match(str(part.get("response"))[:100]):
+            return part | {"type": "tool_result", "is_error": True}
         case "server_tool_call":
             details = without(as_object(part.get("server_tool_call")), "type")
             return part | {"type": "tool_call", "arguments": details.get("arguments", details)}

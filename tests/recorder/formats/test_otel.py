@@ -8,51 +8,24 @@ import re
 import pytest
 
 from tests.support.examples import LOGS
-from tests.support.spans import agent, chat, export, span, tool, turn
+from tests.support.spans import (
+    agent,
+    calls,
+    chat,
+    export,
+    load,
+    result,
+    said,
+    span,
+    timeline,
+    timelines,
+    tool,
+    turn,
+    user,
+)
 
 SAMPLES = LOGS / "otel"
 TOTALS = "SELECT prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens FROM traces"
-TIMELINE = """
-    SELECT trace_id, repeat('> ', depth) || if(copied, 'copied ', '') ||
-        concat_ws(' ', coalesce(author, native_tool, kind), text, args ->> 'path', output, nullif(status, 'ok'))
-    FROM events WHERE kind <> 'model_call' ORDER BY trace_id, seq"""
-
-
-def user(text, role="user"):
-    return {"role": role, "parts": [{"type": "text", "content": text}]}
-
-
-def said(text):
-    return user(text, "assistant")
-
-
-def calls(name, **paths):
-    parts = [{"type": "tool_call", "id": key, "name": name, "arguments": {"path": path}} for key, path in paths.items()]
-    return {"role": "assistant", "parts": parts}
-
-
-def result(call_id, text):
-    return {"role": "tool", "parts": [{"type": "tool_call_response", "id": call_id, "response": text}]}
-
-
-def load(trace, *turns):
-    done = trace("import", trace.write("spans.jsonl", "".join(json.dumps(export(each)) + "\n" for each in turns)))
-    assert done.status == 0, done.err
-    return done
-
-
-def timeline(trace, *roots):
-    if roots:
-        load(trace, *map(turn, roots))
-    return [line for _, line in trace.rows(TIMELINE)]
-
-
-def timelines(trace, conversations):
-    """Of several conversations, in one file."""
-    load(trace, *(turn(root, name) for name, roots in conversations.items() for root in roots))
-    rows = trace.rows(TIMELINE)
-    return {name: [line for trace_id, line in rows if trace_id == f"shop:{name}"] for name in conversations}
-
 
 GO, DONE, READ = user("go"), said("done"), calls("read", c1="a")
 AFTER_READ = [GO, READ, result("c1", "A")]
