@@ -10,6 +10,7 @@ from tracestore.model.events import Json
 
 # A call that the SDK refused to run, as one of an unknown tool, has no span.
 _VERCEL_ERROR = re.compile(r"AI_\w+Error: ")
+_HOSTED_OUTPUTS = ("error", "output", "outputs", "result", "results")
 # What came of these shows in the call's result.
 _APPROVALS = ("tool-approval-request", "tool-approval-response", "tool_approval_request", "tool_approval_response")
 
@@ -33,9 +34,8 @@ def _converted(message: Json) -> Iterator[Json]:
         yield {"role": "system", "content": text_of([summary for summary in summaries if summary])}
     kept = [_part(part) for part in parts if part.get("type") not in (*_APPROVALS, "compaction")]
     answered = [part.get("id") for part in parts if part.get("type") == "server_tool_call_response"]
-    hosted = [part.get("id") for part in parts if part.get("type") == "server_tool_call"]
-    # The provider ran these, though it does not say with what result.
-    kept += [{"type": "tool_call_response", "id": key} for key in hosted if key not in answered]
+    hosted = [part for part in parts if part.get("type") == "server_tool_call" and part.get("id") not in answered]
+    kept += [_result_in_call(part.get("id"), as_object(part.get("server_tool_call"))) for part in hosted]
     if kept == parts:
         yield message
     elif kept:
@@ -54,15 +54,28 @@ def _part(part: Json) -> Json:
         case "tool_call_response" if _VERCEL_ERROR.match(str(part.get("response"))[:100]):
             return part | {"type": "tool_result", "is_error": True}
         case "server_tool_call":
-            details = without(as_object(part.get("server_tool_call")), "type")
-            return part | {"type": "tool_call", "arguments": details.get("arguments", details)}
+            details = without(as_object(part.get("server_tool_call")), "type", "status", *_HOSTED_OUTPUTS)
+            arguments = next((details[key] for key in ("arguments", "input", "action") if key in details), details)
+            return part | {"type": "tool_call", "arguments": arguments}
         case "server_tool_call_response":
-            return {"type": "tool_call_response", "id": part.get("id"), "response": part.get(part["type"])}
+            details = without(as_object(part.get("server_tool_call_response")), "type")
+            content = details.get("content", details)
+            inner = as_object(content)
+            is_error = details.get("is_error") or inner.get("return_code") or str(inner.get("type")).endswith("_error")
+            return {"type": "tool_result", "id": part.get("id"), "result": content, "is_error": is_error}
         case "blob" | "file" | "image":
             data = part.get("content") or part.get("data") or part.get("image")
             media = part.get("mime_type") or part.get("mediaType") or part.get("mimeType")
             return {"data": data, "mimeType": media} if isinstance(data, str) and ":" not in data else part
     return part
+
+
+def _result_in_call(call_id: object, details: Json) -> Json:
+    """The result of a call that the provider ran, and reports in the call itself, as OpenAI does."""
+    output = next((details[key] for key in _HOSTED_OUTPUTS if key in details), None)
+    is_error = details.get("error") or details.get("status") == "failed"
+    kind = "tool_result" if is_error or details.get("status") == "completed" else "tool_call_response"
+    return {"type": kind, "id": call_id, "result": output, "is_error": is_error}
 
 
 def _vercel_result(part: Json) -> Json:

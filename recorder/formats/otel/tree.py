@@ -101,7 +101,8 @@ class SpanTree:
         placed = list(self._scopes())
         usual = next((scope.conversation for _, scope in placed if scope.conversation), None)
         announced: set[str] = set()
-        for node, scope in sorted(placed, key=lambda pair: pair[0][:3]):
+        # JavaScript starts spans on whole milliseconds. Of two that start together, the outer stays first.
+        for node, scope in sorted(placed, key=lambda pair: pair[0].start):
             conversation = self._qualified(scope.conversation or usual)
             for time, task in self._tasks_of(node, scope):
                 inner = scope

@@ -76,12 +76,17 @@ def test_usage_under_each_conventions_names(trace):
 def test_tools_that_the_provider_or_a_server_runs(trace):
     hosted = {"type": "server_tool_call", "id": "w", "name": "find", "server_tool_call": {"type": "find", "path": "a"}}
     found = {"type": "server_tool_call_response", "id": "w", "server_tool_call_response": {"hits": 1}}
+    nested = hosted | {"server_tool_call": {"type": "find", "input": {"path": "a"}}}
+    refused = found | {"server_tool_call_response": {"content": {"type": "find_error"}}}
+    failed = hosted | {"server_tool_call": {"arguments": '{"path": "a"}', "status": "failed", "error": "down"}}
     summary = {"type": "compaction", "content": "so far"}
     mcp = {"mcp.method.name": "tools/call", "gen_ai.tool.name": "read"}
     wrapped = {"traceloop.span.kind": "tool", "traceloop.entity.name": "read", "traceloop.entity.output": '"A"'}
     stories = {
         "answered": chat([GO], DONE | {"parts": [hosted, found, *DONE["parts"]]}),
         "unanswered": chat([GO], DONE | {"parts": [summary, hosted, *DONE["parts"]]}),
+        "refused": chat([GO], DONE | {"parts": [nested, refused]}),
+        "failed": chat([GO], DONE | {"parts": [failed]}),
         "server": agent(
             chat([GO], calls("disk_read", c1="a")),
             span({"mcp.method.name": "tools/list"}),
@@ -93,8 +98,10 @@ def test_tools_that_the_provider_or_a_server_runs(trace):
         "client": span(wrapped | {"traceloop.entity.input": '{"tool_name": "read", "arguments": {"path": "a"}}'}),
     }
     assert timelines(trace, {name: [root] for name, root in stories.items()}) == {
-        "answered": ["human go", 'find a {"hits": 1} unknown', "agent done"],
+        "answered": ["human go", 'find a {"hits": 1}', "agent done"],
         "unanswered": ["human go", "system so far", "find a unknown", "agent done"],
+        "refused": ["human go", 'find a {"type": "find_error"} error'],
+        "failed": ["human go", "find a down error"],
         "server": ["human go", "disk_read a tool_error error", "agent done"],
         "exit": ["bash failed error"],
         "function": ["read a A"],
@@ -107,6 +114,14 @@ def test_an_mcp_call_that_only_its_spans_name_tells_of(trace):
     [call] = turn(span({"mcp.method.name": "tools/call"}))
     load(trace, [call | {"name": "tools/call read"}])
     assert timeline(trace) == ["read"]
+
+
+def test_a_subagent_that_starts_in_the_same_moment_as_its_call_follows_it(trace):
+    spans = turn(agent(chat([GO], calls("ask", c1="q")), tool("ask", agent(chat([GO], DONE))), chat([GO], DONE)))
+    for inner in spans[1:3]:
+        inner["startTimeUnixNano"] = spans[3]["startTimeUnixNano"]
+    load(trace, spans)
+    assert timeline(trace) == ["human go", "ask q", "> parent go", "> agent done", "agent done"]
 
 
 def test_a_tool_call_or_tokens_in_an_unread_dialect_are_named(trace):
