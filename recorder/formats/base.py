@@ -36,7 +36,6 @@ class ImportContext:
     """The state of one import, which every format's reader is given.
 
     `query_store` queries the store as it was before this import. `earlier` are the ids that the same files gave before.
-    `claims` gives, for an id that only one file may have, the name of the first to claim it and a hash of its content.
     """
 
     problems: Problems = field(default_factory=Problems)
@@ -44,7 +43,17 @@ class ImportContext:
     open: Callable[[Path], LogFile] = LogFile
     query_store: Callable[..., list[tuple[Any, ...]]] = lambda *_: []
     earlier: set[str] = field(default_factory=set)
-    claims: dict[str, tuple[str, str]] = field(default_factory=dict)
+    _claims: dict[str, tuple[str, str]] = field(default_factory=dict)
+
+    def claim(self, trace_id: str, place: str, content_hash: str) -> bool:
+        """Claim an exported trace's id for `place`, and return whether that was the first to do so.
+
+        An export replaces the stored copy, so two of one id would take turns at every import.
+        """
+        first_place, first_hash = self._claims.setdefault(trace_id, (place, content_hash))
+        if first_hash != content_hash:
+            self.problems.append(f"{place}: the id '{trace_id}' is taken by {first_place}. Import only one of the two.")
+        return first_place == place
 
 
 class Format(NamedTuple):

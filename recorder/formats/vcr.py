@@ -57,22 +57,11 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
                 elif call.method != "GET" and _MODEL_URL.search(f"uri: {upstream}{call.path}".encode()):
                     log.warning("%s: interaction %s is no POST with messages, and was left out.", file.name, number)
         content = content_id(stored)
-        if stored and _claim(trace_id or content, file.name, content, context):
+        if stored and context.claim(trace_id or content, file.name, content):
             trace = Trace(trace_id or content, "vcr", title=_text(os.fsencode(file.path.name)))
             transcribe(trace, unpack(stored))
             add_cassette(trace, ((exchange, None) for exchange in stored))
             yield trace
-
-
-def _claim(trace_id: str, name: str, content: str, context: ImportContext) -> bool:
-    """Claim `trace_id` for the file `name`, and return whether it was the first to do so.
-
-    A cassette replaces the stored one, so two of one id would take turns at every import.
-    """
-    first_name, first_content = context.claims.setdefault(trace_id, (name, content))
-    if first_content != content:
-        context.problems.append(f"{name}: the id '{trace_id}' is taken by {first_name}. Import only one of the two.")
-    return first_name == name
 
 
 def cassette(trace: Trace) -> Json:

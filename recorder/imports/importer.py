@@ -25,14 +25,13 @@ from recorder.normalize.ids import content_id
 from recorder.normalize.problems import Problems
 from recorder.run.recovery import recover
 from tracestore.backends.base import Backend
-from tracestore.backends.tombstones import write_tombstone
 from tracestore.cases.loader import CaseLoader
 from tracestore.config.project import Project
 from tracestore.errors import StoreChangedError
 from tracestore.model.events import Trace
 from tracestore.model.revisions import RevisionBuilder
 from tracestore.query.snapshot import Snapshot, open_snapshot, restarting
-from tracestore.write.delete import delete_traces
+from tracestore.write.delete import retire
 from tracestore.write.writer import WriteCounts, Writer
 
 Progress = Callable[[int, int], None]  # bytes done, and in all
@@ -63,6 +62,7 @@ class ImportResult:
     """The outcome of an import.
 
     `files` are those that were parsed; `unknown` counts the records of each type that no reader knows.
+    `absorbed` counts the stored traces that were deleted, since they turned out to be parts of others.
     """
 
     counts: WriteCounts = field(default_factory=WriteCounts)
@@ -71,6 +71,7 @@ class ImportResult:
     unknown: Counter[str] = field(default_factory=Counter)
     files: dict[str, str] = field(default_factory=dict)
     skipped_files: int = 0
+    absorbed: int = 0
 
 
 class _Done(NamedTuple):
@@ -125,24 +126,13 @@ class Importer:
         if request.dry_run:
             return
         kept = (parts for each in done for key, parts in each.trace_ids.items() if writer.stored_revisions[key])
-        self._retire(set(chain.from_iterable(kept)))
+        result.absorbed += retire(self._backend, set(chain.from_iterable(kept)))
         for bundle, ids, is_whole in done:
             is_whole &= not {*ids} & {*writer.clashes}
             path, session = _key(bundle)
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._cache.imports.setdefault(path, {})[session] = imported
-
-    def _retire(self, parts: set[str]) -> None:
-        """Delete the traces that are now parts of others, and keep those that were never stored from coming alone."""
-        if not parts:
-            return
-        with open_snapshot(self._backend) as snapshot:
-            stored = [key for (key,) in snapshot.rows("SELECT trace_id FROM store.selected") if key in parts]
-            if unseen := parts.difference(stored, snapshot.deleted):
-                write_tombstone(self._backend, dict.fromkeys(sorted(unseen), 0))
-        if stored:
-            delete_traces(self._backend, stored)
 
     def save_cache(self) -> None:
         """Save the import cache, unless this is a dry run."""

@@ -34,5 +34,8 @@ def _tool_result(block: Json) -> MessagePart:
     code = as_integer(told.get("return_code"))
     failed = block.get("is_error") or code or "error_code" in told
     pieces = [told[key] for key in ("stdout", "stderr", "error_code", "error_message") if key in told]
-    text = text_of([*filter(None, pieces)] if pieces else block.get("content"))
+    if "content" in block:
+        text: str | None = text_of([*filter(None, pieces)] if pieces else block["content"])
+    else:
+        text = result_text(block.get("result"))  # as spans have it, if it was captured
     return MessagePart("result", text, call_id_of(block), status="error" if failed else "ok", exit_code=code)

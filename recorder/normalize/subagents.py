@@ -90,7 +90,9 @@ class _Joiner:
             if guard := entry.guard:
                 guard.call_seq, guard.copied = self.seq + 1, event.copied
                 yield self._placed(guard, depth, parent_seq, batch)
-            children = self._children_of(event) if event.kind == "tool_call" and depth < _DEEPEST else []
+            # A subagent's copy of its parent's history holds the calls that started its siblings.
+            may_start = event.kind == "tool_call" and depth < _DEEPEST and not (depth and event.copied)
+            children = self._children_of(event) if may_start else []
             if children:
                 event.tool, event.subagent = "task", children[0].agent or asked_subagent(event.args or {})
             elif event.tool == "task" and event.kind == "tool_call" and not event.copied:

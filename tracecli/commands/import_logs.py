@@ -28,7 +28,7 @@ def import_logs(
         Argument(
             metavar="PATH",
             help="Log files, folders that hold them, or - for standard input. "
-            "Default: this project's sessions in the usual folders of OpenCode, Claude Code and Codex.",
+            "Default: this project's sessions in the usual folders of OpenCode, Claude Code, Codex and Gemini CLI.",
         ),
     ] = None,
     everything: Annotated[bool, Option("--all", help="With no PATH: the sessions of every project.")] = False,
@@ -44,7 +44,7 @@ def import_logs(
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Store logs: of OpenCode, Claude Code or Codex; OTLP JSON, ATIF, message lists, cassettes or written traces."""
+    """Store the logs of OpenCode, Claude Code, Codex or Gemini CLI, or OTLP JSON, ATIF and other traces."""
     from recorder.imports.importer import Importer, ImportOptions
     from recorder.imports.locations import is_in_a_usual_folder
     from tracestore.backends.base import backend_at
@@ -111,12 +111,16 @@ def _watch(importer: "Importer", store: Path | str, style: str) -> int:
 def _summary(result: "ImportResult") -> str:
     counts, skipped = result.counts, result.skipped_files
     redacted = f"; {count(counts.redactions, 'secret')} redacted" if counts.added or counts.updated else ""
-    return describe_counts(counts) + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
+    absorbed = f"; {count(result.absorbed, 'stored part')} joined in" if result.absorbed else ""
+    return (
+        describe_counts(counts) + absorbed + redacted + (f"; {count(skipped, 'other file')} skipped" if skipped else "")
+    )
 
 
 def _as_json(result: "ImportResult") -> dict[str, object]:
     return asdict(result.counts) | {
         "files": [{"path": file, "format": name} for file, name in result.files.items()],
+        "absorbed": result.absorbed,
         "skipped_files": result.skipped_files,
         "unknown_records": dict(result.unknown),
         "warnings": [

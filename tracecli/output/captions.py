@@ -43,7 +43,9 @@ def label_and_text(event: dict[str, Any]) -> tuple[str, str]:
         case "interruption":
             return "stopped", "the person interrupted the agent"
         case "rewind":
-            return "rewind", f"the person took back everything from #{event['call_seq']} on"
+            start = event["call_seq"]
+            deed = "went back" if start is None else f"took back everything from #{start} on"
+            return "rewind", f"the person {deed}"
         case "model_call":
             counted = event["input_tokens"] is not None
             tokens = f"{event['input_tokens']} tokens in, {event['output_tokens'] or 0} out" if counted else None

@@ -59,7 +59,7 @@ def _prices(model: str, tier: str, when: datetime, own: Mapping[str, "Price"]) -
     provider, _, name = model.partition("/")
     if given := own.get(model) or own.get(name):
         return vars(given)
-    if provider in _FREE_PROVIDERS:
+    if provider in _FREE_PROVIDERS or name.endswith(("-free", ":free")):
         return {}
     if not (listed := _listed(model)):
         return None

@@ -31,3 +31,16 @@ def delete_traces(backend: Backend, trace_ids: Sequence[str]) -> None:
     except StoreError as error:
         remedy = "The traces no longer count, but their bytes remain until `trace compact` succeeds."
         raise StoreError(str(error), remedy) from error
+
+
+def retire(backend: Backend, parts: set[str]) -> int:
+    """Delete the traces that are parts of others, and return how many were stored. None can come alone later."""
+    if not parts:
+        return 0
+    with open_snapshot(backend) as snapshot:
+        stored = parts.intersection(snapshot.trace_ids())
+        if unseen := parts.difference(stored, snapshot.deleted):
+            write_tombstone(backend, dict.fromkeys(sorted(unseen), 0))
+    if stored:
+        delete_traces(backend, sorted(stored))
+    return len(stored)

@@ -2,10 +2,10 @@
 
 import re
 
+from recorder.formats.claude_code.outcomes import note_patch
 from recorder.formats.codex.outcomes import read_outcome
-from recorder.normalize.content import objects
 from recorder.normalize.conversation import Conversation
-from recorder.normalize.jsontext import as_integer, as_list, as_object, as_text, object_in
+from recorder.normalize.jsontext import as_integer, as_object, as_text, object_in
 from recorder.normalize.results import end_call, ending_of_error
 from recorder.normalize.tool_calls import is_refusal
 from tracestore.model.events import STATUSES, Event, Json, Status
@@ -28,7 +28,8 @@ def add_outcome(into: Conversation, call: Event, extra: Json, details: Json, pro
     `program` is the agent that the trajectory names.
     """
     output = call.output or ""
-    call.patch = as_text(extra.get("patch")) or _claude_patch(extra)
+    note_patch(call, as_object(as_object(extra.get("tool_result_metadata")).get("tool_use_result")))
+    call.patch = as_text(extra.get("patch")) or call.patch
     call.reply = as_text(extra.get("reply"))
     stated = _WORDS.get(str(extra.get("status")).lower())
     call.exit_code = _exit_code(extra | as_object(details.get("metadata")))
@@ -72,12 +73,3 @@ def _in_output(call: Event, program: str | None) -> tuple[Status | None, int | N
 
 def _exit_code(told: Json) -> int | None:
     return as_integer(next((told[key] for key in ("exit_code", "exitCode", "returncode") if key in told), None))
-
-
-def _claude_patch(extra: Json) -> str | None:
-    result = as_object(as_object(extra.get("tool_result_metadata")).get("tool_use_result"))
-    lines = []
-    for hunk in objects(result.get("structuredPatch")):
-        old, new = (f"{hunk.get(f'{side}Start')},{hunk.get(f'{side}Lines')}" for side in ("old", "new"))
-        lines += [f"@@ -{old} +{new} @@", *as_list(hunk.get("lines"))]
-    return "".join(f"{line}\n" for line in lines) or None

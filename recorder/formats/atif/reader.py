@@ -32,20 +32,11 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
             for place, document, _ in context.open(path).records(context.problems):
                 trace = None
                 with context.problems.noting(place):
-                    if _is_first(document, place, context):
+                    exported = exported_id(document)
+                    if not exported or context.claim(exported, place, content_id(document)):
                         trace = _Trajectory(document, path, paths, context).build()
                 if trace:
                     yield trace
-
-
-def _is_first(document: Json, place: str, context: ImportContext) -> bool:
-    """Whether no other export has claimed the id of `document`. Two of one id would take turns at every import."""
-    if not (trace_id := exported_id(document)):
-        return True
-    first_place, first_content = context.claims.setdefault(trace_id, (place, content := content_id(document)))
-    if first_content != content:
-        context.problems.append(f"{place}: the id '{trace_id}' is taken by {first_place}. Import only one of the two.")
-    return first_place == place
 
 
 def _ids(document: Json) -> Iterator[str]:

@@ -1,15 +1,14 @@
 """The tokens and cost in an ATIF step's `metrics`, and those that only a trajectory's `final_metrics` has."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from recorder.formats.opencode.tokens import logs_reasoning_apart
 from recorder.normalize.jsontext import as_integer, as_number, as_object
 from recorder.normalize.usage import add_usage, set_tier
 from tracestore.model.events import Event, Json
 
 _INPUT = ("input_tokens", "cache_read_tokens", "cache_write_tokens", "cache_write_1h_tokens")
 _OUTPUT = ("output_tokens", "reasoning_tokens")
-_OPENCODE_PARTS_REASONING = [1, 3, 16]  # the first version whose output lacks it
 
 
 def add_metrics(calls: Sequence[Event], metrics: Json, agent: Json) -> None:
@@ -46,8 +45,7 @@ def _left_out(agent: Json) -> Iterator[tuple[str, str]]:
     """The counts that Harbor's converter of `agent` gives without a part, each with that part's name under `extra`."""
     if agent.get("name") in ("opencode", "mimo", "openclaw"):
         yield "prompt_tokens", "cache_write_tokens"
-    version = [int(number) for number in re.findall(r"\d{1,9}", str(agent.get("version")))]
-    if agent.get("name") == "opencode" and version >= _OPENCODE_PARTS_REASONING:
+    if agent.get("name") == "opencode" and logs_reasoning_apart(agent.get("version")):
         yield "completion_tokens", "reasoning_tokens"
 
 

@@ -37,11 +37,15 @@ def add_tokens(call: Event, tokens: Json, version: object) -> None:
     # Reasoning is also taken out of an output that never held it, so the total can have it twice more.
     if max(made, reasoning) <= total - call.input_tokens <= made + 2 * reasoning:
         call.output_tokens = total - call.input_tokens
-    elif number < _REASONING_TAKEN_OUT and reasoning <= made and not _GIVES_REASONING_APART.match(model):
+    elif not logs_reasoning_apart(version) and reasoning <= made and not _GIVES_REASONING_APART.match(model):
         call.output_tokens = made
     else:
         call.output_tokens = made + reasoning
     call.cache_read_tokens, call.cache_write_tokens, call.reasoning_tokens = read, written, reasoning
+
+
+def logs_reasoning_apart(version: object) -> bool:
+    return _parsed(version) >= _REASONING_TAKEN_OUT
 
 
 def _parsed(version: object) -> _Version:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from recorder.normalize.content import objects, text_of
+from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, as_text, without
-from recorder.normalize.messages import MessagePart, parts_of
+from recorder.normalize.messages import parts_of
+from recorder.normalize.parts import MessagePart
 from tracestore.model.events import Json
 
 # A call that the SDK refused to run, as one of an unknown tool, has no span.
@@ -30,9 +31,7 @@ def _converted(message: Json) -> Iterator[Json]:
     if not (parts := objects(given)) or parts != given:
         yield message
         return
-    if summaries := [part.get("content") for part in parts if part.get("type") == "compaction"]:
-        yield {"role": "system", "content": text_of([summary for summary in summaries if summary])}
-    kept = [_part(part) for part in parts if part.get("type") not in (*_APPROVALS, "compaction")]
+    kept = [_part(part) for part in parts if part.get("type") not in _APPROVALS]
     answered = [part.get("id") for part in parts if part.get("type") == "server_tool_call_response"]
     hosted = [part for part in parts if part.get("type") == "server_tool_call" and part.get("id") not in answered]
     kept += [_result_in_call(part.get("id"), as_object(part.get("server_tool_call"))) for part in hosted]
@@ -59,10 +58,7 @@ def _part(part: Json) -> Json:
             return part | {"type": "tool_call", "arguments": arguments}
         case "server_tool_call_response":
             details = without(as_object(part.get("server_tool_call_response")), "type")
-            content = details.get("content", details)
-            inner = as_object(content)
-            is_error = details.get("is_error") or inner.get("return_code") or str(inner.get("type")).endswith("_error")
-            return {"type": "tool_result", "id": part.get("id"), "result": content, "is_error": is_error}
+            return {"content": details} | details | {"type": "tool_result", "id": part.get("id")}
         case "blob" | "file" | "image":
             data = part.get("content") or part.get("data") or part.get("image")
             media = part.get("mime_type") or part.get("mediaType") or part.get("mimeType")

@@ -3,9 +3,10 @@
 Spans come in any order, so all are spooled, then sorted into sessions a trace at a time, and only then read.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import count
+from itertools import chain, count
 
 from recorder.formats.base import Format, ImportContext, Log, SessionInfo
 from recorder.formats.logfile import LogFile
@@ -28,15 +29,30 @@ def survey(file: LogFile) -> list[SessionInfo] | None:
 
 def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     with closing(Spool()) as spool:
-        conversations: dict[str, None] = {}
+        conversations: dict[str, set[str]] = defaultdict(set)  # each with its OpenTelemetry traces
         for trace_id in _spool_spans(logs, context, spool):
             tree = SpanTree(trace_id, (Node(*node) for node, _ in spool.read(f"tree {trace_id}")))
             for conversation, session, time, task in tree.tasks():
-                conversations.setdefault(conversation)
+                conversations[conversation].add(trace_id)
                 spool.put(f"session {session}", tuple(task), time)
-        for conversation in conversations:
+        alone = _stored_alone({*chain(*conversations.values())} - conversations.keys(), spool, context)
+        for conversation, trace_ids in conversations.items():
             if trace := _Sessions(conversation, spool, context).build():
+                trace.absorbs = sorted(trace_ids & alone)
                 yield trace
+
+
+def _stored_alone(trace_ids: set[str], spool: Spool, context: ImportContext) -> set[str]:
+    """Those of `trace_ids` that were stored before their conversation was known, and whose model calls are all here."""
+    query = """
+        SELECT trace_id, list(event_id) FROM events
+        WHERE source = 'otel' AND kind = 'model_call' AND case_path IS NULL AND trace_id IN (SELECT unnest(?))
+        GROUP BY trace_id"""
+    return {
+        trace_id
+        for trace_id, span_ids in (context.query_store(query, list(trace_ids)) if trace_ids else ())
+        if {Node(*node).id for node, _ in spool.read(f"tree {trace_id}")}.issuperset(span_ids)
+    }
 
 
 def _spool_spans(logs: list[Log], context: ImportContext, spool: Spool) -> list[str]:

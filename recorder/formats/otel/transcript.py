@@ -11,7 +11,7 @@ from recorder.formats.otel.tools import ToolRun
 from recorder.formats.otel.usage import add_span_usage
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.history import History
-from recorder.normalize.parts import MessagePart
+from recorder.normalize.parts import MessagePart, add_part
 from recorder.normalize.tool_names import neutral_name
 from tracestore.model.events import Event, Json
 
@@ -155,11 +155,9 @@ class SpanTranscript:
                 self._add_call(part, span, is_history=is_history)
             elif part.kind == "result":
                 self._add_result(part)
-            elif part.kind == "reasoning":
-                into.add("reasoning", in_step=True, text=part.text)
-            elif part.text:
-                into.add_message("system" if part.kind == "system" else "agent", part.text)
-            elif part.kind == "agent":
+            elif part.text or part.kind != "agent":
+                add_part(into, part)
+            else:
                 self.lacks_content = True
                 into.add("message", in_step=True, author="agent")
 

@@ -42,7 +42,8 @@ def steps_of(events: Sequence[Json], root: str | None, detail: tuple[int | None,
             if event["kind"] == "tool_call" and event["tool"] == "task":
                 step["child"] = lists[event["seq"]] = []
             if event["kind"] == "rewind":
-                step["to"] = bisect_left(places[event["parent_seq"]], event["call_seq"]) + 1
+                first = event["seq"] if event["call_seq"] is None else event["call_seq"]
+                step["to"] = bisect_left(places[event["parent_seq"]], first) + 1
                 if step["to"] > len(steps):  # nothing that it took back is among the events
                     continue
             steps.append(step)

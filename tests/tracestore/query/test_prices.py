@@ -47,7 +47,7 @@ def spent(*calls, **facts):
         ([model_call(given=150_000), model_call(given=150_000)], 0.9),  # a tier goes by the call, not by the sum
         ([model_call("o3", ts=datetime(2025, 5, 1, tzinfo=UTC))], 1),
         ([model_call("o3", ts=datetime(2025, 7, 1, tzinfo=UTC))], 0.2),
-        ([model_call("gpt-5", service_tier="batch")], 0.0625),
+        ([model_call("gpt-5", ts=datetime(2026, 11, 1, tzinfo=UTC), service_tier="priority")], 0.25),
         ([model_call(), model_call(copied=True)], 0.3),
         ([model_call(cache_read_tokens=900_000, cache_write_1h_tokens=5)], 0.03),  # parts that exceed their whole
         ([model_call(f"anthropic/{SONNET}")], 0.3),
@@ -82,7 +82,8 @@ def test_a_sources_own_figure_wins_but_opencodes_zero_is_none():
     assert spent(model_call(cost=7.0), source="opencode") == (7, False, ())
     assert spent(model_call(cost=0.0), source="opencode") == (0.3, True, ())
     assert spent(model_call("own/m", cost=0.0), source="opencode") == (0, False, ("own/m",))
-    assert spent(model_call("ollama/gpt-5", cost=0.0), source="opencode") == (0, False, ())
+    for free in ("ollama/gpt-5", "opencode/gpt-5-free"):
+        assert spent(model_call(free, cost=0.0), source="opencode") == (0, False, ())
     assert spent(model_call(), model_call(cost=7.0), source="otel") == (7.3, True, ())
     assert spent(model_call(), replay_of="other") == (0, False, ())
 
