@@ -1,5 +1,6 @@
 """The `Format` interface that each log format implements, and the types that it works with."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,12 +17,18 @@ class SessionInfo(NamedTuple):
 
     What shares a `session` or one of its `links`, in one format, is read together. The `stamp` changes with the
     content, and is needed only where a file holds many sessions that change one by one.
+    `cwd_hash` is the `folder_hash` of the `cwd`, for a log that may have nothing more.
     """
 
     session: str = ""
     links: Sequence[str] = ()
     cwd: str | None = None
     stamp: str | None = None
+    cwd_hash: str | None = None
+
+
+def folder_hash(folder: str) -> str:
+    return hashlib.sha256(folder.encode(errors="replace")).hexdigest()
 
 
 class Log(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.formats import unsupported
-from recorder.formats.base import Format, Log
+from recorder.formats.base import Format, Log, SessionInfo, folder_hash
 from recorder.formats.compression import refuse_oversized
 from recorder.formats.logfile import LogFile
 from recorder.formats.opencode import reader as opencode
@@ -66,9 +66,11 @@ class Survey:
     def bundles(self, project: Path | None = None) -> list[Bundle]:
         """The logs, grouped into bundles. With a `project`, only those of sessions that worked in it."""
         bundles = []
+        here = Path.cwd()
+        nearby = {folder_hash(str(folder)): str(folder) for folder in (project or here, here, *here.parents)}
         for name, form in FORMATS.items():
             files = [(path, surveyed) for path, surveyed in self._files.values() if surveyed.format == name]
-            logs = [(Log(path, found), surveyed) for path, surveyed in files for found in surveyed.found]
+            logs = [(Log(path, _placed(found, nearby)), known) for path, known in files for found in known.found]
             if project:
                 logs = [pair for group in _grouped(logs) if _worked_in(project, group) for pair in group]
             for group in _grouped([(self._linked(each, surveyed, form), surveyed) for each, surveyed in logs]):
@@ -116,6 +118,11 @@ def _surveyed(file: LogFile) -> Surveyed:
     if file.is_named_as_json and file.opening_problems:
         raise InputError(file.opening_problems[0])
     return surveyed
+
+
+def _placed(found: SessionInfo, folders: dict[str, str]) -> SessionInfo:
+    """`found` with its folder, if it has only a hash of that, and one of the `folders` has this hash."""
+    return found._replace(cwd=folders[found.cwd_hash]) if not found.cwd and found.cwd_hash in folders else found
 
 
 def _grouped(logs: Sequence[tuple[Log, Surveyed]]) -> list[list[tuple[Log, Surveyed]]]:

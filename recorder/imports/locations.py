@@ -10,10 +10,12 @@ from recorder.normalize.problems import Problems
 # Beside the sessions lie logins, settings and copies of the user's projects, so nothing else is looked at.
 _CLAUDE_LOGS = ("projects/*/*.jsonl", "projects/*/*/subagents/**/*.jsonl")
 _CODEX_LOGS = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.jsonl*")
+_GEMINI_LOGS = ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl")
 _OPENCODE_LOGS = ("opencode*.db", "storage")
-_HOMES = {".claude": _CLAUDE_LOGS, ".codex": _CODEX_LOGS}
+_HOMES = {".claude": _CLAUDE_LOGS, ".codex": _CODEX_LOGS, ".gemini": _GEMINI_LOGS}
 _OPENCODE_CLUTTER = {"bin", "log", "snapshot", "tool-output", "worktree", "repos"}
-_NEVER_OPENED = {"auth.json", "mcp-auth.json", ".credentials.json", "node_modules", ".git", ".cache", "tool-results"}
+_LOGINS = {"auth.json", "mcp-auth.json", ".credentials.json", "oauth_creds.json", "mcp-oauth-tokens.json"}
+_NEVER_OPENED = {*_LOGINS, "node_modules", ".git", ".cache", "tool-results"}
 
 
 def usual_folders() -> dict[Path, tuple[str, ...]]:
@@ -26,6 +28,7 @@ def usual_folders() -> dict[Path, tuple[str, ...]]:
         folder("XDG_DATA_HOME", "~/.local/share") / "opencode": _OPENCODE_LOGS,
         folder("CLAUDE_CONFIG_DIR", "~/.claude"): _CLAUDE_LOGS,
         folder("CODEX_HOME", "~/.codex"): _CODEX_LOGS,
+        folder("GEMINI_CLI_HOME", "~") / ".gemini": _GEMINI_LOGS,
     }
 
 

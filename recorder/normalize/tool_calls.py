@@ -11,7 +11,10 @@ from tracestore.shell.effects import patch_effects
 from tracestore.shell.facts import LineFacts, facts_of, in_project
 from tracestore.shell.paths import inside
 
-_PATH_ARGUMENTS = ("filePath", "file_path", "path", "notebook_path", "filename", "file_name", "target_file", "file")
+_PATH_ARGUMENTS = (
+    *("filePath", "file_path", "path", "notebook_path", "filename", "file_name", "target_file", "file"),
+    "absolute_path",
+)
 _COMMAND_ARGUMENTS = ("command", "cmd", "keystrokes", "script", "input")
 _FILE_TOOLS: dict[str | None, FileOp] = {"read": "read", "write": "write", "edit": "write"}
 _DESCRIBED_TOOLS = {*_FILE_TOOLS, "task", "question", "bash"}
@@ -42,7 +45,7 @@ def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
 
 
 def asked_subagent(args: Json) -> str | None:
-    return _text(args, "subagent_type", "agent_type")
+    return _text(args, "subagent_type", "agent_type", "agent_name")
 
 
 def command_line(command: object) -> str | None:
@@ -58,7 +61,7 @@ def command_line(command: object) -> str | None:
 def _describe(call: Event, args: Json, own: ToolSettings | None, root: str, cwd: str) -> Sequence[FileEffect]:
     """Fill in the call, and return its file effects."""
     path = _text(args, own.path) if own and own.path else _text(args, *_PATH_ARGUMENTS)
-    folder = _text(args, "workdir") or (call.extra and _text(call.extra, "cwd")) or "."
+    folder = _text(args, "workdir", "dir_path", "directory") or (call.extra and _text(call.extra, "cwd")) or "."
     folder = "." if folder == cwd else folder
     if call.tool == "task":
         call.subagent = asked_subagent(args) or call.subagent

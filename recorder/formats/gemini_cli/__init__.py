@@ -1,0 +1,1 @@
+"""Gemini CLI's sessions, as one JSON document or as JSON Lines."""
