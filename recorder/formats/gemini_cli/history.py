@@ -1,7 +1,7 @@
 """A session's messages in their final form, from a log that repeats them and rewrites the model's history."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 from recorder.normalize.content import objects
@@ -16,16 +16,22 @@ class Message:
     """A message, a rewind or an unknown record, with its `place` in the log.
 
     One that `is_copy` did not happen here: the program put it into the history, as it does after a compression.
+    `calls` are the records of a reply's tool calls, by id, whichever message the log has them in.
     """
 
     place: str
     record: Json
     is_copy: bool = False
+    calls: dict[str, Json] = field(default_factory=dict)
 
     @property
     def is_reply(self) -> bool:
         """Whether a model call gave it. The program also writes messages in the model's role."""
         return self.record.get("type") == "gemini" and any(map(self.record.get, ("model", "tokens", "toolCalls")))
+
+    @property
+    def has_only_calls(self) -> bool:
+        return bool(self.record.get("toolCalls")) and not any(map(self.record.get, ("content", "tokens", "thoughts")))
 
 
 class History:
@@ -40,6 +46,8 @@ class History:
         self._live: list[str] = []  # the ids that the model's history still has
         self._rewind: str | None = None  # the key of the record just before, if that was a rewind
         self._imported_at = ""
+        self._reply: Message | None = None  # the latest, while no other message has gone to the model
+        self._askers: dict[tuple[str, str], Message] = {}  # by the ids of a message and of a call in it
 
     def take(self, record: Json, place: str) -> None:
         rewind, self._rewind = self._rewind, None
@@ -63,31 +71,30 @@ class History:
             self._put(record, place)
 
     def messages(self) -> list[Message]:
-        """The messages in order. Calls that were logged apart from their reply, behind a notice, are back in it."""
-        messages: list[Message] = []
-        reply: Json | None = None
-        for message in self._messages.values():
-            record = message.record
-            if reply and record.get("toolCalls") and not record.get("tokens") and not record.get("content"):
-                calls = objects(reply.get("toolCalls")) + objects(record["toolCalls"])
-                reply["toolCalls"] = list({as_text(call.get("id")) or id(call): call for call in calls}.values())
-                reply["thoughts"] = as_list(reply.get("thoughts")) + as_list(record.get("thoughts"))
-                continue
-            if record.get("type") in ("user", "gemini"):
-                reply = record if message.is_reply else None
-            messages.append(message)
-        return messages
+        return [message for message in self._messages.values() if message.calls or not message.has_only_calls]
 
     def _put(self, value: object, place: str) -> None:
         record = as_object(value) or {"value": value}
         key, time = as_text(record.get("id")) or place, str(record.get("timestamp"))
-        if known := self._messages.get(key):
-            if record.get("type") != "user":  # the context comes again under its id, long after it was given
-                known.place, known.record = place, record
-            return
+        if record.get("toolCalls") and not record.get("content"):  # older versions add the next reply's thoughts
+            thoughts = objects(record.get("thoughts"))
+            record["thoughts"] = [each for each in thoughts if str(each.get("timestamp", "")) <= time]
+        if key not in self._messages:
+            self._add(key, Message(place, record), time)
+        elif record.get("type") != "user":  # the context comes again under its id, long after it was given
+            self._messages[key].place, self._messages[key].record = place, record
+        # A call is the latest reply's, though it may be logged behind a notice, or added to a message of long ago.
+        for number, call in enumerate(objects(record.get("toolCalls"))):
+            call_id = as_text(call.get("id")) or f"{key}/{number}"
+            self._askers.setdefault((key, call_id), self._reply or self._messages[key]).calls[call_id] = call
+
+    def _add(self, key: str, message: Message, time: str) -> None:
         if key.startswith("import-"):  # the note with which `--session-file` opens a copy of another session
             self._imported_at = time
-        self._messages[key] = Message(place, record, is_copy=time < self._imported_at)
+        message.is_copy = time < self._imported_at
+        if message.record.get("type") in ("user", "gemini") and not (self._reply and message.has_only_calls):
+            self._reply = message if message.is_reply else None
+        self._messages[key] = message
         self._live.append(key)
 
     def _set(self, changes: Json, place: str) -> None:

@@ -50,7 +50,7 @@ class Session:
         elif kind == "user":
             self._user(record, key)
         elif message.is_reply:
-            self._reply(record, key)
+            self._reply(record, list(message.calls.values()), key)
         elif kind == "gemini":
             self._made_up(list(blocks(record.get("content"))), key)
         elif kind in ("info", "warning", "error"):
@@ -98,8 +98,9 @@ class Session:
             end_call(into, call, parts, {})
         into.mark_input()
 
-    def _reply(self, record: Json, key: str | None) -> None:
-        into, self.is_empty = self.conversation, self.is_empty and self.conversation.copying
+    def _reply(self, record: Json, calls: list[Json], key: str | None) -> None:
+        into = self.conversation
+        self.is_empty &= into.copying
         into.model = as_text(record.get("model")) or into.model
         step = self._firsts[key] = into.begin_step(key)
         if tokens := as_object(record.get("tokens")):
@@ -109,15 +110,13 @@ class Session:
             into.add("reasoning", key and f"{key}/thought/{number}", in_step=True, text=text)
         if text := _spoken(list(blocks(record.get("content")))):
             self._said[text] = into.add_message("agent", text, key and f"{key}/text")
-        elif not record.get("toolCalls"):
-            into.ending = ("completed", None)
-        records = objects(record.get("toolCalls"))
-        for number, each in enumerate(records):
-            if number and _came_after(each, records[number - 1]):
+        into.ending = ("completed", None)
+        for number, each in enumerate(calls):
+            if number and _came_after(each, calls[number - 1]):
                 into.now = as_time(each.get("timestamp")) or into.now
                 into.begin_step(f"{key}/{number}")
             self._recorded_call(each)
-        if any(each.get("status") == "cancelled" for each in records) and not into.is_stopped:
+        if any(each.get("status") == "cancelled" for each in calls) and not into.is_stopped:
             self._interrupt(key and f"{key}/cancelled")
 
     def _recorded_call(self, record: Json) -> None:

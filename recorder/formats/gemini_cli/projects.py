@@ -11,7 +11,7 @@ from recorder.formats.logfile import LogFile
 from recorder.normalize import jsontext
 from recorder.normalize.jsontext import as_object
 
-_PATH = re.compile(rb'(?<=[" ])(?:/\w|[A-Za-z]:\\\\)(?:[^"\\]|\\\\){1,300}')
+_PATH = re.compile(rb'(?<=[" @])(?:/\w|[A-Za-z]:\\\\)(?:[^"\\]|\\\\){1,300}')
 _NAME_END = re.compile(r"[/\\ :]|\.?$")
 _MOST_PATHS = 500
 

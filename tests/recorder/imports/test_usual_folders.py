@@ -1,5 +1,6 @@
 """`trace import` with no path, once or with `--watch`, in a scratch home."""
 
+import hashlib
 import json
 import signal
 import subprocess
@@ -59,6 +60,27 @@ def test_the_agents_own_variables_move_their_folders(trace, home, monkeypatch):
     assert (done.status, "--all" in done.err) == (2, True)
     (home / ".codex").rename(home / "moved")
     assert trace.json("import")["added"] == 1
+
+
+def test_gemini_clis_sessions_are_found_by_a_note_a_list_or_a_hash(trace, monkeypatch):
+    def session(name, root):
+        header = {"sessionId": name, "projectHash": hashlib.sha256(str(root).encode()).hexdigest()}
+        return header | {"messages": [{"id": "u", "type": "user", "content": "Hi"}]}
+
+    monkeypatch.setenv("GEMINI_CLI_HOME", str(Path.home() / "moved"))
+    gemini = Path.home() / "moved/.gemini"
+    roots = {"hashed": trace.root, "listed": trace.root / "b", "noted": trace.root / "c", "other": "/other"}
+    for name, root in roots.items():
+        save(gemini / f"tmp/{name}/chats/session-1.json", session(name, root))
+    save(gemini / "tmp/noted/.project_root", str(roots["noted"]))
+    save(gemini / "projects.json", {"projects": {str(roots["listed"]): "listed"}})
+    for decoy in ("oauth_creds.json", "settings.json", "tmp/noted/logs.json"):
+        save(gemini / decoy, session("decoy", trace.root))
+    trace("import")
+    found = trace.rows("SELECT trace_id, root FROM traces ORDER BY 1")
+    assert found == [(name, str(roots[name])) for name in ("hashed", "listed", "noted")]
+    report = trace.json("import", gemini)
+    assert (report["added"], report["unchanged"]) == (1, 3)
 
 
 def test_own_sessions_stay_out_of_a_store_that_git_tracks(trace, home, monkeypatch):
