@@ -64,7 +64,7 @@ class Session:
         if first := self._firsts.get(target):
             self.conversation.rewind(first)
         else:
-            self.conversation.add("rewind")
+            self.conversation.add("other", text="rewind to a message that is missing", extra={REWIND: target})
 
     def _user(self, record: Json, key: str | None) -> None:
         into, parts = self.conversation, list(blocks(record["content"]))
@@ -135,8 +135,8 @@ class Session:
         elif is_plan(call):
             call.text = self._written.get(_file_name(args.get("plan_filename") or args.get("plan_path")))
 
-    def _call(self, call_id: str | None, name: str, args: Json | None) -> Event:
-        call = self.calls[call_id] = self.conversation.call(call_id, name, args)
+    def _call(self, call_id: str | None, name: object, args: Json | None) -> Event:
+        call = self.calls[call_id] = self.conversation.call(call_id, str(name), args)
         return call
 
     def _made_up(self, parts: list[Json], key: str | None) -> None:

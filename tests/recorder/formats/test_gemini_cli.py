@@ -248,3 +248,8 @@ def test_unknown_and_bad_records_lose_nothing_else(trace):
     assert report["unknown_records"] == {"gemini-cli: $fold": 1, "gemini-cli: note": 1}
     assert "s.jsonl:5" in json.dumps(report["errors"])
     assert trace.rows(TOTALS) == [(1, 0, 0, 0, 100, 10, "completed")]
+
+
+def test_a_rewind_to_a_missing_message_takes_nothing_back(trace):
+    load(trace, prompt("u", "Go"), {"$rewindTo": "lost"})
+    assert trace.rows("SELECT kind FROM events ORDER BY seq") == [("message",), ("other",)]
