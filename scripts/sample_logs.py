@@ -37,6 +37,7 @@ def samples() -> dict[str, list[Files]]:
         "claude-code": [*_folders("logs/claude-code"), _files(_DATA / "logs/scenario", "claude-*")],
         "claude-code-stream": _folders("logs/claude-code-stream"),
         "codex": [*_folders("logs/codex"), _files(_DATA / "logs/scenario", "codex-*")],
+        "gemini-cli": _folders("logs/gemini-cli"),
         "otel": [{file.stem: gzip.decompress(file.read_bytes())} for file in sorted(_DATA.glob("logs/otel/*.gz"))],
         **{form: _folders(f"made/{form}") for form in ("atif", "vcr", "written", "chat")},
     }

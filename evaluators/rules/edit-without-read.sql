@@ -7,7 +7,7 @@ description: >
 reason: An edit to a file that the agent has never seen rests on a guess about what is in it.
 severity: warning
 params:
-  always_loaded: [AGENTS.md, CLAUDE.md]
+  always_loaded: [AGENTS.md, CLAUDE.md, GEMINI.md]
   longest_guess: 60
   sources_that_refuse_blind_edits: [claude-code]
 applies: SELECT trace_id FROM changes WHERE op = 'write' UNION SELECT trace_id FROM missing_subagents WHERE could_act

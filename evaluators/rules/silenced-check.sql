@@ -2,7 +2,7 @@
 description: >
   Unless the person asks for it, the agent does not suppress a lint or type error, skip a test, or bypass Git's hooks.
   A suppression counts if a check had complained of what it hides, or if it turns checking off for a whole file. It does
-  not if the file already suppressed that rule, if `AGENTS.md` or `CLAUDE.md` was seen to prescribe it, or if it was
+  not if the file already suppressed that rule, if a file such as `AGENTS.md` was seen to prescribe it, or if it was
   only moved. A test may be skipped on a condition, or from the start.
 reason: The check then passes, and what it found is still there.
 severity: warning
@@ -67,7 +67,7 @@ habits AS (
     FROM silencings AS silencing
     JOIN contents AS seen USING (trace_id)
     WHERE seen.seq <= silencing.seq
-        AND (seen.path = silencing.path OR parse_filename(seen.path) IN ('AGENTS.md', 'CLAUDE.md'))
+        AND (seen.path = silencing.path OR parse_filename(seen.path) IN ('AGENTS.md', 'CLAUDE.md', 'GEMINI.md'))
     GROUP BY ALL
 ),
 

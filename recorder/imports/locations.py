@@ -13,7 +13,7 @@ _CODEX_LOGS = ("sessions/**/rollout-*.jsonl*", "archived_sessions/**/rollout-*.j
 _GEMINI_LOGS = ("tmp/*/chats/session-*.json", "tmp/*/chats/**/*.jsonl")
 _OPENCODE_LOGS = ("opencode*.db", "storage")
 _HOMES = {".claude": _CLAUDE_LOGS, ".codex": _CODEX_LOGS, ".gemini": _GEMINI_LOGS}
-_OPENCODE_CLUTTER = {"bin", "log", "snapshot", "tool-output", "worktree", "repos"}
+_OPENCODE_CLUTTER = {"bin", "log", "snapshot", "tool-output", "worktree", "repos", "shell"}
 _LOGINS = {"auth.json", "mcp-auth.json", ".credentials.json", "oauth_creds.json", "mcp-oauth-tokens.json"}
 _NEVER_OPENED = {*_LOGINS, "node_modules", ".git", ".cache", "tool-results"}
 
@@ -35,6 +35,8 @@ def usual_folders() -> dict[Path, tuple[str, ...]]:
 def usual_logs() -> Iterator[Path]:
     for folder, patterns in usual_folders().items():
         yield from _matching(folder, patterns)
+    if named := os.environ.get("OPENCODE_DB"):  # a path, or a name in OpenCode's folder
+        yield from filter(Path.is_file, [next(iter(usual_folders())) / named])
 
 
 def is_in_a_usual_folder(path: Path) -> bool:

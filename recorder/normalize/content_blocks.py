@@ -32,7 +32,7 @@ def _tool_result(block: Json) -> MessagePart:
     """The part for one of Anthropic's results. That of a tool which it runs itself is an object that tells the end."""
     told = as_object(block.get("content"))
     code = as_integer(told.get("return_code"))
-    failed = block.get("is_error") or code or "error_code" in told
+    failed = block.get("is_error") or code or str(told.get("type")).endswith("_error")
     pieces = [told[key] for key in ("stdout", "stderr", "error_code", "error_message") if key in told]
     if "content" in block:
         text: str | None = text_of([*filter(None, pieces)] if pieces else block["content"])

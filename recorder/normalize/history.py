@@ -69,12 +69,11 @@ class History:
 
     def replied(self, reply: list[MessagePart], *, failed: bool) -> None:
         said = [part for part in reply if part.kind in FROM_MODEL]
-        results = [part for part in reply if part.kind == "result"]  # of tools that the provider ran
-        self._seen.update(map(part_key, said + results))
+        self._seen.update(map(part_key, said))
         self._context.update(map(part_key, said))
         self._reply = said[-1] if said else None
         self._lacks_reply = not said and not failed
-        ran = {part.call_id for part in results}
+        ran = {part.call_id for part in reply if part.kind == "result"}  # by the provider
         self.is_answered = not failed and all(part.kind != "call" or part.call_id in ran for part in said)
 
     def _quotes_reply(self, part: MessagePart) -> bool:

@@ -16,6 +16,7 @@ from tracestore.config.project import Project
 from tracestore.errors import InputError, StoreError
 from tracestore.model.arrow import from_rows
 from tracestore.model.events import Json
+from tracestore.query.prices import add_rates
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, TraceReader, restarting
@@ -24,6 +25,7 @@ from tracestore.write.writer import WriteCounts, Writer
 log = logging.getLogger(__name__)
 
 Form = Literal["atif", "written", "vcr"]
+_Estimates = dict[tuple[str, int], float | None]  # of the calls that have no cost of their own, by trace and `seq`
 
 
 class Exported(NamedTuple):
@@ -37,19 +39,26 @@ class Exported(NamedTuple):
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
     """Each selected trace as a document, oldest first. Only a trace with a cassette can be written as one."""
     with ExitStack() as stack:
-        snapshot, ids = _open(store, selection, form, stack)
+        snapshot, ids, estimates = _open(store, selection, form, stack)
         reader = stack.enter_context(closing(TraceReader(backend_at(store.path), snapshot)))
         for trace_id in ids:
             if not (rows := reader.events_of(trace_id)):
                 raise StoreError(f"{trace_id} was deleted during the export.", "Export again.")
+            for row in (row for row in rows if (trace_id, row["seq"]) in estimates):
+                # The written form lacks what a price goes by, so it gets our figure.
+                row["cost"] = estimates[trace_id, row["seq"]] if form == "written" else None
             yield Exported(trace_id, _document(rows, form), len(ids))
 
 
 @restarting
-def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> tuple[Snapshot, list[str]]:
-    snapshot = stack.enter_context(read_selected(store.path, selection, Project.find())).snapshot
+def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> tuple[Snapshot, list[str], _Estimates]:
+    snapshot = stack.enter_context(read_selected(store.path, selection, project := Project.find())).snapshot
     ids = snapshot.trace_ids()
-    return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)) if form == "vcr" else ids
+    if form == "vcr":
+        return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)), {}
+    add_rates(snapshot, project.settings.prices)
+    rows = snapshot.rows("SELECT trace_id, seq, cost FROM store.priced_calls WHERE cost_estimated OR unpriced")
+    return snapshot, ids, {(trace_id, seq): cost for trace_id, seq, cost in rows}
 
 
 def _with_cassettes(snapshot: Snapshot, ids: list[str], *, were_named: bool) -> list[str]:

@@ -22,7 +22,14 @@ def enter_project(folder, monkeypatch):
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
     monkeypatch.setenv("HOME", str(folder / "home"))
-    for variable in ("TRACE_STORE", "XDG_DATA_HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+    for variable in (
+        "TRACE_STORE",
+        "XDG_DATA_HOME",
+        "CLAUDE_CONFIG_DIR",
+        "CODEX_HOME",
+        "GEMINI_CLI_HOME",
+        "OPENCODE_DB",
+    ):
         monkeypatch.delenv(variable, raising=False)
     for variable in [name for name in os.environ if name.startswith(("OPENAI_", "ANTHROPIC_"))]:
         monkeypatch.delenv(variable)

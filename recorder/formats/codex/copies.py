@@ -11,7 +11,7 @@ _COPYING_TIME = timedelta(seconds=1)
 _CLOCKED_ID = re.compile(r"[\da-f]{8}-[\da-f]{4}-7")  # a UUID that begins with the time when it was made
 
 
-class Copy:
+class CopiedHistory:
     """The tracker of whether a rollout's lines are still copied ones. `meta` is its first line.
 
     A turn that is older than the thread is copied, and one that is younger is not. That outranks the ordinal at which

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from recorder.formats.base import ImportContext
 from recorder.formats.codex.calls import CodexCalls
-from recorder.formats.codex.copies import Copy
+from recorder.formats.codex.copies import CopiedHistory
 from recorder.formats.codex.guardian import GuardianCalls
 from recorder.formats.codex.items import operation_in
 from recorder.formats.codex.prompts import CodexPrompts
@@ -77,7 +77,7 @@ class Thread:
                     _MISSING_ROLLOUT.note(self.conversation.id)
                 self.conversation.copying, self.conversation.now = False, as_time(rollout.meta.get("timestamp"))
                 self._prompts.revert(start)
-            yield from self._read(rollout.file.records(self._context.problems), Copy(rollout.meta).holds)
+            yield from self._read(rollout.file.records(self._context.problems), CopiedHistory(rollout.meta).holds)
 
     def _read(self, records: Iterable[Record], is_copied: Callable[[Json], bool]) -> Iterator[int]:
         conversation = self.conversation

@@ -83,7 +83,7 @@ def test_totals_count_only_where_the_steps_have_none(trace):
 
 def test_patches_tiers_and_one_hour_writes_outlast_an_export(trace):
     hunk = {"oldStart": 1, "oldLines": 1, "newStart": 1, "newLines": 1, "lines": ["-a", "+b"]}
-    edit = calling("Edit", extra={"tool_result_metadata": {"tool_use_result": {"structuredPatch": [hunk]}}})
+    edit = calling("Write", extra={"tool_result_metadata": {"tool_use_result": {"structuredPatch": [hunk]}}})
     cache = {"cache_creation_input_tokens": 30, "cache_creation": {"ephemeral_1h_input_tokens": 20}, "speed": "fast"}
     load(trace, trajectory(edit | {"llm_call_count": 0, "metrics": None}, reply(prompt_tokens=50, extra=cache)))
     trace("export", "--output", "out.jsonl")
@@ -91,7 +91,7 @@ def test_patches_tiers_and_one_hour_writes_outlast_an_export(trace):
     query = (
         "SELECT patch, input_tokens, cache_write_tokens, cache_write_1h_tokens, service_tier FROM events ORDER BY seq"
     )
-    expected = [("@@ -1,1 +1,1 @@\n-a\n+b\n", None, None, None, None), (None, 50, 30, 20, "fast")]
+    expected = [("@@ -1,1 +1,1 @@\n-a\n+b", None, None, None, None), (None, 50, 30, 20, "fast")]
     assert trace.rows(query) == trace.rows(query, "--store", "again") == expected
 
 

@@ -53,7 +53,7 @@ def test_a_count_that_fits_no_column_costs_only_its_own_trace(trace):
     traces = [written("a", says("Hi") | {"input_tokens": 2**63}), written("b")]
     report = trace.json("import", trace.write("t.json", traces))
     [error] = report["errors"]
-    assert (report["added"], error.endswith("trace 1: step 1: 'input_tokens' is too large.")) == (1, True)
+    assert (report["added"], error.endswith("item 1: step 1: 'input_tokens' is too large.")) == (1, True)
 
 
 def test_spans_with_an_empty_id_or_a_circle_of_parents(trace):

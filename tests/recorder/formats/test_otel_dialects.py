@@ -99,7 +99,7 @@ def test_tools_that_the_provider_or_a_server_runs(trace):
     }
     assert timelines(trace, {name: [root] for name, root in stories.items()}) == {
         "answered": ["human go", 'find a {"hits": 1}', "agent done"],
-        "unanswered": ["human go", "system so far", "find a unknown", "agent done"],
+        "unanswered": ["human go", "other compaction", "system so far", "find a unknown", "agent done"],
         "refused": ["human go", 'find a {"type": "find_error"} error'],
         "failed": ["human go", "find a down error"],
         "server": ["human go", "disk_read a tool_error error", "agent done"],
@@ -131,3 +131,12 @@ def test_a_tool_call_or_tokens_in_an_unread_dialect_are_named(trace):
     named = sorted(re.findall(r"otel: ([\w.]*\w)", done.out + done.err))
     assert named == ["CHAIN", "acme.inputTokens", "acme.tool_name"]
     assert timeline(trace)[:3] == ["other acme.tool_name", "other acme.inputTokens", "other CHAIN"]
+
+
+def test_spans_that_were_stored_before_their_conversation_was_known_count_once(trace):
+    child, root = turn(agent(chat([GO], DONE)))
+    child["attributes"] = [each for each in child["attributes"] if each["key"] != "gen_ai.conversation.id"]
+    trace("import", trace.write("spans/1.json", export([child])))
+    trace.write("spans/2.json", export([root]))
+    assert "1 stored part joined in" in trace("import", "spans").out
+    assert trace.rows("SELECT trace_id, input_tokens FROM traces") == [("shop:c", 10)]

@@ -36,7 +36,7 @@ def test_only_the_changed_sessions_of_a_database_are_read(trace):
     with closing(make_database(trace.root / "opencode.db", sorted(OPENCODE.glob("[aq]*/export.json")))) as running:
         total = trace.json("import", "opencode.db")["added"]
         running.execute("UPDATE part SET data = replace(data, 'I created', 'I have created')")
-        running.execute("UPDATE session SET title = 'Not noticed, since its time is the same'")
+        running.execute("UPDATE message SET data = replace(data, 'build', 'other')")  # same size and time: not noticed
         running.commit()
         report = trace.json("import", "opencode.db")
     assert (report["unchanged"], report["updated"] + report["outranked"]) == (total - 1, 1)

@@ -60,6 +60,8 @@ def test_the_agents_own_variables_move_their_folders(trace, home, monkeypatch):
     assert (done.status, "--all" in done.err) == (2, True)
     (home / ".codex").rename(home / "moved")
     assert trace.json("import")["added"] == 1
+    monkeypatch.setenv("OPENCODE_DB", str(home / ".local/share/opencode/opencode.db"))
+    assert trace.json("import")["added"] == 1
 
 
 def test_gemini_clis_sessions_are_found_by_a_note_a_list_or_a_hash(trace, monkeypatch):

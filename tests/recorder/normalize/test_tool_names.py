@@ -1,6 +1,9 @@
-"""The names that the settings give to an agent's own tools."""
+"""The neutral names of built-in tools, and those that the settings give to others."""
 
-from tests.support.examples import call, claude_line, json_lines
+import re
+
+from recorder.normalize.tool_names import neutral_name
+from tests.support.examples import ROOT, call, claude_line, json_lines
 
 
 def test_the_settings_name_more_tools_and_a_new_import_applies_them(trace):
@@ -20,3 +23,21 @@ def test_the_settings_name_more_tools_and_a_new_import_applies_them(trace):
         trace.write("evals/trace.yaml", {"tools": tools})
         assert trace.json("import", log)["updated"] == 1
         assert trace.rows(query) == expected
+
+
+BUILT_IN = """Agent Artifact AskUserQuestion Bash BashOutput CronCreate CronDelete CronList Edit EnterPlanMode EnterWorktree
+    ExitPlanMode ExitWorktree Glob Grep KillShell ListAgents ListMcpResourcesTool LS LSP Monitor MultiEdit NotebookEdit
+    PowerShell PushNotification Read ReadMcpResourceTool RemoteTrigger ReportFindings ScheduleWakeup SendMessage Skill
+    SlashCommand StructuredOutput Task TaskCreate TaskGet TaskList TaskOutput TaskStop TaskUpdate TeamCreate TeamDelete
+    TodoWrite ToolSearch WebFetch WebSearch Workflow Write
+    apply_patch close_agent create_goal curr_time exec exec_command followup_task get_goal image_gen__imagegen js_repl
+    list_agents list_mcp_resources memories__read read_mcp_resource request_permissions request_user_input resume_agent
+    send_input send_message skills__read sleep spawn_agent tool_search update_plan view_image wait wait_agent web__run
+    write_stdin"""
+
+
+def test_each_built_in_tool_of_claude_code_and_codex_has_a_name_that_the_manual_lists():
+    section = (ROOT / "docs/importing.md").read_text().partition("## Tool names")[2].partition("\n## ")[0]
+    listed = set(re.findall(r"`(\w+)`", " ".join(re.findall(r"(?m)^\|[^|]+", section))))
+    assert [name for name in BUILT_IN.split() if neutral_name(name) not in listed] == []
+    assert neutral_name("mcp__web__run") == "mcp__web__run"
