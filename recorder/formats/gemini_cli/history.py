@@ -12,7 +12,7 @@ REWIND = "$rewindTo"
 
 
 @dataclass
-class Message:
+class ChatMessage:
     """A message, a rewind or an unknown record, with its `place` in the log.
 
     One that `is_copy` did not happen here: the program put it into the history, as it does after a compression.
@@ -34,7 +34,7 @@ class Message:
         return bool(self.record.get("toolCalls")) and not any(map(self.record.get, ("content", "tokens", "thoughts")))
 
 
-class History:
+class ChatHistory:
     """The header and the messages of one session. What the program removed from the model's history is kept.
 
     New content in a `$patch` or a `$set` is passed over: it is what the model is shown later, not what happened.
@@ -42,12 +42,12 @@ class History:
 
     def __init__(self) -> None:
         self.header: Json = {}
-        self._messages: dict[str, Message] = {}
+        self._messages: dict[str, ChatMessage] = {}
         self._live: list[str] = []  # the ids that the model's history still has
         self._rewind: str | None = None  # the key of the record just before, if that was a rewind
         self._imported_at = ""
-        self._reply: Message | None = None  # the latest, while no other message has gone to the model
-        self._askers: dict[tuple[str, str], Message] = {}  # by the ids of a message and of a call in it
+        self._reply: ChatMessage | None = None  # the latest, while no other message has gone to the model
+        self._askers: dict[tuple[str, str], ChatMessage] = {}  # by the ids of a message and of a call in it
 
     def take(self, record: Json, place: str) -> None:
         rewind, self._rewind = self._rewind, None
@@ -55,7 +55,7 @@ class History:
             target = str(record[REWIND])
             self._live = list(takewhile(lambda key: key != target, self._live))
             self._rewind = f"{target}/rewind"
-            self._messages.setdefault(self._rewind, Message(place, record))
+            self._messages.setdefault(self._rewind, ChatMessage(place, record))
         elif "$patch" in record:
             self._remove(map(str, as_list(record["$patch"].get("removeIds"))))
         elif "$set" in record:
@@ -70,7 +70,7 @@ class History:
         else:
             self._put(record, place)
 
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ChatMessage]:
         return [message for message in self._messages.values() if message.calls or not message.has_only_calls]
 
     def _put(self, value: object, place: str) -> None:
@@ -80,7 +80,7 @@ class History:
             thoughts = objects(record.get("thoughts"))
             record["thoughts"] = [each for each in thoughts if str(each.get("timestamp", "")) <= time]
         if key not in self._messages:
-            self._add(key, Message(place, record), time)
+            self._add(key, ChatMessage(place, record), time)
         elif record.get("type") != "user":  # the context comes again under its id, long after it was given
             self._messages[key].place, self._messages[key].record = place, record
         # A call is the latest reply's, though it may be logged behind a notice, or added to a message of long ago.
@@ -88,7 +88,7 @@ class History:
             call_id = as_text(call.get("id")) or f"{key}/{number}"
             self._askers.setdefault((key, call_id), self._reply or self._messages[key]).calls[call_id] = call
 
-    def _add(self, key: str, message: Message, time: str) -> None:
+    def _add(self, key: str, message: ChatMessage, time: str) -> None:
         if key.startswith("import-"):  # the note with which `--session-file` opens a copy of another session
             self._imported_at = time
         message.is_copy = time < self._imported_at

@@ -4,7 +4,7 @@ import re
 
 from recorder.formats.base import ImportContext
 from recorder.formats.gemini_cli.calls import end_call, part_text
-from recorder.formats.gemini_cli.history import REWIND, Message
+from recorder.formats.gemini_cli.history import REWIND, ChatMessage
 from recorder.formats.gemini_cli.prompts import SUMMARY, add_prompt
 from recorder.normalize.content import blocks, leftover, objects
 from recorder.normalize.conversation import Conversation, is_unanswered
@@ -29,7 +29,7 @@ _ASKED_AT = re.compile(r"[-_](\d{13})[-_]")
 _FOLDERS = re.compile(r".*[/\\]")
 
 
-class Session:
+class ChatSession:
     """The builder of one session's conversation. `calls` are its tool calls by id."""
 
     def __init__(self, session_id: str, agent: str | None, context: ImportContext) -> None:
@@ -41,7 +41,7 @@ class Session:
         self._said: dict[str, Event] = {}  # the first event of the latest message with each text
         self._written: dict[str, str | None] = {}  # by file name, since a plan is shown from its file
 
-    def take(self, message: Message) -> None:
+    def take(self, message: ChatMessage) -> None:
         into, record = self.conversation, message.record
         kind, key = record.get("type"), as_text(record.get("id"))
         into.now, into.copying = as_time(record.get("timestamp")) or into.now, message.is_copy

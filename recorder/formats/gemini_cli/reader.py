@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from recorder.formats.base import Format, ImportContext, Log, SessionInfo
-from recorder.formats.gemini_cli.history import History, is_header
-from recorder.formats.gemini_cli.messages import SOURCE, Session
+from recorder.formats.gemini_cli.history import ChatHistory, is_header
+from recorder.formats.gemini_cli.messages import SOURCE, ChatSession
 from recorder.formats.gemini_cli.projects import project_folder
 from recorder.formats.logfile import LogFile
 from recorder.normalize.content import objects, text_of
@@ -22,8 +22,8 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class _Family:
     """A top-level session and its subagents, by id, with the folder that they worked in."""
 
-    main: History = field(default_factory=History)
-    subagents: dict[str, History] = field(default_factory=dict)
+    main: ChatHistory = field(default_factory=ChatHistory)
+    subagents: dict[str, ChatHistory] = field(default_factory=dict)
     root: str | None = None
 
 
@@ -50,7 +50,7 @@ def read(logs: list[Log], context: ImportContext) -> Iterator[Trace]:
     families: dict[str, _Family] = {}
     files = [(context.open(log.path), log.found) for log in logs]
     for file, found in sorted(files, key=lambda pair: _seniority(pair[0])):
-        history = History()
+        history = ChatHistory()
         for place, record, _ in file.records(context.problems):
             with context.problems.noting(place):
                 if is_header(record):
@@ -75,7 +75,7 @@ def _seniority(file: LogFile) -> tuple[bool, str, bool, int]:
     return _is_subagent(header), str(header.get("startTime")), "messages" not in header, file.path.stat().st_size
 
 
-def _history(header: Json, found: SessionInfo, families: dict[str, _Family]) -> History:
+def _history(header: Json, found: SessionInfo, families: dict[str, _Family]) -> ChatHistory:
     """The history that the records after `header` belong to."""
     own = as_text(header["sessionId"]) or ""
     top = next(reversed(families), found.session) if _is_subagent(header) else own
@@ -85,17 +85,17 @@ def _history(header: Json, found: SessionInfo, families: dict[str, _Family]) -> 
     if not _is_subagent(header):
         return family.main
     # Older versions give a subagent the id of its parent.
-    return family.subagents.setdefault(f"{own}/{header.get('startTime')}" if own == top else own, History())
+    return family.subagents.setdefault(f"{own}/{header.get('startTime')}" if own == top else own, ChatHistory())
 
 
 def _trace(session_id: str, family: _Family, context: ImportContext) -> Trace | None:
-    top = _filled(Session(session_id, SOURCE, context), family.main, context)
+    top = _filled(ChatSession(session_id, SOURCE, context), family.main, context)
     if top.is_empty and not family.subagents:
         return None
     calls, subagents = list(top.calls.values()), {}
     for child_id, history in family.subagents.items():
         call = _starter(child_id, history, calls)
-        child = Session(child_id, call.subagent if call else None, context)
+        child = ChatSession(child_id, call.subagent if call else None, context)
         child.conversation.started_by = call.event_id if call else None
         subagents[child_id] = _filled(child, history, context).conversation
         calls = [each for each in calls if each is not call] + list(child.calls.values())
@@ -104,14 +104,14 @@ def _trace(session_id: str, family: _Family, context: ImportContext) -> Trace | 
     return join_subagents(trace, top.conversation, subagents)
 
 
-def _filled(session: Session, history: History, context: ImportContext) -> Session:
+def _filled(session: ChatSession, history: ChatHistory, context: ImportContext) -> ChatSession:
     for message in history.messages():
         with context.problems.noting(message.place):
             session.take(message)
     return session
 
 
-def _starter(child_id: str, history: History, calls: list[Event]) -> Event | None:
+def _starter(child_id: str, history: ChatHistory, calls: list[Event]) -> Event | None:
     """The call that names a subagent, or else the first that names none and whose request is in its prompt."""
     prompt = next((text_of(message.record.get("content")) for message in history.messages()), "")
     named = {as_text(as_object(call.extra).get("agentId")): call for call in calls}

@@ -4,7 +4,21 @@ import json
 import re
 
 from tests.support.examples import LOGS
-from tests.support.spans import TIMELINE, agent, calls, chat, load, said, span, timeline, timelines, tool, turn, user
+from tests.support.spans import (
+    TIMELINE,
+    agent,
+    calls,
+    chat,
+    export,
+    load,
+    said,
+    span,
+    timeline,
+    timelines,
+    tool,
+    turn,
+    user,
+)
 
 SAMPLES = LOGS / "otel"
 GO, DONE, BARE = user("go"), said("done"), {"gen_ai.operation.name": "chat"}
