@@ -7,7 +7,7 @@ from tracestore.config.project import Settings
 from tracestore.model.arrow import TraceRows, event_columns, with_trace_columns
 from tracestore.model.events import Trace
 from tracestore.model.revisions import RevisionBuilder
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 from tracestore.query.snapshot import Snapshot
 
 
@@ -28,6 +28,6 @@ def spending_of(trace: Trace, settings: Settings) -> Spending:
     with closing(Snapshot([])) as snapshot:
         snapshot.register("given", with_trace_columns(event_columns(events), [share]))
         snapshot.execute("CREATE OR REPLACE VIEW events AS FROM given")
-        add_rates(snapshot, settings.prices)
+        price_calls(snapshot, settings.prices)
         query = "SELECT coalesce(cost, 0), cost_estimated, unpriced_models FROM store.costs"
         return next((Spending(cost, mark, tuple(models)) for cost, mark, models in snapshot.rows(query)), Spending())

@@ -39,7 +39,7 @@ def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool =
         prepare, judge, tables = partial(paired.prepare, by), partial(paired.judge, by), [*paired.TABLES]
     else:
         prepare, judge = partial(attach_cases, evaluators=by), partial(_judge, by, figures)
-        tables = [*_TABLES, *["internal.figures"] * figures]
+        tables = [*_TABLES, "store.costs", *["internal.figures"] * figures]
     in_batches(snapshot, prepare, judge, tables, together=by.compares_traces, ray=ray)
     if figures and isinstance(by, Evaluators):
         group_figures(snapshot, by)

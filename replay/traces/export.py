@@ -16,7 +16,7 @@ from tracestore.config.project import Project
 from tracestore.errors import InputError, StoreError
 from tracestore.model.arrow import from_rows
 from tracestore.model.events import Json
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, TraceReader, restarting
@@ -56,7 +56,7 @@ def _open(store: Store, selection: Selection, form: Form, stack: ExitStack) -> t
     ids = snapshot.trace_ids()
     if form == "vcr":
         return snapshot, _with_cassettes(snapshot, ids, were_named=bool(selection.ids)), {}
-    add_rates(snapshot, project.settings.prices)
+    price_calls(snapshot, project.settings.prices)
     rows = snapshot.rows("SELECT trace_id, seq, cost FROM store.priced_calls WHERE cost_estimated OR unpriced")
     return snapshot, ids, {(trace_id, seq): cost for trace_id, seq, cost in rows}
 

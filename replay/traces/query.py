@@ -14,7 +14,7 @@ from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.model.schema import EVENT_COLUMNS
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 from tracestore.query.reader import read
 from tracestore.query.selection import Selection, select
 from tracestore.query.snapshot import restarting
@@ -66,7 +66,7 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
         selected = snapshot.count()
         order = "ORDER BY started_at DESC NULLS LAST, trace_id"
         snapshot.focus(f"trace_id IN (SELECT trace_id FROM store.selected {order} LIMIT ?)", limit)
-        add_rates(snapshot, project.settings.prices)
+        price_calls(snapshot, project.settings.prices)
         columns, rows = snapshot.stream(f"FROM traces {order}")
         return TraceListing(columns, list(rows), selected, undated)
 

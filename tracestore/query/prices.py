@@ -1,10 +1,11 @@
-"""The table `store.rates`: what a model charged for each kind of token, at the time of each call that has no cost."""
+"""The pricing of model calls, by what a model charged for each kind of token at the time."""
 
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracestore.query.connection import Connection
@@ -24,11 +25,12 @@ _SLOT_SECONDS = 1800  # as in `store.calls`; off-peak prices begin on the half h
 Rates = dict[str, float]  # dollars for a million tokens, by kind
 
 
-def add_rates(connection: Connection, own: Mapping[str, "Price"]) -> None:
-    """Fill in the table for the traces in scope. `own` are the settings' prices, which go before the list prices.
+def price_calls(connection: Connection, own: Mapping[str, "Price"]) -> None:
+    """Make `store.priced_calls` and `store.costs` for the traces in scope. `own` prices go before the list's.
 
     Rates are looked up once and multiplied in SQL, since the library would take minutes over a million calls.
     """
+    connection.execute(Path(__file__).with_name("calls.sql").read_text(encoding="utf-8"))
     wanted = connection.rows("SELECT DISTINCT model, tier, slot FROM store.calls WHERE is_to_price AND model NOTNULL")
     rows = [
         {"model": model, "tier": tier, "slot": slot, "above": above, "up_to": up_to, **rates}
@@ -36,6 +38,7 @@ def add_rates(connection: Connection, own: Mapping[str, "Price"]) -> None:
         for above, up_to, rates in _bands(model, tier, slot, own)
     ]
     connection.make_table("store.rates", _COLUMNS | dict.fromkeys(_KINDS, "DOUBLE"), rows)
+    connection.execute(Path(__file__).with_name("costs.sql").read_text(encoding="utf-8"))
 
 
 def _bands(model: str, tier: str, slot: int, own: Mapping[str, "Price"]) -> Iterator[tuple[int, int, Rates]]:

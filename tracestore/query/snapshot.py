@@ -45,7 +45,7 @@ class Snapshot(Connection):
     The schema `store` lists the traces, each with its trace-level columns, and only this package changes it:
     `copies` (every copy in every file), `selected` (the highest revisions, less what was deleted or not selected),
     `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
-    `reparsed` has the shell lines of the `stale_files`, and `rates` the models' prices, once they are asked for.
+    `reparsed` has the shell lines of the `stale_files`, and `costs` each trace's cost, once they are asked for.
     """
 
     def __init__(
@@ -78,8 +78,7 @@ class Snapshot(Connection):
                 self._load_shard(selected)
             self.execute("RESET memory_limit")
             self.focus()
-            for name in ("costs.sql", "views.sql"):
-                self.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
+            self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
         except BaseException:
             self.close()
             raise
@@ -112,11 +111,11 @@ class Snapshot(Connection):
         return self.records(f"SELECT {columns} FROM ({rows}) ORDER BY seq", trace_id)
 
     def complete(self, settings: "Settings") -> None:
-        """Work out what is not stored: estimates of cost, and today's reading of an earlier version's shell lines.
+        """Work out what is not stored: each trace's cost, and today's reading of an earlier version's shell lines.
 
         It takes time, so it is left to those who read `cost`, `files`, `commands` or `invocations`.
         """
-        prices.add_rates(self, settings.prices)
+        prices.price_calls(self, settings.prices)
         for file in sorted(self.stale_files and self.stale_files & self.selected_by_file().keys()):
             self._parse_again(file, "trace_id IN (SELECT trace_id FROM store.selected WHERE filename = ?)", str(file))
         if self._has_parsed:

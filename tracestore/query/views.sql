@@ -4,6 +4,9 @@ CREATE VIEW tool_calls AS SELECT * FROM events WHERE kind = 'tool_call' AND NOT 
 
 CREATE VIEW messages AS SELECT * FROM events WHERE kind = 'message' AND NOT copied;
 
+-- Empty until `prices.py` is asked to work it out.
+CREATE TABLE store.costs (trace_id VARCHAR, cost DOUBLE, cost_estimated BOOLEAN, unpriced_models VARCHAR[]);
+
 CREATE VIEW traces AS
 SELECT
     trace_id, source, trace_agent AS agent, trace_model AS model, case_path, started_at, ended_at, outcome,

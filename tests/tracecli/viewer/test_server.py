@@ -216,7 +216,7 @@ def test_every_event_of_real_logs_is_shown(trace, serve):
     samples = trace.rows(
         "SELECT arg_max(trace_id, (event_count, trace_id)), max(event_count) FROM events GROUP BY source"
     )
-    assert len(samples) == 4
+    assert len(samples) == 5
     for trace_id, events in samples:
         page = site.get("/trace", id=trace_id, all=1).text
         assert re.findall(r'id="e(\d+)"', page) == list(map(str, range(events)))

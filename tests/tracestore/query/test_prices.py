@@ -12,7 +12,7 @@ from tests.support.examples import OWN_RULES_ONLY, claude_line, json_lines, says
 from tracestore import Store
 from tracestore.config.project import Settings
 from tracestore.model.events import Event, Trace
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 from tracestore.query.reader import read
 
 SONNET = "claude-sonnet-4-5"
@@ -73,7 +73,7 @@ def test_the_query_agrees_with_the_library_on_every_model_of_the_big_providers(t
                 expected.append(float(price.total_price))
     trace.store_parsed([trace_of(*calls)])
     with read(trace.store) as snapshot:
-        add_rates(snapshot, {})
+        price_calls(snapshot, {})
         found = [cost for (cost,) in snapshot.rows("SELECT cost FROM store.priced_calls ORDER BY seq")]
     assert (len(found) > 100, found) == (True, pytest.approx(expected))
 

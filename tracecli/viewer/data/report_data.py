@@ -13,7 +13,7 @@ from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
 from tracecli.viewer.data.refresh import load_evaluators
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracestore import Store
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 
 _MOST_TRACES = 50
 _PAGE = 10_000  # traces
@@ -50,7 +50,7 @@ def read_report_data(
         index.set_categories(evaluators.cases.categories)
         while page := list(islice(results, _PAGE)):
             snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])
-            add_rates(snapshot, evaluators.project.settings.prices)
+            price_calls(snapshot, evaluators.project.settings.prices)
             index.add(Scores.of(snapshot, page))
             present = {trace_id for (trace_id,) in snapshot.rows("SELECT trace_id FROM store.scope")}
             for result in page:

@@ -15,7 +15,7 @@ from tracecli.viewer.data.index import TRACES
 from tracecli.viewer.data.paging import Page
 from tracestore import TraceError
 from tracestore.model.schema import EVENT_COLUMNS
-from tracestore.query.prices import add_rates
+from tracestore.query.prices import price_calls
 from tracestore.query.snapshot import Snapshot
 
 EVENTS_PER_PAGE = 200
@@ -72,7 +72,7 @@ def read_transcript(
     snapshot: Snapshot, trace_id: str, result: TraceResult | None, evaluators: Evaluators, place: Place
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
-    add_rates(snapshot, evaluators.project.settings.prices)
+    price_calls(snapshot, evaluators.project.settings.prices)
     prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM store.scope)"
     [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
     outline = snapshot.records("""
