@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.support.rollouts import counted, event, recorded, rollout_of, said, typed
+from tests.support.rollouts import called, counted, event, recorded, rollout_of, said, typed
 
 STORY = """SELECT coalesce(e.text, 'back to ' || coalesce(target.text, '?')) FROM events e
     LEFT JOIN events target ON target.trace_id = e.trace_id AND target.seq = e.call_seq
@@ -78,6 +78,7 @@ def test_rollouts_that_are_imported_apart_add_up(trace, order):
     assert [[each["kind"] for each in found] for found in warnings] == [[], ["missing_rollout"]]
     assert column(trace, STORY.format(TOP)) == ["Red", "Blue", "back to ?", "Green", "Pink"]
     assert column(trace, TOKENS) == [10, 20, 40, 80]
+    assert trace("export", "--as", "written").status == 0
     trace("import", *files)
     assert column(trace, STORY.format(TOP)) == WHOLE[:5]
 
@@ -118,6 +119,21 @@ def test_copied_history_is_told_from_a_threads_own(trace):
     query = """SELECT list(text) FILTER (author IN ('human', 'parent')), sum(input_tokens) FROM events WHERE NOT copied
         GROUP BY session_id ORDER BY session_id"""
     assert trace.rows(query) == [(["Blue"], 7)] * len(shapes)
+
+
+def test_a_copied_call_starts_no_subagent(trace):
+    def spawning(key, child):
+        return [event("task_started", turn_id=clocked(1)), called(key, "spawn_agent", f'{{"agent_id": "{child}"}}')]
+
+    first, second = clocked(20), clocked(21)
+    history = [*spawning("a", first), *spawning("b", second)]
+    trace.write("logs/top.jsonl", rollout_of(TOP, *history, **started(0)))
+    meta = {"source": {"subagent": {"thread_spawn": {"parent_thread_id": TOP}}}, "forked_from_id": TOP}
+    for minute, child in ((20, first), (21, second)):
+        own = turn(clocked(40), "Look", 7, 7)
+        trace.write(f"logs/{minute}.jsonl", rollout_of(child, *history, own, **started(minute), **meta))
+    assert trace.json("import", "logs")["warnings"] == []
+    assert trace.rows("SELECT DISTINCT depth FROM events WHERE author = 'parent'") == [(1,)]
 
 
 def test_a_total_that_starts_anew_or_is_written_as_text(trace):

@@ -272,3 +272,12 @@ def test_the_command_serves_until_it_is_interrupted_and_leaves_nothing(trace, se
 def test_a_wrong_argument_is_refused(trace, arguments, complaint):
     done = trace(*arguments)
     assert (done.status, complaint in done.err) == (2, True)
+
+
+def test_pages_mark_an_estimate_and_name_what_has_no_price(trace, serve):
+    reply = says("Done.") | {"input_tokens": 100_000}
+    trace.add(written("a", reply, model="claude-sonnet-4-5"), written("b", reply, model="homemade"))
+    site = serve()
+    assert "about $0.3000" in site.get("/traces/a").text
+    overview = site.get().text
+    assert ("~$0.3000+" in overview, "no price for homemade" in overview) == (True, True)
