@@ -278,6 +278,6 @@ def test_pages_mark_an_estimate_and_name_what_has_no_price(trace, serve):
     reply = says("Done.") | {"input_tokens": 100_000}
     trace.add(written("a", reply, model="claude-sonnet-4-5"), written("b", reply, model="homemade"))
     site = serve()
-    assert "about $0.3000" in site.get("/traces/a").text
+    assert "about $0.3000" in site.get("/trace", id="a").text
     overview = site.get().text
     assert ("~$0.3000+" in overview, "no price for homemade" in overview) == (True, True)
