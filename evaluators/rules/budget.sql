@@ -101,7 +101,9 @@ SELECT
     prompt_seq,
     'over-budget-' || unit,
     'warning',
-    format('one prompt took {}{:,.10g} {}, over the runaway mark of {:,.10g}', concat(about), round(used, 2), noun, mark)
+    format(
+        'one prompt took {}{:,.10g} {}, over the runaway mark of {:,.10g}', concat(about), round(used, 2), noun, mark
+    )
 FROM runaways
 LEFT JOIN pricing USING (trace_id, unit)
 ANTI JOIN (FROM totals WHERE budget IS NOT NULL) USING (trace_id, unit)

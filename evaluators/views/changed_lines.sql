@@ -2,7 +2,8 @@
 description: >
   One row for each line that one of the `changes` added or removed, by an edit, a write or a patch. A line that an edit
   only moved or repeated for context has no row. Where the log has the call's real `patch`, its lines are used.
-  Otherwise all that a write holds counts as added. Text that reached a file in another way, as through `sed`, has no rows.
+  Otherwise all that a write holds counts as added. Text that reached a file in another way, as through `sed`, has no
+  rows.
 columns:
   seq: the call
   path: the file, as in `changes`
