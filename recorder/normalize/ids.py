@@ -1,8 +1,11 @@
-"""Ids for the traces of a source that has none, or none that is unique."""
+"""Trace ids: the usual shape of a source's own, and ours for a source that has none that is unique."""
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Iterator
+
+UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def content_id(value: object) -> str:

@@ -73,6 +73,14 @@ def is_plan(call: Event) -> bool:
     return (call.native_tool or "").lower().replace("_", "") == "exitplanmode"
 
 
+def add_rejection(conversation: Conversation, call: Event) -> None:
+    """Add the person's no to `call`: a plan's reply, or a refused permission. A dismissed question has neither."""
+    if is_plan(call):
+        call.reply = "No"
+    elif call.tool != "question":
+        conversation.add_permission(call, "reject")
+
+
 def _reject(conversation: Conversation, call: Event, output: str) -> None:
     found = _WORDS.search(output)
     words = _PROGRAMS_NOTE.split(found[1])[0].strip() if found else ""
@@ -80,10 +88,7 @@ def _reject(conversation: Conversation, call: Event, output: str) -> None:
     if conversation.is_stopped and not words:
         return  # it waited behind a rejected call and gets the same wording, though nobody was asked about it
     conversation.is_stopped = "STOP what you are doing" in output
-    if is_plan(call):
-        call.reply = "No"
-    elif call.tool != "question":
-        conversation.add_permission(call, "reject")
+    add_rejection(conversation, call)
     if words and not words.startswith(_NOT_THEIR_WORDS) and not is_injected(words):
         conversation.add_aside(words, call)
 

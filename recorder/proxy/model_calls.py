@@ -26,14 +26,14 @@ class ModelCall:
 
 def bears_on_calls(exchange: Exchange) -> bool:
     """Whether an exchange is a call to a model, fetches the reply to one, or fills a conversation."""
-    return bool(exchange.protocol or exchange.polled or _CONVERSATION.match(f"{exchange.method} {exchange.route}"))
+    return bool(exchange.protocol or exchange.polled or _fills_conversation(exchange))
 
 
 def model_calls(exchanges: Iterable[Exchange]) -> list[ModelCall]:
     calls: list[ModelCall] = []
     held, pending = HeldHistory(), dict[str | None, ModelCall | None]()
     for exchange in filter(bears_on_calls, exchanges):
-        if found := _CONVERSATION.match(f"{exchange.method} {exchange.route}"):
+        if found := _fills_conversation(exchange):
             held.add_items(found[1] or str(reply_of(exchange).id), objects(exchange.fields.get("items")))
             continue
         reply = reply_of(exchange)
@@ -50,3 +50,8 @@ def model_calls(exchanges: Iterable[Exchange]) -> list[ModelCall]:
         if not reply.error:
             held.remember(call.asked.exchange.fields, reply.id, reply.output)
     return calls
+
+
+def _fills_conversation(exchange: Exchange) -> re.Match[str] | None:
+    """A match with the conversation's id, or with none if the exchange makes it."""
+    return _CONVERSATION.match(f"{exchange.method} {exchange.route}")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import groupby
 
 from recorder.cassette.exchange import Exchange
 from recorder.normalize.conversation import Conversation, is_unanswered
@@ -69,7 +69,7 @@ def transcribe(trace: Trace, exchanges: list[Exchange]) -> None:
         _add_thread(into, thread)
     trace.blind_spots.append("permissions")
     join_subagents(trace, top, subagents)
-    trace.events, trace.rest = list(chain(trace.events, *(trace.rest or ()))), None
+    trace.read_rest()
 
 
 def _threads(calls: list[ModelCall]) -> list[_Thread]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import chain
 from typing import Any, Literal, NamedTuple, get_args
 
 from tracestore.model.schema import READER_VERSION
@@ -170,6 +171,10 @@ class Trace:
             event.turn += 1
         self.events.append(event)
         return event
+
+    def read_rest(self) -> None:
+        """Bring the whole trace into memory, so that `events` holds it all."""
+        self.events, self.rest = list(chain(self.events, *(self.rest or ()))), None
 
     def forget_cost(self) -> None:
         """Move each event's cost to `extra`, as `recorded_cost`. Nothing is spent on a replay."""

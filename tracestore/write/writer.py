@@ -149,7 +149,7 @@ class Writer:
                     seen.add(trace.trace_id)
                     firsts.append(trace)
                 else:
-                    trace.events, trace.rest = list(chain(trace.events, *(trace.rest or ()))), None
+                    trace.read_rest()
                     again.append(trace)
             yield firsts
 
@@ -170,9 +170,8 @@ class Writer:
         come back into memory only to be merged with a stored copy that has events of its own.
         """
         old = None if self.replace else self._stored.get(trace.trace_id)
-        rows = self._reader.events_of(trace.trace_id, ", ".join(_MARK)) if old else []
-        only_stored = {hash(itemgetter(*_MARK)(row)) for row in rows}
-        measure, rows = RevisionBuilder([]), []
+        only_stored = self._stored_marks(trace.trace_id) if old else set()
+        measure = RevisionBuilder([])
         with tempfile.TemporaryFile() as spool:
             options = pa.ipc.IpcWriteOptions(compression="zstd")
             with pa.ipc.new_stream(spool, event_columns([]).schema, options=options) as stream:
@@ -191,6 +190,10 @@ class Writer:
             if winner := self._winning_revision(trace, revision, must_win=mends):
                 for piece in pieces:
                     yield with_trace_columns(pa.table(piece), [TraceRows(trace, winner, measure.events, len(piece))])
+
+    def _stored_marks(self, trace_id: str) -> set[int]:
+        """The hash of each stored event's `_MARK`."""
+        return {hash(itemgetter(*_MARK)(row)) for row in self._reader.events_of(trace_id, ", ".join(_MARK))}
 
     def _share(self, new: Trace) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""

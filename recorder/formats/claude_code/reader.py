@@ -14,12 +14,12 @@ from recorder.formats.spool import Spool, sections
 from recorder.normalize import jsontext
 from recorder.normalize.content import objects, text_of
 from recorder.normalize.gaps import MISSING_OUTPUT
+from recorder.normalize.ids import UUID
 from recorder.normalize.jsontext import as_object, as_text
 from tracestore.errors import InputError
 from tracestore.model.events import Json, Trace
 
 _LINE_TYPES = {"user", "assistant", "system", "attachment", "cost-state", *BOOKKEEPING}
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _OWN_UUID = re.compile(rb'"uuid": ?"([^"]{1,80})"')
 _COMPACTION = re.compile(rb'"compact_boundary"|"isCompactSummary": ?true')
 _CWD = re.compile(rb'"cwd": ?("(?:[^"\\]|\\.)*")')
@@ -39,7 +39,7 @@ def survey(file: LogFile) -> list[SessionInfo] | None:
     session, stem = next(named, None), _stem(file.path)
     if session is None:
         return []
-    if _UUID.fullmatch(stem) and stem != session and stem in named:
+    if UUID.fullmatch(stem) and stem != session and stem in named:
         session = stem  # a session that was resumed begins with the lines of the earlier one
     first = next((line["uuid"] for line in lines if line["type"] == "user" and "uuid" in line), None)
     links = [str(first)] if first and not _is_subagents(file) else []

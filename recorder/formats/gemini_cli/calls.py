@@ -6,7 +6,7 @@ from recorder.formats.gemini_cli.prompts import loaded_files
 from recorder.normalize.content import block_text, blocks, objects
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_list, as_object, as_text, object_in
-from recorder.normalize.results import Ending, is_plan
+from recorder.normalize.results import Ending, add_rejection, is_plan
 from tracestore.model.events import Event, FileEffect, Json
 
 _ERRORS: dict[Ending, re.Pattern[str]] = {
@@ -50,7 +50,8 @@ def end_call(into: Conversation, call: Event, result: object, record: Json) -> N
     call.status = "denied" if ending == "rejected" else ending
     _note_change(call, as_object(record.get("resultDisplay")))
     if ending == "rejected":
-        _reject(into, call)
+        into.is_stopped = True
+        add_rejection(into, call)
     elif ending == "ok":
         call.files = loaded_files(output.partition(_DISCOVERED)[2]) or None
         _read_output(into, call, output, as_object(record.get("resultDisplay")))
@@ -73,14 +74,6 @@ def _texts(result: object, call_id: str | None) -> tuple[str, str]:
             outputs.append(part_text(part))
     output = "\n".join(outputs)
     return wrapped[1] + output[wrapped.end() :] if (wrapped := _WRAPPED.match(output)) else output, error
-
-
-def _reject(into: Conversation, call: Event) -> None:
-    into.is_stopped = True
-    if is_plan(call):
-        call.reply = "No"
-    elif call.tool != "question":
-        into.add_permission(call, "reject")
 
 
 def _note_change(call: Event, shown: Json) -> None:

@@ -11,11 +11,10 @@ from recorder.formats.gemini_cli.messages import SOURCE, ChatSession
 from recorder.formats.gemini_cli.projects import project_folder
 from recorder.formats.logfile import LogFile
 from recorder.normalize.content import objects, text_of
+from recorder.normalize.ids import UUID
 from recorder.normalize.jsontext import as_object, as_text
 from recorder.normalize.subagents import join_subagents
 from tracestore.model.events import Event, Json, Trace
-
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass
@@ -32,7 +31,7 @@ def survey(file: LogFile) -> list[SessionInfo] | None:
         return None
     own, project_hash = as_text(header["sessionId"]) or "", str(header["projectHash"])
     folder = file.path.absolute().parent
-    is_below_parent = _is_subagent(header) and (folder.parent.name == "chats" or _UUID.fullmatch(folder.name))
+    is_below_parent = _is_subagent(header) and (folder.parent.name == "chats" or UUID.fullmatch(folder.name))
     session = folder.name if is_below_parent else own
     return [SessionInfo(session, [own], project_folder(file, project_hash), cwd_hash=project_hash)]
 
