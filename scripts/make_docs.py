@@ -16,8 +16,8 @@ from evaluators.rulebook.definitions import Definition, Rulebook
 from replay.evaluation.views import make_views
 from replay.rules.catalogue import RuleFacts, catalogue
 from replay.rules.examples import examples_beside
-from tracecli.commands.helptext import help_row
-from tracecli.main import app
+from tracecli.app import app
+from tracecli.commands.base import help_row
 from tracecli.output.rule_text import showcase, violation_types
 from tracestore.config.project import Project, Settings
 from tracestore.query.snapshot import Snapshot

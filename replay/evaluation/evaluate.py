@@ -18,7 +18,7 @@ from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.query.reader import read_selected
-from tracestore.query.selection import Selection
+from tracestore.query.selection import OneOrSeveral, Selection
 from tracestore.query.snapshot import Snapshot, restarting
 
 
@@ -29,12 +29,12 @@ def evaluate(
     ids: Sequence[str] = (),
     since: str | datetime | None = None,
     until: str | datetime | None = None,
-    agent: str | None = None,
-    model: str | None = None,
-    case: str | None = None,
-    run: str | None = None,
+    agent: OneOrSeveral = None,
+    model: OneOrSeveral = None,
+    case: OneOrSeveral = None,
+    run: OneOrSeveral = None,
     latest: bool = False,
-    where: str | None = None,
+    where: OneOrSeveral = None,
     rules: Sequence[str] = (),
     profile: str | None = None,
     rules_dirs: Sequence[StrPath] = (),

@@ -24,7 +24,8 @@ from evaluators.rulebook.definitions import Rulebook
 from tests.support.caching import cache_setup, use_one_duckdb_thread
 from tests.support.examples import ROOT
 from tests.support.projects import skip_rehearsal
-from tracecli.main import app, main
+from tracecli.app import app
+from tracecli.main import main
 from tracestore.config.project import Project, Settings
 
 # What the commands would import as they run. One that is missing here only costs time.

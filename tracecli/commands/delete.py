@@ -31,7 +31,7 @@ def delete(
     from tracestore.write.delete import delete_traces, preview
 
     selection, target = Selection(ids or (), **selectors), Store(store)
-    if selection == Selection() or "" in (*selection.ids, *selectors.values()):
+    if selection == Selection() or "" in selection.ids:
         raise InputError("Nothing says which traces to delete.", "Give their ids, or an age such as --until 30d.")
     backend = backend_at(target.path)
     if not dry_run:

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 DEFAULT_STORE = "Default: TRACE_STORE, the settings, or traces/ in the root."
 _SELECTS = "Only traces"
+_ANY = "if it is repeated, of any."
 _FORMAT = "How to print the result. Default: as the suffix of --output says, else text."
 
 TraceIds = Annotated[list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")]
@@ -69,17 +70,24 @@ Until = Annotated[
     str | None,
     Option("--until", metavar="WHEN", help=f"{_SELECTS} up to this time; a day counts to its end."),
 ]
-Agent = Annotated[str | None, Option("--agent", metavar="NAME", help=f"{_SELECTS} of this agent.")]
+Agent = Annotated[list[str] | None, Option("--agent", metavar="NAME", help=f"{_SELECTS} of this agent; {_ANY}")]
 Model = Annotated[
-    str | None, Option("--model", metavar="NAME", help=f"{_SELECTS} of this model, with or without its provider.")
+    list[str] | None,
+    Option("--model", metavar="NAME", help=f"{_SELECTS} of this model, with or without its provider; {_ANY}"),
 ]
 Case = Annotated[
-    str | None, Option("--case", metavar="GLOB", help=f"{_SELECTS} of the cases whose paths end like this.")
+    list[str] | None,
+    Option("--case", metavar="GLOB", help=f"{_SELECTS} of the cases whose paths end like this; {_ANY}"),
 ]
-Run = Annotated[str | None, Option("--run", metavar="ID", help=f"{_SELECTS} of this `trace record` run.")]
+Run = Annotated[list[str] | None, Option("--run", metavar="ID", help=f"{_SELECTS} of this `trace record` run; {_ANY}")]
 Latest = Annotated[bool, Option("--latest", help="Only the newest trace of each case, agent and model.")]
 Where = Annotated[
-    str | None, Option("--where", metavar="SQL", help=f"{_SELECTS} that meet this condition on the `traces` view.")
+    list[str] | None,
+    Option(
+        "--where",
+        metavar="SQL",
+        help=f"{_SELECTS} that meet this condition on the `traces` view; if it is repeated, all of them.",
+    ),
 ]
 
 Selectors = dict[str, Any]

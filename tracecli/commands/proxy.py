@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from tracecli.commands import options
 from tracecli.commands.options import Realtime, Save, Strict
@@ -15,10 +15,6 @@ from tracestore.errors import InputError
 if TYPE_CHECKING:
     from recorder.proxy.matcher import Miss
     from recorder.run.proxy import ProxyResult
-
-
-class ProgramExit(SystemExit):
-    """The status of the program behind the proxy, whatever it would mean as ours."""
 
 
 def proxy(
@@ -81,7 +77,7 @@ def proxy(
             [tables.to_json(_result(done, replay_of), indent=2) if destination.style == "json" else summary]
         )
     failed = done.findings and done.findings.failure(strict=strict)
-    raise ProgramExit(1 if failed else done.status if done.requests else done.status or 2)
+    raise Exit(1 if failed else done.status if done.requests else done.status or 2)
 
 
 def _summary(done: "ProxyResult", replay_of: str | None, store: Store) -> str:

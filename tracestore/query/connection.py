@@ -35,8 +35,8 @@ def interruptible() -> Iterator[None]:
     try:
         yield
     except RuntimeError as error:
-        if isinstance(error.__cause__, KeyboardInterrupt):
-            raise error.__cause__ from None
+        if str(error) == "Query interrupted" or isinstance(error.__cause__, KeyboardInterrupt):
+            raise KeyboardInterrupt from None
         raise
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from tracestore.config.project import Project
 from tracestore.errors import InputError, QueryError
@@ -12,20 +13,29 @@ from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import subquery
 from tracestore.query.times import parse_moment
 
+OneOrSeveral = str | Sequence[str] | None
+
 
 @dataclass(frozen=True)
 class Selection:
-    """The options that select traces. A trace must meet all that are given."""
+    """The options that select traces. A trace must meet all that are given.
+
+    Of several agents, models, cases or runs, it must have one. Of several conditions, it must meet each.
+    """
 
     ids: Sequence[str] = ()
     since: str | datetime | None = None
     until: str | datetime | None = None
-    agent: str | None = None
-    model: str | None = None
-    case: str | None = None
-    run: str | None = None
+    agent: OneOrSeveral = None
+    model: OneOrSeveral = None
+    case: OneOrSeveral = None
+    run: OneOrSeveral = None
     latest: bool = False
-    where: str | None = None
+    where: OneOrSeveral = None
+
+
+def listed(values: OneOrSeveral) -> list[str]:
+    return [values] if isinstance(values, str) else list(values or ())
 
 
 def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
@@ -41,12 +51,13 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     for condition, parameters in naming_conditions(selection, project):
         keep(condition, *parameters)
     if selection.run is not None:
-        keep("starts_with(run_id, ?)", selection.run)
+        keep(_any_of("starts_with(run_id, wanted)"), listed(selection.run))
     if selection.where is not None:
         snapshot.focus()
         snapshot.complete(project.settings)
         try:
-            keep(f"trace_id IN {subquery(f'SELECT trace_id FROM traces WHERE {selection.where}')}")
+            queries = (subquery(f"SELECT trace_id FROM traces WHERE {each}") for each in listed(selection.where))
+            keep(" AND ".join(f"trace_id IN {query}" for query in queries) or "true")
         except QueryError as error:
             raise QueryError(f"--where: {error.cause}", "Give a condition on the columns of `traces`.") from error
 
@@ -63,16 +74,16 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     return int(undated)
 
 
-def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[str]]]:
+def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[Any]]]:
     """The selection's SQL conditions on `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
     if selection.agent is not None:
-        names = [selection.agent, project.agents.name(selection.agent)]
-        yield "agent_key(trace_agent) IN (agent_key(?), agent_key(?))", names
+        names = [name for agent in listed(selection.agent) for name in (agent, project.agents.name(agent))]
+        yield _any_of("agent_key(trace_agent) = agent_key(wanted)"), [names]
     if selection.model is not None:
-        yield "path_ends_with(trace_model, ?)", [selection.model]
+        yield _any_of("path_ends_with(trace_model, wanted)"), [listed(selection.model)]
     if selection.case is not None:
-        glob = _case_glob(selection.case, project)
-        yield "'/' || case_path GLOB '*/' || $1 OR '/' || case_path GLOB '*/' || $1 || '#*'", [glob]
+        globs = [f"*/{_case_glob(case, project)}{member}" for case in listed(selection.case) for member in ("", "#*")]
+        yield _any_of("'/' || case_path GLOB wanted"), [globs]
 
 
 def period_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[datetime]]]:
@@ -93,6 +104,11 @@ def resolve_id(snapshot: Snapshot, prefix: str, table: str = "store.selected") -
         listed = ", ".join(matches[:5]) + (", ..." if len(matches) > 5 else "")
         raise InputError(f"Several traces' ids start with '{prefix}': {listed}.", "Give more of the id.")
     return matches[0]
+
+
+def _any_of(condition: str) -> str:
+    """A condition that holds if `condition` does for some `wanted` in the list that is its parameter."""
+    return f"list_bool_or([{condition} FOR wanted IN ?::VARCHAR[]])"
 
 
 def _moment(value: str | datetime, project: Project, *, end_of_day: bool) -> datetime:

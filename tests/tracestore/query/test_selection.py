@@ -35,6 +35,10 @@ def five(trace):
         (["--case", "./evals/context"], "old1 old2"),
         (["--case", "a.yaml", "--latest"], "old2"),
         (["--where", "tool_calls > 0 -- some"], "new"),
+        (["--where", "model = 'p/small' OR agent = 'build'", "--where", "trace_id LIKE 'old%'"], "old1 old2"),
+        (["--model", "small", "--model", "large"], "old1 old2 new"),
+        (["--agent", "build", "--agent", "nobody"], "new"),
+        (["--case", "context/*", "--case", "b.yaml"], "old1 old2"),
     ],
 )
 def test_filters(trace, arguments, expected):

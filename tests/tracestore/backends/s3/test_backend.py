@@ -154,7 +154,7 @@ def test_a_local_store_loads_nothing_of_the_extra(trace):
     trace.write("log.json", written("a"))
     program = """
 import sys
-from tracecli.main import app
+from tracecli.app import app
 for command in ("import log.json", "evaluate --rule careful", "compact"):
     app([*command.split(), "--store", "local"], standalone_mode=False)
 print([name for name in sys.modules if name.startswith(("fsspec", "boto", "tracestore.backends.s3"))])"""
