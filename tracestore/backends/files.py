@@ -31,12 +31,17 @@ def final_name(file_id: str, content: BinaryIO, suffix: str) -> str:
     return f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{file_id}-{_checksum(content)}{suffix}"
 
 
+def checksum_in_name(file: StoreFile) -> str | None:
+    named = _CHECKSUM_IN_NAME.fullmatch(file.name)
+    return named[1] if named else None
+
+
 def matches_checksum(file: StoreFile) -> bool:
     """Whether a file's bytes match the checksum in its name. A file that someone renamed passes."""
-    if not (named := _CHECKSUM_IN_NAME.fullmatch(file.name)):
+    if not (named := checksum_in_name(file)):
         return True
     with file.open("rb") as stream:
-        return named[1] == _checksum(stream)
+        return named == _checksum(stream)
 
 
 def _checksum(stream: BinaryIO) -> str:

@@ -1,17 +1,16 @@
 """The checks that find damaged store files."""
 
+import os
 from collections.abc import Iterable, Sequence
-from pathlib import Path
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from tracestore.backends.files import StoreFile, matches_checksum
+from tracestore.backends.files import StoreFile, checksum_in_name, matches_checksum
 from tracestore.backends.remote import are_remote, local_copies
 from tracestore.errors import StoreError
 from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 
 _RESTORE = "Restore it from git or a backup, or move it out of the store and import its logs again."
-# DuckDB does not check checksums. This much is checked in a few milliseconds; `trace verify` checks the rest.
-_QUICK_CHECK_BYTES = 32 << 20
 
 
 class Damage(NamedTuple):
@@ -49,16 +48,14 @@ def check_bytes(file: StoreFile) -> Damage | None:
         return Damage(file, f"cannot be read: {error.strerror}", "Check its permissions.")
 
 
-def affordable_to_check(files: Sequence[StoreFile]) -> list[StoreFile]:
-    """The smallest files, up to the budget for checksums before every query. None that would need a download."""
-    if are_remote(files):
-        return []
-    budget, chosen = _QUICK_CHECK_BYTES, []
-    for size, file in sorted((_size(file), file) for file in files):
-        budget -= size
-        if budget >= 0:
-            chosen.append(file)
-    return chosen
+def check_checksums(files: Sequence[StoreFile]) -> None:
+    """Raise an error that names each local file whose bytes have changed, which DuckDB would not notice.
+
+    Any file may decide which traces are selected, so none is left out. A bucket guards its objects itself.
+    """
+    if not are_remote(files):
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            raise_if_damaged(pool.map(_check_quickly, files))
 
 
 def raise_if_files_at_fault(files: Sequence[StoreFile], error: Exception) -> None:
@@ -79,9 +76,9 @@ def check_fully(file: StoreFile) -> Damage | None:
         return _check_fully(copy)
 
 
-def _size(file: StoreFile) -> int:
-    """A file's size. A broken link has one too, so that it reaches the check that reports it."""
-    return (file.lstat() if isinstance(file, Path) else file.stat()).st_size
+def _check_quickly(file: StoreFile) -> Damage | None:
+    """Check a file by its name's checksum or, if someone has renamed it, by those of its pages."""
+    return check_bytes(file) if checksum_in_name(file) else _check_fully(file)
 
 
 def _check_fully(file: StoreFile) -> Damage | None:

@@ -79,12 +79,11 @@ class Age(NamedTuple):
 
 
 def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> Age:
-    """Refuse files of a later format, and those whose damage is cheap to find."""
+    """Refuse files of a later format."""
     if not files:
         return Age(True, frozenset())
     versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
     integrity.raise_if_damaged(integrity.check_version(file, versions.get((str(file), FORMAT_KEY))) for file in files)
-    integrity.raise_if_damaged(map(integrity.check_bytes, integrity.affordable_to_check(files)))
     query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
     shapes = connection.execute(query).fetchall()
     stale = frozenset(file for file in files if is_stale(versions.get((str(file), SHELL_KEY))))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
+from tracestore.backends.integrity import check_checksums
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
 from tracestore.errors import StoreChangedError, StoreError
 from tracestore.model.schema import COLUMNS, TRACE_COLUMNS
@@ -62,6 +63,8 @@ class Snapshot(Connection):
         `deleted` gives the edition up to which each trace is deleted. With `only`, no other trace is read. `selected`
         is that of a `Shard`.
         """
+        if selected is None:  # a shard's files were checked when it was cut
+            check_checksums(files)
         super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
         self._named = {str(file): file for file in files}
         self._only = only

@@ -1,11 +1,13 @@
 """Files that are damaged, or of another format version."""
 
+import random
+
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from tests.support.examples import written
-from tracestore.backends import integrity
+from tests.support.examples import bash, written
+from tracestore.backends.local import LocalBackend
 from tracestore.model.schema import FORMAT_KEY
 
 
@@ -51,13 +53,23 @@ def test_every_command_names_a_damaged_file(trace, harm):
     assert [entry["file"] for entry in trace.json("verify")["damaged"]] == [str(damaged)]
 
 
-def test_damage_beyond_the_quick_check_is_named_when_a_query_meets_it(trace, monkeypatch):
-    monkeypatch.setattr(integrity, "_QUICK_CHECK_BYTES", 0)
-    trace.add(written("a"))
+def test_one_changed_bit_is_found_at_the_end_of_a_big_store_and_in_a_renamed_file(trace):
+    trace.add(written("bad", bash("git reset --hard")))
     [file] = trace.files()
-    data = file.read_bytes()
-    file.write_bytes(data[:4] + b"\xff" * 500 + data[504:])
-    assert file.name in trace("sql", "FROM events").err
+    noise = pa.table({"noise": [random.Random(1).randbytes(33 << 20)]})
+    table = pq.read_table(file).slice(0, 1).append_column("noise", noise["noise"])
+    table = pa.concat_tables([table, pq.read_table(file).slice(1)], promote_options="default")
+    file.unlink()
+    backend = LocalBackend(trace.store)
+    with backend.begin("0" * 12) as sink:
+        pq.write_table(table, sink, compression="none", write_page_checksum=True)
+    file = backend.commit("0" * 12)
+    assert trace("list").status == 0
+    file.write_bytes(file.read_bytes().replace(b"--hard", b"--hare"))
+    for name in (file.name, "renamed.parquet"):
+        file = file.rename(file.with_name(name))
+        done = trace("list")
+        assert (done.status, f"{name} is damaged" in done.err) == (2, True)
 
 
 def test_verify_finds_a_trace_that_is_not_whole(trace):
