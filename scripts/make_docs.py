@@ -124,7 +124,7 @@ def views() -> Iterator[str]:
 
 def _column_types(names: Iterable[str], rulebook: Rulebook) -> dict[str, dict[str, str]]:
     with closing(Snapshot([])) as nothing:
-        make_views(nothing, "SHOW TABLES", _PLAIN_PROJECT, rulebook, None)
+        make_views(nothing, _PLAIN_PROJECT.store, "SHOW TABLES", _PLAIN_PROJECT, rulebook, None)
         return {name: {column: kind for column, kind, *_ in nothing.rows(f"DESCRIBE {name}")} for name in names}
 
 

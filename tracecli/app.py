@@ -27,7 +27,9 @@ from tracecli.commands.label import label
 from tracecli.commands.list_traces import list_traces
 from tracecli.commands.proxy import proxy
 from tracecli.commands.record import record
+from tracecli.commands.redact import redact
 from tracecli.commands.replay import replay
+from tracecli.commands.share import share
 from tracecli.commands.show import show
 from tracecli.commands.sql import sql
 from tracecli.commands.validate import validate
@@ -61,6 +63,8 @@ _command("view")(view)
 _command("sql", context_settings={"ignore_unknown_options": True})(sql)  # a query may start with `--`
 app.add_typer(rules.app, name="rules")
 _command("export")(export)
+_command("share")(share)
+_command("redact")(redact)
 _command("delete")(delete)
 _command("compact")(compact)
 _command("verify")(verify)

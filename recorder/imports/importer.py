@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from recorder.formats.base import ImportContext
 from recorder.formats.logfile import LogFile
+from recorder.formats.written.reader import FORMAT as WRITTEN
 from recorder.imports import locations
 from recorder.imports.cache import ImportCache, Imported
 from recorder.imports.discovery import Bundle, Survey
@@ -48,6 +49,7 @@ class ImportOptions:
     """The options of `trace import`.
 
     With no `paths`, the agents' usual folders are searched: for this project's sessions, or for `everything`.
+    Unless they are `shared`, sessions go into the store's private part. Written traces are nobody's session.
     """
 
     paths: Sequence[Path] = ()
@@ -55,6 +57,7 @@ class ImportOptions:
     case: Path | None = None
     replace: bool = False
     dry_run: bool = False
+    shared: bool = False
 
 
 @dataclass
@@ -63,6 +66,7 @@ class ImportResult:
 
     `files` are those that were parsed; `unknown` counts the records of each type that no reader knows.
     `absorbed` counts the stored traces that were deleted, since they turned out to be parts of others.
+    `private` are the sessions that were meant for the private part, and `shared` the others, changed or not.
     """
 
     counts: WriteCounts = field(default_factory=WriteCounts)
@@ -72,6 +76,8 @@ class ImportResult:
     files: dict[str, str] = field(default_factory=dict)
     skipped_files: int = 0
     absorbed: int = 0
+    private: set[str] = field(default_factory=set)
+    shared: set[str] = field(default_factory=set)
 
 
 class _Done(NamedTuple):
@@ -113,26 +119,41 @@ class Importer:
 
     def store(self, bundles: Sequence[Bundle], result: ImportResult, progress: Progress, hold: Hold) -> None:
         """Read the bundles that have changed, and store their traces. One is left out for now if `hold` says so."""
-        request = self.request
-        writer = Writer(self._backend, request.replace, request.dry_run, counts=result.counts)
-        if not request.dry_run:
+        if not self.request.dry_run:
             recover(self._backend, self._redactor, self._project.settings.tools)
+        written = [bundle for bundle in bundles if bundle.format is WRITTEN]
+        sessions = [bundle for bundle in bundles if bundle.format is not WRITTEN]
+        private = not self.request.shared and self._backend.private_folder is not None
+        self._store(written, self._backend, result, progress, hold)
+        stored = self._store(sessions, self._backend.part(private=private), result, progress, hold)
+        (result.private if private else result.shared).update(stored)
+
+    def _store(
+        self, bundles: Sequence[Bundle], part: Backend, result: ImportResult, progress: Progress, hold: Hold
+    ) -> list[str]:
+        """Store bundles in one part of the store, and return the ids of their traces that it now has."""
+        if not bundles:
+            return []
+        request = self.request
+        writer = Writer(part, request.replace, request.dry_run, counts=result.counts)
         done: list[_Done] = []
         traces = self._read(bundles, writer, result, progress, hold, done)
         with result.gaps.gathering():
             if first := next(traces, None):  # a mistyped path must not leave an empty store behind
                 ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
         result.problems += (_CLASH.format(trace_id) for trace_id in writer.clashes)
+        present = [trace_id for trace_id, revision in writer.stored_revisions.items() if revision]
         if request.dry_run:
-            return
+            return present
         kept = (parts for each in done for key, parts in each.trace_ids.items() if writer.stored_revisions[key])
-        result.absorbed += retire(self._backend, set(chain.from_iterable(kept)))
+        result.absorbed += retire(part, set(chain.from_iterable(kept)))
         for bundle, ids, is_whole in done:
             is_whole &= not {*ids} & {*writer.clashes}
             path, session = _key(bundle)
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._cache.imports.setdefault(path, {})[session] = imported
+        return present
 
     def save_cache(self) -> None:
         """Save the import cache, unless this is a dry run."""
@@ -190,6 +211,7 @@ class Importer:
         if not is_same or self.request.replace or self._case:
             writer.reread.update(standing)
             return False
+        writer.stored_revisions |= known.traces
         deleted = sum(revision is None for revision in known.traces.values())
         writer.counts.deleted += deleted
         writer.counts.unchanged += len(known.traces) - deleted

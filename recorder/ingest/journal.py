@@ -27,7 +27,7 @@ class Journal:
         self._backend = backend
         self._redactor = redactor
         key = secrets.token_hex(6)
-        self._path = backend.home.path / _NAME.format(key)
+        self._path = backend.home.folder / _NAME.format(key)
         with backend.home.shared(), backend.explaining("write to"):
             self._stream = backend.home.begin(key)
             try_lock(self._stream.fileno())  # before it has its name, or it could be taken for abandoned
@@ -60,7 +60,7 @@ class Journal:
 
 def abandoned(backend: LocalBackend) -> Iterator[tuple[Path, list[Json]]]:
     """Yield each journal whose recorder is dead, with its records. It stays locked until the next one is asked for."""
-    for path in sorted(backend.path.glob(_NAME.format("*"))):
+    for path in backend.matching(_NAME.format("*")):
         try:
             stream = path.open("rb")
         except FileNotFoundError:

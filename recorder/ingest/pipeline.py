@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
+from recorder.ingest.recall import Recall
 from recorder.ingest.redaction import Redactor, texts_to_scan
 from recorder.normalize.tool_calls import describe_calls
 from tracestore.backends.base import Backend
@@ -29,11 +30,16 @@ def ingest(
             describe_calls(trace, tools)
         return batch
 
-    def prepared_rest(trace: Trace, rest: Iterator[list[Event]]) -> Iterator[list[Event]]:
+    def redacted(piece: Trace, recall: Recall | None) -> Trace:
+        if recall:
+            recall.hide(piece)
+        redactor.redact_traces([piece])
+        return piece
+
+    def prepared_rest(trace: Trace, rest: Iterator[list[Event]], recall: Recall | None) -> Iterator[list[Event]]:
         for events in rest:
-            redactor.redact_traces(piece := [replace(trace, events=events)])
-            yield described(piece)[0].events
-        redactor.redact_traces([facts := replace(trace, events=[])])
+            yield described([redacted(replace(trace, events=events), recall)])[0].events
+        facts = redacted(replace(trace, events=[]), recall)
         trace.title, trace.outcome_reason, trace.root, trace.cwd = (
             facts.title,
             facts.outcome_reason,
@@ -46,7 +52,10 @@ def ingest(
             trace.append(Event("other", trace.trace_id))
         if trace.replay_of:
             trace.forget_cost()
-        trace.rest = trace.rest and prepared_rest(trace, trace.rest)
+        recall = Recall(rows) if (rows := writer.redacted_copy(trace.trace_id)) else None
+        if recall:
+            recall.hide(trace)
+        trace.rest = trace.rest and prepared_rest(trace, trace.rest, recall)
         return trace
 
     writer = target if isinstance(target, Writer) else Writer(target)

@@ -11,7 +11,7 @@ from recorder.ingest.journal import abandoned
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from recorder.proxy.recording import BEGAN, TrafficRecording
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, is_private
 from tracestore.config.project import Project, ToolSettings
 from tracestore.errors import StoreError
 from tracestore.model.events import Json, Trace
@@ -35,7 +35,7 @@ def recover(backend: Backend, redactor: Redactor, tools: Mapping[str, ToolSettin
         for path, records in abandoned(backend.home):
             # An attached session has no run, and may have gone on since it was last stored.
             if (trace := _trace_of(path, records)) and not (trace.run_id and _is_stored(backend, trace.trace_id)):
-                counts = ingest(backend, [trace], redactor, tools)
+                counts = ingest(backend.part(private=is_private(backend, path)), [trace], redactor, tools)
                 if counts.added or counts.updated:
                     log.warning("Recovered %s from a recording that was cut off.", trace.trace_id)
             path.unlink()

@@ -5,6 +5,8 @@ import os
 from pathlib import Path
 
 from replay.cases.validation import case_schema
+from tracestore.backends.base import is_private
+from tracestore.backends.local import LocalBackend
 from tracestore.config.project import Project
 from tracestore.userfiles.textfile import write_text
 
@@ -21,7 +23,15 @@ def initialise(project: Project) -> dict[str, bool]:
         texts |= {store / name: text for name, text in _STORE_FILES.items()}
     written = {}
     for path, text in texts.items():
-        written[project.relative(path)] = is_new = not os.path.lexists(path)
+        written[project.relative(path)] = is_new = not os.path.lexists(path) or _hides_nothing(path)
         if is_new:
             write_text(path, text)
     return written
+
+
+def _hides_nothing(path: Path) -> bool:
+    """Whether a file is the `.gitignore` that a store was made with, and only the private part has traces yet."""
+    if path.name != ".gitignore" or not path.is_file() or path.read_bytes() != b"*\n":
+        return False
+    store = LocalBackend(path.parent)
+    return all(is_private(store, file) for file in store.files())

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.impact import change_between
-from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
+from evaluators.rulebook.labels import LabelFiles, unknown_rule_warnings
 from evaluators.rulebook.profiles import profile_named
 from replay.diffs.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
@@ -51,10 +51,11 @@ def diff(
     if fail_on not in get_args(FailOn):
         raise InputError(f"fail_on cannot be '{fail_on}'.", suggest(fail_on, get_args(FailOn)))
     project, only = Project.find(), several(rules)
-    labels = read_labels(project)
+    location = as_store(store).path
+    labels = LabelFiles(project, location).read()
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
     with (
-        read_selected(as_store(store).path, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
+        read_selected(location, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
         tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,
     ):
         folders = [Path(folder) for folder in several(rules_dirs)]

@@ -3,10 +3,11 @@
 import logging
 import re
 from contextlib import nullcontext
+from pathlib import Path
 
 from evaluators.rulebook.definitions import SCORED_VIEWS, Rulebook, names_in
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.labels import read_labels
+from evaluators.rulebook.labels import LabelFiles
 from replay.evaluation.scorer import attach_cases, attach_labels, build_views, score
 from tracestore.config.project import Project
 from tracestore.query.snapshot import Snapshot
@@ -22,7 +23,14 @@ VERDICT_VIEWS = {
 
 
 def make_views(
-    snapshot: Snapshot, sql: str, project: Project, rulebook: Rulebook, profile: str | None, *, scored: bool = False
+    snapshot: Snapshot,
+    store: Path | str,
+    sql: str,
+    project: Project,
+    rulebook: Rulebook,
+    profile: str | None,
+    *,
+    scored: bool = False,
 ) -> None:
     """Make the views that `sql` names, and no others. `scored` means that the caller has made the `VERDICT_VIEWS`."""
     lists_tables = bool(_LISTS_TABLES.search(sql))
@@ -34,7 +42,7 @@ def make_views(
     if needs_cases:
         attach_cases(snapshot, evaluators)
     if lists_tables or "labels" in named:
-        attach_labels(snapshot, read_labels(project))
+        attach_labels(snapshot, LabelFiles(project, store).read())
     if not scored and ((needs_rows := named & VERDICT_VIEWS.keys()) or lists_tables):
         with nullcontext() if needs_rows else snapshot.narrowed("false"):  # a listing needs only their columns
             score(snapshot, evaluators)

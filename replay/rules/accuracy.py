@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
+from evaluators.rulebook.labels import LabelFiles, unknown_rule_warnings
 from replay.evaluation.scorer import attach_labels, score
 from tracestore import Store
 from tracestore.config.project import Project
@@ -67,7 +67,7 @@ def measure_accuracy(
     store: Store, selection: Selection, only: Sequence[str], profile: str | None, rules_dirs: Sequence[Path]
 ) -> Accuracy:
     project = Project.find()
-    rulebook, labels = Rulebook.load(project, rules_dirs), read_labels(project)
+    rulebook, labels = Rulebook.load(project, rules_dirs), LabelFiles(project, store.path).read()
     for name in only:
         rulebook.require(name, BEHAVIOR)
     names = sorted(set(only) or {*rulebook.rules, *(label.rule for label in labels if label.rule == BEHAVIOR)})

@@ -9,9 +9,10 @@ import yaml
 
 from evaluators.rulebook.definitions import Rulebook, files_in
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.labels import Answer, read_labels
+from evaluators.rulebook.labels import Answer, LabelFiles
 from recorder.formats.written import writer as written_writer
 from recorder.formats.written.reader import parse_written
+from recorder.ingest.stored import redaction
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult, Violation
 from replay.evaluation.scorer import attach_labels
@@ -27,6 +28,7 @@ from tracestore.query.snapshot import restarting
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.textfile import read_text, write_text
 from tracestore.userfiles.yamlfile import YAML
+from tracestore.write.editing import edited_rows
 
 _TURNS_KEPT = 4
 _EVENT = re.compile(r"#(\d+)")
@@ -60,7 +62,7 @@ def capture(
     with read_selected(store.path, Selection(ids=[prefix]), project) as (snapshot, _, _):
         evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), [rule])
         [result] = evaluate_snapshot(snapshot, evaluators, figures=False).traces
-        attach_labels(snapshot, read_labels(project))
+        attach_labels(snapshot, LabelFiles(project, store.path).read())
         # A case that forbids one type does not say that the rule passes.
         labels = snapshot.rows(
             """SELECT label, if(labelled_by = 'label', note, NULL) FROM scores.right_answers
@@ -68,6 +70,7 @@ def capture(
             rule,
         )
         [facts], events = snapshot.records("FROM traces"), snapshot.records("FROM events ORDER BY seq")
+    events = edited_rows(events, redaction(project.settings))
     label, note = labels[0] if labels else (None, None)
     found = result.rules.get(rule, "n/a")
     expected = answer or label or found

@@ -1,4 +1,7 @@
-"""The export of stored traces: as ATIF, written traces or vcrpy cassettes, or into another store."""
+"""The export of stored traces: as ATIF, written traces or vcrpy cassettes, or into another store.
+
+Each is redacted by today's patterns on its way.
+"""
 
 import logging
 from collections.abc import Iterator
@@ -10,8 +13,10 @@ from recorder.cassette.codec import HOW_TO_RECORD
 from recorder.formats import vcr
 from recorder.formats.atif import writer as atif_writer
 from recorder.formats.written import writer as written_writer
+from recorder.ingest.stored import redaction
+from replay.traces.sharing import share
 from tracestore import Store
-from tracestore.backends.base import backend_at
+from tracestore.backends.base import backend_at, is_private
 from tracestore.config.project import Project
 from tracestore.errors import InputError, StoreError
 from tracestore.model.arrow import from_rows
@@ -20,6 +25,7 @@ from tracestore.query.prices import price_calls
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, TraceReader, restarting
+from tracestore.write.editing import edited_rows
 from tracestore.write.writer import WriteCounts, Writer
 
 log = logging.getLogger(__name__)
@@ -38,12 +44,14 @@ class Exported(NamedTuple):
 
 def export(store: Store, selection: Selection, form: Form) -> Iterator[Exported]:
     """Each selected trace as a document, oldest first. Only a trace with a cassette can be written as one."""
+    redact = redaction(Project.find().settings)
     with ExitStack() as stack:
         snapshot, ids, estimates = _open(store, selection, form, stack)
         reader = stack.enter_context(closing(TraceReader(backend_at(store.path), snapshot)))
         for trace_id in ids:
             if not (rows := reader.events_of(trace_id)):
                 raise StoreError(f"{trace_id} was deleted during the export.", "Export again.")
+            rows = edited_rows(rows, redact)
             for row in (row for row in rows if (trace_id, row["seq"]) in estimates):
                 # The written form lacks what a price goes by, so it gets our figure.
                 row["cost"] = estimates[trace_id, row["seq"]] if form == "written" else None
@@ -83,5 +91,22 @@ def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
     if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
         cause = f"The stores {store.path} and {target.path} are the same, or one lies inside the other."
         raise InputError(cause, "Choose another folder with --to.")
-    with read_selected(store.path, selection, Project.find()) as selected:
-        return Writer(backend_at(target.path)).copy(selected.snapshot)
+    project, source, backend = Project.find(), backend_at(store.path), backend_at(target.path)
+    counts, redact = WriteCounts(), redaction(project.settings)
+    with read_selected(store.path, selection, project) as (snapshot, _, _):
+        files = snapshot.selected_by_file()
+        # Only naming a private trace shares it.
+        private = {file: ids for file, ids in files.items() if is_private(source, file) and not selection.ids}
+        shared = {file: ids for file, ids in files.items() if file not in private}
+        if private and not backend.private_folder:
+            cause = f"{sum(map(len, private.values())):,} of the traces are your own sessions, which are private."
+            remedy = "To copy one, name it or `trace share` it."
+            if not shared:
+                raise InputError(cause, remedy)
+            log.warning("%s They are left out. %s", cause, remedy)
+        elif private:
+            Writer(backend.part(private=True), counts=counts).copy(private, redact)
+        if shared:
+            Writer(backend, counts=counts).copy(shared, redact)
+    share(target, [trace_id for ids in shared.values() for trace_id in ids] if selection.ids else ())
+    return counts

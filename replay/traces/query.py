@@ -54,7 +54,7 @@ def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
     with read(store.path) as snapshot:
-        make_views(snapshot, sql, project, rulebook, profile)
+        make_views(snapshot, store.path, sql, project, rulebook, profile)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typer import Context
 
 from tracecli.output import tables, terminal
+from tracecli.output.summaries import note_privacy
 from tracecli.output.terminal import count, safe
 from tracestore import Store
 from tracestore.errors import InputError
@@ -31,7 +32,7 @@ def follow(url: str, store: str | None, style: str | None, output: Path | None, 
     from recorder.run.attach import follow_sessions
     from tracecli.commands.destination import Destination
     from tracestore.backends.base import backend_at
-    from tracestore.backends.privacy import refuse_shared
+    from tracestore.backends.privacy import for_own_sessions
     from tracestore.config.project import Project
 
     destination = Destination.of(style, output)
@@ -39,10 +40,10 @@ def follow(url: str, store: str | None, style: str | None, output: Path | None, 
         cause = f"--format {destination.style} holds verdicts, and --attach scores nothing."
         raise InputError(cause, "Use text or json.")
     backend = backend_at(Store(store).path)
-    if not store:
-        refuse_shared(backend.path)
+    backend = backend if store else for_own_sessions(backend)
     traces = follow_sessions(default_driver(), url, backend, Project.find(), terminal.note, debug=debug)
     terminal.note(f"Stored {count(len(traces), 'trace')} in {backend.path}.")
+    note_privacy(backend, private=not store, own=True)
     if destination.style == "json":
         destination.write([tables.to_json({"traces": [trace._asdict() for trace in traces]}, indent=2)])
     else:

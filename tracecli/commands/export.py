@@ -56,10 +56,11 @@ def export(
 
     selection = Selection(ids or (), **selectors)
     if target and (form or output):
-        raise InputError("--to copies traces as they are.", "Leave out --as and --output.")
+        raise InputError("--to copies whole traces.", "Leave out --as and --output.")
     if target:
         counts = export.copy(Store(store), selection, Store(target))
-        done = f"{describe_counts(counts, remedy='')}. Store: {Store(target).path}"
+        redacted = f"; {count(counts.redactions, 'secret')} redacted" if counts.redactions else ""
+        done = f"{describe_counts(counts, remedy='')}{redacted}. Store: {Store(target).path}"
         terminal.emit([tables.to_json(asdict(counts), indent=2) if style == "json" else safe(done)])
         return
     form = form or "atif"

@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 
 from tracecli.commands import options
 from tracecli.output import tables, terminal
-from tracecli.output.summaries import describe_counts
+from tracecli.output.summaries import describe_counts, note_privacy
 from tracecli.output.terminal import count, safe
 from tracestore import Store
 from tracestore.errors import InputError
@@ -41,14 +41,14 @@ def import_logs(
     replace: Annotated[
         bool, Option("--replace", help="Replace stored traces, even with shorter ones, and bring back deleted ones.")
     ] = False,
-    store: options.StorePath = None,
+    store: options.OwnStorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
     """Store the logs of OpenCode, Claude Code, Codex or Gemini CLI, or OTLP JSON, ATIF and other traces."""
     from recorder.imports.importer import Importer, ImportOptions
     from recorder.imports.locations import is_in_a_usual_folder
     from tracestore.backends.base import backend_at
-    from tracestore.backends.privacy import how_shared, refuse_shared
+    from tracestore.backends.privacy import for_own_sessions
     from tracestore.config.project import Project
 
     piped = Path("-") in (paths or ())
@@ -68,44 +68,55 @@ def import_logs(
     ):
         if clash:
             raise InputError(cause, remedy)
-    backend = backend_at(Store(store).path)
-    if not paths and not store:
-        refuse_shared(backend.path)
-    elif not store and any(map(is_in_a_usual_folder, paths or ())) and (shared := how_shared(backend.path)):
-        is_local = isinstance(backend.path, Path)
-        advice = "Read your sessions before you commit them" if is_local else "`trace delete` takes your sessions back"
-        terminal.warn(f"{shared}. {advice}.")
-    importer = Importer(ImportOptions(paths or (), everything, case, replace, dry_run), backend, Project.find())
+    target, shared = Store(store), bool(store or case)
+    backend = backend_at(target.path)
+    if not shared and (not paths or any(map(is_in_a_usual_folder, paths))):
+        for_own_sessions(backend)
+    importer = Importer(ImportOptions(paths or (), everything, case, replace, dry_run, shared), backend, Project.find())
     if watch:
-        raise Exit(_watch(importer, backend.path, style))
+        raise Exit(_watch(importer, target, style))
     with terminal.progress_bar("Importing") as progress:
         result = importer.run(progress)
     _report_problems(result)
+    if not dry_run:
+        _settle(result, target)
     if style == "json":
         terminal.emit([tables.to_json(_as_json(result), indent=2)])
     elif result.counts.traces:
         listed = [f"{name:<19}{file}" for file, name in result.files.items()] if dry_run else []
         ending = f"Nothing was written to {backend.path}" if dry_run else f"Store: {backend.path}"
         terminal.emit(map(safe, [*listed, f"{_summary(result)}. {ending}"]))
+    if (result.counts.added or result.counts.updated) and not dry_run:
+        note_privacy(backend, private=bool(result.private), own=bool(store and result.shared))
     if result.counts.updated and not dry_run and not isinstance(backend.path, Path):
         terminal.note("In a bucket, replaced traces keep their old copies until `trace compact`.")
     raise Exit(2 if result.problems else 0)
 
 
-def _watch(importer: "Importer", store: Path | str, style: str) -> int:
+def _watch(importer: "Importer", store: Store, style: str) -> int:
     from recorder.imports.watcher import Watcher
 
     for path in importer.request.paths:
         if not path.exists():
             raise InputError(f"{path} does not exist.", "Name a log, or the folder in which logs will appear.")
-    terminal.note(f"Watching for sessions to store in {store}. Ctrl-C stops.")
+    terminal.note(f"Watching for sessions to store in {store.path}. Ctrl-C stops.")
     failed = False
     for result in Watcher(importer).follow():
         _report_problems(result)
+        _settle(result, store)
         failed |= bool(result.problems)
         if result.counts.added or result.counts.updated:
             terminal.emit([tables.to_json(_as_json(result)) if style == "json" else _summary(result)])
     return 2 if failed else 0
+
+
+def _settle(result: "ImportResult", store: Store) -> None:
+    """Share the sessions that were to be shared, but that the private part had already."""
+    if result.shared:
+        from replay.traces.sharing import share
+
+        if moved := share(store, result.shared):
+            terminal.note(f"Moved {count(len(moved), 'trace')} out of the store's private part.")
 
 
 def _summary(result: "ImportResult") -> str:

@@ -24,21 +24,21 @@ def label(
     store: options.StorePath = None,
     style: options.TableFormat = "table",
 ) -> None:
-    """Record the right verdict for one rule on one trace, in evals/labels.jsonl."""
-    from evaluators.rulebook.labels import LABELS_FILE, Label
+    """Record the right verdict for one rule on one trace."""
+    from evaluators.rulebook.labels import Label
     from replay.rules.labels import find_labels, give_label, withdraw_label
 
     if trace_id and rule and answer and not remove:
-        given, earlier = give_label(Store(store), trace_id, rule, answer, note, rules_dirs or ())
+        given, earlier, file = give_label(Store(store), trace_id, rule, answer, note, rules_dirs or ())
         labels, was = [given], f" (it was {earlier.label})" if earlier and earlier.label != answer else ""
-        done = f"Labelled {given.rule} on {given.trace_id} as {answer}{was}, in {LABELS_FILE}."
+        done = f"Labelled {given.rule} on {given.trace_id} as {answer}{was}, in {file}."
     elif trace_id and rule and remove and not answer:
-        labels = [withdraw_label(trace_id, rule)]
+        labels = [withdraw_label(Store(store), trace_id, rule)]
         done = f"Removed the label of {rule} on {labels[0].trace_id}."
     elif remove or answer or note is not None:
         raise InputError("That is no label.", "Write TRACE_ID RULE pass|violate, or TRACE_ID RULE --remove.")
     else:
-        labels = find_labels(trace_id or "", rule)
+        labels = find_labels(Store(store), trace_id or "", rule)
         done = "" if labels else "There is no such label."
     rows = (list(each.model_dump().values()) for each in labels)
     terminal.emit([safe(done)] if done and style == "table" else tables.render(style, list(Label.model_fields), rows))

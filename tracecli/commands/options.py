@@ -22,6 +22,15 @@ StorePath = Annotated[
         help=f"The store: a folder, or s3://BUCKET/PREFIX. {DEFAULT_STORE}",
     ),
 ]
+OwnStorePath = Annotated[
+    str | None,
+    Option(
+        "--store",
+        metavar="PATH",
+        help="The store, which then shares these traces. Default: the usual store, with your own sessions in its "
+        "private part.",
+    ),
+]
 ReportStyle = Literal["text", "json"]
 ReportFormat = Annotated[ReportStyle, Option("--format", help="How to print the result.")]
 GateFormat = Annotated[
@@ -41,6 +50,7 @@ Rules = Annotated[
     Option("--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."),
 ]
 AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
 Everything = Annotated[bool, Option("--all", help="List everything, without a limit.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run this many cases at once.")]
 Timeout = Annotated[

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 from tracecli.commands import options
 from tracecli.commands.options import Realtime, Save, Strict
 from tracecli.output import tables, terminal
+from tracecli.output.summaries import note_privacy
 from tracecli.output.terminal import count
 from tracestore import Store
 from tracestore.errors import InputError
@@ -30,7 +31,7 @@ def proxy(
     save: Save = False,
     realtime: Realtime = False,
     everything: options.Everything = False,
-    store: options.StorePath = None,
+    store: options.OwnStorePath = None,
     style: Annotated[
         options.ReportStyle | None,
         Option("--format", help="How to print the result. Text goes to standard error, after the program's own."),
@@ -47,7 +48,7 @@ def proxy(
     from tracecli.commands.destination import Destination
     from tracecli.reports.replay import drift_lines, miss_lines
     from tracestore.backends.base import backend_at
-    from tracestore.backends.privacy import refuse_shared
+    from tracestore.backends.privacy import for_own_sessions
     from tracestore.cases.loader import CaseLoader
     from tracestore.config.project import Project
 
@@ -59,19 +60,23 @@ def proxy(
     if original is not None and (agent or case):
         raise InputError("A replay has the agent and the case of its recording.", "Leave out --agent and --case.")
     destination, project, target = Destination.of(style, output), Project.find(), Store(store)
-    run = ProxyRun(command, backend_at(target.path), project)
+    backend = backend_at(target.path)
     if original is None:
         entry = CaseLoader(project).case(case) if case else None
-        if not store and not entry:
-            refuse_shared(target.path)
+        private = not (store or entry)
+        run = ProxyRun(command, for_own_sessions(backend) if private else backend, project)
         replay_of, done = None, run.record(agent, entry)
     else:
         playback = Playback(with_cassette(target, original), realtime)
+        private = not (store or playback.original.case_path)
+        run = ProxyRun(command, backend.part(private=private), project)
         replay_of, done = playback.original.trace_id, run.replay(playback, tell, save=save)
     if done.findings and done.findings.drift:
         terminal.note_lines(drift_lines(done.findings.drift, everything, set()))
     summary = _summary(done, replay_of, target)
     terminal.note(summary)
+    if done.trace:
+        note_privacy(backend, private=private, own=not done.trace.case_path)
     if destination.style == "json" or output:
         destination.write(
             [tables.to_json(_result(done, replay_of), indent=2) if destination.style == "json" else summary]

@@ -9,6 +9,7 @@ from tracestore import Store
 
 if TYPE_CHECKING:
     from recorder.run.runner import Recorded, Run
+    from tracestore.backends.base import Backend
     from tracestore.write.writer import WriteCounts
 
 
@@ -21,6 +22,16 @@ def describe_counts(written: "WriteCounts", remedy: str = " (see --replace)") ->
         f"deleted earlier{remedy}": written.deleted,
     }
     return f"{count(written.traces, 'trace')}: {', '.join(f'{n:,} {what}' for what, n in counts.items() if n)}"
+
+
+def note_privacy(backend: "Backend", *, private: bool, own: bool) -> None:
+    """Say whether git takes a person's `own` sessions, or those that are `private`, if it tracks their store."""
+    from tracestore.backends.privacy import is_tracked
+
+    if private and is_tracked(backend.path):
+        terminal.note(f"Your sessions are in {backend.private_folder}, which git ignores; `trace share ID` shares one.")
+    elif own and is_tracked(backend.path):
+        terminal.note("git tracks this store, so read your sessions before you commit them.")
 
 
 def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
+from tracestore.errors import InputError
+
 # Controls, line separators, and the marks that reorder text from right to left.
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 # GitHub's runner obeys `::name` at the start of a log's line, and `##[name]` anywhere in it.
@@ -67,6 +69,13 @@ def warn(text: str) -> None:
 
 def complain(text: str) -> None:
     note(text, paint("error: ", "red", sys.stderr))
+
+
+def confirm(question: str, otherwise: str) -> None:
+    """Ask about something that cannot be undone. Unless the answer is yes, raise the error `otherwise`."""
+    note(f"{question} This cannot be undone. [y/N]")
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise InputError(otherwise)
 
 
 @contextmanager

@@ -33,6 +33,9 @@ Json = dict[str, Any]
 STATUSES: tuple[Status, ...] = get_args(Status)
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 BLIND_SPOTS: tuple[BlindSpot, ...] = get_args(BlindSpot)
+CONTENTS = ("text", "args", "output", "reply", "extra", "patch")  # the fields of an event that hold what was said
+MARK = "[REDACTED:"  # how the text that stands for something hidden begins
+ERASED = f"{MARK}deleted]"
 MID_TURN = "the log ends in the middle of a turn"
 
 
@@ -120,6 +123,12 @@ class Event:
     redactions: int = 0
     extra: Json | None = None
     exchange: Json | None = None
+
+    def erase(self) -> None:
+        """Take out all that the event says. It is a fork's copy of an event whose trace was deleted."""
+        self.args = self.output = self.reply = self.patch = self.extra = None
+        self.files = self.commands = self.invocations = None
+        self.text, self.copied, self.redactions = ERASED, True, 1
 
     def size(self) -> int:
         """The event's rough size in characters, so that memory can be rationed."""

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
 from tracestore.backends.integrity import Damage, check_fully
+from tracestore.query.parts import IS_PRIVATE, private_prefix, shadowed
 from tracestore.query.snapshot import Snapshot, contents_of, restarting
 
 log = logging.getLogger(__name__)
@@ -42,21 +43,24 @@ def verify(backend: Backend) -> Health:
         findings = {file: check_fully(file) for file in files}
         sound = [file for file, damage in findings.items() if not damage]
         with closing(Snapshot(sound, deleted)) as snapshot:
-            traces = snapshot.count()
-            return Health(
-                len(findings), traces, [damage for damage in findings.values() if damage], duplicate_copies(snapshot)
-            )
+            damaged = [damage for damage in findings.values() if damage]
+            return Health(len(findings), snapshot.count(), damaged, duplicate_copies(backend, snapshot))
 
 
-def duplicate_copies(snapshot: Snapshot) -> list[Copy]:
-    """Every copy of each trace that is stored more than once, or is still stored though it was deleted."""
-    rows = snapshot.rows("""
-        SELECT trace_id, filename, count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC) = 1 AND NOT gone, gone
+def duplicate_copies(backend: Backend, snapshot: Snapshot) -> list[Copy]:
+    """Every copy of each trace that is stored more often than need be, or is still stored though it was deleted."""
+    rows = snapshot.rows(
+        f"""
+        SELECT trace_id, filename,
+            count(*) OVER (PARTITION BY trace_id ORDER BY revision DESC, {IS_PRIVATE}) = 1 AND NOT gone, gone
         FROM (SELECT *, trace_id NOT IN (SELECT trace_id FROM store.selected) AS gone FROM store.copies)
+        WHERE trace_id || filename NOT IN (SELECT unnest(?::VARCHAR[]))
         QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
-        ORDER BY trace_id, filename""")
-    named = {str(file): file for file in snapshot.files}
-    return [Copy(trace_id, named[name], *standing) for trace_id, name, *standing in rows]
+        ORDER BY trace_id, filename""",
+        private_prefix(backend),
+        [f"{trace_id}{file}" for trace_id, file in shadowed(backend, snapshot).items()],
+    )
+    return [Copy(trace_id, snapshot.named[name], *standing) for trace_id, name, *standing in rows]
 
 
 def small_files(files: Sequence[StoreFile]) -> list[StoreFile]:

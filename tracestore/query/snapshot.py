@@ -66,7 +66,7 @@ class Snapshot(Connection):
         if selected is None:  # a shard's files were checked when it was cut
             check_checksums(files)
         super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
-        self._named = {str(file): file for file in files}
+        self.named = {str(file): file for file in files}
         self._only = only
         self._has_parsed = False
         self.deleted = deleted or {}
@@ -104,13 +104,13 @@ class Snapshot(Connection):
     def selected_by_file(self) -> dict[StoreFile, list[str]]:
         """The ids of the selected traces, under their files; the file with the oldest comes first."""
         query = "SELECT filename, list(trace_id) FROM store.selected GROUP BY 1 ORDER BY min(started_at), 1"
-        return {self._named[name]: trace_ids for name, trace_ids in self.rows(query)}
+        return {self.named[name]: trace_ids for name, trace_ids in self.rows(query)}
 
     def events_of(self, trace_id: str, columns: str = "*") -> list[dict[str, Any]]:
         """The rows of one trace, in order. Only the file that holds it is read."""
         [(name,)] = self.rows("SELECT filename FROM store.selected WHERE trace_id = ?", trace_id)
-        self._parse_again(self._named[name], "trace_id = ?", trace_id)
-        rows = self._as_parsed(f"FROM {self._read([self._named[name]])} WHERE trace_id = ?")
+        self._parse_again(self.named[name], "trace_id = ?", trace_id)
+        rows = self._as_parsed(f"FROM {self._read([self.named[name]])} WHERE trace_id = ?")
         return self.records(f"SELECT {columns} FROM ({rows}) ORDER BY seq", trace_id)
 
     def complete(self, settings: "Settings") -> None:
@@ -132,7 +132,7 @@ class Snapshot(Connection):
             FROM (FROM store.selected WHERE {condition}) JOIN store.files USING (filename)""",
             *parameters,
         )
-        return Shard([self._named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
+        return Shard([self.named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
 
     def focus(self, condition: str | None = None, *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
@@ -170,7 +170,7 @@ class Snapshot(Connection):
             SELECT filename, count(*) = any_value(traces_in_file),
                 if(count(started_at) = count(*), min(started_at), NULL)::VARCHAR, max(started_at)::VARCHAR
             FROM store.scope JOIN store.files USING (filename) GROUP BY filename ORDER BY filename""")
-        source = self._read([self._named[name] for name, *_ in needed])
+        source = self._read([self.named[name] for name, *_ in needed])
         _, whole, firsts, lasts = zip(*needed, strict=True) if needed else ((),) * 4
         if not all(whole):
             source += " SEMI JOIN store.scope USING (filename, trace_id)"

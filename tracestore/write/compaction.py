@@ -1,15 +1,18 @@
 """Compaction: the rewriting of files to drop extra copies and deleted traces, pack small files and renew stale ones."""
 
 import logging
+from collections.abc import Collection
 from contextlib import closing
 from typing import NamedTuple
 
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, is_private
 from tracestore.backends.local import LocalBackend
 from tracestore.errors import StoreBusyError
 from tracestore.query.health import duplicate_copies, small_files
+from tracestore.query.parts import kept_by_file
 from tracestore.query.snapshot import open_snapshot, restarting, snapshot_of
-from tracestore.write.parquet import repack
+from tracestore.write.editing import Edit, with_edits
+from tracestore.write.parquet import Change, repack
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +38,7 @@ def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
         return
     if not certain:
         with open_snapshot(backend) as snapshot:
-            if not duplicate_copies(snapshot):
+            if not duplicate_copies(backend, snapshot):
                 return
     try:
         _rewrite(backend, tidy=False, patience=5)
@@ -43,23 +46,29 @@ def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
         log.warning("The store is in use, so replaced traces keep their old copies until `trace compact`.")
 
 
-def purge(backend: Backend) -> None:
-    """Remove the bytes of the traces that have a tombstone."""
-    _rewrite(backend, tidy=False, patience=60)
+def purge(backend: Backend, trace_ids: Collection[str] = (), edit: Edit | None = None) -> None:
+    """Remove the bytes of the traces that have a tombstone. Also rewrite `trace_ids` as `edit` leaves them."""
+    change: Change = (lambda tables: with_edits(tables, trace_ids, edit)) if edit else iter
+    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, change=change)
 
 
 @restarting
-def _rewrite(backend: Backend, *, tidy: bool, patience: float) -> Compaction:
+def _rewrite(
+    backend: Backend, *, tidy: bool, patience: float, changing: Collection[str] = (), change: Change = iter
+) -> Compaction:
     with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
-        doubled = duplicate_copies(snapshot)
+        doubled, kept = duplicate_copies(backend, snapshot), kept_by_file(backend, snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
         doomed = {copy.file for copy in doubled if not copy.sole_highest}
-        if tidy:
-            small = small_files(snapshot.files)
-            doomed.update(snapshot.stale_files, small if len(small) > 1 else ())
-
-        kept = {file: ids for file, ids in snapshot.selected_by_file().items() if file in doomed}
-        written = repack(backend, kept | {file: [] for file in sorted(doomed - kept.keys())})
+        doomed.update(file for file, ids in kept.items() if any(trace_id in changing for trace_id in ids))
+        written = []
+        for private in (False, True):  # no trace changes parts
+            files = [file for file in dict.fromkeys([*kept, *snapshot.files]) if is_private(backend, file) == private]
+            if tidy:
+                small = small_files(files)
+                doomed.update(snapshot.stale_files.intersection(files), small if len(small) > 1 else ())
+            wanted = {file: kept.get(file, []) for file in files if file in doomed}
+            written += repack(backend.part(private=private), wanted, change) if wanted else []
         backend.remove(sorted(doomed))
 
         before = len(snapshot.files)

@@ -1,31 +1,56 @@
 """The deletion of traces: first a tombstone is written, and then the files that held them are rewritten."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, backend_at
 from tracestore.backends.tombstones import write_tombstone
 from tracestore.config.project import Project
 from tracestore.errors import StoreError
 from tracestore.model.revisions import Revision
+from tracestore.query.parts import private_ids
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import open_snapshot, restarting
 from tracestore.write import compaction
+from tracestore.write.forks import Copies, erase_copies, find_copies
+
+
+class Doomed(NamedTuple):
+    """What a deletion would remove.
+
+    `traces` are rows of that view, oldest first, and `undated` more were left out for having no date. `copies` are in
+    other traces, which stay. `replays` are the saved replays that stay too, though they repeat what is deleted.
+    """
+
+    traces: list[dict[str, Any]]
+    undated: int
+    copies: Copies
+    replays: list[str]
 
 
 @restarting
-def preview(location: Path | str, selection: Selection) -> tuple[list[dict[str, Any]], int]:
-    """The rows of `traces` that are selected, oldest first, and how many were left out for having no date."""
-    with read_selected(location, selection, Project.find()) as selected:
-        return selected.snapshot.records("FROM traces ORDER BY started_at, trace_id"), selected.undated
+def preview(location: Path | str, selection: Selection) -> Doomed:
+    with read_selected(location, selection, Project.find()) as (snapshot, _, undated):
+        traces = snapshot.records("FROM traces ORDER BY started_at, trace_id")
+    ids = [trace["trace_id"] for trace in traces]
+    with open_snapshot(backend_at(location)) as snapshot:
+        query = "SELECT trace_id FROM store.selected WHERE replay_of IN $1 AND trace_id NOT IN $1 ORDER BY 1"
+        return Doomed(traces, undated, find_copies(snapshot, ids), [each for (each,) in snapshot.rows(query, ids)])
 
 
-def delete_traces(backend: Backend, trace_ids: Sequence[str]) -> None:
+def delete_traces(backend: Backend, trace_ids: Sequence[str], copies: Copies | None = None) -> None:
+    """Delete traces, and erase the `copies` of their events. Those go first, since only the traces lead to them."""
+    if copies:
+        compaction.purge(backend, copies, partial(erase_copies, copies))
     with open_snapshot(backend) as snapshot:
         rows = snapshot.rows("SELECT trace_id, revision FROM store.selected WHERE trace_id IN ?", list(trace_ids))
-        write_tombstone(backend, {trace_id: Revision.parse(revision).edition for trace_id, revision in rows})
+        hidden = private_ids(backend, snapshot)
+        for private in (False, True):
+            if editions := {key: Revision.parse(each).edition for key, each in rows if (key in hidden) == private}:
+                write_tombstone(backend.part(private=private), editions)
     try:
         compaction.purge(backend)
     except StoreError as error:

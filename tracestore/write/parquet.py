@@ -1,7 +1,8 @@
 """The packing of tables of traces into new Parquet files."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import chain
 
 import pyarrow as pa
@@ -21,6 +22,9 @@ ROW_GROUP_BYTES = 32 << 20  # in memory
 FILE_BYTES = 32 << 20  # on disk; a new revision of one trace rewrites a whole file
 _FREE_TEXT = ("text", "args", "output", "extra", "exchange")
 
+TracesByFile = Mapping[StoreFile, Sequence[str]]
+Change = Callable[[Iterator[pa.Table]], Iterator[pa.Table]]
+
 
 def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW_SCHEMA) -> list[StoreFile]:
     """Commit `tables` in as few files as their size allows. A long trace may come as several tables in a row."""
@@ -31,18 +35,24 @@ def pack(backend: Backend, tables: Iterable[pa.Table], schema: pa.Schema = ARROW
     return overlapped(write_files, _row_groups(tables, schema))
 
 
-def repack(backend: Backend, traces: Mapping[StoreFile, Sequence[str]]) -> list[StoreFile]:
+def repack(backend: Backend, traces: TracesByFile, change: Change = iter) -> list[StoreFile]:
     """Commit new files with the rows of the given traces, each taken from the file that it is listed under.
 
-    Shell lines that an earlier version parsed are parsed again.
+    The rows pass through `change` on their way.
     """
+    with stored_rows(traces) as (tables, schema):
+        return pack(backend, change(tables), schema)
+
+
+@contextmanager
+def stored_rows(traces: TracesByFile) -> Iterator[tuple[Iterator[pa.Table], pa.Schema]]:
+    """The rows of the given traces, and their schema. Shell lines that an earlier version parsed are parsed again."""
     with local_copies(list(traces)) as files:
-        integrity.raise_if_damaged(
-            map(integrity.check_fully, files)
-        )  # a new file would hide the damage under a good checksum
+        # A new file would hide the damage under a good checksum.
+        integrity.raise_if_damaged(map(integrity.check_fully, files))
         wanted = {file: traces[file] for file in files if traces[file]}
         schema = _schema_of(wanted)
-        return pack(backend, _rows_of(wanted, schema), schema)
+        yield _rows_of(wanted, schema), schema
 
 
 def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
@@ -54,13 +64,13 @@ def _schema_of(files: Iterable[StoreFile]) -> pa.Schema:
     return pa.schema([*ARROW_SCHEMA, *(field for name, field in fields.items() if name not in ARROW_SCHEMA.names)])
 
 
-def _rows_of(traces: Mapping[StoreFile, Sequence[str]], schema: pa.Schema) -> Iterator[pa.Table]:
+def _rows_of(traces: TracesByFile, schema: pa.Schema) -> Iterator[pa.Table]:
     for file, trace_ids in traces.items():
         with file.open("rb") as stream, pq.ParquetFile(stream) as parquet:
             stale = is_stale(parquet.metadata.metadata.get(SHELL_KEY.encode()))
             for group in map(parquet.read_row_group, range(parquet.num_row_groups)):
-                rows = group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids)))
-                yield parsed_again(_conform(rows, schema)) if stale else rows
+                rows = _conform(group.filter(pc.is_in(group["trace_id"], pa.array(trace_ids))), schema)
+                yield parsed_again(rows) if stale else rows
 
 
 def _row_groups(tables: Iterable[pa.Table], schema: pa.Schema) -> Iterator[pa.Table]:

@@ -14,16 +14,19 @@ import pyarrow as pa
 from tracestore.backends.base import Backend
 from tracestore.errors import StoreChangedError
 from tracestore.model.arrow import TraceRows, event_columns, event_of, from_rows, with_trace_columns
-from tracestore.model.events import Event, Trace
+from tracestore.model.events import CONTENTS, MARK, Event, Json, Trace
 from tracestore.model.revisions import Revision, RevisionBuilder
 from tracestore.query.health import duplicate_copies
 from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot
 from tracestore.write.compaction import drop_duplicates
+from tracestore.write.editing import Edit, edited
 from tracestore.write.merge import combine, reread
-from tracestore.write.parquet import pack, repack
+from tracestore.write.parquet import TracesByFile, pack, repack
 
-_FACTS = "revision, case_path, prompts_hash, source, run_id, trace_agent, coalesce(reader_version, 0)"
-_MARK = ("session_id", "kind", "event_id", "ts")  # by which an event is known again
+_FACTS = f"""
+    revision, case_path, prompts_hash, source, run_id, trace_agent, coalesce(reader_version, 0),
+    contains(title, '{MARK}')"""
+_IDENTITY = ("session_id", "kind", "event_id", "ts")  # by which an event is known again
 _EXPORTED_FORMS = ("atif", "written", "vcr")  # a trace that comes back in one of these has lost something
 _EDITED_FORMS = ("written", "vcr")
 
@@ -55,6 +58,7 @@ class _StoredCopy(NamedTuple):
     run_id: str | None
     trace_agent: str | None
     reader_version: int
+    has_hidden_title: bool | None
 
     def is_outdated_by(self, new: Trace) -> bool:
         """Whether it was imported by an earlier reader of the source that `new` comes from."""
@@ -96,20 +100,35 @@ class Writer:
             Writer(self.backend, counts=self.counts, stored_revisions=self.stored_revisions).write([again])
         return self.counts
 
-    def copy(self, source: Snapshot) -> WriteCounts:
-        """Store the traces that `source` has selected, row for row."""
+    def copy(self, traces: TracesByFile, edit: Edit) -> WriteCounts:
+        """Store traces from another store's files, as `edit` leaves them."""
+
+        def winners(tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+            for each in edited(tables, edit):
+                if self._wins(each.trace_id, each.after):
+                    self.counts.redactions += max(each.after.redactions - each.before.redactions, 0)
+                    yield each.rows
+
         with self._opened():
-            offered = source.rows("SELECT trace_id, revision FROM store.selected")
-            winners = {key for key, revision in offered if self._wins(key, Revision.parse(revision))}
-            wanted = {file: kept for file, ids in source.selected_by_file().items() if (kept := [*winners & {*ids}])}
-            written = repack(self.backend, wanted)
+            written = repack(self.backend, traces, winners)
         if written:
             drop_duplicates(self.backend)
         return self.counts
 
+    def redacted_copy(self, trace_id: str) -> list[Json]:
+        """The stored rows of a trace, if it has anything hidden and is not to be replaced. Only for use during `write`.
+
+        The rows have what tells their events apart, and the contents only where something is hidden in them.
+        """
+        old = None if self.replace else self._stored.get(trace_id)
+        if not old or not (old.revision.redactions or old.has_hidden_title):
+            return []
+        contents = (f"if(redactions > 0, {name}, NULL) AS {name}" for name in CONTENTS)
+        return self._reader.events_of(trace_id, ", ".join([*_IDENTITY, "redactions", "title", *contents]))
+
     def _may_have_duplicates(self, before: Snapshot | None, written: Collection[object]) -> bool:
         """Whether an earlier writer died after it had committed these very traces, or another is at work."""
-        if before and duplicate_copies(before):
+        if before and duplicate_copies(self.backend, before):
             return True
         try:
             return bool(written) and {*self.backend.files()} != {*(before.files if before else ()), *written}
@@ -170,14 +189,14 @@ class Writer:
         come back into memory only to be merged with a stored copy that has events of its own.
         """
         old = None if self.replace else self._stored.get(trace.trace_id)
-        only_stored = self._stored_marks(trace.trace_id) if old else set()
+        only_stored = self._stored_identities(trace.trace_id) if old else set()
         measure = RevisionBuilder([])
         with tempfile.TemporaryFile() as spool:
             options = pa.ipc.IpcWriteOptions(compression="zstd")
             with pa.ipc.new_stream(spool, event_columns([]).schema, options=options) as stream:
                 for events in chain([trace.events], rest):
                     measure.add(events)
-                    only_stored.difference_update(map(hash, map(attrgetter(*_MARK), events)))
+                    only_stored.difference_update(map(hash, map(attrgetter(*_IDENTITY), events)))
                     stream.write_table(event_columns(events))
             spool.seek(0)
             pieces = pa.ipc.open_stream(spool)
@@ -191,9 +210,9 @@ class Writer:
                 for piece in pieces:
                     yield with_trace_columns(pa.table(piece), [TraceRows(trace, winner, measure.events, len(piece))])
 
-    def _stored_marks(self, trace_id: str) -> set[int]:
-        """The hash of each stored event's `_MARK`."""
-        return {hash(itemgetter(*_MARK)(row)) for row in self._reader.events_of(trace_id, ", ".join(_MARK))}
+    def _stored_identities(self, trace_id: str) -> set[int]:
+        """The hash of each stored event's `_IDENTITY`."""
+        return {hash(itemgetter(*_IDENTITY)(row)) for row in self._reader.events_of(trace_id, ", ".join(_IDENTITY))}
 
     def _share(self, new: Trace) -> TraceRows | None:
         """The rows to write for `new`, merged with what only the stored copy has; None if it does not win."""

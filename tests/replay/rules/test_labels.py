@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from evaluators.rulebook.labels import read_labels, set_label
+from evaluators.rulebook.labels import LabelFiles
 from tracestore.config.project import Project
 
 LABELS = "evals/labels.jsonl"
@@ -44,10 +44,10 @@ def test_two_branches_labels_merge_and_a_contradiction_is_refused_until_settled(
 
 
 def test_labels_given_at_once_are_all_kept(trace):
-    project = Project.find()
+    files = LabelFiles(Project.find(), trace.store)
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda number: set_label(project, str(number), "budget", "pass", None), range(24)))
-    assert len(read_labels(project)) == 24
+        list(pool.map(lambda number: files.set(str(number), "budget", "pass", None, private=False), range(24)))
+    assert len(files.read()) == 24
 
 
 @pytest.mark.parametrize(

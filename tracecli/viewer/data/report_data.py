@@ -59,5 +59,5 @@ def read_report_data(
                     if result.trace_id in present:
                         (differing if result.trace_id in changed else others).appendleft(result)
         shown = [*differing, *others][:most]
-        transcripts = [read_transcript(snapshot, result.trace_id, result, evaluators, place) for result in shown]
+        transcripts = [read_transcript(snapshot, store, each.trace_id, each, evaluators, place) for each in shown]
     return ReportData(index, evaluators, transcripts, failing)

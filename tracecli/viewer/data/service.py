@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from evaluators.rulebook.labels import read_labels
+from evaluators.rulebook.labels import LabelFiles
 from replay.diffs.diff import diff
 from replay.diffs.results import Diff
 from replay.evaluation import batches
@@ -95,7 +95,9 @@ class Viewer:
                 work = partial(score_batches, self._backend, {file: [trace_id]}, state.evaluators)
                 self._single_scores.get((trace_id, file), partial(self._workers.start, work, state.index.add), _SOON)
         with self._backend.shared(), closing(self._alone(trace_id)) as snapshot:
-            return state, read_transcript(snapshot, trace_id, state.index.result(trace_id), state.evaluators, place)
+            return state, read_transcript(
+                snapshot, self.store, trace_id, state.index.result(trace_id), state.evaluators, place
+            )
 
     def diff(self) -> tuple[State, Diff | None]:
         """The working tree against `HEAD`, or None while that is being worked out."""
@@ -105,7 +107,12 @@ class Viewer:
         project = state.evaluators.project
         if not (commit := commit_of(project.root, "HEAD")):
             raise NothingCommittedError(f"{project.root} has no commit to compare with.")
-        key = commit, state.listing, repr(read_labels(project)), tuple(state.evaluators.cases.errors)
+        key = (
+            commit,
+            state.listing,
+            repr(LabelFiles(project, self.store.path).read()),
+            tuple(state.evaluators.cases.errors),
+        )
         found, _ = self._diffs.get(key, partial(self._workers.start, self._diffing, background=True), _patience(state))
         return state, next(iter(found), None)
 

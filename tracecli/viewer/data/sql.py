@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -51,7 +52,7 @@ def query_page(
     `scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small.
     """
     with open_snapshot(backend, missing_ok=True) as snapshot:
-        _make_views(snapshot, evaluators, scored, sql)
+        _make_views(snapshot, backend.path, evaluators, scored, sql)
         columns, found = snapshot.stream(f"FROM {subquery(sql)}")
         start = (page - 1) * ROWS_PER_PAGE
         rows = [list(map(cell, row)) for row in islice(found, start, start + ROWS_PER_PAGE + 1)]
@@ -61,14 +62,16 @@ def query_page(
 def schema(evaluators: Evaluators, scored: Mapping[str, pa.Table]) -> Iterator[View]:
     shared = {name: view.header for name, view in evaluators.rulebook.views.items() if not view.header.internal}
     with closing(Snapshot([])) as nothing:
-        _make_views(nothing, evaluators, scored, "SHOW TABLES")
+        _make_views(nothing, evaluators.project.store, evaluators, scored, "SHOW TABLES")
         for name in (*_STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
             columns = [(column, kind) for column, kind, *_ in nothing.rows(f"DESCRIBE {identifier(name)}")]
             header = shared.get(name, Header())
             yield View(name, " ".join(header.description.split()), columns, header.columns)
 
 
-def _make_views(snapshot: Snapshot, evaluators: Evaluators, scored: Mapping[str, pa.Table], sql: str) -> None:
+def _make_views(
+    snapshot: Snapshot, store: Path | str, evaluators: Evaluators, scored: Mapping[str, pa.Table], sql: str
+) -> None:
     for name, table in scored.items():
         snapshot.register(name, table)
-    make_views(snapshot, sql, evaluators.project, evaluators.rulebook, evaluators.profile, scored=True)
+    make_views(snapshot, store, sql, evaluators.project, evaluators.rulebook, evaluators.profile, scored=True)

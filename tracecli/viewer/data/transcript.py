@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.labels import read_labels
+from evaluators.rulebook.labels import LabelFiles
 from replay.evaluation.results import TraceResult
 from replay.evaluation.scorer import attach_cases, attach_labels
 from replay.traces.query import is_minor
 from tracecli.viewer.data.index import TRACES
 from tracecli.viewer.data.paging import Page
-from tracestore import TraceError
+from tracestore import Store, TraceError
 from tracestore.model.schema import EVENT_COLUMNS
 from tracestore.query.prices import price_calls
 from tracestore.query.snapshot import Snapshot
@@ -69,7 +69,7 @@ def evidence(message: str, seq: int | None, events: int) -> list[int]:
 
 
 def read_transcript(
-    snapshot: Snapshot, trace_id: str, result: TraceResult | None, evaluators: Evaluators, place: Place
+    snapshot: Snapshot, store: Store, trace_id: str, result: TraceResult | None, evaluators: Evaluators, place: Place
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
     price_calls(snapshot, evaluators.project.settings.prices)
@@ -98,7 +98,8 @@ def read_transcript(
     labels, warnings = [], []
     try:
         attach_cases(snapshot, evaluators)
-        attach_labels(snapshot, [label for label in read_labels(evaluators.project) if label.trace_id == trace_id])
+        given = LabelFiles(evaluators.project, store.path).read()
+        attach_labels(snapshot, [label for label in given if label.trace_id == trace_id])
         labels = snapshot.records("FROM labels")
     except TraceError as error:
         warnings.append(str(error))

@@ -30,6 +30,8 @@ class S3Backend:
     A bucket has no locks. Instead a token file changes before each removal, which tells a reader to list again.
     """
 
+    private_folder = None
+
     def __init__(self, url: str) -> None:
         require_extra()
         self.path = url
@@ -47,6 +49,9 @@ class S3Backend:
         base = Path(state if os.path.isabs(state) else os.path.expanduser("~/.local/state"))
         key = hashlib.sha256(f"{self._service.endpoint} {self.path}".encode()).hexdigest()[:12]
         return LocalBackend((base / "tracestore" / f"{self._prefix.partition('/')[0]}-{key}").resolve())
+
+    def part(self, *, private: bool) -> "S3Backend":
+        return self
 
     def exists(self) -> bool:
         return self._list() is not None

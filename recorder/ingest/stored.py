@@ -1,0 +1,41 @@
+"""The redaction of traces that are stored already, by today's patterns."""
+
+import os
+
+from recorder.ingest.redaction import Redactor
+from recorder.normalize.tool_calls import describe_calls
+from tracestore.backends.base import Backend
+from tracestore.config.project import Settings
+from tracestore.model.events import Trace
+from tracestore.query.parts import kept_by_file
+from tracestore.query.snapshot import open_snapshot, restarting
+from tracestore.write.editing import Edit, edited
+from tracestore.write.parquet import stored_rows
+
+
+def redaction(settings: Settings) -> Edit:
+    """The edit that redacts traces by the settings and this process's environment."""
+    redactor = Redactor(settings.redact, os.environ)
+
+    def redact(traces: list[Trace]) -> None:
+        before = [[event.args for event in trace.events] for trace in traces]
+        redactor.redact_traces(traces)
+        for trace, arguments in zip(traces, before, strict=True):
+            changed = [event for event, args in zip(trace.events, arguments, strict=True) if event.args != args]
+            # A call's parsed commands repeat its arguments.
+            describe_calls(Trace(trace.trace_id, trace.source, changed, root=trace.root, cwd=trace.cwd), settings.tools)
+
+    return redact
+
+
+@restarting
+def find_secrets(backend: Backend, redact: Edit) -> dict[str, int]:
+    """The traces that `redact` would change in any of their copies, each with how many more secrets it would hide."""
+    found: dict[str, int] = {}
+    with open_snapshot(backend) as snapshot, backend.explaining("read"):
+        for file, trace_ids in kept_by_file(backend, snapshot).items():
+            with stored_rows({file: trace_ids}) as (tables, _):
+                for trace_id, _, before, after in edited(tables, redact):
+                    if after != before:
+                        found[trace_id] = max(after.redactions - before.redactions, found.get(trace_id, 1))
+    return found

@@ -1,0 +1,50 @@
+"""Which traces lie in the private part of a store, and which are shared.
+
+A trace is in both if its session went on after it was shared. The private copy then counts, and the shared one stays.
+"""
+
+from tracestore.backends.base import Backend
+from tracestore.backends.files import StoreFile
+from tracestore.backends.privacy import is_tracked
+from tracestore.model.revisions import Revision
+from tracestore.query.snapshot import Snapshot
+
+IS_PRIVATE = "coalesce(starts_with(filename, ?), false)"  # its parameter is the `private_prefix`
+
+
+def private_prefix(backend: Backend) -> str | None:
+    return f"{backend.private_folder}/" if backend.private_folder else None
+
+
+def private_ids(backend: Backend, snapshot: Snapshot) -> set[str]:
+    """The traces of which no copy is shared. What is kept about them belongs in the private part too."""
+    query = f"SELECT trace_id FROM store.copies GROUP BY 1 HAVING bool_and({IS_PRIVATE})"
+    return {trace_id for (trace_id,) in snapshot.rows(query, private_prefix(backend))}
+
+
+def shadowed(backend: Backend, snapshot: Snapshot) -> dict[str, StoreFile]:
+    """The file of each shared copy that must stay though a private one outranks it, since others have only that."""
+    prefix = private_prefix(backend)
+    rows = snapshot.rows(
+        f"""
+        SELECT trace_id, max(revision), arg_max(filename, (revision, filename))
+        FROM store.copies SEMI JOIN (FROM store.selected WHERE {IS_PRIVATE}) USING (trace_id)
+        WHERE NOT {IS_PRIVATE} GROUP BY 1""",
+        prefix,
+        prefix,
+    )
+    if not rows or not is_tracked(backend.path):
+        return {}
+    return {
+        trace_id: snapshot.named[name]
+        for trace_id, revision, name in rows
+        if Revision.parse(revision).edition > snapshot.deleted.get(trace_id, -1)
+    }
+
+
+def kept_by_file(backend: Backend, snapshot: Snapshot) -> dict[StoreFile, list[str]]:
+    """The ids of the copies that a store must keep, under their files."""
+    kept = snapshot.selected_by_file()
+    for trace_id, file in shadowed(backend, snapshot).items():
+        kept.setdefault(file, []).append(trace_id)
+    return kept
