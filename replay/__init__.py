@@ -12,6 +12,7 @@ from replay.evaluation.results import (
     Group,
     Summary,
     TraceResult,
+    Untested,
     Violation,
 )
 
@@ -29,6 +30,7 @@ __all__ = [
     "Summary",
     "TraceFlip",
     "TraceResult",
+    "Untested",
     "Violation",
     "ViolationChange",
     "diff",

@@ -1,6 +1,6 @@
 """Cases and labels as tables, which the engine sets its findings against."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
@@ -8,6 +8,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from evaluators.rulebook.case_table import CaseTable
 from evaluators.rulebook.labels import Label
 from tracestore.cases.expectations import Expectations
+from tracestore.cases.prompts import mismatch
 from tracestore.query.snapshot import Snapshot
 
 # `internal` holds the engine's working tables, and `scores` its results.
@@ -21,12 +22,33 @@ def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
     columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Expectations)
     snapshot.execute(SCHEMAS)
     snapshot.make_table("internal.cases", columns, rows)
+    snapshot.make_table(
+        "internal.misprompted", dict.fromkeys(("trace_id", "why"), "VARCHAR"), _misprompted(snapshot, table)
+    )
     # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
     snapshot.execute("""
         CREATE OR REPLACE VIEW cases AS
         SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
             (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
-        FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)""")
+        FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)
+        ANTI JOIN internal.misprompted USING (trace_id)""")
+
+
+def _misprompted(snapshot: Snapshot, table: CaseTable) -> Iterator[dict[str, str]]:
+    """The traces that somebody tied to a case, though they were given other prompts. A run sends a case's own."""
+    tied = """case_path NOTNULL AND (run_id IS NULL OR source = 'proxy')
+        AND NOT list_has_any(blind_spots, ['prompts', 'content'])"""
+    if not table.prompts or not snapshot.rows(f"SELECT 1 FROM store.scope WHERE {tied} LIMIT 1"):
+        return
+    for name, source, completed, given, trace_ids in snapshot.rows(f"""
+        SELECT case_path, source, completed, given, list(trace_id) FROM (
+            SELECT trace_id, case_path, source, outcome = 'completed' AS completed, list(text ORDER BY seq) AS given
+            FROM events
+            WHERE {tied} AND author = 'human' AND depth = 0 AND call_seq IS NULL AND NOT copied AND text NOTNULL
+            GROUP BY ALL)
+        GROUP BY ALL"""):
+        if name in table.prompts and (why := mismatch(table.prompts[name], given, source, completed=completed)):
+            yield from ({"trace_id": trace_id, "why": why} for trace_id in trace_ids)
 
 
 def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:

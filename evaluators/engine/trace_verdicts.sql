@@ -59,6 +59,7 @@ WITH facts AS (
             WHEN c.problem IS NOT NULL THEN c.problem
             WHEN case_path IS NOT NULL AND 'content' IN s.blind_spots THEN 'its source left out all text and arguments'
             WHEN c.prompts_hash <> s.prompts_hash THEN 'stale: the prompts of its case have changed; record it again'
+            ELSE misprompted.why
         END AS case_problem,
         trace_id IN (SELECT trace_id FROM scores.violations WHERE severity = 'error' AND NOT expected) AS has_error,
         trace_id NOT IN (
@@ -67,6 +68,7 @@ WITH facts AS (
         unseen, known, unknown
     FROM store.selected s
     LEFT JOIN internal.cases c USING (case_path)
+    LEFT JOIN internal.misprompted USING (trace_id)
     LEFT JOIN (
         SELECT trace_id, min(message) AS unseen FROM internal.findings
         WHERE severity = 'unknown' AND rule = 'behavior' GROUP BY ALL

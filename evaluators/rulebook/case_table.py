@@ -26,6 +26,7 @@ class CaseTable(NamedTuple):
     categories: dict[str, str]
     errors: list[str]
     warnings: list[str]
+    prompts: dict[str, list[str]]
 
 
 def check_rules_exist(entry: CaseEntry, rulebook: Rulebook) -> None:
@@ -46,7 +47,7 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
     """Read the cases at these paths. Broken files do not stop the others."""
-    loader, table = CaseLoader(project), CaseTable({}, {}, [], [])
+    loader, table = CaseLoader(project), CaseTable({}, {}, [], [], {})
     configs: set[Path] = set()
     for name in names:
         row: dict[str, Any] = {"problem": "its case file is missing"}
@@ -62,6 +63,7 @@ def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> Ca
                 table.warnings.extend(expectations.unchecked)
                 if entry.home and entry.home.config_file:
                     configs.add(entry.home.config_file)
+                table.prompts[name] = [turn.text for turn in entry.case.turns]
                 row = asdict(replace(expectations, unchecked=[]))
             except NoSuchCaseError:
                 row = {"problem": "its case is no longer in the file"}

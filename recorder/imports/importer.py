@@ -121,19 +121,15 @@ class Importer:
         """Read the bundles that have changed, and store their traces. One is left out for now if `hold` says so."""
         if not self.request.dry_run:
             recover(self._backend, self._redactor, self._project.settings.tools)
-        written = [bundle for bundle in bundles if bundle.format is WRITTEN]
-        sessions = [bundle for bundle in bundles if bundle.format is not WRITTEN]
-        private = not self.request.shared and self._backend.private_folder is not None
-        self._store(written, self._backend, result, progress, hold)
-        stored = self._store(sessions, self._backend.part(private=private), result, progress, hold)
-        (result.private if private else result.shared).update(stored)
+        is_split = not self.request.shared and self._backend.private_folder is not None
+        for private, ids in ((False, result.shared), (True, result.private)):
+            if own := [bundle for bundle in bundles if (is_split and bundle.format is not WRITTEN) == private]:
+                ids.update(self._store(own, self._backend.part(private=private), result, progress, hold))
 
     def _store(
         self, bundles: Sequence[Bundle], part: Backend, result: ImportResult, progress: Progress, hold: Hold
     ) -> list[str]:
-        """Store bundles in one part of the store, and return the ids of their traces that it now has."""
-        if not bundles:
-            return []
+        """Store bundles in one part of the store, and return the ids of their sessions that it now has."""
         request = self.request
         writer = Writer(part, request.replace, request.dry_run, counts=result.counts)
         done: list[_Done] = []
@@ -142,9 +138,8 @@ class Importer:
             if first := next(traces, None):  # a mistyped path must not leave an empty store behind
                 ingest(writer, chain([first], traces), self._redactor, self._project.settings.tools)
         result.problems += (_CLASH.format(trace_id) for trace_id in writer.clashes)
-        present = [trace_id for trace_id, revision in writer.stored_revisions.items() if revision]
         if request.dry_run:
-            return present
+            return []
         kept = (parts for each in done for key, parts in each.trace_ids.items() if writer.stored_revisions[key])
         result.absorbed += retire(part, set(chain.from_iterable(kept)))
         for bundle, ids, is_whole in done:
@@ -153,7 +148,8 @@ class Importer:
             standing = {trace_id: writer.stored_revisions[trace_id] for trace_id in ids}
             imported = Imported(stamp=bundle.stamp if is_whole else None, settings=self._settings, traces=standing)
             self._cache.imports.setdefault(path, {})[session] = imported
-        return present
+        sessions = (self._known(bundle) for bundle in bundles if bundle.format is not WRITTEN)
+        return [key for known in sessions if known for key, revision in known.traces.items() if revision]
 
     def save_cache(self) -> None:
         """Save the import cache, unless this is a dry run."""
@@ -211,7 +207,6 @@ class Importer:
         if not is_same or self.request.replace or self._case:
             writer.reread.update(standing)
             return False
-        writer.stored_revisions |= known.traces
         deleted = sum(revision is None for revision in known.traces.values())
         writer.counts.deleted += deleted
         writer.counts.unchanged += len(known.traces) - deleted

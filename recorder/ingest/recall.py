@@ -26,9 +26,11 @@ class Recall:
         self._values: dict[str, str] = {}  # with their marks
         self._rows: dict[Hashable, Json] = {}
         self._seen: Counter[Hashable] = Counter()
+        # Without its original, a reader takes a fork's history for its own.
+        self._has_lost_its_original = any(row["text"] == ERASED for row in rows)
         for row in rows:
             keys = self._keys(row["session_id"], row["kind"], row["event_id"], row["ts"])
-            self._rows |= dict.fromkeys(keys, row if row["redactions"] else {})
+            self._rows |= dict.fromkeys(keys, row if row["redactions"] or row["copied"] else {})
         self._seen.clear()
 
     def hide(self, trace: Trace) -> None:
@@ -53,6 +55,7 @@ class Recall:
         return (*own, self._seen[own]), (*place, self._seen[place])
 
     def _hide_as_before(self, event: Event, row: Json, *, is_sure: bool) -> None:
+        event.copied |= is_sure and self._has_lost_its_original and row["copied"]
         if row["text"] == ERASED:
             if is_sure or event.copied:
                 event.erase()

@@ -12,7 +12,7 @@ from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.impact import change_between
 from evaluators.rulebook.labels import LabelFiles, unknown_rule_warnings
 from evaluators.rulebook.profiles import profile_named
-from replay.diffs.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
+from replay.diffs.flips import FailOn, read_dead_rules, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
 from replay.diffs.versions import Versions, borrowing_warnings
 from replay.evaluation.options import StrPath, as_store, several
@@ -71,8 +71,11 @@ def diff(
         change = change_between(*(replace(each, only=only, profile=profile) for each in (before, after)))
         score(snapshot, change, ray=ray)
         attach_labels(snapshot, labels)
-        flips = read_flips(snapshot, {name for name in change.cases if _is_restated(name, before, after)}, fail_on)
-        trace_flips = read_trace_flips(snapshot, flips, fail_on)
+        dead = read_dead_rules(snapshot, change.rules)
+        flips = read_flips(
+            snapshot, {name for name in change.cases if _is_restated(name, before, after)}, dead, fail_on
+        )
+        trace_flips = read_trace_flips(snapshot, flips, dead, fail_on)
         changes = read_violation_changes(snapshot)
         rule_changes = _rule_changes(snapshot, change.rules, before, after)
 
@@ -107,6 +110,7 @@ def diff(
         warnings,
         errors,
         ok,
+        dead,
     )
 
 

@@ -19,8 +19,36 @@ _OF_ONE_RULE = {"missing-expected-violation", "unexpected-violation"}
 _OF_RULES = {*_OF_ONE_RULE, "missing-expected-failure"}
 
 
-def read_flips(snapshot: Snapshot, restated_cases: Collection[str], fail_on: FailOn) -> list[Flip]:
-    """The flips, by rule and direction. `restated_cases` expect something else of the rules than they did."""
+def read_dead_rules(snapshot: Snapshot, reached: Collection[str]) -> list[str]:
+    """The rules that no longer find anything, or no error, or that run and decide nothing, where once they did.
+
+    Only those that a change has `reached` were run on every trace. A finding that an added rule repeats has moved.
+    """
+    rows = snapshot.rows(
+        """
+        WITH moved AS (
+            SELECT trace_id, seq, severity FROM scores.both_violations
+            WHERE rule NOT IN (SELECT rule FROM scores.both_verdicts WHERE NOT is_new)
+        ), found AS (
+            FROM scores.both_violations AS own WHERE is_new OR NOT EXISTS (
+                FROM moved WHERE (trace_id, seq, severity) IS NOT DISTINCT FROM (own.trace_id, own.seq, own.severity))
+        )
+        SELECT rule FROM found GROUP BY rule
+        HAVING NOT bool_or(is_new) OR NOT bool_or(is_new) FILTER (severity = 'error')
+        UNION
+        SELECT rule FROM scores.both_verdicts GROUP BY rule
+        HAVING bool_or(is_new) AND NOT bool_or(is_new) FILTER (verdict IN ('pass', 'violate'))"""
+    )
+    return sorted({rule for (rule,) in rows if rule in reached} - {BEHAVIOR})
+
+
+def read_flips(
+    snapshot: Snapshot, restated_cases: Collection[str], dead: Collection[str], fail_on: FailOn
+) -> list[Flip]:
+    """The flips, by rule and direction. `restated_cases` expect something else of the rules than they did.
+
+    What a `dead` rule no longer decides counts as a regression, unless a label says that it is right.
+    """
     evidence = _violations(snapshot, "SEMI JOIN scores.flips USING (trace_id, rule)")
     rows = snapshot.rows(f"""
         SELECT trace_id, rule, old, new, case_path, reason, label, labelled_by, note,
@@ -41,14 +69,15 @@ def read_flips(snapshot: Snapshot, restated_cases: Collection[str], fail_on: Fai
                 continue  # it only repeats the rule's flip
             label, labelled_by, right = "pass", "case", [old != "violate", new != "violate"]
         effect = _effect((old, new), right) if label else None
-        ok = fail_on == "never" or (fail_on == "regression" and effect != "regressed")
+        is_lost = rule in dead and not label and (old == "violate" or (old == "pass" and new != "violate"))
+        ok = fail_on == "never" or (fail_on == "regression" and effect != "regressed" and not is_lost)
         flips.append(
             Flip(trace_id, rule, old, new, effect, case_path, violations, reason, label, labelled_by, note, ok)
         )
     return flips
 
 
-def read_trace_flips(snapshot: Snapshot, flips: list[Flip], fail_on: FailOn) -> list[TraceFlip]:
+def read_trace_flips(snapshot: Snapshot, flips: list[Flip], dead: Collection[str], fail_on: FailOn) -> list[TraceFlip]:
     explained = {flip.trace_id for flip in flips if "violate" in (flip.old, flip.new)}
     rows = snapshot.rows(f"""
         SELECT trace_id, case_path, old.verdict, new.verdict, coalesce(new.reason, 'was: ' || old.reason)
@@ -60,11 +89,12 @@ def read_trace_flips(snapshot: Snapshot, flips: list[Flip], fail_on: FailOn) -> 
         return []
     failing = "SEMI JOIN (FROM scores.both_trace_verdicts WHERE verdict = 'fail') USING (is_new, trace_id)"
     errors = _violations(snapshot, f"{failing} WHERE severity = 'error' AND NOT expected")
-    return [
-        TraceFlip(trace_id, case_path, old, new, errors[trace_id], reason, fail_on != "flip")
-        for trace_id, case_path, old, new, reason in rows
-        if trace_id not in explained
-    ]
+    trace_flips = []
+    for trace_id, case_path, old, new, reason in (row for row in rows if row[0] not in explained):
+        is_lost = old == "fail" and any(error.rule in dead for error in errors[trace_id])
+        ok = fail_on == "never" or (fail_on == "regression" and not is_lost)
+        trace_flips.append(TraceFlip(trace_id, case_path, old, new, errors[trace_id], reason, ok))
+    return trace_flips
 
 
 def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:

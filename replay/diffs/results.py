@@ -88,6 +88,7 @@ class Diff:
     """The result of `trace diff`.
 
     `errors` tell of case files that are broken in the new version. `ok` is true where the command exits 0.
+    `dead_rules` found something, or an error, or decided something, and now do not on any trace.
     """
 
     old: str
@@ -102,3 +103,4 @@ class Diff:
     warnings: list[str]
     errors: list[str]
     ok: bool
+    dead_rules: list[str]

@@ -1,77 +1,44 @@
 """Baselines: committed records of an evaluation, so that only what differs from one fails."""
 
-import json
 import logging
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from pydantic import Field
-
-from replay.evaluation.results import Baseline, BaselineChange, Evaluation, TraceResult, TraceVerdict, violation_name
-from tracestore.cases.discovery import BASELINE_KEY, is_baseline
-from tracestore.config.agents import agent_key
+from replay.evaluation.baseline_file import (
+    REWRITE,
+    BrokenBaselineError,
+    Contents,
+    Entry,
+    Key,
+    Subject,
+    private_twin,
+    read_baseline,
+    write_baseline,
+)
+from replay.evaluation.options import EvaluateOptions
+from replay.evaluation.results import (
+    Baseline,
+    BaselineChange,
+    Evaluation,
+    TraceResult,
+    TraceVerdict,
+    Untested,
+    violation_name,
+)
+from replay.evaluation.untested import PromptFile, prompt_files
+from tracestore.backends.base import Backend
 from tracestore.config.project import Project
 from tracestore.errors import InputError
+from tracestore.query.parts import private_ids
 from tracestore.query.selection import Selection, naming_conditions
 from tracestore.query.snapshot import Snapshot
-from tracestore.userfiles.textfile import read_text, write_text
-from tracestore.userfiles.validation import Model, parse_json
 
 log = logging.getLogger(__name__)
 
-_VERSION = 1
 _WORST_LAST: tuple[TraceVerdict, ...] = ("pass", "inconclusive", "fail")
 _COLUMNS = ("case_path", "trace_agent", "trace_model", "prompt_variant", "trace_id")
 _SUBJECT = ", ".join(_COLUMNS)
-_REWRITE = "Write it afresh with --update-baseline, and no option that selects traces."
-
-
-class _Subject(NamedTuple):
-    """What an entry is about: a case on an agent, a model and a prompt, or else one trace."""
-
-    case_path: str | None
-    agent: str | None
-    model: str | None
-    prompt_variant: str | None
-    trace_id: str | None
-
-    @property
-    def key(self) -> tuple[str, ...]:
-        if self.case_path is None:
-            return "trace", self.trace_id or ""
-        return "case", self.case_path, agent_key(self.agent or ""), self.model or "", self.prompt_variant or ""
-
-
-class _Entry(Model):
-    case: str | None = None
-    agent: str | None = None
-    model: str | None = None
-    prompt_variant: str | None = None
-    trace_id: str | None = None
-    verdict: TraceVerdict
-    violations: list[str] = []
-    unknown: list[str] = []
-
-    @property
-    def findings(self) -> set[str]:
-        return {*self.violations, *(f"unknown {rule}" for rule in self.unknown)}
-
-    @property
-    def subject(self) -> _Subject:
-        return _Subject(self.case, self.agent, self.model, self.prompt_variant, self.trace_id)
-
-
-class _Version(Model, extra="ignore"):
-    version: int = Field(validation_alias=BASELINE_KEY)
-
-
-class _File(_Version, extra="forbid"):
-    rules: list[str] = []
-    profile: str | None = None
-    entries: list[_Entry]
 
 
 class BaselineGate:
@@ -81,24 +48,31 @@ class BaselineGate:
     """
 
     def __init__(
-        self, path: Path, selection: Selection, rules: Sequence[str], profile: str | None, *, update: bool, strict: bool
+        self, path: Path, project: Project, backend: Backend, selection: Selection, options: EvaluateOptions
     ) -> None:
-        self._path, self._selection, self._update, self._strict = path, selection, update, strict
-        self._rules, self._profile = sorted(set(rules)), profile
-        self._entries: dict[tuple[str, ...], _Entry] = {}
-        for entry in self._read():
-            if self._entries.setdefault(entry.subject.key, entry) is not entry and not update:
-                raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", _REWRITE)
+        self._path, self._project, self._backend, self._selection = path, project, backend, selection
+        self._update, self._strict = options.update_baseline, options.strict
+        self._is_whole = replace(selection, latest=False) == Selection()
+        self._blank = Contents(rules=sorted(set(options.rules)), profile=options.profile, entries=[])
+        self._accepted = self._read()
+        shared: dict[Key, Entry] = {}
+        for entry in self._accepted.entries:
+            if shared.setdefault(entry.subject.key, entry) is not entry and not self._update:
+                raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", REWRITE)
+        self._twin = backend.private_folder and private_twin(project.relative(path), backend.private_folder)
+        own = (self._twin and read_baseline(self._twin)) or self._blank
+        self._entries = {entry.subject.key: entry for entry in own.entries} | shared
+        self._shared = shared.keys()
 
-    def apply(self, evaluation: Evaluation, snapshot: Snapshot, project: Project) -> Evaluation:
+    def apply(self, evaluation: Evaluation, snapshot: Snapshot, unrecorded: list[str] | None) -> Evaluation:
         """The evaluation as the baseline judges it, which is updated if asked.
 
-        `snapshot` must still hold its verdicts.
+        `snapshot` must still hold its verdicts. `unrecorded` are the selection's cases that have no trace.
         """
         current = _current(evaluation, snapshot)
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
-        gone = _gone(missing, snapshot, self._selection, project)
+        gone = _gone(missing, snapshot, self._selection, self._project)
         updated = self._update and not evaluation.errors
         changes = []
         for key in sorted(entries.keys() | gone):
@@ -110,8 +84,18 @@ class BaselineGate:
                 ok = updated or (not old and not self._strict and all(trace.ok for trace in traces))
                 names, ids = (sorted(after - before), sorted(before - after)), [trace.trace_id for trace in traces]
                 changes.append(BaselineChange(*subject, *verdicts, *names, ids, ok))
+
+        of_cases = [trace.trace_id for subject, traces in current.values() if subject.case_path for trace in traces]
+        prompts = prompt_files(snapshot, self._project, of_cases)
+        told = {change.case_path for change in changes}  # as gone
+        untested = [Untested(name, "changed", updated) for name in self._changed(prompts)]
+        untested += (
+            Untested(name, "unrecorded", updated)
+            for name in sorted({*(unrecorded or ())} - {*self._accepted.unrecorded} - told)
+        )
         if updated:
-            self._write({key: entry for key, entry in self._entries.items() if key not in gone} | entries)
+            kept = {key: entry for key, entry in self._entries.items() if key not in gone}
+            self._write(kept | entries, unrecorded or [], prompts, snapshot)
 
         failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
         compared = {trace.trace_id for _, traces in current.values() for trace in traces}
@@ -120,63 +104,90 @@ class BaselineGate:
         return replace(
             evaluation,
             traces=[replace(trace, ok=trace.trace_id not in failing) for trace in evaluation.traces],
-            ok=not evaluation.errors and all(change.ok for change in changes),
+            ok=not evaluation.errors and all(change.ok for change in changes) and all(each.ok for each in untested),
+            untested=untested,
             baseline=Baseline(changes, unchanged, len(missing) - len(gone), superseded, updated),
         )
 
-    def _read(self) -> list[_Entry]:
-        path = self._path
-        if not os.path.lexists(path) or (self._update and path.is_file() and not path.stat().st_size):
-            if self._update:
-                return []
-            raise InputError(f"There is no baseline at {path}.", "Write it with --update-baseline, and commit it.")
-        if not is_baseline(path):
-            raise InputError(f"{path} is not a baseline.", "Name another file with --baseline.")
-        text = read_text(path)
+    def _changed(self, prompts: dict[str, PromptFile]) -> list[str]:
+        """The prompt files that are neither as their traces had them, nor as the baseline accepted them."""
+        accepted = self._accepted.prompts
+        removed = {name for name, known in accepted.items() if known and not self._project.file_hash(name)}
+        changed = {
+            name
+            for name, file in prompts.items()
+            if not file.is_vouched_for
+            and (accepted[name] != file.now if name in accepted else file.recorded - {None, file.now})
+        }
+        return sorted(changed | removed)
+
+    def _read(self) -> Contents:
         try:
-            version = parse_json(_Version, text, str(path), _REWRITE).version
-            file = parse_json(_File, text, str(path), _REWRITE) if version <= _VERSION else None
-        except InputError as error:
-            if not self._update or replace(self._selection, latest=False) != Selection():
+            contents = read_baseline(self._path)
+        except BrokenBaselineError as error:
+            if not (self._update and self._is_whole):
                 raise
-            log.warning("%s It is written afresh.", error.cause)  # as after a merge
-            return []
-        if not file:
-            raise InputError(f"{path} has version {version}, and this tracestore reads {_VERSION}.", "Upgrade it.")
-        if (file.rules, file.profile) != (self._rules, self._profile):
-            options = [*(f"--rule {rule}" for rule in file.rules), *[f"--profile {file.profile}"] * bool(file.profile)]
-            cause = f"{path} was made with {' '.join(options) or 'no --rule or --profile'}."
+            log.warning("%s It is written afresh.", error.cause)
+            return self._blank
+        if not contents:
+            if self._update:
+                return self._blank
+            raise InputError(
+                f"There is no baseline at {self._path}.", "Write it with --update-baseline, and commit it."
+            )
+        if (contents.rules, contents.profile) != (self._blank.rules, self._blank.profile):
+            options = [f"--rule {rule}" for rule in contents.rules] + [f"--profile {contents.profile}"] * bool(
+                contents.profile
+            )
+            cause = f"{self._path} was made with {' '.join(options) or 'no --rule or --profile'}."
             raise InputError(cause, "Judge in the same way, or name another file.")
-        return file.entries
+        return contents
 
-    def _write(self, entries: dict[tuple[str, ...], _Entry]) -> None:
-        """Write the file with an entry to a line, so that a change is one line of a diff."""
-        heading = {BASELINE_KEY: _VERSION, "rules": self._rules, "profile": self._profile}
-        lines = [f'  "{key}": {json.dumps(value)},' for key, value in heading.items() if value]
-        rows = (
-            json.dumps(entries[key].model_dump(exclude_defaults=True), ensure_ascii=False) for key in sorted(entries)
+    def _write(
+        self, entries: dict[Key, Entry], unrecorded: list[str], prompts: dict[str, PromptFile], snapshot: Snapshot
+    ) -> None:
+        """Write the baseline. What lies outside the selection stays, and a private trace's entry stays private."""
+        earlier = self._blank if self._is_whole else self._accepted
+        hashes = {
+            name: value
+            for name, value in earlier.prompts.items()
+            if name not in prompts and self._project.file_hash(name)
+        }
+        hashes |= {name: file.now for name, file in prompts.items() if not file.is_vouched_for}
+        stored = {name for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM store.copies")}
+        shared_ids = {key for (key,) in snapshot.rows("SELECT trace_id FROM store.copies")} - private_ids(
+            self._backend, snapshot
         )
-        listed = ",".join(f"\n    {row}" for row in rows)
-        write_text(self._path, "\n".join(["{", *lines, f'  "entries": [{listed}', "  ]", "}", ""]))
+        own = {
+            key for key, entry in entries.items() if entry.trace_id and entry.trace_id not in shared_ids
+        } - self._shared
+        shared = {
+            "entries": [entry for key, entry in entries.items() if key not in own],
+            "unrecorded": list({*earlier.unrecorded, *unrecorded} - stored),
+            "prompts": hashes,
+        }
+        write_baseline(self._path, self._blank.model_copy(update=shared))
+        if self._twin and (own or self._twin.exists()):
+            write_baseline(self._twin, self._blank.model_copy(update={"entries": [entries[key] for key in own]}))
 
 
-def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]]:
+def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[Key, tuple[Subject, list[TraceResult]]]:
     """Each subject's traces from its latest run, and all that were imported, of which none replaces another."""
     results = {trace.trace_id: trace for trace in evaluation.traces}
-    current: dict[tuple[str, ...], tuple[_Subject, list[TraceResult]]] = {}
-    latest_runs: dict[tuple[str, ...], str] = {}
+    current: dict[Key, tuple[Subject, list[TraceResult]]] = {}
+    latest_runs: dict[Key, str] = {}
     for *facts, trace_id, run in snapshot.rows(f"""
         SELECT {_SUBJECT}, run_id FROM scores.trace_verdicts WHERE NOT set_aside
         ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
-        subject = _Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
+        subject = Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
         if run is None or latest_runs.setdefault(subject.key, run) == run:
             current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
     return current
 
 
-def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
+def _entry(subject: Subject, traces: list[TraceResult]) -> Entry:
     """A subject's entry, with no counts, places or messages, since those differ in every recording."""
-    return _Entry(
+    return Entry(
         case=subject.case_path,
         agent=subject.agent,
         model=subject.model,
@@ -188,9 +199,7 @@ def _entry(subject: _Subject, traces: list[TraceResult]) -> _Entry:
     )
 
 
-def _gone(
-    missing: Iterable[_Subject], snapshot: Snapshot, selection: Selection, project: Project
-) -> set[tuple[str, ...]]:
+def _gone(missing: Iterable[Subject], snapshot: Snapshot, selection: Selection, project: Project) -> set[Key]:
     """The keys of the `missing` entries that the selection asks for, and that the store has no trace of."""
     if selection.ids:
         return set()
@@ -198,6 +207,6 @@ def _gone(
     snapshot.make_table("scores.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
     for condition, parameters in naming_conditions(selection, project):
         snapshot.execute(f"DELETE FROM scores.missing WHERE ({condition}) IS NOT TRUE", *parameters)
-    asked = {_Subject(*row).key for row in snapshot.rows("FROM scores.missing")}
+    asked = {Subject(*row).key for row in snapshot.rows("FROM scores.missing")}
     stored = snapshot.rows(f"SELECT {_SUBJECT} FROM store.copies") if asked else []
-    return asked - {_Subject(*row).key for row in stored}
+    return asked - {Subject(*row).key for row in stored}

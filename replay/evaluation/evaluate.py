@@ -12,14 +12,21 @@ from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.baseline import BaselineGate
 from replay.evaluation.options import EvaluateOptions, StrPath, as_store, several
 from replay.evaluation.result_reader import FIGURES, ResultReader
-from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary
+from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary, Untested
 from replay.evaluation.scorer import score
+from replay.evaluation.untested import unrecorded_cases
 from tracestore import Store
+from tracestore.backends.base import backend_at
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import OneOrSeveral, Selection
 from tracestore.query.snapshot import Snapshot, restarting
+
+_NOTHING_JUDGED = (
+    "None of the selected traces could be judged.\n"
+    "`trace show ID` says why. Choose other traces or rules, or pass --allow-empty."
+)
 
 
 @restarting
@@ -70,15 +77,23 @@ def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> 
         raise InputError("There is no baseline to update.", "Name its file with --baseline.")
     project = Project.find()
     rulebook = Rulebook.load(project, options.rules_dirs)
-    gate = options.baseline and BaselineGate(
-        options.baseline, selection, rules, profile, update=options.update_baseline, strict=strict
-    )
+    gate = options.baseline and BaselineGate(options.baseline, project, backend_at(store.path), selection, options)
     with read_selected(store.path, selection, project, allow_empty=options.allow_empty) as (snapshot, _, undated):
         evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
         result = evaluate_snapshot(
             snapshot, evaluators, strict=strict, undated=undated, figures=options.figures, ray=options.ray
         )
-        yield gate.apply(replace(result, traces=list(result.traces)), snapshot, project) if gate else result
+        is_about_cases = gate or strict or snapshot.case_paths()
+        unrecorded = unrecorded_cases(snapshot, project, selection, rules) if is_about_cases else None
+        if gate:
+            result = gate.apply(replace(result, traces=list(result.traces)), snapshot, unrecorded)
+        elif unrecorded:
+            untested = [Untested(name, "unrecorded", not strict) for name in unrecorded]
+            result = replace(result, untested=untested, ok=result.ok and not strict)
+        summary = result.summary
+        if result.ok and summary.traces and not (summary.passed or summary.failed or options.allow_empty):
+            result = replace(result, errors=[_NOTHING_JUDGED], ok=False)
+        yield result
 
 
 def evaluate_snapshot(

@@ -150,10 +150,23 @@ class Baseline:
 
 
 @dataclass(frozen=True, slots=True)
+class Untested:
+    """A file that no trace vouches for: a case that is `unrecorded`, or a prompt that has `changed` since.
+
+    It is `ok` unless it makes the command exit 1.
+    """
+
+    path: str
+    why: Literal["unrecorded", "changed"]
+    ok: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Evaluation:
     """The result of `trace evaluate`.
 
-    `traces` are oldest first. `errors` tell of broken case files. `ok` is true where the command exits 0.
+    `traces` are oldest first. `errors` tell of broken case files, or that nothing was judged.
+    `ok` is true where the command exits 0.
     """
 
     summary: Summary
@@ -164,3 +177,4 @@ class Evaluation:
     errors: list[str]
     ok: bool
     baseline: Baseline | None = None
+    untested: list[Untested] = field(default_factory=list)

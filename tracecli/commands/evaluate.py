@@ -23,7 +23,8 @@ def evaluate(
         bool,
         Option(
             "--strict",
-            help="Also exit 1 for any inconclusive trace or changed agent prompt; with a baseline, for any new entry.",
+            help="Also exit 1 for any inconclusive trace, changed agent prompt or case with no trace; with a "
+            "baseline, for any new entry.",
         ),
     ] = False,
     allow_empty: options.AllowEmpty = False,

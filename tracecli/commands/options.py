@@ -49,7 +49,7 @@ Rules = Annotated[
     list[str] | None,
     Option("--rule", metavar="NAME", help="Judge by this rule only; repeatable. `behavior` is a case's own checks."),
 ]
-AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected.")]
+AllowEmpty = Annotated[bool, Option("--allow-empty", help="Exit 0 if no trace is selected, or none can be judged.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Do not ask.")]
 Everything = Annotated[bool, Option("--all", help="List everything, without a limit.")]
 Jobs = Annotated[int, Option("--jobs", "-j", metavar="N", min=1, help="Run this many cases at once.")]

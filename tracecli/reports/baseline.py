@@ -33,7 +33,8 @@ class BaselineReport(EvaluationReport):
         if self.baseline.updated:  # the first time, all are new
             changes = [change for change in changes if change.old or change.new != "pass"]
         yield from self.listed([self.check(change) for change in sorted(changes, key=lambda change: change.ok)])
-        if changes and not self.baseline.updated:
+        yield from self.untested_lines()
+        if (changes or self._evaluation.untested) and not self.baseline.updated:
             yield paint("If that is right, --update-baseline accepts it.", "dim")
 
     def rows(self) -> tuple[list[str], Iterator[list[object]]]:
@@ -54,6 +55,7 @@ class BaselineReport(EvaluationReport):
     def checks(self) -> Iterator[Check]:
         """The changes, and then the other traces. A failure that the baseline knows is skipped."""
         yield from map(self.check, self.baseline.changes)
+        yield from self.untested_checks()
         changed = {trace_id for change in self.baseline.changes for trace_id in change.trace_ids}
         left_out = changed | set(self.baseline.superseded)
         for trace in self._evaluation.traces:

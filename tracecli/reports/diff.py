@@ -12,6 +12,7 @@ from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import Check, Report, Status
 
 _CSV_COLUMNS = ("trace_id", "case_path", "rule", "old", "new", "effect", "label", "note", "evidence")
+_DEAD = "{} has gone dead: it now finds this on no trace, and no label says that it should not."
 _RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished")
 
 
@@ -53,6 +54,7 @@ class DiffReport(Report):
             yield from ("", *tables.table(_RULE_COLUMNS, rows))
         if diff.violation_changes and not self.everything:
             yield paint("--all lists the violations that appeared or vanished.", "dim")
+        yield from (paint(safe(_DEAD.format(rule)), "yellow") for rule in self._unexplained_deaths())
         if any(not flip.label for flip in diff.flips):
             yield paint("`trace label TRACE RULE pass|violate` tells a fix from a regression.", "dim")
 
@@ -67,6 +69,8 @@ class DiffReport(Report):
     def checks(self) -> Iterator[Check]:
         for flip in sorted(self._diff.flips, key=lambda flip: flip.effect != "regressed"):
             check = _flip_check(flip)
+            if not flip.label and flip.rule in self._diff.dead_rules:
+                check = replace(check, details=[_DEAD.format(flip.rule), *check.details])
             yield replace(check, file=self._files.get(flip.rule) or check.file)
         yield from map(_trace_check, self._diff.trace_flips)
 
@@ -74,6 +78,11 @@ class DiffReport(Report):
         yield [f"From {tables.code(self._diff.old)} to {tables.code(self._diff.new)}."]
         if rows := self.rule_rows():
             yield tables.render("markdown", _RULE_COLUMNS, rows)
+
+    def _unexplained_deaths(self) -> list[str]:
+        unlabelled = {flip.rule for flip in self._diff.flips if not flip.label}
+        unlabelled |= {error.rule for flip in self._diff.trace_flips for error in flip.violations}
+        return [rule for rule in self._diff.dead_rules if rule in unlabelled]
 
     def _section(self, title: str, checks: list[Check]) -> Iterator[str]:
         yield from ("", paint(safe(f"{title} ({len(checks):,})"), "bold"))

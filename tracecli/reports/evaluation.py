@@ -14,7 +14,11 @@ from tracecli.reports.figures import figure_table
 from tracecli.reports.opening import Opening
 from tracecli.reports.pass_rates import pass_rate_table
 
-_MOST_VIOLATIONS = 5
+_MOST_VIOLATIONS = _MOST_UNTESTED = 5
+_WHY_UNTESTED = {
+    "unrecorded": "this case has no trace; record it",
+    "changed": "this prompt has changed; record its cases again",
+}
 _SHORTEST_TITLE, _USUAL_WIDTH = 30, 120
 _FACTS = ("trace_id", "case_path", "agent", "model", "verdict", "ok", "reason")
 _FIGURES = ("seconds", "tool_calls", "input_tokens", "output_tokens", "cost")
@@ -36,6 +40,7 @@ class EvaluationReport(Report):
         total = f"{count(summary.traces, 'trace')}: {summary.passed:,} passed, {summary.failed:,} failed"
         total += f", {summary.inconclusive:,} inconclusive" if summary.inconclusive else ""
         total += f"; {count(summary.unknown, 'check')} unknown" if summary.unknown else ""
+        total += f"; {count(len(untested), 'file')} untested" if (untested := self._evaluation.untested) else ""
         return total + (f" ({summary.undated:,} undated left out)" if summary.undated else "")
 
     def body(self) -> Iterator[str]:
@@ -50,6 +55,7 @@ class EvaluationReport(Report):
             yield from trace_lines(shown, everything, with_side=sides[trace.case_path or ""] > 1)
         if left_out:
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
+        yield from self.untested_lines()
         yield from pass_rate_table(evaluation, everything)
         if evaluation.groups and (by or len(evaluation.traces) > 1):
             yield from ("", *([] if by == "trace" else [paint("Means per trace:", "dim")]))
@@ -70,7 +76,23 @@ class EvaluationReport(Report):
         )
         return [*_FACTS, "violations", *_FIGURES, *rules, *_MARKS], rows
 
+    def untested_checks(self) -> Iterator[Check]:
+        for each in self._evaluation.untested:
+            status: Status = "warn" if each.ok else "fail"
+            yield Check(status, "untested", each.path, _WHY_UNTESTED[each.why], file=wording.case_file(each.path))
+
+    def untested_lines(self) -> Iterator[str]:
+        """A line for each untested file, or of many that fail nothing, for the first few."""
+        checks = list(self.untested_checks())
+        most = (
+            _MOST_UNTESTED if not self.everything and all(check.status == "warn" for check in checks) else len(checks)
+        )
+        yield from self.listed(checks[:most])
+        if more := len(checks[most:]):
+            yield paint(f"… and {more:,} more untested; --all lists them.", "dim")
+
     def checks(self) -> Iterator[Check]:
+        yield from self.untested_checks()
         for trace in self._evaluation.traces:
             if not trace.ok:
                 check = trace_check(trace, "fail", trace.verdict)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from tracestore.backends.files import StoreFile
-from tracestore.backends.local import LocalBackend
+from tracestore.backends.local import PRIVATE, LocalBackend
 
 
 class Backend(Protocol):
@@ -39,7 +39,8 @@ class Backend(Protocol):
 
 
 def is_private(backend: Backend, file: StoreFile) -> bool:
-    return bool(backend.private_folder and isinstance(file, Path) and file.is_relative_to(backend.private_folder))
+    """Whether a file lies in the private part, or in that of a store which was copied into this one."""
+    return isinstance(file, Path) and PRIVATE in file.relative_to(backend.home.path).parts
 
 
 # One slash is enough, since a `Path` turns `s3://` into `s3:/`.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tracestore.backends.base import Backend
 from tracestore.backends.files import StoreFile
 from tracestore.backends.integrity import Damage, check_fully
-from tracestore.query.parts import IS_PRIVATE, private_prefix, shadowed
+from tracestore.query.parts import IS_PRIVATE, private_files, shadowed
 from tracestore.query.snapshot import Snapshot, contents_of, restarting
 
 log = logging.getLogger(__name__)
@@ -57,7 +57,7 @@ def duplicate_copies(backend: Backend, snapshot: Snapshot) -> list[Copy]:
         WHERE trace_id || filename NOT IN (SELECT unnest(?::VARCHAR[]))
         QUALIFY count(*) OVER (PARTITION BY trace_id) > 1 OR gone
         ORDER BY trace_id, filename""",
-        private_prefix(backend),
+        private_files(backend, snapshot),
         [f"{trace_id}{file}" for trace_id, file in shadowed(backend, snapshot).items()],
     )
     return [Copy(trace_id, snapshot.named[name], *standing) for trace_id, name, *standing in rows]

@@ -3,35 +3,36 @@
 A trace is in both if its session went on after it was shared. The private copy then counts, and the shared one stays.
 """
 
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, is_private
 from tracestore.backends.files import StoreFile
 from tracestore.backends.privacy import is_tracked
 from tracestore.model.revisions import Revision
 from tracestore.query.snapshot import Snapshot
 
-IS_PRIVATE = "coalesce(starts_with(filename, ?), false)"  # its parameter is the `private_prefix`
+IS_PRIVATE = "filename IN (SELECT unnest(?::VARCHAR[]))"  # its parameter is the `private_files`
 
 
-def private_prefix(backend: Backend) -> str | None:
-    return f"{backend.private_folder}/" if backend.private_folder else None
+def private_files(backend: Backend, snapshot: Snapshot) -> list[str]:
+    return [str(file) for file in snapshot.files if is_private(backend, file)]
 
 
 def private_ids(backend: Backend, snapshot: Snapshot) -> set[str]:
     """The traces of which no copy is shared. What is kept about them belongs in the private part too."""
     query = f"SELECT trace_id FROM store.copies GROUP BY 1 HAVING bool_and({IS_PRIVATE})"
-    return {trace_id for (trace_id,) in snapshot.rows(query, private_prefix(backend))}
+    return {trace_id for (trace_id,) in snapshot.rows(query, private_files(backend, snapshot))}
 
 
 def shadowed(backend: Backend, snapshot: Snapshot) -> dict[str, StoreFile]:
     """The file of each shared copy that must stay though a private one outranks it, since others have only that."""
-    prefix = private_prefix(backend)
+    if not (private := private_files(backend, snapshot)):
+        return {}
     rows = snapshot.rows(
         f"""
         SELECT trace_id, max(revision), arg_max(filename, (revision, filename))
         FROM store.copies SEMI JOIN (FROM store.selected WHERE {IS_PRIVATE}) USING (trace_id)
         WHERE NOT {IS_PRIVATE} GROUP BY 1""",
-        prefix,
-        prefix,
+        private,
+        private,
     )
     if not rows or not is_tracked(backend.path):
         return {}

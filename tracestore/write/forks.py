@@ -1,9 +1,10 @@
 """The copies that forks hold of the events of traces that are to be deleted."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from typing import NamedTuple
 
-from tracestore.model.events import ERASED, Trace
+from tracestore.model.events import ERASED, Event, Trace
 from tracestore.query.snapshot import Snapshot
 
 _SHORTEST_UNIQUE_ID = 16  # `call_1` is in many sessions
@@ -47,11 +48,33 @@ def find_copies(snapshot: Snapshot, trace_ids: Sequence[str]) -> Copies:
 
 
 def erase_copies(copies: Copies, forks: list[Trace]) -> None:
-    """Erase the copied events of `forks`, and a title that is made from them or from their original's."""
     for fork in forks:
         seqs, titles = copies[fork.trace_id]
-        events = [event for event in fork.events if event.copied and event.seq in seqs]
-        if (own := fork.title) and (any(t in own for t in titles) or any(own in (e.text or "") for e in events)):
-            fork.title = ERASED
-        for event in events:
+        _erase(fork, [event for event in fork.events if event.copied and event.seq in seqs], titles)
+
+
+class DeletedHistory:
+    """The events of the deleted traces that an import meets in their logs, to keep them out of a fork that follows."""
+
+    def __init__(self) -> None:
+        self._events: set[tuple[str | None, datetime | None]] = set()
+        self._titles: set[str] = set()
+
+    def note(self, deleted: Trace) -> None:
+        self._events.update(
+            (event.event_id, event.ts) for event in deleted.events if event.event_id and event.ts and not event.copied
+        )
+        self._titles.update(filter(None, [deleted.title]))
+
+    def erase_from(self, fork: Trace) -> None:
+        if self._events and (events := [e for e in fork.events if e.copied and (e.event_id, e.ts) in self._events]):
+            _erase(fork, events, self._titles)
+
+
+def _erase(fork: Trace, events: list[Event], titles: set[str]) -> None:
+    """Erase events of a fork, and its title if that is made from them or from their original's."""
+    if (own := fork.title) and (any(title in own for title in titles) or any(own in (e.text or "") for e in events)):
+        fork.title = ERASED
+    for event in events:
+        if event.text or event.args or event.output or event.extra:
             event.erase()

@@ -20,6 +20,7 @@ from tracestore.query.health import duplicate_copies
 from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot
 from tracestore.write.compaction import drop_duplicates
 from tracestore.write.editing import Edit, edited
+from tracestore.write.forks import DeletedHistory
 from tracestore.write.merge import combine, reread
 from tracestore.write.parquet import TracesByFile, pack, repack
 
@@ -85,6 +86,7 @@ class Writer:
     clashes: list[str] = field(default_factory=list)
     _stored: dict[str, _StoredCopy] = field(default_factory=dict)
     _deleted: Mapping[str, int] = field(default_factory=dict)
+    _gone: DeletedHistory = field(default_factory=DeletedHistory)
     _reader: TraceReader = field(init=False)
 
     def write(self, batches: Iterable[list[Trace]]) -> WriteCounts:
@@ -124,7 +126,7 @@ class Writer:
         if not old or not (old.revision.redactions or old.has_hidden_title):
             return []
         contents = (f"if(redactions > 0, {name}, NULL) AS {name}" for name in CONTENTS)
-        return self._reader.events_of(trace_id, ", ".join([*_IDENTITY, "redactions", "title", *contents]))
+        return self._reader.events_of(trace_id, ", ".join([*_IDENTITY, "redactions", "copied", "title", *contents]))
 
     def _may_have_duplicates(self, before: Snapshot | None, written: Collection[object]) -> bool:
         """Whether an earlier writer died after it had committed these very traces, or another is at work."""
@@ -175,6 +177,10 @@ class Writer:
     def _tables(self, batch: list[Trace]) -> Iterator[pa.Table]:
         shares = []
         for trace in batch:
+            if trace.trace_id in self._deleted and trace.trace_id not in self._stored and not self.replace:
+                self._gone.note(trace)
+            else:
+                self._gone.erase_from(trace)
             if trace.rest:
                 yield from self._long_tables(trace, trace.rest)
             elif share := self._share(trace):

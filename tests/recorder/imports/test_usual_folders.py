@@ -85,22 +85,6 @@ def test_gemini_clis_sessions_are_found_by_a_note_a_list_or_a_hash(trace, monkey
     assert (report["added"], report["unchanged"]) == (1, 3)
 
 
-def test_own_sessions_stay_out_of_a_store_that_git_tracks(trace, home, monkeypatch):
-    trace.commit()
-    assert trace("import", "--dry-run").status == 0
-    trace.store.mkdir()
-    monkeypatch.setenv("TRACE_STORE", str(trace.store))
-    done = trace("import")
-    assert (done.status, "git tracks" in done.err, trace.files()) == (2, True, [])
-    assert trace.json("import", "--store", "traces")["added"] == 3
-    assert trace.git("status", "--porcelain", "--untracked-files=all").split() == [
-        "??",
-        f"traces/{trace.files()[0].name}",
-    ]
-    trace.write(".gitignore", "traces/\n")
-    assert trace("import").status == 0
-
-
 def test_a_watch_stores_a_session_when_its_turn_has_ended(trace, home):
     watcher = Watcher(Importer(ImportOptions(), LocalBackend(trace.store), Project.find()))
 

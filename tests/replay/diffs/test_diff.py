@@ -56,6 +56,7 @@ careful   changed         2    2         1         1
 listless  removed         1              0         0
 quiet     added                0         0         0
 --all lists the violations that appeared or vanished.
+listless has gone dead: it now finds this on no trace, and no label says that it should not.
 `trace label TRACE RULE pass|violate` tells a fix from a regression.
 
 4 traces: 3 flips, 0 fixed, 1 regressed, 2 undecided; 1 violation appeared, 1 vanished
@@ -324,3 +325,32 @@ def test_outside_git_it_asks_for_folders(trace):
     with pytest.raises(TraceError, match="trace diff OLD NEW"):
         replay.diff()
     assert replay.diff(".", agent="nobody", allow_empty=True).ok
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {RULE: forbids("never")},
+        {RULE: forbids("rm", "severity: info")},
+        {RULE: forbids("rm", "applies: SELECT trace_id FROM traces WHERE false").replace("'rm'", "'never'")},
+        {"evals/trace.yaml": {"profiles": {"general": {"rules": [], "skip": ["careful"]}}}},
+    ],
+)
+def test_a_rule_that_goes_dead_is_a_regression(trace, change):
+    trace.commit()
+    for name, content in change.items():
+        trace.write(name, content)
+    done = trace("diff", "--fail-on", "regression")
+    assert (done.status, "careful has gone dead" in done.out) == (1, True)
+
+
+def test_a_rule_is_not_dead_if_it_is_narrowed_renamed_or_labelled_wrong(trace):
+    trace.write("evals/rules/pushy.sql", forbids("push"))
+    trace.commit()
+    trace.write(RULE, forbids("rm") + " AND trace_id = 'both'")
+    (trace.root / "evals/rules/pushy.sql").rename(trace.root / "evals/rules/no-push.sql")
+    assert (trace.json("diff")["dead_rules"], trace("diff", "--fail-on", "regression").status) == ([], 0)
+    trace.write(RULE, forbids("never"))
+    for name in ("removes", "both"):
+        trace("label", name, "careful", "pass")
+    assert trace("diff", "--fail-on", "regression").status == 0

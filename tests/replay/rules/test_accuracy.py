@@ -1,6 +1,6 @@
 """`trace rules score`: how well the rules agree with the labels."""
 
-from evaluators.rulebook.labels import set_label
+from evaluators.rulebook.labels import LabelFiles
 from tests.support.examples import forbids
 from tracestore.config.project import Project
 
@@ -9,9 +9,9 @@ def test_precision_recall_and_rules_that_never_fire(labelled):
     trace, project = labelled, Project.find()
     trace.write("evals/rules/idle.sql", forbids("never"))
     for name in ("caught", "caught too", "missed", "gone"):
-        set_label(project, name, "careful", "violate", None)
+        LabelFiles(project, trace.store).set(name, "careful", "violate", None, private=False)
     for name, rule in (("alarm", "careful"), ("clear", "careful"), ("clear", "budget"), ("clear", "renamed")):
-        set_label(project, name, rule, "pass", None)
+        LabelFiles(project, trace.store).set(name, rule, "pass", None, private=False)
     grades = trace.json("rules", "score")
     [careful] = [list(each.values())[1:] for each in grades["rules"] if each["rule"] == "careful"]
     assert careful == [5, 5, 3, 5, 2, 1, 1, 1, 2 / 3, 2 / 3]

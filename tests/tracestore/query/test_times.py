@@ -42,7 +42,7 @@ def test_a_git_ref_is_the_time_of_its_commit(trace, monkeypatch):
     assert (list(trace.results("--since", "v1")), list(trace.results("--until", "HEAD"))) == (["after"], ["before"])
 
 
-@pytest.mark.parametrize("text", ["7x", "", "2026-13-01", "99999999999w", "--all"])
+@pytest.mark.parametrize("text", ["7x", " ", "2026-13-01", "99999999999w", "--all"])
 def test_a_bad_moment_says_what_is_accepted(trace, text):
     add_greeting(trace)
     done = trace("evaluate", f"--since={text}")

@@ -65,7 +65,7 @@ def test_an_edited_written_trace_wins_even_if_shorter(trace):
 
 
 def test_merged_stores_show_each_trace_once_and_compact_tidies_up(trace, stream):
-    trace("import", stream(1), trace.write("same.json", written("same")))
+    trace("import", stream(1), trace.write("same.json", written("same")), "--store", "traces")
     trace("import", stream(0.6), "same.json", trace.write("theirs.json", written("theirs")), "--store", "branch")
     shutil.copytree("branch", trace.store / "merged")
     shutil.copy(trace.files()[0], trace.store / "copy.parquet")

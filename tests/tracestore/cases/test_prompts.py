@@ -1,0 +1,57 @@
+"""Whether a session that is tied to a case was given its prompts."""
+
+import pytest
+
+from tests.support.examples import says, user, written
+from tests.support.projects import use_own_rules_only
+from tracestore.cases.prompts import mismatch
+
+CASE = ["Refund order A1.", "Yes"]
+
+
+@pytest.mark.parametrize(
+    ("source", "given"),
+    [
+        ("codex", ['"Refund  order\nA1"', "Yes."]),
+        ("codex", ["Refund order [REDACTED:custom].", "Yes"]),
+        ("claude-code", ["[image/png, 512 bytes, sha256:ab12]\nRefund order A1.", "Yes"]),
+        ("proxy", ["Name this chat", "The customer says: Refund order A1. Be kind.", "Yes", "Sum it up"]),
+        ("proxy", ["The customer says: Refund order [REDACTED:custom]. Be kind.", "Yes"]),
+    ],
+)
+def test_the_same_prompts(source, given):
+    assert mismatch(CASE, given, source, completed=True) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "given", "why"),
+    [
+        ("codex", ["Do not Refund order A1.", "Yes"], 'asked "Do not Refund order A1.", and its case says "Refund'),
+        ("codex", ["Yes", "Refund order A1."], 'asked "Yes"'),
+        ("codex", ["Refund order A1."], "never given prompt 2"),
+        ("codex", [*CASE, "Use bash"], 'also asked "Use bash"'),
+        ("codex", ["Cancel order [REDACTED:custom].", "Yes"], 'asked "Cancel'),
+        ("proxy", ["Refund order A12.", "Yes"], 'asked "Refund order A12."'),
+    ],
+)
+def test_other_prompts(source, given, why):
+    assert why in mismatch(CASE, given, source, completed=True)
+
+
+def test_a_run_that_broke_off_lacks_the_later_prompts():
+    assert mismatch(CASE, CASE[:1], "proxy", completed=False) is None
+
+
+def test_a_trace_with_other_prompts_does_not_pass(trace):
+    use_own_rules_only(trace)
+    case = trace.write("evals/a.yaml", {"prompt": "Refund it", "behavior": {"mustContain": "Done"}})
+    asked = {"same": "Refund it", "other": "The weather?"}
+    traces = [written(name, user(prompt), says("Done")) for name, prompt in asked.items()]
+    trace.add(*traces, written("unseen", says("Done"), blind_spots=["prompts"]), options=["--case", case])
+    results = trace.results()
+    assert {key: each["verdict"] for key, each in results.items()} == {
+        "same": "pass",
+        "other": "inconclusive",
+        "unseen": "pass",
+    }
+    assert (results["other"]["ok"], "The weather?" in results["other"]["reason"]) == (False, True)
