@@ -148,6 +148,8 @@ def compare(
     if not shared:
         cause = " ".join([f"{words[0]} and {words[1]} have no case or first prompt in common.", *stale])
         raise InputError(cause, "Record the same cases on both.")
+    if not (evaluation.summary.passed or evaluation.summary.failed or evaluation.errors):
+        raise InputError("None of these traces could be judged.", "`trace evaluate` says why.")
     a, b = (_total(side, place, shared) for place, side in enumerate(sides))
     return Comparison(a, b, cases, stale, evaluation.errors, not evaluation.errors and all(case.ok for case in cases))
 
