@@ -71,6 +71,13 @@ def test_a_deletion(trace, sweep):
     )
 
 
+def test_a_redaction(trace, sweep):
+    before = versions("old", "secret", "neighbour")
+    trace.add(*as_written(before))
+    trace.write("evals/trace.yaml", {"redact": ["prompt of secret"]})
+    check_change(sweep, ["redact"], before, before | {"secret": ["old [REDACTED:custom]", "old reply of secret"]})
+
+
 def test_a_compaction_of_small_files_doubles_and_a_deleted_trace(trace, sweep):
     trace.add(*as_written(versions("old", "replaced", "neighbour", "deleted")))
     shutil.copytree(trace.store, "branch")

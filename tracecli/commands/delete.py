@@ -40,16 +40,18 @@ def delete(
     if not dry_run:
         recover_with_settings(backend)  # a journal holds a trace's text too
         drop_duplicates(backend)  # a deletion that was cut off has left bytes that no selection finds
-    traces, undated, copies, replays = preview(target.path, selection)
+    traces, undated, resumed, copies, replays = preview(target.path, selection)
     doomed = f"{count(len(traces), 'trace')} from {target.path}"
     (terminal.note_lines if style == "json" else terminal.emit)(brief_table("table", traces))
     if undated:
         terminal.note(f"Left out {count(undated, 'undated trace')}.")
+    if resumed:
+        terminal.note(f"Left out {count(resumed, 'trace')} that went on after that time.")
     if copies:
         terminal.note(f"Their history is also erased from {count(len(copies), 'fork')}: {_some(copies)}.")
     if replays:
         terminal.warn(f"Saved replays repeat them, and stay unless you delete them too: {_some(replays)}.")
-    if not (dry_run or yes):
+    if traces and not (dry_run or yes):
         if not sys.stdin.isatty():
             raise InputError(f"This would delete {doomed}, and there is no terminal to ask at.", "Pass --yes.")
         terminal.confirm(f"Delete {doomed}?", "Nothing was deleted.")

@@ -90,7 +90,9 @@ Case = Annotated[
     Option("--case", metavar="GLOB", help=f"{_SELECTS} of the cases whose paths end like this; {_ANY}"),
 ]
 Run = Annotated[list[str] | None, Option("--run", metavar="ID", help=f"{_SELECTS} of this `trace record` run; {_ANY}")]
-Latest = Annotated[bool, Option("--latest", help="Only the newest trace of each case, agent and model.")]
+Latest = Annotated[
+    bool, Option("--latest", help="Only the newest trace of each case, agent, model and prompt variant.")
+]
 Where = Annotated[
     list[str] | None,
     Option(

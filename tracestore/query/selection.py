@@ -69,7 +69,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     if selection.latest:
         keep("""trace_id IN (
             SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
-            FROM store.selected GROUP BY case_path, agent_key(trace_agent), trace_model)""")
+            FROM store.selected GROUP BY case_path, agent_key(trace_agent), trace_model, prompt_variant)""")
     snapshot.focus()
     return int(undated)
 
@@ -89,9 +89,9 @@ def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[
 def period_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[datetime]]]:
     """The selection's SQL conditions on `started_at`, each with its parameter."""
     if selection.since is not None:
-        yield "started_at >= ?", [_moment(selection.since, project, end_of_day=False)]
+        yield "started_at >= ?", [moment_of(selection.since, project, end_of_day=False)]
     if selection.until is not None:
-        yield "started_at <= ?", [_moment(selection.until, project, end_of_day=True)]
+        yield "started_at <= ?", [moment_of(selection.until, project, end_of_day=True)]
 
 
 def resolve_id(snapshot: Snapshot, prefix: str, table: str = "store.selected") -> str:
@@ -111,7 +111,7 @@ def _any_of(condition: str) -> str:
     return f"list_bool_or([{condition} FOR wanted IN ?::VARCHAR[]])"
 
 
-def _moment(value: str | datetime, project: Project, *, end_of_day: bool) -> datetime:
+def moment_of(value: str | datetime, project: Project, *, end_of_day: bool) -> datetime:
     if isinstance(value, datetime):
         return value.astimezone()
     return parse_moment(value, project.root, end_of_day=end_of_day)

@@ -12,7 +12,7 @@ from tracestore.errors import StoreError
 from tracestore.model.revisions import Revision
 from tracestore.query.parts import private_ids
 from tracestore.query.reader import read_selected
-from tracestore.query.selection import Selection
+from tracestore.query.selection import Selection, moment_of
 from tracestore.query.snapshot import open_snapshot, restarting
 from tracestore.write import compaction
 from tracestore.write.forks import Copies, erase_copies, find_copies
@@ -21,12 +21,13 @@ from tracestore.write.forks import Copies, erase_copies, find_copies
 class Doomed(NamedTuple):
     """What a deletion would remove.
 
-    `traces` are rows of that view, oldest first, and `undated` more were left out for having no date. `copies` are in
-    other traces, which stay. `replays` are the saved replays that stay too, though they repeat what is deleted.
+    `traces` are rows of that view, oldest first. So many more were left out for being `undated`, or `resumed` after
+    the selection's end. `copies` are in other traces, which stay. So do the saved `replays` of what is deleted.
     """
 
     traces: list[dict[str, Any]]
     undated: int
+    resumed: int
     copies: Copies
     replays: list[str]
 
@@ -35,10 +36,15 @@ class Doomed(NamedTuple):
 def preview(location: Path | str, selection: Selection) -> Doomed:
     with read_selected(location, selection, Project.find()) as (snapshot, _, undated):
         traces = snapshot.records("FROM traces ORDER BY started_at, trace_id")
+    selected = len(traces)
+    if selection.until is not None:  # a session is as old as its last turn
+        until = moment_of(selection.until, Project.find(), end_of_day=True)
+        traces = [trace for trace in traces if (trace["ended_at"] or until) <= until]
     ids = [trace["trace_id"] for trace in traces]
     with open_snapshot(backend_at(location)) as snapshot:
         query = "SELECT trace_id FROM store.selected WHERE replay_of IN $1 AND trace_id NOT IN $1 ORDER BY 1"
-        return Doomed(traces, undated, find_copies(snapshot, ids), [each for (each,) in snapshot.rows(query, ids)])
+        replays = [trace_id for (trace_id,) in snapshot.rows(query, ids)]
+        return Doomed(traces, undated, selected - len(traces), find_copies(snapshot, ids), replays)
 
 
 def delete_traces(backend: Backend, trace_ids: Sequence[str], copies: Copies | None = None) -> None:

@@ -90,6 +90,12 @@ def test_from_python(trace):
         replay.evaluate(agent="nobody")
 
 
+def test_one_prompt_variant_does_not_hide_another(trace):
+    for name in ("brief", "wordy"):
+        trace.store_written(written(name), prompt_variant=name)
+    assert len(trace.json("list", "--latest")) == 2
+
+
 def test_a_saved_replay_does_not_take_its_recording_s_place(trace):
     use_own_rules_only(trace)
     trace.write("evals/a.yaml", {"prompt": "Hi"})

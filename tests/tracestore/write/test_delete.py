@@ -7,7 +7,7 @@ import sys
 import duckdb
 import pytest
 
-from tests.support.examples import user, written
+from tests.support.examples import claude_turn, json_lines, user, written
 from tests.support.projects import prepared_once
 from tracestore.write import compaction
 
@@ -32,6 +32,14 @@ def test_by_age_with_the_bytes(trace):
     done = trace("delete", "--until", "30d", "--yes")
     assert ("old" in done.out, "new" in done.out, "1 undated" in done.err) == (True, False, True)
     assert on_disk(trace) == trace.rows(IDS) == [("new",), ("undated",)]
+
+
+def test_an_old_session_that_went_on_is_not_old(trace):
+    lines = [*claude_turn(0, timestamp="2020-01-01T00:00Z"), *claude_turn(1, timestamp="2020-06-01T00:00Z")]
+    trace("import", trace.write("s1.jsonl", json_lines(*lines)))
+    for gone in (["old"], []):
+        assert trace.json("delete", "--until", "2020-02-01", "--yes")["traces"] == gone
+    assert trace.json("delete", "--until", "2020-07-01", "--yes")["traces"] == ["s1"]
 
 
 def test_nothing_goes_without_a_selection_and_a_yes(trace, monkeypatch):

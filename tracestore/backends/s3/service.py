@@ -1,5 +1,6 @@
 """The S3 server: its client, and its errors in plain words."""
 
+import configparser
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -34,10 +35,10 @@ class Service:
 
     @classmethod
     def from_environment(cls) -> Self:
-        """The server that the `AWS_*` variables name. pyarrow does not read these by itself."""
-        endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+        """The server that the `AWS_*` variables name, else AWS's config file. pyarrow reads no endpoint by itself."""
+        endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or _configured_endpoint()
         if endpoint and not _ENDPOINT.fullmatch(endpoint):
-            remedy = "Write AWS_ENDPOINT_URL or AWS_ENDPOINT_URL_S3 as https://HOST or http://HOST:PORT, with no login."
+            remedy = "Write AWS_ENDPOINT_URL or `endpoint_url` as https://HOST or http://HOST:PORT, with no login."
             raise InputError("The S3 endpoint is not a plain URL.", remedy)
         region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
         return cls(endpoint.rstrip("/") if endpoint else None, region or None)
@@ -88,6 +89,21 @@ def in_parallel(request: Callable[[_Item], _Result], items: Iterable[_Item]) -> 
     """
     with ThreadPoolExecutor(REQUESTS_AT_ONCE) as pool:
         return list(pool.map(request, items))
+
+
+def _configured_endpoint() -> str | None:
+    """The `endpoint_url` that the current profile has for S3, or for all services."""
+    file = os.path.expanduser(os.environ.get("AWS_CONFIG_FILE") or "~/.aws/config")
+    config = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        config.read(file, encoding="utf-8-sig")
+    except (configparser.Error, UnicodeError) as error:
+        raise InputError(f"{file} cannot be read as AWS's settings.", "Mend it, or set AWS_ENDPOINT_URL.") from error
+    name = os.environ.get("AWS_PROFILE") or "default"
+    profile = f"profile {name}" if config.has_section(f"profile {name}") else name
+    for_s3 = config.get(f"services {config.get(profile, 'services', fallback='')}", "s3", fallback="")
+    own = re.search(r"(?m)^endpoint_url\s*=\s*(\S+)", for_s3)
+    return own[1] if own else config.get(profile, "endpoint_url", fallback=None)
 
 
 @lru_cache(maxsize=4)

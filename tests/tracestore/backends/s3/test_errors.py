@@ -9,12 +9,13 @@ import pytest
 from standin import Says, StandIn
 
 from tests.support.bucket import KEY_ID, SECRET, refusal
-from tests.support.examples import written
+from tests.support.examples import claude_turn, json_lines, written
 from tests.support.stores import put, stored_files
 from tests.support.traffic import ASKS_ONCE
 from tracestore import Store, TraceError
 from tracestore.backends.base import backend_at
 from tracestore.backends.s3.files import BucketFile
+from tracestore.backends.s3.service import Service
 
 pytestmark = pytest.mark.xdist_group("s3")
 
@@ -61,10 +62,36 @@ def test_a_path_made_of_a_url_is_not_taken_for_a_folder(s3):
         Store(Path(s3.url))
 
 
+@pytest.mark.parametrize(
+    "config",
+    [
+        "[default]\nendpoint_url = http://wrong.invalid\n[profile team]\nendpoint_url = {}\n",
+        "[profile team]\nendpoint_url = http://no.invalid\nservices = own\n[services own]\ns3 =\n  endpoint_url = {}\n",
+    ],
+)
+def test_the_endpoint_of_a_profile_is_used(trace, s3, monkeypatch, config):
+    monkeypatch.delenv("AWS_ENDPOINT_URL")
+    monkeypatch.setenv("AWS_PROFILE", "team")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(trace.write("config", config.format(s3.endpoint))))
+    assert Service.from_environment().endpoint == s3.endpoint
+
+
+def test_an_upload_leaves_out_private_sessions_and_a_bucket_can_be_redacted(trace, s3):
+    log = trace.write("s1.jsonl", json_lines(*claude_turn(0, "Ask Ann")))
+    trace("import", log, trace.write("sample.json", written("sample")), "--store", "local")
+    trace("import", trace.write("s2.jsonl", json_lines(*claude_turn(0, session="s2"))), "--store", "local/private")
+    assert "left out" in trace("export", "--store", "local", "--to", s3.url).err
+    trace.write("evals/trace.yaml", {"redact": ["Ann"]})
+    assert trace.json("redact")["traces"] == {"s1": 1}
+    assert trace.rows("SELECT DISTINCT trace_id FROM events ORDER BY 1") == [("s1",), ("sample",)]
+    assert (trace.json("verify")["doubled"], trace.rows("FROM events WHERE text LIKE '%Ann%'")) == ([], [])
+
+
 def test_what_a_bucket_cannot_do_is_refused_with_a_remedy(trace, s3):
     assert f"trace export --store {s3.url} --to" in trace("view", "--no-open").err
     assert "one lies inside the other" in trace("export", "--to", f"{s3.url}/inner").err
-    assert "your own sessions are private" in trace("import").err
+    for paths in ([], [Path.home() / ".claude/projects"]):
+        assert "your own sessions are private" in trace("import", *paths).err
     assert f"There is no store at {s3.url}." in trace("list").err
 
 
