@@ -1,6 +1,8 @@
 """The redaction of traces that are stored already, by today's patterns."""
 
 import os
+from collections.abc import Callable
+from itertools import accumulate
 
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.tool_calls import describe_calls
@@ -29,11 +31,17 @@ def redaction(settings: Settings) -> Edit:
 
 
 @restarting
-def find_secrets(backend: Backend, redact: Edit) -> dict[str, int]:
-    """The traces that `redact` would change in any of their copies, each with how many more secrets it would hide."""
+def find_secrets(backend: Backend, redact: Edit, progress: Callable[[int, int], None]) -> dict[str, int]:
+    """The traces that `redact` would change in any of their copies, each with how many more secrets it would hide.
+
+    `progress` is told the bytes that are done, and how many there are.
+    """
     found: dict[str, int] = {}
     with open_snapshot(backend) as snapshot, backend.explaining("read"):
-        for file, trace_ids in kept_by_file(backend, snapshot).items():
+        kept = kept_by_file(backend, snapshot)
+        sizes = [file.stat().st_size for file in kept]
+        for done, (file, trace_ids) in zip(accumulate(sizes, initial=0), kept.items(), strict=False):
+            progress(done, sum(sizes))
             with stored_rows({file: trace_ids}) as (tables, _):
                 for trace_id, _, before, after in edited(tables, redact):
                     if after != before:

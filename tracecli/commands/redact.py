@@ -30,7 +30,8 @@ def redact(
     backend, edit = backend_at(Store(store).path), redaction(Project.find().settings)
     if not dry_run:
         recover_with_settings(backend)  # a journal holds a trace's text too
-    found = dict(sorted(find_secrets(backend, edit).items(), key=lambda item: (-item[1], item[0])))
+    with terminal.progress_bar("Looking") as progress:
+        found = dict(sorted(find_secrets(backend, edit, progress).items(), key=lambda item: (-item[1], item[0])))
     amount = f"{count(sum(found.values()), 'secret')} in {count(len(found), 'trace')}"
     if found and style == "text":
         terminal.emit(tables.table(["trace", "secrets"], list(found.items())[: None if dry_run else _MOST_LISTED]))
