@@ -5,7 +5,7 @@ from typing import NamedTuple
 FORMAT_VERSION = 1
 FORMAT_KEY = "tracestore.format"
 # Raise it when `tracestore.shell` reads any line in a new way. The lines of older files are then parsed again.
-SHELL_VERSION = 1
+SHELL_VERSION = 2
 SHELL_KEY = "tracestore.shell"
 # Raise it when an importer reads any log in a new way. Importing a log again then mends its trace.
 READER_VERSION = 1

@@ -18,17 +18,22 @@ _OPERATION: dict[str, FileOp] = {
 _PATCH_HEADER = re.compile(
     r"^\*\*\* (Add|Update|Delete) File: (.+?)\s*?(?:\n\*\*\* Move to: (.+?)\s*?)?$", re.MULTILINE
 )
-_Use = tuple[FileOp | Literal["move"], str]
+Use = FileOp | Literal["move"]
 
 
 def effects_of(step: Step) -> Iterator[FileEffect]:
     """The file effects of a simple command. Paths are relative to the folder in which its line began."""
-    for uses, folder in ((_of_redirects(step), step.command.cwd), (_of_program(step), step.arguments.folder)):
-        for use, word in uses:
-            if word != "-" and (path := locate(word, folder)) and not path.startswith("/dev/"):
-                yield FileEffect("delete", path, "move") if use == "move" else FileEffect(use, path, "shell")
+    for use, word, folder in uses_of(step):
+        if (path := locate(word, folder)) and not path.startswith("/dev/"):
+            yield FileEffect("delete", path, "move") if use == "move" else FileEffect(use, path, "shell")
     if step.arguments.program == "apply_patch":
         yield from patch_effects(next(iter(step.command.args), step.document or ""), step.command.cwd or ".")
+
+
+def uses_of(step: Step) -> Iterator[tuple[Use, str, str | None]]:
+    """What a simple command does to each word that names a file, with the folder from which the word is taken."""
+    uses = (*_of_redirects(step), *((use, word, step.arguments.folder) for use, word in _of_program(step)))
+    return (each for each in uses if each[1] != "-")
 
 
 def patch_effects(patch: str, folder: str) -> Iterator[FileEffect]:
@@ -39,15 +44,15 @@ def patch_effects(patch: str, folder: str) -> Iterator[FileEffect]:
             yield FileEffect("delete", inside(folder, path), "move")
 
 
-def _of_redirects(step: Step) -> Iterator[_Use]:
-    for operator, target in step.command.redirects:
+def _of_redirects(step: Step) -> Iterator[tuple[Use, str, str | None]]:
+    for (operator, target), folder in zip(step.command.redirects, step.opened_in, strict=True):
         if operator == "<":
-            yield "read", target
-        elif ">" in operator and not operator.endswith("&"):
-            yield "write", target
+            yield "read", target, folder
+        elif ">" in operator and not (operator.endswith("&") and target.rstrip("-").isdigit()):
+            yield "write", target, folder
 
 
-def _of_program(step: Step) -> Iterator[_Use]:
+def _of_program(step: Step) -> Iterator[tuple[Use, str]]:
     found = step.arguments
     program, words = found.program, [word for word in found.operands if word != "{}"] + list(step.given)
     if program == "git" and found.subcommand in ("rm", "mv") and not found.has("--cached", "-n", "--dry-run"):

@@ -18,6 +18,7 @@ from tracestore.shell.words import source_of, walk, word_of, words_of
 
 _parser = Parser(Language(tree_sitter_bash.language()))
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
+_GROUPS = ("subshell", "compound_statement", "for_statement", "while_statement", "if_statement", "case_statement")
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "$(": "$(", "`": "$(", "<(": "$(", ">(": "$("}
 _DEEPEST_SHELL = 8
 _LONGEST_LOOP = 50
@@ -28,6 +29,7 @@ class Step(NamedTuple):
     """A simple command with how it is read. It `opens` if it is a shell whose script is the steps that follow.
 
     `given` are the paths that `find` pipes into it through `xargs`, and `document` is its here-document.
+    `opened_in` has a folder for each redirection: that of `(cd a; ls) > b` is opened before the `cd`.
     """
 
     command: Command
@@ -36,17 +38,20 @@ class Step(NamedTuple):
     opens: bool = False
     given: Sequence[str] = ()
     document: str | None = None
+    opened_in: Sequence[str | None] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class _Shell:
-    """The state of the shell at one point of a line."""
+    """The state of the shell at one point of a line. `cd -` leads to `previous`, and `popd` to the last `pushed`."""
 
     cwd: str | None
     variables: Mapping[str, str] = field(default_factory=dict)
     exported: tuple[str, ...] = ()
     wrappers: tuple[str, ...] = ()
     depth: int = 0
+    previous: str | None = None
+    pushed: tuple[str | None, ...] = ()
 
 
 class _Loop(NamedTuple):
@@ -57,35 +62,46 @@ class _Loop(NamedTuple):
     values: list[str]
 
 
-def parse(line: str, cwd: str | None = ".") -> list[Step]:
+def parse(line: str, cwd: str | None = ".", environment: Mapping[str, str] | None = None) -> list[Step]:
     """The simple commands of `line` in source order, with those inside `$(...)`, `sh -c '...'` and `find -exec`.
 
     Broken syntax gives what can be made out.
     """
     steps: list[Step] = []
-    _add_script(steps, line, _Shell(cwd))
+    variables = environment or {}
+    _add_script(steps, line, _Shell(cwd, variables, previous=variables.get("OLDPWD")))
     return steps
 
 
 def _add_script(steps: list[Step], script: str, shell: _Shell) -> None:
     outer: list[tuple[int, _Shell]] = []  # where each open subshell ends, and the state to go back to
     loops: list[_Loop] = []
+    groups: dict[int, str | None] = {}  # for each redirection of a whole group, the folder in which the group begins
     for node in walk(_tree(script.encode(errors="replace"))):
         while outer and node.start_byte >= outer[-1][0]:
             shell = outer.pop()[1]
         while loops and node.start_byte >= loops[-1].end_byte:
             loops.pop()
-        if (kind := node.type) == "subshell" or kind in _SUBSTITUTIONS:
+        if (kind := node.type) in _GROUPS:
+            for redirect in _connections(node)[0]:
+                groups.setdefault(redirect.id, shell.cwd)
+        if kind == "subshell" or kind in _SUBSTITUTIONS:
             outer.append((node.end_byte, shell))
         elif kind == "variable_assignment" and node.parent and node.parent.type != "command":
             shell = _assigned(shell, node)
         elif kind == "for_statement" and node.child_by_field_name("variable"):
             loops.append(_loop(node, shell))
             shell = _without(shell, [loops[-1].variable])
-        elif kind == "command" and node.child_by_field_name("name"):
+        elif _is_command(node):
             for each in _rounds(node, shell, loops if len(steps) < _MOST_COMMANDS else ()):
-                _add_step(steps, step := _step(node, each), each)
+                _add_step(steps, step := _step(node, each, groups), each)
             shell = _after(shell, step.arguments)
+
+
+def _is_command(node: Node) -> bool:
+    if node.type == "redirected_statement":
+        return not node.child_by_field_name("body")
+    return node.type == "command" and bool(node.child_by_field_name("name"))
 
 
 def _tree(script: bytes) -> Node:
@@ -126,7 +142,7 @@ def _add_step(steps: list[Step], step: Step, shell: _Shell) -> None:
     if len(steps) > first:
         steps[first - 1] = step._replace(opens=True)
         steps[first] = steps[first]._replace(follows=step.follows)
-        steps[first:] = (_within(step.command, each) for each in steps[first:])
+        steps[first:] = (_within(step, each) for each in steps[first:])
 
 
 def _script_of(found: Arguments, document: str | None) -> str | None:
@@ -140,12 +156,13 @@ def _script_of(found: Arguments, document: str | None) -> str | None:
     return next(iter(found.operands), None) if found.has("-c") else None if found.operands else document
 
 
-def _within(shell: Command, step: Step) -> Step:
+def _within(shell: Step, step: Step) -> Step:
     """`step` with its output sent where that of its `shell` goes."""
     if step.command.piped_out:
         return step
-    redirects = step.command.redirects + tuple(each for each in shell.redirects if ">" in each.op)
-    return step._replace(command=step.command._replace(piped_out=shell.piped_out, redirects=redirects))
+    added = tuple(each for each in shell.command.redirects if ">" in each.op)
+    command = step.command._replace(piped_out=shell.command.piped_out, redirects=step.command.redirects + added)
+    return step._replace(command=command, opened_in=[*step.opened_in, *(shell.command.cwd for _ in added)])
 
 
 def _assigned(shell: _Shell, assignment: Node) -> _Shell:
@@ -170,9 +187,13 @@ def _without(shell: _Shell, names: Sequence[str]) -> _Shell:
 
 def _after(shell: _Shell, found: Arguments) -> _Shell:
     """The state in which a command leaves the shell."""
-    if found.program in ("cd", "pushd", "popd"):
-        target = next(iter(found.operands), "~" if found.program == "cd" else "-")
-        return replace(shell, cwd=None if target == "-" else locate(target, shell.cwd))
+    if found.program == "popd":
+        return replace(shell, cwd=(None, *shell.pushed)[-1], previous=shell.cwd, pushed=shell.pushed[:-1])
+    if found.program in ("cd", "pushd"):
+        target = next(iter(found.operands), "~" if found.program == "cd" else "")
+        cwd = shell.previous if target == "-" else locate(target, shell.cwd)
+        pushed = (*shell.pushed, shell.cwd) if found.program == "pushd" else shell.pushed
+        return replace(_without(shell, ["OLDPWD"]), cwd=cwd, previous=shell.cwd, pushed=pushed)
     return _without(shell, found.operands) if found.program == "read" else shell
 
 
@@ -192,25 +213,31 @@ def _rounds(node: Node, shell: _Shell, loops: Sequence[_Loop]) -> list[_Shell]:
     return [shell]
 
 
-def _step(node: Node, shell: _Shell) -> Step:
+def _step(node: Node, shell: _Shell, groups: Mapping[int, str | None]) -> Step:
+    """The step of a command. A redirection that stands alone, which empties its file, is that of `:`."""
     own = ["=".join(_name_and_value(each, shell)) for each in node.children if each.type == "variable_assignment"]
-    parts = [*node.children_by_field_name("name")[0].children, *node.children_by_field_name("argument")]
+    name = node.child_by_field_name("name")
+    parts = [*(name.children if name else ()), *node.children_by_field_name("argument")]
     redirect_nodes, piped_in, piped_out = _connections(node)
-    redirects, document = [], None
+    redirects, opened_in, document = [], [], None
     for redirect in redirect_nodes:
         if redirect.type == "heredoc_redirect":
             redirects.append(Redirect("<<", ""))
+            opened_in.append(shell.cwd)
             redirect_nodes += redirect.children_by_field_name("redirect")  # `cat <<EOF > file`
             piped_out |= any(child.type == "pipeline" for child in redirect.children)
             document = next((source_of(child) for child in redirect.children if child.type == "heredoc_body"), None)
+        elif redirect.type == "herestring_redirect" and redirect.named_children:
+            document = word_of(redirect.named_children[-1], shell.variables)
         elif targets := redirect.children_by_field_name("destination"):
             operator = source_of(redirect)[: targets[0].start_byte - redirect.start_byte].strip()
             redirects.append(Redirect(operator, word_of(targets[0], shell.variables)))
+            opened_in.append(groups.get(redirect.id, shell.cwd))
             parts += targets[1:]  # `echo > file more words`
-    program, *args = [word for part in parts for word in words_of(part, shell.variables)] or [""]
+    program, *args = [word for part in parts for word in words_of(part, shell.variables)] or ["" if name else ":"]
     follows = _operator_before(node)
     command = Command(program, tuple(args), tuple(redirects), piped_in or follows == "|", piped_out, shell.cwd)
-    return Step(command, _arguments(command, shell, own), follows, document=document)
+    return Step(command, _arguments(command, shell, own), follows, document=document, opened_in=opened_in)
 
 
 def _arguments(command: Command, shell: _Shell, own_variables: Sequence[str] = ()) -> Arguments:

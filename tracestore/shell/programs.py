@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 
-def _by_name(table: dict[str, str]) -> dict[str, frozenset[str]]:
+def by_name(table: dict[str, str]) -> dict[str, frozenset[str]]:
     return {name: frozenset(words.split()) for names, words in table.items() for name in names.split(", ")}
 
 
@@ -38,7 +38,7 @@ WRAPPERS = {
 SHELLS = frozenset({"sh", "bash", "zsh", "dash", "ksh"})
 
 # Under `program`, or `program subcommand` for those that follow it. An option that is not listed takes no value.
-VALUED_OPTIONS = _by_name(
+VALUED_OPTIONS = by_name(
     {
         "sudo, doas": "-u -g -h -p -C -D -R -T -U --user --group --host --prompt --chdir",
         "env": "-u -C --unset --chdir",
@@ -97,17 +97,30 @@ VALUED_OPTIONS = _by_name(
         "sed": "-e -f --expression --file",
         "perl": "-e -E -M -I",
         "awk": "-F -v -f",
-        "cp, mv": "-t --target-directory",
+        "cp, mv, ln": "-t --target-directory",
+        "install": "-t -m -o -g --target-directory --mode --owner --group",
+        "mkdir": "-m --mode",
+        "truncate": "-s -r --size --reference",
+        "rsync": "-e -f --exclude --include --filter",
+        "tar": "-C -f --directory --file --exclude",
+        "unzip": "-d -x",
+        "patch": "-d -i -o -p --directory --input --output",
+        "sort": "-o -k -t --output",
+        "curl": "-o -D -c -d -H -X -w -u --output --output-dir --dump-header --cookie-jar --data --header",
+        "wget": "-O -P -o --output-document --directory-prefix",
+        "mktemp": "-p",
         "shred": "-n -s",
     }
 )
 # The options by which a program is told to work in another folder.
-FOLDER_OPTIONS = _by_name(
+FOLDER_OPTIONS = by_name(
     {
         "git, go": "-C",
         "env": "-C --chdir",
         "sudo": "-D --chdir",
         "make, poetry": "-C --directory",
+        "patch": "-d --directory",
+        "just": "-d --working-directory",
         "uv, uvx": "--directory",
         "npm": "-C --prefix",
         "pnpm": "-C --dir",
