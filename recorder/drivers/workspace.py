@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple, Self
 
 from pathspec import GitIgnoreSpec
 
-from tracestore.cases.discovery import SCRATCH_FOLDER
+from recorder.drivers.scratch_folder import ScratchFolder
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.errors import InputError
 from tracestore.git.repository import git
@@ -22,7 +22,6 @@ _DEPENDENCY_FOLDERS = (
 )
 # Virtual environments and build caches, such as Cargo's `target`, say what they are, whatever their name.
 _DEPENDENCY_MARKERS = ("pyvenv.cfg", "CACHEDIR.TAG")
-_KEPT_IN_SCRATCH_FOLDER = ("readme", "readme.md", "readme.txt", ".gitignore", ".gitkeep")
 _LARGEST_TEXT = 1 << 20
 _ALL_TEXT = 32 << 20
 _MOST_LISTED = 20_000
@@ -56,7 +55,7 @@ class _State(NamedTuple):
 class Workspace:
     """An agent's working folder at `path`: a copy of `source`, or `source` itself.
 
-    The cases' scratch folder is empty on the way in and out.
+    The cases' scratch folder is empty on the way in. In `source` itself, it is as it was on the way out.
     """
 
     def __init__(self, source: Path, path: Path, exclude: Sequence[str], left_out: Sequence[Path]) -> None:
@@ -65,42 +64,27 @@ class Workspace:
         self.path = path
         self._source = source
         self._excluded = GitIgnoreSpec.from_lines([".env*", *(f"{name}/" for name in _DEPENDENCY_FOLDERS), *exclude])
-        self._never_copied = {*left_out, path.parent}
+        self._scratch_folder = ScratchFolder(path, left_out)
+        self._never_copied = {*left_out, path.parent, self._scratch_folder.aside}
         self._first_folders: set[str] = set()
         self._before: dict[str, _State] = {}
 
     def __enter__(self) -> Self:
-        if self.path != self._source:
+        if self.path == self._source:
+            self._scratch_folder.set_aside()
+        else:
             self._copy()
-        self._empty_scratch_folder()
+            self._scratch_folder.empty()
         return self
 
     def __exit__(self, *_: object) -> None:
         if self.path == self._source:
-            self._empty_scratch_folder()
+            self._scratch_folder.restore()
 
     def counterpart(self, file: Path) -> Path:
         """Return the workspace's copy of the project's `file`, or `file` if there is none."""
         here = self.path / file.relative_to(self._source) if file.is_relative_to(self._source) else file
         return here if here.exists() else file
-
-    def _empty_scratch_folder(self) -> None:
-        folder = self.path / SCRATCH_FOLDER
-        if not folder.is_dir():
-            return
-        if folder.resolve() != folder or any(kept.is_relative_to(folder) for kept in self._never_copied):
-            if self.path != self._source:
-                return
-            cause = f"{folder} cannot be emptied safely: it is a link, or holds the store."
-            raise InputError(cause, "Make it a plain folder of its own, or leave out --in-place.")
-        try:
-            for entry in folder.iterdir():
-                if entry.is_dir() and not entry.is_symlink():
-                    shutil.rmtree(entry)
-                elif entry.name.lower() not in _KEPT_IN_SCRATCH_FOLDER:
-                    entry.unlink()
-        except OSError as error:
-            raise InputError(f"Cannot empty {folder}: {error.strerror}.", "Empty it by hand.") from error
 
     def _copy(self) -> None:
         try:
@@ -182,7 +166,23 @@ class Workspace:
         target = Path(os.path.normpath(link.parent / written))
         if not target.is_relative_to(self._source):
             target = Path(os.path.realpath(target))
-        return os.path.relpath(target, link.parent) if target.is_relative_to(self._source) else str(target)
+        if target.is_relative_to(self._source):
+            return os.path.relpath(target, link.parent)
+        return str(self._stand_in_for(target) if self._source.is_relative_to(target) else target)
+
+    def _stand_in_for(self, above: Path) -> Path:
+        """Return a folder of links that looks like one `above` the project, but holds the copy in its place."""
+        stand_in = self.path.with_name("above") / str(len(above.parts))
+        if not stand_in.exists():
+            stand_in.mkdir(parents=True)
+            for entry in above.iterdir():
+                leads_to = Path(os.path.realpath(entry))
+                if leads_to.is_relative_to(self._source):
+                    leads_to = self.path / leads_to.relative_to(self._source)
+                elif self._source.is_relative_to(leads_to):
+                    leads_to = self._stand_in_for(leads_to)
+                (stand_in / entry.name).symlink_to(leads_to)
+        return stand_in
 
     def _states(self, entries: list[_Entry]) -> dict[str, _State]:
         states = {}

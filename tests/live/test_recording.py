@@ -108,7 +108,7 @@ def test_a_variant_and_attachments_in_the_real_folder(live):
     assert "stable" not in model.requests[0].values()
     assert live.calls() == [("list", "ok"), ("read", "ok"), ("read", "denied"), ("write", "ok"), ("write", "ok")]
     assert "stale" not in str(live.rows("SELECT output FROM tool_calls"))
-    assert sorted(os.listdir(live.root / "evals/test_tmp")) == [".gitignore", "README.md"]
+    assert sorted(os.listdir(live.root / "evals/test_tmp")) == [".gitignore", "README.md", "link", "stale"]
     assert sorted(os.listdir(live.root / "src")) == ["basket.js", "kept.js"]
     assert (live.root / ".opencode/agent/core/openagent.md").read_bytes() == agent
 

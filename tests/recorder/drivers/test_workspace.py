@@ -47,6 +47,14 @@ def test_no_link_leads_back_into_the_original(trace):
     assert {name: os.readlink(copy / name) for name in links} == links | {"absolute": "src/a.txt", "up": str(outside)}
 
 
+def test_a_link_to_a_folder_above_the_project_leads_to_the_copy_too(trace):
+    trace.write("../beside.txt", "beside")
+    os.symlink("../..", trace.root / "up")
+    copy = copy_of(trace).path
+    above = copy / "up" / trace.root.parent.name
+    assert ((above / trace.root.name).resolve(), (above / "beside.txt").read_text()) == (copy, "beside")
+
+
 def test_changes_are_found_by_content_even_in_ignored_folders(trace):
     for name in ("same.txt", "edited.txt", "gone.txt"):
         trace.write(name, "one")
@@ -98,3 +106,14 @@ def test_the_scratch_folder_is_emptied_in_the_copy_and_never_through_a_link(trac
     with pytest.raises(InputError, match="cannot be emptied safely"), Workspace(trace.root, trace.root, [], []):
         pass
     assert left.exists()
+
+
+def test_in_place_the_user_s_scratch_files_come_back(trace):
+    own = trace.write("evals/test_tmp/mine/a.txt", "mine")
+    with Workspace(trace.root, trace.root, [], []) as workspace:
+        assert workspace.survey()[1].paths == ["evals/", "evals/test_tmp/"]
+        for name in ("mine/a.txt", "new.txt"):
+            trace.write(f"evals/test_tmp/{name}", "the agent's")
+        with pytest.raises(InputError, match="holds your files"), Workspace(trace.root, trace.root, [], []):
+            pass
+    assert (own.read_text(), os.listdir(own.parents[1]), os.listdir(own.parents[2])) == ("mine", ["mine"], ["test_tmp"])
