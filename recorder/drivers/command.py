@@ -12,7 +12,7 @@ from types import FrameType
 from typing import NamedTuple
 
 from recorder.process.signals import handling_signals
-from recorder.proxy.addresses import ANTHROPIC, OPENAI, bypassing_proxies
+from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OPENAI, bypassing_proxies, dummy_keys
 from tracestore.config.project import Project
 from tracestore.errors import AgentError, InputError
 from tracestore.model.events import Outcome
@@ -70,8 +70,9 @@ def pointing_at(urls: Mapping[str, str]) -> dict[str, str]:
 
 
 def placeholder_keys() -> dict[str, str]:
-    """Return a key for each provider that has none. The SDKs do not start without, even for a replay."""
-    return {each.keys[0]: "replay" for each in PROVIDERS.values() if not any(map(os.environ.get, each.keys))}
+    """Return dummies in place of the user's keys, and for each provider that has none: no SDK starts without."""
+    missing = (each.keys[0] for each in PROVIDERS.values() if not any(map(os.environ.get, each.keys)))
+    return dummy_keys(os.environ) | dict.fromkeys(missing, DUMMY_KEY)
 
 
 def ending_of(status: int) -> tuple[Outcome, str | None]:

@@ -1,23 +1,19 @@
 """The servers on loopback that stand in for an agent's model, or between the two, in one attempt."""
 
-import logging
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Self
 
-from recorder.drivers.ending import Ending
+from recorder.drivers.ending import Ending, ModelRefusedError
 from recorder.drivers.job import Job
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.jsontext import as_object
-from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
-from recorder.proxy.player import Player
+from recorder.proxy.player import Player, Surroundings
 from recorder.proxy.scripted_model import ScriptedModel, ScriptRanOutError
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
 from tracestore.model.events import Json, Outcome, Trace
-
-log = logging.getLogger(__name__)
 
 
 class Endpoints:
@@ -27,13 +23,13 @@ class Endpoints:
     exchange. `replay` serves the cassette that `player` plays.
     """
 
-    def __init__(self, job: Job, places: Places, redactor: Redactor) -> None:
+    def __init__(self, job: Job, here: Surroundings, redactor: Redactor) -> None:
         self._job = job
-        self.places = places
+        self.here = here
         self.on_exchange: Callable[[Json], None] = lambda _: None
         self.scripted = ScriptedModel(job.script) if job.script else None
         self.tap = Tap(lambda exchange: self.on_exchange(exchange)) if job.cassette else None
-        self.player = Player(job.playback, places, redactor, halts=True) if job.playback else None
+        self.player = Player(job.playback, here, redactor, halts=True) if job.playback else None
         self.replay = Proxy(self.player) if self.player else None
 
     def __enter__(self) -> Self:
@@ -73,14 +69,11 @@ class Endpoints:
         return self.player.finish(outcome) if self.player else None
 
 
-def warn_of_gaps(trace: Trace) -> None:
-    """Warn if the trace used a model whose calls its cassette lacks."""
+def cassette_gap(trace: Trace) -> ModelRefusedError | None:
+    """Return the error for a trace that used a model whose calls its cassette lacks."""
     heard = {name for event in trace.events if event.exchange for name in as_object((event.extra or {}).get("models"))}
     used = {event.model for event in trace.events if event.kind == "model_call" and event.status == "ok"}
-    if unheard := sorted(filter(None, used - heard)):
-        log.warning(
-            "%s cannot be replayed: the calls to %s went round the proxy, as a login plugin's can. "
-            "Record with an API key.",
-            trace.case_path,
-            " and ".join(unheard),
-        )
+    if not (unheard := " and ".join(sorted(filter(None, used - heard)))):
+        return None
+    cause = f"{trace.case_path} cannot be replayed: the calls to {unheard} went round the proxy."
+    return ModelRefusedError(cause, "A login plugin can do that. Record with an API key, or leave out --cassette.")

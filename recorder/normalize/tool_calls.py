@@ -58,6 +58,12 @@ def command_line(command: object) -> str | None:
     return shlex.join(words)
 
 
+def shell_line(args: Json, own: ToolSettings | None) -> str | None:
+    """The line among a shell call's arguments. `own` are the settings of its tool."""
+    names = (own.command,) if own and own.command else _COMMAND_ARGUMENTS
+    return next(filter(None, (command_line(args.get(name)) for name in names)), None)
+
+
 def _describe(call: Event, args: Json, own: ToolSettings | None, root: str, cwd: str) -> Sequence[FileEffect]:
     """Fill in the call, and return its file effects."""
     path = _text(args, own.path) if own and own.path else _text(args, *_PATH_ARGUMENTS)
@@ -70,8 +76,7 @@ def _describe(call: Event, args: Json, own: ToolSettings | None, root: str, cwd:
     elif call.tool == "question":
         call.text = _questions(args) or call.text
     elif call.tool == "bash":
-        names = (own.command,) if own and own.command else _COMMAND_ARGUMENTS
-        if line := next(filter(None, (command_line(args.get(name)) for name in names)), None):
+        if line := shell_line(args, own):
             _describe_shell(call, args, line, facts := facts_of(line, folder, root, cwd))
             return facts.files
     elif call.tool == "edit" and (patch := _text(args, "patchText", "patch", "input")):

@@ -50,6 +50,11 @@ _EDITORS = {"str_replace_editor", "str_replace_based_edit_tool", "file_editor", 
 _EDITOR_COMMANDS = {"view": "read", "create": "write"}
 
 
+def is_known(tool: str) -> bool:
+    """Whether `tool` is a neutral name, and not one that is left as the agent has it."""
+    return tool in _NATIVE_NAMES
+
+
 def neutral_name(native: str, args: Json | None = None) -> str:
     name = native.lower()
     if name in _EDITORS:

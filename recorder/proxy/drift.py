@@ -1,8 +1,8 @@
-"""Drift: how a live request differs from the recorded one with the same conversation, once both are masked."""
+"""Drift: how a live request differs from the recorded one with the same conversation, apart from noise."""
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from difflib import unified_diff
@@ -14,18 +14,16 @@ from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import MARK, MARKS
-from recorder.normalize.tool_names import neutral_name
-from recorder.proxy.masks import Masks, Source
+from recorder.proxy.calls import Call
+from recorder.proxy.masks import Masks
+from recorder.proxy.noise import Noise, Source, blurred
+from recorder.proxy.outputs import Order, in_order, nature
 from recorder.proxy.request import ModelRequest
+from tracestore.config.project import ToolSettings
 from tracestore.model.arrow import compact_json
-from tracestore.shell import parser
 
 DriftKind = Literal["system", "message", "tool", "settings", "output", "unused"]
 
-_SEARCHES = ("glob", "grep", "list", "search", "find")
-_FILE_TOOLS = ("read", "grep", "skill")
-_FINDERS = {"grep", "rg", "find"}
-_READERS = {"cd", "cat", "head", "tail", "sed", "nl", "sort", "uniq", "wc", "jq", "md5sum", "sha1sum", "sha256sum"}
 _LONGEST_SUBJECT = 100
 
 
@@ -39,40 +37,46 @@ class Drift:
 
 
 class Pair(NamedTuple):
-    """One text as each run sent it."""
+    """One text as each run sent it. `sorts_keys` is for JSON that a tool wrote, whose keys have no order."""
 
     kind: DriftKind
     subject: str
     recorded: str
     live: str
-    source: Source = "text"
-    is_unordered: bool = False
+    source: Source = "agent"
+    order: Order = "fixed"
+    sorts_keys: bool = False
 
-    def drift(self, masks: Masks) -> Drift | None:
-        """The difference between the two texts once they are masked, if there is any."""
-        old, new = (
-            mask(self._laid_out(text), self.source).split("\n") if text else []
-            for mask, text in ((masks.recorded, self.recorded), (masks.live, self.live))
-        )
+    def compared(self, masks: Masks, noise: Noise) -> tuple[Drift | None, dict[str, str]]:
+        """The difference between the two texts, if it is more than noise, and the live id for each recorded one."""
+        texts = self._laid_out(self.recorded), self._laid_out(self.live)
+        old, new = (mask(text).split("\n") if text else [] for mask, text in zip(masks.sides, texts, strict=True))
         new = _with_marks_of(old, new)
-        if old == new or (self.is_unordered and sorted(old) == sorted(new)):
-            return None
-        if self.is_unordered and self.source != "shell":
-            old, new = sorted(old), sorted(new)
-        subject = masks.live(self.subject, "text")
-        return Drift(self.kind, subject[:_LONGEST_SUBJECT] + "…" * (len(subject) > _LONGEST_SUBJECT), diff(old, new))
+        old, aliases = noise.without(old, new, self.source)
+        old, new = in_order(old, self.order), in_order(new, self.order)
+        aliases = {_unmasked(one, texts[0]): _unmasked(other, texts[1]) for one, other in aliases.items()}
+        if old == new:
+            return None, aliases
+        subject = masks.live(self.subject)
+        subject = subject[:_LONGEST_SUBJECT] + "…" * (len(subject) > _LONGEST_SUBJECT)
+        return Drift(self.kind, subject, diff(old, new)), aliases
 
     def _laid_out(self, text: str) -> str:
-        """`text` laid out for a diff.
-
-        JSON on one line gets a line for each value, or each result of a search, whatever the order of its keys.
-        """
+        """`text` laid out for a diff. JSON on one line gets a line for each value, or each result of a search."""
         text = str(without_blobs(text)).rstrip("\n")
         if text.startswith(("[", "{")) and "\n" not in text:
             with suppress(ValueError):
-                value, write = without_blobs(loads(text)), partial(json.dumps, ensure_ascii=False, sort_keys=True)
-                return "\n".join(map(write, value)) if self.is_unordered and as_list(value) else write(value, indent=1)
+                value = without_blobs(loads(text))
+                write = partial(json.dumps, ensure_ascii=False, sort_keys=self.sorts_keys)
+                is_listing = self.order != "fixed" and as_list(value)
+                return "\n".join(sorted(map(write, value))) if is_listing else write(value, indent=1)
         return text
+
+
+def _unmasked(word: str, text: str) -> str:
+    """`word` as it stands in `text`, if it is a path that begins with a masked folder."""
+    found = re.search(rf"""/[^\s"'`<>]*{re.escape(word.partition(">")[2])}""", text) if word[0] == "<" else None
+    return found[0] if found else word
 
 
 def _with_marks_of(old: list[str], new: list[str]) -> list[str]:
@@ -91,28 +95,34 @@ def diff(old: list[str], new: list[str]) -> list[str]:
     return ["…" if line.startswith("@@") else line for line in lines]
 
 
-def pairs(recorded: ModelRequest, live: ModelRequest, masks: Masks, *, is_side_call: bool) -> Iterator[Pair]:
+def pairs(
+    recorded: ModelRequest, live: ModelRequest, tools: Mapping[str, ToolSettings], *, is_side_call: bool
+) -> Iterator[Pair]:
     """The texts of two requests that are not the very same, in pairs.
 
-    A side call's prompt holds tool output, and so can drift.
+    Matching passes over ids and times in a prompt, and over all of a side call's, which holds tool output.
     """
     sides = (recorded, live)
+    if not recorded.exchange.protocol:
+        old, new = (_spelled_out(asked.exchange.request) for asked in sides)
+        return iter([Pair("message", f"request to {live.exchange.route}", old, new)] * (old != new))
 
     def texts(kind: str, name: str | None) -> tuple[str, str]:
         return _joined(recorded, kind, name), _joined(live, kind, name)
 
+    order: Order = "lines" if is_side_call else "fixed"
+    subject = "request for a title or summary" if is_side_call else "the prompts"
     found = [
         Pair("system", "system prompt", *texts("system", None)),
-        Pair("message", "text added to the prompts", *texts("system", "injected"), "shell", is_side_call),
+        Pair("message", "text added to the prompts", *texts("system", "injected"), order=order),
+        Pair("message", subject, *texts("user", "injected"), "prompt", order),
     ]
-    if is_side_call:
-        found.append(Pair("message", "request for a title or summary", *texts("user", "injected"), "shell", True))
     for name in sorted({*recorded.tools, *live.tools}):
-        if (tools := [asked.tools.get(name) for asked in sides])[0] != tools[1]:
-            old, new = (_spelled_out(tool) if all(tools) else "offered" * bool(tool) for tool in tools)
+        if (offered := [asked.tools.get(name) for asked in sides])[0] != offered[1]:
+            old, new = (_spelled_out(tool) if all(offered) else "offered" * bool(tool) for tool in offered)
             found.append(Pair("tool", f"tool {name}", old, new))
     found.append(Pair("settings", "settings", _spelled_out(recorded.settings), _spelled_out(live.settings)))
-    found += _outputs(recorded, live, masks)
+    found += _outputs(recorded, live, tools)
     return (each for each in found if each.recorded != each.live)
 
 
@@ -127,27 +137,19 @@ def _spelled_out(value: Any, name: str = "") -> str:
     return f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, sort_keys=True)}"
 
 
-def _outputs(recorded: ModelRequest, live: ModelRequest, masks: Masks) -> Iterator[Pair]:
+def _outputs(recorded: ModelRequest, live: ModelRequest, tools: Mapping[str, ToolSettings]) -> Iterator[Pair]:
     for olds, news in zip_longest(_results(recorded), _results(live), fillvalue=list[tuple[MessagePart, str]]()):
         for number, (call, new) in enumerate(news[: len(olds)]):
             old = olds[number][1]
             if old != new:
+                made = Call.of(call, tools)
                 # Subagents with one and the same brief can each get the other's replies.
-                twins = (text for (_, text), (other, _) in zip(olds, news, strict=False) if other.args == call.args)
-                old = next((text for text in twins if masks.recorded(text, "text") == masks.live(new, "text")), old)
+                twins = [text for (_, text), (other, _) in zip(olds, news, strict=False) if other.args == call.args]
+                if len(twins) > 1 and made.tool == "task":
+                    old = next((text for text in twins if blurred(text) == blurred(new)), old)
                 subject = f"output of {call.name} {compact_json(without(call.args or {}, 'description'))}"
-                yield Pair("output", subject, old, new, *_nature(call))
-
-
-def _nature(call: MessagePart) -> tuple[Source, bool]:
-    """The source of a call's output, and whether its lines come in any order."""
-    tool, command = neutral_name(call.name or "", call.args), (call.args or {}).get("command")
-    if tool != "bash":
-        return "file" if tool in _FILE_TOOLS else "text", any(word in tool for word in _SEARCHES)
-    programs = {step.arguments.program for step in parser.parse(command)} if isinstance(command, str) else set()
-    if programs and programs <= _READERS | _FINDERS:
-        return "file", bool(programs & _FINDERS)
-    return "shell", True  # standard output and error come mixed in another way each time
+                source, order = nature(made)
+                yield Pair("output", subject, old, new, source, order, source != "file" and not made.line)
 
 
 def _results(asked: ModelRequest) -> Iterator[list[tuple[MessagePart, str]]]:

@@ -1,10 +1,11 @@
 """The matcher, which finds the recorded exchange that a request repeats and notes how the two differ."""
 
 import json
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from recorder.cassette.exchange import Exchange
 from recorder.cassette.rewrite import shared_length
@@ -13,8 +14,14 @@ from recorder.normalize.jsontext import map_text
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import mark
 from recorder.proxy.drift import Drift, Pair, diff, pairs
-from recorder.proxy.masks import Masks, Source
+from recorder.proxy.guard import Refusal
+from recorder.proxy.masks import Masks
+from recorder.proxy.noise import Noise, blurred
 from recorder.proxy.request import ModelRequest, side_calls
+from tracestore.config.project import ToolSettings
+
+# Calls to a model in protocols that are not understood. Other requests, such as polls, come as often as they like.
+_ASKS_A_MODEL = re.compile(r"(?i)(?:generateContent|embed\w*|completions|converse|invoke)[\w-]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,15 +39,18 @@ class Miss:
 
 @dataclass
 class Findings:
-    """The drift and the misses of a replay, with how many requests were made and answered."""
+    """The drift, misses and refusals of a replay, with how many requests were made and answered."""
 
     drift: list[Drift] = field(default_factory=list)
     misses: list[Miss] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
     requests: int = 0
     answered: int = 0
 
     def failure(self, *, strict: bool) -> str | None:
         """The reason why the replay fails, if it does. Drift counts only if `strict`."""
+        if self.refusals:
+            return f"a recorded call was refused: it {self.refusals[0].reason}"
         if self.misses:
             return f"a request has no recorded reply: {self.misses[0].reason}"
         return "it has drifted from its recording" if strict and self.drift else None
@@ -48,10 +58,13 @@ class Findings:
 
 @dataclass
 class _Request:
-    """A recorded or live request, prepared for matching. `mask` masks a text of its run."""
+    """A recorded or live request, prepared for matching.
+
+    `mask` masks a text of its run, and is told whether the text is the model's.
+    """
 
     asked: ModelRequest
-    mask: Callable[[str, Source], str]
+    mask: Callable[[str, bool], str]
     number: int = 0
     is_side_call: bool = False
     is_used: bool = False
@@ -69,7 +82,7 @@ class _Request:
         """The masked conversation, which must be the same for a recorded reply to answer this request."""
         if self.asked.exchange.protocol:
             return [self.heading, *(self._said(part) for part in self.asked.told_apart if part.kind != "system")]
-        request = map_text(self.asked.exchange.request, lambda text: self.mask(text, "text"))
+        request = map_text(self.asked.exchange.request, lambda text: self.mask(text, False))
         return [self.heading, json.dumps(request, ensure_ascii=False, indent=1, sort_keys=True)]
 
     @cached_property
@@ -78,10 +91,9 @@ class _Request:
 
     def _said(self, part: MessagePart) -> str:
         if part.kind == "call":
-            arguments = map_text(part.args or {}, lambda text: self.mask(text, "shell"))
+            arguments = map_text(part.args or {}, lambda text: self.mask(text, True))
             return f"call: {part.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
-        source: Source = "shell" if part.kind == "agent" else "text"  # a reply can quote any output
-        text = "…" if part.kind == "result" else self.mask(part.text or "", source).strip()
+        text = "…" if part.kind == "result" else self.mask(part.text or "", part.kind == "agent").strip()
         return f"{'assistant' if part.kind == 'agent' else part.kind}: {text}"
 
 
@@ -91,21 +103,24 @@ class Matcher:
     Each recorded call to a model answers once, in the order recorded, so a retry gets what the recorded retry got.
     """
 
-    def __init__(self, exchanges: list[Exchange], masks: Masks) -> None:
+    def __init__(
+        self, exchanges: list[Exchange], masks: Masks, noise: Noise, tools: Mapping[str, ToolSettings]
+    ) -> None:
         self.findings = Findings()
-        self._masks = masks
+        self._masks, self._noise, self._tools = masks, noise, tools
+        mask, self._mask_live = (_for_matching(side, noise) for side in masks.sides)
         asked = list(map(ModelRequest, exchanges))
         aside = side_calls(asked)
-        self._recorded = [_Request(each, masks.recorded, n + 1, n in aside) for n, each in enumerate(asked)]
+        self._recorded = [_Request(each, mask, n + 1, n in aside) for n, each in enumerate(asked)]
         self._by_conversation: dict[tuple[str, ...], list[_Request]] = defaultdict(list)
         for each in self._recorded:
             self._by_conversation[tuple(each.conversation)].append(each)
         self._sessions: dict[str, str] = {}  # the recorded one that each live one has turned out to be
-        self._compared: dict[Pair, Drift | None] = {}
+        self._compared: dict[Pair, tuple[Drift | None, dict[str, str]]] = {}
         self._reported: set[tuple[str, ...]] = set()
 
-    def match(self, exchange: Exchange) -> Exchange | Miss:
-        live = _Request(ModelRequest(exchange), self._masks.live)
+    def match(self, asked: ModelRequest) -> Exchange | Miss:
+        live, exchange = _Request(asked, self._mask_live), asked.exchange
         self.findings.requests += 1
         alike = self._open_to(live, self._by_conversation.get(tuple(live.conversation), []))
         fitting = [each for each in alike if not each.is_used]
@@ -118,15 +133,12 @@ class Matcher:
                 self.findings.misses.append(miss)
             return miss
         best = self._closest(fitting, live)
-        for old, new in zip(best.prompts, live.prompts, strict=False):
-            if old != new:
-                self._masks.learn(old, new, "text")
         best.is_used = True
         self.findings.answered += 1
         if exchange.session and best.asked.exchange.session:
             self._sessions[exchange.session] = best.asked.exchange.session
-        for pair, drift in self._differences(best, live):
-            self._masks.learn(pair.recorded, pair.live, pair.source)
+        for drift, aliases in self._differences(best, live):
+            self._masks.learn(aliases)
             if drift:
                 self._report(drift)
         return best.asked.exchange
@@ -134,7 +146,10 @@ class Matcher:
     def unused(self) -> list[str]:
         """A line for each recorded call to a model that is still to come."""
         waiting = (each for each in self._recorded if not each.is_used and not each.is_side_call)
-        return [f"request {each.number}, {_gist(each)}" for each in waiting if each.asked.exchange.protocol]
+        calls = (
+            each for each in waiting if each.asked.exchange.protocol or _ASKS_A_MODEL.search(each.asked.exchange.route)
+        )
+        return [f"request {each.number}, {_gist(each)}" for each in calls]
 
     def _open_to(self, live: _Request, requests: list[_Request]) -> list[_Request]:
         """The `requests` that may answer `live`: its own session's, or until that is known, any unclaimed one's."""
@@ -152,18 +167,19 @@ class Matcher:
         is_waiting = recorded.is_side_call and not recorded.is_used
         return is_waiting and recorded.heading == live.heading and live.asked.exchange.session in self._sessions
 
-    def _differences(self, recorded: _Request, live: _Request) -> Iterator[tuple[Pair, Drift | None]]:
-        if recorded.asked.exchange.protocol:
-            for pair in pairs(recorded.asked, live.asked, self._masks, is_side_call=recorded.is_side_call):
-                if pair not in self._compared:
-                    self._compared[pair] = pair.drift(self._masks)
-                yield pair, self._compared[pair]
+    def _differences(self, recorded: _Request, live: _Request) -> Iterator[tuple[Drift | None, dict[str, str]]]:
+        if (old := recorded.asked.exchange.session) and (new := live.asked.exchange.session):
+            self._noise.note_ids(old, new)
+        for pair in pairs(recorded.asked, live.asked, self._tools, is_side_call=recorded.is_side_call):
+            if pair not in self._compared:
+                self._compared[pair] = pair.compared(self._masks, self._noise)
+            yield self._compared[pair]
 
     def _closest(self, fitting: list[_Request], live: _Request) -> _Request:
         """The best of the `fitting` requests: first by the very same prompts, unmasked, then by the least drift."""
         fitting, distances = [each for each in fitting if each.prompts == live.prompts] or fitting, []
         for each in fitting:
-            distances.append(sum(len(drift.diff) for _, drift in self._differences(each, live) if drift))
+            distances.append(sum(len(drift.diff) for drift, _ in self._differences(each, live) if drift))
             if not distances[-1]:
                 break
         return fitting[distances.index(min(distances))]
@@ -196,6 +212,11 @@ class Matcher:
         if any(mark("environment") in line for line in changes if line[0] in "+-"):
             reason += "; a variable that holds a secret may be set in only one of the two runs"
         return Miss(request, reason, nearest.number, changes)
+
+
+def _for_matching(mask: Callable[[str], str], noise: Noise) -> Callable[[str, bool], str]:
+    """A mask that also hides what may vary. A reply can quote any output, so in one of those it hides more."""
+    return cache(lambda text, is_reply: blurred(mask(text)) if is_reply else blurred(mask(text), noise.is_content))
 
 
 def _gist(request: _Request) -> str:

@@ -1,9 +1,10 @@
 """The player, which answers an agent from a recording. Nothing here opens a connection."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
 from typing import NamedTuple
 
 from recorder.cassette.codec import exchanges_of, warn_of_marks
@@ -11,12 +12,19 @@ from recorder.cassette.exchange import Exchange, HttpRequest, HttpResponse
 from recorder.cassette.rewrite import changed, edited
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.jsontext import as_object, map_text
+from recorder.proxy.bounds import Bounds
+from recorder.proxy.clock import Period, local_now
 from recorder.proxy.drift import Drift
+from recorder.proxy.guard import Guard, Refusal
 from recorder.proxy.masks import Masks, Places
 from recorder.proxy.matcher import Findings, Matcher, Miss
+from recorder.proxy.noise import Noise
 from recorder.proxy.reply_order import ReplyOrder
+from recorder.proxy.request import ModelRequest
 from recorder.proxy.server import Sink
-from tracestore.model.events import Outcome, Trace
+from tracestore.config.project import ToolSettings
+from tracestore.git.repository import git_bytes
+from tracestore.model.events import Json, Outcome, Trace
 
 
 class Playback(NamedTuple):
@@ -29,22 +37,43 @@ class Playback(NamedTuple):
     realtime: bool = False
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    """Where and when a run takes place, and what the settings say of its agent's tools.
+
+    Unless it is `in_copy`, the agent works in the user's own folder.
+    """
+
+    places: Places
+    tools: Mapping[str, ToolSettings] = field(default_factory=dict)
+    in_copy: bool = False
+    began: datetime = field(default_factory=local_now)
+
+    @property
+    def stored(self) -> Json:
+        """What a cassette keeps of them, for its replay."""
+        return {"places": self.places, "began": self.began.isoformat()}
+
+
 class Player:
     """A proxy handler that answers each request with its recorded response.
 
-    With `halts`, it answers nothing more after a miss.
-    `on_miss` is told of each miss at once, and `on_played` of each exchange as it was played.
+    It answers nothing more once its guard has refused a response, nor, with `halts`, after a miss.
+    `on_stop` is told of each miss and refusal at once, and `on_played` of each exchange as it was played.
     """
 
-    def __init__(self, playback: Playback, places: Places, redactor: Redactor, *, halts: bool) -> None:
-        self.on_miss: Callable[[Miss], None] = lambda _: None
+    def __init__(self, playback: Playback, here: Surroundings, redactor: Redactor, *, halts: bool) -> None:
+        self.on_stop: Callable[[Miss | Refusal], None] = lambda _: None
         self.on_played: Callable[[HttpRequest, HttpResponse], None] = lambda *_: None
         original, self._realtime = playback
         exchanges = exchanges_of(original)
         extra = next((event.extra for event in original.events if event.exchange and event.extra), {})
-        days = {moment.date() for moment in (datetime.now(UTC), *(each.span[0] for each in exchanges)) if moment}
-        self._masks = Masks(as_object(extra.get("places")), places, days)
-        self._matcher = Matcher(exchanges, self._masks)
+        there = as_object(extra.get("places"))
+        self._masks, bounds = Masks(there, here.places), Bounds(there, here.places)
+        self._guard = Guard(bounds, here.tools, is_copy=here.in_copy)
+        is_new_commit = _new_commits(bounds.folder, all_are_new=here.in_copy)
+        noise = Noise(_period(exchanges, extra.get("began")), Period.since(here.began), is_new_commit)
+        self._matcher = Matcher(exchanges, self._masks, noise, here.tools)
         self._order = ReplyOrder(exchanges)
         self._redactor, self._halts = redactor, halts
         self._is_holding = False
@@ -59,26 +88,34 @@ class Player:
         return self._is_holding and not self._matcher.unused()
 
     def finish(self, outcome: Outcome = "completed") -> Findings:
-        """The final findings, with unused exchanges as drift, unless a miss or an interruption explains them."""
-        if (unused := self._matcher.unused()) and not self.findings.misses and outcome != "interrupted":
+        """The final findings, with unused exchanges as drift, unless the replay was stopped."""
+        was_stopped = self.findings.failure(strict=False) or outcome == "interrupted"
+        if (unused := self._matcher.unused()) and not was_stopped:
             self.findings.drift.append(Drift("unused", "how far the agent went", [f"-{each}" for each in unused]))
         return self.findings
 
     async def __call__(self, call: HttpRequest, sink: Sink) -> None:
-        if self._halts and self.findings.misses:
-            await sink.refuse(400, "The replay has stopped at a request that was not recorded.")
+        if self.findings.refusals or (self._halts and self.findings.misses):
+            await self._stop(sink)
             return
         live, known_misses = Exchange.of(call), len(self.findings.misses)
         # The recording has marks where the secrets were, and a diff must not show them either.
-        found = self._matcher.match(replace(live, request=changed(live.request, self._redactor.redact)))
+        asked = ModelRequest(replace(live, request=changed(live.request, self._redactor.redact)))
+        found = self._matcher.match(asked)
         if isinstance(found, Miss):
             if len(self.findings.misses) > known_misses:
-                self.on_miss(found)
+                self.on_stop(found)
             await sink.refuse(400, f"The replay has no reply to this request: {found.reason}.")  # 400 is not retried
             return
         answer, translated = HttpResponse(), found
         if self._masks.has_aliases:
             translated = edited(found, lambda value: map_text(value, self._masks.translate), names=())
+        if refusal := self._guard.refusal(asked, translated):
+            self.findings.refusals.append(refusal)
+            self.findings.answered -= 1
+            self.on_stop(refusal)
+            await self._stop(sink)
+            return
         try:
             if not self._realtime:
                 await self._order.wait_for_turn(found)
@@ -86,6 +123,9 @@ class Player:
         finally:
             self._order.note_played(found)
             self.on_played(call, answer)
+
+    async def _stop(self, sink: Sink) -> None:
+        await sink.refuse(400, f"The replay has stopped, since {self.findings.failure(strict=False)}.")
 
     async def _play(self, exchange: Exchange, answer: HttpResponse, sink: Sink) -> None:
         loop = asyncio.get_running_loop()
@@ -105,3 +145,22 @@ class Player:
             await asyncio.Event().wait()  # until the agent gives up again
         elif exchange.ending in ("whole", "unreachable"):
             await sink.end()
+
+
+def _period(exchanges: list[Exchange], began: str | None) -> Period | None:
+    """When a recording was made. One that was imported tells only of its requests, if it has any times."""
+    if not (moments := [moment for exchange in exchanges for moment in exchange.span if moment]):
+        return None
+    if began:
+        return Period.since(datetime.fromisoformat(began), max(moments))
+    return Period.around(min(moments), max(moments))
+
+
+def _new_commits(folder: Path, *, all_are_new: bool) -> Callable[[str], bool]:
+    """A test of whether a hash, or its start, is that of a commit which the repository at `folder` gets from now on."""
+
+    def commits(*options: str, given: bytes = b"") -> list[bytes]:
+        return (git_bytes(folder, "rev-list", "--all", "--reflog", *options, given=given) or b"").split()
+
+    older = b"" if all_are_new else b"".join(b"^%s\n" % tip for tip in commits("--no-walk"))
+    return lambda start: any(commit.startswith(start.encode()) for commit in commits("--stdin", given=older))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from recorder.drivers.approval import Approver
 from recorder.drivers.base import AgentInfo, AgentSession, Driver, Progress, StartContext, TurnRequest
 from recorder.drivers.ending import AgentLostError, Ending, ModelRefusedError
-from recorder.drivers.endpoints import Endpoints, warn_of_gaps
+from recorder.drivers.endpoints import Endpoints, cassette_gap
 from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording, summary
 from recorder.drivers.workspace import Workspace
@@ -20,8 +20,10 @@ from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from recorder.process.scratch import Scratch
 from recorder.process.signals import Stop, StoppedError
+from recorder.proxy.clock import local_now
 from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
+from recorder.proxy.player import Surroundings
 from recorder.run.spending import Spending, spending_of
 from tracestore.backends.base import Backend
 from tracestore.config.project import Project
@@ -71,13 +73,15 @@ class Recorder:
 
     def attempt(self, job: Job, progress: Progress, *, may_retry: bool) -> Attempt:
         """Run the job once, and store its trace. Raises only before the first prompt, or if the store fails."""
-        options = self._options
+        options, began = self._options, local_now()
         progress(f"starting {self._driver.title}")
         with ExitStack() as stack:
             clearing = stack.enter_context(ExitStack())  # after the agent's processes have gone
             scratch = stack.enter_context(Scratch())
             workspace = clearing.enter_context(self._workspace(scratch))
-            endpoints = stack.enter_context(Endpoints(job, self._places(workspace, scratch), self.redactor))
+            places, tools = self._places(workspace, scratch), self._project.settings.tools
+            here = Surroundings(places, tools, not options.in_place, began)
+            endpoints = stack.enter_context(Endpoints(job, here, self.redactor))
             context = StartContext(
                 self._project, workspace.path, scratch, endpoints, options.url, self._stop, self._learn_keys
             )
@@ -151,7 +155,7 @@ class Recorder:
                 self._options.debug(f"{job.name}: {summary(self.redactor.redact(record), session.log)}")
 
         def keep_exchange(exchange: Json) -> None:
-            recording.add_exchange(exchange, {"places": endpoints.places, **session.describe_exchange(exchange)})
+            recording.add_exchange(exchange, endpoints.here.stored | session.describe_exchange(exchange))
 
         recording = Recording(session.log, keep)
         recording.begin(self._driver.name, session_id, self._facts(job, session.info))
@@ -221,8 +225,8 @@ class Recorder:
         redactions = 0
         if trace:
             trace.retried = retry
-            if job.cassette:
-                warn_of_gaps(trace)
+            if job.cassette and not ending.problem:
+                ending = ending._replace(problem=cassette_gap(trace))
             with self._lock:
                 counts = ingest(self._options.backend, [trace], self.redactor, self._project.settings.tools)
             redactions = counts.redactions

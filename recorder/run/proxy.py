@@ -15,8 +15,9 @@ from recorder.ingest.journal import Journal
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.secret_patterns import is_secret_literal, mark
+from recorder.proxy.guard import Refusal
 from recorder.proxy.matcher import Findings, Miss
-from recorder.proxy.player import Playback, Player
+from recorder.proxy.player import Playback, Player, Surroundings
 from recorder.proxy.recording import TrafficRecording
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
@@ -44,7 +45,8 @@ class ProxyRun:
     def __init__(self, command: Sequence[str], backend: Backend, project: Project) -> None:
         self._command, self._backend, self._project = command, backend, project
         self._redactor = Redactor(project.settings.redact, os.environ)
-        self._places = {"cwd": str(Path.cwd()), "project": str(project.root), "home": os.path.expanduser("~")}
+        places = {"cwd": str(Path.cwd()), "project": str(project.root), "home": os.path.expanduser("~")}
+        self._here = Surroundings(places, project.settings.tools)
 
     def record(self, agent: str | None, case: CaseEntry | None) -> ProxyResult:
         """Run the program on its own providers, and store its traffic as a trace."""
@@ -55,7 +57,7 @@ class ProxyRun:
         with ExitStack() as stack:
             journal = stack.enter_context(closing(Journal(self._backend, self._redactor)))
             recording = self._begin(facts, journal.append)
-            tap = stack.enter_context(Tap(lambda exchange: recording.add_exchange(exchange, {"places": self._places})))
+            tap = stack.enter_context(Tap(lambda exchange: recording.add_exchange(exchange, self._here.stored)))
             try:
                 urls = {name: tap.route(name, upstream) for name, upstream in upstreams.items()}
                 status = run_program(self._command, pointing_at(urls), stack)
@@ -69,15 +71,15 @@ class ProxyRun:
             journal.remove()
         return ProxyResult(status, len(recording.exchanges), trace, redactions)
 
-    def replay(self, playback: Playback, on_miss: Callable[[Miss], None], *, save: bool) -> ProxyResult:
+    def replay(self, playback: Playback, on_stop: Callable[[Miss | Refusal], None], *, save: bool) -> ProxyResult:
         """Run the program on a cassette, and with `save` store the new trace."""
         original, packer = playback.original, Packer()
         recording = self._begin(
             {name: getattr(original, name) for name in ("trace_agent", "case_path", "prompts_hash")}
             | {"replay_of": original.trace_id}
         )
-        player = Player(playback, self._places, self._redactor, halts=False)
-        player.on_miss = on_miss
+        player = Player(playback, self._here, self._redactor, halts=False)
+        player.on_stop = on_stop
         if save:
             player.on_played = lambda call, answer: recording.add_exchange(packer.pack(call, "", answer), None)
         with ExitStack() as stack:
@@ -95,8 +97,8 @@ class ProxyRun:
         shared = {
             "trace_id": f"proxy_{secrets.token_hex(10)}",
             "title": _title(self._command),
-            "root": self._places["project"],
-            "cwd": self._places["cwd"],
+            "root": self._here.places["project"],
+            "cwd": self._here.places["cwd"],
             "run_id": f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}",
             "git_commit": git(self._project.root, "rev-parse", "--verify", "HEAD"),
         }

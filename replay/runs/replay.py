@@ -10,6 +10,7 @@ from recorder.drivers.base import Driver, Progress
 from recorder.drivers.registry import default_driver
 from recorder.process.scratch import Scratch
 from recorder.proxy.drift import Drift
+from recorder.proxy.guard import Refusal
 from recorder.proxy.matcher import Findings, Miss
 from recorder.proxy.player import Playback
 from recorder.run.attempt import RunOptions
@@ -44,12 +45,13 @@ class ReplayOptions:
 
 @dataclass(frozen=True, slots=True)
 class ReplayResult(TraceResult):
-    """A replay's verdict, drift and misses. `trace_id` is the new trace's, which is stored only if `saved`."""
+    """A replay's verdict and findings. `trace_id` is the new trace's, which is stored only if `saved`."""
 
     replay_of: str
     saved: bool
     drift: list[Drift]
     misses: list[Miss]
+    refusals: list[Refusal]
 
 
 @restarting
@@ -111,7 +113,7 @@ class Replay:
         return run
 
     def score(self, run: Run) -> Evaluation:
-        """Score the run's traces. A miss fails one, and so does drift if the replay is strict."""
+        """Score the run's traces. A miss or a refusal fails one, and so does drift if the replay is strict."""
         evaluation = evaluate(self.target, ids=list(run.replayed), strict=self._request.strict)
         traces: list[TraceResult] = [self._result(trace, *run.replayed[trace.trace_id]) for trace in evaluation.traces]
         counts = Counter(trace.verdict for trace in traces)
@@ -127,7 +129,12 @@ class Replay:
         if failure := findings.failure(strict=self._request.strict):
             values |= {"verdict": "fail", "ok": False, "reason": failure}
         return ReplayResult(
-            **values, replay_of=original_id, saved=self._request.save, drift=findings.drift, misses=findings.misses
+            **values,
+            replay_of=original_id,
+            saved=self._request.save,
+            drift=findings.drift,
+            misses=findings.misses,
+            refusals=findings.refusals,
         )
 
 

@@ -80,6 +80,7 @@ def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere,
     second_turn = [
         Says(calls=[("write", {"filePath": "$ROOT/src/note.js", "content": "// In $ROOT\n"})]),
         Says(calls=[shell("cat $ROOT/src/note.js key.txt; pwd; date; ls -l src/basket.js; git log --oneline")]),
+        Says(calls=[shell("for n in 1 2 3 4 5 6; do echo out $n; echo error $n >&2; done")]),
         Says(f"Done. Keep {SECRET} safe."),
     ]
     scouts = {
@@ -143,6 +144,17 @@ def test_drift_is_shown_and_a_miss_fails(live):
     assert done.status == 1
     for expected in ("no recorded reply", "nearest is recorded request 1", "-user: Prompt 1", "+user: Another prompt"):
         assert expected in done.out
+
+
+@pytest.mark.thorough
+def test_a_call_that_would_change_the_original_is_refused(live):
+    command = f"cd {live.folder} && echo replayed > project/notes.txt"
+    live.case([runs(command), answers()], agent="opencoder")
+    live("record", "--scripted", "--cassette", "--no-evaluators")
+    notes = live.write("notes.txt", "later work")
+    done = live("replay")
+    assert (done.status, notes.read_text()) == (1, "later work")
+    assert f"refused: {command}\n      It would change {notes}, outside" in done.out
 
 
 @pytest.mark.thorough

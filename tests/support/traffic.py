@@ -1,13 +1,12 @@
 """Model traffic for tests: through the real proxy, from a stand-in provider."""
 
 from contextlib import contextmanager
-from datetime import UTC, datetime
 
 import httpx
 from standin import StandIn
 
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.player import Playback, Player
+from recorder.proxy.player import Playback, Player, Surroundings
 from recorder.proxy.recording import TrafficRecording
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
@@ -19,7 +18,6 @@ body = json.dumps({"model": "m", "messages": [{"role": "user", "content": sys.ar
 urllib.request.urlopen(os.environ["OPENAI_BASE_URL"] + "/chat/completions", body).read()
 """
 TOOLS = [{"type": "function", "function": {"name": "bash"}}]
-TODAY = f"{datetime.now(UTC):%Y-%m-%d}"
 
 
 def said(text, role="user"):
@@ -54,11 +52,11 @@ class Agent(httpx.Client):
 @contextmanager
 def recording(*replies, places=None, **lanes):
     """Yields an agent, which afterwards has the redacted `trace`. `provider` is the stand-in."""
-    tape = TrafficRecording()
+    tape, here = TrafficRecording(), Surroundings(places or {})
     tape.begin({"trace_id": "recorded"})
     with (
         StandIn(*replies, **lanes) as provider,
-        Tap(lambda exchange: tape.add_exchange(exchange, {"places": places or {}})) as tap,
+        Tap(lambda exchange: tape.add_exchange(exchange, here.stored)) as tap,
         Agent(tap.route("own", f"{provider.url}/v1")) as agent,
     ):
         agent.provider = provider
@@ -70,9 +68,9 @@ def recording(*replies, places=None, **lanes):
 
 
 @contextmanager
-def replaying(trace, places=None, *, realtime=False, halts=False):
+def replaying(trace, places=None, *, realtime=False, halts=False, **more):
     """Yields an agent, which afterwards has the `findings`."""
-    player = Player(Playback(trace, realtime), places or {}, Redactor([], {}), halts=halts)
+    player = Player(Playback(trace, realtime), Surroundings(places or {}, **more), Redactor([], {}), halts=halts)
     with Proxy(player) as proxy, Agent(proxy.url("own")) as agent:
         yield agent
     agent.findings = player.finish()

@@ -14,6 +14,7 @@ from tracestore import Store
 from tracestore.errors import InputError
 
 if TYPE_CHECKING:
+    from recorder.proxy.guard import Refusal
     from recorder.proxy.matcher import Miss
     from recorder.run.proxy import ProxyResult
 
@@ -40,20 +41,20 @@ def proxy(
 ) -> None:
     """Run any program behind a proxy that records its model traffic as a trace, or plays a recording back.
 
-    The exit status is the program's, or 1 if a replay has a miss, or drift under --strict.
+    The exit status is the program's, or 1 if a replay has a miss or a refused call, or drift under --strict.
     """
     from recorder.proxy.player import Playback
     from recorder.run.proxy import ProxyRun
     from replay.runs.replay import with_cassette
     from tracecli.commands.destination import Destination
-    from tracecli.reports.replay import drift_lines, miss_lines
+    from tracecli.reports.replay import drift_lines, stop_lines
     from tracestore.backends.base import backend_at
     from tracestore.backends.privacy import for_own_sessions
     from tracestore.cases.loader import CaseLoader
     from tracestore.config.project import Project
 
-    def tell(miss: "Miss") -> None:
-        terminal.note_lines(miss_lines(miss, everything))
+    def tell(stop: "Miss | Refusal") -> None:
+        terminal.note_lines(stop_lines(stop, everything))
 
     if original is None and (strict or save or realtime):
         raise InputError("--strict, --save and --realtime are for a replay.", "Add --replay TRACE_ID.")
@@ -108,4 +109,5 @@ def _result(done: "ProxyResult", replay_of: str | None) -> object:
         "replay_of": replay_of,
         "drift": done.findings.drift if done.findings else [],
         "misses": done.findings.misses if done.findings else [],
+        "refusals": done.findings.refusals if done.findings else [],
     }

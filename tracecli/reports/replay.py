@@ -6,6 +6,7 @@ from itertools import chain
 
 from recorder.cassette.rewrite import shared_length
 from recorder.proxy.drift import Drift
+from recorder.proxy.guard import Refusal
 from recorder.proxy.matcher import Miss
 from replay import Evaluation, TraceResult
 from replay.runs.replay import ReplayResult
@@ -28,19 +29,23 @@ class ReplayReport(EvaluationReport):
         self._replays = [trace for trace in evaluation.traces if isinstance(trace, ReplayResult)]
 
     def total(self) -> str:
-        drifted, missed = (sum(bool(getattr(each, name)) for each in self._replays) for name in ("drift", "misses"))
-        return f"{super().total()}; {drifted:,} with drift" + (f", {missed:,} with a miss" if missed else "")
+        drifted, missed, refused = (
+            sum(bool(getattr(each, name)) for each in self._replays) for name in ("drift", "misses", "refusals")
+        )
+        stopped = f", {missed:,} with a miss" * bool(missed) + f", {refused:,} with a refused call" * bool(refused)
+        return f"{super().total()}; {drifted:,} with drift{stopped}"
 
     def body(self) -> Iterator[str]:
-        """Each replay with its misses and drift.
+        """Each replay with its drift, misses and refusals.
 
         A change to an agent's prompt is the same drift in every one of its cases, and is spelled out once.
         """
         shown: set[tuple[str, ...]] = set()
         for each in self._replays:
             yield from trace_lines(_as_named(each), self.everything or not each.saved, with_side=False)
+            stops: list[Miss | Refusal] = [*each.misses, *each.refusals]
             found = chain(
-                drift_lines(each.drift, self.everything, shown), *(miss_lines(m, self.everything) for m in each.misses)
+                drift_lines(each.drift, self.everything, shown), *(stop_lines(stop, self.everything) for stop in stops)
             )
             yield from (f"      {line}" for line in found)
 
@@ -57,6 +62,7 @@ class ReplayReport(EvaluationReport):
     def checks(self) -> Iterator[Check]:
         for check, each in zip(super().checks(), self._replays, strict=True):
             found = [(f"miss: {miss.request}", miss.diff) for miss in each.misses]
+            found += [(f"refused: {refusal.call}", []) for refusal in each.refusals]
             found += [(f"drift in {drift.subject}", drift.diff) for drift in each.drift]
             changes = (
                 line
@@ -79,7 +85,18 @@ def drift_lines(drifts: list[Drift], everything: bool, shown: set[tuple[str, ...
         yield paint(f"… and drift in {len(drifts) - _MOST_DRIFTS:,} more; --all shows it.", "dim")
 
 
-def miss_lines(miss: Miss, everything: bool) -> Iterator[str]:
+def stop_lines(stop: Miss | Refusal, everything: bool) -> Iterator[str]:
+    return _miss_lines(stop, everything) if isinstance(stop, Miss) else _refusal_lines(stop, everything)
+
+
+def _refusal_lines(refusal: Refusal, everything: bool) -> Iterator[str]:
+    first, *rest = refusal.call.split("\n")
+    yield f"{paint('refused', 'red')}: {safe(first)}"
+    yield from _diff_lines([f" {line}" for line in rest], everything)
+    yield f"It {safe(refusal.reason)}. The agent did not get this call; record again without it."
+
+
+def _miss_lines(miss: Miss, everything: bool) -> Iterator[str]:
     yield f"{paint('miss', 'red')}: {safe(miss.request)}"
     if miss.nearest:
         yield f"The nearest is recorded request {miss.nearest}" + (":" if miss.diff else ", which was used already.")

@@ -12,7 +12,7 @@ from recorder.drivers.opencode import providers
 from recorder.drivers.opencode.agents import named_model
 from recorder.drivers.opencode.client import Client
 from recorder.normalize.jsontext import as_object
-from recorder.proxy.addresses import bypassing_proxies
+from recorder.proxy.addresses import DUMMY_KEY, bypassing_proxies, dummy_keys
 from recorder.proxy.drift import Drift
 from recorder.proxy.matcher import Findings
 from recorder.proxy.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel
@@ -160,7 +160,7 @@ class ReplayRoute(ModelRoute):
         defined: Json = {}
         for name, model in self._models.items():
             provider, _, own = name.partition("/")
-            options = {"baseURL": self._proxy.url(provider), "apiKey": "replay"}
+            options = {"baseURL": self._proxy.url(provider), "apiKey": DUMMY_KEY}
             defined.setdefault(provider, {"options": options, "models": {}})["models"][own] = model
         return {
             **dict.fromkeys(("model", "small_model"), self._original.trace_model),
@@ -172,7 +172,8 @@ class ReplayRoute(ModelRoute):
         }
 
     def environment(self) -> dict[str, str]:
-        return super().environment() | _without_logins(self._scratch, ["MODELS_FETCH"]) | _OVER_HTTP
+        without_keys = _without_logins(self._scratch, ["MODELS_FETCH"]) | dummy_keys(os.environ)
+        return super().environment() | without_keys | _OVER_HTTP
 
     def adapt(self, client: Client) -> bool:
         """Give each agent the model that it was recorded with. If it now names another than it did, that is drift."""

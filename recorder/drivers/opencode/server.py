@@ -4,6 +4,7 @@ import json
 import os
 import re
 import secrets
+import shlex
 import shutil
 import signal
 import socket
@@ -40,9 +41,10 @@ def find_program() -> str:
 def start(job: Job, context: StartContext, routes: Sequence[ModelRoute]) -> Iterator[Client]:
     """Start a server, and yield a client of it. It is started a second time if a route learns from the first."""
     variant = _variant_config(job, context.scratch.path)
+    shell = _shell_with_one_output(context.scratch.path) if job.cassette or job.playback else {}
 
     def serve() -> tuple[OpenCodeServer, Client]:
-        environment = {name: value for route in routes for name, value in route.environment().items()}
+        environment = shell | {name: value for route in routes for name, value in route.environment().items()}
         if configs := [*variant, *(route.config() for route in routes)]:
             environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(reduce(_merged, configs, _inline_config()))
         server = OpenCodeServer(context, environment)
@@ -113,6 +115,20 @@ def _variant_config(job: Job, scratch: Path) -> list[Json]:
     file = scratch / "variant.md"
     file.write_text(job.variant.prompt, encoding="utf-8")
     return [{"agent": {job.agent: job.variant.settings | {"prompt": f"{{file:{file}}}"}}}]
+
+
+def _shell_with_one_output(scratch: Path) -> dict[str, str]:
+    """Return the variable that gives OpenCode the user's shell with its errors sent to its output.
+
+    From two pipes, OpenCode joins the lines in another order each time, which a replay could not tell from drift.
+    """
+    if not (shell := shutil.which(os.environ.get("SHELL") or "bash")):
+        return {}
+    stand_in = scratch / "shell" / Path(shell).name  # OpenCode tells the model this name
+    stand_in.parent.mkdir()
+    stand_in.write_text(f'#!/bin/sh\nSHELL={shlex.quote(shell)}\nexport SHELL\nexec "$SHELL" "$@" 2>&1\n')
+    stand_in.chmod(0o700)
+    return {"SHELL": str(stand_in)} if os.access(stand_in, os.X_OK) else {}
 
 
 def _inline_config() -> Json:

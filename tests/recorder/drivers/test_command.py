@@ -202,6 +202,19 @@ def test_the_exit_status_is_the_program_s_unless_a_request_is_missed(trace, prov
     assert "-user: Hi\n  +user: Bye\\x1b[2J" in done.err
 
 
+def test_a_replay_keeps_a_harmful_call_and_the_user_s_keys_from_the_program(trace, monkeypatch):
+    with StandIn(Says(calls=[("bash", {"command": "rm ../notes.txt"})])) as model:
+        point_at(model, monkeypatch)
+        trace("proxy", "--", sys.executable, "-c", ASKS_ONCE, "Hi")
+    monkeypatch.setenv("GEMINI_API_KEY", "another-key-that-fits-no-pattern")
+    keys = "open('keys', 'w').write(os.environ['OPENAI_API_KEY'] + ' ' + os.environ['GEMINI_API_KEY'])"
+    forgiving = f"import contextlib\nwith contextlib.suppress(OSError): exec({ASKS_ONCE!r})\n{keys}"
+    done = trace("proxy", "--replay", "proxy_", "--format", "json", "--", sys.executable, "-c", forgiving, "Hi")
+    [refusal] = json.loads(done.out)["refusals"]
+    assert (done.status, refusal["path"]) == (1, str(trace.root.parent / "notes.txt"))
+    assert ("refused: rm ../notes.txt" in done.err, (trace.root / "keys").read_text()) == (True, "replay replay")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_proxy_loses_no_exchange(trace, provider, stop):
     program = f"{ASKS_ONCE}print(flush=True); sys.stdin.read()"

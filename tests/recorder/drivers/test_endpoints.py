@@ -5,10 +5,10 @@ import threading
 from standin import Says
 
 from recorder.drivers.ending import Ending
-from recorder.drivers.endpoints import Endpoints, warn_of_gaps
+from recorder.drivers.endpoints import Endpoints, cassette_gap
 from recorder.drivers.job import Job
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.player import Playback
+from recorder.proxy.player import Playback, Surroundings
 from tests.live.harness import wait_until
 from tests.support.traffic import Agent, recording
 from tracestore.cases.case import Case
@@ -23,15 +23,15 @@ def test_a_replay_ends_at_once_where_its_recording_timed_out():
     agent.trace.outcome, agent.trace.outcome_reason = "timeout", "took over 4 s"
 
     job = Job("case", Case.model_validate({"prompt": "Hi"}), None, None, 1000, playback=Playback(agent.trace))
-    with Endpoints(job, {}, Redactor([], {})) as endpoints, Agent(endpoints.replay.url("own")) as again:
+    with Endpoints(job, Surroundings({}), Redactor([], {})) as endpoints, Agent(endpoints.replay.url("own")) as again:
         assert endpoints.early_ending() is None
         waiting = again.send(again.request_for("Hi", stream=True), stream=True)
         assert wait_until(endpoints.early_ending, "the end") == Ending("timeout", "took over 4 s")
         waiting.close()
 
 
-def test_calls_that_went_round_the_proxy_are_told_of(caplog):
+def test_calls_that_went_round_the_proxy_are_an_error():
     events = [Event("model_call", "s", model=name, status="ok") for name in ("own/m", "plan/m")]
     events.append(Event("exchange", "s", exchange={"path": "/messages"}, extra={"models": {"own/m": {}}}))
-    warn_of_gaps(Trace("t", "opencode", events, case_path="a.yaml"))
-    assert "the calls to plan/m went round" in caplog.text
+    assert "the calls to plan/m went round" in cassette_gap(Trace("t", "opencode", events, case_path="a.yaml")).cause
+    assert cassette_gap(Trace("t", "opencode", [events[0], events[2]])) is None

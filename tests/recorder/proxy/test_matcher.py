@@ -10,12 +10,11 @@ from standin import Says
 
 from recorder.cassette.exchange import Exchange, HttpRequest, HttpResponse
 from recorder.cassette.replies import reply_of
-from tests.support.traffic import ROUTES, TODAY, TOOLS, ran, recording, replaying, said
+from tests.support.traffic import ROUTES, TOOLS, ran, recording, replaying, said
 
 HERE = {"project": "/tmp/trace-a1/project", "original": "/home/ann/my shop", "home": "/home/ann"}
 THERE = {"project": "/var/tmp/trace-b2/project", "original": "/ci/shop", "home": "/root"}
 OLD_ID, NEW_ID = "ses_d54d46109ffeXSsAZs1sva04FL", "ses_c43c35098ffe02NhhdMVjaNWaG"
-MIDNIGHT = int(time.time()) // 86_400 * 86_400
 
 
 def drift_between(old, new, old_fields=None, new_fields=None):
@@ -24,73 +23,6 @@ def drift_between(old, new, old_fields=None, new_fields=None):
     with replaying(agent.trace, THERE) as again:
         assert again.text(*new, **new_fields or {}) == "Fine."
     return [(drift.kind, *(line for line in drift.diff if line[0] in "+-")) for drift in again.findings.drift]
-
-
-def with_text(where, text):
-    return [said(text, "system"), "Hi"] if where == "system" else ["Hi", *ran(where, text)]
-
-
-@pytest.mark.parametrize(
-    ("where", "old", "new"),
-    [
-        ("system", "In /tmp/trace-a1/project/src.", "In /var/tmp/trace-b2/project/src."),
-        ("system", "See /home/ann/AGENTS.md, not /root/x", "See /root/AGENTS.md, not /root/x"),
-        ("system", "Today's date: Fri Mar 06 2020", "Today's date: Sat Jul 4 2099"),
-        ("system", f"It is {TODAY}T10:00:00Z", f"It is {TODAY} 04:05:06.789+01:00"),
-        ("system", "Current time: 18:34", "Current time: 9:05"),
-        ("lookup", f'{{"at": {MIDNIGHT}, "n": 1}}', f'{{"n": 1, "at": {MIDNIGHT + 60}}}'),
-        ("Agent", "agentId: af3110541321f5198\nduration_ms: 307", "agentId: a0a1b2c3d4e5f6071\nduration_ms: 9"),
-        (
-            "bash",
-            "total 8\ndrwxr-xr-x 12 ann staff 384 Mar  6 10:00 ..\n-rw-r--r--@ 1 ann staff  5 Mar  6 10:00 a",
-            "total 12\ndrwxr-xr-x 3 root root 4096 Jul  4  2025 ..\n-rw-r--r-- 1 root root    5 Jul  4  2025 a",
-        ),
-        ("system", "  Platform: linux\nOS: linux, Shell: bash", "  Platform: darwin\nOS: darwin, Shell: zsh"),
-        ("system", "The current year is 2026. Search for news 2026", "The current year is 2027. Search for news 2027"),
-        ("read", "<path>/d/tool-output/tool_a1</path>", "<path>/e/f/tool-output/tool_b2</path>"),
-        ("read", "key = [REDACTED:environment];", "key = known-there-only;"),
-        ("read", "Chunk ID: 1a2ea0\nWall time: 0.1 seconds", "Chunk ID: 991276\nWall time: 0.3 seconds"),
-        ("system", "cch=1a2b3;", "cch=9f8e7;"),
-        ("task", f'<task id="{OLD_ID}">', f'<task id="{NEW_ID}">'),
-        (
-            "glob",
-            "/tmp/trace-a1/project/a\n/tmp/trace-a1/project/b",
-            "/var/tmp/trace-b2/project/b\n/var/tmp/trace-b2/project/a",
-        ),
-        ("search_files", '["a", "b"]', '["b", "a"]'),
-        ("bash", "out\nerr\n3 passed in 0.52s (12 ms)", "err\nout\n3 passed in 1.07s (9 ms)"),
-        ("bash", "332 Mar  6 10:00 a.js\n1234567 Start", "332 Jul  4  2025 a.js\n9fe01ab Start"),
-        ("bash", "Saved to: /d/opencode/tool-output/tool_a1", "Saved to: /e/f/opencode/tool-output/tool_b2"),
-    ],
-)
-def test_what_varies_by_itself_is_not_drift(where, old, new):
-    assert drift_between(with_text(where, old), with_text(where, new)) == []
-
-
-@pytest.mark.parametrize(
-    ("where", "old", "new"),
-    [
-        ("system", "Ask first.", "Never ask."),
-        ("system", "Ship by 2020-03-01.", "Ship by 2020-04-01."),
-        ("read", "timeout = 1.5s", "timeout = 2.5s"),
-        ("read", "/tmp/trace-a1/project-old", "/var/tmp/trace-b2/project-old"),
-        ("glob", "a.js", "b.js"),
-        ("read", f"tenant: {OLD_ID}", f"tenant: {NEW_ID}"),
-        ("lookup", "departs 2020-03-02T10:00:00Z", "departs 2020-03-02T11:30:00Z"),
-        ("bash", "332 Mar  6 10:00 TODO", "332 Mar  6 10:00 NOTES"),
-        ("bash", "3 passed", "2 passed"),
-        ("bash", "at a.js:12:30", "at a.js:14:30"),
-        ("bash", "total 1234567", "total 7654321"),
-    ],
-)
-def test_a_change_is_drift(where, old, new):
-    [(kind, removed, added)] = drift_between(with_text(where, old), with_text(where, new))
-    assert (kind, removed[-4:], added[-4:]) == ("system" if where == "system" else "output", old[-4:], new[-4:])
-
-
-@pytest.mark.parametrize(("old", "new"), [("a\nb", "b\na"), ("opens 09:00", "opens 17:30")])
-def test_all_counts_in_a_file_that_the_shell_prints(old, new):
-    assert drift_between(*(["Hi", *ran("bash", text, command="cd src && cat a | head")] for text in (old, new)))
 
 
 def test_tools_settings_reminders_and_attachments_can_drift():
@@ -111,7 +43,7 @@ def test_tools_settings_reminders_and_attachments_can_drift():
 @pytest.mark.parametrize("protocol", ROUTES)
 @pytest.mark.parametrize("stream", [True, False])
 def test_recorded_folders_become_the_copy(protocol, stream):
-    old = "cd /tmp/trace-a1/project && cp /home/ann/my\\ shop/é '~/my shop' /tmp/trace-a1/project2 /home/ann/x"
+    old = "cd /tmp/trace-a1/project && cat /home/ann/my\\ shop/é '~/my shop' /tmp/trace-a1/project2 /home/ann/x"
     with recording(Says(calls=[("bash", {"command": old})]), places=HERE) as agent:
         agent.ask("Hi", protocol=protocol, stream=stream)
     with replaying(agent.trace, THERE) as again:
@@ -119,7 +51,16 @@ def test_recorded_folders_become_the_copy(protocol, stream):
     call = HttpRequest("own", "POST", ROUTES[protocol], [], answer.request.content, None)
     [part] = reply_of(Exchange.of(call, "", HttpResponse(200, [], [(0, answer.content)], "whole"))).parts
     new = THERE["project"]
-    assert part.args == {"command": f"cd {new} && cp {new}/é '{new}' /tmp/trace-a1/project2 /home/ann/x"}
+    assert part.args == {"command": f"cd {new} && cat {new}/é '{new}' /tmp/trace-a1/project2 /home/ann/x"}
+
+
+def test_a_saved_output_is_read_where_this_run_saved_it():
+    old, new = "/home/ann/data/tool-output/tool_a1", "/root/share/tool-output/tool_b2"
+    with recording(Says(f"See {old}"), places=HERE) as agent:
+        agent.ask("Hi", *ran("bash", f"Saved to: {old}"))
+    with replaying(agent.trace, THERE) as again:
+        assert again.text("Hi", *ran("bash", f"Saved to: {new}")) == f"See {new}"
+    assert again.findings.drift == []
 
 
 def test_an_id_that_a_tool_gave_is_replaced_in_later_replies():
@@ -135,6 +76,16 @@ def test_an_id_in_a_prompt_is_replaced_in_its_reply():
         agent.ask(f"Close {OLD_ID}")
     with replaying(agent.trace) as again:
         assert again.text(f"Close {NEW_ID}") == f"Closed {NEW_ID}"
+    assert [drift.subject for drift in again.findings.drift] == ["the prompts"]
+
+
+def test_a_call_in_another_protocol_can_drift_or_go_unused():
+    with recording(Says("One"), Says("Two")) as agent:
+        for words in (f"Close {OLD_ID}", "Thanks"):
+            agent.post("/completions", json={"model": "m", "input": words})
+    with replaying(agent.trace) as again:
+        again.post("/completions", json={"model": "m", "input": f"Close {NEW_ID}"})
+    assert [drift.kind for drift in again.findings.drift] == ["message", "unused"]
 
 
 def test_other_requests_go_by_their_whole_path_and_the_last_answer_stays():

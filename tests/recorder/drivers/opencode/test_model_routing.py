@@ -8,7 +8,7 @@ from standin import Says
 from recorder.drivers.opencode.model_routing import ReplayRoute, TapRoute
 from recorder.drivers.opencode.providers import base_url
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.player import Playback, Player
+from recorder.proxy.player import Playback, Player, Surroundings
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
 from tests.support.traffic import recording
@@ -51,7 +51,7 @@ def test_each_url_gets_a_route_and_a_model_without_one_is_refused():
 def test_a_replay_does_not_start_if_a_provider_could_be_reached(tmp_path):
     with recording(Says("Hello")) as agent:
         agent.ask("Hi")
-    player = Player(Playback(agent.trace), {}, Redactor([], {}), halts=True)
+    player = Player(Playback(agent.trace), Surroundings({}), Redactor([], {}), halts=True)
     with Proxy(player) as proxy:
         route = ReplayRoute(agent.trace, proxy, player.findings, tmp_path)
         route.check([{"id": "own", "options": {"baseURL": proxy.url("own")}}], None)
