@@ -24,7 +24,7 @@ _REMOVING = "delete remove move rename rm mv"
 _LONGEST_SHOWN = 300
 
 
-class Call(NamedTuple):
+class PlayedCall(NamedTuple):
     """A tool call. `tool` is its neutral name, and `path_argument` the one that the settings say holds its path."""
 
     name: str

@@ -31,7 +31,7 @@ _SLACK = timedelta(seconds=1)
 
 
 @dataclass(frozen=True)
-class Period:
+class RunPeriod:
     """When a run began, and when it ended, if it has. `zones` are those that its clock may show."""
 
     began: datetime
@@ -39,12 +39,12 @@ class Period:
     zones: tuple[timedelta, ...]
 
     @classmethod
-    def since(cls, began: datetime, ended: datetime | None = None) -> "Period":
+    def since(cls, began: datetime, ended: datetime | None = None) -> "RunPeriod":
         """The period from `began`, which is in the run's own time zone."""
         return cls(began, ended, (timedelta(), began.utcoffset() or timedelta()))
 
     @classmethod
-    def around(cls, first: datetime, last: datetime) -> "Period":
+    def around(cls, first: datetime, last: datetime) -> "RunPeriod":
         """The period of a run of which only the first and the last request are known."""
         return cls(first - _LONGEST_START, last, _ANY_ZONE)
 
@@ -73,7 +73,7 @@ class Period:
     def is_near(self, moment: str) -> bool:
         """Whether a `MOMENT` is within a day of the period's start. Unlike `holds`, the answer never changes."""
         days = (self.began + timedelta(days) for days in (-1, 0, 1))
-        return any(Period.since(day, day + timedelta(1)).holds(moment) for day in days) and bool(
+        return any(RunPeriod.since(day, day + timedelta(1)).holds(moment) for day in days) and bool(
             _HAS_DAY.search(moment)
         )
 

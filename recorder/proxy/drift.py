@@ -14,7 +14,7 @@ from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import MARK, MARKS
-from recorder.proxy.calls import Call
+from recorder.proxy.calls import PlayedCall
 from recorder.proxy.masks import Masks
 from recorder.proxy.noise import Noise, Source, blurred
 from recorder.proxy.outputs import Order, in_order, nature
@@ -142,7 +142,7 @@ def _outputs(recorded: ModelRequest, live: ModelRequest, tools: Mapping[str, Too
         for number, (call, new) in enumerate(news[: len(olds)]):
             old = olds[number][1]
             if old != new:
-                made = Call.of(call, tools)
+                made = PlayedCall.of(call, tools)
                 # Subagents with one and the same brief can each get the other's replies.
                 twins = [text for (_, text), (other, _) in zip(olds, news, strict=False) if other.args == call.args]
                 if len(twins) > 1 and made.tool == "task":

@@ -14,7 +14,7 @@ from recorder.normalize.jsontext import as_object, without
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.secret_patterns import MARKS
 from recorder.proxy.bounds import Bounds
-from recorder.proxy.calls import Call
+from recorder.proxy.calls import PlayedCall
 from recorder.proxy.request import ModelRequest
 from tracestore.config.project import ToolSettings
 from tracestore.shell.parser import parse
@@ -58,13 +58,13 @@ class Guard:
         answered = {part.call_id for part in parts if part.kind == "result"}  # the provider ran these
         for part in parts:
             if part.kind == "call" and part.call_id not in answered:
-                if refusal := self._judge(Call.of(part, self._tools), asked):
+                if refusal := self._judge(PlayedCall.of(part, self._tools), asked):
                     return refusal
             elif part.kind == "agent" and not asked.tools and (refusal := self._judge_text(part.text or "")):
                 return refusal
         return None
 
-    def _judge(self, call: Call, asked: ModelRequest) -> Refusal | None:
+    def _judge(self, call: PlayedCall, asked: ModelRequest) -> Refusal | None:
         mark = None if self._is_copy else MARKS.search(call.new_text)
         for target in self._targets(call, asked):
             if path := self._bounds.breach(target):
@@ -83,7 +83,7 @@ class Guard:
                     return Refusal(line.strip(), str(path), f"may change {path}, outside {self._folder}")
         return None
 
-    def _targets(self, call: Call, asked: ModelRequest) -> Iterator[Target]:
+    def _targets(self, call: PlayedCall, asked: ModelRequest) -> Iterator[Target]:
         session, folders = asked.exchange.session, [os.path.join(self._folder, call.folder or "")]
         if call.folder and call.folder.startswith(("~", "$")):
             folders = [str(self._bounds.resolved(os.path.expandvars(call.folder)))]

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from recorder.proxy.clock import DURATION, MOMENT, Period
+from recorder.proxy.clock import DURATION, MOMENT, RunPeriod
 
 # Who wrote a text. The `agent` is the program around the model, a `maker` is a call that gives out new ids, and
 # `commit` is a line that runs `git commit`.
@@ -66,7 +66,7 @@ _JUST_COMMITTED = re.compile(r"^\[[^\]]+ §\] ")
 _MOST_TWINS, _CONTEXT = 50, 300
 
 
-class _Line(NamedTuple):
+class _Shaped(NamedTuple):
     """A line with its `shape`, in which each of its `words` that can vary is a `§`."""
 
     text: str
@@ -85,7 +85,7 @@ class Noise:
     `is_new_commit` tells whether a hash is that of a commit made in the replay, or for its copy.
     """
 
-    def __init__(self, recorded: Period | None, live: Period, is_new_commit: Callable[[str], bool]) -> None:
+    def __init__(self, recorded: RunPeriod | None, live: RunPeriod, is_new_commit: Callable[[str], bool]) -> None:
         self._periods, self._is_new_commit = (recorded, live), is_new_commit
         self._given_out: set[tuple[str, str]] = set()
 
@@ -103,7 +103,7 @@ class Noise:
     def without(self, old: list[str], new: list[str], source: Source) -> tuple[list[str], dict[str, str]]:
         """The `old` lines with each that differs only by noise as it is in `new`, and the ids that differ in twins."""
         plain = _plain(source, "\n".join(new))
-        twins: dict[str, list[_Line]] = defaultdict(list)
+        twins: dict[str, list[_Shaped]] = defaultdict(list)
         for line in (_line(text, plain) for text in new):
             twins[line.shape].append(line)
         lines, aliases = [], dict[str, str]()
@@ -118,7 +118,7 @@ class Noise:
             lines.append(text)
         return lines, aliases
 
-    def _is_noise(self, old: _Line, new: _Line, source: Source) -> bool:
+    def _is_noise(self, old: _Shaped, new: _Shaped, source: Source) -> bool:
         return all(self._varies(one, other, source) for one, other in _differing(old, new))
 
     def _varies(self, old: re.Match[str], new: re.Match[str], source: Source) -> bool:
@@ -152,9 +152,9 @@ def _plain(source: Source, text: str) -> Callable[[str], str]:
     return str
 
 
-def _line(text: str, plain: Callable[[str], str]) -> _Line:
-    return _Line(text, _WORD.sub("§", rest := plain(text)), list(_WORD.finditer(rest)))
+def _line(text: str, plain: Callable[[str], str]) -> _Shaped:
+    return _Shaped(text, _WORD.sub("§", rest := plain(text)), list(_WORD.finditer(rest)))
 
 
-def _differing(old: _Line, new: _Line) -> list[tuple[re.Match[str], re.Match[str]]]:
+def _differing(old: _Shaped, new: _Shaped) -> list[tuple[re.Match[str], re.Match[str]]]:
     return [(one, other) for one, other in zip(old.words, new.words, strict=False) if one[0] != other[0]]

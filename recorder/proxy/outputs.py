@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 from typing import Literal
 
-from recorder.proxy.calls import Call
+from recorder.proxy.calls import PlayedCall
 from recorder.proxy.noise import Source
 from tracestore.shell.parser import Step, parse
 
@@ -22,7 +22,7 @@ _FILE_LINE = re.compile(r"(\[[\w:.-]+\]) |(\S[^:]*?)(?:[:-]\d+[:-]|:)|(\S*[./]\S
 _IS_PATH = re.compile(r".*[/.]\w.*|\w*file|[A-Z]{6,}|\[.+\]")
 
 
-def nature(call: Call) -> tuple[Source, Order]:
+def nature(call: PlayedCall) -> tuple[Source, Order]:
     """The source of a call's output, and its order."""
     if call.line is None:
         source: Source = "file" if call.tool in _FILE_TOOLS else "maker" if call.verbs & _MAKING else "output"

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from recorder.cassette.rewrite import changed, edited
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.jsontext import as_object, map_text
 from recorder.proxy.bounds import Bounds
-from recorder.proxy.clock import Period, local_now
+from recorder.proxy.clock import RunPeriod, local_now
 from recorder.proxy.drift import Drift
 from recorder.proxy.guard import Guard, Refusal
 from recorder.proxy.masks import Masks, Places
@@ -72,7 +73,7 @@ class Player:
         self._masks, bounds = Masks(there, here.places), Bounds(there, here.places)
         self._guard = Guard(bounds, here.tools, is_copy=here.in_copy)
         is_new_commit = _new_commits(bounds.folder, all_are_new=here.in_copy)
-        noise = Noise(_period(exchanges, extra.get("began")), Period.since(here.began), is_new_commit)
+        noise = Noise(_period(exchanges, extra.get("began")), RunPeriod.since(here.began), is_new_commit)
         self._matcher = Matcher(exchanges, self._masks, noise, here.tools)
         self._order = ReplyOrder(exchanges)
         self._redactor, self._halts = redactor, halts
@@ -147,13 +148,13 @@ class Player:
             await sink.end()
 
 
-def _period(exchanges: list[Exchange], began: str | None) -> Period | None:
+def _period(exchanges: list[Exchange], began: str | None) -> RunPeriod | None:
     """When a recording was made. One that was imported tells only of its requests, if it has any times."""
     if not (moments := [moment for exchange in exchanges for moment in exchange.span if moment]):
         return None
     if began:
-        return Period.since(datetime.fromisoformat(began), max(moments))
-    return Period.around(min(moments), max(moments))
+        return RunPeriod.since(datetime.fromisoformat(began), max(moments))
+    return RunPeriod.around(min(moments), max(moments))
 
 
 def _new_commits(folder: Path, *, all_are_new: bool) -> Callable[[str], bool]:
@@ -163,4 +164,4 @@ def _new_commits(folder: Path, *, all_are_new: bool) -> Callable[[str], bool]:
         return (git_bytes(folder, "rev-list", "--all", "--reflog", *options, given=given) or b"").split()
 
     older = b"" if all_are_new else b"".join(b"^%s\n" % tip for tip in commits("--no-walk"))
-    return lambda start: any(commit.startswith(start.encode()) for commit in commits("--stdin", given=older))
+    return cache(lambda start: any(commit.startswith(start.encode()) for commit in commits("--stdin", given=older)))

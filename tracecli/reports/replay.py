@@ -93,7 +93,8 @@ def _refusal_lines(refusal: Refusal, everything: bool) -> Iterator[str]:
     first, *rest = refusal.call.split("\n")
     yield f"{paint('refused', 'red')}: {safe(first)}"
     yield from _diff_lines([f" {line}" for line in rest], everything)
-    yield f"It {safe(refusal.reason)}. The agent did not get this call; record again without it."
+    yield f"It {safe(refusal.reason)}."
+    yield "The agent did not get this call. Record again without it."
 
 
 def _miss_lines(miss: Miss, everything: bool) -> Iterator[str]:

@@ -100,7 +100,8 @@ def _add_script(steps: list[Step], script: str, shell: _Shell) -> None:
 
 def _is_command(node: Node) -> bool:
     if node.type == "redirected_statement":
-        return not node.child_by_field_name("body")
+        body = node.child_by_field_name("body")
+        return not body or body.type == "test_command"
     return node.type == "command" and bool(node.child_by_field_name("name"))
 
 

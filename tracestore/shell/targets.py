@@ -62,12 +62,7 @@ def line_targets(line: str, folder: str, environment: Mapping[str, str], depth: 
         for code in _inline_code(step):
             yield from code_targets(code, step.arguments.folder or folder, environment, depth)
     if is_unsure:
-        # The path is what a command prints, a shell is given, or a variable holds.
-        printing = [step for step in steps if step.command.piped_out or step.follows == "$(" or step.opens]
-        named = [(word, step.command.cwd) for step in printing for word in step.arguments.operands]
-        named += [(".", step.command.cwd) for step in steps if step.arguments.program == "pwd"]
-        named += [(word, folder) for word in re.findall(r"\w=[\"']?((?:\.\.|~|/)[^\s;\"']*)", line)]
-        named += [("..", folder)] * bool(_PARENT.search(line))
+        named = _sources_of_paths(line, steps, folder)
         yield from (Target("guess", path) for word, start in named if (path := _located(word, start)))
 
 
@@ -96,6 +91,22 @@ def folder_after(line: str, folder: str, environment: Mapping[str, str]) -> str 
     return steps[-1].command.cwd if steps else folder
 
 
+def _sources_of_paths(line: str, steps: list[Step], folder: str) -> Iterator[tuple[str, str | None]]:
+    """The words from which a line may get a path as it runs: by a command's output, an argument or a variable."""
+    functions = re.findall(r"(\w+) *\(\) *\{", line)
+    for step in steps:
+        found = step.arguments
+        if step.command.piped_out or step.follows == "$(" or step.opens or found.program in functions:
+            yield from ((word, step.command.cwd) for word in found.operands)
+        if "xargs" in found.wrappers:
+            yield from ((word, step.command.cwd) for word in (step.document or "").split())
+        if found.program == "pwd":
+            yield ".", step.command.cwd
+    yield from ((word, folder) for word in re.findall(r"\w=[\"']?((?:\.\.|~|/)[^\s;\"']*)", line))
+    if _PARENT.search(line):
+        yield "..", folder
+
+
 def _located(word: str, folder: str | None) -> str | None:
     """The path that `word` names, with `_` for a later part that only running the shell could tell."""
     if word.startswith(("$", "`")):
@@ -117,6 +128,7 @@ def _printed(step: Step) -> str:
 def _words(step: Step) -> Iterator[_Word]:
     found = step.arguments
     for use, word, folder in uses_of(step):
+        word = word.replace("{}", "$input") if "xargs" in found.wrappers else word
         if use != "read":
             yield _Word("write", word, folder, _printed(step)) if use == "write" else _Word("delete", word, folder)
     if step.opens:
@@ -128,8 +140,9 @@ def _words(step: Step) -> Iterator[_Word]:
     if "/" in step.command.program:
         yield _Word("script", step.command.program, step.command.cwd)
     yield from (_Word(role, word, found.folder) for role, word in _of_program(step))
-    if found.program == "ln" and found.has("-s", "--symbolic") and len(found.operands) == 2:
-        yield _Word("link", found.operands[1], found.folder, found.operands[0])
+    if found.program in ("ln", "cp") and found.has("-s", "--symbolic", "--symbolic-link") and found.operands:
+        *sources, place = found.operands if len(found.operands) > 1 else (*found.operands, ".")
+        yield from (_Word("link", place, found.folder, source) for source in sources)
 
 
 def _of_program(step: Step) -> Iterator[tuple[Role, str]]:

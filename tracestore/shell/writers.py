@@ -21,10 +21,12 @@ _READERS = _names(
     "od xxd hexdump base64 md5 md5sum shasum sha1sum sha256sum sha512sum cksum zcat zgrep zipinfo cloc uuidgen "
     "mktemp man json.tool"
 )
+_DOES_NOTHING = ("--version", "--help", "--dry-run")
 _READING_SUBCOMMANDS = by_name(
     {
         "git": "status log show diff grep blame shortlog describe rev-parse rev-list ls-files ls-tree ls-remote "
-        "cat-file show-ref for-each-ref merge-base name-rev check-ignore diff-tree count-objects version help archive",
+        "cat-file show-ref for-each-ref merge-base name-rev check-ignore diff-tree count-objects version help archive "
+        "fsck verify-pack",
         "go": "doc list version",
         "npm, pnpm, pip": "ls list view show why freeze",
     }
@@ -70,7 +72,7 @@ _SED_WRITE = re.compile(r"(?m)(?:^|[/;{\d$]) *[gp]?w +(\S.*)")
 def only_reads(found: Arguments) -> bool:
     """Whether a command changes nothing but its `outputs`."""
     name, rest = family(found.program), found.operands[1:]
-    if name in _READERS or found.subcommand in _READING_SUBCOMMANDS.get(name, ()):
+    if name in _READERS or found.subcommand in _READING_SUBCOMMANDS.get(name, ()) or found.has(*_DOES_NOTHING):
         return True
     if name == "git" and found.subcommand in _LISTING:
         names_nothing = len(rest) <= (found.subcommand in ("config", "symbolic-ref")) and not found.has(
@@ -79,9 +81,7 @@ def only_reads(found: Arguments) -> bool:
         return names_nothing or not _LISTING[found.subcommand].isdisjoint(found.args)
     if name == "git" and found.subcommand in ("stash", "worktree"):
         return rest[:1] in (["list"], ["show"])
-    if name == "gh":
-        return {"checkout", "clone", "download", "sync", "merge"}.isdisjoint(rest[:1])
-    return found.has("--version", "--help", "--dry-run")
+    return name == "gh" and {"checkout", "clone", "download", "sync", "merge"}.isdisjoint(rest[:1])
 
 
 def outputs(found: Arguments) -> Iterator[str]:

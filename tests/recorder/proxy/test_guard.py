@@ -114,6 +114,11 @@ node -e "require('fs').writeFileSync('TOP/./shop/notes.txt', 'x')"
 perl -e 'open(F, ">../a"); print F 1'
 echo 'rm ../a' > s.sh && sh s.sh
 echo 'rm ../a' | sh
+echo ../a | xargs -I{} sh -c 'echo x > {}'
+xargs rm <<< ../a
+f() { rm "$1"; }; f ../a
+[ -f a ] > ../a
+ln -s ../shop; touch shop/a
 echo "open('$HOME/a', 'w')" | python3
 sh -c 'rm "$1"' sh ../a
 python3 -c "import os; open(f'{os.getcwd()}/../a', 'w')"

@@ -6,8 +6,8 @@ import pytest
 from standin import Says
 
 from recorder.normalize.parts import MessagePart
-from recorder.proxy.calls import Call
-from recorder.proxy.clock import Period
+from recorder.proxy.calls import PlayedCall
+from recorder.proxy.clock import RunPeriod
 from recorder.proxy.drift import Pair
 from recorder.proxy.masks import Masks
 from recorder.proxy.noise import Noise
@@ -25,9 +25,9 @@ NEW_COMMIT = "9fe01ab"
 
 def drifts(where, old, new):
     """`where` is `system`, a tool, or `$` and a shell line. Each run takes 20 seconds."""
-    noise = Noise(*(Period.since(began, began + timedelta(seconds=20)) for began in RUNS), NEW_COMMIT.__eq__)
+    noise = Noise(*(RunPeriod.since(began, began + timedelta(seconds=20)) for began in RUNS), NEW_COMMIT.__eq__)
     name, args = ("bash", {"command": where[2:]}) if where[0] == "$" else (where, {})
-    kind = () if where == "system" else nature(Call.of(MessagePart("call", name=name, args=args), {}))
+    kind = () if where == "system" else nature(PlayedCall.of(MessagePart("call", name=name, args=args), {}))
     return bool(Pair("output", where, old, new, *kind).compared(Masks(HERE, THERE), noise)[0])
 
 
