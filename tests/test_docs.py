@@ -243,10 +243,13 @@ def test_the_pytest_example_passes(tmp_path):
 def test_the_actions_job_passes_a_fix_and_stops_a_regression(trace):
     [job] = yaml.safe_load(block("regressions.md", "GitHub Actions", "yaml"))["jobs"].values()
     commands = [line for step in job["steps"] for line in step.get("run", "").splitlines() if line.startswith("trace")]
+    commands.remove("trace rules test")  # which takes seconds, and has tests of its own
     use_own_rules_only(trace)
     trace.write("evals/rules/careful.sql", forbids("rm"))
     trace.write("evals/case.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "bash"}})
+    trace.write(".opencode/agent/openagent.md", "Be careful.")
     trace.add(written("alarm", bash("format")), written("true", bash("rm a")))
+    trace.store_written(written("recorded", user("Go"), bash("ls")), case="evals/case.yaml")
     trace.write("evals/labels.jsonl", '{"trace_id": "true", "rule": "careful", "label": "violate"}')
     trace.git("update-ref", "refs/remotes/origin/main", trace.commit())
 
@@ -259,6 +262,10 @@ def test_the_actions_job_passes_a_fix_and_stops_a_regression(trace):
 
     trace.write("evals/rules/careful.sql", forbids("rm "))
     trace("evaluate", "--baseline", "evals/baseline.json", "--update-baseline")
-    assert statuses("rm ") == [0, 0, 0, 0]
     assert statuses("never") == [0, 0, 1, 1]
     assert "**regressed**" in (trace.root / "summary").read_text()
+    assert statuses("rm ") == [0, 0, 0, 0]
+    for name, text in ((".opencode/agent/openagent.md", "Be careless."), ("evals/new.yaml", "prompt: Stop")):
+        trace.write(name, text)
+        assert trace(*shlex.split(commands[-1])[1:]).status == 1
+        trace("evaluate", "--baseline", "evals/baseline.json", "--update-baseline")

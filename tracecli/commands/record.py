@@ -65,7 +65,7 @@ def record(
         float | None, Option("--max-cost", metavar="USD", min=0, help="Start no more cases once this much is spent.")
     ] = None,
     in_place: Annotated[
-        bool, Option("--in-place", help="Work in the real folder, and empty evals/test_tmp around each case.")
+        bool, Option("--in-place", help="Work in the real folder; each case finds evals/test_tmp empty.")
     ] = False,
     url: Annotated[
         str | None, Option("--url", metavar="URL", help="Use this running OpenCode server, on this machine.")
