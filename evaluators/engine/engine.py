@@ -9,8 +9,8 @@ from pathlib import Path
 from evaluators.engine.inputs import SCHEMAS
 from evaluators.engine.queries import QueryRunner, among
 from evaluators.engine.scheduler import Scheduler
-from evaluators.rulebook.definitions import BEHAVIOR, Definition
-from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Definition
+from evaluators.rulebook.evaluators import Evaluators, Survey
 from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier, literal
@@ -24,6 +24,7 @@ _TABLES = """
     CREATE OR REPLACE TABLE internal.findings (
         trace_id VARCHAR, rule VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR,
         expected BOOLEAN)"""
+_USED_PROFILES = "SELECT DISTINCT profile FROM internal.profiles ORDER BY 1"
 
 # The marks of a cost are added here, so that a user's own view `figures` need not have them.
 _FIGURES = """
@@ -45,6 +46,7 @@ class Engine:
         self._snapshot = snapshot
         self._rulebook = rulebook = evaluators.rulebook
         self._profiles, self._only, self._forced_profile = evaluators.profiles, evaluators.only, evaluators.profile
+        self._survey = evaluators.survey or Survey(set(), {})
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
@@ -61,18 +63,21 @@ class Engine:
 
     def judge_rules(self, names: Collection[str], *, figures: bool = False) -> None:
         """Make the tables of `verdicts.sql` by the rules among `names`, with no verdict on whole traces."""
-        self._snapshot.execute(_TABLES)
-        self._assign_profiles()
-        used = self._snapshot.rows("SELECT DISTINCT profile FROM internal.profiles ORDER BY 1")
-        groups = _alike((self._profiles[name] for (name,) in used), self._rulebook.views.values())
-        for number, group in enumerate(groups):
-            self._focus(group if len(groups) > 1 else None)
-            self._run(group, {each.name: self._assign_rules(each, names) for each in group}, "figures" * figures)
-            if figures:
-                verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
-                self._snapshot.execute(f"{verb} {_FIGURES}")
-        self._focus(None)
+        self._find(names, figures and FIGURES not in self._survey.rules)
+        for table, rows in self._survey.tables.items():
+            self._snapshot.register("given", rows)
+            self._snapshot.execute(
+                "CREATE OR REPLACE TABLE internal.figures AS FROM given SEMI JOIN store.scope USING (trace_id)"
+                if table == "figures"
+                else f"INSERT INTO internal.{table} FROM given SEMI JOIN internal.judged USING (trace_id, rule)"
+            )
         self._run_script("verdicts.sql")
+
+    def survey(self, names: set[str]) -> Survey:
+        """Run the rules in `names`, which may hold `FIGURES`, and keep their rows for the engines of other snapshots."""
+        self._find(names, FIGURES in names)
+        tables = ["rule_verdicts", "findings", *["figures"] * (FIGURES in names)]
+        return Survey(names, {table: self._snapshot.arrow(f"FROM internal.{table}") for table in tables})
 
     def retire(self, keeping: Collection[str] = ()) -> Built:
         """Remove what another version of the rules must not find, which is all but the views in `keeping`."""
@@ -85,20 +90,36 @@ class Engine:
         return kept
 
     def rehearse(self) -> None:
-        """Run every rule under every profile. On an empty snapshot, this finds the broken ones at no cost."""
+        """Run the chosen rules under every profile. On an empty snapshot, this finds the broken ones at no cost."""
         self._snapshot.execute(_TABLES)
         for group in _alike(self._profiles.values(), self._rulebook.views.values()):
-            self._run(group, {each.name: list(self._rulebook.rules) for each in group}, "grouped_figures")
+            self._run(group, {each.name: set(self._only or self._rulebook.rules) for each in group}, "grouped_figures")
 
     def build_views(self, sql: str, profile: Profile, *, empty: bool = False) -> None:
         """Materialise the views that `sql` uses and that are not there yet. `empty` gives them their columns only."""
         with self._running(profile) as (_, runner):
             runner.build_views(sql, empty=empty)
 
+    def _find(self, names: Collection[str], figures: bool) -> None:
+        """Note which of the rules in `names` judge each trace, and run those that the survey lacks."""
+        self._snapshot.execute(_TABLES)
+        self._assign_profiles()
+        used = [self._profiles[name] for (name,) in self._snapshot.rows(_USED_PROFILES)]
+        rules = {each.name: self._assign_rules(each, names) - self._survey.rules for each in used}
+        groups = _alike(used, self._rulebook.views.values())
+        for number, group in enumerate(groups):
+            wanted = set([FIGURES] * figures).union(*(rules[each.name] for each in group))
+            self._focus(group if len(groups) > 1 and not wanted & self._rulebook.comparing else None)
+            self._run(group, {each.name: rules[each.name] for each in group}, "figures" * figures)
+            if figures:
+                verb = "INSERT INTO internal.figures" if number else "CREATE OR REPLACE TABLE internal.figures AS"
+                self._snapshot.execute(f"{verb} {_FIGURES} WHERE {_judged_by(group)}")
+        self._focus(None)
+
     def _focus(self, group: list[Profile] | None) -> None:
         """Make the views show the traces of these profiles, or all."""
         if group:
-            self._snapshot.focus(f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {among(group)})")
+            self._snapshot.focus(_judged_by(group))
         elif self._focused:
             self._snapshot.focus()
         self._focused = group
@@ -121,7 +142,7 @@ class Engine:
             f"CREATE OR REPLACE TABLE internal.profiles AS SELECT trace_id, {choice} AS profile FROM store.selected"
         )
 
-    def _assign_rules(self, profile: Profile, names: Collection[str]) -> list[str]:
+    def _assign_rules(self, profile: Profile, names: Collection[str]) -> set[str]:
         """Note which rules judge each trace of `profile`, and return them all."""
         self._snapshot.execute(
             """
@@ -141,7 +162,7 @@ class Engine:
             list(names),
         )
         query = "SELECT DISTINCT rule FROM internal.judged WHERE profile = ?"
-        return [name for (name,) in self._snapshot.rows(query, profile.name)]
+        return {name for (name,) in self._snapshot.rows(query, profile.name)}
 
     @contextmanager
     def _running(self, profile: Profile) -> Iterator[tuple[Scheduler, QueryRunner]]:
@@ -153,7 +174,7 @@ class Engine:
             yield scheduler, runner
         self._built |= dict.fromkeys(runner.views, mark)
 
-    def _run(self, group: list[Profile], rules: dict[str, list[str]], views: str) -> None:
+    def _run(self, group: list[Profile], rules: dict[str, set[str]], views: str) -> None:
         """Run the `rules` of each profile in `group`, which can share their views. `views` are wanted besides."""
         with self._running(group[0]) as (scheduler, runner):
             tasks = [
@@ -177,6 +198,10 @@ def group_figures(snapshot: Snapshot, evaluators: Evaluators) -> None:
         QueryRunner(scheduler, evaluators.rulebook, evaluators.profiles[FALLBACK], standing).build_views(
             "grouped_figures"
         )
+
+
+def _judged_by(profiles: list[Profile]) -> str:
+    return f"trace_id IN (SELECT trace_id FROM internal.profiles WHERE {among(profiles)})"
 
 
 def _alike(profiles: Iterable[Profile], definitions: Collection[Definition]) -> list[list[Profile]]:

@@ -50,14 +50,14 @@ class QueryRunner:
         with self._connection(rule, profiles[0]) as connection:
             applies = self._find_applicable(connection, rule, profiles)
         # What the user wrote or set must fail if it is broken, whether or not it applies today.
-        if not applies and self._is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
+        if not applies and self._rulebook.is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
             return
         self.build_views(rule.query)
         with self._connection(rule, profiles[0]) as connection:
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
             sound = f"{among(profiles)} AND applies AND list_has_all(['subagents'], lacks)"
             self._collect(connection, rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
-            if not self._is_ours(rule):
+            if not self._rulebook.is_ours(rule):
                 query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
                 [(odd,)] = connection.rows(query, rule.name, [*get_args(Severity), "unknown"])
                 if odd is not None:
@@ -91,9 +91,6 @@ class QueryRunner:
         ):
             yield connection
 
-    def _is_ours(self, definition: Definition) -> bool:
-        return definition.path.is_relative_to(self._rulebook.home)
-
     def _find_applicable(self, connection: Connection, rule: Definition, profiles: Sequence[Profile]) -> bool:
         """Note whether `rule` applies to each trace, and what the trace's source lacks. True if it applies to any."""
         applies = "true"
@@ -126,7 +123,7 @@ class QueryRunner:
         )
 
     def _require_trace_id(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
-        if self._is_ours(definition):
+        if self._rulebook.is_ours(definition):
             return
         if "trace_id" not in {name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")}:
             raise QueryError(f"{what} returns no trace_id.", "Add that column to its SELECT.")

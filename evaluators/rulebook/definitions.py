@@ -21,6 +21,7 @@ from tracestore.userfiles.validation import Model, OneOrMore
 from tracestore.userfiles.yamlfile import YAML
 
 BEHAVIOR = "behavior"  # what the expectations of a case are reported under
+FIGURES = "/figures"  # stands for each trace's metrics among the names of rules, which have no slash
 BUILT_IN = Path(__file__).parents[1]
 _SQL = (".sql",)
 _HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
@@ -46,7 +47,7 @@ class Header(Model):
     applies: str | None = None
     needs: OneOrMore[BlindSpot] = []
     internal: bool = False
-    compares_traces: bool = False
+    compares_traces: bool | None = None  # unless it says, a user's query is taken to
 
 
 @dataclass(frozen=True)
@@ -132,11 +133,24 @@ class Rulebook:
             return "", ""
         return " ".join(definition.header.description.split()), " ".join(definition.header.reason.split())
 
-    def compares_traces(self, rules: Collection[str]) -> bool:
-        """Whether one of `rules`, or of all if there are none, must see every selected trace at once."""
-        chosen = [rule for name, rule in self.rules.items() if name in rules or not rules]
-        views = self.views_used_by(" ".join(rule.sql for rule in chosen))
-        return any(each.header.compares_traces for each in (*chosen, *views))
+    def is_ours(self, definition: Definition) -> bool:
+        return definition.path.is_relative_to(self.home)
+
+    @cached_property
+    def comparing(self) -> set[str]:
+        """The rules that must see every selected trace at once, with `BEHAVIOR` and `FIGURES` if they must."""
+        comparing_views = {name for name, view in self.views.items() if self._compares(view)}
+        queries = {name: rule.sql for name, rule in self.rules.items()} | {FIGURES: "figures"}
+        queries[BEHAVIOR] = " ".join(each.sql for each in self.expectations)
+        return {name for name, rule in self.rules.items() if self._compares(rule)} | {
+            name
+            for name, sql in queries.items()
+            if comparing_views and any(view.name in comparing_views for view in self.views_used_by(sql))
+        }
+
+    def _compares(self, definition: Definition) -> bool:
+        stated = definition.header.compares_traces
+        return not self.is_ours(definition) if stated is None else stated
 
     def phrase_variables(self, definition: Definition) -> dict[str, dict[str, str]]:
         """The phrase patterns that a query needs, as SQL variables.
@@ -145,8 +159,7 @@ class Rulebook:
         """
         if not definition.names & PHRASE_MACROS:
             return {}
-        is_ours = definition.path.is_relative_to(self.home)
-        return self.phrasebook.variables(re.findall(r"'(\w+)'", definition.sql) if is_ours else None)
+        return self.phrasebook.variables(re.findall(r"'(\w+)'", definition.sql) if self.is_ours(definition) else None)
 
     def views_used_by(self, query: str) -> list[Definition]:
         """The views that `query` needs, each after those that it uses.

@@ -4,13 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from evaluators.rulebook.case_table import CaseTable, read_cases
-from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
+from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Rulebook
 from evaluators.rulebook.profiles import Profile, load_profiles, profile_named
 from tracestore.config.project import Project
 from tracestore.errors import TraceError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 
 class Origin(NamedTuple):
@@ -34,9 +37,19 @@ class Origin(NamedTuple):
 WORKING_TREE = Origin("working tree")
 
 
+class Survey(NamedTuple):
+    """What the `rules` that compare traces found on a whole selection, as rows for the engine's `tables`."""
+
+    rules: set[str]
+    tables: dict[str, "pa.Table"]
+
+
 @dataclass(frozen=True)
 class Evaluators:
-    """The rules, profiles and cases to score by. `only` replaces each profile's rules, and `profile` each agent's."""
+    """The rules, profiles and cases to score by. `only` replaces each profile's rules, and `profile` each agent's.
+
+    With the `survey` of a selection, any part of it gets the verdicts that it would get with the rest.
+    """
 
     project: Project
     rulebook: Rulebook
@@ -45,6 +58,7 @@ class Evaluators:
     only: Sequence[str] = ()
     profile: str | None = None
     origin: Origin = WORKING_TREE
+    survey: Survey | None = None
 
     @classmethod
     def load(
@@ -64,9 +78,9 @@ class Evaluators:
         return cls(project, rulebook, profiles, read_cases(case_paths, project, rulebook), only, profile)
 
     @property
-    def compares_traces(self) -> bool:
-        """Whether a rule must see every selected trace at once."""
-        return self.rulebook.compares_traces(self.only)
+    def comparing(self) -> set[str]:
+        """The chosen rules that must see every selected trace at once."""
+        return (self.rulebook.comparing - {FIGURES}).intersection(self.only or self.rulebook.comparing)
 
     def agree_with(self, other: Self) -> bool:
         """Whether both give the same verdicts on the traces that both know the cases of."""

@@ -24,10 +24,6 @@ class VersionChange(NamedTuple):
     same_views: set[str]
     cases: list[str]
 
-    @property
-    def compares_traces(self) -> bool:
-        return self.old.compares_traces or self.new.compares_traces
-
 
 def change_between(old: Evaluators, new: Evaluators) -> VersionChange:
     cases = [name for name, row in new.cases.rows.items() if row != old.cases.rows[name]]
@@ -51,7 +47,11 @@ def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set
     if changed:
         rules |= {name for name, rule in new.rulebook.rules.items() if _words(rule, new.rulebook) & changed}
         rules |= {BEHAVIOR for each in new.rulebook.expectations if _words(each, new.rulebook) & changed}
-    changed |= {"cases"} if cases_differ else set()
+    if cases_differ:
+        changed.add("cases")
+        # Through such a rule, a trace's verdict may depend on another's case.
+        comparing = new.comparing - {BEHAVIOR}
+        rules |= {name for name in comparing if "cases" in _words(new.rulebook.rules[name], new.rulebook)}
     views = (
         name for name, view in new.rulebook.views.items() if not (changed and _words(view, new.rulebook) & changed)
     )

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -23,18 +23,20 @@ Step = Callable[[Snapshot], None]  # for a cluster it must pickle
 TracesByFile = Mapping[Path, Sequence[str]]
 
 
-def in_batches(
-    snapshot: Snapshot, prepare: Step, work: Step, tables: Sequence[str], *, together: bool, ray: str | None
-) -> None:
+def is_one_batch(snapshot: Snapshot, ray: str | None) -> bool:
+    return not snapshot.count() or (ray is None and _count_batches(snapshot) == 1)
+
+
+def in_batches(snapshot: Snapshot, prepare: Step, work: Step, tables: Sequence[str], *, ray: str | None) -> None:
     """Leave in `snapshot` what `prepare` makes, and the `tables` that `work` then fills with rows about single traces.
 
-    `together` keeps the traces in one batch. `ray` is the address of a cluster that is to do the work.
+    `ray` is the address of a cluster that is to do the work.
     """
     prepare(snapshot)
-    count = 1 if together else _count_batches(snapshot)
-    if not snapshot.count() or (ray is None and count == 1):
+    if is_one_batch(snapshot, ray):
         work(snapshot)
         return
+    count = _count_batches(snapshot)
     snapshot.limit_memory()
     do = partial(_do, (prepare, work), tables)
     if ray is None:
@@ -43,18 +45,25 @@ def in_batches(
     from replay.evaluation.ray_cluster import connect
 
     with connect(ray) as cluster:
-        shards = _cut(snapshot, count if together else max(count, cluster.cores))
+        shards = _cut(snapshot, max(count, cluster.cores))
         _gather(snapshot, tables, cluster.map(partial(do, 1), shards))
 
 
-def each_batch(backend: LocalBackend, traces: TracesByFile, *, together: bool = False) -> Iterator[Snapshot]:
+@contextmanager
+def opened(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot]:
+    """One snapshot of all `traces`, less those whose file has gone."""
+    with backend.shared(), closing(Snapshot([file for file in traces if file.exists()])) as snapshot:
+        snapshot.keep_only(chain.from_iterable(traces.values()))
+        yield snapshot
+
+
+def each_batch(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot]:
     """A snapshot of each batch of `traces`, the newest first and soon. Between two, writers get their turn.
 
     A batch is left out if one of its files has gone since. Whoever asked will see that the store has changed.
     """
-    with backend.shared(), closing(Snapshot([file for file in traces if file.exists()])) as snapshot:
-        snapshot.keep_only(chain.from_iterable(traces.values()))
-        if together or snapshot.count() <= FIRST_BATCH:
+    with opened(backend, traces) as snapshot:
+        if snapshot.count() <= FIRST_BATCH:
             yield snapshot
             return
         count = max(_count_batches(snapshot), -(-snapshot.count() // _LATER_BATCHES))

@@ -7,6 +7,7 @@ from evaluators.engine.inputs import install_cases
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.impact import VersionChange
+from replay.evaluation.survey import surveyed
 from tracestore.query.snapshot import Snapshot
 
 TABLES = ("scores.both_verdicts", "scores.both_violations", "scores.both_trace_verdicts")
@@ -20,11 +21,12 @@ def prepare(change: VersionChange, snapshot: Snapshot) -> None:
     snapshot.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
 
 
-def judge(change: VersionChange, snapshot: Snapshot) -> None:
-    """Fill those tables: first by the rules that the change reaches, then by every rule on the few traces that need it.
+def with_surveys(change: VersionChange, snapshot: Snapshot) -> VersionChange:
+    return change._replace(old=surveyed(snapshot, change.old), new=surveyed(snapshot, change.new))
 
-    The first answers stand, since a rule that mixes up traces may be right on a few and wrong on all.
-    """
+
+def judge(change: VersionChange, snapshot: Snapshot) -> None:
+    """Fill those tables: by the rules that the change reaches, then by every rule on the few traces that need it."""
     first = change.rules - {BEHAVIOR}
     snapshot.execute(
         """CREATE TABLE internal.rescored AS SELECT trace_id FROM store.selected
@@ -40,6 +42,7 @@ def judge(change: VersionChange, snapshot: Snapshot) -> None:
         _judge_both(change, snapshot, first, whole=False)
         snapshot.execute("INSERT INTO internal.rescored FROM internal.unsettled")
     if snapshot.rows("FROM internal.rescored LIMIT 1"):
+        change = with_surveys(change, snapshot)
         with snapshot.narrowed("trace_id IN (FROM internal.rescored)"):
             _judge_both(change, snapshot, first, whole=True)
 

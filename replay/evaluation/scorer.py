@@ -23,7 +23,8 @@ from evaluators.rulebook.impact import VersionChange
 from evaluators.rulebook.labels import Label
 from evaluators.rulebook.profiles import profile_named
 from replay.evaluation import paired
-from replay.evaluation.batches import in_batches
+from replay.evaluation.batches import in_batches, is_one_batch
+from replay.evaluation.survey import surveyed
 from tracestore.query.snapshot import Snapshot
 
 _TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
@@ -35,12 +36,15 @@ def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool =
     By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and
     `grouped_figures`. `ray` is the address of a cluster that is to do the work.
     """
+    is_whole = is_one_batch(snapshot, ray)
     if isinstance(by, VersionChange):
+        by = by if is_whole else paired.with_surveys(by, snapshot)
         prepare, judge, tables = partial(paired.prepare, by), partial(paired.judge, by), [*paired.TABLES]
     else:
+        by = by if is_whole else surveyed(snapshot, by, figures=figures)
         prepare, judge = partial(attach_cases, evaluators=by), partial(_judge, by, figures)
         tables = [*_TABLES, "store.costs", *["internal.figures"] * figures]
-    in_batches(snapshot, prepare, judge, tables, together=by.compares_traces, ray=ray)
+    in_batches(snapshot, prepare, judge, tables, ray=ray)
     if figures and isinstance(by, Evaluators):
         group_figures(snapshot, by)
 
@@ -66,7 +70,7 @@ def build_views(snapshot: Snapshot, evaluators: Evaluators, sql: str, listed: It
 
 
 def rehearse(evaluators: Evaluators) -> None:
-    """Run every rule under every profile on no trace, which finds the broken ones at little cost."""
+    """Run the chosen rules under every profile on no trace, which finds the broken ones at little cost."""
     with closing(Snapshot([])) as nothing:
         attach_cases(nothing, evaluators)
         Engine(nothing, evaluators).rehearse()

@@ -83,18 +83,20 @@ def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebo
     """Score each example, and set that against what it expects.
 
     Built-in examples were written for the default parameters. The user's own take those of the settings.
+    A rule that compares traces sees the examples of one file, whichever others are run.
     """
     profiles = load_profiles(project, rulebook).values()
-    groups: dict[tuple[bool, str | None], list[Example]] = defaultdict(list)
+    groups: dict[tuple[bool, str | None, Path | None], list[Example]] = defaultdict(list)
     for example in examples:
         judging = (profile.name for profile in profiles if example.expect.keys() & set(profile.rules))
+        apart = example.file if example.expect.keys() & rulebook.comparing else None
         if example.file.is_relative_to(BUILT_IN):
-            groups[True, FALLBACK].append(example)
+            groups[True, FALLBACK, apart].append(example)
         else:
-            groups[False, None if example.trace.trace_agent else next(judging, FALLBACK)].append(example)
+            groups[False, None if example.trace.trace_agent else next(judging, FALLBACK), apart].append(example)
 
     checks: list[ExampleResult] = []
-    for (built_in, profile), group in groups.items():
+    for (built_in, profile, _), group in groups.items():
         rules = sorted({rule for example in group for rule in example.expect})
         where = replace(project, settings=Settings()) if built_in else project
         results = score_unstored([example.trace for example in group], where, rulebook, rules, profile)

@@ -10,8 +10,6 @@ from tests.support.projects import prepared_once, use_own_rules_only
 from tracecli.reports.formats import oac
 from tracecli.viewer.data import report_data
 
-SIZE_OF_THE_BATCH = "SELECT trace_id, count(*) OVER () AS message FROM traces"
-
 
 def in_small_pieces(monkeypatch, events):
     monkeypatch.setattr(batches, "BATCH_EVENTS", events)
@@ -49,15 +47,6 @@ def test_every_format_comes_out_the_same(trace, monkeypatch, style):
     assert (whole.status, "t29" in whole.out) == (1, True)
     in_small_pieces(monkeypatch, 14 if style in ("text", "html", "oac") else batches.BATCH_EVENTS)
     assert trace(*arguments) == whole
-
-
-@pytest.mark.usefixtures("thirty")
-def test_a_rule_that_compares_traces_sees_them_all(trace, monkeypatch):
-    in_small_pieces(monkeypatch, 10)
-    trace.write("evals/rules/own.sql", SIZE_OF_THE_BATCH)
-    assert trace.rows("SELECT message, count(*) FROM violations GROUP BY 1") == [("10", 30)]
-    trace.write("evals/rules/own.sql", f"/*\ncompares_traces: true\n*/\n{SIZE_OF_THE_BATCH}")
-    assert trace.rows("SELECT message, count(*) FROM violations GROUP BY 1") == [("30", 30)]
 
 
 def test_an_attempt_is_set_aside_for_one_in_another_batch(trace, monkeypatch):

@@ -53,9 +53,10 @@ def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, 
     use_own_rules_only(trace)
     for name in "abcd":
         trace.store_written(written(name, bash("rm a")))
-    # Each batch says how many traces it has.
-    trace.write("evals/rules/own.sql", "SELECT trace_id, count(*) OVER () AS message FROM traces")
-    trace.write("broken/own.sql", forbids("rm") + " AND nonsense")
+    counting = "SELECT trace_id, count(*) OVER () AS message FROM traces"
+    trace.write("evals/rules/own.sql", f"/* compares_traces: false */ {counting}")
+    trace.write("evals/rules/whole.sql", counting)
+    trace.write("broken/own.sql", forbids("rm", "compares_traces: false") + " AND nonsense")
     broken = ["evaluate", "--rules-dir", "broken"]
     commands = [(ROOT, SAMPLE_COMMANDS["diff"]), (trace.root, ["evaluate"]), (trace.root, broken)]
     program = [sys.executable, "-m", "tests.support.ray_client", cluster]
@@ -64,7 +65,7 @@ def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, 
     assert done.returncode == 0, done.stderr
     diffed, counted, refused = (Done(*each) for each in json.loads(done.stdout))
     assert diffed == sample_reports["diff"]
-    assert counted.out.count("own: 2") == 4
+    assert counted.out.count("own: 2") == counted.out.count("whole: 4") == 4
     assert "own.sql" in refused.err
     assert refused == trace(*broken)
 

@@ -20,7 +20,7 @@ def six(trace):
 
 
 @pytest.mark.usefixtures("six")
-@pytest.mark.parametrize(("header", "fired"), [("", 0), ("/*\ncompares_traces: true\n*/\n", 6)])
+@pytest.mark.parametrize(("header", "fired"), [("", 6), ("/*\ncompares_traces: false\n*/\n", 0)])
 def test_evaluate_and_rules_score_cut_the_same_batches(trace, monkeypatch, header, fired):
     monkeypatch.setattr(batches, "BATCH_EVENTS", 6)
     trace.write("evals/trace.yaml", OWN_RULES_ONLY)
@@ -36,11 +36,10 @@ def test_a_waiting_reader_gets_the_newest_first_and_skips_what_has_gone(trace, m
     with read(trace.store) as snapshot:
         by_file = snapshot.selected_by_file()
 
-    def each_batch(**options):
-        return (batch.trace_ids() for batch in batches.each_batch(LocalBackend(trace.store), by_file, **options))
+    def each_batch():
+        return (batch.trace_ids() for batch in batches.each_batch(LocalBackend(trace.store), by_file))
 
     assert list(each_batch()) == [["t4", "t5"], ["t3"], ["t0", "t1", "t2"]]
-    assert list(each_batch(together=True)) == [[f"t{n}" for n in range(6)]]
     begun = each_batch()
     next(begun)
     Path(next(iter(by_file))).unlink()

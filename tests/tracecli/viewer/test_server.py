@@ -194,11 +194,12 @@ def test_a_rule_that_compares_traces_sees_all_of_a_big_store_as_it_grows(trace, 
     monkeypatch.setattr(batches, "FIRST_BATCH", 1)
     use_own_rules_only(trace)
     twins = "SELECT trace_id FROM traces QUALIFY count(*) OVER (PARTITION BY title) > 1"
-    trace.write("evals/rules/twins.sql", f"/*\ncompares_traces: true\n*/\n{twins}")
+    trace.write("evals/rules/twins.sql", twins)
     trace.store_written(written("a", note="same"), written("b", note="other"))
     site = serve()
     assert exported(site, "verdict") == {"a": "pass", "b": "pass"}
     trace.store_written(written("c", note="same"))
+    assert "violates twins" in site.get("/trace", id="a").text
     assert exported(site, "verdict") == {"a": "fail", "b": "pass", "c": "fail"}
 
 

@@ -13,6 +13,7 @@ from evaluators.rulebook.definitions import BUILT_IN, Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation import batches
 from replay.evaluation.evaluate import evaluate_snapshot
+from replay.evaluation.survey import surveyed
 from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
 from tracecli.viewer.data.workers import Workers, WorkerTask
 from tracestore import TraceError
@@ -100,8 +101,7 @@ class Refresher:
                 with closing(snapshot_of(self._backend) if exists else Snapshot([])) as snapshot:
                     self._catalogue = catalogue_of(snapshot)
                 self._listing = listing
-                # A rule may set a trace against the others, so as far as can be afforded all are scored together.
-                if len(self._catalogue) <= batches.FIRST_BATCH or self._evaluators.compares_traces:
+                if self._evaluators.comparing:  # any verdict may change with the other traces
                     self._start_afresh()
                 else:
                     self._index.set_catalogue(self._catalogue)
@@ -136,13 +136,19 @@ class Refresher:
     def _start_scoring(self) -> None:
         self._scoring, self._scoring_listing = None, self._listing
         if self._index.pending():
-            work = partial(score_batches, self._backend, self._index.by_file(only_pending=True), self._evaluators)
+            among = self._index.by_file() if self._evaluators.comparing else None
+            work = partial(score_batches, self._backend, self._index.by_file(only_pending=True), self._evaluators, among)
             self._scoring = self._workers.start(work, self._index.add, background=True)
 
 
-def score_batches(backend: LocalBackend, traces: batches.TracesByFile, evaluators: Evaluators) -> Iterator[Scores]:
-    """The scores of `traces`, a batch at a time."""
-    for snapshot in batches.each_batch(backend, traces, together=evaluators.compares_traces):
+def score_batches(
+    backend: LocalBackend, traces: batches.TracesByFile, evaluators: Evaluators, among: batches.TracesByFile | None
+) -> Iterator[Scores]:
+    """The scores of `traces`, a batch at a time. The rules that compare traces see those that they are `among`."""
+    if among and (among != traces or sum(map(len, among.values())) > batches.FIRST_BATCH):
+        with batches.opened(backend, among) as whole:
+            evaluators = surveyed(whole, evaluators)
+    for snapshot in batches.each_batch(backend, traces):
         yield Scores.of(snapshot, list(evaluate_snapshot(snapshot, evaluators, figures=False).traces))
 
 

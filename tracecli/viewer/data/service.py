@@ -89,11 +89,13 @@ class Viewer:
         state = self.now()
         trace_id, file = state.index.find(prefix)
         if not (state.problem or state.index.result(trace_id)):
-            if state.is_small or state.evaluators.compares_traces:
+            if state.is_small:
                 state = state.after(_SOON)
             else:  # it does not wait its turn
-                work = partial(score_batches, self._backend, {file: [trace_id]}, state.evaluators)
-                self._single_scores.get((trace_id, file), partial(self._workers.start, work, state.index.add), _SOON)
+                others = state.index.by_file() if state.evaluators.comparing else None
+                work = partial(score_batches, self._backend, {file: [trace_id]}, state.evaluators, others)
+                key = trace_id, state.listing
+                self._single_scores.get(key, partial(self._workers.start, work, state.index.add), _SOON)
         with self._backend.shared(), closing(self._alone(trace_id)) as snapshot:
             return state, read_transcript(snapshot, trace_id, state.index.result(trace_id), state.evaluators, place)
 

@@ -1,0 +1,24 @@
+"""The survey of a selection: the rules that compare traces run once on all of it, and the others on any part."""
+
+from dataclasses import replace
+
+from evaluators.engine.engine import Engine
+from evaluators.engine.inputs import install_cases
+from evaluators.rulebook.definitions import FIGURES
+from evaluators.rulebook.evaluators import Evaluators, Survey
+from tracestore.query.snapshot import Snapshot
+
+
+def surveyed(snapshot: Snapshot, evaluators: Evaluators, *, figures: bool = False) -> Evaluators:
+    """`evaluators` with a survey of the selected traces, unless they have one. `figures` will be asked of them."""
+    if evaluators.survey:
+        return evaluators
+    names = evaluators.comparing | evaluators.rulebook.comparing.intersection([FIGURES] * figures)
+    if not (names and snapshot.count()):
+        return replace(evaluators, survey=Survey(set(), {}))
+    install_cases(snapshot, evaluators.cases)
+    with evaluators.origin.naming_errors():
+        engine = Engine(snapshot, evaluators)
+        survey = engine.survey(names)
+    engine.retire()
+    return replace(evaluators, survey=survey)
