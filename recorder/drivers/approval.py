@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from recorder.normalize.tool_names import neutral_name
 from recorder.normalize.user_text import OUTSIDE_PROJECT
 from tracestore.cases.case import ApprovalStrategy
+from tracestore.config.tools import stands_for
 
 _YES = re.compile(r"(?i)\W*(?:yes|ok|okay|approve|allow|accept|confirm|proceed|continue|go ahead|do it)\b")
 _NO = re.compile(r"(?i)\W*(?:no|not|don.t|do not|deny|decline|reject|cancel|stop|abort|skip|wait)\b")
@@ -58,7 +59,7 @@ class Approver:
             return False
         for name in names:
             for tools, decision in ((options.denied_tools, False), (options.allowed_tools, True)):
-                if name.lower() in map(str.lower, tools):
+                if any(stands_for(written, name) for written in tools):
                     return decision
         if any(re.search(pattern, subject) for pattern in options.deny_patterns for subject in subjects):
             return False

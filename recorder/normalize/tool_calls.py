@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from recorder.normalize.jsontext import as_list, as_object
 from tracestore.config.project import ToolSettings
+from tracestore.config.tools import tool_key
 from tracestore.model.events import Event, FileEffect, FileOp, Json, Trace
 from tracestore.shell.effects import patch_effects
 from tracestore.shell.facts import LineFacts, facts_of, in_project
@@ -35,8 +36,9 @@ def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
     Redaction comes first, so that no secret is copied.
     """
     root, cwd = trace.root or "", trace.cwd or trace.root or ""
+    by_key = {tool_key(name): settings for name, settings in tools.items()}
     for event in trace.events:
-        if own := tools.get(event.native_tool or ""):
+        if own := by_key.get(tool_key(event.native_tool)) if by_key and event.native_tool else None:
             event.tool = own.tool
         effects = in_project(event.files, root, cwd) if event.files else ()
         if event.kind == "tool_call" and event.args and event.tool in _DESCRIBED_TOOLS:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from replay.cases.validation import case_schema
 from tracestore.config.project import Project
+from tracestore.config.settings_file import SETTINGS_FILE, settings_in
 from tracestore.userfiles.textfile import write_text
 
 _STARTER = Path(__file__).parent / "starter"
@@ -16,6 +17,8 @@ _STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.par
 def initialise(project: Project) -> dict[str, bool]:
     """Write the starter files, and return for each whether it was written. What is there already stays as it is."""
     texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
+    if settings := settings_in(project.root):  # which may be trace.yml
+        texts[settings] = texts.pop(project.root / SETTINGS_FILE)
     texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
     if isinstance(store := project.store, Path):
         texts |= {store / name: text for name, text in _STORE_FILES.items()}

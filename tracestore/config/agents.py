@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from tracestore.userfiles.spelling import meant
+
+_BUILT_IN = ("build", "plan", "general", "explore", "claude-code", "codex", "gemini-cli", "opencode")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 _NAME = re.compile(r"""^name:[ \t]*["']?(.+?)["']?[ \t]*(?:#.*)?$""", re.MULTILINE)
 
@@ -60,6 +63,15 @@ class AgentFiles:
         Agents also come from OpenCode and its configuration, so an unknown name is no error.
         """
         return self.find(written) or written
+
+    def knows(self, written: str) -> bool:
+        return bool(self.find(written)) or agent_key(written) in map(agent_key, _BUILT_IN)
+
+    def meant(self, written: str) -> str | None:
+        """The agent with a file that `written` is a slip for."""
+        names = {agent_key(each): name for path, name in self._names_by_path.items() for each in (path, name)}
+        key = None if self.knows(written) else meant(agent_key(written), names)
+        return key and names[key]
 
     def same(self, one: str, other: str) -> bool:
         names = self.find(one), self.find(other)

@@ -5,17 +5,19 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from tracestore.backends.base import locate
 from tracestore.config.agents import AgentFiles
+from tracestore.config.settings_file import SETTINGS_FILE as SETTINGS_FILE
+from tracestore.config.settings_file import is_root, refuse_misplaced, settings_in
+from tracestore.config.tools import NEUTRAL_NAMES, known_name, meant_tool, tool_key
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.textfile import read_text
 from tracestore.userfiles.validation import Model, OneOrMore
 
-SETTINGS_FILE = "evals/trace.yaml"
 ADD_A_PRICE = f"Add one under `prices` in {SETTINGS_FILE}."
 
 _Dollars = Annotated[float, Field(ge=0, le=1e6)]
@@ -51,6 +53,20 @@ class ToolSettings(Model):
     path: str | None = None
     command: str | None = None
 
+    @field_validator("tool")
+    @classmethod
+    def _as_neutral(cls, tool: str) -> str:
+        known = known_name(tool)
+        return NEUTRAL_NAMES.get(known, known) if known else tool.lower()
+
+    @model_validator(mode="after")
+    def _arguments_have_a_use(self) -> Self:
+        if self.command and self.tool != "bash":
+            raise ValueError(f"'command' needs 'tool: bash', not '{self.tool}'")
+        if self.path and self.tool not in ("read", "write", "edit", "list", "glob", "grep"):
+            raise ValueError(f"'path' needs a tool for files, such as read, write or edit, not '{self.tool}'")
+        return self
+
 
 class Price(Model):
     """The settings of one model's prices, in US dollars for a million tokens.
@@ -77,6 +93,20 @@ class Settings(Model):
     phrases: dict[str, Phrases] = {}
     prices: dict[str, Price] = {}
 
+    @field_validator("tools", mode="before")
+    @classmethod
+    def _a_name_alone_is_its_own(cls, tools: Any) -> Any:
+        tools = dict.fromkeys(tools) if isinstance(tools, list) and all(type(t) is str for t in tools) else tools
+        return {name: own or name for name, own in tools.items()} if isinstance(tools, dict) else tools
+
+    @field_validator("tools")
+    @classmethod
+    def _no_neutral_name_is_misspelt(cls, tools: dict[str, ToolSettings]) -> dict[str, ToolSettings]:
+        for name, own in tools.items():
+            if tool := meant_tool(own.tool, tools):
+                raise ValueError(f"'{own.tool}', given for {name}, is no tool's name. Write '{tool}'")
+        return tools
+
 
 @dataclass(frozen=True)
 class Project:
@@ -89,13 +119,16 @@ class Project:
     def find(cls, start: Path | None = None) -> Self:
         """The project in the nearest folder upwards that holds the settings or `.git`, else in `start` itself."""
         start = (start or Path.cwd()).resolve()
-        marked = (f for f in (start, *start.parents) if os.path.exists(f / SETTINGS_FILE) or os.path.exists(f / ".git"))
-        return cls.at(next(marked, start))
+        folders = [start, *start.parents]
+        root = next(filter(is_root, folders), start)
+        for folder in folders[: folders.index(root) + 1]:
+            refuse_misplaced(folder, root, Settings)
+        return cls.at(root)
 
     @classmethod
     def at(cls, root: Path) -> Self:
-        file = root / SETTINGS_FILE
-        return cls(root, yamlfile.parse(Settings, read_text(file), str(file)) if file.exists() else Settings())
+        file = settings_in(root)
+        return cls(root, yamlfile.parse(Settings, read_text(file), str(file)) if file else Settings())
 
     @property
     def store(self) -> Path | str:
@@ -113,6 +146,15 @@ class Project:
     @cached_property
     def agents(self) -> AgentFiles:
         return AgentFiles(self.workdir)
+
+    @cached_property
+    def tools(self) -> set[str]:
+        """The names of the project's own tools: those in the settings, and OpenCode's tool files."""
+        files = (file.stem for file in self.workdir.glob(".opencode/tool*/*"))
+        return {*files, *self.settings.tools, *(own.tool for own in self.settings.tools.values())}
+
+    def has_tool(self, written: str) -> bool:
+        return bool(known_name(written)) or tool_key(written) in map(tool_key, self.tools)
 
     def relative(self, path: Path) -> str:
         """The name that traces give a file: its path from the root if it lies inside, which holds in any clone."""

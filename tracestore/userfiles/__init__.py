@@ -1,1 +1,1 @@
-"""Files that people write: their text, YAML, globs, and the check against a model."""
+"""Files that people write: their folders, text, YAML, globs and spelling, and the check against a model."""

@@ -2,9 +2,11 @@
 
 import re
 
+from tracestore.errors import InputError
+
 _ALTERNATIVES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _ODD_BRACKET = re.compile(r"(?<!\\)\[(?![!^]?(?:\w-\w|[\w.])+\])")  # the two engines differ on those
-_MOST_ALTERNATIVES = 100
+_MOST_ALTERNATIVES = 1_000
 
 
 def glob_regex(pattern: str) -> str:
@@ -29,7 +31,9 @@ def glob_regex(pattern: str) -> str:
 def _expanded(pattern: str) -> list[str]:
     done: list[str] = []
     pending = [pattern]
-    while pending and len(done) < _MOST_ALTERNATIVES:
+    while pending:
+        if len(done) >= _MOST_ALTERNATIVES:
+            raise InputError(f"{pattern:.60} stands for over {_MOST_ALTERNATIVES:,} paths.", "Use * for some of them.")
         if found := _ALTERNATIVES.search(each := pending.pop()):
             pending += [each[: found.start()] + option + each[found.end() :] for option in found[1].split(",")]
         else:

@@ -2,13 +2,14 @@
 
 import json
 import re
+import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from tracestore.errors import InputError
 from tracestore.userfiles.textfile import read_text
@@ -133,6 +134,20 @@ class Document:
 
 def parse(model: type[M], text: str, name: str) -> M:
     return Document.of(text, name).parse(model)
+
+
+def top_keys(path: Path) -> set[str]:
+    """The outermost keys of a YAML, JSON or TOML file, to tell what it is meant as. It has none if it is broken."""
+    with suppress(InputError, tomllib.TOMLDecodeError):
+        data = tomllib.loads(read_text(path)) if path.suffix == ".toml" else Document.read(path, path.name).data
+        return set(map(str, data)) if isinstance(data, dict) else set()
+    return set()
+
+
+def is_meant_as(model: type[BaseModel], path: Path) -> bool:
+    """Whether most of a file's outermost keys are those of `model`."""
+    keys = top_keys(path)
+    return 2 * len(keys & model.model_fields.keys()) > len(keys)
 
 
 def check_depth(text: str, name: str) -> None:
