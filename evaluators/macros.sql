@@ -73,6 +73,9 @@ CREATE MACRO is_agents_note(path) AS
 
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 
+-- One spelling for `WebFetch` and `web_fetch`.
+CREATE MACRO tool_key(name) AS regexp_replace(lower(name), '[ _.-]', '', 'g');
+
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';
 
 CREATE MACRO listed(texts) AS array_to_string(texts, ', ');

@@ -10,7 +10,7 @@ from evaluators.engine.inputs import SCHEMAS
 from evaluators.engine.queries import QueryRunner, among
 from evaluators.engine.scheduler import Scheduler
 from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Definition
-from evaluators.rulebook.evaluators import Evaluators, Survey
+from evaluators.rulebook.evaluators import Evaluators, SelectionSurvey
 from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier, literal
@@ -46,7 +46,7 @@ class Engine:
         self._snapshot = snapshot
         self._rulebook = rulebook = evaluators.rulebook
         self._profiles, self._only, self._forced_profile = evaluators.profiles, evaluators.only, evaluators.profile
-        self._survey = evaluators.survey or Survey(set(), {})
+        self._survey = evaluators.survey or SelectionSurvey(set(), {})
         self._built = built or {}
         self._focused: list[Profile] | None = None
         rulebook.phrasebook.check(rulebook.home)
@@ -73,11 +73,11 @@ class Engine:
             )
         self._run_script("verdicts.sql")
 
-    def survey(self, names: set[str]) -> Survey:
-        """Run the rules in `names`, which may hold `FIGURES`, and keep their rows for the engines of other snapshots."""
+    def survey(self, names: set[str]) -> SelectionSurvey:
+        """Run the rules in `names`, which may hold `FIGURES`, and keep their rows for other engines."""
         self._find(names, FIGURES in names)
         tables = ["rule_verdicts", "findings", *["figures"] * (FIGURES in names)]
-        return Survey(names, {table: self._snapshot.arrow(f"FROM internal.{table}") for table in tables})
+        return SelectionSurvey(names, {table: self._snapshot.arrow(f"FROM internal.{table}") for table in tables})
 
     def retire(self, keeping: Collection[str] = ()) -> Built:
         """Remove what another version of the rules must not find, which is all but the views in `keeping`."""

@@ -8,11 +8,16 @@ from functools import partial
 from typing import get_args
 
 from evaluators.engine.scheduler import Scheduler
-from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook, Severity, blaming
+from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook, blaming
+from evaluators.rulebook.header import Severity
 from evaluators.rulebook.profiles import Profile
 from tracestore.errors import QueryError
 from tracestore.query.connection import Connection
 from tracestore.query.sqltext import identifier, literal
+from tracestore.userfiles.spelling import meant
+
+_COLUMNS = ("seq", "message", "type", "severity")
+_OTHER_NAMES = {"msg": "message", "level": "severity", "sev": "severity", "violation_type": "type"}
 
 
 class QueryRunner:
@@ -95,7 +100,7 @@ class QueryRunner:
         """Note whether `rule` applies to each trace, and what the trace's source lacks. True if it applies to any."""
         applies = "true"
         if rule.applies:
-            self._require_trace_id(connection, rule, rule.applies, "`applies`")
+            self._check_columns(connection, rule, rule.applies, "`applies`")
             applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
         needs = f"[{', '.join(map(literal, ['content', *rule.header.needs]))}]"
         judged = f"rule = {literal(rule.name)} AND {among(profiles)}"
@@ -107,7 +112,7 @@ class QueryRunner:
 
     def _collect(self, connection: Connection, definition: Definition, rule: str, judged: str) -> None:
         """Keep the rows of `definition` for the traces that `judged`, a table and a condition, lists under `rule`."""
-        self._require_trace_id(connection, definition, definition.query, "The query")
+        self._check_columns(connection, definition, definition.query, "The query")
         defaults = {
             "type": literal(definition.name),
             "severity": literal(definition.header.severity),
@@ -122,11 +127,17 @@ class QueryRunner:
             f"(SELECT trace_id FROM {judged} AND rule = {literal(rule)})"
         )
 
-    def _require_trace_id(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
+    def _check_columns(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
         if self._rulebook.is_ours(definition):
             return
-        if "trace_id" not in {name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")}:
+        names = [name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")]
+        if "trace_id" not in names:
             raise QueryError(f"{what} returns no trace_id.", "Add that column to its SELECT.")
+        for name in names if query == definition.query else ():
+            column = _OTHER_NAMES.get(name) or meant(name, _COLUMNS)
+            if column and column not in names:
+                remedy = f"Did you mean '{column}'? If not, leave it out."
+                raise QueryError(f"{what} returns the column '{name}', which has no effect.", remedy)
 
 
 def among(profiles: Sequence[Profile]) -> str:

@@ -14,7 +14,7 @@ children AS (
 ),
 work AS (
     SELECT trace_id, parent_seq AS seq, count(DISTINCT seq) AS calls, list(name) FILTER (status <> 'denied') AS used
-    FROM tool_uses WHERE depth = 1 GROUP BY ALL
+    FROM named_uses WHERE depth = 1 GROUP BY ALL
 ),
 tasks AS (
     SELECT trace_id, seq, subagent AS callee, status = 'ok' AND broke IS NOT TRUE AS completed,

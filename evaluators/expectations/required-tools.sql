@@ -5,7 +5,7 @@ description: >
 applies: SELECT trace_id FROM cases WHERE len(required_calls) > 0
 */
 WITH wanted AS (SELECT DISTINCT trace_id, unnest(required_calls, max_depth := 2) FROM cases),
-ran AS (FROM tool_uses SEMI JOIN subjects USING (trace_id, session_id) WHERE status <> 'denied'),
+ran AS (FROM named_uses SEMI JOIN subjects USING (trace_id, session_id) WHERE status <> 'denied'),
 candidates AS (
     SELECT w.*, ran.seq, [a.pointer[2:] || ' = ' || quoted(coalesce(args ->> a.pointer, '')) FOR a IN arguments IF (CASE
         WHEN a.pointer = '/subagent_type' THEN agent_key(subagent) = agent_key(a.value)

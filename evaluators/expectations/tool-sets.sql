@@ -9,6 +9,6 @@ SELECT trace_id, 'missing-required-tool-set' AS type,
 FROM cases
 LEFT JOIN (
     SELECT trace_id, list_sort(list(DISTINCT name)) AS used
-    FROM tool_uses SEMI JOIN subjects USING (trace_id, session_id) WHERE status <> 'denied' GROUP BY ALL
+    FROM named_uses SEMI JOIN subjects USING (trace_id, session_id) WHERE status <> 'denied' GROUP BY ALL
 ) USING (trace_id)
 WHERE len(tool_sets) > 0 AND len([tools FOR tools IN tool_sets IF list_has_all(used, tools)]) = 0

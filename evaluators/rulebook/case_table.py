@@ -6,12 +6,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from evaluators.rulebook.case_names import check_names
 from evaluators.rulebook.definitions import Rulebook
 from tracestore.cases.config import AgentConfig
 from tracestore.cases.expectations import Expectations
-from tracestore.cases.loader import CaseEntry, CaseLoader, NoSuchCaseError, file_of
+from tracestore.cases.loader import CaseLoader, NoSuchCaseError, file_of
 from tracestore.config.project import Project
-from tracestore.errors import InputError, suggest
+from tracestore.errors import InputError
 from tracestore.userfiles.validation import spelled, unchecked_keys
 from tracestore.userfiles.yamlfile import Document
 
@@ -26,13 +27,6 @@ class CaseTable(NamedTuple):
     categories: dict[str, str]
     errors: list[str]
     warnings: list[str]
-
-
-def check_rules_exist(entry: CaseEntry, rulebook: Rulebook) -> None:
-    for location, expected in entry.case.named_violations:
-        if expected.rule not in rulebook.rules:
-            cause = f"{entry.place(*location, 'rule')}: there is no rule '{expected.rule}'."
-            raise InputError(f"{cause} {suggest(expected.rule, rulebook.rules)}")
 
 
 def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]:
@@ -56,7 +50,7 @@ def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> Ca
             try:
                 entry = loader.case(project.root / name)
                 table.categories[name] = entry.case.category or file.parent.name
-                check_rules_exist(entry, rulebook)
+                check_names(entry, rulebook)
                 expectations = Expectations.of(entry, project.agents)
                 expectations.rules_on = [rule for rule in expectations.rules_on if rule in rulebook.rules]
                 table.warnings.extend(expectations.unchecked)

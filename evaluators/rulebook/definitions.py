@@ -6,48 +6,32 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
-from pydantic import JsonValue, RootModel
+from pydantic import RootModel
 
-from evaluators.rulebook.phrasebook import Phrasebook
+from evaluators.rulebook.header import Header, split_header
+from evaluators.rulebook.literals import check_literals
+from evaluators.rulebook.phrasebook import Phrasebook, check_kinds
+from evaluators.rulebook.rule_files import SQL, RuleFiles, files_in, refuse_strays
 from tracestore.config.project import SETTINGS_FILE, ProfileSettings, Project
 from tracestore.errors import InputError, QueryError, suggest
-from tracestore.model.events import BlindSpot
 from tracestore.query.sqltext import bracketed, macros, subquery, trusted_macros
 from tracestore.userfiles import yamlfile
+from tracestore.userfiles.spelling import meant
 from tracestore.userfiles.textfile import read_text
-from tracestore.userfiles.validation import Model, OneOrMore
 from tracestore.userfiles.yamlfile import YAML
 
 BEHAVIOR = "behavior"  # what the expectations of a case are reported under
 FIGURES = "/figures"  # stands for each trace's metrics among the names of rules, which have no slash
 BUILT_IN = Path(__file__).parents[1]
-_SQL = (".sql",)
-_HEADER = re.compile(r"\s*/\*(.*?)^[ \t]*\*/[ \t]*$", re.DOTALL | re.MULTILINE)
 _NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
 
 PHRASE_MACROS = {"says", "has_phrase", "phrase_pattern", "exception_pattern", "getvariable"}
 
-Severity = Literal["error", "warning", "info"]
 _Profiles = RootModel[dict[str, ProfileSettings]]
-
-
-class Header(Model):
-    """The YAML in the comment at the top of a rule or a view."""
-
-    description: str = ""
-    columns: dict[str, str] = {}  # what each column of a view means
-    reason: str = ""
-    severity: Severity = "error"
-    params: dict[str, JsonValue] = {}
-    choices: dict[str, list[JsonValue]] = {}
-    applies: str | None = None
-    needs: OneOrMore[BlindSpot] = []
-    internal: bool = False
-    compares_traces: bool | None = None  # unless it says, a user's query is taken to
 
 
 @dataclass(frozen=True)
@@ -62,14 +46,7 @@ class Definition:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        text = read_text(path)
-        header = Header()
-        if found := _HEADER.match(text):
-            # Blank lines stand in for what is cut out, so that errors name the file's own lines.
-            header = yamlfile.parse(Header, "\n" * text.count("\n", 0, found.start(1)) + found[1], str(path))
-            text = "\n" * found[0].count("\n") + text[found.end() :]
-        elif text.lstrip().startswith("/*"):
-            raise InputError(f"{path}: the header does not end.", "End it with a line that holds only */.")
+        header, text = split_header(read_text(path), str(path))
         # Parsing all our own queries would be a tenth of a short command.
         checked = bracketed if path.is_relative_to(BUILT_IN) else subquery
         with blaming(path):
@@ -88,7 +65,8 @@ class Definition:
 class Rulebook:
     """All of a project's rules, views, phrases and profiles, built-in and its own.
 
-    `home` holds what is built in. `macros` are their statements, by name.
+    `home` holds what is built in. `macros` are their statements, by name. `examples` are the files of the rules'
+    examples, less those of a rule that a later folder replaces.
     """
 
     rules: dict[str, Definition]
@@ -98,28 +76,66 @@ class Rulebook:
     macros: dict[str, str]
     profiles: dict[str, ProfileSettings]
     home: Path
-    folders: list[Path]
     built_in: frozenset[str]
+    examples: list[Path] = field(compare=False)
 
     @classmethod
-    def load(cls, project: Project, extra_folders: Sequence[Path] = (), home: Path = BUILT_IN) -> Self:
-        """Read what is built in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one."""
-        for folder in extra_folders:
-            if not holds_rules(folder):
-                raise InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
-        own = [project.evals / "rules", *extra_folders]
-        folders = [home / "rules", *own]
-        rules = _load(folders, reserved={BEHAVIOR})
-        views = _load([folder / "views" for folder in (home, *own)], reserved=_RESERVED_VIEWS)
-        phrase_files = [path for folder in (home, *own) for path in files_in(folder / "phrases", YAML)]
-        phrasebook = Phrasebook.load(phrase_files, project.settings.phrases)
-        expectations = list(_load([home / "expectations"], reserved=set()).values())
+    def load(
+        cls, project: Project, extra_folders: Sequence[Path] = (), home: Path = BUILT_IN, *, is_past: bool = False
+    ) -> Self:
+        """Read what is built in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one.
+
+        A slip that leaves something without effect is refused, unless the version `is_past`, and cannot be mended.
+        """
+        ours = RuleFiles.of(home / "rules")
+        ours.views = {path.stem: path for path in files_in(home / "views", SQL)}
+        ours.phrases = files_in(home / "phrases", YAML)
+        own = [RuleFiles.of(folder) for folder in (project.evals / "rules", *extra_folders)]
+        for files in own[1:]:
+            if not files:
+                files.refuse_slips()
+                raise no_rule_in(files.folder)
+        folders = [ours, *own]
+        rules = _load([files.rules for files in folders], reserved={BEHAVIOR})
+        views = _load([files.views for files in folders], reserved=_RESERVED_VIEWS)
+        phrasebook = Phrasebook.load([path for files in folders for path in files.phrases], project.settings.phrases)
+        expectations = [Definition.load(path) for path in files_in(home / "expectations", SQL)]
         with blaming(home / "macros.sql"):
             statements = (trusted_macros if home == BUILT_IN else macros)(read_text(home / "macros.sql"))
         file = (home if (home / "profiles.yaml").exists() else BUILT_IN) / "profiles.yaml"
         profiles = yamlfile.parse(_Profiles, read_text(file), str(file)).root
-        built_in = frozenset(path.stem for path in files_in(folders[0], _SQL))
-        return cls(rules, views, expectations, phrasebook, statements, profiles, home, folders, built_in)
+        examples: list[Path] = []
+        for files in folders:
+            examples = [path for path in examples if path.stem not in files.rules] + files.examples
+        rulebook = cls(
+            rules, views, expectations, phrasebook, statements, profiles, home, frozenset(ours.rules), examples
+        )
+        if not is_past:
+            refuse_strays(project, [*own, ours])
+            for files in own:
+                files.refuse_slips()
+            if any(own):
+                rulebook._refuse_idle(project, ours, own)
+        return rulebook
+
+    def _refuse_idle(self, project: Project, ours: RuleFiles, own: list[RuleFiles]) -> None:
+        """Refuse what the user wrote in a query, a view's header or a file of phrases, and nothing would heed."""
+        queries = [*self.rules.values(), *self.views.values()]
+        in_views = set(re.findall(r"'(\w+)'", " ".join(view.sql for view in self.views.values() if self.is_ours(view))))
+        for each in queries:
+            if not self.is_ours(each):
+                check_literals(each.sql, each.path, project, in_views)
+        used = set().union(*(each.names for each in queries))
+        for name, view in self.views.items():
+            if keys := sorted(view.header.model_fields_set & {"applies", "needs", "severity"}):
+                remedy = "Move it to the rules that use the view; or if this is a rule, move it out of views/."
+                raise InputError(f"{view.path}: `{keys[0]}` has no effect in a view.", remedy)
+            if name not in used and (like := meant(name, ours.views)):
+                remedy = f"To replace the built-in view, call it {like}.sql; else give it a name less like that."
+                raise InputError(f"{view.path}: no rule uses the view '{name}'.", remedy)
+        named = set(re.findall(r"\w+", " ".join(f"{each.sql} {each.header.params}" for each in queries)))
+        for files in own:
+            check_kinds(files.phrases, self.phrasebook, named)
 
     def require(self, name: str, *also_known: str) -> None:
         if name not in (known := [*self.rules, *also_known]):
@@ -139,7 +155,7 @@ class Rulebook:
     @cached_property
     def comparing(self) -> set[str]:
         """The rules that must see every selected trace at once, with `BEHAVIOR` and `FIGURES` if they must."""
-        comparing_views = {name for name, view in self.views.items() if self._compares(view)}
+        comparing_views = {view.name for view in self.views.values() if self._compares(view)}
         queries = {name: rule.sql for name, rule in self.rules.items()} | {FIGURES: "figures"}
         queries[BEHAVIOR] = " ".join(each.sql for each in self.expectations)
         return {name for name, rule in self.rules.items() if self._compares(rule)} | {
@@ -184,8 +200,8 @@ def names_in(sql: str) -> set[str]:
     return set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
 
 
-def holds_rules(folder: Path) -> bool:
-    return bool(files_in(folder, _SQL) or files_in(folder / "views", _SQL) or files_in(folder / "phrases", YAML))
+def no_rule_in(folder: Path | str) -> InputError:
+    return InputError(f"There is no rule in {folder}.", "Name a folder that holds NAME.sql files.")
 
 
 @contextmanager
@@ -198,14 +214,8 @@ def blaming(path: Path, settings: Collection[str] = ()) -> Iterator[None]:
         raise QueryError(f"{path}: {error.cause}", error.remedy or remedy) from error
 
 
-def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
-    """The files in `folder` with one of `suffixes`. A glob would take an unreadable folder for an empty one."""
-    files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [path for path in files if path.suffix.lower() in suffixes and not path.name.startswith(".")]
-
-
-def _load(folders: list[Path], reserved: set[str]) -> dict[str, Definition]:
-    paths = {path.stem: path for folder in folders for path in files_in(folder, _SQL)}
+def _load(folders: list[dict[str, Path]], reserved: set[str]) -> dict[str, Definition]:
+    paths = {name: path for folder in folders for name, path in folder.items()}
     for name in reserved & paths.keys():
         raise InputError(f"{paths[name]}: the name '{name}' is taken.", "Rename the file.")
     return {name: Definition.load(paths[name]) for name in sorted(paths)}

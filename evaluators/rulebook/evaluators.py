@@ -1,6 +1,6 @@
 """One version of everything that a verdict depends on, besides the trace."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 from evaluators.rulebook.case_table import CaseTable, read_cases
 from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Rulebook
+from evaluators.rulebook.profile_slips import check_agents, check_profiles
 from evaluators.rulebook.profiles import Profile, load_profiles, profile_named
 from tracestore.config.project import Project
 from tracestore.errors import TraceError
@@ -37,7 +38,7 @@ class Origin(NamedTuple):
 WORKING_TREE = Origin("working tree")
 
 
-class Survey(NamedTuple):
+class SelectionSurvey(NamedTuple):
     """What the `rules` that compare traces found on a whole selection, as rows for the engine's `tables`."""
 
     rules: set[str]
@@ -58,7 +59,7 @@ class Evaluators:
     only: Sequence[str] = ()
     profile: str | None = None
     origin: Origin = WORKING_TREE
-    survey: Survey | None = None
+    survey: SelectionSurvey | None = None
 
     @classmethod
     def load(
@@ -75,12 +76,19 @@ class Evaluators:
         profiles = load_profiles(project, rulebook)
         if profile is not None:
             profile_named(profile, profiles)
+        check_profiles(project, rulebook, profiles, only, profile)
         return cls(project, rulebook, profiles, read_cases(case_paths, project, rulebook), only, profile)
 
     @property
     def comparing(self) -> set[str]:
         """The chosen rules that must see every selected trace at once."""
         return (self.rulebook.comparing - {FIGURES}).intersection(self.only or self.rulebook.comparing)
+
+    def check_agents(self, stored: Collection[str]) -> None:
+        """Refuse a profile that misspells one of the `stored` agents."""
+        if self.profile is None:
+            with self.origin.naming_errors():
+                check_agents(self.project, self.profiles, stored)
 
     def agree_with(self, other: Self) -> bool:
         """Whether both give the same verdicts on the traces that both know the cases of."""

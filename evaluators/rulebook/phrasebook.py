@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Self
 
@@ -103,6 +104,19 @@ class Phrasebook:
                 if not all(phrase.source.startswith(str(trusted)) for phrase in kind.phrases + kind.exceptions)
             }
         )
+
+
+def check_kinds(files: Sequence[Path], phrasebook: Phrasebook, named: Collection[str]) -> None:
+    """Refuse a kind that two of one folder's `files` have, or that is nearly another's name and is `named` nowhere."""
+    phrases = (phrase.text for kind in phrasebook.kinds.values() for phrase in kind.phrases + kind.exceptions)
+    used = {_LEAD_IN, *named, *re.findall(r"<(\w+)>", " ".join(phrases))} & phrasebook.kinds.keys()
+    sources: dict[str, Path] = {}
+    for path in files:
+        for name in sorted(yamlfile.top_keys(path)):
+            if sources.setdefault(name, path) != path:
+                raise InputError(f"{sources[name]} and {path} both have the phrases '{name}'.", "Keep them in one.")
+            if name not in used and (like := get_close_matches(name.lower(), used, n=1, cutoff=0.85)):
+                raise InputError(f"{path}: no rule uses the phrases '{name}'.", f"Did you mean '{like[0]}'?")
 
 
 def _split(lines: list[str], source: Path | str) -> tuple[_Phrase, ...]:

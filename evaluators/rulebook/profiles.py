@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
-from evaluators.rulebook.definitions import Definition, Header, Rulebook
+from evaluators.rulebook.definitions import Definition, Rulebook
+from evaluators.rulebook.header import Header
 from tracestore.config.project import SETTINGS_FILE, ProfileSettings, Project
 from tracestore.errors import InputError, suggest
 
@@ -33,7 +34,7 @@ class Profile:
 def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     """The profiles by name. The user's own come first, since an agent gets the first profile that names it."""
     chosen = project.settings.profiles
-    listed = {rule for profile in chosen.values() for rule in (*(profile.rules or ()), *profile.add)}
+    listed = {rule for profile in chosen.values() for rule in profile.rules or ()}
     everywhere = [rule for rule in rulebook.rules if rule not in rulebook.built_in and rule not in listed]
     headers = [each.header for each in (*rulebook.rules.values(), *rulebook.views.values())]
     params = {name for header in headers for name in header.params}
@@ -50,7 +51,8 @@ def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
                 _require_fitting(own.params[param], header, param, name)
         named = own.agents and list(dict.fromkeys([*own.agents, *map(project.agents.name, own.agents)]))
         agents = (base.agents if named is None else named) or []
-        profiles[name] = Profile(name, agents, [r for r in (*rules, *everywhere) if r not in own.skip], own.params)
+        rules = [rule for rule in dict.fromkeys((*rules, *everywhere)) if rule not in own.skip]
+        profiles[name] = Profile(name, agents, rules, own.params)
     return profiles
 
 
@@ -72,6 +74,9 @@ def _require_fitting(value: Any, header: Header, param: str, profile: str) -> No
     """Refuse a value that lacks the type of the parameter's default, or is not among its choices."""
     default, values = header.params[param], [value]
     if isinstance(default, list):
+        if isinstance(value, str) and ", " in value:
+            cause = f"{SETTINGS_FILE}: profile '{profile}' sets {param} to the one text {value!r}."
+            raise InputError(cause, f"Write a list in brackets: [{value}]")
         default, values = next(iter(default), None), value if isinstance(value, list) else values
     for each in values:
         if _TYPES.get(type(default)) not in (None, _TYPES.get(type(each))):

@@ -2,29 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
+from evaluators.rulebook.case_names import tools_named, types_of
 from evaluators.rulebook.definitions import Rulebook
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry
-from tracestore.config.project import Project
+from tracestore.config.project import SETTINGS_FILE, Project
 from tracestore.errors import suggest
 
-_TOOLS = (
-    *("read", "write", "edit", "multiedit", "patch", "apply_patch", "bash", "glob", "grep", "list", "task", "skill"),
-    *("question", "todowrite", "todoread", "webfetch", "websearch", "codesearch", "lsp", "batch"),
-)
-_BUILT_IN_AGENTS = ("build", "plan", "general", "explore")
 _WORD_IN_SQL = re.compile(r"'([\w-]+)'")
 
 
 def lint(entry: CaseEntry, expectations: Expectations, rulebook: Rulebook, project: Project) -> Iterator[str]:
     yield from expectations.unchecked
     yield from _odd_violations(entry, rulebook)
-    yield from _odd_tools(entry, expectations, project)
+    yield from _odd_tools(entry, project)
     yield from (f"{entry.place()}: it can never pass: {why}." for why in _contradictions(expectations))
     agent = entry.case.agent
-    if agent and project.agents.files and agent not in _BUILT_IN_AGENTS and not project.agents.find(agent):
+    if agent and project.agents.files and not project.agents.knows(agent):
         yield f"{entry.place('agent')}: no agent file is '{agent}'. {suggest(agent, project.agents.files)}"
     if outside := entry.case.absolute_paths:
         place = entry.place("prompts" if entry.case.prompts else "prompt")
@@ -38,28 +33,16 @@ def _odd_violations(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
         if expected.severity not in (None, rule.header.severity, *words):
             place = entry.place(*location, "severity")
             yield f"{place}: severity '{expected.severity}' is not checked: any violation of {rule.name} counts."
-        if (wanted := expected.violation_type) and not _is_spelt_out(wanted, [rule.name, *words]):
-            nearest = get_close_matches(wanted, [rule.name, *words], n=1)
-            remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"`trace rules show {rule.name}` lists its types."
-            yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'. {remedy}"
+        if (wanted := expected.violation_type) and wanted not in types_of(rule, rulebook):
+            yield f"{entry.place(*location, 'violationType')}: {rule.name} does not seem to report '{wanted}'."
 
 
-def _is_spelt_out(wanted: str, texts: list[str]) -> bool:
-    """Whether a query's strings hold this type of violation, or the start of it."""
-    return any(wanted == text or (text.endswith("-") and wanted.startswith(text)) for text in texts)
-
-
-def _odd_tools(entry: CaseEntry, expectations: Expectations, project: Project) -> Iterator[str]:
-    known = {*_TOOLS, *(file.stem.lower() for file in project.workdir.glob(".opencode/tool*/*"))}
-    options = entry.case.approval_strategy.config
-    for tool in dict.fromkeys(
-        [*expectations.named_tools, *map(str.lower, (*options.allowed_tools, *options.denied_tools))]
-    ):
+def _odd_tools(entry: CaseEntry, project: Project) -> Iterator[str]:
+    for tool in tools_named(entry):
         # An MCP server's tools are called `server_tool`, and cannot be known without starting it.
-        nearest = get_close_matches(tool, known, n=1, cutoff=0.85 if "_" in tool else 0.6)
-        if tool not in known and (nearest or "_" not in tool):
-            remedy = f"Did you mean '{nearest[0]}'?" if nearest else "Check its spelling."
-            yield f"{entry.place_of_value(tool)}: '{tool}' is no tool of OpenCode or of this project. {remedy}"
+        if tool.isalnum() and not project.has_tool(tool):
+            remedy = f"Check its spelling, or add it to `tools` in {SETTINGS_FILE}."
+            yield f"{entry.place_of_value(tool)}: '{tool}' is no known tool. {remedy}"
 
 
 def _contradictions(expectations: Expectations) -> Iterator[str]:

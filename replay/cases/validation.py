@@ -3,22 +3,25 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from evaluators.rulebook.case_table import check_rules_exist, unchecked_in_config
+from evaluators.rulebook.case_names import check_names
+from evaluators.rulebook.case_table import unchecked_in_config
 from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from replay.cases.lint import lint
+from replay.evaluation.scorer import rehearse
 from replay.evaluation.unstored import score_unstored
 from tracestore.cases.case import Case, SeveralCases
 from tracestore.cases.discovery import find_files
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry, CaseLoader, Kind, file_of
 from tracestore.cases.script import load_script, script_path
-from tracestore.config.project import Project
+from tracestore.config.project import SETTINGS_FILE, Project
 from tracestore.errors import InputError
 from tracestore.model.events import Event, Trace
 from tracestore.userfiles.yamlfile import ModelError
@@ -48,11 +51,13 @@ def validate(paths: Sequence[Path], project: Project) -> Validation:
     for path in paths:
         if not os.path.lexists(file_of(path)):
             raise InputError(f"There is no {path}.", "Check the path, or start with `trace init`.")
+    rulebook = Rulebook.load(project)
+    _check_project(project, rulebook)
     files = find_files(paths, project)
     if not files:
         raise InputError(f"There is no case in {', '.join(map(str, paths))}.", "A case is a YAML file with a prompt.")
 
-    loader, rulebook = CaseLoader(project), Rulebook.load(project)
+    loader = CaseLoader(project)
     reports = []
     sound: list[tuple[CaseEntry, FileReport]] = []
     for file in files:
@@ -79,6 +84,16 @@ def case_schema() -> dict[str, Any]:
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "tracestore case file", **schema}
 
 
+def _check_project(project: Project, rulebook: Rulebook) -> None:
+    """Refuse what is wrong with the settings, or with a rule of the project's own that no case would run."""
+    if not project.workdir.is_dir():
+        raise InputError(f"{SETTINGS_FILE}: `project` names {project.workdir}, which is no folder.", "Correct it.")
+    own = [name for name, rule in rulebook.rules.items() if not rulebook.is_ours(rule)]
+    evaluators = Evaluators.load(project, rulebook)
+    if own:
+        rehearse(replace(evaluators, only=own))
+
+
 @contextmanager
 def _noting(report: FileReport) -> Iterator[None]:
     try:
@@ -95,7 +110,7 @@ def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, projec
         if script_path(entry).exists():
             load_script(entry, project)
     with _noting(report):
-        check_rules_exist(entry, rulebook)
+        check_names(entry, rulebook)
         report.warnings += lint(entry, Expectations.of(entry, project.agents), rulebook, project)
         return True
     return False
@@ -104,9 +119,10 @@ def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, projec
 def _config_warnings(file: Path, loader: CaseLoader, rulebook: Rulebook) -> Iterator[str]:
     document, home = loader.document(file), loader.home_of(file)
     yield from unchecked_in_config(document, rulebook)
-    if not (home and home.config_file and home.config_file.samefile(file)):
-        yield f"{document.place(())}: no case reads it. An agent's defaults are in its config/config.yaml."
-        return
+    if not (home and any(map(file.samefile, home.config_files))):
+        raise InputError(
+            f"{document.place(())}: no case reads it.", "An agent's defaults are in its config/config.yaml."
+        )
     config = home.config
     if missing := [name for name in config.suites if not home.suite_file(name)]:
         yield f"{document.place(('suites',))}: --suite finds no JSON file for {', '.join(missing)}."

@@ -11,6 +11,7 @@ from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.impact import change_between
 from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
+from evaluators.rulebook.profile_slips import check_profiles
 from evaluators.rulebook.profiles import profile_named
 from replay.diffs.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
@@ -59,13 +60,14 @@ def diff(
     ):
         folders = [Path(folder) for folder in several(rules_dirs)]
         versions = Versions(project, folders, snapshot.case_paths(), Path(scratch).resolve())
-        after = versions.load(new)
-        before = versions.load(old)
+        before, after = versions.load(old, new)
         names = set(before.rulebook.rules), set(after.rulebook.rules)
         for name in set(only) - names[0]:
             after.rulebook.require(name, BEHAVIOR)
         if profile is not None:
             profile_named(profile, after.profiles)
+        with after.origin.naming_errors():
+            check_profiles(after.project, after.rulebook, after.profiles, only, profile)
 
         change = change_between(*(replace(each, only=only, profile=profile) for each in (before, after)))
         score(snapshot, change, ray=ray)

@@ -36,6 +36,10 @@ def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool =
     By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and
     `grouped_figures`. `ray` is the address of a cluster that is to do the work.
     """
+    newest = by.new if isinstance(by, VersionChange) else by
+    if not newest.survey:  # or the snapshot may lack some of the store
+        query = "SELECT DISTINCT trace_agent FROM store.copies WHERE trace_agent NOTNULL"
+        newest.check_agents([agent for (agent,) in snapshot.rows(query)])
     is_whole = is_one_batch(snapshot, ray)
     if isinstance(by, VersionChange):
         by = by if is_whole else paired.with_surveys(by, snapshot)

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 from evaluators.engine.engine import Engine
 from evaluators.engine.inputs import install_cases
+from evaluators.rulebook.case_table import read_cases
 from evaluators.rulebook.definitions import FIGURES
-from evaluators.rulebook.evaluators import Evaluators, Survey
+from evaluators.rulebook.evaluators import Evaluators, SelectionSurvey
+from tracestore.query.selection import resolve_id
 from tracestore.query.snapshot import Snapshot
 
 
@@ -15,10 +17,20 @@ def surveyed(snapshot: Snapshot, evaluators: Evaluators, *, figures: bool = Fals
         return evaluators
     names = evaluators.comparing | evaluators.rulebook.comparing.intersection([FIGURES] * figures)
     if not (names and snapshot.count()):
-        return replace(evaluators, survey=Survey(set(), {}))
+        return replace(evaluators, survey=SelectionSurvey(set(), {}))
     install_cases(snapshot, evaluators.cases)
     with evaluators.origin.naming_errors():
         engine = Engine(snapshot, evaluators)
         survey = engine.survey(names)
     engine.retire()
     return replace(evaluators, survey=survey)
+
+
+def narrow_to(trace_id: str, snapshot: Snapshot, evaluators: Evaluators, *, figures: bool = False) -> Evaluators:
+    """Select one trace, and return `evaluators` with its case, and with a survey of the traces that it was among."""
+    project, rulebook, chosen = evaluators.project, evaluators.rulebook, resolve_id(snapshot, trace_id)
+    if rulebook.comparing:
+        evaluators = replace(evaluators, cases=read_cases(snapshot.case_paths(), project, rulebook))
+        evaluators = surveyed(snapshot, evaluators, figures=figures)
+    snapshot.keep_only([chosen])
+    return replace(evaluators, cases=read_cases(snapshot.case_paths(), project, rulebook))

@@ -7,22 +7,23 @@ from pathlib import Path
 
 import yaml
 
-from evaluators.rulebook.definitions import Rulebook, files_in
+from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import Answer, read_labels
+from evaluators.rulebook.rule_files import files_in
 from recorder.formats.written import writer as written_writer
 from recorder.formats.written.reader import parse_written
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult, Violation
 from replay.evaluation.scorer import attach_labels
+from replay.evaluation.survey import narrow_to
 from replay.rules.delta_debugging import shrink
 from replay.rules.examples import Example, ExampleResult, accepts, read_examples, run_examples
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.model.events import Json
-from tracestore.query.reader import read_selected
-from tracestore.query.selection import Selection
+from tracestore.query.reader import read
 from tracestore.query.snapshot import restarting
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.textfile import read_text, write_text
@@ -57,8 +58,8 @@ def capture(
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
     rulebook.require(rule)
-    with read_selected(store.path, Selection(ids=[prefix]), project) as (snapshot, _, _):
-        evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), [rule])
+    with read(store.path) as snapshot:
+        evaluators = narrow_to(prefix, snapshot, Evaluators.load(project, rulebook, only=[rule]))
         [result] = evaluate_snapshot(snapshot, evaluators, figures=False).traces
         attach_labels(snapshot, read_labels(project))
         # A case that forbids one type does not say that the rule passes.

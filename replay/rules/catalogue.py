@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from evaluators.rulebook.definitions import Rulebook
-from evaluators.rulebook.profiles import load_profiles
+from evaluators.rulebook.evaluators import Evaluators
 from tracestore.config.project import Project
 
 
@@ -27,7 +27,7 @@ class RuleFacts:
 
 
 def catalogue(project: Project, rulebook: Rulebook) -> dict[str, RuleFacts]:
-    profiles = load_profiles(project, rulebook).values()
+    profiles = Evaluators.load(project, rulebook).profiles.values()
     found = {}
     for name, rule in rulebook.rules.items():
         judging = [profile for profile in profiles if name in profile.rules]

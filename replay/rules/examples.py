@@ -6,16 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from evaluators.rulebook.definitions import BUILT_IN, Rulebook, files_in
-from evaluators.rulebook.profiles import FALLBACK, load_profiles
+from evaluators.rulebook.definitions import BUILT_IN, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.profiles import FALLBACK
 from recorder.formats.base import ImportContext, Log, SessionInfo
 from recorder.formats.written import reader as written
-from replay.evaluation.results import RULE_VERDICTS, TraceResult, Violation
+from replay.evaluation.results import TraceResult, Violation
 from replay.evaluation.unstored import score_unstored
-from tracestore.config.project import Project, Settings
+from tracestore.config.project import SETTINGS_FILE, Project, Settings
+from tracestore.config.tools import meant_tool
 from tracestore.errors import InputError, suggest
 from tracestore.model.events import Trace
-from tracestore.userfiles.yamlfile import YAML
+from tracestore.userfiles.spelling import meant
+
+_ARGUMENTS = ("command", "filePath", "file_path", "subagent_type")
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,11 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
     for target in dict.fromkeys(targets):
         if target not in rulebook.rules and Path(target).suffix:
             file = Path(target)
-            chosen += examples_beside(rulebook, [file.stem]) if file.suffix == ".sql" else read_examples(file, rulebook)
+            chosen += (
+                examples_beside(rulebook, [file.stem])
+                if file.suffix.lower() == ".sql"
+                else read_examples(file, rulebook)
+            )
         else:
             rulebook.require(target)
             chosen += examples_beside(rulebook, [target])
@@ -57,17 +65,13 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
 
 
 def examples_beside(rulebook: Rulebook, names: Sequence[str] = ()) -> list[Example]:
-    """The examples of the rules in `names`, or of all.
-
-    A rule that replaces another replaces its examples too, while a YAML file alone adds to them.
-    """
+    """The examples of the rules in `names`, or of all. A file that is named after no rule has those that it expects."""
     examples = []
-    for place, folder in enumerate(rulebook.folders):
-        for file in files_in(folder, YAML):
-            rule = rulebook.rules.get(file.stem)
-            replaced = rule and rule.path.parent != folder and rule.path.parent in rulebook.folders[place:]
-            if not replaced and (not names or file.stem in names):
-                examples += read_examples(file, rulebook)
+    for file in rulebook.examples:
+        if not names or file.stem in names:
+            examples += read_examples(file, rulebook)
+        elif file.stem not in rulebook.rules:
+            examples += (example for example in read_examples(file, rulebook) if example.expect.keys() & names)
     return examples
 
 
@@ -85,7 +89,7 @@ def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebo
     Built-in examples were written for the default parameters. The user's own take those of the settings.
     A rule that compares traces sees the examples of one file, whichever others are run.
     """
-    profiles = load_profiles(project, rulebook).values()
+    profiles = Evaluators.load(project, rulebook).profiles.values()
     groups: dict[tuple[bool, str | None, Path | None], list[Example]] = defaultdict(list)
     for example in examples:
         judging = (profile.name for profile in profiles if example.expect.keys() & set(profile.rules))
@@ -93,6 +97,7 @@ def run_examples(examples: Sequence[Example], project: Project, rulebook: Rulebo
         if example.file.is_relative_to(BUILT_IN):
             groups[True, FALLBACK, apart].append(example)
         else:
+            _check_spelling(example, project)
             groups[False, None if example.trace.trace_agent else next(judging, FALLBACK), apart].append(example)
 
     checks: list[ExampleResult] = []
@@ -111,12 +116,26 @@ def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
         raise InputError(
             f"{where}: needs steps, and what to expect.", f"Add a line like: expect: {{{file.stem}: pass}}"
         )
-    for rule, verdict in expect.items():
+    for rule in expect:
         if rule not in rulebook.rules:
             raise InputError(f"{where}: expects the unknown rule '{rule}'.", suggest(str(rule), rulebook.rules))
-        if verdict not in RULE_VERDICTS:
-            raise InputError(f"{where}: '{verdict}' is not a verdict.", suggest(str(verdict), RULE_VERDICTS))
+    if types and "violate" not in expect.values():
+        raise InputError(f"{where}: lists violations, but expects none.", "Expect `violate`, or remove the list.")
     return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
+
+
+def _check_spelling(example: Example, project: Project) -> None:
+    """Refuse a misspelt tool or argument, with which any rule would pass the example."""
+    where = f"{example.file}: {example.trace.trace_id}"
+    for event in example.trace.events:
+        if tool := event.native_tool and meant_tool(event.native_tool, project.tools):
+            remedy = f"Did you mean '{tool}'? If it is a tool of its own, add it to `tools` in {SETTINGS_FILE}."
+            raise InputError(f"{where}: '{event.native_tool}' is no known tool.", remedy)
+        arguments = event.args or {}
+        if event.tool in ("bash", "read", "write", "edit", "task") and not arguments.keys() & _ARGUMENTS:
+            for name in arguments:
+                if right := meant(name, _ARGUMENTS):
+                    raise InputError(f"{where}: {event.tool} has no argument '{name}'.", f"Did you mean '{right}'?")
 
 
 def accepts(expected: str, found: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from evaluators.rulebook.case_table import check_rules_exist
+from evaluators.rulebook.case_names import check_names
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from recorder.drivers.job import Job
@@ -55,7 +55,7 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
     jobs, errors, warnings = [], chosen.errors, [*project.agents.clashes(), *chosen.warnings]
     for pairing in chosen.cases:
         try:
-            check_rules_exist(pairing.entry, rulebook)
+            check_names(pairing.entry, rulebook)
             expectations = Expectations.of(pairing.entry, project.agents)
             for job in planner.jobs(pairing, expectations):
                 jobs.append(job)
@@ -76,7 +76,7 @@ def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Pr
             if not file_of(path := project.root / (trace.case_path or "")).exists():
                 raise InputError(f"its case {trace.case_path} is gone.", "Restore it, or `trace delete` the trace.")
             entry = loader.case(path)
-            check_rules_exist(entry, rulebook)
+            check_names(entry, rulebook)
             planner = _Planner(loader, overrides, trace.asked_subagent)
             jobs = planner.jobs(SelectedCase(entry, trace.asked_agent), Expectations.of(entry, project.agents))
             planned.jobs.extend(replace(job, playback=playback) for job in jobs)

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,14 +10,14 @@ from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult
-from replay.evaluation.survey import surveyed
+from replay.evaluation.survey import narrow_to
 from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.model.schema import EVENT_COLUMNS
 from tracestore.query.prices import price_calls
 from tracestore.query.reader import read
-from tracestore.query.selection import Selection, resolve_id, select
+from tracestore.query.selection import Selection, select
 from tracestore.query.snapshot import restarting
 from tracestore.query.sqltext import subquery
 
@@ -77,13 +76,8 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
 def read_timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
     project = Project.find()
     with read(store.path) as snapshot:
-        trace_id, rulebook = resolve_id(snapshot, trace_id), Rulebook.load(project)
-        # The rules that compare traces set it against the whole store, as in the viewer.
-        among = Evaluators.load(project, rulebook, snapshot.case_paths() if rulebook.comparing else (), profile=profile)
-        survey = surveyed(snapshot, among, figures=True).survey
-        select(snapshot, Selection(ids=[trace_id]), project)
-        evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), profile=profile)
-        evaluation = evaluate_snapshot(snapshot, replace(evaluators, survey=survey))
+        evaluators = Evaluators.load(project, Rulebook.load(project), profile=profile)
+        evaluation = evaluate_snapshot(snapshot, narrow_to(trace_id, snapshot, evaluators, figures=True))
         for note in (*evaluation.errors, *evaluation.warnings):
             log.warning("%s", note)
         columns = ", ".join(column.name for column in EVENT_COLUMNS if column.name != "exchange")

@@ -20,6 +20,7 @@ from tracestore.cases.checks import (
     PostCondition,
     Text,
     Texts,
+    Tools,
 )
 from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Unchecked
 
@@ -51,8 +52,8 @@ class SmartApproval(CamelCaseModel):
     """The options of the `smart` strategy, which decides by a limit, then by tool, then by pattern."""
 
     max_approvals: Count | None = None
-    denied_tools: Texts = []
-    allowed_tools: Texts = []
+    denied_tools: Tools = []
+    allowed_tools: Tools = []
     deny_patterns: Patterns = []
     approve_patterns: Patterns = []
     default_decision: bool = True
@@ -108,6 +109,8 @@ class Case(_Heading):
     def _has_something_to_say(self) -> Self:
         if self.prompt is None and not self.prompts:
             raise ValueError("a case needs either 'prompt' or 'prompts'")
+        if self.prompt is not None and self.prompts:
+            raise ValueError("with 'prompts', 'prompt' would not be sent. Make it the first of them")
         if not all(turn.text.strip() for turn in self.turns):
             raise ValueError("a prompt is empty")
         return self

@@ -1,5 +1,6 @@
 """The keys in which a case says what it expects. Several dialects say the same things."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import (
@@ -34,9 +35,18 @@ def _is_no_flag(value: object) -> object:
     return value
 
 
+def _is_one_name(tool: str) -> str:
+    if re.search(r"[,;|()]|^\s|\s$", tool):
+        raise ValueError(f"'{tool}' is no tool's name. List names alone, as in [bash, write]")
+    return tool
+
+
 Text = Annotated[str, Field(min_length=1)]  # empty text would match anything
 Texts = OneOrMore[Text]
 SomeTexts = Annotated[Texts, Field(min_length=1)]
+Tool = Annotated[Text, AfterValidator(_is_one_name)]
+Tools = OneOrMore[Tool]
+SomeTools = Annotated[Tools, Field(min_length=1)]
 Count = Annotated[NonNegativeInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 Milliseconds = Annotated[PositiveInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 
@@ -65,7 +75,7 @@ class DelegationExpectations(CamelCaseModel):
     """A delegation that must happen: to which subagent, and what that subagent must do."""
 
     subagent_type: Text | None = None
-    subagent_must_use_tools: Texts = []
+    subagent_must_use_tools: Tools = []
     subagent_min_tool_calls: Count = 0
     subagent_must_complete: bool = False
 
@@ -87,10 +97,10 @@ class Debug(CamelCaseModel):
 class Behavior(CamelCaseModel):
     """The expected behaviour of the agent: its tools, approval, context, delegation, replies and files."""
 
-    must_use_tools: Texts = []
-    must_use_any_of: OneOrMore[SomeTexts] = []
-    must_not_use_tools: Texts = []
-    forbidden_tools: Texts = []
+    must_use_tools: Tools = []
+    must_use_any_of: OneOrMore[SomeTools] = []
+    must_not_use_tools: Tools = []
+    forbidden_tools: Tools = []
     may_use_tools: Annotated[Texts, Unchecked("any tool may be used, unless mustNotUseTools names it")] = []
     must_use_dedicated_tools: bool | None = None
     min_tool_calls: Count | None = None
@@ -141,7 +151,7 @@ class Expected(CamelCaseModel):
     violations: OneOrMore[AwaitedViolation] = []
     min_messages: Count | None = None
     max_messages: Count | None = None
-    tool_calls: Texts = []
+    tool_calls: Tools = []
     files_modified: Texts = []
     notes: Annotated[OneOrMore[str], Unchecked("it is prose")] = []
 
@@ -182,7 +192,7 @@ class ToolCalled(_Described):
     """An assertion that the agent ran `tool`, with at least the arguments in `with_args`."""
 
     type: Literal["tool_called"]
-    tool: Text
+    tool: Tool
     with_args: dict[str, JsonValue] = {}
 
 
@@ -204,7 +214,7 @@ class ToolUsage(_Described):
     """An assertion that the agent's calls to any of `tools` add up to at least `min_count`."""
 
     type: Literal["tool_usage"]
-    tools: SomeTexts
+    tools: SomeTools
     min_count: Count = 1
 
 

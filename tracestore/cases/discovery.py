@@ -7,13 +7,16 @@ from contextlib import suppress
 from json import detect_encoding
 from pathlib import Path
 
-from tracestore.config.project import SETTINGS_FILE, Project
-from tracestore.userfiles.yamlfile import YAML
+from tracestore.config.project import Project
+from tracestore.config.settings_file import is_settings
+from tracestore.userfiles.folders import files_below
+from tracestore.userfiles.spelling import is_like
+from tracestore.userfiles.yamlfile import YAML, top_keys
 
 SCRIPT_SUFFIX = ".script.yaml"
 SCRATCH_FOLDER = "evals/test_tmp"
 BASELINE_KEY = "tracestore_baseline"
-_FOLDERS_WITHOUT_CASES = {"_archive", "test_tmp", "node_modules"}
+PROMPT_KEYS = {"prompt", "prompts", "test_cases"}
 
 
 def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
@@ -33,16 +36,17 @@ def is_baseline(path: Path) -> bool:
 
 
 def _files_in(folder: Path, project: Project) -> Iterator[Path]:
-    elsewhere = {project.evals / "rules", project.workdir}
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
-            continue
-        if path.is_dir():
-            # A link could lead in a circle.
-            if not path.is_symlink() and path.name not in _FOLDERS_WITHOUT_CASES and path.resolve() not in elsewhere:
-                yield from _files_in(path, project)
-        elif path.suffix.lower() in YAML or _is_suite(path):
+    for path in files_below(folder, besides={(project.evals / "rules").resolve(), project.workdir}):
+        if path.suffix.lower() in YAML or _is_suite(path) or _is_case_by_its_keys(path):
             yield path
+
+
+def _is_case_by_its_keys(path: Path) -> bool:
+    """Whether a file is a case though its suffix is not YAML's. Data may have a `prompt` too, but expects nothing."""
+    if any(is_like(path.suffix, suffix) or path.name.lower().endswith(f"{suffix}.txt") for suffix in YAML):
+        return not path.name.endswith("~") and bool(top_keys(path) & PROMPT_KEYS)
+    keys = top_keys(path) if path.suffix.lower() in ("", ".txt", ".json") else set()
+    return bool(keys & PROMPT_KEYS and keys & {"behavior", "expectedViolations", "postConditions"})
 
 
 def _is_suite(path: Path) -> bool:
@@ -58,8 +62,7 @@ def _serves_another_end(path: Path) -> bool:
             return True
     if path.suffix.lower() not in YAML:
         return False
-    is_settings = os.path.abspath(path).endswith(f"/{SETTINGS_FILE}")
-    return is_settings or path.stem.endswith(".script") or _holds_examples(path)
+    return is_settings(Path(os.path.abspath(path))) or path.stem.endswith(".script") or _holds_examples(path)
 
 
 def _holds_examples(path: Path) -> bool:

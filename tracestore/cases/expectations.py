@@ -8,6 +8,7 @@ from typing import Any, Self
 from tracestore.cases import checks
 from tracestore.cases.loader import CaseEntry
 from tracestore.config.agents import AgentFiles
+from tracestore.config.tools import usual_name
 from tracestore.userfiles.globs import glob_regex
 from tracestore.userfiles.validation import Location, spelled, unchecked_keys
 
@@ -106,6 +107,8 @@ class Expectations:
     required_calls: list[RequiredCalls] = field(default_factory=list)
     tool_sets: list[list[str]] = field(default_factory=list)
     forbidden_tools: list[str] = field(default_factory=list)
+    named_tools: list[str] = field(default_factory=list)
+    unknown_tools: list[str] = field(default_factory=list)  # of those, the ones that nothing says are real
     min_tool_calls: int | None = None
     max_tool_calls: int | None = None
     min_messages: int | None = None
@@ -133,12 +136,6 @@ class Expectations:
         return expectations
 
     @property
-    def named_tools(self) -> list[str]:
-        groups = [self.forbidden_tools, *self.tool_sets, *(calls.tools for calls in self.required_calls)]
-        groups += (delegation.tools for delegation in self.delegations)
-        return list(dict.fromkeys(tool for group in groups for tool in group))
-
-    @property
     def named_subagents(self) -> list[str]:
         arguments = (argument for calls in self.required_calls for argument in calls.arguments)
         by_argument = [argument.value for argument in arguments if argument.pointer == "/subagent_type"]
@@ -158,10 +155,6 @@ class _Reader:
         case, expectations = self._case, self._expectations
         for location, why in unchecked_keys(case):
             self._skip(location, why)
-        if case.prompt is not None and case.prompts:
-            expectations.unchecked.append(
-                f"{self._entry.place('prompt')}: prompt is not sent, since there are prompts."
-            )
         named = [expected for _, expected in case.named_violations]
         expectations.expected_violations = [RuleExpectation(e.rule, e.should_violate, e.violation_type) for e in named]
         expectations.awaited_rules = [each.rule for each in named if each.should_violate]
@@ -180,8 +173,16 @@ class _Reader:
         for location, expected in case.named_violations:
             if expected.rule in expectations.rules_off:
                 self._skip(location, f"the case switches {expected.rule} off")
+        self._gather_tools()
         wants_task = any(calls.tools == ["task"] and calls.at_least for calls in expectations.required_calls)
         expectations.expects_delegation = wants_task or bool(expectations.delegations)
+
+    def _gather_tools(self) -> None:
+        found = self._expectations
+        groups = [found.forbidden_tools, *found.tool_sets, *(calls.tools for calls in found.required_calls)]
+        groups += (delegation.tools for delegation in found.delegations)
+        found.named_tools = list(dict.fromkeys(tool for group in groups for tool in group))
+        found.unknown_tools = [tool for tool in found.named_tools if not self._entry.project.has_tool(tool)]
 
     def _read_who_answers(self) -> None:
         behavior, expectations, agent = self._case.behavior, self._expectations, self._entry.agent
@@ -192,8 +193,8 @@ class _Reader:
 
     def _read_tools(self) -> None:
         behavior, expectations = self._case.behavior, self._expectations
-        required = _lower([*behavior.must_use_tools, *self._case.expected.tool_calls])
-        forbidden = _lower([*behavior.must_not_use_tools, *behavior.forbidden_tools])
+        required = _usual([*behavior.must_use_tools, *self._case.expected.tool_calls])
+        forbidden = _usual([*behavior.must_not_use_tools, *behavior.forbidden_tools])
         if "tool-usage" in expectations.awaited_rules:
             if moot := [tool for tool in required if tool in _DEDICATED_TOOLS] + ["bash"] * ("bash" in forbidden):
                 self._skip(("behavior",), "the case expects a violation of tool-usage", f"use of {', '.join(moot)}")
@@ -201,7 +202,7 @@ class _Reader:
             forbidden = [tool for tool in forbidden if tool != "bash"]
         expectations.required_calls = [RequiredCalls([tool]) for tool in required]
         expectations.forbidden_tools = forbidden
-        expectations.tool_sets = [_lower(tools) for tools in behavior.must_use_any_of]
+        expectations.tool_sets = [_usual(tools) for tools in behavior.must_use_any_of]
         expectations.min_tool_calls, expectations.max_tool_calls = behavior.min_tool_calls, behavior.max_tool_calls
         named = any(each.rule == "tool-usage" for each in expectations.expected_violations)
         if behavior.must_use_dedicated_tools:
@@ -244,7 +245,7 @@ class _Reader:
         behavior = self._case.behavior
         if wanted := behavior.delegation_expectations:
             subagent = wanted.subagent_type and self._agents.name(wanted.subagent_type)
-            tools = _lower(wanted.subagent_must_use_tools)
+            tools = _usual(wanted.subagent_must_use_tools)
             delegation = RequiredDelegation(
                 subagent, tools, wanted.subagent_min_tool_calls, wanted.subagent_must_complete
             )
@@ -286,9 +287,9 @@ class _Reader:
         match assertion:
             case checks.ToolCalled():
                 arguments = list(self._arguments(assertion.with_args))
-                expectations.required_calls.append(RequiredCalls(_lower([assertion.tool]), 1, arguments))
+                expectations.required_calls.append(RequiredCalls(_usual([assertion.tool]), 1, arguments))
             case checks.ToolUsage():
-                expectations.required_calls.append(RequiredCalls(_lower(assertion.tools), assertion.min_count))
+                expectations.required_calls.append(RequiredCalls(_usual(assertion.tools), assertion.min_count))
             case checks.OutputContains():
                 expectations.reply_texts += (ReplyText([text]) for text in assertion.value)
             case checks.ContextLoaded():
@@ -350,5 +351,5 @@ class _Reader:
         self._expectations.unchecked.append(warning)
 
 
-def _lower(tools: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(tool.lower() for tool in tools))
+def _usual(tools: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(map(usual_name, tools)))

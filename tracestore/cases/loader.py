@@ -10,16 +10,18 @@ from typing import Literal, NamedTuple
 
 from tracestore.cases.case import Case, SeveralCases
 from tracestore.cases.config import AgentConfig, Suite
-from tracestore.cases.discovery import find_files
+from tracestore.cases.discovery import PROMPT_KEYS, find_files
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
+from tracestore.userfiles.folders import contents
+from tracestore.userfiles.spelling import is_like
 from tracestore.userfiles.validation import Location
-from tracestore.userfiles.yamlfile import YAML, Document
+from tracestore.userfiles.yamlfile import YAML, Document, is_meant_as, top_keys
 
 Kind = Literal["case", "suite", "config"]
 
 SHARED = "shared"
-_CONFIG_FILES = [f"{stem}{suffix}" for stem in ("config/config", "config/eval-config", "config") for suffix in YAML]
+_CONFIG_STEMS = ("config", "eval-config")
 _SUITE_FILES = ("suites/{}.json", "{}.json", "{}-tests.json", "{}-suite.json")
 
 
@@ -29,11 +31,18 @@ class AgentFolder:
 
     folder: Path
     name: str | None
-    config_file: Path | None
+    config_files: list[Path]
     read: Callable[[Path], Document]
+
+    @property
+    def config_file(self) -> Path | None:
+        return next(iter(self.config_files), None)
 
     @cached_property
     def config(self) -> AgentConfig:
+        if len(self.config_files) > 1:
+            first, second, *_ = (self.read(file).name for file in self.config_files)
+            raise InputError(f"{first} and {second} are both the config of one folder.", "Merge them into one file.")
         return self.read(self.config_file).parse(AgentConfig) if self.config_file else AgentConfig()
 
     @property
@@ -68,6 +77,7 @@ class CaseEntry:
     home: AgentFolder | None
     config: AgentConfig
     is_shared: bool
+    project: Project
     document: Document
     location: Location = ()
 
@@ -118,7 +128,7 @@ class CaseLoader:
         self.project = project
         self._documents: dict[str, Document] = {}
         self._entries: dict[str, list[CaseEntry]] = {}
-        self._homes: dict[Path, AgentFolder] = {}
+        self._homes: dict[Path, AgentFolder | None] = {}
 
     def document(self, path: Path) -> Document:
         name = self.project.relative(path)
@@ -129,16 +139,9 @@ class CaseLoader:
     def kind(self, path: Path) -> Kind:
         """Whether a file is a case, a suite or a config. A file that has prompts is a case wherever it lies."""
         path = file_of(path)
-        is_json = path.suffix.lower() == ".json"
-        if not (is_json or path.stem in ("config", "eval-config")):
-            return "case"
-        try:
-            data = self.document(path).data
-        except InputError:
-            data = None
-        if isinstance(data, dict) and data.keys() & {"prompt", "prompts", "test_cases"}:
-            return "case"
-        return "suite" if is_json else "config"
+        if _is_config(path):
+            return "config"
+        return "suite" if path.suffix.lower() == ".json" and not top_keys(path) & PROMPT_KEYS else "case"
 
     def cases(self, path: Path) -> list[CaseEntry]:
         """The cases in a file, or the one that `FILE#id` names."""
@@ -187,10 +190,12 @@ class CaseLoader:
         for depth in range(len(below) - 1, -1, -1):
             parts = below[:depth]
             name = "/".join(parts[1:]) if parts[:1] == ("agents",) and "tests" not in parts else None
-            configs = (file for each in _CONFIG_FILES if os.path.isfile(file := folder / each))
-            config = next((file for file in configs if self.kind(file) == "config"), None)
-            if folder.name != "config" and (config or (name and os.path.isdir(folder / "tests"))):
-                return self._homes.setdefault(folder, AgentFolder(folder, name or None, config, self.document))
+            if folder not in self._homes:
+                configs = _configs_of(folder)
+                is_home = not is_like(folder.name, "config") and (configs or (name and os.path.isdir(folder / "tests")))
+                self._homes[folder] = AgentFolder(folder, name or None, configs, self.document) if is_home else None
+            if home := self._homes[folder]:
+                return home
             folder = folder.parent
         return None
 
@@ -234,9 +239,22 @@ class CaseLoader:
         home = self.home_of(path)
         config = home.config if home else AgentConfig()
         return [
-            CaseEntry(name, path, case, home, config, self.is_shared(path), document, location)
+            CaseEntry(name, path, case, home, config, self.is_shared(path), self.project, document, location)
             for name, (case, location) in members.items()
         ]
+
+
+def _configs_of(folder: Path) -> list[Path]:
+    inner = [path for path in contents(folder) if is_like(path.name, "config")]
+    return [path for parent in (*inner, folder) for path in contents(parent) if _is_config(path)]
+
+
+def _is_config(path: Path) -> bool:
+    """Whether a file is an agent's config: by its name, or by its keys if the name has a slip."""
+    if path.stem in _CONFIG_STEMS and path.suffix in YAML:
+        return not top_keys(path) & PROMPT_KEYS
+    is_named = any(is_like(path.stem, stem) for stem in _CONFIG_STEMS) and path.suffix.lower() in (*YAML, ".json")
+    return is_named and is_meant_as(AgentConfig, path) and not top_keys(path) & PROMPT_KEYS
 
 
 def _values(data: object, location: Location = ()) -> Iterator[tuple[Location, object]]:

@@ -10,7 +10,7 @@ from tracestore.cases.loader import CaseEntry
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.userfiles.validation import CamelCaseModel, OneOrMore
-from tracestore.userfiles.yamlfile import Document
+from tracestore.userfiles.yamlfile import YAML, Document
 
 
 class ScriptedCall(CamelCaseModel):
@@ -70,7 +70,8 @@ class Script(CamelCaseModel):
 
 def script_path(entry: CaseEntry) -> Path:
     """The path of a case's script: `NAME.script.yaml`, or `NAME.ID.script.yaml` in a file of several."""
-    return entry.path.parent / (".".join(filter(None, [entry.path.stem, entry.member])) + SCRIPT_SUFFIX)
+    usual = entry.path.parent / (".".join(filter(None, [entry.path.stem, entry.member])) + SCRIPT_SUFFIX)
+    return next(filter(Path.exists, map(usual.with_suffix, YAML)), usual)
 
 
 def load_script(entry: CaseEntry, project: Project) -> Script:

@@ -181,7 +181,9 @@ class _Selector:
             return
         wanted_tags = {tag.lower() for tag in self._selection.tags}
         for entry in entries:
-            if candidate.named or self._belongs(entry, agent):
+            # A case whose agent is misspelt is chosen with the agent that was meant, and then refused by name.
+            meant = agent and entry.agent and self._agents.meant(entry.agent) == agent
+            if candidate.named or meant or self._belongs(entry, agent):
                 self._tags_seen.update(entry.case.tags)
                 if not wanted_tags or wanted_tags & {tag.lower() for tag in entry.case.tags}:
                     yield SelectedCase(

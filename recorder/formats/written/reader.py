@@ -132,6 +132,8 @@ def parse_written(record: Any, place: str) -> Trace:
     trace.trace_agent, trace.trace_model = data.get("agent"), data.get("model")
     unseen = (_choice(spot, BLIND_SPOTS, "blind spot", place) for spot in data.get("blind_spots", []))
     trace.blind_spots = sorted({"file_contents", *unseen})
+    for verdict in data.get("expect", {}).values():
+        _choice(verdict, ("pass", "violate", "n/a", "unknown"), "verdict", place)
     if "started_at" in data:
         trace.started_at = jsontext.as_time(data["started_at"])
         if not trace.started_at:

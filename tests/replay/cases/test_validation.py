@@ -30,7 +30,12 @@ FILES = {
         None,
         ":1: an agent that does nothing would pass",
     ),
-    "tool.yaml": (READS + "  mustNotUseTools:\n  - jira_search\n  - mine\n  - wirte", None, ":7: 'wirte' is no tool"),
+    "tool.yaml": (
+        READS + "  mustNotUseTools:\n  - jira_search\n  - mine\n  - wirte",
+        ":7: 'wirte' is no known tool",
+        None,
+    ),
+    "own.yaml": (READS + "  mustNotUseTools: deploy", None, ":4: 'deploy' is no known tool"),
     "prose.yaml": (READS + "expected_behavior: [Is polite]", None, ":4: expected_behavior is not checked: it is prose"),
     "graded.yaml": (
         READS + "  approvalExpectations: {minConfidence: high}",
@@ -38,10 +43,11 @@ FILES = {
         ":4: behavior.approvalExpectations.min",
     ),
     "may.yaml": (READS + "  mayUseTools: glob", None, ":4: behavior.mayUseTools is not checked"),
-    "both.yaml": (READS + "prompts: [Stop]", None, ":1: prompt is not sent"),
+    "both.yaml": (READS + "prompts: [Stop]", "'prompt' would not be sent", None),
     "never.yaml": (READS + "  forbiddenTools: read", None, "can never pass: read is both required and forbidden"),
     "bounds.yaml": (READS + "  maxToolCalls: 0", None, "at least 1 tool calls, and allows at most 0"),
-    "agent.yaml": (READS + "agent: opnagent", None, ":4: no agent file is 'opnagent'. Did you mean 'OpenAgent'?"),
+    "agent.yaml": (READS + "agent: opnagent", ":4: no agent file is 'opnagent'. Did you mean 'OpenAgent'?", None),
+    "stranger.yaml": (READS + "agent: planner", None, ":4: no agent file is 'planner'"),
     "outside.yaml": (READS.replace("Go", "Read /tmp/a.txt."), None, ":1: /tmp/a.txt lies outside the project"),
     "off.yaml": (
         READS + "  requiresApproval: false\nexpectedViolations: {rule: approval-gate, shouldViolate: false}",
@@ -50,8 +56,8 @@ FILES = {
     ),
     "type.yaml": (
         READS + "expectedViolations: {rule: approval-gate, shouldViolate: false, violationType: mising-approval}",
-        None,
         "Did you mean 'missing-approval'?",
+        None,
     ),
     "severity.yaml": (
         READS + "expectedViolations: {rule: tool-usage, shouldViolate: false, severity: error}",

@@ -180,7 +180,7 @@ def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
 def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkeypatch):
     monkeypatch.setattr(batches, "FIRST_BATCH", 10)
     endless = "SELECT trace_id FROM traces, range(if(title = 'slow', 1000000000000000, 0)) WHERE hash(range) = 1"
-    trace.write("evals/rules/slow.sql", endless)
+    trace.write("evals/rules/slow.sql", f"/* compares_traces: false */ {endless}")
     trace.add(*(written(f"t{n:02}", note="slow" if n else "quick") for n in range(60)))
     site = serve()
     assert re.search("Scored 0 of 60 traces so far.*Page 1 of 2", text(site.get()))

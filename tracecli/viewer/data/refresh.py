@@ -111,6 +111,7 @@ class Refresher:
         case_paths = sorted(self._catalogue["case_path"].drop_null().unique().to_pylist())
         try:
             evaluators, unreadable = load_evaluators(case_paths, *self._options), None
+            evaluators.check_agents(self._catalogue["trace_agent"].drop_null().unique().to_pylist())
         except (TraceError, OSError) as error:
             evaluators, unreadable = self._evaluators, str(error)
         if not evaluators.agree_with(self._evaluators) or bool(unreadable) != bool(self._unreadable):
@@ -137,7 +138,9 @@ class Refresher:
         self._scoring, self._scoring_listing = None, self._listing
         if self._index.pending():
             among = self._index.by_file() if self._evaluators.comparing else None
-            work = partial(score_batches, self._backend, self._index.by_file(only_pending=True), self._evaluators, among)
+            work = partial(
+                score_batches, self._backend, self._index.by_file(only_pending=True), self._evaluators, among
+            )
             self._scoring = self._workers.start(work, self._index.add, background=True)
 
 
@@ -145,9 +148,8 @@ def score_batches(
     backend: LocalBackend, traces: batches.TracesByFile, evaluators: Evaluators, among: batches.TracesByFile | None
 ) -> Iterator[Scores]:
     """The scores of `traces`, a batch at a time. The rules that compare traces see those that they are `among`."""
-    if among and (among != traces or sum(map(len, among.values())) > batches.FIRST_BATCH):
-        with batches.opened(backend, among) as whole:
-            evaluators = surveyed(whole, evaluators)
+    with batches.opened(backend, among or {}) as whole:
+        evaluators = surveyed(whole, evaluators)
     for snapshot in batches.each_batch(backend, traces):
         yield Scores.of(snapshot, list(evaluate_snapshot(snapshot, evaluators, figures=False).traces))
 

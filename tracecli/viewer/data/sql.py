@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from evaluators.rulebook.definitions import SCORED_VIEWS, Header
+from evaluators.rulebook.definitions import SCORED_VIEWS
 from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.header import Header
 from replay.evaluation.views import make_views
 from tracestore.backends.local import LocalBackend
 from tracestore.query.snapshot import Snapshot, open_snapshot
