@@ -121,10 +121,9 @@ class Rulebook:
     def _refuse_idle(self, project: Project, ours: RuleFiles, own: list[RuleFiles]) -> None:
         """Refuse what the user wrote in a query, a view's header or a file of phrases, and nothing would heed."""
         queries = [*self.rules.values(), *self.views.values()]
-        in_views = set(re.findall(r"'(\w+)'", " ".join(view.sql for view in self.views.values() if self.is_ours(view))))
         for each in queries:
             if not self.is_ours(each):
-                check_literals(each.sql, each.path, project, in_views)
+                check_literals(each.sql, each.path, project, [view.sql for view in self.views.values()])
         used = set().union(*(each.names for each in queries))
         for name, view in self.views.items():
             if keys := sorted(view.header.model_fields_set & {"applies", "needs", "severity"}):

@@ -12,24 +12,30 @@ from tracestore.model.events import Author, Kind, Outcome, Status
 from tracestore.userfiles.spelling import meant
 
 _VALUES = {"kind": get_args(Kind), "status": get_args(Status), "author": get_args(Author), "outcome": get_args(Outcome)}
+_OTHER_WORDS = {
+    "status": {"completed": "ok", "success": "ok", "failed": "error", "rejected": "denied"},
+    "author": {"user": "human", "assistant": "agent"},
+}
 _COMPARISON = re.compile(
     rf"(?is)--[^\n]*|/\*.*?\*/|'[^']*'|(?<![\w$])(tool|{'|'.join(_VALUES)})\s*"
     r"(?:(?:==?|<>|!=)\s*('[^']*')(?!\s*\|\|)|(?:not\s+)?in\s*[(\[]((?:\s*'[^']*'\s*,?)+)\s*[)\]])"
 )
 
 
-def check_literals(sql: str, path: Path, project: Project, made_by_views: Collection[str]) -> None:
-    """Refuse a value that is nearly one of its column's. Views have columns of the same names, with other values."""
+def check_literals(sql: str, path: Path, project: Project, views: Collection[str]) -> None:
+    """Refuse a value that is nearly one of its column's, unless it or one of the `views` makes such a column of it."""
     for found in _COMPARISON.finditer(sql):
-        if not found[1] or re.search(rf"(?i)\bas\s+{found[1]}\b", sql):
+        if not found[1] or (made := re.compile(rf"(?i)\bas\s+{found[1]}\b")).search(sql):
             continue
         column, values = found[1].lower(), re.findall(r"'([^']*)'", found[2] or found[3])
         for value in values:
+            if any(f"'{value}'" in view and made.search(view) for view in views):
+                continue
             if column == "tool":
                 right = _neutral(value, project)
                 other = f" The agent's own name is in native_tool; declare a tool under `tools` in {SETTINGS_FILE}."
             else:
-                right, other = None if value in made_by_views else meant(value, _VALUES[column]), ""
+                right, other = _OTHER_WORDS.get(column, {}).get(value) or meant(value, _VALUES[column]), ""
             if right and right not in values:
                 raise InputError(f"{path}: {column} is never '{value}'.", f"Did you mean '{right}'?{other}")
 

@@ -19,24 +19,10 @@ def check_profiles(
     project: Project, rulebook: Rulebook, profiles: dict[str, Profile], only: Collection[str], forced: str | None
 ) -> None:
     """Refuse such a slip. It makes no difference to the rules if `only` some run, or to agents if one is `forced`."""
-    owners: dict[str, str] = {}
-    for name, own in project.settings.profiles.items():
-        if not only:
-            _check_rules(profiles[name], project, rulebook)
-        if forced is not None:
-            continue
-        if own.agents is None and name not in rulebook.profiles:
-            remedy = "List its `agents`, or write `agents: []` if it is only for --profile."
-            like = meant(name, rulebook.profiles)
-            _refuse(name, "names no agents, so it judges nobody", f"Did you mean '{like}'?" if like else remedy)
-        for agent in own.agents or ():
-            if re.search(r"[*?,]", agent):
-                remedy = f"List each by name, as in [one, other]. '{FALLBACK}' judges all that no profile names."
-                _refuse(name, f"names '{agent}', which is no agent's name", remedy)
-            if like := project.agents.meant(agent):
-                _refuse(name, f"names the unknown agent '{agent}'", f"Did you mean '{like}'? If not, give it a file.")
-            if (owner := owners.setdefault(agent_key(agent), name)) != name:
-                _refuse(name, f"names '{agent}', whom profile '{owner}' judges", "An agent has one profile; keep one.")
+    if forced is None:
+        _check_who_is_judged(project, rulebook)
+    for name in () if only else project.settings.profiles:
+        _check_rules(profiles[name], project, rulebook)
 
 
 def check_agents(project: Project, profiles: dict[str, Profile], stored: Collection[str]) -> None:
@@ -54,8 +40,28 @@ def check_agents(project: Project, profiles: dict[str, Profile], stored: Collect
                     _refuse(name, f"names the agent '{agent}', which has no trace", remedy)
 
 
+def _check_who_is_judged(project: Project, rulebook: Rulebook) -> None:
+    owners: dict[str, str] = {}
+    for name, own in project.settings.profiles.items():
+        if own.agents is None and name not in rulebook.profiles:
+            remedy = "List its `agents`, or write `agents: []` if it is only for --profile."
+            like = meant(name, rulebook.profiles)
+            _refuse(name, "names no agents, so it judges nobody", f"Did you mean '{like}'?" if like else remedy)
+        for agent in own.agents or ():
+            if re.search(r"[*?,]", agent):
+                remedy = f"List each by name, as in [one, other]. '{FALLBACK}' judges all that no profile names."
+                _refuse(name, f"names '{agent}', which is no agent's name", remedy)
+            if like := project.agents.meant(agent):
+                _refuse(name, f"names the unknown agent '{agent}'", f"Did you mean '{like}'? If not, give it a file.")
+            if (owner := owners.setdefault(agent_key(agent), name)) != name:
+                _refuse(name, f"names '{agent}', whom profile '{owner}' judges", "An agent has one profile; keep one.")
+
+
 def _check_rules(profile: Profile, project: Project, rulebook: Rulebook) -> None:
     own = project.settings.profiles[profile.name]
+    if own.rules is None and not own.add and profile.name not in rulebook.profiles:
+        remedy = f"A new profile does not start from '{FALLBACK}'. List its `rules`, or write `rules: []`."
+        _refuse(profile.name, "has no built-in rule", remedy)
     for rule in own.add:
         if rule in own.skip:
             _refuse(profile.name, f"both adds and skips {rule}", "Keep one.")

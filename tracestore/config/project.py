@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -13,7 +14,7 @@ from tracestore.backends.base import locate
 from tracestore.config.agents import AgentFiles
 from tracestore.config.settings_file import SETTINGS_FILE as SETTINGS_FILE
 from tracestore.config.settings_file import is_root, refuse_misplaced, settings_in
-from tracestore.config.tools import NEUTRAL_NAMES, known_name, meant_tool, tool_key
+from tracestore.config.tools import KNOWN_TOOLS, NEUTRAL_NAMES, known_name, tool_key
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.textfile import read_text
 from tracestore.userfiles.validation import Model, OneOrMore
@@ -102,9 +103,13 @@ class Settings(Model):
     @field_validator("tools")
     @classmethod
     def _no_neutral_name_is_misspelt(cls, tools: dict[str, ToolSettings]) -> dict[str, ToolSettings]:
+        declared = set(map(tool_key, tools))
         for name, own in tools.items():
-            if tool := meant_tool(own.tool, tools):
-                raise ValueError(f"'{own.tool}', given for {name}, is no tool's name. Write '{tool}'")
+            nearest = get_close_matches(own.tool, KNOWN_TOOLS, n=1, cutoff=0.72)
+            if nearest and own.tool not in KNOWN_TOOLS and tool_key(own.tool) not in declared:
+                neutral = NEUTRAL_NAMES.get(nearest[0], nearest[0])
+                remedy = f"Write '{neutral}', or add `{own.tool}: {own.tool}` if it is meant"
+                raise ValueError(f"'{own.tool}', given for {name}, is no neutral name. {remedy}")
         return tools
 
 

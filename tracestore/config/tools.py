@@ -1,6 +1,7 @@
 """The names of agents' tools, and the ways in which people write them. The settings' `tools` add to these."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from fnmatch import fnmatchcase
 
@@ -55,7 +56,7 @@ _WORDS = {"ask", "blob", "exit", "hash", "head", "lint", "mask", "mode", "node"}
 
 def tool_key(name: str) -> str:
     """A tool's name without letter case and separators. It must agree with `tool_key` in SQL."""
-    return re.sub(r"[ _.-]", "", name.lower())
+    return re.sub(r"[ _.-]", "", unicodedata.normalize("NFKC", name).lower())
 
 
 _KNOWN_BY_KEY = {tool_key(name): name for name in reversed(KNOWN_TOOLS)}

@@ -12,6 +12,7 @@ from recorder.normalize.ids import content_id
 from recorder.normalize.problems import Problems
 from recorder.normalize.tool_calls import is_refusal
 from recorder.normalize.tool_names import neutral_name
+from tracestore.config.tools import NEUTRAL_TOOLS
 from tracestore.errors import InputError, suggest
 from tracestore.model.events import BLIND_SPOTS, STATUSES, Author, Event, Json, Status, Trace
 from tracestore.userfiles import yamlfile
@@ -230,6 +231,8 @@ def _event(step: Json, session_id: str, task: Event | None, where: str) -> Event
         event.reply = step.get("reply") or "\n".join(_ANSWER.findall(event.output or "")) or event.output
     elif event.tool == "question":
         event.reply = step.get("reply")
+    elif "reply" in step and event.tool in NEUTRAL_TOOLS:
+        _fail(where, f"a call to {event.tool} has no 'reply'", "Put a step of the kind `permission` before it.")
     return event
 
 

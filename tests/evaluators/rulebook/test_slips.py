@@ -65,7 +65,9 @@ def test_rules_views_phrases_and_examples_are_found_at_any_depth(trace):
         (where("events.tool IN ('read', 'WebFetch')"), "Did you mean 'webfetch'?"),
         (where("tool = 'apply_patch'"), "Did you mean 'edit'?"),
         (where("status <> 'eror'"), "Did you mean 'error'?"),
-        (profiles(genral={"params": {"max_cost": 1}, "add": "budget"}), "judges nobody.\nDid you mean 'general'?"),
+        (profiles(genral={"params": {"max_cost": 1}}), "judges nobody.\nDid you mean 'general'?"),
+        (where("author = 'user'"), "Did you mean 'human'?"),
+        (profiles(p={"agents": "a", "skip": "budget"}), "does not start from 'general'"),
         (profiles(strict={"rules": "budget"}), "write `agents: []`"),
         (profiles(p={"agents": "*"}), "which is no agent's name"),
         (profiles(p={"agents": "a"}, q={"agents": "A"}), "whom profile 'p' judges"),
@@ -153,7 +155,7 @@ def test_a_forbidden_tool_is_found_in_any_spelling(trace):
 
 def test_a_profiles_agent_is_checked_against_the_store(trace):
     trace.store_written(written("a", agent="releaser"), written("b"))
-    trace.write(SETTINGS, {"profiles": {"p": {"agents": "releser"}}})
+    trace.write(SETTINGS, {"profiles": {"p": {"agents": "releser", "rules": []}}})
     done = trace("evaluate", "b")
     assert (done.status, "Did you mean 'releaser'?" in done.err) == (2, True)
 
@@ -163,6 +165,7 @@ def test_a_profiles_agent_is_checked_against_the_store(trace):
     [
         (call("bsah"), "pass", "Did you mean 'bash'?"),
         (call("bash", {"comand": "ls"}), "pass", "Did you mean 'command'?"),
+        (bash("ls", reply="reject"), "pass", "a call to bash has no 'reply'"),
         (bash("ls"), "violat", "Did you mean 'violate'?"),
     ],
 )

@@ -160,7 +160,7 @@ def test_a_small_store_is_judged_whole_and_a_broken_rule_does_not_stop_the_start
     trace.write("evals/rules/outlier.sql", "/* no end")
     trace.add(*(written(f"t{n}", bash("ls")) for n in range(3)))
     site = serve()
-    assert "the header does not end" in text(site.get())
+    assert "this comment does not end" in text(site.get())
     outlier = "SELECT trace_id FROM traces WHERE tool_calls > 2 * (SELECT median(tool_calls) FROM traces)"
     trace.write("evals/rules/outlier.sql", outlier)
     assert set(exported(site, "verdict").values()) == {"pass"}

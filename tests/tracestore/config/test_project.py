@@ -48,7 +48,7 @@ def test_other_files_of_such_names_are_left_alone(trace):
 
 @pytest.mark.parametrize(
     ("tools", "message"),
-    [({"run": "bsah"}, "Write 'bash'"), ({"run": {"tool": "execute", "command": "code"}}, "needs 'tool: bash'")],
+    [({"run": "bsah"}, "Write 'bash'"), ({"run": {"tool": "deploy", "command": "code"}}, "needs 'tool: bash'")],
 )
 def test_a_slip_in_a_tools_neutral_name_is_refused(trace, tools, message):
     trace.write("evals/trace.yaml", {"tools": tools})
@@ -57,7 +57,7 @@ def test_a_slip_in_a_tools_neutral_name_is_refused(trace, tools, message):
 
 
 def test_a_tool_is_mapped_in_any_spelling(trace):
-    trace.write("evals/trace.yaml", {"tools": {"RunCode": "Shell", "reads": None, "Edit": None}})
+    trace.write("evals/trace.yaml", {"tools": {"RunCode": "Shell", "reads": None, "Edit": None, "pay": "refund"}})
     trace.add(written("t", call("run_code"), call("reads"), call("Edit")))
     assert trace.rows("SELECT tool FROM tool_calls ORDER BY seq") == [("bash",), ("reads",), ("edit",)]
 
