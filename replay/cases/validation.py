@@ -21,7 +21,7 @@ from tracestore.cases.discovery import find_files
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry, CaseLoader, Kind, file_of
 from tracestore.cases.script import load_script, script_path
-from tracestore.config.project import SETTINGS_FILE, Project
+from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.model.events import Event, Trace
 from tracestore.userfiles.yamlfile import ModelError
@@ -85,9 +85,7 @@ def case_schema() -> dict[str, Any]:
 
 
 def _check_project(project: Project, rulebook: Rulebook) -> None:
-    """Refuse what is wrong with the settings, or with a rule of the project's own that no case would run."""
-    if not project.workdir.is_dir():
-        raise InputError(f"{SETTINGS_FILE}: `project` names {project.workdir}, which is no folder.", "Correct it.")
+    """Refuse what is wrong with the profiles, or with a rule of the project's own that no case would run."""
     own = [name for name, rule in rulebook.rules.items() if not rulebook.is_ours(rule)]
     evaluators = Evaluators.load(project, rulebook)
     if own:
