@@ -131,13 +131,13 @@ def test_an_agent_that_dies_ends_the_run(trace, fake):
 
 
 def test_an_unknown_agent_skips_only_its_cases(trace, fake):
-    write_case(trace.root, [answers()], agent="OpenAgnet")
-    write_case(trace.root, [answers()], agent="OpenAgnet", name="doomed")
+    write_case(trace.root, [answers()], agent="OpenAgency")
+    write_case(trace.root, [answers()], agent="OpenAgency", name="doomed")
     write_case(trace.root, [answers()], name="later")
     done = record(trace, "--scripted", "--no-evaluators", status=2)
-    assert "has no agent 'OpenAgnet'" in done.err
+    assert "has no agent 'OpenAgency'" in done.err
     assert "doomed" not in done.err
-    assert "Skipped 2 cases: there is no agent OpenAgnet" in done.err
+    assert "Skipped 2 cases: there is no agent OpenAgency" in done.err
     assert trace.rows("SELECT case_path FROM traces") == [("evals/later.yaml",)]
 
 

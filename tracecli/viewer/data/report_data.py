@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from evaluators.rulebook.case_table import read_cases
+from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.result_reader import snapshot_behind
 from replay.evaluation.results import Evaluation, TraceResult
 from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
-from tracecli.viewer.data.refresh import load_evaluators
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracestore import Store
+from tracestore.config.project import Project
 from tracestore.query.prices import price_calls
 
 _MOST_TRACES = 50
@@ -43,7 +45,9 @@ def read_report_data(
     others: deque[TraceResult] = deque(maxlen=most)
     failing, results = 0, iter(evaluation.traces)
     with snapshot_behind(evaluation.traces, store) as snapshot:
-        evaluators = load_evaluators(snapshot.case_paths(), None, rules_dirs)
+        # These only describe the verdicts, so they need no profile.
+        rulebook = Rulebook.load(project := Project.find(), rules_dirs)
+        evaluators = Evaluators(project, rulebook, {}, read_cases(snapshot.case_paths(), project, rulebook))
         with index.tables() as tables:
             tables.limit_memory()
         index.set_catalogue(catalogue_of(snapshot))
