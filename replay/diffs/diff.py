@@ -10,10 +10,10 @@ from typing import Literal, get_args
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.impact import change_between
-from evaluators.rulebook.labels import read_labels, unknown_rule_warnings
+from evaluators.rulebook.labels import LabelFiles, unknown_rule_warnings
 from evaluators.rulebook.profile_slips import check_profiles
 from evaluators.rulebook.profiles import profile_named
-from replay.diffs.flips import FailOn, read_flips, read_trace_flips, read_violation_changes
+from replay.diffs.flips import FailOn, read_dead_rules, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
 from replay.diffs.versions import Versions, borrowing_warnings
 from replay.evaluation.options import StrPath, as_store, several
@@ -22,7 +22,7 @@ from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
 from tracestore.query.reader import read_selected
-from tracestore.query.selection import Selection
+from tracestore.query.selection import OneOrSeveral, Selection
 from tracestore.query.snapshot import Snapshot, restarting
 
 
@@ -35,12 +35,12 @@ def diff(
     ids: Sequence[str] = (),
     since: str | datetime | None = None,
     until: str | datetime | None = None,
-    agent: str | None = None,
-    model: str | None = None,
-    case: str | None = None,
-    run: str | None = None,
+    agent: OneOrSeveral = None,
+    model: OneOrSeveral = None,
+    case: OneOrSeveral = None,
+    run: OneOrSeveral = None,
     latest: bool = False,
-    where: str | None = None,
+    where: OneOrSeveral = None,
     rules: Sequence[str] = (),
     profile: str | None = None,
     rules_dirs: Sequence[StrPath] = (),
@@ -52,10 +52,11 @@ def diff(
     if fail_on not in get_args(FailOn):
         raise InputError(f"fail_on cannot be '{fail_on}'.", suggest(fail_on, get_args(FailOn)))
     project, only = Project.find(), several(rules)
-    labels = read_labels(project)
+    location = as_store(store).path
+    labels = LabelFiles(project, location).read()
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
     with (
-        read_selected(as_store(store).path, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
+        read_selected(location, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
         tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,
     ):
         folders = [Path(folder) for folder in several(rules_dirs)]
@@ -72,8 +73,11 @@ def diff(
         change = change_between(*(replace(each, only=only, profile=profile) for each in (before, after)))
         score(snapshot, change, ray=ray)
         attach_labels(snapshot, labels)
-        flips = read_flips(snapshot, {name for name in change.cases if _is_restated(name, before, after)}, fail_on)
-        trace_flips = read_trace_flips(snapshot, flips, fail_on)
+        dead = read_dead_rules(snapshot, change.rules)
+        flips = read_flips(
+            snapshot, {name for name in change.cases if _is_restated(name, before, after)}, dead, fail_on
+        )
+        trace_flips = read_trace_flips(snapshot, flips, dead, fail_on)
         changes = read_violation_changes(snapshot)
         rule_changes = _rule_changes(snapshot, change.rules, before, after)
 
@@ -108,6 +112,7 @@ def diff(
         warnings,
         errors,
         ok,
+        dead,
     )
 
 

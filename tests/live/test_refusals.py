@@ -10,14 +10,14 @@ OUTAGE = [fails(503, "Overloaded")] * 6  # as often as OpenCode tries by itself
 
 
 def test_an_unknown_agent_or_model_is_refused_before_the_first_prompt(trace, server, record):
-    write_case(trace.root, [answers()], name="a", agent="OpenAgnet")
+    write_case(trace.root, [answers()], name="a", agent="OpenAgency")
     write_case(trace.root, [answers()], name="b", model="own/n")
     server.model.will_give()
     done = record(status=2)
-    assert "has no agent 'OpenAgnet'" in done.err
+    assert "has no agent 'OpenAgency'" in done.err
     assert "Did you mean 'OpenAgent'?" in done.err
     assert "does not offer the model 'own/n'.\nDid you mean 'own/m'?" in done.err
-    assert "Skipped 1 case: there is no agent OpenAgnet" in done.err
+    assert "Skipped 1 case: there is no agent OpenAgency" in done.err
     assert "Skipped 1 case: own/n cannot be used" in done.err
     assert (server.model.requests, trace.files()) == ([], [])
 

@@ -3,22 +3,20 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from tracecli.commands import options
 from tracecli.commands.options import Realtime, Save, Strict
 from tracecli.output import tables, terminal
+from tracecli.output.summaries import note_privacy
 from tracecli.output.terminal import count
 from tracestore import Store
 from tracestore.errors import InputError
 
 if TYPE_CHECKING:
+    from recorder.proxy.guard import Refusal
     from recorder.proxy.matcher import Miss
     from recorder.run.proxy import ProxyResult
-
-
-class ProgramExit(SystemExit):
-    """The status of the program behind the proxy, whatever it would mean as ours."""
 
 
 def proxy(
@@ -34,7 +32,7 @@ def proxy(
     save: Save = False,
     realtime: Realtime = False,
     everything: options.Everything = False,
-    store: options.StorePath = None,
+    store: options.OwnStorePath = None,
     style: Annotated[
         options.ReportStyle | None,
         Option("--format", help="How to print the result. Text goes to standard error, after the program's own."),
@@ -43,45 +41,49 @@ def proxy(
 ) -> None:
     """Run any program behind a proxy that records its model traffic as a trace, or plays a recording back.
 
-    The exit status is the program's, or 1 if a replay has a miss, or drift under --strict.
+    The exit status is the program's, or 1 if a replay has a miss or a refused call, or drift under --strict.
     """
     from recorder.proxy.player import Playback
     from recorder.run.proxy import ProxyRun
     from replay.runs.replay import with_cassette
     from tracecli.commands.destination import Destination
-    from tracecli.reports.replay import drift_lines, miss_lines
+    from tracecli.reports.replay import drift_lines, stop_lines
     from tracestore.backends.base import backend_at
-    from tracestore.backends.privacy import refuse_shared
+    from tracestore.backends.privacy import for_own_sessions
     from tracestore.cases.loader import CaseLoader
     from tracestore.config.project import Project
 
-    def tell(miss: "Miss") -> None:
-        terminal.note_lines(miss_lines(miss, everything))
+    def tell(stop: "Miss | Refusal") -> None:
+        terminal.note_lines(stop_lines(stop, everything))
 
     if original is None and (strict or save or realtime):
         raise InputError("--strict, --save and --realtime are for a replay.", "Add --replay TRACE_ID.")
     if original is not None and (agent or case):
         raise InputError("A replay has the agent and the case of its recording.", "Leave out --agent and --case.")
     destination, project, target = Destination.of(style, output), Project.find(), Store(store)
-    run = ProxyRun(command, backend_at(target.path), project)
+    backend = backend_at(target.path)
     if original is None:
         entry = CaseLoader(project).case(case) if case else None
-        if not store and not entry:
-            refuse_shared(target.path)
+        private = not (store or entry)
+        run = ProxyRun(command, for_own_sessions(backend) if private else backend, project)
         replay_of, done = None, run.record(agent, entry)
     else:
         playback = Playback(with_cassette(target, original), realtime)
+        private = not (store or playback.original.case_path)
+        run = ProxyRun(command, backend.part(private=private), project)
         replay_of, done = playback.original.trace_id, run.replay(playback, tell, save=save)
     if done.findings and done.findings.drift:
         terminal.note_lines(drift_lines(done.findings.drift, everything, set()))
     summary = _summary(done, replay_of, target)
     terminal.note(summary)
+    if done.trace:
+        note_privacy(backend, private=private, own=not done.trace.case_path)
     if destination.style == "json" or output:
         destination.write(
             [tables.to_json(_result(done, replay_of), indent=2) if destination.style == "json" else summary]
         )
     failed = done.findings and done.findings.failure(strict=strict)
-    raise ProgramExit(1 if failed else done.status if done.requests else done.status or 2)
+    raise Exit(1 if failed else done.status if done.requests else done.status or 2)
 
 
 def _summary(done: "ProxyResult", replay_of: str | None, store: Store) -> str:
@@ -107,4 +109,5 @@ def _result(done: "ProxyResult", replay_of: str | None) -> object:
         "replay_of": replay_of,
         "drift": done.findings.drift if done.findings else [],
         "misses": done.findings.misses if done.findings else [],
+        "refusals": done.findings.refusals if done.findings else [],
     }

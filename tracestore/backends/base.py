@@ -8,19 +8,23 @@ from pathlib import Path
 from typing import Any, BinaryIO, Protocol
 
 from tracestore.backends.files import StoreFile
-from tracestore.backends.local import LocalBackend
+from tracestore.backends.local import PRIVATE, LocalBackend
 
 
 class Backend(Protocol):
     """The place where a store's files are kept: a local folder, or a prefix in a bucket.
 
-    `home` is the folder in which this machine keeps the store's journals and import cache.
+    `home` is the folder in which this machine keeps the store's journals and import cache. `private_folder` is the
+    part that git ignores, which a bucket lacks. `part` gives the same store, writing into that part or not.
     """
 
     @property
     def path(self) -> Path | str: ...
     @property
     def home(self) -> LocalBackend: ...
+    @property
+    def private_folder(self) -> Path | None: ...
+    def part(self, *, private: bool) -> "Backend": ...
     def exists(self) -> bool: ...
     def create(self) -> None: ...
     def check_writable(self) -> None: ...
@@ -32,6 +36,11 @@ class Backend(Protocol):
     def discard(self, file_id: str) -> None: ...
     def remove(self, files: Sequence[Any]) -> None: ...
     def explaining(self, action: str) -> AbstractContextManager[None]: ...
+
+
+def is_private(backend: Backend, file: StoreFile) -> bool:
+    """Whether a file lies in the private part, or in that of a store which was copied into this one."""
+    return isinstance(file, Path) and PRIVATE in file.relative_to(backend.home.path).parts
 
 
 # One slash is enough, since a `Path` turns `s3://` into `s3:/`.

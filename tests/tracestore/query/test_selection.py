@@ -35,6 +35,10 @@ def five(trace):
         (["--case", "./evals/context"], "old1 old2"),
         (["--case", "a.yaml", "--latest"], "old2"),
         (["--where", "tool_calls > 0 -- some"], "new"),
+        (["--where", "model = 'p/small' OR agent = 'build'", "--where", "trace_id LIKE 'old%'"], "old1 old2"),
+        (["--model", "small", "--model", "large"], "old1 old2 new"),
+        (["--agent", "build", "--agent", "nobody"], "new"),
+        (["--case", "context/*", "--case", "b.yaml"], "old1 old2"),
     ],
 )
 def test_filters(trace, arguments, expected):
@@ -84,6 +88,12 @@ def test_from_python(trace):
     )
     with pytest.raises(TraceError, match="None of the 5"):
         replay.evaluate(agent="nobody")
+
+
+def test_one_prompt_variant_does_not_hide_another(trace):
+    for name in ("brief", "wordy"):
+        trace.store_written(written(name), prompt_variant=name)
+    assert len(trace.json("list", "--latest")) == 2
 
 
 def test_a_saved_replay_does_not_take_its_recording_s_place(trace):
