@@ -59,9 +59,9 @@ def _check_who_is_judged(project: Project, rulebook: Rulebook) -> None:
 
 def _check_rules(profile: Profile, project: Project, rulebook: Rulebook) -> None:
     own = project.settings.profiles[profile.name]
-    if own.rules is None and not own.add and profile.name not in rulebook.profiles:
-        remedy = f"A new profile does not start from '{FALLBACK}'. List its `rules`, or write `rules: []`."
-        _refuse(profile.name, "has no built-in rule", remedy)
+    if own.rules is None and profile.name not in rulebook.profiles and rulebook.built_in.intersection(own.skip):
+        remedy = f"A new profile does not start from '{FALLBACK}'. List its `rules`."
+        _refuse(profile.name, "skips a built-in rule, but has none", remedy)
     for rule in own.add:
         if rule in own.skip:
             _refuse(profile.name, f"both adds and skips {rule}", "Keep one.")

@@ -13,7 +13,7 @@ _EDITOR_COMMANDS = {"view": "read", "create": "write"}
 
 def is_known(tool: str) -> bool:
     """Whether `tool` is a neutral name, and not one that is left as the agent has it."""
-    return tool in _NATIVE_NAMES
+    return tool in NEUTRAL_NAMES.values()
 
 
 def neutral_name(native: str, args: Json | None = None) -> str:

@@ -136,10 +136,10 @@ def test_pages_follow_the_store_the_rules_and_the_cases(trace, serve):
     trace.add(written("a", bash("ls")), written("b", bash("rm b")))
     assert exported(site, "verdict") == {"a": "pass", "b": "fail"}
     trace.add(written("a", bash("rm a")))
-    trace.store_written(written("c"), case="evals/a.yaml")
+    trace.store_written(written("c", user("Go"), bash("ls")), case="evals/a.yaml")
     assert trace("delete", "b", "--yes").status == trace("compact").status == 0
     assert exported(site, "verdict") == {"a": "fail", "c": "pass"}
-    trace.write("evals/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "bash"}})
+    trace.write("evals/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "read"}})
     assert exported(site, "verdict") == {"a": "fail", "c": "fail"}
 
     for broken, complaint in (("SELEC", "syntax error"), ("SELECT nothing FROM events", "Binder Error")):
