@@ -8,11 +8,16 @@ from functools import partial
 from typing import get_args
 
 from evaluators.engine.scheduler import Scheduler
-from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook, Severity, blaming
+from evaluators.rulebook.definitions import BEHAVIOR, Definition, Rulebook, blaming
+from evaluators.rulebook.header import Severity
 from evaluators.rulebook.profiles import Profile
 from tracestore.errors import QueryError
 from tracestore.query.connection import Connection
 from tracestore.query.sqltext import identifier, literal
+from tracestore.userfiles.spelling import meant
+
+_COLUMNS = ("seq", "message", "type", "severity")
+_OTHER_NAMES = {"msg": "message", "level": "severity", "sev": "severity", "violation_type": "type"}
 
 
 class QueryRunner:
@@ -50,14 +55,14 @@ class QueryRunner:
         with self._connection(rule, profiles[0]) as connection:
             applies = self._find_applicable(connection, rule, profiles)
         # What the user wrote or set must fail if it is broken, whether or not it applies today.
-        if not applies and self._is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
+        if not applies and self._rulebook.is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
             return
         self.build_views(rule.query)
         with self._connection(rule, profiles[0]) as connection:
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
             sound = f"{among(profiles)} AND applies AND list_has_all(['subagents'], lacks)"
             self._collect(connection, rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
-            if not self._is_ours(rule):
+            if not self._rulebook.is_ours(rule):
                 query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
                 [(odd,)] = connection.rows(query, rule.name, [*get_args(Severity), "unknown"])
                 if odd is not None:
@@ -91,14 +96,11 @@ class QueryRunner:
         ):
             yield connection
 
-    def _is_ours(self, definition: Definition) -> bool:
-        return definition.path.is_relative_to(self._rulebook.home)
-
     def _find_applicable(self, connection: Connection, rule: Definition, profiles: Sequence[Profile]) -> bool:
         """Note whether `rule` applies to each trace, and what the trace's source lacks. True if it applies to any."""
         applies = "true"
         if rule.applies:
-            self._require_trace_id(connection, rule, rule.applies, "`applies`")
+            self._check_columns(connection, rule, rule.applies, "`applies`")
             applies = f"(trace_id IN (SELECT trace_id::VARCHAR FROM {rule.applies})) IS TRUE"
         needs = f"[{', '.join(map(literal, ['content', *rule.header.needs]))}]"
         judged = f"rule = {literal(rule.name)} AND {among(profiles)}"
@@ -110,7 +112,7 @@ class QueryRunner:
 
     def _collect(self, connection: Connection, definition: Definition, rule: str, judged: str) -> None:
         """Keep the rows of `definition` for the traces that `judged`, a table and a condition, lists under `rule`."""
-        self._require_trace_id(connection, definition, definition.query, "The query")
+        self._check_columns(connection, definition, definition.query, "The query")
         defaults = {
             "type": literal(definition.name),
             "severity": literal(definition.header.severity),
@@ -125,11 +127,17 @@ class QueryRunner:
             f"(SELECT trace_id FROM {judged} AND rule = {literal(rule)})"
         )
 
-    def _require_trace_id(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
-        if self._is_ours(definition):
+    def _check_columns(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
+        if self._rulebook.is_ours(definition):
             return
-        if "trace_id" not in {name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")}:
+        names = [name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")]
+        if "trace_id" not in names:
             raise QueryError(f"{what} returns no trace_id.", "Add that column to its SELECT.")
+        for name in names if query == definition.query else ():
+            column = _OTHER_NAMES.get(name) or meant(name, _COLUMNS)
+            if column and column not in names:
+                remedy = f"Did you mean '{column}'? If not, leave it out."
+                raise QueryError(f"{what} returns the column '{name}', which has no effect.", remedy)
 
 
 def among(profiles: Sequence[Profile]) -> str:

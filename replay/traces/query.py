@@ -10,6 +10,7 @@ from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult
+from replay.evaluation.survey import narrow_to
 from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.config.project import Project
@@ -75,9 +76,8 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
 def read_timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
     project = Project.find()
     with read(store.path) as snapshot:
-        select(snapshot, Selection(ids=[trace_id]), project)
-        evaluators = Evaluators.load(project, Rulebook.load(project), snapshot.case_paths(), profile=profile)
-        evaluation = evaluate_snapshot(snapshot, evaluators)
+        evaluators = Evaluators.load(project, Rulebook.load(project), profile=profile)
+        evaluation = evaluate_snapshot(snapshot, narrow_to(trace_id, snapshot, evaluators, figures=True))
         for note in (*evaluation.errors, *evaluation.warnings):
             log.warning("%s", note)
         columns = ", ".join(column.name for column in EVENT_COLUMNS if column.name != "exchange")

@@ -136,10 +136,10 @@ def test_pages_follow_the_store_the_rules_and_the_cases(trace, serve):
     trace.add(written("a", bash("ls")), written("b", bash("rm b")))
     assert exported(site, "verdict") == {"a": "pass", "b": "fail"}
     trace.add(written("a", bash("rm a")))
-    trace.store_written(written("c"), case="evals/a.yaml")
+    trace.store_written(written("c", user("Go"), bash("ls")), case="evals/a.yaml")
     assert trace("delete", "b", "--yes").status == trace("compact").status == 0
     assert exported(site, "verdict") == {"a": "fail", "c": "pass"}
-    trace.write("evals/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "bash"}})
+    trace.write("evals/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "read"}})
     assert exported(site, "verdict") == {"a": "fail", "c": "fail"}
 
     for broken, complaint in (("SELEC", "syntax error"), ("SELECT nothing FROM events", "Binder Error")):
@@ -160,7 +160,7 @@ def test_a_small_store_is_judged_whole_and_a_broken_rule_does_not_stop_the_start
     trace.write("evals/rules/outlier.sql", "/* no end")
     trace.add(*(written(f"t{n}", bash("ls")) for n in range(3)))
     site = serve()
-    assert "the header does not end" in text(site.get())
+    assert "this comment does not end" in text(site.get())
     outlier = "SELECT trace_id FROM traces WHERE tool_calls > 2 * (SELECT median(tool_calls) FROM traces)"
     trace.write("evals/rules/outlier.sql", outlier)
     assert set(exported(site, "verdict").values()) == {"pass"}
@@ -180,7 +180,7 @@ def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
 def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkeypatch):
     monkeypatch.setattr(batches, "FIRST_BATCH", 10)
     endless = "SELECT trace_id FROM traces, range(if(title = 'slow', 1000000000000000, 0)) WHERE hash(range) = 1"
-    trace.write("evals/rules/slow.sql", endless)
+    trace.write("evals/rules/slow.sql", f"/* compares_traces: false */ {endless}")
     trace.add(*(written(f"t{n:02}", note="slow" if n else "quick") for n in range(60)))
     site = serve()
     assert re.search("Scored 0 of 60 traces so far.*Page 1 of 2", text(site.get()))
@@ -194,11 +194,12 @@ def test_a_rule_that_compares_traces_sees_all_of_a_big_store_as_it_grows(trace, 
     monkeypatch.setattr(batches, "FIRST_BATCH", 1)
     use_own_rules_only(trace)
     twins = "SELECT trace_id FROM traces QUALIFY count(*) OVER (PARTITION BY title) > 1"
-    trace.write("evals/rules/twins.sql", f"/*\ncompares_traces: true\n*/\n{twins}")
+    trace.write("evals/rules/twins.sql", twins)
     trace.store_written(written("a", note="same"), written("b", note="other"))
     site = serve()
     assert exported(site, "verdict") == {"a": "pass", "b": "pass"}
     trace.store_written(written("c", note="same"))
+    assert "violates twins" in site.get("/trace", id="a").text
     assert exported(site, "verdict") == {"a": "fail", "b": "pass", "c": "fail"}
 
 
