@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from tracecli.commands import rules
-from tracecli.commands.base import Command
+from tracecli.commands.base import StrictCommand
 from tracecli.commands.compact import compact
 from tracecli.commands.compare import compare
 from tracecli.commands.delete import delete
@@ -46,7 +46,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-_command = partial(app.command, cls=Command)
+_command = partial(app.command, cls=StrictCommand)
 _command("init")(init)
 _command("validate")(validate)
 _command("record")(record)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from replay.evaluation.baseline_file import (
     REWRITE,
+    BaselineEntry,
     BrokenBaselineError,
     Contents,
-    Entry,
     Key,
     Subject,
     private_twin,
@@ -55,7 +55,7 @@ class BaselineGate:
         self._is_whole = replace(selection, latest=False) == Selection()
         self._blank = Contents(rules=sorted(set(options.rules)), profile=options.profile, entries=[])
         self._accepted = self._read()
-        shared: dict[Key, Entry] = {}
+        shared: dict[Key, BaselineEntry] = {}
         for entry in self._accepted.entries:
             if shared.setdefault(entry.subject.key, entry) is not entry and not self._update:
                 raise InputError(f"{path}: {entry.case or entry.trace_id} stands twice.", REWRITE)
@@ -144,7 +144,11 @@ class BaselineGate:
         return contents
 
     def _write(
-        self, entries: dict[Key, Entry], unrecorded: list[str], prompts: dict[str, PromptFile], snapshot: Snapshot
+        self,
+        entries: dict[Key, BaselineEntry],
+        unrecorded: list[str],
+        prompts: dict[str, PromptFile],
+        snapshot: Snapshot,
     ) -> None:
         """Write the baseline. What lies outside the selection stays, and a private trace's entry stays private."""
         earlier = self._blank if self._is_whole else self._accepted
@@ -185,9 +189,9 @@ def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[Key, tuple[Subj
     return current
 
 
-def _entry(subject: Subject, traces: list[TraceResult]) -> Entry:
+def _entry(subject: Subject, traces: list[TraceResult]) -> BaselineEntry:
     """A subject's entry, with no counts, places or messages, since those differ in every recording."""
-    return Entry(
+    return BaselineEntry(
         case=subject.case_path,
         agent=subject.agent,
         model=subject.model,

@@ -38,7 +38,7 @@ class Subject(NamedTuple):
         return "case", self.case_path, agent_key(self.agent or ""), self.model or "", self.prompt_variant or ""
 
 
-class Entry(Model):
+class BaselineEntry(Model):
     """The accepted result of one subject."""
 
     case: str | None = None
@@ -67,7 +67,7 @@ class Contents(Model):
     profile: str | None = None
     unrecorded: list[str] = []
     prompts: dict[str, str | None] = {}
-    entries: list[Entry]
+    entries: list[BaselineEntry]
 
 
 class _Version(Model, extra="ignore"):

@@ -9,7 +9,7 @@ from typer.core import TyperCommand, TyperGroup
 _PYTHON_TYPE = re.compile(r" <[\w\[\]]+>$")
 
 
-class Group(TyperGroup):
+class StrictGroup(TyperGroup):
     """A command with subcommands, which drops none of its own options."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
@@ -17,7 +17,7 @@ class Group(TyperGroup):
         return super().parse_args(ctx, args)
 
 
-class Command(TyperCommand):
+class StrictCommand(TyperCommand):
     """A command that drops no option, and whose help has whole summaries and none of Typer's types and braces."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:

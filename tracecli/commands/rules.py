@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Context, Exit, Option, Typer
 
 from tracecli.commands import options
-from tracecli.commands.base import Command, Group
+from tracecli.commands.base import StrictCommand, StrictGroup
 from tracecli.output import tables, terminal
 from tracecli.output.terminal import count, safe
 from tracestore import Store
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from evaluators.rulebook.definitions import Rulebook
     from tracestore.config.project import Project
 
-app = Typer(cls=Group, rich_markup_mode=None)
+app = Typer(cls=StrictGroup, rich_markup_mode=None)
 
 
 @app.callback(invoke_without_command=True)
@@ -39,7 +39,7 @@ def list_rules(context: Context, rules_dirs: options.RulesDirs = None, style: op
     terminal.emit(tables.render(style, ["name", "severity", "profiles", "description"], rows))
 
 
-@app.command(cls=Command)
+@app.command(cls=StrictCommand)
 def show(
     name: Annotated[str, Argument(metavar="NAME", help="The rule.")],
     rules_dirs: options.RulesDirs = None,
@@ -59,7 +59,7 @@ def show(
         terminal.emit(explanation(rule, examples_beside(rulebook, [name]), rulebook.rules[name].query))
 
 
-@app.command("test", cls=Command)
+@app.command("test", cls=StrictCommand)
 def run_examples(
     targets: Annotated[
         list[str] | None,
@@ -85,7 +85,7 @@ def run_examples(
     raise Exit(1 if wrong else 0)
 
 
-@app.command(cls=Command)
+@app.command(cls=StrictCommand)
 @options.selecting
 def score(
     selectors: options.Selectors,
@@ -108,7 +108,7 @@ def score(
     raise Exit(destination.deliver(AccuracyReport(accuracy, everything)))
 
 
-@app.command(cls=Command)
+@app.command(cls=StrictCommand)
 def capture(
     trace_id: Annotated[str, Argument(metavar="TRACE_ID", help="The start of an id is enough.")],
     rule: Annotated[str, Argument(metavar="RULE", help="The rule.")],
