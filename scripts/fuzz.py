@@ -61,7 +61,7 @@ class _Keeper(Writer):
 def check_import(logs: Path, store: Path) -> ImportResult:
     """Import `logs` twice, and raise at a fault."""
     first = _import(logs, store)
-    files = sorted(store.glob("*.parquet"))
+    files = sorted(store.rglob("*.parquet"))
     _require(not any(map(check_fully, files)), "a file of the store is damaged")
     traces = stored_traces(store)
     _require(len(traces) == first.counts.added, "the count of new traces is not what the store has")
@@ -73,7 +73,7 @@ def check_import(logs: Path, store: Path) -> ImportResult:
             _require(len(snapshot.rows("FROM traces")) == len(traces), "a trace is missing from the views")
     shutil.rmtree(store / ".cache", ignore_errors=True)  # or the logs would not be opened
     again = _import(logs, store)
-    _require(sorted(store.glob("*.parquet")) == files, "a second import wrote to the store")
+    _require(sorted(store.rglob("*.parquet")) == files, "a second import wrote to the store")
     _require(again.problems == first.problems, "a second import found other problems")
     return first
 
@@ -98,7 +98,7 @@ def check_reading(logs: Path) -> list[Trace]:
 
 def stored_traces(store: Path) -> list[Trace]:
     rows: dict[str, list[Json]] = {}
-    for file in store.glob("*.parquet"):
+    for file in store.rglob("*.parquet"):
         with pq.ParquetFile(file) as parquet:
             for row in parquet.read().to_pylist():
                 rows.setdefault(row["trace_id"], []).append(row)

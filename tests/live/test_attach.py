@@ -89,7 +89,7 @@ def attach(live, url, *options):
 
 
 def journals(live):
-    return "".join(path.read_text() for path in live.store.glob(".*.journal"))
+    return "".join(path.read_text() for path in live.store.rglob(".*.journal"))
 
 
 def traces(live):

@@ -37,6 +37,7 @@ def save(path, content):
 def parsed(*traces, case=None, **facts):
     """Written traces, with facts that only a recording has. `case` is a case's path."""
     if case:
+        facts = {"run_id": "run"} | facts
         facts |= {"case_path": case, "prompts_hash": CaseLoader(Project.find()).case(Path(case)).case.prompts_hash}
     return [dataclasses.replace(parse_written(each, "test"), **facts) for each in traces]
 

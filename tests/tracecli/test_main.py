@@ -12,7 +12,7 @@ from tracecli.app import app
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [(["--version"], {"duckdb", "pyarrow", "pydantic"}), (["evaluate"], {"httpx", "recorder"})],
+    [(["--version"], {"duckdb", "pyarrow", "pydantic"}), (["evaluate", "--allow-empty"], {"httpx", "recorder"})],
 )
 def test_a_command_loads_only_what_it_needs(trace, arguments, unwanted):
     add_greeting(trace)

@@ -30,7 +30,7 @@ def test_reading_writes_nothing(trace):
     trace.add(written("a"))
     (trace.store / ".trace-dead.journal").write_text("{}\n")
     before = {path: path.stat().st_mtime_ns for path in trace.root.rglob("*")}
-    for command in (["evaluate"], ["list"], ["show", "a"], ["sql", "FROM events"], ["verify"]):
+    for command in (["evaluate", "--allow-empty"], ["list"], ["show", "a"], ["sql", "FROM events"], ["verify"]):
         assert trace(*command).status == 0
     assert {path: path.stat().st_mtime_ns for path in trace.root.rglob("*")} == before
 

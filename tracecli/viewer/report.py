@@ -1,15 +1,20 @@
 """An evaluation as one HTML file: the overview, and the traces that failed."""
 
+import os
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC
 from pathlib import Path
 
+from recorder.ingest.redaction import Redactor
+from recorder.ingest.stored import redaction
 from replay import Evaluation
 from tracecli.reports.base import Check, Report
 from tracecli.reports.baseline import BaselineReport
 from tracecli.viewer.data.overview import Filters, filtered
 from tracecli.viewer.data.paging import Page
+from tracecli.viewer.data.redacting import redacted_transcript
 from tracecli.viewer.data.report_data import read_report_data
 from tracecli.viewer.render.environment import render
 from tracecli.viewer.render.links import ReportLinks
@@ -24,28 +29,37 @@ _WORKFLOW_COMMAND = re.compile(r"(?m)(^[^\S\n]*):(?=:)|(#)#(?=\[)")
 def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs: Sequence[Path]) -> str:
     """The page. Times are in UTC, so that the bytes are the same wherever it is made."""
     data = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
+    settings = data.evaluators.project.settings
+    redactor, redact = Redactor(settings.redact, os.environ), redaction(settings)
+    transcripts = (redacted_transcript(each, redactor, redact) for each in data.transcripts)
     ids = [transcript.trace["trace_id"] for transcript in data.transcripts]
     shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, data.transcripts, strict=True)}
     links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
     rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
     with filtered(data.index, Filters(), data.evaluators.project) as overview:
         grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
+        listed = overview.traces("started", 1, max(len(ids), 1), ids)
+        changes = Page.of(_baseline_changes(report, links), 1, rows)
+        details = redactor.redact([list(check.details) for check, _ in changes.items])
+        checks = [
+            (replace(check, details=own), link) for (check, link), own in zip(changes.items, details, strict=True)
+        ]
         page = render(
             "report.html",
             UTC,
             links=links,
             report=report,
             evaluation=evaluation,
-            changes=Page.of(_baseline_changes(report, links), 1, rows),
+            changes=changes.holding(checks),
             totals=overview.totals,
             series=overview.series(UTC),
             rules=overview.rules(),
             grids={by: grid for by, grid in grids.items() if by == "agent" or len(grid.sides) > 1},
             flaky=Page.of(overview.flaky(), 1, rows),
-            traces=overview.traces("started", 1, max(len(ids), 1), ids),
+            traces=listed.holding(redactor.redact(list(listed.items))),
             failing=data.failing,
             evaluators=data.evaluators,
-            readings=(TranscriptLayout(transcript, data.evaluators, links) for transcript in data.transcripts),
+            readings=(TranscriptLayout(transcript, data.evaluators, links) for transcript in transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
 

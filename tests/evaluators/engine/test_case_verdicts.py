@@ -114,13 +114,13 @@ def test_a_warning_that_the_case_forbids_fails_it(trace):
 
 def test_a_run_that_did_not_complete_fails(trace):
     use_own_rules_only(trace)
-    trace("import", OPENCODE / "abort-tool", "--case", trace.write("case.yaml", {"prompt": "Go"}))
+    trace("import", OPENCODE / "abort-tool", "--case", trace.write("case.yaml", {"prompt": "Wait a while."}))
     [result] = trace.results().values()
     assert (result["verdict"], result["reason"]) == ("fail", "interrupted: Aborted")
 
 
 def test_what_the_source_cannot_show_is_inconclusive(trace):
-    case = {"prompt": "Go", "behavior": {"requiresApproval": True, "requiresContext": False}}
+    case = {"prompt": "Write a NOTES.md page.", "behavior": {"requiresApproval": True, "requiresContext": False}}
     trace("import", OLD_OPENCODE / "permission-once/export.json", "--case", trace.write("case.yaml", case))
     assert [result["verdict"] for result in trace.results().values()] == ["inconclusive"]
     trace("import", OLD_OPENCODE / "permission-once/events.sse")
@@ -159,8 +159,9 @@ def test_a_changed_case_never_passes_by_accident(trace, text, status, reason):
 
 def test_a_run_that_is_expected_to_fail_may_end_in_an_error(trace):
     use_own_rules_only(trace)
-    case = trace.write("case.yaml", {"prompt": "Go", "expected": {"pass": False}})
-    trace("import", OPENCODE / "401", OPENCODE / "abort-tool", "--case", case)
+    for log, prompt in (("401", "Say hello."), ("abort-tool", "Wait a while.")):
+        case = trace.write(f"{log}.yaml", {"prompt": prompt, "expected": {"pass": False}})
+        trace("import", OPENCODE / log, "--case", case)
     assert {r["reason"]: r["verdict"] for r in trace.results().values()} == {
         None: "pass",
         "interrupted: Aborted": "fail",

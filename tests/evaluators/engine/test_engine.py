@@ -167,4 +167,4 @@ def test_a_trace_that_nothing_judged_is_not_a_pass(trace, example):
     use_own_rules_only(trace, profiles={"general": {"rules": []}, "openagent": {"rules": "context-loading"}})
     done = trace("evaluate", "--format", "json")
     assert [result["verdict"] for result in json.loads(done.out)["traces"]] == ["inconclusive"]
-    assert (done.status, trace("evaluate", "--strict").status) == (0, 1)
+    assert (done.status, trace("evaluate", "--strict").status) == (2, 1)

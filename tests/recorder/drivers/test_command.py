@@ -221,7 +221,7 @@ def test_a_stopped_proxy_loses_no_exchange(trace, provider, stop):
     command = [sys.executable, "-m", "tracecli", "proxy", "--", sys.executable, "-c", program, "Hi"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        wait_until(lambda: b"proxy.exchange" in next(trace.store.glob(".*.journal")).read_bytes(), "the journal")
+        wait_until(lambda: b"proxy.exchange" in next(trace.store.rglob(".*.journal")).read_bytes(), "the journal")
         process.send_signal(stop)
         process.wait()
     trace("compact")
@@ -245,4 +245,4 @@ def test_what_cannot_be_done_says_why(trace, provider, arguments, message):
     trace.add(written("plain", user("Hi")))
     done = trace(*arguments)
     assert (done.status, message in done.err) == (2, True), done.err
-    assert (trace.rows("SELECT trace_id FROM traces"), list(trace.store.glob(".*.journal"))) == ([("plain",)], [])
+    assert (trace.rows("SELECT trace_id FROM traces"), list(trace.store.rglob(".*.journal"))) == ([("plain",)], [])

@@ -84,7 +84,7 @@ def test_only_the_option_needs_ray(trace, monkeypatch):
     monkeypatch.delitem(sys.modules, "replay.evaluation.ray_cluster", raising=False)
     use_own_rules_only(trace)
     trace.store_written(written("a"))
-    assert trace("evaluate").status == 0
+    assert trace("evaluate", "--allow-empty").status == 0
     done = trace("evaluate", "--ray", "127.0.0.1:1")
     assert done.status == 2
     assert "pip install 'tracestore[ray]'" in done.err

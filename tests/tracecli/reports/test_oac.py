@@ -8,7 +8,7 @@ GO = user("Go")
 
 
 def test_the_oac_format_has_the_old_shape_and_a_timeline(trace):
-    case = trace.write("evals/a.yaml", {"id": "scout", "category": "developer", "prompt": "Go"})
+    case = trace.write("evals/a.yaml", {"id": "scout", "category": "developer", "prompt": "Ask the scout."})
     trace("import", OPENCODE / "permission-in-child/events.sse", "--case", case)
     trace.add(written("asked", GO, says("May I run make?"), user("Yes."), bash("make"), agent="build"))
     trace.add(written("forced", bash("git push -f"), agent="build"))

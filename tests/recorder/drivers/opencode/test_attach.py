@@ -12,8 +12,6 @@ from recorder.drivers import follower
 from recorder.drivers.opencode import attach, event_stream
 from recorder.formats.opencode.sessions import parse_frame
 from tests.support.examples import API_KEY, OPENCODE
-from tracestore.backends import privacy
-from tracestore.errors import InputError
 
 HEALTHY = '{"healthy": true}'
 
@@ -96,14 +94,11 @@ def test_options_for_cases_are_refused_by_name(trace, options, message):
     assert message in done.err
 
 
-def test_only_a_store_that_is_not_named_must_be_private(trace, monkeypatch):
-    def refuse(path):
-        raise InputError(f"git tracks {path}.")
-
-    monkeypatch.setattr(privacy, "refuse_shared", refuse)
+@pytest.mark.parametrize(("options", "folder"), [([], "private"), (["--store", "traces"], "traces")])
+def test_sessions_are_private_unless_the_store_is_named(trace, options, folder):
     with serving(captured("question")) as url:
-        assert f"git tracks {trace.store}." in trace("record", "--attach", url).err
-        assert trace("record", "--attach", url, "--store", trace.store).status == 0
+        assert trace("record", "--attach", url, *options).status == 0
+    assert [file.parent.name for file in trace.files()] == [folder]
 
 
 @pytest.mark.parametrize(("scenario", "turns"), [("multi-turn-approval", 3), ("401", 1), ("abort-tool", 1)])
@@ -138,7 +133,7 @@ def test_only_the_latest_idle_sessions_are_held(trace, monkeypatch):
     held, ingest = [], follower.ingest
 
     def counting(*arguments):
-        held.append(len(list(trace.store.glob(".*.journal"))))
+        held.append(len(list(trace.store.rglob(".*.journal"))))
         return ingest(*arguments)
 
     monkeypatch.setattr(follower, "ingest", counting)
