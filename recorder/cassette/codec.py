@@ -15,7 +15,7 @@ from recorder.cassette.exchange import Exchange, HttpRequest, HttpResponse
 from recorder.cassette.replies import reply_of
 from recorder.cassette.rewrite import Change, edited
 from recorder.normalize.jsontext import as_text, map_text
-from recorder.normalize.secret_patterns import MARK, mark
+from recorder.secrets.marks import MARK, mark
 from tracestore.model.events import Event, Json, Trace
 
 log = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from recorder.normalize import jsontext
 from recorder.normalize.blobs import describe
-from recorder.normalize.secret_patterns import SHORTEST_KEY
+from recorder.secrets.values import SHORTEST_KEY
 from tracestore.model.events import Json
 
 Headers = list[tuple[str, str]]  # with names in lower case

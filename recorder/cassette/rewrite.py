@@ -33,7 +33,7 @@ def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIEL
 
     All go through one call of `change`, since redaction is slow to start.
     """
-    lines = [] if exchange.is_base64 else sse.lines(exchange.body)
+    lines = [] if exchange.is_base64 else sse.all_lines(exchange.body)
     events = [line.value for line in lines]
     strands = sse.streamed_texts(events)
     fragments = [[holder[name] for holder in holders] for name, holders in strands]
@@ -51,7 +51,7 @@ def edited(exchange: Exchange, change: Change, names: Sequence[str] = _TEXT_FIEL
     filled = _filled(new_events, fragments, drops_logprobs=new_texts != texts)
     after = [
         text if event == line.value else line.written(event)
-        for text, line, event in zip(before, sse.lines(exchange.body), filled, strict=True)
+        for text, line, event in zip(before, sse.all_lines(exchange.body), filled, strict=True)
     ]
     return replace(exchange, body="".join(after), chunk_bytes=_moved(exchange.chunk_bytes, before, after))
 

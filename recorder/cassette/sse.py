@@ -2,8 +2,11 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
+
+from pydantic_core import from_json
 
 from recorder.normalize.jsontext import object_in
 from tracestore.model.arrow import compact_json
@@ -23,16 +26,18 @@ _POSITIONS = ("index", "output_index", "content_index", "summary_index")
 class StreamLine:
     """One line of a response body. An event's several data lines count as one.
 
-    `value` is the JSON object that `text` holds, else the text itself.
+    `value` is the JSON object that `text` holds, or begins if it `is_cut`, else the text itself.
     """
 
     start: str
     text: str
     end: str
     value: Json | str
+    is_cut: bool = False
 
     def written(self, value: Json | str) -> str:
-        return self.start + (value if isinstance(value, str) else compact_json(value)) + self.end
+        text = value if isinstance(value, str) else compact_json(value)
+        return self.start + (text.rstrip("]}").removesuffix('"') if self.is_cut else text) + self.end
 
 
 class StreamedText(NamedTuple):
@@ -56,6 +61,16 @@ def lines(body: str) -> list[StreamLine]:
         return [StreamLine("", body, "", whole)]
     found = [line for number, piece in enumerate(_DATA_LINES.split(body)) for line in _lines_of(piece, number % 2 == 1)]
     return found if any(isinstance(line.value, dict) for line in found) else [StreamLine("", body, "", body)]
+
+
+def all_lines(body: str) -> list[StreamLine]:
+    """As `lines`, but an event that was cut in the middle is read as far as it goes, which no client does."""
+    *whole, last = lines(body)
+    if last.start and not last.end and last.value == last.text:
+        with suppress(ValueError):
+            if isinstance(begun := from_json(last.text, allow_partial="trailing-strings"), dict):
+                last = replace(last, value=begun, is_cut=True)
+    return [*whole, last]
 
 
 def _lines_of(piece: str, is_one_event: bool) -> list[StreamLine]:

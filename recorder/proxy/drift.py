@@ -13,10 +13,10 @@ from typing import Any, Literal, NamedTuple
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.secret_patterns import MARK, MARKS
 from recorder.normalize.tool_names import neutral_name
 from recorder.proxy.masks import Masks, Source
 from recorder.proxy.request import ModelRequest
+from recorder.secrets.marks import MARK, MARKS
 from tracestore.model.arrow import compact_json
 from tracestore.shell import parser
 

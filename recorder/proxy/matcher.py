@@ -11,10 +11,10 @@ from recorder.cassette.rewrite import shared_length
 from recorder.normalize.held_history import previous_reply
 from recorder.normalize.jsontext import map_text
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.secret_patterns import mark
 from recorder.proxy.drift import Drift, Pair, diff, pairs
 from recorder.proxy.masks import Masks, Source
 from recorder.proxy.request import ModelRequest, side_calls
+from recorder.secrets.marks import mark
 
 
 @dataclass(frozen=True, slots=True)

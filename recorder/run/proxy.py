@@ -5,7 +5,6 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from recorder.drivers.command import PROVIDERS, ending_of, find_upstreams, place
 from recorder.ingest.journal import Journal
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
-from recorder.normalize.secret_patterns import is_secret_literal, mark
 from recorder.proxy.matcher import Findings, Miss
 from recorder.proxy.player import Playback, Player
 from recorder.proxy.recording import TrafficRecording
@@ -92,9 +90,10 @@ class ProxyRun:
 
     def _begin(self, facts: Json, journal: Callable[[Json], None] | None = None) -> TrafficRecording:
         recording = TrafficRecording(journal)
+        words = [word.encode(errors="replace").decode() for word in self._command]
         shared = {
             "trace_id": f"proxy_{secrets.token_hex(10)}",
-            "title": _title(self._command),
+            "title": " ".join(self._redactor.redact(words)),
             "root": self._places["project"],
             "cwd": self._places["cwd"],
             "run_id": f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}",
@@ -106,12 +105,3 @@ class ProxyRun:
     def _store(self, trace: Trace | None) -> int:
         """Store the trace, and return the number of redactions."""
         return ingest(self._backend, [trace], self._redactor, self._project.settings.tools).redactions if trace else 0
-
-
-def _title(command: Sequence[str]) -> str:
-    """Return the command as a title. Redaction knows `--password=VALUE`, and not `--password VALUE`."""
-    words = (
-        mark("secret") if flag[:1] == "-" and is_secret_literal(flag, word) else word
-        for flag, word in pairwise(["", *command])
-    )
-    return " ".join(words).encode(errors="replace").decode()

@@ -5,8 +5,9 @@ Hiding is generous, and this is strict: `leaked-secret` speaks only of what pass
 
 import json
 import re
-from base64 import urlsafe_b64decode
 from dataclasses import dataclass
+
+from recorder.secrets.words import decoded, is_hexadecimal, is_patterned, is_uuid
 
 _REACH = 200  # characters of context on either side
 _SHORTEST_PASSWORD, _SHORTEST_KEY = 10, 16
@@ -46,23 +47,20 @@ _FOR_BROWSERS = re.compile(r"(?i)firebase|authDomain|maps\.google|current_key")
 _LOCAL = re.compile(r"\blocalhost\b|\b127\.0\.0\.1\b|\b0\.0\.0\.0\b|\[::1\]|host\.docker\.internal")
 _REMOTE_HOST = re.compile(r"@(?:[\w-]+\.|\[)")  # a name without a dot is a container's
 _SIGNED_ADDRESS = re.compile(r"(?i)(?:Credential|AWSAccessKeyId|[?&](?:amp;)?(?:token|jwt))=$")
-_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_HEXADECIMAL = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
 _RUN = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|(?<![A-Za-z0-9])[A-Za-z]{2,3}(?![A-Za-z0-9])|(?<!\d)(?:19|20)\d\d(?!\d)")
 _JOINED_WORDS = re.compile(
     r"(?:(?:[a-z]{1,12}\d{0,4}|\d{1,4}|[a-z]\d[a-z])(?:[-_.:]|$)){3,}|[A-Za-z][a-z]+(?:[A-Z][a-z]{2,})+\d{0,4}\W?"
 )
 _UNSPEAKABLE = re.compile(r"(?i)[^aeiouy\d]{5}|^[^aeiouy\d]+$|q[^ul]|[jvxz][^aeiouypt]|[^aeiouynbd][jqxz]")
 _LEET = str.maketrans("0134@$", "oieaas")
-_LINE_BREAK = re.compile(r"\n|\\n")
 
 _SEARCH_HIT = re.compile(r"([\w@.~/\\\[\]()+-]*\.\w{1,10})(?::|-\d+-)")
-_FILE_HEADING = re.compile(r"(?:^|\n|\\n)(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b/)?|==> )([^\s\\]+)")
+_FILE_HEADING = re.compile(r"(?:^|\n)(?:\*\*\* (?:Add|Update) File: |\+\+\+ (?:b/)?|==> )([^\s\\]+)")
 
 
 @dataclass(frozen=True, slots=True)
 class Sighting:
-    """A value that is being hidden as a `kind` of secret: `text[start:end]`. `key` is the text's name in JSON."""
+    """A value that is being hidden as a `kind` of secret: `text[start:end]`. `key` is its name, if that is known."""
 
     kind: str
     text: str
@@ -81,23 +79,23 @@ class Sighting:
     @property
     def before(self) -> str:
         """What comes before the value on its line."""
-        return _LINE_BREAK.split(self.text[max(0, self.start - _REACH) : self.start])[-1]
+        return self.text[max(0, self.start - _REACH) : self.start].rpartition("\n")[2]
 
     @property
     def after(self) -> str:
         """What follows the value on its line."""
-        return _LINE_BREAK.split(self.text[self.end : self.end + _REACH])[0]
+        return self.text[self.end : self.end + _REACH].partition("\n")[0]
 
     @property
     def name(self) -> str:
         """The name that the value is assigned to, if any."""
-        assigned = _NAME.search(self.before[-80:])
+        assigned = None if self.key else _NAME.search(self.before[-80:])
         return assigned[1] if assigned else self.key
 
     def file(self) -> str | None:
         """The file that the text itself puts the value in, as the hits of a search and the parts of a patch do."""
         line_start = self.text.rfind("\n", 0, self.start) + 1
-        line = self.text[line_start : self.start].rpartition("\\n")[2]
+        line = self.text[line_start : self.start]
         if (hit := _SEARCH_HIT.match(line[:_REACH])) and hit[1] != self.name:  # not `db.password: VALUE`
             return hit[1]
         headings: list[str] = _FILE_HEADING.findall(self.text, 0, self.start)
@@ -109,12 +107,14 @@ def is_likely_live(seen: Sighting) -> bool:
     value = seen.value
     if seen.kind == "custom":  # the project itself says that these are secret
         return True
+    if seen.kind in ("cookie", "signature"):  # good for one visit or one file
+        return False
     if _WELL_KNOWN.match(value) or _NO_CREDENTIAL.match(value) or _DUMMY_NAME.search(seen.name):
         return False
     if seen.kind == "private-key":
         material = "".join(re.findall(r"[A-Za-z0-9+/]{40,}", value))
         is_usable = "-END " in value or len(material) >= _SHORTEST_PART_OF_A_KEY
-        return is_usable and "..." not in value and not _is_patterned(material) and not _is_wordy(material)
+        return is_usable and "..." not in value and not is_patterned(material) and not _is_wordy(material)
     if value.startswith("eyJ") and value.count(".") == 2:
         return _is_lasting_token(value) and not _is_harmless_there(seen)
     if seen.kind in ("api-key", "token", "webhook"):
@@ -129,9 +129,9 @@ def _is_generated_credential(seen: Sighting) -> bool:
     value, is_password = seen.value, seen.kind == "password" or bool(_PASSWORD_NAME.search(seen.name))
     if seen.kind == "password" and not _REMOTE_HOST.match(seen.after):
         return False
-    if _UUID.fullmatch(value) and _PLAIN_TOKEN.fullmatch(seen.name):  # more often the id of a record
+    if is_uuid(value) and _PLAIN_TOKEN.fullmatch(seen.name):  # more often the id of a record
         return False
-    if plain := _decoded(value):  # as in Basic authentication and Kubernetes' secrets
+    if plain := decoded(value):  # as in Basic authentication and Kubernetes' secrets
         value, is_password = plain.split(":", 1)[-1], True
     return _looks_generated(value, _SHORTEST_PASSWORD if is_password else _SHORTEST_KEY)
 
@@ -147,7 +147,7 @@ def _is_lasting_token(token: str) -> bool:
     """Whether a JSON Web Token is signed, is neither a sample nor for anonymous use, and does not expire soon."""
     _, payload, signature = token.split(".")
     try:
-        claims = json.loads(_decoded(payload) or "")
+        claims = json.loads(decoded(payload) or "")
         life = claims["exp"] - claims.get("iat", claims.get("nbf", claims["exp"])) if "exp" in claims else None
     except (ValueError, TypeError, RecursionError):
         return False
@@ -156,35 +156,16 @@ def _is_lasting_token(token: str) -> bool:
     return lasts and not is_sample and claims.get("role") != "anon" and _looks_generated(signature, 2 * _SHORTEST_KEY)
 
 
-def _decoded(value: str) -> str | None:
-    """The text that `value` is the base64 of, if it is."""
-    try:
-        text = urlsafe_b64decode(value + "==").decode().rstrip("\n") if re.fullmatch(r"[\w+/=-]{12,}", value) else ""
-    except ValueError:
-        return None
-    return text if text.isprintable() else None
-
-
 def _looks_generated(value: str, shortest: int) -> bool:
     if len(value) < shortest or " " in value or not value.isascii() or not re.search("[A-Za-z]", value):
         return False
-    if _DUMMY.search(value) or _is_patterned(value):
+    if _DUMMY.search(value) or is_patterned(value):
         return False
-    if _HEXADECIMAL.fullmatch(value):
+    if is_hexadecimal(value):
         return True
     # `Dr4g0nSl4y3r` is words too, but so many letters for digits would make words of a long random value.
     is_disguised = len(value) < 20 and _is_wordy(value.translate(_LEET), 0.8)
     return not (_is_wordy(value) or is_disguised or _JOINED_WORDS.fullmatch(value))
-
-
-def _is_patterned(value: str) -> bool:
-    """Whether most characters repeat or count up from one just before, as in `aaaa`, `a1b2c3` and `aB1cD2`."""
-    codes = value.lower().encode()
-    steps = ((1, (0, 1)), (2, (0, 1)), (3, (0, 1, 2)), (4, (0, 1, 2)))
-    return any(
-        2 * sum(later - code in rises for code, later in zip(codes, codes[gap:], strict=False)) > len(codes)
-        for gap, rises in steps
-    )
 
 
 def _is_wordy(value: str, share: float = 0.6) -> bool:

@@ -1,0 +1,1 @@
+"""Finding secrets in text and in JSON values, and telling them from what only looks like one."""

@@ -1,0 +1,41 @@
+"""Secrets whose values are known: those of the environment, and the keys of a recording's providers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from recorder.secrets.finder import Find, Finder
+from recorder.secrets.names import Role, role_of
+from recorder.secrets.values import Form, is_distinctive, is_secret
+
+_LEAST = 8  # characters of a value that is cut short
+_PERSONAL_TOKEN = re.compile(r"(?:^|_)PAT$")
+_LOGIN = re.compile(r"\w+://[^\s/:]*:(\S+)@")
+
+
+def secrets_among(environment: Mapping[str, str]) -> Iterator[str]:
+    """The secrets in an environment that can be hidden wherever they stand, without ruining ordinary text."""
+    for name, value in environment.items():
+        role = Role.CREDENTIAL if _PERSONAL_TOKEN.search(name) else role_of(name)
+        if login := _LOGIN.match(value):
+            role, value = Role.PASSWORD, login[1]
+        if role and is_distinctive(value) and is_secret(Role.KEY if role is Role.KEY else Role.PASSWORD, value, Form.DATA):
+            yield value
+
+
+def finder_of(kinds: Mapping[str, str]) -> Finder:
+    """The finder of the values that are the keys of `kinds`, also of the start of one at the very end of a text."""
+    starts = (re.split(r"""["'/&<>=\\]""", value[:_LEAST]) for value in kinds)  # without what may be escaped
+    hints = (rf"\Q{max(pieces, key=len)}\E" for pieces in starts)
+    return Finder("|".join(hints), partial(_find, dict(kinds)))
+
+
+def _find(kinds: Mapping[str, str], text: str) -> Iterator[Find]:
+    for value, kind in kinds.items():
+        start = text.find(value)
+        while start >= 0:
+            yield Find(start, start + len(value), kind)
+            start = text.find(value, start + len(value))
+        start = text.find(value[:_LEAST], max(0, len(text) - len(value) + 1))
+        if start >= 0 and value.startswith(part := text[start:]) and is_distinctive(part):
+            yield Find(start, len(text), kind)

@@ -1,0 +1,86 @@
+"""Places that hold a secret without naming it: in addresses and headers, in SQL and in files of settings."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from recorder.secrets.finder import LINE_PREFIX, Find, Finder
+from recorder.secrets.literals import LONGEST_JUDGED, secret_at
+from recorder.secrets.names import Role
+from recorder.secrets.values import Form, is_secret
+
+
+class Place(NamedTuple):
+    """A place of a secret. `pattern` has the secret as its group, or else ends where it begins."""
+
+    hint: str
+    pattern: str
+    role: Role = Role.PASSWORD
+    kind: str = "secret"
+    form: Form = Form.DATA
+
+    def find(self, text: str) -> Iterator[Find]:
+        name = "password" if self.role is Role.PASSWORD else ""
+        for found in re.finditer(self.pattern, text, re.ASCII):
+            if not found.re.groups:
+                yield from secret_at(text, found.end(), self.role, self.form, name, self.kind)
+            elif is_secret(self.role, found[1][:LONGEST_JUDGED], self.form):
+                yield Find(*found.span(1), self.kind, name)
+
+
+def finder_of(*places: Place) -> Finder:
+    hint = "|".join(dict.fromkeys(place.hint for place in places))
+    return Finder(hint, lambda text: (find for place in places for find in place.find(text)))
+
+
+_LOGIN_HINT = r""":\\*/\\*/[^\s/"'<>]*(?:@|:[^\s"'<>]*@)"""
+_WEBHOOK = (
+    r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
+    r"|webhook\.office\.com/webhookb2/|hooks\.zapier\.com/hooks/catch/"
+)
+_SIGNED = r"(?:[Xx]-(?:[Aa]mz|[Gg]oog)-)?[Ss]ignature|sig|hmac|key|code|jwt"
+
+ADDRESSES = finder_of(
+    Place(
+        _LOGIN_HINT,
+        r"""://[^\s/:"'<>]{0,100}:(?!\d{1,5}[/?])([^\s/"'<>]{1,300}|[^\s@"'<>]{1,100})@[A-Za-z0-9\[$<{]""",
+        kind="password",
+    ),
+    Place(_LOGIN_HINT, r"://([\w-]{20,300})(?::|:x-oauth-basic)?@", Role.KEY, "password"),
+    Place(r"@tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
+    Place(r"Bearer [\w.~+/=-]{8}", r"Bearer ([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
+    Place(r"hooks\.(?:slack|zapier)\.|discord(?:app)?\.com|webhookb2", rf"(?:{_WEBHOOK})([\w/@-]{{12,}})", Role.KEY, "webhook"),
+    Place(
+        rf"(?:[?&;]|u0026)(?:{_SIGNED})(?:=|\\+u003[dD])",
+        rf"[?&;](?:{_SIGNED})=([\w%+/=.~-]{{16,}})",
+        Role.KEY,
+        "signature",
+    ),
+)
+
+_NETRC_BREAK = rf"(?:[ \t]{{1,40}}|\r?\n{LINE_PREFIX}[ \t]{{0,40}})"
+_REDIS_AND_LDAP = "requirepass|masterauth|rootpw|bindpw"
+
+FILES = finder_of(
+    Place(
+        r"(?i:identified (?:by \\*[\"']|with ))",
+        r"(?i)identified (?:with \w{1,40} )?by (?=['\"])",
+    ),
+    Place(
+        r"(?i:password \\*')",
+        r"(?i)\b(?:with|encrypted|login|superuser|createdb|(?:user|role) \S{1,64}) password (?=')",
+    ),
+    Place(
+        r"(?:machine \S*\.\S+|login \S+)[\s\d:|→+-]+password",
+        rf"\b(?:machine \S{{1,200}}|default(?=\s{{1,40}}login))(?:{_NETRC_BREAK}login \S{{1,200}})?"
+        rf"{_NETRC_BREAK}password[ \t]+",
+    ),
+    Place(_REDIS_AND_LDAP, rf"\b(?:{_REDIS_AND_LDAP})[ \t]+(?!\S{{1,80}}(?: [a-z]{{1,20}}){{2}})", form=Form.SETTING),
+    # .pgpass: host, port, database, user and password
+    Place(
+        r":(?:[56]\d{3}|\*):[\w*-]+:[\w*.@-]+:",
+        r"""(?m):(?:[56]4\d\d|6543|\*):(?:[A-Za-z_][\w-]{0,63}|\*):[\w*.@-]{1,64}:([^\s"']{1,200})(?=["']|\r?$)""",
+    ),
+    # curl's jar of cookies
+    Place(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),
+)
