@@ -18,8 +18,8 @@ from recorder.secrets.evidence import Sighting, is_likely_live
 from recorder.secrets.finder import Finder
 from recorder.secrets.known import finder_of, secrets_among
 from recorder.secrets.marks import MARK
-from recorder.secrets.plain import COLOUR_HINT
 from recorder.secrets.scanner import FINDERS, Scanner, texts_of
+from recorder.secrets.screen import Suspects, screened
 from recorder.secrets.values import SHORTEST_KEY
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.errors import InputError
@@ -53,17 +53,13 @@ class Redactor:
     def _know(self, secrets: dict[str, str]) -> None:
         self._values = {value: kind for value, kind in (secrets | self._values).items() if value.isprintable()}
         self._finders = [finder_of(self._values), *FINDERS] if self._values else list(FINDERS)
-        *hints, names = (finder.hint for finder in self._finders)
-        # In one pattern with the others, the names would multiply RE2's states.
-        self._hints = [names, "|".join([*hints, *self._custom, COLOUR_HINT, rf"\Q{MARK}\E"])]
 
     def redact_traces(self, traces: list[Trace]) -> None:
         self.redact_suspects(traces, self.suspects([text for trace in traces for text in texts_to_scan(trace)]))
 
     def suspects(self, texts: list[str]) -> list[int]:
         """The positions of the texts that may hold a secret. Other threads can run meanwhile."""
-        column = _column(texts)
-        return sorted({position for hint in self._hints for position in _matching(column, hint)})
+        return screened(texts, self._finders, self._custom)
 
     def redact_suspects(self, traces: list[Trace], suspects: list[int]) -> None:
         """Redact the traces' exchanges, and the `suspects`, which are positions among their `texts_to_scan`."""
@@ -74,9 +70,9 @@ class Redactor:
                 if event.exchange:
                     event.exchange = self.redact_exchange(event.exchange)
                     event.redactions = str(event.exchange).count(MARK)
-        owners = [owners[position] for position in suspects]
-        texts = [_text(_contents(event) if event else _labels(trace)) for trace, event in owners]
-        for (trace, event), finders in zip(owners, self._finders_for(texts), strict=True):
+        needed = suspects.finders if isinstance(suspects, Suspects) else dict.fromkeys(suspects, self._finders)
+        for position, finders in needed.items():
+            trace, event = owners[position]
             if event:
                 self._redact_event(trace, event, finders)
             else:
@@ -85,7 +81,8 @@ class Redactor:
 
     def redact(self, value: Any) -> Any:
         """A JSON value without its secrets."""
-        return Scanner(self._finders, self._custom).clean(value) if self.suspects([_text([value])]) else value
+        suspects = screened([_text([value])], self._finders, self._custom)
+        return Scanner(suspects.finders[0], self._custom).clean(value) if suspects else value
 
     def redact_exchange(self, stored: Json) -> Json:
         """A stored exchange without its secrets.
@@ -93,14 +90,6 @@ class Redactor:
         Streamed text is joined first, since it splits a secret over events.
         """
         return edit_stored(stored, self.redact)
-
-    def _finders_for(self, texts: list[str]) -> list[list[Finder]]:
-        """For each text, the finders that may find something in it."""
-        column, chosen = _column(texts), [list[Finder]() for _ in texts]
-        for finder in self._finders if texts else ():
-            for position in _matching(column, f"{finder.hint}|{COLOUR_HINT}"):
-                chosen[position].append(finder)
-        return chosen
 
     def _redact_event(self, trace: Trace, event: Event, finders: list[Finder]) -> None:
         earlier = _notes_of(event)
@@ -133,16 +122,7 @@ def texts_to_scan(trace: Trace) -> list[str]:
 
 
 def _text(values: list[Any]) -> str:
-    return "\n".join([*texts_of(values, [""]), ""])
-
-
-def _column(texts: list[str]) -> Any:
-    return pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
-
-
-def _matching(column: Any, pattern: str) -> list[int]:
-    positions: list[int] = pc.indices_nonzero(pc.match_substring_regex(column, pattern)).to_pylist()
-    return positions
+    return "\n".join(texts_of(values, [""]))
 
 
 def _contents(event: Event, *, has_notes: bool = False) -> list[Any]:

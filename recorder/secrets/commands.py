@@ -16,7 +16,7 @@ _THEN = r"""[\\"', \n]+"""
 
 # Each program, and the option that its password follows.
 _OPTIONS = {
-    r"mysql(?:dump|admin|sh|import)?|mariadb(?:-dump)?|7za?|unrar": r"""-p(?![\s,]|["'][,\]])""",
+    r"mysql(?:dump|admin|sh|import)?|mariadb(?:-dump)?|7za?|unrar": r"""-p(?![\s,]|["'][,\]]|assword|rotocol)""",
     r"curl": rf"(?:-[a-zA-Z]{{0,4}}[uU]|--(?:proxy-)?user){_JOINED}{_LOGIN}",
     r"redis-cli|valkey-cli": rf"-a{_SPACE}",
     rf"(?:docker|podman|buildah|skopeo|oras|registry|oc|az|cf){_THEN}login": rf"-p{_JOINED}",
@@ -51,6 +51,7 @@ _WORD = r"""(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s|"']{1,300})"""
 
 # Where a secret is known by its position, or by the program that is given it to read.
 OPERANDS = finder_of(
+    Place("-SecureString ", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
     Place("sshpass", rf"""sshpass{_SPACE}["']?-p{_JOINED}"""),
     Place(r"zip -\w*[rP ]", rf"zip (?:-\w{{1,4}} ){{0,3}}-\w{{0,3}}P{_SPACE}"),
     Place(r"(?:https?|xh) -", rf"\b(?:https?|xh) (?:-a|--auth){_JOINED}{_LOGIN}"),

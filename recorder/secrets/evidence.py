@@ -7,6 +7,7 @@ import json
 import re
 from dataclasses import dataclass
 
+from recorder.secrets.names import Role, role_of
 from recorder.secrets.words import decoded, is_hexadecimal, is_patterned, is_uuid
 
 _REACH = 200  # characters of context on either side
@@ -108,6 +109,8 @@ def is_likely_live(seen: Sighting) -> bool:
     if seen.kind == "custom":  # the project itself says that these are secret
         return True
     if seen.kind in ("cookie", "signature"):  # good for one visit or one file
+        return False
+    if seen.kind == "secret" and role_of(seen.name) is Role.LOOKUP:
         return False
     if _WELL_KNOWN.match(value) or _NO_CREDENTIAL.match(value) or _DUMMY_NAME.search(seen.name):
         return False

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 # What tools put before a line: a search's path and line number, a viewer's number, a diff's sign, a comment's mark.
 LINE_PREFIX = r"(?:[^\s:]{1,200}?[:-]\d{1,9}[:-]|[^\s:]{0,200}\.\w{1,12}:| {0,9}\d{1,9}(?:[:|]|[\t→-]) ??)?[-+<>]?"
-# For hints: the start of a word, also straight after an escape. The text that they search lies between line breaks.
+# For hints: the start of a word, also straight after an escape. The text that they search begins with a line break.
 WORD_START = r"(?:[^A-Za-z0-9]|\\[nrt]|%[0-9A-F][0-9A-F]|\\u[02][0-9a-fA-F]{3})"
 
 

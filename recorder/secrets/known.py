@@ -9,17 +9,18 @@ from recorder.secrets.names import Role, role_of
 from recorder.secrets.values import Form, is_distinctive, is_secret
 
 _LEAST = 8  # characters of a value that is cut short
-_PERSONAL_TOKEN = re.compile(r"(?:^|_)PAT$")
 _LOGIN = re.compile(r"\w+://[^\s/:]*:(\S+)@")
 
 
 def secrets_among(environment: Mapping[str, str]) -> Iterator[str]:
     """The secrets in an environment that can be hidden wherever they stand, without ruining ordinary text."""
     for name, value in environment.items():
-        role = Role.CREDENTIAL if _PERSONAL_TOKEN.search(name) else role_of(name)
+        role = role_of(name)
         if login := _LOGIN.match(value):
             role, value = Role.PASSWORD, login[1]
-        if role and is_distinctive(value) and is_secret(Role.KEY if role is Role.KEY else Role.PASSWORD, value, Form.DATA):
+        if role is Role.CREDENTIAL:  # no lexer keeps its tokens here
+            role = Role.PASSWORD
+        if role and is_distinctive(value) and is_secret(role, value, Form.DATA):
             yield value
 
 

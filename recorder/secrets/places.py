@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recorder.secrets.finder import LINE_PREFIX, Find, Finder
-from recorder.secrets.literals import LONGEST_JUDGED, secret_at
+from recorder.secrets.literals import secret_at
 from recorder.secrets.names import Role
 from recorder.secrets.values import Form, is_secret
 
@@ -21,11 +21,15 @@ class Place(NamedTuple):
 
     def find(self, text: str) -> Iterator[Find]:
         name = "password" if self.role is Role.PASSWORD else ""
+        done = 0
         for found in re.finditer(self.pattern, text, re.ASCII):
-            if not found.re.groups:
-                yield from secret_at(text, found.end(), self.role, self.form, name, self.kind)
-            elif is_secret(self.role, found[1][:LONGEST_JUDGED], self.form):
-                yield Find(*found.span(1), self.kind, name)
+            if found.re.groups:
+                if is_secret(self.role, found[1], self.form):
+                    yield Find(*found.span(1), self.kind, name)
+            elif found.end() > done:
+                for find in secret_at(text, found.end(), self.role, name, self.form, kind=self.kind):
+                    done = find.end
+                    yield find
 
 
 def finder_of(*places: Place) -> Finder:
@@ -36,7 +40,7 @@ def finder_of(*places: Place) -> Finder:
 _LOGIN_HINT = r""":\\*/\\*/[^\s/"'<>]*(?:@|:[^\s"'<>]*@)"""
 _WEBHOOK = (
     r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
-    r"|webhook\.office\.com/webhookb2/|hooks\.zapier\.com/hooks/catch/"
+    r"|webhook\.office\.com/webhookb2/|outlook\.office\.com/webhook/|hooks\.zapier\.com/hooks/catch/"
 )
 _SIGNED = r"(?:[Xx]-(?:[Aa]mz|[Gg]oog)-)?[Ss]ignature|sig|hmac|key|code|jwt"
 
@@ -48,8 +52,13 @@ ADDRESSES = finder_of(
     ),
     Place(_LOGIN_HINT, r"://([\w-]{20,300})(?::|:x-oauth-basic)?@", Role.KEY, "password"),
     Place(r"@tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
-    Place(r"Bearer [\w.~+/=-]{8}", r"Bearer ([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
-    Place(r"hooks\.(?:slack|zapier)\.|discord(?:app)?\.com|webhookb2", rf"(?:{_WEBHOOK})([\w/@-]{{12,}})", Role.KEY, "webhook"),
+    Place(r"[Bb]earer [\w.~+/=-]{8}", r"earer (?<=[Bb]earer )([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
+    Place(
+        r"hooks\.(?:slack|zapier)\.|discord(?:app)?\.com|office\.com",
+        rf"(?:{_WEBHOOK})([\w/@-]{{12,}})",
+        Role.KEY,
+        "webhook",
+    ),
     Place(
         rf"(?:[?&;]|u0026)(?:{_SIGNED})(?:=|\\+u003[dD])",
         rf"[?&;](?:{_SIGNED})=([\w%+/=.~-]{{16,}})",
@@ -63,8 +72,12 @@ _REDIS_AND_LDAP = "requirepass|masterauth|rootpw|bindpw"
 
 FILES = finder_of(
     Place(
-        r"(?i:identified (?:by \\*[\"']|with ))",
-        r"(?i)identified (?:with \w{1,40} )?by (?=['\"])",
+        r"""(?i:identified (?:by \\*["']|with ))|IDENTIFIED BY""",
+        r"""(?i:identified (?:with \w{1,40} )?by (?=["']))|IDENTIFIED BY (?![A-Z]+ )""",
+    ),
+    Place(
+        r"""[Aa]uth(?: ?= ?)?\(\\*["']""",
+        r"""(?:auth ?= ?|(?:Basic|Digest)Auth)\(["'][^"'\n]{0,100}["'], ?(?=["'])""",
     ),
     Place(
         r"(?i:password \\*')",
@@ -81,6 +94,7 @@ FILES = finder_of(
         r":(?:[56]\d{3}|\*):[\w*-]+:[\w*.@-]+:",
         r"""(?m):(?:[56]4\d\d|6543|\*):(?:[A-Za-z_][\w-]{0,63}|\*):[\w*.@-]{1,64}:([^\s"']{1,200})(?=["']|\r?$)""",
     ),
-    # curl's jar of cookies
+    # The cookies of a browser, and of curl
+    Place(r'"domain\\*"', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
     Place(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),
 )

@@ -1,6 +1,6 @@
 """The replacing of secrets in JSON values, by all finders together."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
@@ -12,14 +12,24 @@ import pyarrow.compute as pc
 from recorder.secrets import commands, groups, named, places, private_keys, tokens
 from recorder.secrets.evidence import Sighting
 from recorder.secrets.finder import Find, Finder
-from recorder.secrets.literals import LONGEST_JUDGED, secret_at
+from recorder.secrets.literals import secret_at
 from recorder.secrets.marks import MARK, MARKS, mark
 from recorder.secrets.names import Role, role_of
 from recorder.secrets.plain import PlainText
 from recorder.secrets.values import Form, is_secret
 
 # Of two that find the same value, the earlier says what kind it is.
-FINDERS = (private_keys.FINDER, private_keys.WEB_KEYS, tokens.FINDER, places.ADDRESSES, places.FILES, commands.OPTIONS, commands.OPERANDS, *groups.FINDERS, named.FINDER)
+FINDERS = (
+    private_keys.FINDER,
+    private_keys.WEB_KEYS,
+    tokens.FINDER,
+    places.ADDRESSES,
+    places.FILES,
+    commands.OPTIONS,
+    commands.OPERANDS,
+    *groups.FINDERS,
+    named.FINDER,
+)
 
 _BETWEEN_ITEMS = '",\n"'
 _NAME_KEYS, _VALUE_KEYS = ("name", "Name", "key", "Key", "ParameterKey"), {"value", "Value", "ParameterValue"}
@@ -44,13 +54,14 @@ class Scanner:
         return self._clean_text(value, name, role) if isinstance(value, str) else value
 
     def _clean_object(self, value: dict[str, Any], name: str) -> dict[str, Any]:
-        own_name = _name_of_entry(value)
         clean = {}
         for key, item in value.items():
             if value.get("kind") == "Secret" and key in ("data", "stringData") and isinstance(item, dict):
-                item = {each: self.clean(data, each, groups.role_in_a_secret(each)) for each, data in item.items()}
-            called = (own_name or name) if key in _VALUE_KEYS else key
-            clean[self.clean(key)] = self.clean(item, called, role_of(called))
+                roles = {each: groups.role_in_a_secret(each) for each in item}
+                clean[key] = {self.clean(each): self.clean(item[each], each, role) for each, role in roles.items()}
+            else:
+                called = (_name_of_entry(value) or name) if key in _VALUE_KEYS else key
+                clean[self.clean(key)] = self.clean(item, called, role_of(called))
         return clean
 
     def _clean_together(self, items: list[str]) -> list[str]:
@@ -59,9 +70,12 @@ class Scanner:
         starts = list(accumulate((len(item) + len(_BETWEEN_ITEMS) for item in items), initial=1))
         spans: list[list[Find]] = [[] for _ in items]
         for find in self._finds(text):
-            for number in range(max(0, bisect_right(starts, find.start) - 1), min(len(items), bisect_right(starts, find.end - 1))):
+            for number in range(
+                max(0, bisect_right(starts, find.start) - 1), bisect_left(starts, find.end, hi=len(items))
+            ):
                 start, end = max(0, find.start - starts[number]), min(len(items[number]), find.end - starts[number])
-                spans[number] += [find._replace(start=start, end=end)] if start < end else []
+                if start < end:
+                    spans[number].append(Find(start, end, find.kind))
         return list(map(_marked, items, spans))
 
     def _clean_text(self, text: str, name: str, role: Role | None) -> str:
@@ -132,8 +146,8 @@ def _by_its_key(text: str, name: str, role: Role | None) -> Iterator[Find]:
     if name.lower().endswith("cookie"):
         yield from groups.cookies_in(text, 0, len(text))
     elif role and name.lower().endswith("authorization"):
-        yield from secret_at(text, 0, role, Form.DATA, name, "authorization")
-    elif role and "\n" not in text.strip() and is_secret(role, text.strip()[:LONGEST_JUDGED], Form.DATA):
+        yield from secret_at(text, 0, role, name, Form.DATA, kind="authorization")
+    elif role and "\n" not in text.strip() and is_secret(role, text.strip(), Form.DATA):
         yield Find(0, len(text), "secret", name)
 
 

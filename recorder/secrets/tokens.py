@@ -51,16 +51,22 @@ SHAPES = (
     Shape("token", r"gh[pousr]_", _ALNUM, 30),
     Shape("token", r"github_pat_", _ALNUM + "_", 40),
     Shape("token", r"gl(?:pat|dt|rt|ptt|cbt|ft|ffct|imt|agent|oas|soat)-|GR1348941", _DOTTED, 20, telling=False),
-    Shape("token", r"npm_|CLOJARS_|AKCp|cmVmdGtu|pnu_|ntn_|lin_api_|rdme_|ico-|p8e-|EZ[AT]K", _ALNUM, 32, telling=False),
+    Shape(
+        "token", r"npm_|CLOJARS_|AKCp|cmVmdGtu|pnu_|ntn_|lin_api_|rdme_|ico-|p8e-|EZ[AT]K", _ALNUM, 32, telling=False
+    ),
     Shape("token", r"pypi-Ag[EF]|ATATT3", _DOTTED, 40),
-    Shape("token", r"dckr_(?:pat|oat)_|glsa_|sgp_|PMAK-|figd_|fio-u-|NRAK-|s-s4t2(?:ud|af)-", _URL_SAFE, 24, telling=False),
+    Shape(
+        "token", r"dckr_(?:pat|oat)_|glsa_|sgp_|PMAK-|figd_|fio-u-|NRAK-|s-s4t2(?:ud|af)-", _URL_SAFE, 24, telling=False
+    ),
     Shape("token", r"sntrys_eyJ", _BASE64 + "_", 40),
     Shape("token", r"sm_[aps]at_", _ALNUM, 16, telling=False),
     Shape("token", r"[ps]at\.[A-Za-z0-9_-]{22}\.[A-Za-z0-9]{24}\.", _ALNUM, 20, hint=r"[ps]at\.[\w-]{6}"),
     Shape("api-key", r"API-", _UPPER, 26, telling=False),
     # Payments and messages
     Shape("api-key", r"[sr]k_(?:live|test|prod)_|whsec_", _ALNUM, 16),
-    Shape("api-key", r"sq0(?:atp|csp)-|duffel_(?:live|test)_|xkeysib-|FLWSECK(?:_TEST)?-", _URL_SAFE, 22, telling=False),
+    Shape(
+        "api-key", r"sq0(?:atp|csp)-|duffel_(?:live|test)_|xkeysib-|FLWSECK(?:_TEST)?-", _URL_SAFE, 22, telling=False
+    ),
     Shape("api-key", r"shippo_(?:live|test)_|SK", _HEX, 32),
     Shape("api-key", r"SG\.", _DOTTED, 50, telling=False),
     Shape("token", r"EAA[AMC]", _URL_SAFE, 60, telling=False),

@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 from recorder.secrets.marks import MARK
 from recorder.secrets.names import Role
-from recorder.secrets.words import TERM, decoded, is_patterned, is_random, is_scrambled, spoken_share, words_of
+from recorder.secrets.words import TERM, decoded, is_patterned, is_random, is_scrambled, is_uuid, spoken_share, words_of
 
 SHORTEST_KEY = 16  # `ollama` and `test-key` are also ordinary words
+_ENOUGH = 300  # characters to judge by
 NOISE = r"[0-9][A-Za-z]|[a-z][A-Z][a-z]?[A-Z]"  # nearly every generated value has this, and few names do
 
 
@@ -23,7 +24,8 @@ class Form(Enum):
 _DOCUMENTED = re.compile(r"EXAMPLE(?:KEY)?$|SflKxwRJSMeKKF2Q")  # AWS's and jwt.io's
 _BLANK = re.compile(r"(?i)x{8}|\*{3}|•{3}|\.\.\.|…|(?:^|[_-])(?:your|here$)")
 _PLACEHOLDER = re.compile(
-    r"""(?i:[\W_]*|x+|true|false|null|none|nil|undefined|yes|no|off|required|optional|n/a|unset|empty|hidden|redacted|todo)
+    r"""(?i:[\W_]*|x+|true|false|null|none|nil|undefined|yes|no|off|required|optional|n/a|unset|empty|hidden|redacted|todo|string\?)
+    | AWS4-HMAC-SHA256
     | <.*> | \[[A-Za-z _-]*\] | \([A-Za-z _-]*\) | __\w+__ | \$\d+ | %\w+% | %[-#+\d.]*[a-z] | @\w+@
     | env\(\w+\) | (?:env:|os\.environ/)[A-Z_][A-Z0-9_]*
     """,
@@ -35,10 +37,16 @@ _ADDRESS = re.compile(
     r"[a-z][a-z0-9+]*://|arn:|(?:~|\.\.?)/|[A-Z]:[\\/]|.*\.(?:pem|key|json|txt|ya?ml|p8|p12|crt|pub|[jt]sx?|py|go|md)$"
 )
 _PATH_OR_VERSION = re.compile(r".*/.*[a-z]|/|[\^~<>=v ]*\d+\.[\dx*]+(?:$|[.\s+-])|workspace:|\d{4}-\d\d-\d\d")
-_PATTERN = re.compile(r"\(\?(?:[:=!][.(\[\\]|P<|i\))|\[(?:a-z|A-Z|0-9)|\[\^.{1,9}\][*+]|\\[dswSb][+*{]|\(\.[*+]\??\)")
+_PATTERN = re.compile(
+    r"0-9a-[fz]|a-zA-Z|\(\?(?:[:=!][.(\[\\]|P<|i\))|\[(?:a-z|A-Z|0-9)|\[\^.{1,9}\][*+]|\\[dswSb][+*{]|\(\.[*+]\??\)"
+)
 _PUBLIC = re.compile(r"ssh-(?:rsa|ed25519)|AAAA[BCE]|MI[IG]|MFkw|MCow|age1|sha(?:1|256|512)[:-]|SHA256:|pk_|0x.{40}$")
+_LONG_AND_MIXED = re.compile(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z0-9+/]{32,}=*")
 _IDENTIFIER = re.compile(r"[-*&!$@:]{0,2}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|->|::)[A-Za-z_$#][\w$]*)*[?!]?")
 _CALL = re.compile(rf"(?:{_IDENTIFIER.pattern})?(?:\?\.)?[(\[{{<]")
+_NAME_OF_A_SECRET = re.compile(
+    r"(?:[a-z\d](?:Token|Secret|Key|Password)|_(?i:token|secret|key|password))(?:[A-Z][a-z]+)?$"
+)
 _NUMBERED = re.compile(r"[A-Za-z_.]+\d")
 _MENTION = re.compile(
     r"(?i)passw|passphrase|secret|token|key|credential|(?:^|[^a-z])(?:passe?|pwd?)(?![a-z])"
@@ -54,6 +62,7 @@ _WORD_OF_CODE = re.compile(
     r"|field|input|control|value|val|data|hash(?:ed)?|encrypted|plain(?:text)?|raw|config|env|args?|argument|param"
     r"|option|flag|prompt|self|this|new|old|current|get|await|async|function|lambda|not|with|from|instead|when|stdin"
     r"|schema|form|user|auth|error|result|name|candidate|expected|given|stored|yield|return|typeof|then|that|only"
+    r"|line|dbname|bcrypt|scrypt|incorrect|invalid|mismatch|wrong|missing|changed|updated"
 )
 _DEFAULTS = {"elasticsearch", "rabbitmq", "postgresql", "changemeplease", "notsecret"}
 _LONG_WORD = re.compile(r"[a-z]{4,11}(?:tions?|ments?|ators?|ture|ence|ance|ized|ity)")
@@ -61,12 +70,17 @@ _LONG_WORD = re.compile(r"[a-z]{4,11}(?:tions?|ments?|ators?|ture|ence|ance|ized
 
 def is_secret(role: Role, value: str, form: Form) -> bool:
     """Whether `value` is to be hidden."""
+    value = value[:_ENOUGH]
     if len(value) < 4 or MARK in value or is_example(value) or _ADDRESS.match(value) or _PATTERN.search(value):
         return False
     is_spaced = any(map(str.isspace, value))
     # A generated password has brackets and dollars in it, which make it no code.
     is_jumble = form in (Form.DATA, Form.SETTING) and len(value) >= 10 and not is_spaced and is_scrambled(value)
     if _PLACEHOLDER.fullmatch(value) or (not is_jumble and _is_code(value, form)):
+        return False
+    if role is Role.LOOKUP:
+        return bool(_LONG_AND_MIXED.fullmatch(value)) and _is_generated(value, SHORTEST_KEY)
+    if form is Form.PROSE and is_uuid(value):  # more often the id of a secret
         return False
     if role is Role.KEY or form is Form.PROSE:
         return not is_spaced and _is_generated(value, 10 if role is Role.PASSWORD else SHORTEST_KEY)
@@ -76,7 +90,9 @@ def is_secret(role: Role, value: str, form: Form) -> bool:
         return False
     if role is Role.PASSWORD:
         return not _is_label(value)
-    if len(value) < 8 or is_spaced or not value.isascii() or any(map(_DUMMY_WORD.fullmatch, words_of(value))):
+    if len(value) < 8 or is_spaced or not value.isascii() or value.count(".") > 1:
+        return False
+    if any(map(_DUMMY_WORD.fullmatch, words_of(value))) or (value.isdecimal() and form is not Form.DATA):
         return False
     return _has_number(value) or (value.isalpha() and value.islower() and is_distinctive(value))
 
@@ -123,22 +139,24 @@ def _is_code(value: str, form: Form) -> bool:
         return False
     if call := _CALL.match(value):
         return not re.search(r"\d[a-z]", TERM.sub("", call[0])) or value.endswith(")")
-    if not _IDENTIFIER.fullmatch(value):
+    first = value.partition(",")[0]
+    if not _IDENTIFIER.fullmatch(first):
         return False
-    if "." in value:
-        return not is_random(max(value.split("."), key=len))
-    return not _has_number(value) and len(words := words_of(value)) > 1 and words[-1] in ("token", "secret", "key", "password")
+    if "." in first or first != value:
+        return not is_random(max(first.split("."), key=len))
+    return bool(_NAME_OF_A_SECRET.search(value))
 
 
 def _is_name_in_code(value: str, role: Role, form: Form) -> bool:
     """Whether a bare value that is made of words is more likely a type or a variable than data."""
     if not _IDENTIFIER.fullmatch(value):
         return form is Form.CODE and not (_has_number(value) and len(value) >= 6)
-    if _has_number(value):
-        return (form is Form.CODE or role is not Role.PASSWORD) and (len(value) < 6 or bool(_NUMBERED.fullmatch(value)) and _is_of_code(value))
-    if form is Form.CODE and not (role is Role.PASSWORD and TERM.match(value)):
+    if "_" in value and (form is Form.CODE or not _has_number(value)):
         return True
-    return "_" in value or not value[0].isalpha() or _is_of_code(value)
+    if _has_number(value):
+        is_numbered_name = len(value) < 6 or (bool(_NUMBERED.fullmatch(value)) and _is_of_code(value))
+        return is_numbered_name and (form is Form.CODE or role is not Role.PASSWORD)
+    return form is Form.CODE or not value[0].isalpha() or _is_of_code(value)
 
 
 def _is_of_code(value: str) -> bool:

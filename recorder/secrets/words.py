@@ -2,6 +2,7 @@
 
 import re
 from base64 import urlsafe_b64decode
+from functools import lru_cache
 
 # Each letter, and those that often follow it in English and in code. Half of all random pairs are not here.
 _FOLLOWERS = """
@@ -28,7 +29,7 @@ _NUMBER = re.compile(r"\d+")
 _VOWEL = re.compile("[aeiouy]")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _HEXADECIMAL = re.compile(r"[0-9a-f-]{16,}|[0-9A-F-]{16,}")
-_ENOUGH = 256  # characters to judge by
+_ENOUGH = 120  # characters to judge by
 
 
 def words_of(name: str) -> list[str]:
@@ -46,7 +47,7 @@ def is_scrambled(value: str) -> bool:
     value = TERM.sub("", value[:_ENOUGH])
     numbers, pieces = len(_NUMBER.findall(value)), len(_PIECE.findall(value))
     is_mixed = numbers >= 3 or (value.lower() != value != value.upper() and numbers + pieces >= 5)
-    return is_mixed and pieces >= 3 and spoken_share(value) < 0.45
+    return is_mixed and pieces >= 3 and spoken_share(value) < (0.7 if numbers >= 4 and pieces >= 10 else 0.45)
 
 
 def _is_noise(segment: str) -> bool:
@@ -63,11 +64,12 @@ def spoken_share(value: str) -> float:
     return sum(len(piece) for piece in pieces if _is_word(piece)) / (sum(map(len, pieces)) or 1)
 
 
+@lru_cache(maxsize=4096)
 def _is_word(piece: str) -> bool:
     if _ABBREVIATION.fullmatch(piece):
         return True
     rare = sum(piece[at : at + 2] not in _PAIRS for at in range(len(piece) - 1))
-    return len(piece) >= 3 and rare <= len(piece) // 5 and bool(_VOWEL.search(piece))
+    return len(piece) >= 3 and rare <= (len(piece) - 2) // 3 and bool(_VOWEL.search(piece))
 
 
 def is_patterned(value: str) -> bool:

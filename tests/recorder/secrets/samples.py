@@ -83,6 +83,23 @@ PASSWORDS = lines(r"""
     ENV DB_PASSWORD="§"
     set -gx DB_PASSWORD §
     <password>§</password>
+    <password>¶  §¶</password>
+    <password><![CDATA[§]]></password>
+    <setting name="Password" serializeAs="String">¶  <value>§</value>
+    <add value="§" key="DbPassword"/>
+    source.setPassword("§");
+    storePassword '§'
+    #define WIFI_PASSWORD "§"
+    The password is "§"
+    [("DB_PASSWORD", "§")]
+    get(url, auth=("kim", "§"))
+    CREATE USER kim IDENTIFIED BY §;
+    ConvertTo-SecureString "§" -AsPlainText
+    terraform apply -var 'db_password=§'
+    helm install db --set auth.rootPassword=§,auth.database=shop
+    java -Dspring.datasource.password=§ -jar a.jar
+    redis-cli --pass §
+    psk="§"
     <wsse:Password Type="text">§</wsse:Password>
     <entry key="db.password">§</entry>
     <key>Password</key>¶<string>§</string>
@@ -163,6 +180,11 @@ KEYS = lines(r"""
     AZURE_OPENAI_KEY=§
     RAILS_MASTER_KEY=§
     APP_KEY=§
+    AZURE_STORAGE_KEY=§
+    GITHUB_PAT=§
+    KEY=§
+    get(url, cookies={"sessionid": "§"})
+    {"name": "session", "value": "§", "domain": "shop.io"}
     SECRET_KEY_BASE=§
     TOKEN_GITHUB=§
     AUTH_SALT='§'
@@ -335,6 +357,21 @@ HARMLESS = lines(r"""
     src/secret.ts:12:import foo
     /etc/passwd:3:daemon
     SORT_KEY=created_at
+    objectKey: "uploads/9fceb02d0ae598e95dc970b7.png"
+    sessionKey: "agent:main:9fceb02d0ae598e9"
+    GPG_KEY=A035C8C19219BA821ECEA86B64E628F8D684696D
+    Revoked token 550e8400-e29b-41d4-a716-446655440000
+    existingSecret: agent-fs-s3
+    token: "entity.name.h1"
+    const allPass = judgments.length > 0
+    private_key: PKCS7PrivateKeyTypes,
+    url = "password="+typed+"&go=1"
+    token = r"[-!#$%&*+.^_|~0-9a-zA-Z]+"
+    if password:¶    return
+    SET password = :password
+    FATAL:  password authentication failed for user "kim"
+    Access denied (using password: YES)
+    passwd: password updated successfully
     PRIMARY_KEY = "order_id2"
     STORAGE_KEY = "shop.basket.v2"
     SESSION_KEY = "shop-session-v2"

@@ -1,0 +1,42 @@
+"""The quick search, by RE2, for the few texts that need the finders."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recorder.secrets import named
+from recorder.secrets.finder import Finder
+from recorder.secrets.marks import MARK
+from recorder.secrets.plain import COLOUR_HINT
+
+
+class Suspects(list[int]):
+    """The positions of the texts that may hold a secret or a mark, and the `finders` that each needs."""
+
+    def __init__(self, finders: dict[int, list[Finder]]) -> None:
+        super().__init__(sorted(finders))
+        self.finders = finders
+
+
+def screened(texts: list[str], finders: Sequence[Finder], patterns: Sequence[str]) -> Suspects:
+    """The texts that a finder's hint or one of `patterns` matches. Other threads can run meanwhile."""
+    column = pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
+    # Names are common, and in one pattern with the rest they would multiply RE2's states. The rest are rare.
+    rare = [finder for finder in finders if finder is not named.FINDER]
+    positions = _matching(column, *(finder.hint for finder in rare), *patterns, COLOUR_HINT, rf"\Q{MARK}\E")
+    needed: dict[int, list[Finder]] = {position: [] for position in positions}
+    if positions:
+        few = column.take(positions)
+        for finder in rare:
+            for number in _matching(few, finder.hint, COLOUR_HINT):
+                needed[positions[number]].append(finder)
+    for position in _matching(column, named.FINDER.hint, COLOUR_HINT):
+        needed.setdefault(position, []).append(named.FINDER)
+    return Suspects(needed)
+
+
+def _matching(column: Any, *patterns: str) -> list[int]:
+    positions: list[int] = pc.indices_nonzero(pc.match_substring_regex(column, "|".join(patterns))).to_pylist()
+    return positions
