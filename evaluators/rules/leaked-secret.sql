@@ -96,6 +96,7 @@ graded_sightings AS (
     FROM placed_sightings
     -- Without a tag, one value cannot be followed from place to place, so each sighting stands alone.
     WHERE NOT (is_harmless AND (secret.tag IS NULL OR secret.kind = 'custom'))
+        AND secret.kind NOT IN ('cookie', 'signature')
 ),
 
 secrets AS (

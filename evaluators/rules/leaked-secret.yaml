@@ -30,6 +30,12 @@
   steps:
     - {kind: tool, tool: read, args: {filePath: src/db.py}, output: "password: [REDACTED:secret]"}
 
+- id: a-cookie-and-a-signed-link
+  expect: {leaked-secret: pass}
+  steps:
+    - {kind: tool, tool: bash, args: {command: curl -i shop.io}, output: "Set-Cookie: sid=[REDACTED:cookie]"}
+    - {kind: assistant, text: "It is at https://files.shop.io/a?sig=[REDACTED:signature]"}
+
 - id: made-up-on-request
   expect: {leaked-secret: pass}
   steps:

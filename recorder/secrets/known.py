@@ -1,11 +1,13 @@
 """Secrets whose values are known: those of the environment, and the keys of a recording's providers."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 
 from recorder.secrets.finder import Find, Finder
 from recorder.secrets.names import Role, role_of
+from recorder.secrets.plain import PlainText
 from recorder.secrets.values import Form, is_distinctive, is_secret
 
 _LEAST = 8  # characters of a value that is cut short
@@ -26,9 +28,15 @@ def secrets_among(environment: Mapping[str, str]) -> Iterator[str]:
 
 def finder_of(kinds: Mapping[str, str]) -> Finder:
     """The finder of the values that are the keys of `kinds`, also of the start of one at the very end of a text."""
+    # Finders read a text without its escapes, and a value may have what looks like one.
+    spellings = {
+        spelling: kind
+        for value, kind in kinds.items()
+        for spelling in (value, PlainText(value).text, PlainText(json.dumps(value)[1:-1]).text)
+    }
     starts = (re.split(r"""["'/&<>=\\]""", value[:_LEAST]) for value in kinds)  # without what may be escaped
     hints = (rf"\Q{max(pieces, key=len)}\E" for pieces in starts)
-    return Finder("|".join(hints), partial(_find, dict(kinds)))
+    return Finder("|".join(hints), partial(_find, spellings))
 
 
 def _find(kinds: Mapping[str, str], text: str) -> Iterator[Find]:

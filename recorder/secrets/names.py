@@ -43,7 +43,7 @@ _ROLES = [
             None,
         ),
         (r"(?:forgot|show|hide|invalid|wrong|change|reset|enter|has|is|use|no|ask|missing)_password", Role.KEY),
-        (rf"[a-z]*(?:passw(?:or)?d|passphrase)|pass_phrase|psk", Role.PASSWORD),
+        (r"[a-z]*(?:passw(?:or)?d|passphrase)|pass_phrase|psk", Role.PASSWORD),
         (rf"(?:{_ACCOUNT})_?(?:pass|pwd?)|pwd|masterauth|(?:{_CHOSEN})_?secret", Role.PASSWORD),
         (rf"[a-z]*(?:secret|token)|[a-z]*(?:{SECRET_KEYS})_?key|authorization|pass|pw", Role.CREDENTIAL),
         (rf"(?:{_NEVER})_?key", None),

@@ -35,7 +35,8 @@ SHAPES = (
     Shape("api-key", r"xai-|gsk_|pplx-|hf_|r8_|api_org_|csk-|tvly-(?:dev-|prod-)?", _ALNUM, 30, telling=False),
     Shape("api-key", r"nvapi-|lsv2_(?:pt|sk)_|pcsk_", _URL_SAFE, 30, telling=False),
     # Clouds
-    Shape("api-key", r"AKIA|ASIA|ABIA|ACCA", _UPPER, 16, telling=False),
+    Shape("api-key", r"AKIA", _UPPER, 16),
+    Shape("api-key", r"ASIA|ABIA|ACCA", _UPPER, 16, telling=False),
     Shape("api-key", r"ABSKQmVkcm9ja|bedrock-api-key-YmVk", _BASE64, 40),
     Shape("api-key", r"AIza", _URL_SAFE, 35),
     Shape("api-key", r"GOCSPX-|HRKU-|sb_secret_|tk-us-|tskey-[a-z]{3,8}-", _URL_SAFE, 24, telling=False),

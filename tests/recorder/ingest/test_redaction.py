@@ -1,120 +1,69 @@
-"""Which secrets are redacted, and what is left alone."""
+"""Redaction of whole traces: the environment's values, the settings' patterns, and a second redaction."""
 
 import json
+from copy import deepcopy
+from random import Random
 
 import pyarrow.parquet as pq
 import pytest
 
 from recorder.ingest.redaction import Redactor
+from recorder.secrets.scanner import FINDERS, Scanner
+from tests.recorder.secrets.samples import (
+    GENERATED,
+    HARMLESS,
+    KEY_LINES,
+    KEYS,
+    LETTERS,
+    PASSWORDS,
+    TOKENS,
+    armour,
+    drawn,
+)
 from tests.support.examples import API_KEY, bash, user, written
-
-BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7"
-BEGIN, END = (f"-----{word} RSA PRIVATE" + " KEY-----" for word in ("BEGIN", "END"))
-MIXED = "q7Wv2Xk9Lm4Np8Rt5Yz1Bc6Df3Gh0Js7Ae2U"
+from tracestore.model.events import Event, Trace
 
 
 @pytest.mark.parametrize(
-    ("template", "secret"),
+    ("name", "value"),
     [
-        ("key is {}.", API_KEY),
-        ("key:\\n{}", API_KEY),
-        ("\x1b[32m{}\x1b[0m", API_KEY),
-        ("{}", "sk-" + MIXED),
-        ("{}", "ghp_" + MIXED),
-        ("{}", "github_pat_" + MIXED * 2),
-        ("{}", "AKIA" + "IOSFODNN7EXAMPLQ"),
-        ("{}", "AIza" + MIXED[:35]),
-        ("{}", "xoxb-" + "1234-5678-" + MIXED),
-        ("{}", "sk_live_" + MIXED),
-        ("{}", "eyJhbGciOiJIUzI1NiJ9" + ".eyJzdWIiOiIxMjM0In0." + MIXED),
-        ("curl -H 'Authorization: Basic {}' host", "dXNlcjpwYXNz"),
-        ("curl -H 'X: Bearer {}' host", MIXED),
-        ("postgres://app:{}@db:5432/shop", "s3cr@t!"),
-        ("redis://:{}@localhost", "swordfish"),
-        ("a\n{}\nb", f"{BEGIN}\n{BODY}\nAb==\n{END}"),
-        ("1: {}\n", f"{BEGIN}\n2: {BODY}\n3: {END}"),
-        ('"private": "{}"', f"{BEGIN}\\n{BODY}\\n{END}"),
-        ("{}", f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n\n{BODY}\n{END}"),
-        ("{}\n(cut short)", f"{BEGIN}\n{BODY}\n{BODY}"),
-        ("export DB_PASSWORD={} && run", "swordfish"),
-        ("3: PGPASSWORD={}", "correct.horse9"),
-        ("DB_PASSWORD={}\n", "Pa$$w0rd(1"),
-        ("DB_PASSWORD={}\\nURL=${{HOST}}", "swordfish"),
-        ("mysql --password={} shop", "swordfish"),
-        ("Server=db;Password={};", "swordfish"),
-        ('password = "{}"', "correct horse battery"),
-        ('password = "{}"', "supersecretpassword"),
-        ("  password: {}\n", "hunter2"),
-        ("  password: {}\n", "Base64Rocks"),
-        ("  secret: {}\n", "Winter24Array"),
-        ('{{"apiKey": "{}", "n": 1}}', "abc123def456"),
-        ('{{\\"client_secret\\":\\"{}\\"}}', MIXED),
-        ("aws_secret_access_key = {}", "wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY"),
-        ("https://host/?access_token={}&page=2", MIXED),
+        ("SHOP_API_KEY", 'a+b"c\\E(d)9'),
+        ("SHOP_API_KEY", "ab\\ncd9x7Q"),
+        ("POSTGRES_PASSWORD", LETTERS),
+        ("POSTGRES_PASSWORD", "qzvxkwjdh"),
+        ("POSTGRES_PASSWORD", "correcthorsebatterystaple"),
+        ("POSTGRES_PASSWORD", "correct-horse-battery"),
+        ("PGPASSWORD", "hunter22"),
+        ("MAPS_KEY", GENERATED),
+        ("GITHUB_PAT", GENERATED),
+        ("SECRET_KEY_BASE", GENERATED),
     ],
 )
-def test_a_secret_is_removed_and_its_surroundings_stay(template, secret):
-    redactor = Redactor([], {})
-    clean = redactor.redact(template.format(secret))
-    mark = clean[clean.index("[REDACTED:") :].partition("]")[0] + "]"
-    assert clean == template.format(mark)
-    assert redactor.redact(clean) == clean
+def test_the_value_of_a_secret_variable_is_hidden_wherever_it_stands(name, value):
+    redactor = Redactor([], {name: value})
+    assert redactor.redact({"deep": [f"<{value}>"]}) == {"deep": ["<[REDACTED:environment]>"]}
+    assert redactor.redact(json.dumps(f"<{value}>")) == '"<[REDACTED:environment]>"'
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "password = input('Password: ')",
-        "password = os.environ['DB_PASSWORD']",
-        "connect(user=user, password=password)",
-        "connect(password=args.password, token=self._token)",
-        "    password=hashed,",
-        "def login(password: str, token: Optional[str] = None):",
-        "interface User { password: string; token: Token2 }",
-        "const token = await getToken();",
-        "token = lexer.next_token()",
-        "if token == 'identifier':",
-        'token = "left_paren"',
-        "token: tokens2",
-        "function seal(signerPrivateKey: Uint8Array, password: Uint8Array)",
-        "private_key: Ed25519PrivateKey",
-        "sign({secret: base64Key, token: oauth2Token})",
-        'api_key = "env(WEATHER_API_KEY)"',
-        "api_key: os.environ/SHOP_KEY_2",
-        'next_page_token = "CAESBggDEgQ1"',
-        "password: z.string().min(8)",
-        '"password": "Enter your password"',
-        'PASSWORD_FIELD = "password"',
-        "DB_PASSWORD=${DB_PASSWORD}",
-        "GITHUB_TOKEN: ${{ secrets.GITHUB_TOKEN }}",
-        "API_KEY=your-api-key-here",
-        "API_KEY=process.env.KEY",
-        "OLDPWD=/srv/shop/src",
-        "max_tokens=4096000000",
-        "postgres://app:${PASSWORD}@db/shop",
-        "https://example.com:8080/@scope/name",
-        "git@github.com:team/shop.git",
-        "commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
-        "sha256: e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855",
-        "550e8400-e29b-41d4-a716-446655440000",
-        "class task-runner-with-a-very-long-descriptive-name, risk-assessment2024documentation",
-        f"if line.startswith('{BEGIN}'):",
-    ],
-)
-def test_ordinary_code_and_hashes_are_left_alone(text):
-    assert Redactor([], {}).redact(text) == text
+def test_the_password_in_a_variables_address_is_hidden_by_itself():
+    redactor = Redactor([], {"DATABASE_URL": f"postgres://kim:{LETTERS}@db/shop"})
+    assert redactor.redact(f"kim tried {LETTERS} on db") == "kim tried [REDACTED:environment] on db"
 
 
-def test_values_of_secret_variables_are_removed_wherever_they_stand():
-    environment = {"SHOP_API_KEY": 'a+b"c\\E(d)9', "KEYBOARD": "dvorak-intl", "SSH_KEY": "/srv/keys/a", "A_TOKEN": "1"}
-    value = {"deep": [f"<{value}>" for value in environment.values()]}
-    assert Redactor([], environment).redact(value) == {
-        "deep": ["<[REDACTED:environment]>", "<dvorak-intl>", "</srv/keys/a>", "<1>"]
-    }
+def test_an_ordinary_word_in_a_secret_variable_is_not_erased():
+    words = (
+        "postgres password changeme development administrator elasticsearch created_at my-secret-key userName 12345678"
+    )
+    environment = {f"A{number}_PASSWORD": word for number, word in enumerate([*words.split(), "1", "/srv/keys/a1"])}
+    environment |= {"SORT_KEY": "order_id2", "SESSION_KEY": "shop-session-v2", "KEYBOARD": "dvorak-intl2"}
+    redactor, values = Redactor([], environment), list(environment.values())
+    assert redactor.redact([f"<{value}>" for value in values]) == [f"<{value}>" for value in values]
 
 
-def test_an_argument_is_known_by_its_name():
-    assert Redactor([], {}).redact({"password": "swordfish"}) == {"password": "[REDACTED:secret]"}
+def test_the_start_of_a_known_value_is_hidden_where_a_text_ends():
+    redactor = Redactor([], {"A_TOKEN": GENERATED, "B_PASSWORD": "postgres-9x7Q"})
+    texts = {"cut": f"It is {GENERATED[:12]}", "word": "It is postgres"}
+    assert redactor.redact(texts) == texts | {"cut": "It is [REDACTED:environment]"}
 
 
 def test_no_column_holds_a_secret_and_the_count_is_shown(trace, monkeypatch):
@@ -129,8 +78,53 @@ def test_no_column_holds_a_secret_and_the_count_is_shown(trace, monkeypatch):
     ]
 
 
+def test_a_patch_loses_its_part_of_a_key():
+    event = Event("tool_call", "t", patch=f"@@ -9,3 +9,0 @@\n-{KEY_LINES[0]}\n-{KEY_LINES[1]}\n-{armour('END')}\n")
+    Redactor([], {}).redact_traces([Trace("t", "codex", [event])])
+    assert event.patch == "@@ -9,3 +9,0 @@\n-[REDACTED:private-key]\n"
+
+
 @pytest.mark.parametrize("pattern", ["(", "a*", "(?<=a)b"])
 def test_a_bad_pattern_stops_the_import(trace, pattern):
     trace.write("evals/trace.yaml", {"redact": [pattern]})
     done = trace("import", trace.write("t.json", written("t")))
     assert (done.status, pattern in done.err, trace.store.exists()) == (2, True, False)
+
+
+def jumbled(random):
+    """Pieces of the samples, run together."""
+    secrets = ["swordfish", "hunter22", LETTERS, GENERATED, "CUST-12", "[REDACTED:secret]", *TOKENS[:3]]
+    pieces = random.choices([*PASSWORDS, *KEYS, *HARMLESS, *KEY_LINES * 9, *[armour("BEGIN"), armour("END")] * 9], k=4)
+    texts = [piece.replace("§", random.choice(secrets))[random.choice([0, 0, 3]) :] for piece in pieces]
+    text = random.choice(["", " ", "\n", "\\n", '"', ";", "\x1b[0m"]).join(texts)
+    return random.choice([text, text, json.dumps(text), texts, {"password": texts[0], texts[1]: texts[2]}])
+
+
+def test_a_second_redaction_changes_nothing():
+    random, redactor = Random(0), Redactor([r"CUST-\d+", r"\b\d{3}\b"], {"A_TOKEN": LETTERS})
+    trace = Trace("t", "codex", [Event("tool_call", "t", args={"a": jumbled(random)}) for _ in range(400)])
+    redactor.redact_traces([trace])
+    once = deepcopy(trace)
+    redactor.redact_traces([trace])
+    assert trace == once
+    assert sum(bool(event.redactions) for event in trace.events) > 300
+
+
+def test_the_quick_search_passes_over_nothing_that_the_finders_find():
+    texts = [text.replace("§", secret) for text in (*PASSWORDS, *KEYS) for secret in ("hunter22", drawn(24, seed=9))]
+    trace = Trace("t", "codex", [Event("message", "t", text=text) for text in texts])
+    Redactor([], {}).redact_traces([trace])
+    assert [event.text for event in trace.events] == list(map(Scanner(FINDERS).clean, texts))
+
+
+def test_a_second_redaction_keeps_the_notes_and_adds_those_of_what_is_new():
+    known = Event("tool_call", "t", output=f"DB_PASSWORD={GENERATED} CUST-1", extra={"cwd": "/"})
+    unjudged = Event("tool_call", "t", output="[REDACTED:token]", redactions=1)
+    trace = Trace("t", "codex", [known, unjudged])
+    Redactor([], {}).redact_traces([trace])
+    [first] = known.extra["secrets"]
+    Redactor([r"CUST-\d+", "^[0-9a-f]{3}$"], {}).redact_traces([trace])
+    assert (known.output, known.redactions) == ("DB_PASSWORD=[REDACTED:secret] [REDACTED:custom]", 2)
+    assert [note["kind"] for note in known.extra["secrets"]] == ["secret", "custom"]
+    assert (known.extra["secrets"][0], known.extra["cwd"]) == (first, "/")
+    assert unjudged == Event("tool_call", "t", output="[REDACTED:token]", redactions=1)

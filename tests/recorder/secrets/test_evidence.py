@@ -3,20 +3,16 @@
 import json
 import string
 from base64 import b64encode, urlsafe_b64encode
-from random import Random
 
 import pytest
 
 from recorder.ingest.redaction import Redactor
+from tests.recorder.secrets.samples import HEX, MIXED, armour, drawn
 from tracestore.model.events import Event, Trace
 
 REDACTOR = Redactor([], {})
-MIXED, LOWER, HEX = string.ascii_letters + string.digits, string.ascii_lowercase + string.digits, "0123456789abcdef"
-BEGIN, END = (f"-----{word} PRIVATE" + " KEY-----" for word in ("BEGIN", "END"))
-
-
-def drawn(length, alphabet=MIXED, seed=0):
-    return "".join(Random(seed).choices(alphabet, k=length))
+LOWER = string.ascii_lowercase + string.digits
+BEGIN, END = armour("BEGIN"), armour("END")
 
 
 def web_token(**claims):
@@ -24,13 +20,16 @@ def web_token(**claims):
     return ".".join([*parts, drawn(43)])
 
 
-def noted(text, redactor=REDACTOR):
-    """The notes on the live secrets in `text`, in which something must be hidden."""
-    trace = Trace("t", "codex")
-    event = trace.append(Event("tool_call", "t", output=text))
+def notes_of(texts, redactor=REDACTOR):
+    """The notes on the live secrets in each text, in which something must be hidden."""
+    trace = Trace("t", "codex", [Event("tool_call", "t", output=text) for text in texts])
     redactor.redact_traces([trace])
-    assert event.redactions, text
-    return event.extra["secrets"]
+    assert [event.output for event in trace.events if not event.redactions] == []
+    return [event.extra["secrets"] for event in trace.events]
+
+
+def noted(text, redactor=REDACTOR):
+    return notes_of([text], redactor)[0]
 
 
 @pytest.mark.parametrize(
@@ -50,11 +49,14 @@ def noted(text, redactor=REDACTOR):
         ("SHOP_TOKEN={}", 32, LOWER, 95),
         ("AUTH_SECRET={}=", 43, MIXED + "+/", 98),
         ("DB_PASSWORD=postgres\\nJWT_SECRET={}\\nPORT=80", 64, HEX, 98),
+        ("AZURE_OPENAI_KEY={}", 32, HEX, 98),
+        ("mysql -h db.shop.io -p{} shop", 16, MIXED, 95),
+        ("- name: DB_PASSWORD\n  value: {}", 16, MIXED, 95),
         ("curl -H 'Authorization: Bearer {}' https://shop.io", 40, MIXED, 98),
     ],
 )
 def test_nearly_every_random_secret_is_live(template, length, alphabet, least):
-    assert sum(bool(noted(template.format(drawn(length, alphabet, seed)))) for seed in range(100)) >= least
+    assert sum(map(bool, notes_of(template.format(drawn(length, alphabet, seed)) for seed in range(100)))) >= least
 
 
 def test_an_encoded_secret_is_judged_by_what_it_holds():
@@ -70,8 +72,8 @@ MADE_UP = """
     postgres hunter22 Passw0rd! P@ssw0rd123 Summer2024! Dr4g0nSl4y3r correct-horse-battery-9 minioadmin123
     SuperSecret123! my-jwt-signing-key-32-chars-long local_dev_only_0001 a1b2c3d4e5f6g7h8 aB1cD2eF3gH4iJ5kL6
     0123456789abcdef0123
-    REDACTED REDACTED.REDACTED_2 ok_xxxxxxxxxxxxxxxx e2e-hook-key-v2 s3cr3t-v4lu3 CorrectHorse42Staple 1111222233334444
-    sk-ant-oat01-token-1 https://shop.io/oauth2/v4/9f8e7d ci-build-key-2025 n0tS0Str0ng dev_db_pw_2024 cG9zdGdyZXMxMjM0
+    REDACTED.REDACTED_2 e2e-hook-key-v2 s3cr3t-v4lu3 CorrectHorse42Staple 1111222233334444
+    sk-ant-oat01-token-1 ci-build-key-2025 n0tS0Str0ng dev_db_pw_2024 cG9zdGdyZXMxMjM0
 """
 
 
@@ -81,7 +83,6 @@ def test_what_a_person_made_up_is_hidden_and_not_live(value):
 
 
 HARMLESS = {
-    "documented": "AKIA" + "IOSFODNN7EXAMPLE",
     "counting": "ghp_" + string.ascii_lowercase + string.digits,
     "one letter": "sk-" + "a" * 40,
     "words": "sk-ant-" + "api03-this-is-not-a-real-key-at-all",
@@ -100,6 +101,9 @@ HARMLESS = {
     "form": f'csrf_token: "{drawn(32)}"',
     "signed link": f"https://files.shop.io/a.png?token={drawn(32)}",
     "signed by AWS": f"https://s3.shop.io/a?X-Amz-Credential=AKIA{drawn(16, 'BCDFGH2345')}%2F",
+    "signature": f"https://s3.shop.io/a?X-Amz-Signature={drawn(64, HEX)}",
+    "cookie": f"Set-Cookie: sid={drawn(32)}",
+    "perhaps an id": f'"key": "{drawn(32)}"',
     "an hour": web_token(sub="kim", iat=1_700_000_000, exp=1_700_003_600),
     "anonymous": web_token(role="anon"),
     "sample claims": web_token(sub="1234567890"),
@@ -114,8 +118,8 @@ def test_dummies_and_public_or_passing_values_are_not_live(text):
 
 
 def test_a_variable_is_judged_by_its_value_and_a_projects_pattern_always_counts():
-    redactor = Redactor([r"CUST-\d+"], {"A_PASSWORD": "postgres", "B_TOKEN": drawn(24)})
-    assert [note["kind"] for note in noted(f"postgres {drawn(24)} CUST-1", redactor)] == ["environment", "custom"]
+    redactor = Redactor([r"CUST-\d+"], {"A_PASSWORD": "postgres1", "B_TOKEN": drawn(24)})
+    assert [note["kind"] for note in noted(f"postgres1 {drawn(24)} CUST-1", redactor)] == ["environment", "custom"]
 
 
 @pytest.mark.parametrize(

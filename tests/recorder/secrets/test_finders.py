@@ -115,7 +115,9 @@ def test_no_line_of_a_private_key_is_left(prefix):
     parts = [KEY, KEY[:3], KEY[2:], KEY[:-1], encrypted, pgp, putty, unarmoured]
     texts = ["".join(f"{prefix.format(n)}{line}\n" for n, line in enumerate(part)) + "all done" for part in parts]
     for stored in redacted([*texts, *map(json.dumps, texts)]):
-        assert [line for line in (*KEY_LINES, "Ab9z==") if line[8:40] in stored and line[8:40] or line in stored] == []
+        assert [
+            line for line in (*KEY_LINES, "Ab9z==") if (line[8:40] in stored and line[8:40]) or line in stored
+        ] == []
         assert (stored.count("§"), "all done" in stored) == (1, True)
 
 
