@@ -72,9 +72,9 @@ class Redactor:
                     event.redactions = str(event.exchange).count(MARK)
         needed = suspects.finders if isinstance(suspects, Suspects) else dict.fromkeys(suspects, self._finders)
         for position, finders in needed.items():
-            trace, event = owners[position]
-            if event:
-                self._redact_event(trace, event, finders)
+            trace, suspect = owners[position]
+            if suspect:
+                self._redact_event(trace, suspect, finders)
             else:
                 labels = map(Scanner(finders, self._custom).clean, _labels(trace))
                 trace.title, trace.outcome_reason, trace.root, trace.cwd = labels

@@ -10,7 +10,8 @@ from recorder.secrets.names import Role
 from recorder.secrets.values import Form, is_secret
 
 _COOKIES = re.compile(
-    r"""(?i)(?:cookies?["']?\]?(?:[ \t]?[:=,]|[ \t])|curl(?: [^\n]{0,300}?)? -b )[\s\[]{0,40}["']?([\w.%-]{1,100}=[^\n]*)"""
+    r"""(?i)(?:cookies?["']?\]?(?:[ \t]?[:=,]|[ \t])|curl(?: [^\n]{0,300}?)? -b )"""
+    r"""[\s\[]{0,40}["']?([\w.%-]{1,100}=[^\n]*)"""
 )
 _COOKIE = re.compile(r"""(?:^|; ?)([\w.%-]{1,100})="?([^\s;"'`]*)""")
 _JAR = re.compile(r"""cookies["']? ?[:=] ?\{([^{}]*)\}""")

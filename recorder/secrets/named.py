@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from recorder.secrets.finder import LINE_PREFIX, Find, Finder
 from recorder.secrets.literals import literal_at, secret_at
 from recorder.secrets.names import SECRET_KEYS, STEMS, Role, role_of
-from recorder.secrets.values import NOISE, Form, is_secret
+from recorder.secrets.values import Form, is_secret
+from recorder.secrets.words import NOISE
 
 _REACH = 300  # characters before a name that are looked at
 # `re` is quick to find a pattern that begins with plain letters, so each stem has its own.
@@ -192,7 +193,8 @@ _REST = r"(?:[_.A-Z0-9-][\w.-]*)?"
 _GAP = r"(?:\W|\\[nrt]|is|was|to|[Ss]tr|string|[Vv]alue|default|[Bb]earer|[Bb]asic|Token)+"
 _HINTS = (
     # A password may be anything, so what joins it to its name is enough.
-    rf"""{_PASSWORD}{_REST}(?:[\\`\]*\[ \t]*[:=>?|"']|</|\(\\*["']|\\[rn]|, ?\w*[Vv]alue| is (?:\S*\d|\\*["'])| string)""",
+    rf"""{_PASSWORD}{_REST}(?:[\\`\]*\[ \t]*[:=>?|"']|</|\(\\*["']|\\[rn]|, ?\w*[Vv]alue"""
+    r"""| is (?:\S*\d|\\*["'])| string)""",
     r"""(?i:pass)(?:_\w+)?(?:[\\"' ]*[:=]|\\*["'],)|(?:PASS\w*|PWD|SECRET|-\S*(?i:pass\w*|pwd?|secret))[ \t\r\n]""",
     # Any other value shows something of itself.
     rf"(?i:secret|token|authorization|(?:{SECRET_KEYS})[ _.-]?key){_REST}{_GAP}(?:\S*[A-Za-z_-]\d|\d{{8}}|[a-z]{{12}})",

@@ -4,6 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from recorder.secrets.marks import MARK
 from recorder.secrets.words import words_of
 
 
@@ -65,7 +66,7 @@ _ABOUT = re.compile(
 @lru_cache(maxsize=4096)
 def role_of(name: str) -> Role | None:
     """The role of a value that is called `name`, or None if the name speaks of no secret."""
-    if len(name) > 120 or not any(stem in name.lower() for stem in STEMS):
+    if len(name) > 120 or MARK in name or not any(stem in name.lower() for stem in STEMS):
         return None
     if name in ("KEY", "--key"):
         return Role.KEY

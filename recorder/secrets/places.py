@@ -20,7 +20,7 @@ class Place(NamedTuple):
     form: Form = Form.DATA
 
     def find(self, text: str) -> Iterator[Find]:
-        name = "password" if self.role is Role.PASSWORD else ""
+        name = "password" if (self.role, self.kind) == (Role.PASSWORD, "secret") else ""
         done = 0
         for found in re.finditer(self.pattern, text, re.ASCII):
             if found.re.groups:
@@ -94,6 +94,7 @@ FILES = finder_of(
         r":(?:[56]\d{3}|\*):[\w*-]+:[\w*.@-]+:",
         r"""(?m):(?:[56]4\d\d|6543|\*):(?:[A-Za-z_][\w-]{0,63}|\*):[\w*.@-]{1,64}:([^\s"']{1,200})(?=["']|\r?$)""",
     ),
+    Place("_session=", r"_session=([\w%+/=.-]{24,})", Role.KEY, "cookie"),
     # The cookies of a browser, and of curl
     Place(r'"domain\\*"', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
     Place(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),

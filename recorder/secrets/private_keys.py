@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from recorder.secrets.finder import WORD_START, Find, Finder
 from recorder.secrets.names import Role
 from recorder.secrets.places import Place
-from recorder.secrets.values import NOISE
-from recorder.secrets.words import decoded, spoken_share
+from recorder.secrets.words import NOISE, decoded, spoken_share
 
 # How the bytes begin in PKCS #8, PKCS #1, SEC 1 and OpenSSH's format. Public keys and certificates begin otherwise.
-_FIRST_BYTES = r"MII[A-Za-z0-9+/]{3}IBA(?:DANBgkqhkiG|AKC|AKB)|MI[GH][A-Za-z0-9+/]AgE[AB]|MHcCAQEE|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
+_FIRST_BYTES = (
+    r"MII[A-Za-z0-9+/]{3}IBA(?:DANBgkqhkiG|AKC|AKB)|MI[GH][A-Za-z0-9+/]AgE[AB]"
+    r"|MHcCAQEE|MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE"
+)
 _ENCODED_ARMOUR = "LS0tLS1CRUdJTi"
 _LINK = re.compile(
     r"(?P<armour>-{4,5} ?(?P<side>BEGIN|END) (?P<what>[A-Z0-9 ]{1,40}?) ?-{4,5})|(?P<putty>Private-Lines: \d+)"

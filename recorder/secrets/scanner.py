@@ -69,34 +69,35 @@ class Scanner:
         text = f'"{_BETWEEN_ITEMS.join(items)}"'
         starts = list(accumulate((len(item) + len(_BETWEEN_ITEMS) for item in items), initial=1))
         spans: list[list[Find]] = [[] for _ in items]
-        for find in self._finds(text):
-            for number in range(
-                max(0, bisect_right(starts, find.start) - 1), bisect_left(starts, find.end, hi=len(items))
-            ):
+        for find in self._finds(text, self.finders):
+            first, last = bisect_right(starts, find.start) - 1, bisect_left(starts, find.end, hi=len(items))
+            for number in range(max(0, first), last):
                 start, end = max(0, find.start - starts[number]), min(len(items[number]), find.end - starts[number])
                 if start < end:
                     spans[number].append(Find(start, end, find.kind))
         return list(map(_marked, items, spans))
 
     def _clean_text(self, text: str, name: str, role: Role | None) -> str:
-        # A mark changes what stands beside it, and a second redaction must find nothing.
+        finders = self.finders
         for _ in range(_MOST_PASSES):
             before = text
-            text = self._without_matches(_marked(text, self._finds(text, name, role)))
+            text = self._without_matches(_marked(text, self._finds(text, finders, name, role)))
             if text == before:
                 break
+            finders = FINDERS  # a mark changes what stands beside it, and a second redaction must find nothing
         return text
 
-    def _finds(self, raw: str, name: str = "", role: Role | None = None) -> list[Find]:
+    def _finds(self, raw: str, finders: Sequence[Finder], name: str = "", role: Role | None = None) -> list[Find]:
         """The secrets in a text, in order and apart from each other and from marks."""
         if len(raw) < 4:
             return []
         plain = PlainText(raw)
         text = plain.text
-        found = [find for finder in self.finders for find in finder.find(text)]
+        found = [find for finder in finders for find in finder.find(text)]
         found += _by_its_key(text, name, role)
         finds = _apart(found, text)
-        self.hidden += (Sighting(find.kind, text, find.start, find.end, find.name or name) for find in finds)
+        for start, end, kind, called in finds:
+            self.hidden.append(Sighting(kind, text, start, end, called or ("" if start else name)))
         return [Find(*plain.raw_span(find.start, find.end), find.kind) for find in finds]
 
     def _without_matches(self, text: str) -> str:
@@ -168,7 +169,7 @@ def _apart(finds: list[Find], text: str) -> list[Find]:
 
 
 def _marked(text: str, finds: list[Find]) -> str:
-    pieces, done = [], 0
+    pieces, done = list[str](), 0
     for find in finds:
         pieces += text[done : find.start], mark(find.kind)
         done = find.end

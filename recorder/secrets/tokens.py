@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from recorder.secrets.finder import WORD_START, Find, Finder
-from recorder.secrets.values import is_example
-from recorder.secrets.words import is_random
+from recorder.secrets.lookalikes import is_example
+from recorder.secrets.words import NOISE, is_random
 
-_ALNUM, _HEX, _UPPER = "A-Za-z0-9", "a-f0-9", "A-Z0-9"
+_ALNUM, _HEX, _UPPER = "A-Za-z0-9", "A-Fa-f0-9", "A-Z0-9"
 _URL_SAFE, _BASE64, _DOTTED = "A-Za-z0-9_-", "A-Za-z0-9+/=", "A-Za-z0-9_.=-"
 _LEAST_AT_THE_END, _LEAST_ELSEWHERE = 4, 16  # characters of a token that is cut short
 
@@ -36,8 +36,8 @@ SHAPES = (
     Shape("api-key", r"nvapi-|lsv2_(?:pt|sk)_|pcsk_", _URL_SAFE, 30, telling=False),
     # Clouds
     Shape("api-key", r"AKIA", _UPPER, 16),
-    Shape("api-key", r"ASIA|ABIA|ACCA", _UPPER, 16, telling=False),
-    Shape("api-key", r"ABSKQmVkcm9ja|bedrock-api-key-YmVk", _BASE64, 40),
+    Shape("api-key", r"ASIA|ABIA|ACCA|A3T", _UPPER, 16, telling=False),
+    Shape("api-key", r"ABSK|bedrock-api-key-YmVk|ZXlKaGJHY2lPaU", _BASE64, 40, telling=False),
     Shape("api-key", r"AIza", _URL_SAFE, 35),
     Shape("api-key", r"GOCSPX-|HRKU-|sb_secret_|tk-us-|tskey-[a-z]{3,8}-", _URL_SAFE, 24, telling=False),
     Shape("api-key", r"LTAI", _ALNUM, 20, telling=False),
@@ -47,18 +47,16 @@ SHAPES = (
     Shape("token", r"v1\.0-[a-f0-9]{24}-", _HEX, 64, hint=r"v1\.0-[a-f0-9]{4}"),
     Shape("token", r"pat[A-Za-z0-9]{14}\.", _HEX, 64, hint=r"pat[A-Za-z0-9]+\.[a-f0-9]{6}"),
     Shape("token", r"fm(?:1[ar]|2)_|glc_|ops_eyJ|eyJrIjoi", _BASE64, 32, telling=False),
-    Shape("token", r"pscale_(?:tkn|pw|oauth)_|dp\.(?:pt|st|sa|ct)\.|dt0c01\.|atlasv1\.", _DOTTED, 32, telling=False),
+    Shape(
+        "token", r"pscale_(?:tkn|pw|oauth)_|dp\.(?:pt|st|sa|ct)\.|dt0c01\.|atlasv1\.|fio-u-", _DOTTED, 32, telling=False
+    ),
     # Code and packages
     Shape("token", r"gh[pousr]_", _ALNUM, 30),
     Shape("token", r"github_pat_", _ALNUM + "_", 40),
     Shape("token", r"gl(?:pat|dt|rt|ptt|cbt|ft|ffct|imt|agent|oas|soat)-|GR1348941", _DOTTED, 20, telling=False),
-    Shape(
-        "token", r"npm_|CLOJARS_|AKCp|cmVmdGtu|pnu_|ntn_|lin_api_|rdme_|ico-|p8e-|EZ[AT]K", _ALNUM, 32, telling=False
-    ),
+    Shape("token", r"npm_|CLOJARS_|AKCp|cmVmd|pnu_|ntn_|lin_api_|rdme_|ico-|p8e-|EZ[AT]K", _ALNUM, 32, telling=False),
     Shape("token", r"pypi-Ag[EF]|ATATT3", _DOTTED, 40),
-    Shape(
-        "token", r"dckr_(?:pat|oat)_|glsa_|sgp_|PMAK-|figd_|fio-u-|NRAK-|s-s4t2(?:ud|af)-", _URL_SAFE, 24, telling=False
-    ),
+    Shape("token", r"dckr_(?:pat|oat)_|glsa_|sgp_|PMAK-|figd_|NRAK-|s-s4t2(?:ud|af)-", _URL_SAFE, 24, telling=False),
     Shape("token", r"sntrys_eyJ", _BASE64 + "_", 40),
     Shape("token", r"sm_[aps]at_", _ALNUM, 16, telling=False),
     Shape("token", r"[ps]at\.[A-Za-z0-9_-]{22}\.[A-Za-z0-9]{24}\.", _ALNUM, 20, hint=r"[ps]at\.[\w-]{6}"),
@@ -70,7 +68,8 @@ SHAPES = (
     ),
     Shape("api-key", r"shippo_(?:live|test)_|SK", _HEX, 32),
     Shape("api-key", r"SG\.", _DOTTED, 50, telling=False),
-    Shape("token", r"EAA[AMC]", _URL_SAFE, 60, telling=False),
+    Shape("token", r"xox[ar]-", _ALNUM, 16, telling=False),
+    Shape("token", r"EAA[AMC]", _URL_SAFE, 56, telling=False),
     Shape("token", r"(?:xoxe\.)?xox[abeoprs]-\d|xapp-\d", _ALNUM + "-", 10),
     Shape("token", r"\d{8,10}:AA", _URL_SAFE, 32, telling=False, hint=r"\d:AA"),
     # Others
@@ -87,10 +86,9 @@ _START = re.compile(
     + "|".join(f"((?:{shape.start})(?=[{shape.alphabet}]{{{_LEAST_AT_THE_END}}}))" for shape in SHAPES)
     + ")"
 )
-_BODIES = [re.compile(f"[{shape.alphabet}]+") for shape in SHAPES]
+_STOPS = [re.compile(f"[^{shape.alphabet}]") for shape in SHAPES]
 _IN_BASE64 = re.compile(r"[A-Za-z0-9+/]{20}[+/]\Z")
 _GOES_ON = re.compile(r"[A-Za-z0-9]|[+/][A-Za-z0-9+/]{20}")
-_NOISE = re.compile(r"\d[A-Za-z]|[A-Za-z][A-Z][a-z]|[a-z][A-Z]{2}")
 _THE_END = re.compile(r"\s{0,4}\Z")
 
 
@@ -99,12 +97,11 @@ def _find(text: str) -> Iterator[Find]:
         position = run.start()
         while start := _START.search(text, position, run.end()):
             number = (start.lastindex or 0) - 1
-            body = _BODIES[number].match(text, start.end())
-            assert body
-            end = body.start() + len(body[0].rstrip("."))
+            stop = _STOPS[number].search(text, start.end())
+            position = stop.start() if stop else len(text)
+            end = start.end() + len(text[start.end() : position].rstrip("."))
             if _is_token(SHAPES[number], text, start, end):
                 yield Find(start.start(), end, SHAPES[number].kind)
-            position = body.end()
 
 
 def _is_token(shape: Shape, text: str, start: re.Match[str], end: int) -> bool:
@@ -116,7 +113,7 @@ def _is_token(shape: Shape, text: str, start: re.Match[str], end: int) -> bool:
     if len(body) >= shape.least:
         return shape.telling or is_random(body)
     if _THE_END.match(text, end):
-        return is_random(body) or (len(start[0]) > 3 and not start[0].isalpha() and _NOISE.search(body) is not None)
+        return is_random(body) or (shape.telling and bool(re.search(NOISE, body)))
     return shape.telling and len(body) >= _LEAST_ELSEWHERE and is_random(body)
 
 

@@ -4,6 +4,8 @@ import re
 from base64 import urlsafe_b64decode
 from functools import lru_cache
 
+NOISE = r"[0-9][A-Za-z]|[a-z][A-Z][a-z]?[A-Z]"  # nearly every generated value has this, and few names do
+
 # Each letter, and those that often follow it in English and in code. Half of all random pairs are not here.
 _FOLLOWERS = """
     a:bcdfgiklmnprstuvwxyz b:aeijlorsuy c:acehiklorstuy d:adeilmorsuy e:abcdefgiklmnopqrstvwxy f:aefilortuy
@@ -35,6 +37,10 @@ _ENOUGH = 120  # characters to judge by
 def words_of(name: str) -> list[str]:
     """The words of a name in any style, in lower case."""
     return [piece.lower() for piece in _PIECE.findall(name)]
+
+
+def has_number(value: str) -> bool:
+    return any(map(str.isdigit, TERM.sub("", value)))
 
 
 def is_random(value: str) -> bool:

@@ -56,6 +56,7 @@ def test_an_ordinary_word_in_a_secret_variable_is_not_erased():
     )
     environment = {f"A{number}_PASSWORD": word for number, word in enumerate([*words.split(), "1", "/srv/keys/a1"])}
     environment |= {"SORT_KEY": "order_id2", "SESSION_KEY": "shop-session-v2", "KEYBOARD": "dvorak-intl2"}
+    environment |= {"PWD": "/tmp/tmp.Xa3fK9zQ1b", "GOOGLE_APPLICATION_CREDENTIALS": "/srv/a9Xk2Lq7Zp4Rt8Wv"}
     redactor, values = Redactor([], environment), list(environment.values())
     assert redactor.redact([f"<{value}>" for value in values]) == [f"<{value}>" for value in values]
 

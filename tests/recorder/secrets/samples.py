@@ -352,7 +352,7 @@ HARMLESS = lines(r"""
     PRIVATE_KEY=keys/server.pem
     DB_PASSWORD_FILE=/run/secrets/db2
     OLDPWD=/srv/shop/src
-    PWD=/srv/shop2
+    PWD=/tmp/tmp.Xa3fK9zQ1b
     src/token:12:import foo
     src/secret.ts:12:import foo
     /etc/passwd:3:daemon

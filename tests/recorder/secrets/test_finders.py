@@ -50,7 +50,7 @@ def test_a_key_is_hidden_and_its_surroundings_stay(secret):
 
 
 def test_the_same_are_hidden_in_json_text():
-    for templates, secret in ((PASSWORDS[:], "hunter22"), (KEYS, GENERATED)):
+    for templates, secret in ((PASSWORDS, "hunter22"), (KEYS, GENERATED)):
         escaped = [json.dumps({"out": text}, ensure_ascii=False) for text in templates if not text.endswith('"§')]
         assert wrongly_stored(escaped, secret) == {}
 
@@ -72,6 +72,9 @@ def test_the_same_are_hidden_in_json_text():
         ("password: §", "Base64Rocks"),
         ("password: §", "CorrectHorseBattery"),
         ("password: §", "73915482"),
+        ("password: §", "SuperSecretPassword"),
+        ("password: §", "blue_tiger_moon"),
+        ('SMTP_PASSWORD="§"', "monkey horse staple"),
         ("PGPASSWORD=§", "correct.horse9"),
         ("  secret: §\n", "Winter24Array"),
         ("JWT_SECRET=§", "keyboardcatsleeps"),
@@ -84,7 +87,7 @@ def test_the_same_are_hidden_in_json_text():
         ('"auth": "§"', encoded("kim:opensesame")),
         ('\x1b[34;1m"password"\x1b[0m: \x1b[0;32m"§"\x1b[0m', "swordfish"),
         ("DB_\x1b[01;31m\x1b[KPASSWORD\x1b[m\x1b[K=§", "swordfish"),
-        ("\x1b[32m§\x1b[0m", f"\x1b[1m{TOKENS[0][:3]}\x1b[0m{TOKENS[0][3:]}"[4:]),
+        ("\x1b[32m§\x1b[0m", f"{TOKENS[0][:3]}\x1b[0m{TOKENS[0][3:]}"),
         ("shop.io\tFALSE\t/\tTRUE\t0\tsid\t§", GENERATED),
         ("token=§ next", drawn(5000)),
     ],
@@ -115,9 +118,7 @@ def test_no_line_of_a_private_key_is_left(prefix):
     parts = [KEY, KEY[:3], KEY[2:], KEY[:-1], encrypted, pgp, putty, unarmoured]
     texts = ["".join(f"{prefix.format(n)}{line}\n" for n, line in enumerate(part)) + "all done" for part in parts]
     for stored in redacted([*texts, *map(json.dumps, texts)]):
-        assert [
-            line for line in (*KEY_LINES, "Ab9z==") if (line[8:40] in stored and line[8:40]) or line in stored
-        ] == []
+        assert [line for line in (*KEY_LINES, "Ab9z==") if line[-20:] in stored] == []
         assert (stored.count("§"), "all done" in stored) == (1, True)
 
 
