@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from recorder.secrets import named
 from recorder.secrets.finder import Finder
 from recorder.secrets.marks import MARK
-from recorder.secrets.plain import COLOUR_HINT
+from recorder.secrets.plain import COLOUR
 
 
 class Suspects(list[int]):
@@ -25,15 +25,13 @@ def screened(texts: list[str], finders: Sequence[Finder], patterns: Sequence[str
     column = pa.array(texts, pa.string_view()).cast(pa.large_string())  # spares a buffer that grows by doubling
     # Names are common, and in one pattern with the rest they would multiply RE2's states. The rest are rare.
     rare = [finder for finder in finders if finder is not named.FINDER]
-    positions = _matching(column, *(finder.hint for finder in rare), *patterns, COLOUR_HINT, rf"\Q{MARK}\E")
-    needed: dict[int, list[Finder]] = {position: [] for position in positions}
+    positions = _matching(column, *(finder.hint for finder in rare), *patterns, COLOUR, rf"\Q{MARK}\E")
+    needed: dict[int, list[Finder]] = {position: [named.FINDER] for position in _matching(column, named.FINDER.hint)}
     if positions:
-        few = column.take(positions)
-        for finder in rare:
-            for number in _matching(few, finder.hint, COLOUR_HINT):
-                needed[positions[number]].append(finder)
-    for position in _matching(column, named.FINDER.hint, COLOUR_HINT):
-        needed.setdefault(position, []).append(named.FINDER)
+        few = pc.replace_substring_regex(column.take(positions), COLOUR, "")
+        found = [set(_matching(few, finder.hint)) for finder in finders]
+        for number, position in enumerate(positions):
+            needed[position] = [finder for finder, numbers in zip(finders, found, strict=True) if number in numbers]
     return Suspects(needed)
 
 
