@@ -6,7 +6,7 @@ A command may stand anywhere, as in a script, a log or a list of words, so it is
 import re
 from collections.abc import Iterator
 
-from recorder.secrets.finder import WORD_START, Find, Finder
+from recorder.secrets.finder import Find, Finder
 from recorder.secrets.places import Place, finder_of
 
 _SPACE = r"""(?:(?:[ \t]|\\\r?\n){1,80}|["'],\s{0,80})"""  # between words, on a line or in a list
@@ -44,14 +44,15 @@ def _find(text: str) -> Iterator[Find]:
                 yield find._replace(start=start + find.start, end=start + find.end)
 
 
-OPTIONS = Finder(rf"""{WORD_START}(?:{"|".join(_OPTIONS)})(?:[ \t]|\\*["'],)""", _find)
+OPTIONS = Finder(rf"""(?:{"|".join(_OPTIONS)})(?:[ \t]|\\*["'],)""", _find)
 
 _READER = r"--password-stdin|--with-token|sudo -S|secret (?:set|put|create)|--passphrase-fd"
+_READER_HINT = _READER.replace("--", "")
 _WORD = r"""(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s|"']{1,300})"""
 
 # Where a secret is known by its position, or by the program that is given it to read.
 OPERANDS = finder_of(
-    Place("-SecureString ", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    Place("SecureString ", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
     Place("sshpass", rf"""sshpass{_SPACE}["']?-p{_JOINED}"""),
     Place(r"zip -\w*[rP ]", rf"zip (?:-\w{{1,4}} ){{0,3}}-\w{{0,3}}P{_SPACE}"),
     Place(r"(?:https?|xh) -", rf"\b(?:https?|xh) (?:-a|--auth){_JOINED}{_LOGIN}"),
@@ -62,6 +63,6 @@ OPERANDS = finder_of(
     Place("vault login", r"vault login (?![-\w]{0,20}=|-)"),
     Place("rabbitmqctl", r"rabbitmqctl (?:add_user|change_password) \S{1,100} "),
     Place("chpasswd", rf"""echo {_LOGIN}["']? ?\| ?(?:sudo )?chpasswd"""),
-    Place(_READER, rf"""(?:echo(?: -n)?|printf(?: ["']%s\s?["'])?) (?={_WORD} ?\|[^\n|]{{0,200}}(?:{_READER}))"""),
-    Place(_READER, rf"(?:{_READER})[^\n|<]{{0,200}}<<< ?"),
+    Place(_READER_HINT, rf"""(?:echo(?: -n)?|printf(?: ["']%s\s?["'])?) (?={_WORD} ?\|[^\n|]{{0,200}}(?:{_READER}))"""),
+    Place(_READER_HINT, rf"(?:{_READER})[^\n|<]{{0,200}}<<< ?"),
 )

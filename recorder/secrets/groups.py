@@ -72,6 +72,6 @@ def _data_of(text: str, start: int, end: int) -> Iterator[tuple[str, int]]:
 
 
 FINDERS = [
-    Finder(r"""(?i:cookies?)(?:[\\"'\]:=,\s\[]|\\n)+(?:[\w.%-]+=|\{)| -b \\*["']?[\w.%-]+=""", _cookies),
+    Finder(r"""(?i:cookies?)(?:[\\"'\]:=,\s\[]|\\n)+(?:[\w.%-]+=|\{)|-b \\*["']?[\w.%-]+=""", _cookies, "Cookie"),
     Finder(r"""kind[\\"']*:\s?[\\"']*Secret""", _kubernetes),
 ]

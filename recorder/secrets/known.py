@@ -36,7 +36,7 @@ def finder_of(kinds: Mapping[str, str]) -> Finder:
     }
     starts = (re.split(r"""["'/&<>=\\]""", value[:_LEAST]) for value in kinds)  # without what may be escaped
     hints = (rf"\Q{max(pieces, key=len)}\E" for pieces in starts)
-    return Finder("|".join(hints), partial(_find, spellings))
+    return Finder("", partial(_find, spellings), inner_hint="|".join(hints))
 
 
 def _find(kinds: Mapping[str, str], text: str) -> Iterator[Find]:

@@ -187,20 +187,22 @@ def _spaced(site: _Site) -> Iterator[Find]:
         yield from site.secret_at(joint.end(), Form.PROSE, Form.PROSE)
 
 
-_PASSWORD = r"(?i:passw(?:or)?d|phrase|pwd?|psk|secret|rauth)"
-_ANY = r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secrets?|token|keys?|auth(?:orization)?|cred(?:ential)?s?|salt|_pat)"
+_PASSWORD = r"(?i:passw(?:or)?d|phrase|pwd?|psk|secret|terauth)"
+_ANY = r"(?i:pass(?:w(?:or)?d|phrase)?|pwd?|secrets?|token|keys?|auth(?:orization)?|cred(?:ential)?s?|salt)"
 _REST = r"(?:[_.A-Z0-9-][\w.-]*)?"
 _GAP = r"(?:\W|\\[nrt]|is|was|to|[Ss]tr|string|[Vv]alue|default|[Bb]earer|[Bb]asic|Token)+"
 _HINTS = (
     # A password may be anything, so what joins it to its name is enough.
     rf"""{_PASSWORD}{_REST}(?:[\\`\]*\[ \t]*[:=>?|"']|</|\(\\*["']|\\[rn]|, ?\w*[Vv]alue"""
     r"""| is (?:\S*\d|\\*["'])| string)""",
-    r"""(?i:pass)(?:_\w+)?(?:[\\"' ]*[:=]|\\*["'],)|(?:PASS\w*|PWD|SECRET|-\S*(?i:pass\w*|pwd?|secret))[ \t\r\n]""",
+    r"""(?i:[a-z_.-]pass)(?:_\w+)?(?:[\\"' ]*[:=]|\\*["'],)|pass[\\"']* ?[:=] ?\\*["']|\n +pass: """,
+    r"""(?:PASSW\w*|_PASS\w*|PWD|SECRET|-\S*(?i:pass\w*|pwd?|secret))[ \t\r\n]""",
     # Any other value shows something of itself.
-    rf"(?i:secret|token|authorization|(?:{SECRET_KEYS})[ _.-]?key){_REST}{_GAP}(?:\S*[A-Za-z_-]\d|\d{{8}}|[a-z]{{12}})",
-    rf"{_ANY}{_REST}{_GAP}\S*(?:{NOISE})",
+    rf"(?i:pass|secret|token|authorization|(?:{SECRET_KEYS})[ _.-]?key){_REST}{_GAP}"
+    r"(?:\S*[A-Za-z_-]\d|\d{8}|[a-z]{12})",
+    rf"(?:{_ANY}{_REST}|(?i:_pat)){_GAP}\S*(?:{NOISE})",
     # An entry whose value is not next to its name.
     r"""- value:|\{\s*\\*"value\\*"|variable \\*"|SecureString|_(?:KEY|TOKEN)[\\"']*\r?\n[^\n]*value:""",
 )
 
-FINDER = Finder("|".join(_HINTS), _find)
+FINDER = Finder("", _find, inner_hint="|".join(_HINTS))

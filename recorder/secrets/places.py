@@ -8,6 +8,7 @@ from recorder.secrets.finder import LINE_PREFIX, Find, Finder
 from recorder.secrets.literals import secret_at
 from recorder.secrets.names import Role
 from recorder.secrets.values import Form, is_secret
+from recorder.secrets.words import NOISE
 
 
 class Place(NamedTuple):
@@ -37,7 +38,7 @@ def finder_of(*places: Place) -> Finder:
     return Finder(hint, lambda text: (find for place in places for find in place.find(text)))
 
 
-_LOGIN_HINT = r""":\\*/\\*/[^\s/"'<>]*(?:@|:[^\s"'<>]*@)"""
+_LOGIN_HINT = r"""/\\*/[^\s/"'<>]*(?:@|:[^\s"'<>]*@)"""
 _WEBHOOK = (
     r"hooks\.slack\.com/(?:services|workflows|triggers)/|discord(?:app)?\.com/api/webhooks/"
     r"|webhook\.office\.com/webhookb2/|outlook\.office\.com/webhook/|hooks\.zapier\.com/hooks/catch/"
@@ -51,7 +52,7 @@ ADDRESSES = finder_of(
         kind="password",
     ),
     Place(_LOGIN_HINT, r"://([\w-]{20,300})(?::|:x-oauth-basic)?@", Role.KEY, "password"),
-    Place(r"@tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
+    Place(r"tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
     Place(r"[Bb]earer [\w.~+/=-]{8}", r"earer (?<=[Bb]earer )([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
     Place(
         r"hooks\.(?:slack|zapier)\.|discord(?:app)?\.com|office\.com",
@@ -60,7 +61,7 @@ ADDRESSES = finder_of(
         "webhook",
     ),
     Place(
-        rf"(?:[?&;]|u0026)(?:{_SIGNED})(?:=|\\+u003[dD])",
+        rf"(?:{_SIGNED})(?:=|\\+u003[dD])[\w%+/\\.~-]*(?:{NOISE})",
         rf"[?&;](?:{_SIGNED})=([\w%+/=.~-]{{16,}})",
         Role.KEY,
         "signature",
@@ -76,7 +77,7 @@ FILES = finder_of(
         r"""(?i:identified (?:with \w{1,40} )?by (?=["']))|IDENTIFIED BY (?![A-Z]+ )""",
     ),
     Place(
-        r"""[Aa]uth(?: ?= ?)?\(\\*["']""",
+        r"""(?:auth ?= ?|(?:HTTP)?(?:Basic|Digest)Auth)\(\\*["']""",
         r"""(?:auth ?= ?|(?:Basic|Digest)Auth)\(["'][^"'\n]{0,100}["'], ?(?=["'])""",
     ),
     Place(
@@ -91,11 +92,11 @@ FILES = finder_of(
     Place(_REDIS_AND_LDAP, rf"\b(?:{_REDIS_AND_LDAP})[ \t]+(?!\S{{1,80}}(?: [a-z]{{1,20}}){{2}})", form=Form.SETTING),
     # .pgpass: host, port, database, user and password
     Place(
-        r":(?:[56]\d{3}|\*):[\w*-]+:[\w*.@-]+:",
+        r"(?:[56]4\d\d|6543|\*):[\w*-]+:[\w*.@-]+:",
         r"""(?m):(?:[56]4\d\d|6543|\*):(?:[A-Za-z_][\w-]{0,63}|\*):[\w*.@-]{1,64}:([^\s"']{1,200})(?=["']|\r?$)""",
     ),
-    Place("_session=", r"_session=([\w%+/=.-]{24,})", Role.KEY, "cookie"),
+    Place(rf"session=[\w%+/=.-]*(?:{NOISE})", r"_session=([\w%+/=.-]{24,})", Role.KEY, "cookie"),
     # The cookies of a browser, and of curl
-    Place(r'"domain\\*"', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
+    Place(r'domain\\*":', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
     Place(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),
 )

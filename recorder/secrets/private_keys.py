@@ -6,7 +6,7 @@ A key is a chain of runs of base64 that begins or ends with a sign of being priv
 import re
 from collections.abc import Iterator
 
-from recorder.secrets.finder import WORD_START, Find, Finder
+from recorder.secrets.finder import Find, Finder
 from recorder.secrets.names import Role
 from recorder.secrets.places import Place
 from recorder.secrets.words import NOISE, decoded, spoken_share
@@ -85,4 +85,4 @@ def _cut_short(text: str, start: int, end: int) -> Find:
 
 _WEB_KEY = Place("", r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{22,})"', Role.KEY, "private-key")
 WEB_KEYS = Finder(r'kty\\*"', lambda text: _WEB_KEY.find(text) if '"kty"' in text else ())
-FINDER = Finder(f"(?:PRIVATE|SECRET) KEY|Private-Lines: |{_ENCODED_ARMOUR}|{WORD_START}(?:{_FIRST_BYTES})", _find)
+FINDER = Finder(f"(?:PRIVATE|SECRET) KEY|Private-Lines: |{_ENCODED_ARMOUR}|{_FIRST_BYTES}", _find)

@@ -4,20 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from recorder.secrets.finder import WORD_START, Find, Finder
+from recorder.secrets.finder import Find, Finder
 from recorder.secrets.lookalikes import is_example
 from recorder.secrets.words import NOISE, is_random
 
 _ALNUM, _HEX, _UPPER = "A-Za-z0-9", "A-Fa-f0-9", "A-Z0-9"
 _URL_SAFE, _BASE64, _DOTTED = "A-Za-z0-9_-", "A-Za-z0-9+/=", "A-Za-z0-9_.=-"
+_DOT_AND_HEX = r"\.\d*[a-f][a-f0-9]{6}"
 _LEAST_AT_THE_END, _LEAST_ELSEWHERE = 4, 16  # characters of a token that is cut short
 
 
 class Shape(NamedTuple):
     """A format of token: a pattern of its `start`, and then `least` or more characters of an `alphabet`.
 
-    A start that ordinary names have too is not `telling`, and what follows it must be random. `hint` is a part of
-    a `start` that does not begin with plain letters.
+    A start that ordinary names have too is not `telling`, and what follows it must be random. `hint` is a plain
+    part of a token whose `start` has to count characters.
     """
 
     kind: str
@@ -44,8 +45,8 @@ SHAPES = (
     Shape("token", r"ya29\.", _DOTTED, 30),
     Shape("token", r"1//0|sha256~|fo1_|hv[sbr]\.", _URL_SAFE, 24, telling=False),
     Shape("token", r"do[opr]_v1_|dapi|sbp_|pul-|sntryu_|rubygems_|shp(?:at|ca|pa|ss)_|bkua_", _HEX, 32),
-    Shape("token", r"v1\.0-[a-f0-9]{24}-", _HEX, 64, hint=r"v1\.0-[a-f0-9]{4}"),
-    Shape("token", r"pat[A-Za-z0-9]{14}\.", _HEX, 64, hint=r"pat[A-Za-z0-9]+\.[a-f0-9]{6}"),
+    Shape("token", r"v1\.0-[a-f0-9]{24}-", _HEX, 64, hint=r"\.0-[a-f0-9]{4}"),
+    Shape("token", r"pat[A-Za-z0-9]{14}\.", _HEX, 64, hint=_DOT_AND_HEX),
     Shape("token", r"fm(?:1[ar]|2)_|glc_|ops_eyJ|eyJrIjoi", _BASE64, 32, telling=False),
     Shape(
         "token", r"pscale_(?:tkn|pw|oauth)_|dp\.(?:pt|st|sa|ct)\.|dt0c01\.|atlasv1\.|fio-u-", _DOTTED, 32, telling=False
@@ -59,7 +60,7 @@ SHAPES = (
     Shape("token", r"dckr_(?:pat|oat)_|glsa_|sgp_|PMAK-|figd_|NRAK-|s-s4t2(?:ud|af)-", _URL_SAFE, 24, telling=False),
     Shape("token", r"sntrys_eyJ", _BASE64 + "_", 40),
     Shape("token", r"sm_[aps]at_", _ALNUM, 16, telling=False),
-    Shape("token", r"[ps]at\.[A-Za-z0-9_-]{22}\.[A-Za-z0-9]{24}\.", _ALNUM, 20, hint=r"[ps]at\.[\w-]{6}"),
+    Shape("token", r"[ps]at\.[A-Za-z0-9_-]{22}\.[A-Za-z0-9]{24}\.", _ALNUM, 20, hint=r"at\.[\w-]+\.\w*\d[A-Za-z]"),
     Shape("api-key", r"API-", _UPPER, 26, telling=False),
     # Payments and messages
     Shape("api-key", r"[sr]k_(?:live|test|prod)_|whsec_", _ALNUM, 16),
@@ -71,11 +72,11 @@ SHAPES = (
     Shape("token", r"xox[ar]-", _ALNUM, 16, telling=False),
     Shape("token", r"EAA[AMC]", _URL_SAFE, 56, telling=False),
     Shape("token", r"(?:xoxe\.)?xox[abeoprs]-\d|xapp-\d", _ALNUM + "-", 10),
-    Shape("token", r"\d{8,10}:AA", _URL_SAFE, 32, telling=False, hint=r"\d:AA"),
+    Shape("token", r"\d{8,10}:AA", _URL_SAFE, 32, telling=False, hint=":AA"),
     # Others
     Shape("private-key", r"AGE-SECRET-KEY-1", _UPPER, 58),
     Shape("api-key", r"A3-[A-Z0-9]{6}-", _UPPER + "-", 29, telling=False),
-    Shape("api-key", r"[A-Za-z0-9_~.]{3}\dQ~", "A-Za-z0-9_~.-", 31, telling=False, hint=r"\dQ~"),
+    Shape("api-key", r"[A-Za-z0-9_~.]{3}\dQ~", "A-Za-z0-9_~.-", 31, telling=False, hint="Q~"),
     Shape("token", r"eyJ[A-Za-z0-9_-]{8,2000}\.eyJ", "A-Za-z0-9_.-", 17, hint=r"\.eyJ"),
 )
 
@@ -117,5 +118,8 @@ def _is_token(shape: Shape, text: str, start: re.Match[str], end: int) -> bool:
     return shape.telling and len(body) >= _LEAST_ELSEWHERE and is_random(body)
 
 
-_PLAIN_STARTS = "|".join(f"(?:{shape.start})[{shape.alphabet}]{{2}}" for shape in SHAPES if not shape.hint)
-FINDER = Finder("|".join([f"{WORD_START}(?:{_PLAIN_STARTS})", *(shape.hint for shape in SHAPES if shape.hint)]), _find)
+FINDER = Finder(
+    "|".join(f"(?:{shape.start})[{shape.alphabet}]{{2}}" for shape in SHAPES if not shape.hint),
+    _find,
+    inner_hint="|".join(shape.hint for shape in SHAPES if shape.hint),
+)
