@@ -9,7 +9,7 @@ from recorder.secrets.names import Role
 from recorder.secrets.values import Form, is_secret
 
 _NEAR, _FAR = 300, 16_000  # only a value that seems to be a secret is read far
-_OPENING = re.compile(r"""(?:[bruf$@LN]|u8)?("{3}|'{3}|["'`])""")
+_OPENING = re.compile(r"""(?:[bruf$@LN]|u8)?("{3}|'{3}|``|["'`])""")
 _SCHEME = re.compile(r"(?i)(?:bearer|basic|token|bot|api-?key|digest|negotiate|ssws|splunk) (?=\S)")
 _NEXT_NAME = r"(?:[a-z_.]{1,40}\d?|[A-Z_]{1,40}\d?|[A-Za-z][a-z; -]{1,20}(?:[A-Z][a-z -]{1,20}){0,4})="
 _ENDS = {quote: re.compile(rf"{quote}(?![A-Za-z0-9])|\n") for quote in "\"'`"}

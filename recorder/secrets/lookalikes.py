@@ -81,7 +81,9 @@ _MENTION = re.compile(
     r"(?i)passw|passphrase|secret|token|apikey|credential|(?<![a-z])(?:passe?|pwd?|key)(?![a-z])|(?-i:Key|Pw)"
     r"|kennwort|senha|wachtwoord|parola|salasana|[hg]eslo|adgangskode|passord|lozinka|clave|sandi"
 )
-_CHOSEN = re.compile(r"(?!(?:new|old|my|the|db|user)?password$)[a-z]{10,}|(?:My|Top|Very)?(?:Super|Secret)[A-Za-z]{8,}")
+_CHOSEN = re.compile(
+    r"(?!(?:new|old|my|the|db|user)?pass(?:word|phrase)$)[a-z]{10,}|(?:My|Top|Very)?(?:Super|Secret)[A-Za-z]{8,}"
+)
 _SENTENCE = re.compile(
     r"^[A-Z]\S* [^A-Z]|[.:?!]$|(?i:\b(?:the|an?|is|are|to|of|must|not|be|and|or|for|at|in|de|la|le)\b)"
 )

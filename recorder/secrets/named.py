@@ -105,7 +105,9 @@ def _bare_form(site: _Site, joint: re.Match[str]) -> Form:
         is_argument = text.startswith((",", ")"), value.end) or before.endswith(("(", ", "))
         if site.is_option or before.endswith((";", "?", "&", "--set ")) or (site.name.isupper() and not is_argument):
             return Form.CODE if _LOOKUP.match(text, value.start, value.end) else Form.DATA
-        if _AMONG_SETTINGS.match(text, value.end) and not is_argument:
+        if is_argument:
+            return Form.CODE
+        if _AMONG_SETTINGS.match(text, value.end):
             return Form.SETTING
     if sign.strip() not in (":", "=") or not _LAST_ON_LINE.match(text, value.end):
         return Form.SETTING if site.is_header else Form.CODE

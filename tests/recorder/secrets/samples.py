@@ -268,6 +268,9 @@ HARMLESS = lines(r"""
     connect(password=args.password, token=self._token)
     connect(host=host,¶password=db_pw)
     connect(¶    password=hashed,¶)
+    load(pem, passphrase=passphrase¶)
+    sign(pem, password=typed¶)
+    ``password`` is ``None`` if there is no such part
     def read(self, name, pwd=None):
     def login(password: str, token: Optional[str] = None):
     class Login:¶    password: SecretStr¶    token: bytes
