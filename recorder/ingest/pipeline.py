@@ -8,6 +8,7 @@ from dataclasses import replace
 from recorder.ingest.recall import Recall
 from recorder.ingest.redaction import Redactor, texts_to_scan
 from recorder.normalize.tool_calls import describe_calls
+from recorder.secrets.screen import Suspects
 from tracestore.backends.base import Backend
 from tracestore.config.project import ToolSettings
 from tracestore.model.events import Event, Trace
@@ -67,7 +68,7 @@ def _redacted(traces: Iterable[Trace], redactor: Redactor) -> Iterator[list[Trac
 
     A batch is scanned while the next is read; but a long trace must be read to its end before the next is begun.
     """
-    waiting: deque[tuple[list[Trace], Future[list[int]]]] = deque()
+    waiting: deque[tuple[list[Trace], Future[Suspects]]] = deque()
 
     def finished(left_waiting: int) -> Iterator[list[Trace]]:
         while len(waiting) > left_waiting:

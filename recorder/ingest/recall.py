@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any
 
 from recorder.cassette.codec import edit_stored
-from recorder.normalize.secret_patterns import MARKS, mark
+from recorder.secrets.marks import MARKS, mark
 from tracestore.model.events import CONTENTS, ERASED, MARK, Event, Json, Trace
 
 # These were known by their value, and so are hidden wherever it comes again. Others were known by their place.

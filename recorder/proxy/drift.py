@@ -13,14 +13,15 @@ from typing import Any, Literal, NamedTuple
 from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.secret_patterns import MARK, MARKS
 from recorder.proxy.calls import PlayedCall
 from recorder.proxy.masks import Masks
 from recorder.proxy.noise import Noise, Source, blurred
 from recorder.proxy.outputs import Order, in_order, nature
 from recorder.proxy.request import ModelRequest
+from recorder.secrets.marks import MARKS
 from tracestore.config.project import ToolSettings
 from tracestore.model.arrow import compact_json
+from tracestore.model.events import MARK
 
 DriftKind = Literal["system", "message", "tool", "settings", "output", "unused"]
 

@@ -12,10 +12,10 @@ from recorder.cassette.exchange import Exchange
 from recorder.cassette.replies import reply_of
 from recorder.normalize.jsontext import as_object, without
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.secret_patterns import MARKS
 from recorder.proxy.bounds import Bounds
 from recorder.proxy.calls import PlayedCall
 from recorder.proxy.request import ModelRequest
+from recorder.secrets.marks import MARKS
 from tracestore.config.project import ToolSettings
 from tracestore.shell.parser import parse
 from tracestore.shell.targets import Target, code_targets, folder_after, line_targets

@@ -12,12 +12,12 @@ from recorder.cassette.rewrite import shared_length
 from recorder.normalize.held_history import previous_reply
 from recorder.normalize.jsontext import map_text
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.secret_patterns import mark
 from recorder.proxy.drift import Drift, Pair, diff, pairs
 from recorder.proxy.guard import Refusal
 from recorder.proxy.masks import Masks
 from recorder.proxy.noise import Noise, blurred
 from recorder.proxy.request import ModelRequest, side_calls
+from recorder.secrets.marks import mark
 from tracestore.config.project import ToolSettings
 
 # Calls to a model in protocols that are not understood. Other requests, such as polls, come as often as they like.
