@@ -14,8 +14,8 @@ from tracestore.config.project import ToolSettings
 from tracestore.model.events import Event, Trace
 from tracestore.write.writer import WriteCounts, Writer
 
-_BATCH_EVENTS = 2_500
-_BATCH_CHARACTERS = 8 << 20
+_BATCH_EVENTS = 5_000  # RE2 builds its states anew for each batch
+_BATCH_CHARACTERS = 12 << 20
 
 
 def ingest(

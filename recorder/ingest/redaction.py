@@ -120,7 +120,7 @@ def texts_to_scan(trace: Trace) -> list[str]:
 
 
 def _text(values: list[Any]) -> str:
-    return "\n".join(texts_of(values, [""]))
+    return "\n".join(texts_of(filter(None, values), [""]))
 
 
 def _contents(event: Event, *, has_notes: bool = False) -> list[Any]:

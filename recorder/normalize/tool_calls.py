@@ -9,8 +9,7 @@ from tracestore.config.project import ToolSettings
 from tracestore.config.tools import tool_key
 from tracestore.model.events import Event, FileEffect, FileOp, Json, Trace
 from tracestore.shell.effects import patch_effects
-from tracestore.shell.facts import LineFacts, facts_of, in_project
-from tracestore.shell.paths import inside
+from tracestore.shell.facts import LineFacts, facts_of, file_effect, in_project
 
 _PATH_ARGUMENTS = (
     *("filePath", "file_path", "path", "notebook_path", "filename", "file_name", "target_file", "file"),
@@ -84,7 +83,7 @@ def _describe(call: Event, args: Json, own: ToolSettings | None, root: str, cwd:
     elif call.tool == "edit" and (patch := _text(args, "patchText", "patch", "input")):
         return in_project(patch_effects(patch, folder), root, cwd)
     elif call.tool in _FILE_TOOLS and path:
-        return in_project([FileEffect(_FILE_TOOLS[call.tool], inside(folder, path), "tool")], root, cwd)
+        return file_effect(_FILE_TOOLS[call.tool], path, folder, root, cwd)
     return ()
 
 

@@ -20,7 +20,7 @@ _OPTIONS = {
     r"curl": rf"(?:-[a-zA-Z]{{0,4}}[uU]|--(?:proxy-)?user){_JOINED}{_LOGIN}",
     r"redis-cli|valkey-cli": rf"-a{_SPACE}",
     rf"(?:docker|podman|buildah|skopeo|oras|registry|oc|az|cf){_THEN}login": rf"-p{_JOINED}",
-    r"mongo(?:sh|dump|restore|export|import)?": rf"-p{_SPACE}",
+    r"mongo(?:sh|dump|restore|export|import)?|twine": rf"-p{_SPACE}",
     r"sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|unzip": rf"-P{_SPACE}",
     r"ldap(?:search|add|modify|delete|whoami)|add-(?:generic|internet)-password": rf"-w{_SPACE}",
     r"openssl": rf"(?:-k{_SPACE}|pass:)",

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from tracestore.model.events import Command, FileEffect, Invocation
+from tracestore.model.events import Command, FileEffect, FileOp, Invocation
 from tracestore.shell.effects import effects_of
 from tracestore.shell.parser import Step, parse
-from tracestore.shell.paths import project_path
+from tracestore.shell.paths import inside, project_path
 
 # Agents name the same files and run the same lines over and over. A long line seldom recurs, and would fill memory.
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 200
@@ -29,6 +29,12 @@ def facts_of(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
 def in_project(effects: Iterable[FileEffect], root: str, cwd: str) -> tuple[FileEffect, ...]:
     """The distinct `effects`, with their paths relative to `root` where they lie inside it."""
     return tuple(dict.fromkeys(FileEffect(op, _remembered_path(path, root, cwd), via) for op, path, via in effects))
+
+
+@lru_cache(_MOST_REMEMBERED)
+def file_effect(op: FileOp, path: str, folder: str, root: str, cwd: str) -> tuple[FileEffect, ...]:
+    """The effect of a file tool that is given `path` in `folder`."""
+    return in_project([FileEffect(op, inside(folder, path), "tool")], root, cwd)
 
 
 def _facts(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:

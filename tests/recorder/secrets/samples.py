@@ -147,6 +147,7 @@ PASSWORDS = lines(r"""
     curl -X POST "https://shop.io/?a=1&b=2" \¶  --user 'kim:§'
     http -a kim:§ shop.io
     sshpass -p § ssh -p 2222 host
+    twine upload -u __token__ -p § dist/*
     sshpass -p'§' scp a host:
     redis-cli -h cache -a § ping
     docker login -u kim -p § registry.shop.io
