@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from recorder.secrets.finder import Find, Finder
-from recorder.secrets.places import Place, finder_of
+from recorder.secrets.places import SecretPlace, finder_of
 
 _SPACE = r"""(?:(?:[ \t]|\\\r?\n){1,80}|["'],\s{0,80})"""  # between words, on a line or in a list
 _JOINED = rf"(?:{_SPACE}|=)?"
@@ -29,7 +29,7 @@ _OPTIONS = {
     r"put-parameter": rf"--value(?:{_SPACE}|=)",
     r"secretsmanager": rf"""--secret-string(?:{_SPACE}|=)(?!["']?\{{)""",
 }
-_PLACES = [Place("", rf"""(?<=[\s"']){option}(?!["']?-)""") for option in _OPTIONS.values()]
+_PLACES = [SecretPlace("", rf"""(?<=[\s"']){option}(?!["']?-)""") for option in _OPTIONS.values()]
 _PROGRAM = re.compile(rf"""\b(?:{"|".join(f"({program})" for program in _OPTIONS)})(?=[ \t"'])""", re.ASCII)
 _REST = re.compile(r"(?:(?!&&|[;|] )(?:[^\n]|(?<=[\\,])\n)){0,1000}")
 
@@ -52,17 +52,19 @@ _WORD = r"""(?:"[^"\n]{1,300}"|'[^'\n]{1,300}'|[^\s|"']{1,300})"""
 
 # Where a secret is known by its position, or by the program that is given it to read.
 OPERANDS = finder_of(
-    Place("SecureString ", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
-    Place("sshpass", rf"""sshpass{_SPACE}["']?-p{_JOINED}"""),
-    Place(r"zip -\w*[rP ]", rf"zip (?:-\w{{1,4}} ){{0,3}}-\w{{0,3}}P{_SPACE}"),
-    Place(r"(?:https?|xh) -", rf"\b(?:https?|xh) (?:-a|--auth){_JOINED}{_LOGIN}"),
-    Place(
+    SecretPlace("SecureString ", r"""ConvertTo-SecureString (?:-String )?(?=["'])"""),
+    SecretPlace("sshpass", rf"""sshpass{_SPACE}["']?-p{_JOINED}"""),
+    SecretPlace(r"zip -\w*[rP ]", rf"zip (?:-\w{{1,4}} ){{0,3}}-\w{{0,3}}P{_SPACE}"),
+    SecretPlace(r"(?:https?|xh) -", rf"\b(?:https?|xh) (?:-a|--auth){_JOINED}{_LOGIN}"),
+    SecretPlace(
         "htpasswd -",
         rf"htpasswd(?: -\w{{1,4}}){{0,3}}? -\w{{0,3}}b\w{{0,3}}(?: {_WORD}){{1,4}}? (?={_WORD} ?(?:[\n;&|>)\x22']|\Z))",
     ),
-    Place("vault login", r"vault login (?![-\w]{0,20}=|-)"),
-    Place("rabbitmqctl", r"rabbitmqctl (?:add_user|change_password) \S{1,100} "),
-    Place("chpasswd", rf"""echo {_LOGIN}["']? ?\| ?(?:sudo )?chpasswd"""),
-    Place(_READER_HINT, rf"""(?:echo(?: -n)?|printf(?: ["']%s\s?["'])?) (?={_WORD} ?\|[^\n|]{{0,200}}(?:{_READER}))"""),
-    Place(_READER_HINT, rf"(?:{_READER})[^\n|<]{{0,200}}<<< ?"),
+    SecretPlace("vault login", r"vault login (?![-\w]{0,20}=|-)"),
+    SecretPlace("rabbitmqctl", r"rabbitmqctl (?:add_user|change_password) \S{1,100} "),
+    SecretPlace("chpasswd", rf"""echo {_LOGIN}["']? ?\| ?(?:sudo )?chpasswd"""),
+    SecretPlace(
+        _READER_HINT, rf"""(?:echo(?: -n)?|printf(?: ["']%s\s?["'])?) (?={_WORD} ?\|[^\n|]{{0,200}}(?:{_READER}))"""
+    ),
+    SecretPlace(_READER_HINT, rf"(?:{_READER})[^\n|<]{{0,200}}<<< ?"),
 )

@@ -11,7 +11,7 @@ from recorder.secrets.values import Form, is_secret
 from recorder.secrets.words import NOISE
 
 
-class Place(NamedTuple):
+class SecretPlace(NamedTuple):
     """A place of a secret. `pattern` has the secret as its group, or else ends where it begins."""
 
     hint: str
@@ -33,7 +33,7 @@ class Place(NamedTuple):
                     yield find
 
 
-def finder_of(*places: Place) -> Finder:
+def finder_of(*places: SecretPlace) -> Finder:
     hint = "|".join(dict.fromkeys(place.hint for place in places))
     return Finder(hint, lambda text: (find for place in places for find in place.find(text)))
 
@@ -46,21 +46,21 @@ _WEBHOOK = (
 _SIGNED = r"(?:[Xx]-(?:[Aa]mz|[Gg]oog)-)?[Ss]ignature|sig|hmac|key|code|jwt"
 
 ADDRESSES = finder_of(
-    Place(
+    SecretPlace(
         _LOGIN_HINT,
         r"""://[^\s/:"'<>]{0,100}:(?!\d{1,5}[/?])([^\s/"'<>]{1,300}|[^\s@"'<>]{1,100})@[A-Za-z0-9\[$<{]""",
         kind="password",
     ),
-    Place(_LOGIN_HINT, r"://([\w-]{20,300})(?::|:x-oauth-basic)?@", Role.KEY, "password"),
-    Place(r"tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
-    Place(r"[Bb]earer [\w.~+/=-]{8}", r"earer (?<=[Bb]earer )([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
-    Place(
+    SecretPlace(_LOGIN_HINT, r"://([\w-]{20,300})(?::|:x-oauth-basic)?@", Role.KEY, "password"),
+    SecretPlace(r"tcp\(", r""":(?<=\w:)([^\s"':]{1,100})@tcp\(""", kind="password"),
+    SecretPlace(r"[Bb]earer [\w.~+/=-]{8}", r"earer (?<=[Bb]earer )([\w.~+/=-]{20,})", Role.CREDENTIAL, "bearer"),
+    SecretPlace(
         r"hooks\.(?:slack|zapier)\.|discord(?:app)?\.com|office\.com",
         rf"(?:{_WEBHOOK})([\w/@-]{{12,}})",
         Role.KEY,
         "webhook",
     ),
-    Place(
+    SecretPlace(
         rf"(?:{_SIGNED})(?:=|\\+u003[dD])[\w%+/\\.~-]*(?:{NOISE})",
         rf"[?&;](?:{_SIGNED})=([\w%+/=.~-]{{16,}})",
         Role.KEY,
@@ -72,31 +72,33 @@ _NETRC_BREAK = rf"(?:[ \t]{{1,40}}|\r?\n{LINE_PREFIX}[ \t]{{0,40}})"
 _REDIS_AND_LDAP = "requirepass|masterauth|rootpw|bindpw"
 
 FILES = finder_of(
-    Place(
+    SecretPlace(
         r"""(?i:identified (?:by \\*["']|with ))|IDENTIFIED BY""",
         r"""(?i:identified (?:with \w{1,40} )?by (?=["']))|IDENTIFIED BY (?![A-Z]+ )""",
     ),
-    Place(
+    SecretPlace(
         r"""(?:auth ?= ?|(?:HTTP)?(?:Basic|Digest)Auth)\(\\*["']""",
         r"""(?:auth ?= ?|(?:Basic|Digest)Auth)\(["'][^"'\n]{0,100}["'], ?(?=["'])""",
     ),
-    Place(
+    SecretPlace(
         r"(?i:password \\*')",
         r"(?i)\b(?:with|encrypted|login|superuser|createdb|(?:user|role) \S{1,64}) password (?=')",
     ),
-    Place(
+    SecretPlace(
         r"(?:machine \S*\.\S+|login \S+)[\s\d:|→+-]+password",
         rf"\b(?:machine \S{{1,200}}|default(?=\s{{1,40}}login))(?:{_NETRC_BREAK}login \S{{1,200}})?"
         rf"{_NETRC_BREAK}password[ \t]+",
     ),
-    Place(_REDIS_AND_LDAP, rf"\b(?:{_REDIS_AND_LDAP})[ \t]+(?!\S{{1,80}}(?: [a-z]{{1,20}}){{2}})", form=Form.SETTING),
+    SecretPlace(
+        _REDIS_AND_LDAP, rf"\b(?:{_REDIS_AND_LDAP})[ \t]+(?!\S{{1,80}}(?: [a-z]{{1,20}}){{2}})", form=Form.SETTING
+    ),
     # .pgpass: host, port, database, user and password
-    Place(
+    SecretPlace(
         r"(?:[56]4\d\d|6543|\*):[\w*-]+:[\w*.@-]+:",
         r"""(?m):(?:[56]4\d\d|6543|\*):(?:[A-Za-z_][\w-]{0,63}|\*):[\w*.@-]{1,64}:([^\s"']{1,200})(?=["']|\r?$)""",
     ),
-    Place(rf"session=[\w%+/=.-]*(?:{NOISE})", r"_session=([\w%+/=.-]{24,})", Role.KEY, "cookie"),
+    SecretPlace(rf"session=[\w%+/=.-]*(?:{NOISE})", r"_session=([\w%+/=.-]{24,})", Role.KEY, "cookie"),
     # The cookies of a browser, and of curl
-    Place(r'domain\\*":', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
-    Place(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),
+    SecretPlace(r'domain\\*":', r'"value": ?"([^"\s]{16,4000})",\s{0,80}"domain"', Role.KEY, "cookie"),
+    SecretPlace(r"(?:TRUE|FALSE)(?:\t|\\+t)\d", r"\t(?:TRUE|FALSE)\t\d{1,12}\t\S{1,100}\t(\S+)", Role.KEY, "cookie"),
 )

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from recorder.secrets.finder import Find, Finder
 from recorder.secrets.names import Role
-from recorder.secrets.places import Place
+from recorder.secrets.places import SecretPlace
 from recorder.secrets.words import NOISE, decoded, spoken_share
 
 # How the bytes begin in PKCS #8, PKCS #1, SEC 1 and OpenSSH's format. Public keys and certificates begin otherwise.
@@ -83,6 +83,6 @@ def _cut_short(text: str, start: int, end: int) -> Find:
     return Find(start, last.end() if last and is_of_the_key else end, "private-key")
 
 
-_WEB_KEY = Place("", r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{22,})"', Role.KEY, "private-key")
+_WEB_KEY = SecretPlace("", r'"(?:d|p|q|dp|dq|qi|k)": ?"([\w-]{22,})"', Role.KEY, "private-key")
 WEB_KEYS = Finder(r'kty\\*"', lambda text: _WEB_KEY.find(text) if '"kty"' in text else ())
 FINDER = Finder(f"(?:PRIVATE|SECRET) KEY|Private-Lines: |{_ENCODED_ARMOUR}|{_FIRST_BYTES}", _find)

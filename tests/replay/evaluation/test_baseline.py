@@ -90,7 +90,7 @@ def test_a_rule_that_goes_blind_fails(trace):
 
 
 def test_no_imported_trace_replaces_another(trace):
-    trace.store_written(written("undated", bash("rm a"), model="p/m"), case="evals/good.yaml")
+    trace.store_written(written("undated", bash("rm a"), model="p/m"), case="evals/good.yaml", run_id=None)
     assert changes(trace) == (False, [("evals/good.yaml", "pass", "fail")])
 
 
