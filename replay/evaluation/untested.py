@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,21 +25,22 @@ def unrecorded_cases(
     """The cases that the selection asks for, and that the store has no trace of. None if it asks about no case."""
     if any((selection.ids, selection.run, selection.where, selection.model)) or (rules and BEHAVIOR not in rules):
         return None
-    cases = dict(_cases(project))
+    recorded = {name for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM store.copies")}
+    cases = {name: agent for name, agent in _cases(project, recorded) if name not in recorded}
     if agents := listed(selection.agent):
         cases = {name: own for name, own in cases.items() if own and any(project.agents.same(own, a) for a in agents)}
     snapshot.make_table("scores.wanted", {"case_path": "VARCHAR"}, ({"case_path": name} for name in cases))
     for condition, parameters in naming_conditions(Selection(case=selection.case), project):
         snapshot.execute(f"DELETE FROM scores.wanted WHERE ({condition}) IS NOT TRUE", *parameters)
-    return [name for (name,) in snapshot.rows("FROM scores.wanted ANTI JOIN store.copies USING (case_path) ORDER BY 1")]
+    return [name for (name,) in snapshot.rows("FROM scores.wanted ORDER BY 1")]
 
 
-def _cases(project: Project) -> Iterator[tuple[str, str | None]]:
-    """Each case's name and agent. A file that is broken stands for its cases."""
+def _cases(project: Project, recorded: Container[str]) -> Iterator[tuple[str, str | None]]:
+    """Each case's name and agent. A broken file stands for its cases, and one that is `recorded` is not read."""
     loader = CaseLoader(project)
     for file in find_files([project.evals], project) if project.evals.is_dir() else ():
         try:
-            if loader.kind(file) == "case":
+            if project.relative(file) not in recorded and loader.kind(file) == "case":
                 yield from [(entry.name, entry.agent) for entry in loader.cases(file)]
         except InputError:
             yield project.relative(file), None

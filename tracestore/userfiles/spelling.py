@@ -11,7 +11,7 @@ def is_like(word: str, name: str) -> bool:
     one, other = word.lower(), name.lower()
     if one == other:
         return True
-    if _family(one) == _family(other):
+    if abs(len(one) - len(other)) > 1 or _family(one) == _family(other):
         return False
     same = sum(1 for _ in takewhile(bool, map(eq, one, other)))
     one, other = one[same:], other[same:]
