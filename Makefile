@@ -5,6 +5,9 @@ INSPECT_VERSION := 0.3.285
 # One more than there are cores, since many tests wait for a server for part of their time.
 WORKERS ?= $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 
+# The tools are installed without bytecode, since most of their modules are never loaded. The rest keep theirs.
+unexport PYTHONDONTWRITEBYTECODE
+
 BIN := .venv/bin
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
@@ -21,7 +24,8 @@ demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule chang
 gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
-tools: $(TOOLS) bytecode $(if $(shell command -v npm),$(OPENCODE))  ## Install what the tests and linters need
+tools: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))  ## Install what the tests and linters need
+	@$(MAKE) --no-print-directory bytecode
 
 # The live tests say so when they are skipped for want of OpenCode or ripgrep.
 test test-all: tools
@@ -83,7 +87,7 @@ $(PRODUCT): pyproject.toml | $(BIN)/pip
 	@touch $@
 
 $(TOOLS): pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	@touch $@ $(PRODUCT)
 
 $(OPENCODE):

@@ -71,6 +71,7 @@ def test_a_deletion(trace, sweep):
     )
 
 
+@pytest.mark.thorough
 def test_a_redaction(trace, sweep):
     before = versions("old", "secret", "neighbour")
     trace.add(*as_written(before))

@@ -73,6 +73,7 @@ def test_the_agent_gets_a_copy_and_its_changes_are_kept(live):
     assert (live.root / "docs/basket.md").exists()
 
 
+@pytest.mark.thorough
 def test_a_variant_and_attachments_in_the_real_folder(live):
     front_matter = "model_family: gpt\nrecommended_models: [own/m]\nstatus: stable\ntools: {bash: false}"
     variant = f"---\n{front_matter}\n---\nBe {{env:HOME}} terse."

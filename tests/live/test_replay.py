@@ -114,6 +114,7 @@ def test_a_session_is_replayed_elsewhere_with_the_model_stopped(live, elsewhere,
     assert [case["traces"] for case in json.loads(elsewhere("evaluate", "--format", "json").out)["cases"]] == [1]
 
 
+@pytest.mark.thorough
 def test_drift_is_shown_and_a_miss_fails(live):
     live.write("notes.txt", "one\ntwo\n")
     original = live.root / "touched.txt"

@@ -1,5 +1,7 @@
 """Subagents: in parallel, alone with `--subagent`, and through their parent with `--delegate`."""
 
+import pytest
+
 from tests.live.harness import ON_ONE_SERVER
 from tests.support.examples import CODE_STANDARD, DOCS_STANDARD
 from tests.support.scripts import answers, delegates, fails, reads, verdicts, write_case
@@ -8,6 +10,7 @@ SCOUT = "agents/subagents/contextscout"
 GLOB = {"tool": "glob", "args": {"pattern": "**/*.md", "path": ".opencode/context"}}
 
 
+@pytest.mark.thorough
 def test_parallel_subagents_take_the_script_though_they_name_a_model(live):
     scout = live.root / ".opencode/agent/subagents/contextscout.md"
     scout.write_text(scout.read_text().replace("mode:", "model: anthropic/of-its-own\nmode:"))

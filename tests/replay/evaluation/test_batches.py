@@ -39,7 +39,15 @@ def thirty(trace):
 
 
 @pytest.mark.usefixtures("thirty")
-@pytest.mark.parametrize("style", ["text", "csv", "markdown", "junit", "github", "html", "oac"])
+@pytest.mark.parametrize(
+    "style",
+    [
+        "text",
+        "junit",
+        "oac",
+        *(pytest.param(each, marks=pytest.mark.thorough) for each in ("csv", "markdown", "github", "html")),
+    ],
+)
 def test_every_format_comes_out_the_same(trace, monkeypatch, style):
     """All are written from the same tables, so those that read only the verdicts need not fill them in batches."""
     arguments = "evaluate", "--format", style, "--rule", "own", "--since", "2026-03-03"

@@ -36,11 +36,11 @@ def untested(trace, *command):
     return result["ok"], {each["path"]: each["why"] for each in result["untested"]}
 
 
-@pytest.mark.parametrize("name", [MAIN, HELPER, "AGENTS.md", "prompts/own.txt"])
-def test_a_changed_prompt_fails_the_baseline_each_time_it_changes(trace, name):
-    for text in ("Be careless.", "Be reckless."):
-        trace.write(name, text)
-        assert untested(trace, *GATE) == (False, {name: "changed"})
+def test_a_changed_prompt_fails_the_baseline_each_time_it_changes(trace):
+    for names in ([MAIN, HELPER, "AGENTS.md", "prompts/own.txt"], [MAIN]):
+        for name in names:
+            trace.write(name, f"Be careless, {len(names)} times.")
+        assert untested(trace, *GATE) == (False, dict.fromkeys(names, "changed"))
         trace(*GATE, "--update-baseline")
     assert untested(trace, *GATE) == (True, {})
 
