@@ -53,7 +53,7 @@ def ingest(
             trace.append(Event("other", trace.trace_id))
         if trace.replay_of:
             trace.forget_cost()
-        recall = Recall(rows) if (rows := writer.redacted_copy(trace.trace_id)) else None
+        recall = Recall(rows, redactor) if (rows := writer.redacted_copy(trace.trace_id)) else None
         if recall:
             recall.hide(trace)
         trace.rest = trace.rest and prepared_rest(trace, trace.rest, recall)

@@ -1,9 +1,16 @@
 """What a stored trace hides stays hidden when its log is imported again."""
 
+from dataclasses import replace
+
 import duckdb
 
 from recorder.normalize import subagents
-from tests.support.examples import bash, claude_line, claude_turn, json_lines, user, written
+from recorder.normalize.jsontext import without
+from tests.support.examples import API_KEY, bash, claude_line, claude_turn, json_lines, user, written
+from tracestore.backends.local import LocalBackend
+from tracestore.model.arrow import from_rows
+from tracestore.query.reader import read
+from tracestore.write.writer import Writer
 
 VALUE = "q8Zr2mVx" + "7Lp4Tn6W"
 
@@ -75,3 +82,25 @@ def test_a_log_that_is_too_long_for_memory(trace, monkeypatch):
     log.write_text(json_lines(*(line for turn in turns for line in turn)))
     trace("import", log)
     assert (VALUE in on_disk(trace), trace.rows("SELECT prompts, redactions FROM traces")) == (False, [(12, 12)])
+
+
+def test_a_new_reader_may_give_the_event_another_id_and_place(trace, monkeypatch):
+    output = f"The account is ready, with {VALUE} as its login."
+    log = trace.write("s1.jsonl", json_lines(*claude_turn(1, output=output)))
+    import_with_the_variable(trace, monkeypatch, log)
+    log.write_text(json_lines(*claude_turn(0), *claude_turn(1, output=f"Done. {output}")).replace("s1-t1", "other"))
+    assert trace.json("import", log)["updated"] == 1
+    assert VALUE not in on_disk(trace)
+
+
+def test_a_secret_that_an_earlier_version_hid_without_judging_it_is_judged(trace):
+    log = trace.write("s1.jsonl", json_lines(*claude_turn(0, output=f"key: {API_KEY}")))
+    trace("import", log, "--store", "fresh")
+    with read(trace.root / "fresh") as snapshot:
+        old = replace(from_rows(snapshot.events_of("s1")), reader_version=None)
+    for event in old.events:
+        event.extra = without(event.extra or {}, "secrets") or None
+    Writer(LocalBackend(trace.store)).write([[old]])
+    trace("import", log)
+    notes = "SELECT extra ->> '$.secrets[0].kind' FROM events WHERE redactions > 0"
+    assert trace.rows(notes) == [("api-key",)]
