@@ -35,14 +35,20 @@ def describe_calls(trace: Trace, tools: Mapping[str, ToolSettings]) -> None:
     Redaction comes first, so that no secret is copied.
     """
     root, cwd = trace.root or "", trace.cwd or trace.root or ""
-    by_key = {tool_key(name): settings for name, settings in tools.items()}
     for event in trace.events:
-        if own := by_key.get(tool_key(event.native_tool)) if by_key and event.native_tool else None:
+        if own := settings_of(event.native_tool, tools):
             event.tool = own.tool
         effects = in_project(event.files, root, cwd) if event.files else ()
         if event.kind == "tool_call" and event.args and event.tool in _DESCRIBED_TOOLS:
             effects = (*_describe(event, event.args, own, root, cwd), *effects)
         event.files = list(dict.fromkeys(effects)) if effects else None
+
+
+def settings_of(native_tool: str | None, tools: Mapping[str, ToolSettings]) -> ToolSettings | None:
+    """What the settings' `tools` say of an agent's tool, in any spelling of its name."""
+    if not (tools and native_tool):
+        return None
+    return next((tools[name] for name in reversed([*tools]) if tool_key(name) == tool_key(native_tool)), None)
 
 
 def asked_subagent(args: Json) -> str | None:

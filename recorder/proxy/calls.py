@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 
 from recorder.normalize.jsontext import as_text
 from recorder.normalize.parts import MessagePart
-from recorder.normalize.tool_calls import shell_line
+from recorder.normalize.tool_calls import settings_of, shell_line
 from recorder.normalize.tool_names import is_known, neutral_name
 from tracestore.config.project import ToolSettings
 from tracestore.model.arrow import compact_json
@@ -36,7 +36,7 @@ class PlayedCall(NamedTuple):
     @classmethod
     def of(cls, part: MessagePart, tools: Mapping[str, ToolSettings]) -> Self:
         name, args = part.name or "", part.args or {}
-        own = tools.get(name)
+        own = settings_of(name, tools)
         tool = own.tool if own else neutral_name(name, args)
         line = shell_line(args, own) or as_text(args.get("chars"))
         # Nobody has said what an unknown tool is, but its argument does.

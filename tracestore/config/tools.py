@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from tracestore.userfiles.spelling import meant
 
@@ -54,6 +55,7 @@ _SYNONYMS = {"shell": "bash", "terminal": "bash"}
 _WORDS = {"ask", "blob", "exit", "hash", "head", "lint", "mask", "mode", "node"}  # each a letter from a known tool
 
 
+@lru_cache(maxsize=4096)
 def tool_key(name: str) -> str:
     """A tool's name without letter case and separators. It must agree with `tool_key` in SQL."""
     return re.sub(r"[ _.-]", "", unicodedata.normalize("NFKC", name).lower())

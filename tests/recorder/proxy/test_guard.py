@@ -175,6 +175,11 @@ def test_any_tool_may_write_inside_and_none_outside(refusal, name, args):
     assert [bool(refusal(call)) for call in calls] == [False, True, True, True]
 
 
+def test_a_tool_of_the_settings_is_known_in_any_spelling(refusal):
+    assert refusal(("Store", {"where": "TOP/shop/notes.txt"}))
+    assert not refusal(("Store", {"where": "notes.txt"}))
+
+
 def test_any_tool_may_read_outside(refusal):
     assert not refusal(("read", {"filePath": "../shop/notes.txt"}), ("copy_file", {"src": "../a", "dst": "a"}))
 
