@@ -1,13 +1,15 @@
 """The redaction of traces that are stored already, by today's patterns."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.tool_calls import describe_calls
 from tracestore.backends.base import Backend
-from tracestore.config.project import Settings
+from tracestore.config.project import Settings, ToolSettings
 from tracestore.model.events import Trace
 from tracestore.query.parts import kept_by_file
 from tracestore.query.snapshot import open_snapshot, restarting
@@ -17,17 +19,16 @@ from tracestore.write.parquet import stored_rows
 
 def redaction(settings: Settings) -> Edit:
     """The edit that redacts traces by the settings and this process's environment."""
-    redactor = Redactor(settings.redact, os.environ)
+    return partial(redact_stored, Redactor(settings.redact, os.environ), settings.tools)
 
-    def redact(traces: list[Trace]) -> None:
-        before = [[event.args for event in trace.events] for trace in traces]
-        redactor.redact_traces(traces)
-        for trace, arguments in zip(traces, before, strict=True):
-            changed = [event for event, args in zip(trace.events, arguments, strict=True) if event.args != args]
-            # A call's parsed commands repeat its arguments.
-            describe_calls(Trace(trace.trace_id, trace.source, changed, root=trace.root, cwd=trace.cwd), settings.tools)
 
-    return redact
+def redact_stored(redactor: Redactor, tools: Mapping[str, ToolSettings], traces: list[Trace]) -> None:
+    """Redact traces whose calls are described already. A call's parsed commands repeat its arguments."""
+    before = [[event.args for event in trace.events] for trace in traces]
+    redactor.redact_traces(traces)
+    for trace, arguments in zip(traces, before, strict=True):
+        changed = [event for event, args in zip(trace.events, arguments, strict=True) if event.args != args]
+        describe_calls(replace(trace, events=changed), tools)
 
 
 @restarting

@@ -16,13 +16,13 @@ from evaluators.rulebook.profiles import profile_named
 from replay.diffs.flips import FailOn, read_dead_rules, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
 from replay.diffs.versions import Versions, borrowing_warnings
-from replay.evaluation.options import StrPath, as_store, several
+from replay.evaluation.options import StrPath, as_store
 from replay.evaluation.scorer import attach_labels, score
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
 from tracestore.query.reader import read_selected
-from tracestore.query.selection import OneOrSeveral, Selection
+from tracestore.query.selection import OneOrSeveral, Selection, several
 from tracestore.query.snapshot import Snapshot, restarting
 
 

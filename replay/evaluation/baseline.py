@@ -26,11 +26,11 @@ from replay.evaluation.results import (
     Untested,
     violation_name,
 )
-from replay.evaluation.untested import PromptFile, prompt_files
+from replay.evaluation.untested import PromptFile, prompt_files, recorded_cases
 from tracestore.backends.base import Backend
 from tracestore.config.project import Project
 from tracestore.errors import InputError
-from tracestore.query.parts import private_ids
+from tracestore.query.parts import shared_ids
 from tracestore.query.selection import Selection, naming_conditions
 from tracestore.query.snapshot import Snapshot
 
@@ -64,7 +64,7 @@ class BaselineGate:
         self._entries = {entry.subject.key: entry for entry in own.entries} | shared
         self._shared = shared.keys()
 
-    def apply(self, evaluation: Evaluation, snapshot: Snapshot, unrecorded: list[str] | None) -> Evaluation:
+    def apply(self, evaluation: Evaluation, snapshot: Snapshot, unrecorded: list[str]) -> Evaluation:
         """The evaluation as the baseline judges it, which is updated if asked.
 
         `snapshot` must still hold its verdicts. `unrecorded` are the selection's cases that have no trace.
@@ -91,11 +91,11 @@ class BaselineGate:
         untested = [Untested(name, "changed", updated) for name in self._changed(prompts)]
         untested += (
             Untested(name, "unrecorded", updated)
-            for name in sorted({*(unrecorded or ())} - {*self._accepted.unrecorded} - told)
+            for name in sorted({*unrecorded} - {*self._accepted.unrecorded} - told)
         )
         if updated:
             kept = {key: entry for key, entry in self._entries.items() if key not in gone}
-            self._write(kept | entries, unrecorded or [], prompts, snapshot)
+            self._write(kept | entries, unrecorded, prompts, snapshot)
 
         failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
         compared = {trace.trace_id for _, traces in current.values() for trace in traces}
@@ -136,9 +136,8 @@ class BaselineGate:
                 f"There is no baseline at {self._path}.", "Write it with --update-baseline, and commit it."
             )
         if (contents.rules, contents.profile) != (self._blank.rules, self._blank.profile):
-            options = [f"--rule {rule}" for rule in contents.rules] + [f"--profile {contents.profile}"] * bool(
-                contents.profile
-            )
+            options = [f"--rule {rule}" for rule in contents.rules]
+            options += [f"--profile {contents.profile}"] if contents.profile else []
             cause = f"{self._path} was made with {' '.join(options) or 'no --rule or --profile'}."
             raise InputError(cause, "Judge in the same way, or name another file.")
         return contents
@@ -158,16 +157,11 @@ class BaselineGate:
             if name not in prompts and self._project.file_hash(name)
         }
         hashes |= {name: file.now for name, file in prompts.items() if not file.is_vouched_for}
-        stored = {name for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM store.copies")}
-        shared_ids = {key for (key,) in snapshot.rows("SELECT trace_id FROM store.copies")} - private_ids(
-            self._backend, snapshot
-        )
-        own = {
-            key for key, entry in entries.items() if entry.trace_id and entry.trace_id not in shared_ids
-        } - self._shared
+        public = shared_ids(self._backend, snapshot)
+        own = {key for key, entry in entries.items() if entry.trace_id and entry.trace_id not in public} - self._shared
         shared = {
             "entries": [entry for key, entry in entries.items() if key not in own],
-            "unrecorded": list({*earlier.unrecorded, *unrecorded} - stored),
+            "unrecorded": list({*earlier.unrecorded, *unrecorded} - recorded_cases(snapshot)),
             "prompts": hashes,
         }
         write_baseline(self._path, self._blank.model_copy(update=shared))

@@ -10,7 +10,7 @@ from pathlib import Path
 from evaluators.rulebook.definitions import Rulebook, blaming
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.baseline import BaselineGate
-from replay.evaluation.options import EvaluateOptions, StrPath, as_store, several
+from replay.evaluation.options import EvaluateOptions, StrPath, as_store
 from replay.evaluation.result_reader import FIGURES, ResultReader
 from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary, Untested
 from replay.evaluation.scorer import score
@@ -20,7 +20,7 @@ from tracestore.backends.base import backend_at
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.query.reader import read_selected
-from tracestore.query.selection import OneOrSeveral, Selection
+from tracestore.query.selection import OneOrSeveral, Selection, several
 from tracestore.query.snapshot import Snapshot, restarting
 
 _NOTHING_JUDGED = (
@@ -84,7 +84,7 @@ def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> 
             snapshot, evaluators, strict=strict, undated=undated, figures=options.figures, ray=options.ray
         )
         is_about_cases = gate or strict or snapshot.case_paths()
-        unrecorded = unrecorded_cases(snapshot, project, selection, rules) if is_about_cases else None
+        unrecorded = unrecorded_cases(snapshot, project, selection, rules) if is_about_cases else []
         if gate:
             result = gate.apply(replace(result, traces=list(result.traces)), snapshot, unrecorded)
         elif unrecorded:

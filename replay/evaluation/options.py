@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tracestore import Store
 
@@ -12,11 +12,6 @@ StrPath = str | os.PathLike[str]
 
 def as_store(store: Store | StrPath | None) -> Store:
     return store if isinstance(store, Store) else Store(store)
-
-
-def several(values: Sequence[Any] | StrPath) -> tuple[Any, ...]:
-    """One value or several as a tuple. A lone string is a sequence too, but of letters."""
-    return (values,) if isinstance(values, str | os.PathLike) else tuple(values)
 
 
 class EvaluateOptions(NamedTuple):

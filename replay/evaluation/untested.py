@@ -11,7 +11,7 @@ from tracestore.cases.discovery import find_files
 from tracestore.cases.loader import CaseLoader
 from tracestore.config.project import Project
 from tracestore.errors import InputError
-from tracestore.query.selection import Selection, listed, naming_conditions
+from tracestore.query.selection import Selection, naming_conditions, several
 from tracestore.query.snapshot import Snapshot
 
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md")
@@ -19,15 +19,18 @@ _CONFIGS = ("opencode.json", "opencode.jsonc")
 _INCLUDED = re.compile(rb"\{file:([^}]+)\}")
 
 
-def unrecorded_cases(
-    snapshot: Snapshot, project: Project, selection: Selection, rules: Sequence[str]
-) -> list[str] | None:
-    """The cases that the selection asks for, and that the store has no trace of. None if it asks about no case."""
+def recorded_cases(snapshot: Snapshot) -> set[str]:
+    """The cases of all the store's traces, selected or not."""
+    return {name for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM store.copies WHERE case_path NOTNULL")}
+
+
+def unrecorded_cases(snapshot: Snapshot, project: Project, selection: Selection, rules: Sequence[str]) -> list[str]:
+    """The cases that the selection asks for, and that the store has no trace of."""
     if any((selection.ids, selection.run, selection.where, selection.model)) or (rules and BEHAVIOR not in rules):
-        return None
-    recorded = {name for (name,) in snapshot.rows("SELECT DISTINCT case_path FROM store.copies")}
+        return []
+    recorded = recorded_cases(snapshot)
     cases = {name: agent for name, agent in _cases(project, recorded) if name not in recorded}
-    if agents := listed(selection.agent):
+    if agents := several(selection.agent):
         cases = {name: own for name, own in cases.items() if own and any(project.agents.same(own, a) for a in agents)}
     snapshot.make_table("scores.wanted", {"case_path": "VARCHAR"}, ({"case_path": name} for name in cases))
     for condition, parameters in naming_conditions(Selection(case=selection.case), project):

@@ -9,7 +9,7 @@ from tracestore import Store
 from tracestore.backends.base import backend_at
 from tracestore.config.project import Project
 from tracestore.errors import InputError
-from tracestore.query.parts import private_ids
+from tracestore.query.parts import shared_ids
 from tracestore.query.reader import read
 from tracestore.query.selection import resolve_id
 
@@ -22,7 +22,7 @@ def give_label(
     Rulebook.load(project, rules_dirs).require(rule, BEHAVIOR)
     with read(store.path) as snapshot:
         trace_id = resolve_id(snapshot, prefix)
-        private = trace_id in private_ids(backend_at(store.path), snapshot)
+        private = trace_id not in shared_ids(backend_at(store.path), snapshot)
     return LabelFiles(project, store.path).set(trace_id, rule, answer, note, private=private)
 
 

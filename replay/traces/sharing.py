@@ -11,7 +11,7 @@ from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import open_snapshot
 from tracestore.write.compaction import drop_duplicates
-from tracestore.write.editing import edited
+from tracestore.write.editing import with_edits
 from tracestore.write.parquet import repack
 
 
@@ -30,7 +30,7 @@ def share(store: Store, trace_ids: Collection[str]) -> list[str]:
     with open_snapshot(backend) as snapshot, backend.explaining("write to"):
         private = ((file, ids) for file, ids in snapshot.selected_by_file().items() if is_private(backend, file))
         moving = {file: chosen for file, ids in private if (chosen := sorted(wanted.intersection(ids)))}
-        repack(backend, moving, lambda tables: (each.rows for each in edited(tables, redact)))
+        repack(backend, moving, lambda tables: with_edits(tables, wanted, redact))
     LabelFiles(project, store.path).share(wanted)
     if moving:
         drop_duplicates(backend, certain=True)

@@ -1,5 +1,7 @@
 """What a store holds, in a folder or in a bucket."""
 
+import duckdb
+
 from tracestore import Store
 from tracestore.backends.base import backend_at
 from tracestore.backends.s3.service import Service
@@ -8,6 +10,11 @@ from tracestore.backends.s3.service import Service
 def stored_files():
     """Of the project's store, wherever it lies."""
     return backend_at(Store().path).files()
+
+
+def on_disk(store):
+    """Every column of every file of a local store as text, replaced and deleted copies included."""
+    return str(duckdb.sql(f"FROM '{store}/**/*.parquet'").arrow().read_all().to_pylist())
 
 
 def put(path, content):

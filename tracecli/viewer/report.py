@@ -8,7 +8,6 @@ from datetime import UTC
 from pathlib import Path
 
 from recorder.ingest.redaction import Redactor
-from recorder.ingest.stored import redaction
 from replay import Evaluation
 from tracecli.reports.base import Check, Report
 from tracecli.reports.baseline import BaselineReport
@@ -30,8 +29,8 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
     """The page. Times are in UTC, so that the bytes are the same wherever it is made."""
     data = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
     settings = data.evaluators.project.settings
-    redactor, redact = Redactor(settings.redact, os.environ), redaction(settings)
-    transcripts = (redacted_transcript(each, redactor, redact) for each in data.transcripts)
+    redactor = Redactor(settings.redact, os.environ)
+    transcripts = (redacted_transcript(each, redactor, settings.tools) for each in data.transcripts)
     ids = [transcript.trace["trace_id"] for transcript in data.transcripts]
     shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, data.transcripts, strict=True)}
     links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)

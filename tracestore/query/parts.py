@@ -16,9 +16,9 @@ def private_files(backend: Backend, snapshot: Snapshot) -> list[str]:
     return [str(file) for file in snapshot.files if is_private(backend, file)]
 
 
-def private_ids(backend: Backend, snapshot: Snapshot) -> set[str]:
-    """The traces of which no copy is shared. What is kept about them belongs in the private part too."""
-    query = f"SELECT trace_id FROM store.copies GROUP BY 1 HAVING bool_and({IS_PRIVATE})"
+def shared_ids(backend: Backend, snapshot: Snapshot) -> set[str]:
+    """The traces of which some copy is shared. What is kept about any other belongs in the private part."""
+    query = f"SELECT trace_id FROM store.copies WHERE NOT {IS_PRIVATE}"
     return {trace_id for (trace_id,) in snapshot.rows(query, private_files(backend, snapshot))}
 
 

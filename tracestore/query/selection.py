@@ -34,8 +34,9 @@ class Selection:
     where: OneOrSeveral = None
 
 
-def listed(values: OneOrSeveral) -> list[str]:
-    return [values] if isinstance(values, str) else list(values or ())
+def several(values: Sequence[Any] | os.PathLike[str] | None) -> tuple[Any, ...]:
+    """No value, one or several as a tuple. A lone string is a sequence too, but of letters."""
+    return (values,) if isinstance(values, str | os.PathLike) else tuple(values or ())
 
 
 def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
@@ -51,12 +52,12 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     for condition, parameters in naming_conditions(selection, project):
         keep(condition, *parameters)
     if selection.run is not None:
-        keep(_any_of("starts_with(run_id, wanted)"), listed(selection.run))
+        keep(_any_of("starts_with(run_id, wanted)"), several(selection.run))
     if selection.where is not None:
         snapshot.focus()
         snapshot.complete(project.settings)
         try:
-            queries = (subquery(f"SELECT trace_id FROM traces WHERE {each}") for each in listed(selection.where))
+            queries = (subquery(f"SELECT trace_id FROM traces WHERE {each}") for each in several(selection.where))
             keep(" AND ".join(f"trace_id IN {query}" for query in queries) or "true")
         except QueryError as error:
             raise QueryError(f"--where: {error.cause}", "Give a condition on the columns of `traces`.") from error
@@ -77,12 +78,12 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
 def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[Any]]]:
     """The selection's SQL conditions on `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
     if selection.agent is not None:
-        names = [name for agent in listed(selection.agent) for name in (agent, project.agents.name(agent))]
+        names = [name for agent in several(selection.agent) for name in (agent, project.agents.name(agent))]
         yield _any_of("agent_key(trace_agent) = agent_key(wanted)"), [names]
     if selection.model is not None:
-        yield _any_of("path_ends_with(trace_model, wanted)"), [listed(selection.model)]
+        yield _any_of("path_ends_with(trace_model, wanted)"), [several(selection.model)]
     if selection.case is not None:
-        globs = [f"*/{_case_glob(case, project)}{member}" for case in listed(selection.case) for member in ("", "#*")]
+        globs = [f"*/{_case_glob(case, project)}{member}" for case in several(selection.case) for member in ("", "#*")]
         yield _any_of("'/' || case_path GLOB wanted"), [globs]
 
 

@@ -10,7 +10,7 @@ from tracestore.backends.tombstones import write_tombstone
 from tracestore.config.project import Project
 from tracestore.errors import StoreError
 from tracestore.model.revisions import Revision
-from tracestore.query.parts import private_ids
+from tracestore.query.parts import shared_ids
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection, moment_of
 from tracestore.query.snapshot import open_snapshot, restarting
@@ -34,11 +34,12 @@ class Doomed(NamedTuple):
 
 @restarting
 def preview(location: Path | str, selection: Selection) -> Doomed:
-    with read_selected(location, selection, Project.find()) as (snapshot, _, undated):
+    project = Project.find()
+    with read_selected(location, selection, project) as (snapshot, _, undated):
         traces = snapshot.records("FROM traces ORDER BY started_at, trace_id")
     selected = len(traces)
     if selection.until is not None:  # a session is as old as its last turn
-        until = moment_of(selection.until, Project.find(), end_of_day=True)
+        until = moment_of(selection.until, project, end_of_day=True)
         traces = [trace for trace in traces if (trace["ended_at"] or until) <= until]
     ids = [trace["trace_id"] for trace in traces]
     with open_snapshot(backend_at(location)) as snapshot:
@@ -53,9 +54,9 @@ def delete_traces(backend: Backend, trace_ids: Sequence[str], copies: Copies | N
         compaction.purge(backend, copies, partial(erase_copies, copies))
     with open_snapshot(backend) as snapshot:
         rows = snapshot.rows("SELECT trace_id, revision FROM store.selected WHERE trace_id IN ?", list(trace_ids))
-        hidden = private_ids(backend, snapshot)
+        shared = shared_ids(backend, snapshot)
         for private in (False, True):
-            if editions := {key: Revision.parse(each).edition for key, each in rows if (key in hidden) == private}:
+            if editions := {key: Revision.parse(each).edition for key, each in rows if (key in shared) != private}:
                 write_tombstone(backend.part(private=private), editions)
     try:
         compaction.purge(backend)

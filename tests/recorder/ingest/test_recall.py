@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-import duckdb
-
 from recorder.normalize import subagents
 from recorder.normalize.jsontext import without
 from tests.support.examples import API_KEY, bash, claude_line, claude_turn, json_lines, user, written
+from tests.support.stores import on_disk
 from tracestore.backends.local import LocalBackend
 from tracestore.model.arrow import from_rows
 from tracestore.query.reader import read
@@ -15,15 +14,11 @@ from tracestore.write.writer import Writer
 VALUE = "q8Zr2mVx" + "7Lp4Tn6W"
 
 
-def on_disk(trace):
-    return str(duckdb.sql(f"FROM '{trace.store}/**/*.parquet'").arrow().read_all().to_pylist())
-
-
 def import_with_the_variable(trace, monkeypatch, log):
     with monkeypatch.context() as patch:
         patch.setenv("SHOP_API_KEY", VALUE)
         assert trace("import", log).status == 0
-    assert VALUE not in on_disk(trace)
+    assert VALUE not in on_disk(trace.store)
 
 
 def call_with(value):
@@ -47,7 +42,7 @@ def test_a_grown_log_hides_the_value_in_old_and_new_turns(trace, monkeypatch):
     result = claude_line(5, "user", [{"type": "tool_result", "tool_use_id": "t", "content": f"Welcome, {VALUE}!"}])
     log.write_text(json_lines(*lines, result, *claude_turn(2, f"Again: {VALUE}.")))
     assert trace.json("import", log)["updated"] == 1
-    assert VALUE not in on_disk(trace)
+    assert VALUE not in on_disk(trace.store)
     assert trace.rows("SELECT text FROM messages WHERE author = 'human'")[1] == ("Again: [REDACTED:environment].",)
     assert trace.rows(notes)[: len(before)] == before
 
@@ -70,7 +65,7 @@ def test_an_edited_written_trace_keeps_its_edit_and_not_the_value(trace, monkeyp
     steps = [user(f"Use {VALUE}"), bash(f"login {VALUE}"), user("Thanks")]
     import_with_the_variable(trace, monkeypatch, trace.write("written.json", [written("t", *steps)]))
     trace.add(written("t", steps[0], bash(f"logout {VALUE}"), user("Bye")))
-    assert VALUE not in on_disk(trace)
+    assert VALUE not in on_disk(trace.store)
     assert trace.rows("SELECT args ->> 'command' FROM tool_calls") == [("logout [REDACTED:environment]",)]
 
 
@@ -81,7 +76,7 @@ def test_a_log_that_is_too_long_for_memory(trace, monkeypatch):
     import_with_the_variable(trace, monkeypatch, log)
     log.write_text(json_lines(*(line for turn in turns for line in turn)))
     trace("import", log)
-    assert (VALUE in on_disk(trace), trace.rows("SELECT prompts, redactions FROM traces")) == (False, [(12, 12)])
+    assert (VALUE in on_disk(trace.store), trace.rows("SELECT prompts, redactions FROM traces")) == (False, [(12, 12)])
 
 
 def test_a_new_reader_may_give_the_event_another_id_and_place(trace, monkeypatch):
@@ -90,7 +85,7 @@ def test_a_new_reader_may_give_the_event_another_id_and_place(trace, monkeypatch
     import_with_the_variable(trace, monkeypatch, log)
     log.write_text(json_lines(*claude_turn(0), *claude_turn(1, output=f"Done. {output}")).replace("s1-t1", "other"))
     assert trace.json("import", log)["updated"] == 1
-    assert VALUE not in on_disk(trace)
+    assert VALUE not in on_disk(trace.store)
 
 
 def test_a_secret_that_an_earlier_version_hid_without_judging_it_is_judged(trace):

@@ -4,12 +4,12 @@ import io
 import shutil
 import sys
 
-import duckdb
 import pytest
 from standin import Says
 
 from tests.support.examples import OWN_RULES_ONLY, bash, forbids, says, user, write, written
 from tests.support.projects import prepared_once
+from tests.support.stores import on_disk
 from tests.support.traffic import recording, replaying
 from tracestore.model.arrow import from_rows
 from tracestore.query.reader import read
@@ -32,7 +32,7 @@ def _stored(trace):
 
 def leaks(store):
     """Whether any column has the secret, or a part that a stream would have sent by itself."""
-    return "345678" in str(duckdb.sql(f"FROM '{store}/**/*.parquet'").arrow().read_all().to_pylist())
+    return "345678" in on_disk(store)
 
 
 def test_every_column_and_cassette_is_redacted_once_and_the_rest_is_as_it_was(trace, monkeypatch):

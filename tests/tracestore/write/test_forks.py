@@ -1,13 +1,9 @@
 """The erasing of a deleted trace's history from its forks."""
 
-import duckdb
 import pytest
 
 from tests.support.examples import LOGS, bash, claude_turn, json_lines, says, user, written
-
-
-def on_disk(trace):
-    return str(duckdb.sql(f"FROM '{trace.store}/**/*.parquet'").arrow().read_all().to_pylist())
+from tests.support.stores import on_disk
 
 
 def copied(*steps):
@@ -25,7 +21,7 @@ def test_only_the_deleted_trace_s_own_history_is_erased(trace):
     )
     assert trace.json("delete", "original", "--dry-run")["forks"] == ["fork"]
     assert "erased from 1 fork: fork" in trace("delete", "original", "--yes").err
-    assert [word for word in ("Private", "diary", "Own words") if word in on_disk(trace)] == ["Own words"]
+    assert [word for word in ("Private", "diary", "Own words") if word in on_disk(trace.store)] == ["Own words"]
     assert trace.rows("SELECT text FROM events WHERE trace_id = 'other fork' AND copied") == [
         ("Public words",),
         ("yes",),
@@ -44,7 +40,7 @@ def test_the_fork_s_log_does_not_bring_it_back(trace, alone):
     trace("delete", "s1", "--yes")
     fork.write_text(json_lines(*lines, *claude_turn(3, session="s2")))
     trace("import", fork if alone else "logs")
-    assert [word for word in ("Private", "diary") if word in on_disk(trace)] == []
+    assert [word for word in ("Private", "diary") if word in on_disk(trace.store)] == []
     assert trace.rows("SELECT trace_id, prompts, input_tokens FROM traces") == [("s2", 2, 40)]
 
 
@@ -56,7 +52,7 @@ def test_a_fork_that_is_first_imported_after_the_deletion(trace):
     lines = [*(line | {"sessionId": "s2"} for line in history), *claude_turn(2, session="s2")]
     trace.write("logs/s2.jsonl", json_lines(*lines))
     assert trace.json("import", "logs")["added"] == 1
-    assert [word for word in ("Private", "diary") if word in on_disk(trace)] == []
+    assert [word for word in ("Private", "diary") if word in on_disk(trace.store)] == []
 
 
 def test_a_fork_that_claude_code_made_of_a_compacted_session(trace):

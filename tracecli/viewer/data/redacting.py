@@ -1,21 +1,23 @@
 """The redaction of what the HTML report shows. The report leaves the store, so it gets today's patterns."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from recorder.ingest.redaction import Redactor
+from recorder.ingest.stored import redact_stored
 from replay.evaluation.results import TraceResult
 from tracecli.viewer.data.transcript import Transcript
+from tracestore.config.project import ToolSettings
 from tracestore.model.arrow import event_columns, event_of
 from tracestore.model.events import Trace
-from tracestore.write.editing import Edit
 
 
-def redacted_transcript(transcript: Transcript, redactor: Redactor, redact: Edit) -> Transcript:
+def redacted_transcript(transcript: Transcript, redactor: Redactor, tools: Mapping[str, ToolSettings]) -> Transcript:
     facts = transcript.trace
     trace = Trace(
         facts["trace_id"], facts["source"], list(map(event_of, transcript.events.values())), root=facts["root"]
     )
-    redact([trace])
+    redact_stored(redactor, tools, [trace])
     events = {row["seq"]: row for row in event_columns(trace.events).to_pylist()}
     facts, outline, labels = map(redactor.redact, (facts, transcript.outline, transcript.labels))
     result = transcript.result and _redacted_result(transcript.result, redactor)
