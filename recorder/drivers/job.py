@@ -11,7 +11,7 @@ from tracestore.config.variants import Variant
 
 @dataclass(frozen=True)
 class Job:
-    """A case, with the agent and model that run it. A missing `agent` or `model` is left to the agent's program.
+    """A case, with the driver, agent and model that run it. A missing `agent` or `model` is left to the program.
 
     `subagent` is the one that `agent` must delegate to, and `delegation_request` follows the first prompt to say so.
     `checked_files` are patterns of the files whose text is kept even if they do not change.
@@ -20,6 +20,7 @@ class Job:
 
     name: str
     case: Case
+    driver: str
     agent: str | None
     model: str | None
     timeout: int

@@ -47,6 +47,7 @@ class Recording:
         self._listing: Json | None = None
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
         self._has_gap = False
+        self._events: list[Json] = []
         self._exchanges: list[tuple[Json, Json]] = []
 
     def begin(self, driver: str, session_id: str, facts: Json) -> None:
@@ -71,6 +72,10 @@ class Recording:
         """Add an exchange with the model. The proxy's thread may call this."""
         self.add({"type": "recording.exchange", "exchange": exchange, "extra": extra})
 
+    def add_event(self, **fields: object) -> None:
+        """Add an event of the recorder's own, which follows the agent's. Its `fields` are those of `Event`, as JSON."""
+        self.add({"type": "recording.event", "fields": fields})
+
     def add(self, record: Json) -> None:
         """Take in a record, the agent's or the recorder's, and journal it."""
         kept: Json | None = record
@@ -86,6 +91,8 @@ class Recording:
                 self._has_gap = True
             case "recording.exchange":
                 self._exchanges.append((record["exchange"], record["extra"]))
+            case "recording.event":
+                self._events.append(record["fields"])
             case _:
                 kept = self._log.add(record)
         if kept:
@@ -111,6 +118,8 @@ class Recording:
             effect = FileEffect(_OPS.get(change.what, "write"), change.path, "filesystem")
             extra = {key: value for key, value in change._asdict().items() if value and key not in ("path", "text")}
             trace.append(Event("file", trace.trace_id, output=change.text, files=[effect], extra=extra))
+        for fields in self._events:
+            trace.append(Event(session_id=trace.trace_id, **fields))
         if self._listing and trace.events:
             trace.events[0].extra = (trace.events[0].extra or {}) | {"listing": self._listing}
         add_cassette(trace, self._exchanges)

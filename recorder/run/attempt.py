@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from recorder.drivers.approval import Approver
-from recorder.drivers.base import AgentInfo, AgentSession, Driver, Progress, StartContext, TurnRequest
-from recorder.drivers.ending import AgentLostError, Ending, ModelRefusedError
+from recorder.drivers.base import AgentInfo, AgentSession, Driver, Progress, StartContext
+from recorder.drivers.ending import Ending, ModelRefusedError
 from recorder.drivers.endpoints import Endpoints, cassette_gap
 from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording, summary
@@ -19,16 +19,17 @@ from recorder.ingest.journal import Journal
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from recorder.process.scratch import Scratch
-from recorder.process.signals import Stop, StoppedError
+from recorder.process.signals import Stop
 from recorder.proxy.clock import local_now
 from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
 from recorder.proxy.player import Surroundings
+from recorder.run.facts import run_facts
 from recorder.run.spending import Spending, spending_of
+from recorder.run.turns import play
 from tracestore.backends.base import Backend
 from tracestore.config.project import Project
 from tracestore.errors import AgentError
-from tracestore.git.repository import git
 from tracestore.model.events import Json, Trace
 
 
@@ -94,7 +95,7 @@ class Recorder:
             session_id = session.create()
             journal = stack.enter_context(closing(Journal(options.backend, self.redactor)))
             recording = self._begin(job, session, session_id, endpoints, journal)
-            ending = self._play(job, session, workspace, endpoints, progress)
+            ending = play(job, session, workspace, context, progress)
             with suppress(AgentError):
                 session.finish()
             findings = endpoints.finish(ending.outcome)
@@ -158,58 +159,11 @@ class Recorder:
             recording.add_exchange(exchange, endpoints.here.stored | session.describe_exchange(exchange))
 
         recording = Recording(session.log, keep)
-        recording.begin(self._driver.name, session_id, self._facts(job, session.info))
+        recording.begin(self._driver.name, session_id, run_facts(job, session.info, self._project, self._run_id))
         endpoints.on_exchange = keep_exchange
         outside_files = job.case.absolute_paths if self._options.in_place else ()
         session.listen(recording, Approver(job.case.approval_strategy, outside_files))
         return recording
-
-    def _facts(self, job: Job, info: AgentInfo) -> Json:
-        file = job.variant.file if job.variant else info.prompt_file
-        agent_file = self._project.relative(file) if file else None
-        return {
-            "case_path": job.name,
-            "prompts_hash": job.case.prompts_hash,
-            "run_id": self._run_id,
-            "git_commit": git(self._project.workdir, "rev-parse", "--verify", "HEAD"),
-            "agent_file": agent_file,
-            "agent_hash": self._project.file_hash(agent_file) if agent_file else None,
-            "asked_agent": info.agent,
-            "asked_subagent": info.subagent,
-            "prompt_variant": job.variant.file.stem if job.variant else None,
-            "replay_of": job.playback.original.trace_id if job.playback else None,
-        }
-
-    def _play(
-        self, job: Job, session: AgentSession, workspace: Workspace, endpoints: Endpoints, progress: Progress
-    ) -> Ending:
-        turns = job.case.turns
-        try:
-            for number, turn in enumerate(turns, 1):
-                self._stop.check()
-                progress(heading := f"turn {number}/{len(turns)}")
-                text, attachments = turn.text, []
-                if number == 1:
-                    text += job.delegation_request
-                    attachments = [workspace.counterpart(file) for file in job.attachments]
-                else:
-                    self._stop.sleep(turn.delay_ms / 1000)
-                endpoints.begin_turn(number)
-                on_tool = prefixed(f"{heading}, ", progress)
-                ending = session.send(
-                    TurnRequest(text, attachments, job.timeout / 1000, on_tool, endpoints.early_ending)
-                )
-                if early := endpoints.early_ending():
-                    return early
-                if ending.outcome != "completed":
-                    # A refusal that is played back says nothing about the other jobs.
-                    problem = None if job.playback else ending.problem
-                    return ending._replace(reason=f"turn {number}: {ending.reason}", problem=problem)
-        except StoppedError:
-            return Ending("interrupted", "stopped by a signal")
-        except AgentError as error:
-            return Ending("error", error.reason if isinstance(error, AgentLostError) else error.cause, error)
-        return Ending()
 
     def _store(
         self, job: Job, trace: Trace | None, ending: Ending, findings: Findings | None, *, may_retry: bool
@@ -231,8 +185,3 @@ class Recorder:
                 counts = ingest(self._options.backend, [trace], self.redactor, self._project.settings.tools)
             redactions = counts.redactions
         return Attempt(trace, ending, retry, spending, redactions, findings)
-
-
-def prefixed(heading: str, progress: Progress) -> Progress:
-    """Return a `progress` that puts `heading` before each activity."""
-    return lambda activity: progress(heading + activity)

@@ -18,8 +18,9 @@ from recorder.drivers.job import Job
 from recorder.process.signals import Stop, StoppedError
 from recorder.proxy.matcher import Findings
 from recorder.proxy.scripted_model import ScriptRanOutError
-from recorder.run.attempt import Attempt, Recorder, RunOptions, prefixed
+from recorder.run.attempt import Attempt, Recorder, RunOptions
 from recorder.run.recovery import prepare_to_record
+from recorder.run.turns import prefixed
 from tracestore.config.project import ADD_A_PRICE
 from tracestore.errors import TraceError
 

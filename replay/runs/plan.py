@@ -115,6 +115,7 @@ class _Planner:
             yield Job(
                 entry.name,
                 entry.case,
+                entry.driver,
                 agent,
                 model,
                 next(filter(None, timeouts), _DEFAULT_TIMEOUT),

@@ -22,6 +22,7 @@ from tracestore.cases.checks import (
     Texts,
     Tools,
 )
+from tracestore.config.drivers import DriverName
 from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Unchecked
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
@@ -83,6 +84,7 @@ class _Heading(CamelCaseModel):
     metadata: JsonValue = None
     category: str | None = None
     tags: OneOrMore[str] = []
+    driver: DriverName | None = None
     agent: Text | None = None
     model: Text | None = None
     timeout: Milliseconds | None = None
@@ -145,7 +147,8 @@ class Case(_Heading):
 class SeveralCases(_Heading):
     """A file of several cases, listed under `test_cases`.
 
-    Its `agent`, `model`, `timeout`, `category` and `approvalStrategy` are their defaults, and its `tags` add to theirs.
+    Its `driver`, `agent`, `model`, `timeout`, `category` and `approvalStrategy` are their defaults, and its `tags` add
+    to theirs.
     """
 
     test_cases: Annotated[OneOrMore[Case], Field(min_length=1)] = Field(alias="test_cases")
@@ -163,7 +166,7 @@ class SeveralCases(_Heading):
 
     @property
     def cases(self) -> list[Case]:
-        shared = self.model_fields_set & {"category", "agent", "model", "timeout", "approval_strategy"}
+        shared = self.model_fields_set & {"category", "driver", "agent", "model", "timeout", "approval_strategy"}
         return [
             case.model_copy(
                 update={key: getattr(self, key) for key in shared - case.model_fields_set}

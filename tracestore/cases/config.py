@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field, JsonValue
 
 from tracestore.cases.checks import Count, Milliseconds, Text, Texts
+from tracestore.config.drivers import DriverName
 from tracestore.userfiles.validation import CamelCaseModel, Model, OneOrMore, Unchecked
 
 _NO_SCORES = Unchecked("a case passes or fails, and has no score")
@@ -13,6 +14,7 @@ _NO_SCORES = Unchecked("a case passes or fails, and has no score")
 class AgentConfig(Model):
     """An agent's `config.yaml`: the defaults for the cases in its folder."""
 
+    driver: DriverName | None = None
     agent: Text | None = None
     model: Text | None = None
     timeout: Milliseconds | None = None

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 from tracestore.cases.case import Case, SeveralCases
 from tracestore.cases.config import AgentConfig, Suite
 from tracestore.cases.discovery import PROMPT_KEYS, find_files
+from tracestore.config.drivers import DriverName
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
 from tracestore.userfiles.folders import contents
@@ -84,6 +85,11 @@ class CaseEntry:
     @property
     def agent(self) -> str | None:
         return self.case.agent or (self.home.agent if self.home else None)
+
+    @property
+    def driver(self) -> DriverName:
+        """The driver that runs it, unless `--driver` names others."""
+        return self.case.driver or self.config.driver or self.project.settings.driver
 
     @property
     def member(self) -> str | None:

@@ -12,6 +12,7 @@ from pydantic import Field, JsonValue, field_validator, model_validator
 
 from tracestore.backends.base import locate
 from tracestore.config.agents import AgentFiles
+from tracestore.config.drivers import DriverName
 from tracestore.config.settings_file import SETTINGS_FILE as SETTINGS_FILE
 from tracestore.config.settings_file import is_root, refuse_misplaced, settings_in
 from tracestore.config.tools import KNOWN_TOOLS, NEUTRAL_NAMES, known_name, tool_key
@@ -87,6 +88,8 @@ class Settings(Model):
 
     store: str = "traces"
     project: str = "."
+    driver: DriverName = "opencode"
+    command: list[str] = []
     exclude: OneOrMore[str] = []
     redact: OneOrMore[str] = []
     tools: dict[str, ToolSettings] = {}
