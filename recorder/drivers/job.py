@@ -1,5 +1,6 @@
 """One run of one case, with every default filled in."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from recorder.proxy.player import Playback
 from tracestore.cases.case import Case
 from tracestore.cases.script import Script
 from tracestore.config.variants import Variant
+from tracestore.model.events import Trace
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,7 @@ class Job:
     """A case, with the driver, agent and model that run it. A missing `agent` or `model` is left to the program.
 
     `subagent` is the one that `agent` must delegate to, and `delegation_request` follows the first prompt to say so.
+    `asked_for_approval` says of the trace so far whether a prompt with `onlyIfAsked` is due.
     `checked_files` are patterns of the files whose text is kept even if they do not change.
     With `cassette` the model's traffic is kept, and with a `playback` a recording answers in the model's place.
     """
@@ -24,6 +27,7 @@ class Job:
     agent: str | None
     model: str | None
     timeout: int
+    asked_for_approval: Callable[[Trace], bool]
     script: Script | None = None
     variant: Variant | None = None
     subagent: str | None = None

@@ -25,6 +25,7 @@ from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings
 from recorder.proxy.player import Surroundings
 from recorder.run.facts import run_facts
+from recorder.run.postconditions import run_postconditions
 from recorder.run.spending import Spending, spending_of
 from recorder.run.turns import play
 from tracestore.backends.base import Backend
@@ -95,12 +96,13 @@ class Recorder:
             session_id = session.create()
             journal = stack.enter_context(closing(Journal(options.backend, self.redactor)))
             recording = self._begin(job, session, session_id, endpoints, journal)
-            ending = play(job, session, workspace, context, progress)
+            ending = play(job, session, workspace, context, recording, progress)
             with suppress(AgentError):
                 session.finish()
             findings = endpoints.finish(ending.outcome)
             changes, listing = workspace.survey(job.checked_files)
             changes = [change for change in changes if change.path not in self._driver.own_files]
+            ending = run_postconditions(job, ending, context, recording, progress)
             recording.end(ending.outcome, ending.reason, changes, listing)
 
             attempt = self._store(job, recording.trace(), ending, findings, may_retry=may_retry)

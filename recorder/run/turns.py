@@ -3,17 +3,32 @@
 from recorder.drivers.base import AgentSession, Progress, StartContext, TurnRequest
 from recorder.drivers.ending import AgentLostError, Ending
 from recorder.drivers.job import Job
+from recorder.drivers.recording import Recording
 from recorder.drivers.workspace import Workspace
 from recorder.process.signals import StoppedError
 from tracestore.errors import AgentError
 
 
-def play(job: Job, session: AgentSession, workspace: Workspace, context: StartContext, progress: Progress) -> Ending:
-    """Send the case's prompts until one does not complete, and return how the last one ended."""
+def play(
+    job: Job,
+    session: AgentSession,
+    workspace: Workspace,
+    context: StartContext,
+    recording: Recording,
+    progress: Progress,
+) -> Ending:
+    """Send the case's prompts until one does not complete, and return how the last one ended.
+
+    A prompt that is skipped keeps its number, so each later one still gets its own turn of the script.
+    """
     turns, endpoints = job.case.turns, context.endpoints
     try:
         for number, turn in enumerate(turns, 1):
             context.stop.check()
+            if turn.only_if_asked and not ((trace := recording.trace()) and job.asked_for_approval(trace)):
+                text = f"Prompt {number} was not sent: the agent had not asked for approval."
+                recording.add_event(kind="other", text=text, extra={"skipped_prompt": number})
+                continue
             progress(heading := f"turn {number}/{len(turns)}")
             text, attachments = turn.text, []
             if number == 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from evaluators.rulebook.case_names import check_names
@@ -11,6 +12,7 @@ from recorder.drivers.job import Job
 from recorder.proxy.player import Playback
 from recorder.proxy.scripted_model import PROVIDER
 from replay.evaluation.scorer import rehearse
+from replay.runs.asking import asked_for_approval
 from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, file_of
@@ -119,6 +121,7 @@ class _Planner:
                 agent,
                 model,
                 next(filter(None, timeouts), _DEFAULT_TIMEOUT),
+                partial(asked_for_approval, self._project),
                 script,
                 variant,
                 self._subagent,

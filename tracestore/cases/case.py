@@ -44,6 +44,7 @@ class Prompt(CamelCaseModel):
 
     shorthand = "text"
     text: str
+    only_if_asked: bool = False
     delay_ms: Count = 0
     expect_context: bool | None = None
     context_file: Text | None = None
@@ -115,11 +116,18 @@ class Case(_Heading):
             raise ValueError("with 'prompts', 'prompt' would not be sent. Make it the first of them")
         if not all(turn.text.strip() for turn in self.turns):
             raise ValueError("a prompt is empty")
+        if self.turns[0].only_if_asked:
+            raise ValueError("the first prompt cannot have 'onlyIfAsked', as no reply comes before it")
         return self
 
     @property
     def turns(self) -> list[Prompt]:
         return self.prompts or [Prompt(text=self.prompt or "")]
+
+    @property
+    def commands(self) -> list[str]:
+        """The shell lines of its `postConditions`, in their order."""
+        return [condition.command for condition in self.post_conditions if condition.command]
 
     @property
     def absolute_paths(self) -> list[str]:
@@ -136,11 +144,11 @@ class Case(_Heading):
 
     @property
     def prompts_hash(self) -> str:
-        """A hash of the prompts and the attachments' names. A trace with another hash is stale.
+        """A hash of the prompts, with their conditions, and the attachments' names. A trace with another hash is stale.
 
         Only the words count, not the layout of the YAML.
         """
-        words: list[Any] = [turn.text.split() for turn in self.turns]
+        words: list[Any] = [turn.text.split() + ["only if asked"] * turn.only_if_asked for turn in self.turns]
         return hashlib.sha256(json.dumps(words + self.attachments).encode()).hexdigest()[:16]
 
 

@@ -41,6 +41,14 @@ def _is_one_name(tool: str) -> str:
     return tool
 
 
+def _is_a_shell_line(line: str) -> str:
+    if "\0" in line:
+        raise ValueError("a shell line cannot hold a null character")
+    if not re.search(r"(?m)^\s*[^\s#]", line):
+        raise ValueError("it runs nothing, and so would always pass")
+    return line
+
+
 Text = Annotated[str, Field(min_length=1)]  # empty text would match anything
 Texts = OneOrMore[Text]
 SomeTexts = Annotated[Texts, Field(min_length=1)]
@@ -172,15 +180,16 @@ class FileContains(Model):
 
 
 class PostCondition(CamelCaseModel):
-    """Files that must exist, or contain some text, at the end of the run."""
+    """Files that must exist, or contain some text, at the end of the run, or a shell line that must then exit 0."""
 
+    command: Annotated[str, AfterValidator(_is_a_shell_line)] | None = None
     file_exists: Texts = []
     file_contains: OneOrMore[FileContains] = []
 
     @model_validator(mode="after")
     def _asks_something(self) -> "PostCondition":
-        if not (self.file_exists or self.file_contains):
-            raise ValueError("needs 'fileExists' or 'fileContains'")
+        if not (self.file_exists or self.file_contains or self.command):
+            raise ValueError("needs 'fileExists', 'fileContains' or 'command'")
         return self
 
 

@@ -22,9 +22,8 @@ def test_a_replay_ends_at_once_where_its_recording_timed_out():
     release.set()
     agent.trace.outcome, agent.trace.outcome_reason = "timeout", "took over 4 s"
 
-    job = Job(
-        "case", Case.model_validate({"prompt": "Hi"}), "opencode", None, None, 1000, playback=Playback(agent.trace)
-    )
+    case = Case.model_validate({"prompt": "Hi"})
+    job = Job("case", case, "opencode", None, None, 1000, lambda _: False, playback=Playback(agent.trace))
     with Endpoints(job, Surroundings({}), Redactor([], {})) as endpoints, Agent(endpoints.replay.url("own")) as again:
         assert endpoints.early_ending() is None
         waiting = again.send(again.request_for("Hi", stream=True), stream=True)
