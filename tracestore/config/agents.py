@@ -3,14 +3,21 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 
 from tracestore.userfiles.spelling import meant
 
-_BUILT_IN = ("build", "plan", "general", "explore", "claude-code", "codex", "gemini-cli", "opencode")
+OPENCODES_OWN = ("build", "plan", "general", "explore")
+_BUILT_IN = (*OPENCODES_OWN, "general-purpose", "claude-code", "codex", "gemini-cli", "opencode")
+# For each driver, the folders of its agents' files, and their suffix.
+_FOLDERS = {
+    "opencode": ((".opencode/agent", ".opencode/agents"), ".md"),
+    "claude-code": ((".claude/agents",), ".md"),
+    "codex": ((".codex/agents",), ".toml"),
+}
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
-_NAME = re.compile(r"""^name:[ \t]*["']?(.+?)["']?[ \t]*(?:#.*)?$""", re.MULTILINE)
+_NAME = re.compile(r"""^name(?::| *=)[ \t]*["']?(.+?)["']?[ \t]*(?:#.*)?$""", re.MULTILINE)
 
 
 def agent_key(name: str) -> str:
@@ -31,19 +38,23 @@ def read_prompt_file(file: Path) -> tuple[str, str]:
 class AgentFiles:
     """A project's agent files, by the agents' names.
 
-    An agent's name is that in its file's front matter, else the file's path below the agents' folder.
+    An agent's name is the one that its file gives, else the file's path below the agents' folder.
+    They are those of one `driver`, or of all.
     """
 
-    def __init__(self, project: Path) -> None:
+    def __init__(self, project: Path, driver: str | None = None) -> None:
         self._project = project
         self.files: dict[str, list[Path]] = {}
         self._names_by_path: dict[str, str] = {}
-        for folder in (project / ".opencode/agent", project / ".opencode/agents"):
-            for file in sorted(_markdown_in(folder)):
-                path = file.relative_to(folder).with_suffix("").as_posix()
-                named = _NAME.search(read_prompt_file(file)[0])
-                name = self._names_by_path[path] = named[1] if named else path
-                self.files.setdefault(name, []).append(file)
+        for owner, (folders, suffix) in _FOLDERS.items():
+            for folder in (project / folder for folder in folders if driver in (None, owner)):
+                for file in sorted(_files_in(folder, suffix)):
+                    path = file.relative_to(folder).with_suffix("").as_posix()
+                    front_matter, rest = read_prompt_file(file)
+                    named = _NAME.search(rest if suffix == ".toml" else front_matter)
+                    name = named[1] if named else path
+                    self._names_by_path[path] = self._names_by_path.get(path, name)
+                    self.files.setdefault(name, []).append(file)
 
     def find(self, written: str) -> str | None:
         """The name of the agent that `written` means: by name, by its file's path, or by either in another spelling."""
@@ -60,7 +71,7 @@ class AgentFiles:
     def name(self, written: str) -> str:
         """The name of the agent that `written` means, or else `written` itself.
 
-        Agents also come from OpenCode and its configuration, so an unknown name is no error.
+        Agents also come from the program and its configuration, so an unknown name is no error.
         """
         return self.find(written) or written
 
@@ -78,11 +89,12 @@ class AgentFiles:
         return names[0] == names[1] if all(names) else agent_key(one) == agent_key(other)
 
     def clashes(self) -> Iterator[str]:
-        """A warning for each name that several files have."""
+        """A warning for each name that several files of one program have."""
         for name, files in self.files.items():
-            if len(files) > 1:
-                listed = " and ".join(file.relative_to(self._project).as_posix() for file in files)
-                yield f"{listed} have the one name '{name}', so OpenCode uses either. Rename all but one."
+            paths = (file.relative_to(self._project) for file in files)
+            for _, group in groupby(paths, lambda path: path.parts[0]):
+                if len(alike := [path.as_posix() for path in group]) > 1:
+                    yield f"{' and '.join(alike)} have the one name '{name}', so either may run. Rename all but one."
 
     def paths(self, written: str) -> list[str]:
         """The paths of an agent's files, below the agents' folder and without a suffix."""
@@ -90,13 +102,13 @@ class AgentFiles:
         return [path for path, its_name in self._names_by_path.items() if its_name == name]
 
 
-def _markdown_in(folder: Path) -> Iterator[Path]:
-    """The readable Markdown files below `folder`. It follows links to folders, as OpenCode does."""
+def _files_in(folder: Path, suffix: str) -> Iterator[Path]:
+    """The readable files with `suffix` below `folder`. It follows links to folders, as the agents do."""
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
         if (real := os.path.realpath(parent)) in seen:
             folders.clear()
             continue
         seen.add(real)
-        files = (Path(parent, name) for name in names if name.endswith(".md"))
+        files = (Path(parent, name) for name in names if name.endswith(suffix))
         yield from (file for file in files if file.is_file() and os.access(file, os.R_OK))

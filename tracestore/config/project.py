@@ -155,6 +155,10 @@ class Project:
     def agents(self) -> AgentFiles:
         return AgentFiles(self.workdir)
 
+    def agents_of(self, driver: str) -> AgentFiles:
+        """The agent files that one driver's program reads."""
+        return AgentFiles(self.workdir, driver)
+
     @cached_property
     def tools(self) -> set[str]:
         """The names of the project's own tools: those in the settings, and OpenCode's tool files."""

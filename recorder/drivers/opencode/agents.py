@@ -22,6 +22,7 @@ class Agent(NamedTuple):
 
 def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> Agent:
     """Return the offered agent that `wanted` means, or the default one. OpenCode accepts only an exact name."""
+    own = project.agents_of("opencode")
     by_name = {agent["name"]: agent for agent in offered}
     if wanted is None:
         name = next(
@@ -29,13 +30,13 @@ def resolve_agent(wanted: str | None, offered: list[Json], project: Project) -> 
         )
     else:
         alike = (name for name in by_name if agent_key(name) == agent_key(wanted))
-        name = next((name for name in (wanted, project.agents.name(wanted), *alike) if name in by_name), "")
+        name = next((name for name in (wanted, own.name(wanted), *alike) if name in by_name), "")
         if not name:
             visible = [name for name, agent in by_name.items() if not agent.get("hidden")]
             raise UnknownAgentError(f"OpenCode has no agent '{wanted}' in {project.workdir}.", suggest(wanted, visible))
     agent = by_name[name]
     # Of two files with one name, OpenCode keeps either.
-    files, prompt = project.agents.files.get(name, []), (agent.get("prompt") or "").split()
+    files, prompt = own.files.get(name, []), (agent.get("prompt") or "").split()
     file = max(files, key=lambda file: read_prompt_file(file)[1].split() == prompt, default=None)
     return Agent(name, file, named_model(agent), _asking_before_leaving(agent))
 
