@@ -56,6 +56,7 @@ CREATE OR REPLACE TABLE scores.trace_verdicts AS
 WITH facts AS (
     SELECT s.*,
         CASE
+            WHEN unsupported IS NOT NULL THEN unsupported
             WHEN c.problem IS NOT NULL THEN c.problem
             WHEN case_path IS NOT NULL AND 'content' IN s.blind_spots THEN 'its source left out all text and arguments'
             WHEN c.prompts_hash <> s.prompts_hash THEN 'stale: the prompts of its case have changed; record it again'
@@ -80,7 +81,7 @@ WITH facts AS (
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
-    prompt_variant, replay_of,
+    prompt_variant, replay_of, unsupported,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
     NOT has_error AND trace_id IN (FROM store.replaced) AS set_aside,
     unnest(CASE

@@ -1,5 +1,14 @@
 -- Makes `scores.verdicts` and `scores.violations` from what the rules and expectations found.
 
+-- No agent ran in these, so there is nothing to judge.
+CREATE OR REPLACE VIEW internal.unstarted AS SELECT trace_id FROM store.selected WHERE unsupported NOTNULL;
+
+DELETE FROM internal.judged WHERE trace_id IN (FROM internal.unstarted);
+
+DELETE FROM internal.rule_verdicts WHERE trace_id IN (FROM internal.unstarted);
+
+DELETE FROM internal.findings WHERE trace_id IN (FROM internal.unstarted);
+
 INSERT INTO internal.findings
 SELECT trace_id, rule, rule, 'unknown', NULL,
     'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and '), false

@@ -22,6 +22,7 @@ from tracestore.query.snapshot import Snapshot, restarting
 
 Change = Literal["worse", "better", "same", "only_a", "only_b"]
 _TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "name", "path", "filePath")
+_UNJUDGED = "stale, missing or broken, or needs more than its driver can do"
 
 
 @dataclass(frozen=True)
@@ -144,7 +145,7 @@ def compare(
     split.sort(key=lambda part: [value or "" for value in part[0]])
     cases = [_pairing(key, pair, calls, fail_if_worse) for key, pair in split]
     shared = [(case.a, case.b) for case in cases if case.a and case.b]
-    stale = [f"Left out {unjudged:,} of the traces, whose case is stale, missing or broken."] if unjudged else []
+    stale = [f"Left out {unjudged:,} of the traces, whose case is {_UNJUDGED}."] if unjudged else []
     if not shared:
         cause = " ".join([f"{words[0]} and {words[1]} have no case or first prompt in common.", *stale])
         raise InputError(cause, "Record the same cases on both.")
@@ -160,7 +161,8 @@ def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
     Two traces that are named `alone` are a pair.
     """
     rows = snapshot.rows("""
-        SELECT trace_id, case_path, coalesce(prompt, ''), case_path IS NULL OR trace_id IN (SELECT trace_id FROM cases)
+        SELECT trace_id, case_path, coalesce(prompt, ''),
+            case_path IS NULL OR trace_id IN (SELECT trace_id FROM cases) AND unsupported IS NULL
         FROM scores.trace_verdicts
         LEFT JOIN (SELECT trace_id, arg_min(text, seq) AS prompt FROM messages WHERE author = 'human' GROUP BY ALL)
             USING (trace_id)
@@ -219,7 +221,7 @@ def _samples(pair: Pair) -> list[TraceResult]:
 
 def _side_summary(traces: list[TraceResult]) -> SideSummary:
     def mean(name: str, places: int) -> float | None:
-        known = [value for trace in traces if (value := getattr(trace.figures, name)) is not None]
+        known = [value for trace in traces if (value := getattr(trace.figures, name, None)) is not None]
         return round(fmean(known), places) if known else None
 
     failed = [trace for trace in traces if trace.verdict != "pass"]

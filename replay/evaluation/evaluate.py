@@ -154,7 +154,7 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
                     coalesce(bool_or(cost_estimated), false) AS cost_estimated,
                     coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models
                 FROM scores.trace_verdicts LEFT JOIN figures USING (trace_id)
-                WHERE replay_of IS NULL
+                WHERE replay_of IS NULL AND unsupported IS NULL
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM kind.agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM kind.model)
             ) ORDER BY ALL""")
@@ -164,7 +164,8 @@ def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
 def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> list[CaseResult]:
     """Each case's pass rate, and whether it is flaky within a run.
 
-    Traces of different runs may differ for a reason, and an interrupted one or a replay is no sample.
+    Traces of different runs may differ for a reason, and one that was interrupted, replayed or never started is no
+    sample.
     """
     rows = snapshot.rows(f"""
         SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
@@ -174,6 +175,7 @@ def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> li
                 count(*) FILTER (verdict = 'pass') AS passed,
                 count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
             FROM {table}
-            WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL GROUP BY ALL)
+            WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL
+            GROUP BY ALL)
         GROUP BY ALL ORDER BY ALL""")
     return [CaseResult(*row) for row in rows]

@@ -28,6 +28,7 @@ from replay.evaluation.survey import surveyed
 from tracestore.query.snapshot import Snapshot
 
 _TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
+_UNSTARTED = "SELECT trace_id FROM store.selected WHERE unsupported NOTNULL"
 
 
 def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool = False, ray: str | None = None) -> None:
@@ -50,6 +51,7 @@ def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool =
         tables = [*_TABLES, "store.costs", *["internal.figures"] * figures]
     in_batches(snapshot, prepare, judge, tables, ray=ray)
     if figures and isinstance(by, Evaluators):
+        snapshot.execute(f"DELETE FROM internal.figures WHERE trace_id IN ({_UNSTARTED})")
         group_figures(snapshot, by)
 
 

@@ -166,6 +166,7 @@ class Trace:
     prompt_variant: str | None = None
     replay_of: str | None = None
     reader_version: int | None = READER_VERSION
+    unsupported: str | None = None
     # The ids that parts of this trace have when they are imported alone. An import deletes those traces.
     absorbs: list[str] = field(default_factory=list)
     # What follows `events` in a trace that is too long for memory. The facts above are final once it is used up.

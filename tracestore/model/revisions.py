@@ -11,12 +11,13 @@ from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
 
 # These are hashed only where they are set, so that a trace without them keeps the hash that it had before they came.
 _OPTIONAL = ("patch", "cache_write_1h_tokens", "service_tier")
+_OPTIONAL_FACTS = ("unsupported",)
 _HASHED = [c.name for c in EVENT_COLUMNS if c.name not in ("invocations", *_OPTIONAL)]  # the rest determines the first
 _event_values, _optional_values = attrgetter(*_HASHED), attrgetter(*_OPTIONAL)
 _OUTPUT = _HASHED.index("output")
 # A trace's case is not part of its content: a new case raises the edition instead.
 _NO_CONTENT = ("case_path", "prompts_hash", "reader_version")
-_trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in _NO_CONTENT))
+_trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in (*_NO_CONTENT, *_OPTIONAL_FACTS)))
 
 
 class Revision(NamedTuple):
@@ -65,7 +66,9 @@ class RevisionBuilder:
 
     def revision(self, trace: Trace) -> Revision:
         """The revision of `trace` with the events added so far, in edition 0."""
-        content_hash = hashlib.sha256(self._hash.digest() + _as_bytes(_trace_values(trace))).hexdigest()[:16]
+        optional = [(name, value) for name in _OPTIONAL_FACTS if (value := getattr(trace, name)) is not None]
+        facts = _as_bytes([*_trace_values(trace), *optional])
+        content_hash = hashlib.sha256(self._hash.digest() + facts).hexdigest()[:16]
         return Revision(0, int(trace.recorded), self._latest, self._finished, self._redactions, content_hash)
 
 

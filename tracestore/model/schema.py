@@ -154,6 +154,7 @@ TRACE_COLUMNS = (
     Column("prompt_variant", TEXT, "the `--prompt-variant`, whose file is then the `agent_file`"),
     Column("replay_of", TEXT, "of a replay, the trace whose cassette answered it; a replay has no `cost`"),
     Column("reader_version", INT, "the version of the importers that read it; null for those of tracestore 0.1"),
+    Column("unsupported", TEXT, "what its case needs that its driver cannot do; the agent was then not started"),
 )
 
 STORAGE_COLUMNS = (

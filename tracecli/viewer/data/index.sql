@@ -5,7 +5,7 @@ CREATE SCHEMA viewer;
 CREATE TABLE viewer.catalogue (
     trace_id VARCHAR, stamp VARCHAR, filename VARCHAR, started_at TIMESTAMPTZ, source VARCHAR, title VARCHAR,
     trace_agent VARCHAR, trace_model VARCHAR, case_path VARCHAR, prompt_variant VARCHAR, run_id VARCHAR,
-    outcome VARCHAR, replay_of VARCHAR, replaced BOOLEAN);
+    outcome VARCHAR, replay_of VARCHAR, unsupported VARCHAR, replaced BOOLEAN);
 
 CREATE TABLE viewer.categories (case_path VARCHAR, category VARCHAR);
 
@@ -24,5 +24,5 @@ CREATE VIEW viewer.trace_verdicts AS SELECT trace_id, verdict, reason FROM viewe
 -- Only what is `counted` goes into a pass rate, as in `trace evaluate`.
 CREATE VIEW viewer.traces AS
 SELECT * REPLACE (coalesce(verdict, 'pending') AS verdict), replaced AND errors = 0 AS set_aside,
-    verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AS counted
+    verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL AS counted
 FROM viewer.catalogue LEFT JOIN viewer.scores USING (trace_id, stamp) LEFT JOIN viewer.categories USING (case_path);
