@@ -1,5 +1,7 @@
 PYTHON ?= python3
 OPENCODE_VERSION := 1.19.5
+CLAUDE_CODE_VERSION := 2.1.358
+CODEX_VERSION := 0.177.3
 INSPECT_VERSION := 0.3.285
 
 # One more than there are cores, since many tests wait for a server for part of their time.
@@ -11,7 +13,7 @@ unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 PRODUCT := .venv/.product
 TOOLS := .venv/.tools
-OPENCODE := .tools/opencode-$(OPENCODE_VERSION)
+AGENTS := .tools/agents-$(OPENCODE_VERSION)-$(CLAUDE_CODE_VERSION)-$(CODEX_VERSION)
 INSPECT := .tools/inspect-$(INSPECT_VERSION)
 
 .PHONY: demo gate tools test test-all lint fuzz bytecode traces docs screenshot
@@ -24,10 +26,10 @@ demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule chang
 gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline
 	$(BIN)/trace evaluate --store traces --strict --baseline evals/baseline.json
 
-tools: $(TOOLS) $(if $(shell command -v npm),$(OPENCODE))  ## Install what the tests and linters need
+tools: $(TOOLS) $(if $(shell command -v npm),$(AGENTS))  ## Install what the tests and linters need
 	@$(MAKE) --no-print-directory bytecode
 
-# The live tests say so when they are skipped for want of OpenCode or ripgrep.
+# The live tests say so when they are skipped for want of an agent or ripgrep.
 test test-all: tools
 	$(BIN)/pytest -n $(WORKERS) --maxprocesses 4 $(if $(filter test,$@),-m "not thorough")
 
@@ -40,7 +42,7 @@ lint: $(TOOLS)
 fuzz: $(PRODUCT)  ## Import damaged logs of each format for a minute, and keep those that show a fault in .fuzz/
 	$(BIN)/python scripts/fuzz.py
 
-traces: $(PRODUCT) $(OPENCODE)  ## Record the sample traces again
+traces: $(PRODUCT) $(AGENTS)  ## Record the sample traces again
 	$(BIN)/python scripts/make_traces.py
 
 docs: $(PRODUCT)  ## Write the generated parts of the docs
@@ -58,7 +60,7 @@ bench: bytecode $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.install
 bench-scale: bytecode  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
 	$(BIN)/python benchmarks/scale.py $(BENCH_OPTIONS) $(if $(EVENTS),--events $(EVENTS))
 
-bench-cases: bytecode $(OPENCODE)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
+bench-cases: bytecode $(AGENTS)  ## Compare scoring stored traces with running their cases again, and a diff with scoring twice
 	PYTHONPATH=scripts $(BIN)/python benchmarks/rescoring.py
 	PYTHONPATH=scripts $(BIN)/python benchmarks/diffing.py
 
@@ -90,8 +92,9 @@ $(TOOLS): pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable '.[dev]'
 	@touch $@ $(PRODUCT)
 
-$(OPENCODE):
-	npm install --prefix .tools --no-audit --no-fund --no-package-lock --loglevel error opencode-ai@$(OPENCODE_VERSION)
+$(AGENTS):
+	npm install --prefix .tools --no-audit --no-fund --no-package-lock --loglevel error opencode-ai@$(OPENCODE_VERSION) \
+	  @anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION) @openai/codex@$(CODEX_VERSION)
 	@touch $@
 
 $(INSPECT)/.installed:

@@ -53,10 +53,9 @@ def unrehearsed(monkeypatch):
 
 @pytest.fixture
 def fake(trace, monkeypatch, unrehearsed):
-    """The fake driver, as the default one, in a project with the agents OpenAgent and OpenCoder."""
+    """The fake driver, in OpenCode's place, in a project with the agents OpenAgent and OpenCoder."""
     driver = FakeDriver()
     monkeypatch.setitem(registry.DRIVERS, driver.name, lambda: driver)
-    monkeypatch.setattr(registry, "DEFAULT", driver.name)
     for name in ("OpenAgent", "OpenCoder"):
         trace.write(f".opencode/agent/{name.lower()}.md", f"---\nname: {name}\n---\nHelp.\n")
     return driver

@@ -95,6 +95,12 @@ def exchanges_of(trace: Trace) -> list[Exchange]:
     return unpack(event.exchange for event in trace.events if event.exchange)
 
 
+def models_in(stored: Json) -> list[str]:
+    """The model that a stored exchange asks for, and the one that answered."""
+    exchange = _loaded(stored)
+    return list(filter(None, [as_text(exchange.fields.get("model")), reply_of(exchange).model]))
+
+
 def warn_of_marks(trace_id: str, exchanges: list[Exchange]) -> None:
     """Warn if any reply holds a redaction mark, which a replay would give the agent in place of the secret."""
     replies = (reply_of(exchange) for exchange in exchanges)

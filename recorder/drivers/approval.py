@@ -31,9 +31,13 @@ class Approver:
         self._outside_files = outside_files
         self._given = 0
 
+    def lets_out(self, paths: Collection[str]) -> bool:
+        """Return whether a call may reach these paths outside the workspace."""
+        return bool(paths) and set(paths) <= set(self._outside_files)
+
     def answer_permission(self, permission: str, tool: str | None, subjects: Sequence[str]) -> PermissionAnswer:
         """Grant or refuse a request about `subjects`, its commands or paths. `write` asks under `edit`."""
-        if permission == "external_directory" and not (subjects and set(subjects) <= set(self._outside_files)):
+        if permission == "external_directory" and not self.lets_out(subjects):
             # With a message the agent carries on, inside the project; without one the turn would end.
             return PermissionAnswer("reject", OUTSIDE_PROJECT)
         names = [tool or permission, permission, neutral_name(tool or permission)]

@@ -15,16 +15,19 @@ from recorder.drivers.approval import Approver
 from recorder.drivers.ending import Ending
 from recorder.drivers.endpoints import Endpoints
 from recorder.drivers.follower import Follower
-from recorder.drivers.job import Job
+from recorder.drivers.job import Feature, Job
 from recorder.drivers.recording import Recording, SessionLog
 from recorder.process.scratch import Scratch
 from recorder.process.signals import Stop
+from recorder.proxy.addresses import bypassing_proxies, dummy_keys
 from recorder.proxy.masks import Places
 from tracestore.config.project import Project
 from tracestore.errors import InputError
+from tracestore.git.repository import detached_environment
 from tracestore.model.events import Json
 
 Progress = Callable[[str], None]
+START_SECONDS = 300  # installing plugins can take minutes
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,18 @@ class StartContext:
     url: str | None
     stop: Stop
     learn_keys: Callable[[Iterable[object]], None]
+
+    @property
+    def own_folder(self) -> Path:
+        """A folder for the program's configuration, logs and temporary files, which goes with the attempt."""
+        return Path(self.endpoints.here.places["own"])
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """The user's variables, for a program in the workspace. Where no model may be reached, its keys are dummies."""
+        variables = detached_environment() | {"PWD": str(self.directory), "TMPDIR": str(self.own_folder / "tmp")}
+        variables |= {} if self.endpoints.is_direct else bypassing_proxies(variables)
+        return variables | (dummy_keys(variables) if self.endpoints.is_offline else {})
 
 
 class AgentInfo(NamedTuple):
@@ -99,26 +114,30 @@ class Driver(ABC):
 
     `name` is its key in the registry and the `source` of its traces, and `title` is its name in messages.
     `own_files` are those that the program writes into a project by itself. `secrets` are variables to redact.
+    `model_names` tells a user how to write its models. One that `is_known_by_traffic` keeps no log of its own.
     """
 
     name: str
     title: str
+    model_names: str
+    supports: frozenset[Feature] = frozenset()
+    is_known_by_traffic = False
     own_files: frozenset[str] = frozenset()
     secrets: Mapping[str, str] = {}
 
     @abstractmethod
     def check_installed(self) -> None:
-        """Raise `AgentError` if the program is missing."""
+        """Raise `AgentError` if the program is missing, and warn if its version is untested."""
 
     @abstractmethod
-    def check_model_name(self, model: str) -> None:
-        """Raise `InputError` if `--model` is not written as the program writes its models."""
+    def own_model(self, model: str) -> str | None:
+        """Return a model's name as the program takes it, or None if it is written for another program."""
 
     @abstractmethod
     def start(self, job: Job, context: StartContext) -> AbstractContextManager[AgentSession]:
         """Start the program for `job`, with its model at `context.endpoints` if there are any.
 
-        Raises `UnknownAgentError` or `ModelRefusedError` where the program can tell before the first prompt.
+        Raises `CannotStartError`, `UnknownAgentError` or `ModelRefusedError` where that shows before the first prompt.
         """
 
     @abstractmethod

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
+from recorder.normalize.jsontext import as_object
 from recorder.proxy.player import Playback
 from tracestore.cases.case import Case
 from tracestore.cases.script import Script
 from tracestore.config.variants import Variant
-from tracestore.model.events import Trace
+from tracestore.model.events import Json, Trace
+
+Feature = Literal["permissions", "attachments", "subagents", "variants", "servers"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Job:
     `asked_for_approval` says of the trace so far whether a prompt with `onlyIfAsked` is due.
     `checked_files` are patterns of the files whose text is kept even if they do not change.
     With `cassette` the model's traffic is kept, and with a `playback` a recording answers in the model's place.
+    `unsupported` says what the case needs that the driver cannot do.
     """
 
     name: str
@@ -36,3 +41,12 @@ class Job:
     checked_files: list[str] = field(default_factory=list)
     cassette: bool = False
     playback: Playback | None = None
+    unsupported: str | None = None
+
+    @property
+    def recorded_setup(self) -> Json:
+        """What the recording that is played back says of how its program was started; empty without one."""
+        extras = (
+            (event.extra or {} for event in self.playback.original.events if event.exchange) if self.playback else ()
+        )
+        return as_object(next(iter(extras), {}).get("setup"))

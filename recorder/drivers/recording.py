@@ -1,7 +1,7 @@
 """A live session as a list of records, the agent's and the recorder's own, from which its trace follows."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -25,8 +25,8 @@ class SessionLog(Protocol):
         That leaves out text that is still arriving: half a secret matches no pattern, and would reach the disk.
         """
 
-    def to_trace(self, session_id: str) -> Trace | None:
-        """Return the session as its importer would, or None if no prompt was sent."""
+    def to_trace(self, session_id: str, exchanges: Sequence[Json]) -> Trace | None:
+        """Return the session as its importer would, or None if no prompt was sent. `exchanges` are its traffic."""
 
     def gist(self, record: Json) -> Json:
         """Return the part of a record that `--debug` shows."""
@@ -48,7 +48,7 @@ class Recording:
         self._ending: Json = {"outcome": "interrupted", "outcome_reason": "the recorder was killed"}
         self._has_gap = False
         self._events: list[Json] = []
-        self._exchanges: list[tuple[Json, Json]] = []
+        self.exchanges: list[tuple[Json, Json | None]] = []
 
     def begin(self, driver: str, session_id: str, facts: Json) -> None:
         """Add the first record, which tells recovery whose journal it is. `facts` are fields of the trace."""
@@ -61,15 +61,19 @@ class Recording:
 
     def note_status(self, *, busy: bool) -> None:
         """Record whether a session that has no `end` is in a turn. If it is not, its last turn gives the outcome."""
-        self.add({"type": "recording.status", "ending": _MID_TURN if busy else {}})
+        self.note_ending(_MID_TURN if busy else {})
+
+    def note_ending(self, ending: Json) -> None:
+        """Record the outcome and its reason, as fields of the trace, for a session whose files are not watched."""
+        self.add({"type": "recording.status", "ending": ending})
 
     def note_gap(self) -> None:
         """Record that the session went on unwatched, so that a permission prompt may have left no mark."""
         if not self._has_gap:
             self.add({"type": "recording.gap"})
 
-    def add_exchange(self, exchange: Json, extra: Json) -> None:
-        """Add an exchange with the model. The proxy's thread may call this."""
+    def add_exchange(self, exchange: Json, extra: Json | None) -> None:
+        """Add an exchange with the model, which is part of a cassette if it has an `extra`. Any thread may call it."""
         self.add({"type": "recording.exchange", "exchange": exchange, "extra": extra})
 
     def add_event(self, **fields: object) -> None:
@@ -90,7 +94,7 @@ class Recording:
             case "recording.gap":
                 self._has_gap = True
             case "recording.exchange":
-                self._exchanges.append((record["exchange"], record["extra"]))
+                self.exchanges.append((record["exchange"], record["extra"]))
             case "recording.event":
                 self._events.append(record["fields"])
             case _:
@@ -100,13 +104,15 @@ class Recording:
 
     def trace(self) -> Trace | None:
         """Return the trace so far, or None if no prompt was sent."""
-        if self._session_id is None or not (imported := self._log.to_trace(self._session_id)):
+        traffic = [exchange for exchange, _ in self.exchanges]
+        if self._session_id is None or not (imported := self._log.to_trace(self._session_id, traffic)):
             return None
         trace = replace(imported, recorded=True, **self._facts, **self._ending)
-        if self._ending.get("outcome") in (
-            "timeout",
-            "error",
-        ):  # it was the recorder that stopped the agent, and no person
+        if trace.asked_agent and trace.trace_agent == trace.source:  # its log names only the program
+            trace.trace_agent = trace.asked_agent
+            for event in trace.events:
+                event.agent = trace.asked_agent if event.agent == trace.source else event.agent
+        if self._ending.get("outcome") in ("timeout", "error"):  # the recorder stopped the agent, and no person
             for event in trace.events:
                 if event.kind == "interruption":
                     event.kind, event.status, event.text = "error", "error", "Aborted"
@@ -122,7 +128,7 @@ class Recording:
             trace.append(Event(session_id=trace.trace_id, **fields))
         if self._listing and trace.events:
             trace.events[0].extra = (trace.events[0].extra or {}) | {"listing": self._listing}
-        add_cassette(trace, self._exchanges)
+        add_cassette(trace, (pair for pair in self.exchanges if pair[1] is not None))
         return trace
 
 

@@ -13,11 +13,28 @@ def _opencode() -> "Driver":
     return OpenCodeDriver()
 
 
-DRIVERS: dict[str, Callable[[], "Driver"]] = {"opencode": _opencode}
-DEFAULT = "opencode"
+def _claude_code() -> "Driver":
+    from recorder.drivers.claude_code.driver import ClaudeCodeDriver
+
+    return ClaudeCodeDriver()
+
+
+def _codex() -> "Driver":
+    from recorder.drivers.codex.driver import CodexDriver
+
+    return CodexDriver()
+
+
+def _command() -> "Driver":
+    from recorder.drivers.command.driver import CommandDriver
+
+    return CommandDriver()
+
+
+DRIVERS: dict[str, Callable[[], "Driver"]] = {
+    "opencode": _opencode,
+    "claude-code": _claude_code,
+    "codex": _codex,
+    "command": _command,
+}
 OF_UNMARKED_JOURNALS = "opencode"  # the first release had one driver, and its journals name none
-
-
-def default_driver() -> "Driver":
-    """Return the driver that runs cases."""
-    return DRIVERS[DEFAULT]()

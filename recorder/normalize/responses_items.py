@@ -42,6 +42,11 @@ def item_parts(item: Json) -> Iterator[MessagePart]:
         yield MessagePart("reasoning", text_of(item.get("content") or item.get("summary")) or None)
     elif kind == "compaction":
         yield compaction_part(item)
+    elif kind == "agent_message":  # between Codex's agents; a brief is the prompt of the one that gets it
+        is_brief = str(item.get("recipient")).startswith(f"{item.get('author')}/")
+        for block in objects(item.get("content")):
+            sealed = as_text(block.get("encrypted_content"))
+            yield MessagePart("user" if sealed and is_brief else "system", sealed or block_text(block))
     else:
         yield MessagePart("system", block_text(item), name=kind)
 

@@ -44,19 +44,25 @@ class Scratch:
             process.wait()
 
     def start(
-        self, command: Sequence[str], cwd: Path, environment: Mapping[str, str], output: IO[bytes]
+        self,
+        command: Sequence[str],
+        cwd: Path,
+        environment: Mapping[str, str],
+        output: IO[bytes],
+        source: IO[bytes] | int = subprocess.DEVNULL,
     ) -> subprocess.Popen[bytes]:
         """Start a process that ends with this context.
 
+        If its input's `source` is a pipe, so is its standard output, and `output` gets only its errors.
         It gets a session of its own, so that Ctrl-C reaches only the recorder, which still has things to ask it.
         """
         process = subprocess.Popen(
             command,
             cwd=cwd,
             env={**environment, _MARKER: str(self.path)},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
+            stdin=source,
+            stdout=subprocess.PIPE if source == subprocess.PIPE else output,
+            stderr=output,
             start_new_session=True,
         )
         self._started.append(process)

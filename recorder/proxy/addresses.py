@@ -6,6 +6,8 @@ from collections.abc import Mapping
 ANTHROPIC = "https://api.anthropic.com/v1"
 OPENAI = "https://api.openai.com/v1"
 DUMMY_KEY = "replay"
+# With one of these set, Claude Code passes over `ANTHROPIC_BASE_URL`.
+OTHER_CLOUDS = tuple(f"CLAUDE_CODE_USE_{name}" for name in ("BEDROCK", "VERTEX", "FOUNDRY", "MANTLE", "ANTHROPIC_AWS"))
 
 _MODEL_KEY = re.compile(
     r"(?:OPENAI|ANTHROPIC|AZURE(?:_OPENAI|_AI)?|GEMINI|GOOGLE_GENERATIVE_AI|OPENROUTER|OPENCODE|CODEX|GROQ|MISTRAL"

@@ -25,6 +25,7 @@ class Bounds:
 
     def __init__(self, recorded: Places, live: Places) -> None:
         self.folder = _real(live.get("cwd") or live.get("project") or ".")
+        self._own = _real(live.get("own") or self.folder)
         self._home = live.get("home") or os.path.expanduser("~")
         self._projects = {_real(places[name]) for places in (recorded, live) for name in _PROJECTS if name in places}
         self._temporary = {_real(folder) for folder in (*_TEMPORARY, tempfile.gettempdir())}
@@ -42,6 +43,10 @@ class Bounds:
             self._links[link] = self.resolved(os.path.join(link.parent, self._with_home(target.text)))
             return None
         return next((path for path in self._paths(target) if self._is_breach(path, target)), None)
+
+    def holds(self, path: Path) -> bool:
+        """Whether a path lies in the folder, or in the one that the agent was given for files of its own."""
+        return path.is_relative_to(self.folder) or path.is_relative_to(self._own)
 
     def is_in_project(self, path: Path) -> bool:
         """Whether a path lies in one of the project's folders, of this run or the recorded one."""
@@ -64,7 +69,7 @@ class Bounds:
             yield self.resolved(each, follow=follow)
 
     def _is_breach(self, path: Path, target: Target) -> bool:
-        if path.is_relative_to(self.folder):
+        if self.holds(path):
             return False
         if target.role == "given":
             return self.is_in_project(path) and not self._is_scratch(path)

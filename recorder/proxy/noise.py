@@ -21,7 +21,7 @@ _OWN_IDS = (
     r"""(?:(?<![^\s"'`=(>])/|<[a-z]+>(?<!<path>))[^\s"'`<>]*/tool-output/tool_\w+"""
     r"|(?:127\.0\.0\.1|localhost):\d{4,5}/[0-9a-f]{32}\b"
     r"|(?<=/)tmp(?:\.[A-Za-z0-9]{10}|[a-z0-9_]{8})\b|(?<=/)pytest-\d+(?=/)"
-    r"|(?<=cch=)[0-9a-f]+|(?:(?<=agentId: )|(?<=tasks/)|(?<=<task-id>))a[0-9a-f]{16}\b"
+    r"|(?<=cch=)[0-9a-f]+|(?:(?<=agentId: )|(?<=to: ')|(?<=tasks/)|(?<=<task-id>))a[0-9a-f]{16}\b"
     r"|(?:(?<=with ID: )|(?<=tasks/)|(?<=results/)|(?<=<task-id>))b[0-9a-z]{8}\b"
     # with each of Codex's outputs
     r'|(?<=^Chunk ID: )\w+$|(?<=^Wall time: )[\d.]+ seconds$|(?<=^  "duration_seconds": )[\d.]+'

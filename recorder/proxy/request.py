@@ -32,7 +32,8 @@ class ModelRequest:
         """
         fields = self.exchange.fields
         messages = [{"role": "system", "content": fields[name]} for name in _SYSTEM if fields.get(name)]
-        parts = parts_of(messages + input_of(fields), "user") if self.exchange.protocol else []
+        messages += (item for item in input_of(fields) if not _offers_tools(item))
+        parts = parts_of(messages, "user") if self.exchange.protocol else []
         return [part for part in parts if part.kind != "reasoning"]
 
     @cached_property
@@ -51,13 +52,21 @@ class ModelRequest:
 
     @cached_property
     def tools(self) -> dict[str, Json]:
-        tools = objects(self.exchange.fields.get("tools") or self.exchange.fields.get("functions"))
+        """The tools by name. Codex offers some in an item of the input, and in namespaces."""
+        fields = self.exchange.fields
+        added = (tool for item in input_of(fields) if _offers_tools(item) for tool in objects(item.get("tools")))
+        offered = [*objects(fields.get("tools") or fields.get("functions")), *added]
+        tools = [each for tool in offered for each in objects(tool.get("tools")) or [tool]]
         flat = [without(tool, "function", "cache_control") | as_object(tool.get("function")) for tool in tools]
         return {as_text(tool.get("name") or tool.get("type")) or "": tool for tool in flat}
 
     @property
     def settings(self) -> Json:
         return without(self.exchange.fields, *_MESSAGES, *_SYSTEM, *_BOOKKEEPING, "tools", "functions")
+
+
+def _offers_tools(item: Json) -> bool:
+    return item.get("type") == "additional_tools"
 
 
 def side_calls(requests: list[ModelRequest]) -> set[int]:

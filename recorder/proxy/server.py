@@ -19,6 +19,8 @@ Receive = Callable[[], Awaitable[Message]]
 
 log = logging.getLogger(__name__)
 
+_SETTLING_SECONDS = 2
+
 
 class Sink:
     """The channel for a response to the agent. One that is begun and not ended reaches it as a broken connection."""
@@ -60,6 +62,7 @@ class Proxy:
         self._handler = handler
         self._secret = secrets.token_hex(16)
         self._closing = asyncio.Event()
+        self._handling: set[asyncio.Future[Any]] = set()
 
     def __enter__(self) -> Self:
         # Only with the protocol named does asyncio switch off Nagle's algorithm, which holds chunks back for 40 ms.
@@ -96,6 +99,15 @@ class Proxy:
         self._server.should_exit = True
         self._serving.result()
 
+    def settle(self) -> None:
+        """Wait a moment for the handlers whose agent has had its answer, or has hung up."""
+
+        async def wait() -> None:
+            if self._handling:
+                await asyncio.wait(self._handling, timeout=_SETTLING_SECONDS)
+
+        self.run(wait())
+
     def run(self, work: Any) -> None:
         """Run a coroutine in the handlers' event loop, and wait for it."""
         asyncio.run_coroutine_threadsafe(work, self._loop).result()
@@ -114,6 +126,8 @@ class Proxy:
     async def _handle(self, call: HttpRequest, sink: Sink, receive: Receive) -> None:
         work = (self._handler(call, sink), receive(), self._closing.wait())
         tasks: list[asyncio.Future[Any]] = [asyncio.ensure_future(each) for each in work]
+        self._handling.add(tasks[0])
+        tasks[0].add_done_callback(self._handling.discard)
         await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         for task in tasks:
             task.cancel()

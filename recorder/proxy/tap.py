@@ -61,6 +61,14 @@ class Tap:
     def finish(self) -> None:
         """End the exchanges that are still open, and wait until all are kept."""
         self._stack.close()
+        self._await_kept()
+
+    def settle(self) -> None:
+        """Wait until the exchanges that have ended are kept."""
+        self._proxy.settle()
+        self._await_kept()
+
+    def _await_kept(self) -> None:
         for kept in self._kept:
             kept.result()
 

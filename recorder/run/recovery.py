@@ -5,12 +5,13 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from recorder.drivers.command.traffic_log import program_record
 from recorder.drivers.recording import Recording
 from recorder.drivers.registry import DRIVERS, OF_UNMARKED_JOURNALS
 from recorder.ingest.journal import abandoned
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.recording import BEGAN, TrafficRecording
+from recorder.normalize.jsontext import without
 from tracestore.backends.base import Backend, is_private
 from tracestore.config.project import Project, ToolSettings
 from tracestore.errors import StoreError
@@ -50,16 +51,21 @@ def recover_with_settings(backend: Backend) -> None:
 def _trace_of(path: Path, records: list[Json]) -> Trace | None:
     if not records:
         return None
-    recording: TrafficRecording | Recording
-    if records[0]["type"] == BEGAN:
-        recording = TrafficRecording()
-    elif (name := records[0].get("driver", OF_UNMARKED_JOURNALS)) in DRIVERS:
-        recording = Recording(DRIVERS[name]().new_log())
-    else:
+    records = _migrated(records) if records[0]["type"] == "proxy.began" else records
+    if (name := records[0].get("driver", OF_UNMARKED_JOURNALS)) not in DRIVERS:
         raise StoreError(f"The journal {path} is of the unknown driver '{name}'.", "Upgrade tracestore.")
+    recording = Recording(DRIVERS[name]().new_log())
     for record in records:
         recording.add(record)
     return recording.trace()
+
+
+def _migrated(records: list[Json]) -> list[Json]:
+    """Return the journal that the first release kept of `trace proxy`, in today's records."""
+    facts, types = records[0]["facts"], {"proxy.exchange": "recording.exchange", "proxy.ended": "recording.status"}
+    began = {"type": "recording.began", "driver": "command", "session_id": facts["trace_id"], "facts": {}}
+    rest = (record | {"type": types[record["type"]], "extra": record.get("extra") or {}} for record in records[1:])
+    return [began, program_record("proxy", **without(facts, "trace_id")), *rest]
 
 
 def _is_stored(backend: Backend, trace_id: str) -> bool:

@@ -13,16 +13,17 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from recorder.drivers.base import Progress
-from recorder.drivers.ending import ModelRefusedError, UnknownAgentError
+from recorder.drivers.ending import CannotStartError, ModelRefusedError, UnknownAgentError
 from recorder.drivers.job import Job
+from recorder.drivers.registry import DRIVERS
 from recorder.process.signals import Stop, StoppedError
 from recorder.proxy.matcher import Findings
-from recorder.proxy.scripted_model import ScriptRanOutError
 from recorder.run.attempt import Attempt, Recorder, RunOptions
 from recorder.run.recovery import prepare_to_record
 from recorder.run.turns import prefixed
+from recorder.scripted.model import ScriptRanOutError
 from tracestore.config.project import ADD_A_PRICE
-from tracestore.errors import TraceError
+from tracestore.errors import AgentError, TraceError
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +54,8 @@ def new_run_id(jobs: Sequence[Job]) -> str:
 
 
 def signature(jobs: Sequence[Job]) -> str:
-    """Return a short hash of the jobs' cases, agents and models, by which `--resume` finds its own run."""
-    sides = sorted({repr((job.name, job.agent, job.subagent, job.model)) for job in jobs})
+    """Return a short hash of the jobs' cases, drivers, agents and models, by which `--resume` finds its own run."""
+    sides = sorted({repr((job.name, job.driver, job.agent, job.subagent, job.model)) for job in jobs})
     return hashlib.sha256(repr(sides).encode()).hexdigest()[:4]
 
 
@@ -73,21 +74,30 @@ class Run:
         self.spent, self.is_estimated, self.unpriced_models = 0.0, False, set[str]()
         self.errors: list[str] = []
         self.left_out: Counter[str] = Counter()
-        self._options, self._limits = options, limits
+        self._options, self._limits, self._note = options, limits, note
         self._stop = Stop()
-        self._recorder = Recorder(options, self.id, self._stop, note)
         self._lock = threading.Lock()
         self._halted = False
         self._unusable: set[str] = set()
 
     def record(self, jobs: Sequence[Job], progress: Progress) -> None:
         """Run the jobs and store their traces. A job's failure is noted, and not raised."""
-        if not self._options.url:
-            self._options.driver.check_installed()
+        drivers = {name: DRIVERS[name]() for name in dict.fromkeys(job.driver for job in jobs)}
+        for name, driver in () if self._options.url else drivers.items():
+            try:
+                driver.check_installed()
+            except AgentError as error:
+                if len(drivers) == 1:
+                    raise
+                self.errors.append(str(error))
+                self._unusable.add(_no_start(name))
+        self._recorder = Recorder(self._options, drivers, self.id, self._stop, self._note)
         prepare_to_record(self._options.backend, self._recorder.redactor, self._options.project.settings.tools)
         with self._stop.on_signals(), ThreadPoolExecutor(self._limits.jobs) as pool:
             futures = [
-                pool.submit(self._work, job, prefixed(f"[{number}/{len(jobs)}] {job.name}: ", progress))
+                pool.submit(
+                    self._work, job, prefixed(f"[{number}/{len(jobs)}] {_title(job, len(drivers) > 1)}: ", progress)
+                )
                 for number, job in enumerate(jobs, 1)
             ]
             while wait(futures, timeout=0.1).not_done:  # signal handlers run in this thread only
@@ -128,7 +138,7 @@ class Run:
             return "the run stopped"
         if self._limits.max_cost is not None and self.spent >= self._limits.max_cost:
             return f"--max-cost {self._limits.max_cost:g} was reached"
-        return next((reason for reason in (_no_agent(job), _no_model(job)) if reason in self._unusable), None)
+        return next((reason for reason in _dooms(job).values() if reason in self._unusable), None)
 
     def _count(self, attempt: Attempt, job: Job) -> None:
         self.spent += attempt.spending.cost
@@ -150,18 +160,27 @@ class Run:
         """Note which other jobs `error` dooms, and return that as the reason to leave one out."""
         if (message := self._recorder.redactor.redact(str(error))) not in self.errors:
             self.errors.append(message)
-        if isinstance(error, ModelRefusedError | UnknownAgentError):
-            reason = _no_model(job) if isinstance(error, ModelRefusedError) else _no_agent(job)
+        if reason := _dooms(job).get(type(error)):
             self._unusable.add(reason)
             return reason
         self._halted |= not isinstance(error, ScriptRanOutError)
         return "the run stopped"
 
 
-def _no_agent(job: Job) -> str:
-    return f"there is no agent {' or '.join(filter(None, (job.agent, job.subagent)))}"
-
-
-def _no_model(job: Job) -> str:
+def _dooms(job: Job) -> dict[type[Exception], str]:
+    """Return the reason that each of these errors gives to leave out the jobs that are like this one."""
+    agents = " or ".join(filter(None, (job.agent, job.subagent)))
     model = job.model or f"the model of {job.agent or 'the default agent'}"
-    return f"{model} cannot be used"
+    return {
+        CannotStartError: _no_start(job.driver),
+        UnknownAgentError: f"{job.driver} has no agent {agents}",
+        ModelRefusedError: f"{model} cannot be used on {job.driver}",
+    }
+
+
+def _no_start(driver: str) -> str:
+    return f"{driver} cannot start"
+
+
+def _title(job: Job, names_driver: bool) -> str:
+    return f"{job.name} on {job.driver}" if names_driver else job.name

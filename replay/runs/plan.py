@@ -2,22 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from evaluators.rulebook.case_names import check_names
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
+from recorder.drivers.base import Driver
 from recorder.drivers.job import Job
+from recorder.drivers.registry import DRIVERS
 from recorder.proxy.player import Playback
-from recorder.proxy.scripted_model import PROVIDER
+from recorder.scripted.model import PROVIDER
 from replay.evaluation.scorer import rehearse
 from replay.runs.asking import asked_for_approval
+from replay.runs.fitting import agent_on, delegated, models_on, unsupported
 from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, file_of
 from tracestore.cases.script import load_script
 from tracestore.cases.selection import CaseSelection, SelectedCase, select_cases
+from tracestore.config.agents import agent_key
 from tracestore.config.project import Project
 from tracestore.config.variants import Variant, find_variant
 from tracestore.errors import InputError
@@ -36,6 +40,7 @@ class Overrides:
     repeat: int = 1
     in_place: bool = False
     cassette: bool = False
+    drivers: Sequence[str] = ()
 
 
 class Plan(NamedTuple):
@@ -47,7 +52,7 @@ class Plan(NamedTuple):
 
 
 def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
-    """Return a job for each chosen case, agent and model, as often as they are repeated."""
+    """Return a job for each chosen case, driver, agent and model, as often as they are repeated."""
     loader = CaseLoader(project)
     chosen = select_cases(choice, loader)
     rulebook = _rehearsed_rules(project)
@@ -64,16 +69,21 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
                 warnings += _certain_failures(job, expectations, project)
         except InputError as error:
             errors.append(str(error))
+    unused = (
+        [m for m in overrides.models if not any(DRIVERS[job.driver]().own_model(m) for job in jobs)] if jobs else []
+    )
+    errors += [f"--model {model} is no model for any of the chosen drivers." for model in unused]
+    warnings += planner.warnings
     # Round by round, so that a run that is cut short has tried every case.
     return Plan(jobs * overrides.repeat, list(dict.fromkeys(errors)), list(dict.fromkeys(warnings)))
 
 
 def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Project) -> Plan:
-    """Return a job for each recording: today's case, on the agent, model and prompt variant that it had."""
+    """Return a job for each recording: today's case, on the driver, agent, model and prompt variant that it had."""
     loader, rulebook, planned = CaseLoader(project), _rehearsed_rules(project), Plan([], [], [])
     for playback in playbacks:
         trace = playback.original
-        overrides = Overrides([trace.trace_model or ""], timeout, trace.prompt_variant)
+        overrides = Overrides((), timeout, trace.prompt_variant, drivers=[trace.source])
         try:
             if not file_of(path := project.root / (trace.case_path or "")).exists():
                 raise InputError(f"its case {trace.case_path} is gone.", "Restore it, or `trace delete` the trace.")
@@ -81,7 +91,8 @@ def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Pr
             check_names(entry, rulebook)
             planner = _Planner(loader, overrides, trace.asked_subagent)
             jobs = planner.jobs(SelectedCase(entry, trace.asked_agent), Expectations.of(entry, project.agents))
-            planned.jobs.extend(replace(job, playback=playback) for job in jobs)
+            [job] = jobs
+            planned.jobs.append(replace(job, model=trace.trace_model, playback=playback))
         except InputError as error:
             planned.errors.append(f"{trace.trace_id} cannot be replayed: {error}")
     return planned
@@ -94,42 +105,67 @@ def _rehearsed_rules(project: Project) -> Rulebook:
 
 
 class _Planner:
+    """The maker of jobs. `warnings` tell of what a case names in vain for its driver."""
+
     def __init__(self, loader: CaseLoader, overrides: Overrides, subagent: str | None) -> None:
         self._loader, self._project, self._overrides, self._subagent = loader, loader.project, overrides, subagent
         self._variants: dict[str, Variant | None] = {}
+        self._agent_on = cache(partial(agent_on, project=self._project))
+        self.warnings: list[str] = []
 
     def jobs(self, pairing: SelectedCase, expectations: Expectations) -> Iterator[Job]:
         (entry, agent), overrides = pairing, self._overrides
         home = self._loader.home_of_agent(agent) if agent else None
         sources = (entry.config, *([home.config] if home else []))
-        variant = self._variant(pairing)
+        variant, request = self._variant(pairing), self._delegation_request(expectations)
         script = load_script(entry, self._project) if overrides.scripted else None
+        if script and self._subagent and request:
+            script = delegated(script, self._subagent, [turn.text for turn in entry.case.turns], self._project)
         models = (entry.case.model, variant.model if variant else None, *(config.model for config in sources))
         timeouts = (overrides.timeout, entry.case.timeout, *(config.timeout for config in sources))
-        own_model = f"{PROVIDER}/{script.model}" if script else next(filter(None, models), None)
         file_checks = [check.regex for check in expectations.file_checks if check.needs_text]
         attachments = entry.attachments(self._project)
         if overrides.in_place and any(f.is_relative_to(self._project.workdir / SCRATCH_FOLDER) for f in attachments):
             cause = f"{entry.place('attachments')}: --in-place would delete an attachment in {SCRATCH_FOLDER}."
             raise InputError(cause, "Move it beside the case.")
-        chosen: Sequence[str | None] = overrides.models or (own_model,)
-        for model in dict.fromkeys(chosen):
-            yield Job(
-                entry.name,
-                entry.case,
-                entry.driver,
-                agent,
-                model,
-                next(filter(None, timeouts), _DEFAULT_TIMEOUT),
-                partial(asked_for_approval, self._project),
-                script,
-                variant,
-                self._subagent,
-                self._delegation_request(expectations),
-                attachments,
-                file_checks,
-                overrides.cassette,
-            )
+        for name in dict.fromkeys(overrides.drivers or [entry.driver]):
+            driver = DRIVERS[name]()
+            own_agent = self._own_agent(agent, name, driver)
+            chosen = [f"{PROVIDER}/{script.model}"] if script else self._models(models, driver)
+            for model in dict.fromkeys(chosen):
+                job = Job(
+                    entry.name,
+                    entry.case,
+                    name,
+                    own_agent,
+                    model,
+                    next(filter(None, timeouts), _DEFAULT_TIMEOUT),
+                    partial(asked_for_approval, self._project),
+                    script,
+                    variant,
+                    self._subagent,
+                    request,
+                    attachments,
+                    file_checks,
+                    overrides.cassette,
+                )
+                yield replace(job, unsupported=unsupported(job, driver))
+
+    def _own_agent(self, agent: str | None, name: str, driver: Driver) -> str | None:
+        if not (own := self._agent_on(name, agent)) and agent and agent_key(agent) != agent_key(name):
+            self.warnings.append(f"{agent} is another program's agent, so {driver.title} runs its cases as itself.")
+        return own
+
+    def _models(self, named: Sequence[str | None], driver: Driver) -> Sequence[str | None]:
+        """Return the models of `--model`, else the first of those `named` that the driver takes, else its default."""
+        if self._overrides.models:
+            return models_on(driver, self._overrides.models)
+        written = list(filter(None, named))
+        if not (own := next(filter(None, map(driver.own_model, written)), None)) and written:
+            if not self._overrides.drivers and not driver.is_known_by_traffic:  # it was written for this one
+                return written[:1]
+            self.warnings.append(f"{written[0]} is no model for {driver.title}, which takes its default instead.")
+        return [own]
 
     def _variant(self, pairing: SelectedCase) -> Variant | None:
         if not (name := self._overrides.variant):

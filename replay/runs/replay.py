@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 from recorder.cassette.codec import HOW_TO_RECORD
-from recorder.drivers.base import Driver, Progress
-from recorder.drivers.registry import default_driver
+from recorder.drivers.base import Progress
+from recorder.drivers.registry import DRIVERS
 from recorder.process.scratch import Scratch
 from recorder.proxy.drift import Drift
 from recorder.proxy.guard import Refusal
@@ -55,16 +55,19 @@ class ReplayResult(TraceResult):
 
 
 @restarting
-def replayable(store: Store, selection: Selection, project: Project, driver: Driver) -> list[Trace]:
-    """Return the selected traces that `driver` can replay, oldest first. Any other that is named is an error."""
+def replayable(store: Store, selection: Selection, project: Project) -> list[Trace]:
+    """Return the selected traces that can be replayed, oldest first. Any other that is named is an error."""
     with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, total, _):
         traces = snapshot.records("FROM traces ORDER BY trace_id")
-        obstacles = {trace["trace_id"]: obstacle for trace in traces if (obstacle := _obstacle(trace, driver))}
+        obstacles = {trace["trace_id"]: obstacle for trace in traces if (obstacle := _obstacle(trace))}
         if selection.ids and obstacles:
             raise InputError("\n".join(f"{trace_id} {obstacle}" for trace_id, obstacle in obstacles.items()))
         if len(obstacles) == total:
             cause = f"None of the {total:,} selected traces is a case's recording with a cassette."
-            raise InputError(cause, "Record some with `trace record --cassette`.")
+            proxied = [trace["trace_id"] for trace in traces if trace["exchanges"] and trace["source"] not in DRIVERS]
+            raise InputError(
+                cause, _by_proxy(proxied[-1]) if proxied else "Record some with `trace record --cassette`."
+            )
         if passed_over := len(obstacles) - sum(bool(trace["replay_of"]) for trace in traces):
             log.warning("%s of the selected traces cannot be replayed; name one to hear why.", passed_over)
         snapshot.keep_only(trace["trace_id"] for trace in traces if trace["trace_id"] not in obstacles)
@@ -90,8 +93,8 @@ class Replay:
 
     def __init__(self, store: Store, request: ReplayOptions, note: Progress, debug: Progress | None) -> None:
         self._store, self._request, self._note, self._debug = store, request, note, debug
-        self._project, self._driver, self._scratch = Project.find(), default_driver(), Scratch()
-        originals = replayable(store, request.selection, self._project, self._driver)
+        self._project, self._scratch = Project.find(), Scratch()
+        originals = replayable(store, request.selection, self._project)
         playbacks = [Playback(original, request.realtime) for original in originals]
         self._jobs, self.errors, _ = plan_replays(playbacks, request.timeout, self._project)
 
@@ -106,7 +109,7 @@ class Replay:
     def run(self, progress: Progress) -> Run:
         """Run the cases, and store their traces in `target`."""
         backend = backend_at(self.target.path)
-        options = RunOptions(self._driver, self._project, backend, debug=self._debug, left_out=[self._store.path])
+        options = RunOptions(self._project, backend, debug=self._debug, left_out=[self._store.path])
         run = Run(options, Limits(self._request.jobs), self._note, new_run_id(self._jobs))
         if self._jobs:
             run.record(self._jobs, progress)
@@ -145,15 +148,18 @@ def _original(snapshot: Snapshot, trace_id: str) -> Trace:
     return trace
 
 
-def _obstacle(trace: dict[str, Any], driver: Driver) -> str | None:
+def _obstacle(trace: dict[str, Any]) -> str | None:
     if not trace["exchanges"]:
         return _lacks_cassette(trace["replay_of"])
-    if trace["source"] != driver.name:
-        remedy = f"Use `trace proxy --replay {trace['trace_id']} -- COMMAND`."
-        return f"is not {driver.title}'s recording of a case. {remedy}"
+    if trace["source"] not in DRIVERS:
+        return f"was not made by `trace record`. {_by_proxy(trace['trace_id'])}"
     if trace["outcome"] == "interrupted":
         return "was interrupted, so its cassette stops halfway. Record its case again."
     return None
+
+
+def _by_proxy(trace_id: str) -> str:
+    return f"Use `trace proxy --replay {trace_id} -- COMMAND`."
 
 
 def _lacks_cassette(replay_of: str | None) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from recorder.drivers.job import Job
-from recorder.proxy.scripted_model import PROVIDER
 from recorder.run.runner import Recorded, signature
+from recorder.scripted.model import PROVIDER
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.query.reader import read

@@ -22,7 +22,8 @@ class FakeDriver(Driver):
     with `sleep`. `on_start` is called with the context of each start, and `started` lists the jobs' names.
     """
 
-    name, title = "fake", "Fake"
+    name, title, model_names = "opencode", "Fake", ""
+    supports = frozenset({"permissions", "attachments", "subagents", "variants", "servers"})
 
     def __init__(self):
         self.model, self.usage = OwnModel(), {"cost": 0.01}
@@ -32,8 +33,8 @@ class FakeDriver(Driver):
     def check_installed(self):
         pass
 
-    def check_model_name(self, model):
-        pass
+    def own_model(self, model):
+        return model
 
     def new_log(self):
         return _Log()
@@ -63,7 +64,7 @@ class _Log:
         self._steps += [record["step"]] if "step" in record else []
         return record
 
-    def to_trace(self, session_id):
+    def to_trace(self, session_id, exchanges):
         written = {"id": session_id, **self._facts, "steps": self._steps}
         return replace(parse_written(written, "the fake"), source=FakeDriver.name) if self._steps else None
 

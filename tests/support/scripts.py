@@ -3,7 +3,7 @@
 import json
 import os
 
-from recorder.proxy.scripted_model import ScriptedModel
+from recorder.scripted.model import ScriptedModel
 from tests.support.cli import save
 from tracestore.cases.script import Script
 

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 import httpx
 from standin import StandIn
 
+from recorder.drivers.command.traffic_log import TrafficLog, program_record
+from recorder.drivers.recording import Recording
 from recorder.ingest.redaction import Redactor
 from recorder.proxy.player import Playback, Player, Surroundings
-from recorder.proxy.recording import TrafficRecording
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
 
@@ -49,11 +50,18 @@ class Agent(httpx.Client):
         return answer.json()["choices"][0]["message"]["content"]
 
 
+def traffic_tape(trace_id, journal=lambda _: None):
+    """A recording as `trace proxy` begins it."""
+    tape = Recording(TrafficLog(), journal)
+    tape.begin("command", trace_id, {})
+    tape.add(program_record("proxy"))
+    return tape
+
+
 @contextmanager
 def recording(*replies, places=None, **lanes):
     """Yields an agent, which afterwards has the redacted `trace`. `provider` is the stand-in."""
-    tape, here = TrafficRecording(), Surroundings(places or {})
-    tape.begin({"trace_id": "recorded"})
+    tape, here = traffic_tape("recorded"), Surroundings(places or {})
     with (
         StandIn(*replies, **lanes) as provider,
         Tap(lambda exchange: tape.add_exchange(exchange, here.stored)) as tap,
@@ -62,7 +70,7 @@ def recording(*replies, places=None, **lanes):
         agent.provider = provider
         yield agent
         tap.finish()
-    tape.end("completed", None)
+    tape.note_ending({})
     agent.trace = tape.trace()
     Redactor([], {}).redact_traces([agent.trace] if agent.trace else [])
 

@@ -28,7 +28,7 @@ def refuse_case_options(context: Context) -> None:
 
 def follow(url: str, store: str | None, style: str | None, output: Path | None, *, debug: bool) -> None:
     """Store the sessions at `url` until Ctrl-C, and list them."""
-    from recorder.drivers.registry import default_driver
+    from recorder.drivers.registry import DRIVERS
     from recorder.run.attach import follow_sessions
     from tracecli.commands.destination import Destination
     from tracestore.backends.base import backend_at
@@ -41,7 +41,7 @@ def follow(url: str, store: str | None, style: str | None, output: Path | None, 
         raise InputError(cause, "Use text or json.")
     backend = backend_at(Store(store).path)
     backend = backend if store else for_own_sessions(backend)
-    traces = follow_sessions(default_driver(), url, backend, Project.find(), terminal.note, debug=debug)
+    traces = follow_sessions(DRIVERS["opencode"](), url, backend, Project.find(), terminal.note, debug=debug)
     terminal.note(f"Stored {count(len(traces), 'trace')} in {backend.path}.")
     note_privacy(backend, private=not store, own=True)
     if destination.style == "json":

@@ -87,9 +87,10 @@ def proxy(
 
 
 def _summary(done: "ProxyResult", replay_of: str | None, store: Store) -> str:
+    from recorder.drivers.command.variables import NO_REQUEST
+
     if not done.requests:
-        remedy = "Its client must take its base URL from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
-        return f"The program sent no request to the proxy, so nothing was stored or replayed. {remedy}"
+        return f"The program sent no request to the proxy, so nothing was stored or replayed. {NO_REQUEST}"
     told = []
     if found := done.findings:
         told.append(f"Answered {found.answered:,} of {count(done.requests, 'request')} from {replay_of}")

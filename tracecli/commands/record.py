@@ -12,7 +12,7 @@ from tracecli.output import tables, terminal
 from tracecli.output.summaries import explain_gaps, note_timelines
 from tracecli.output.terminal import count, safe
 from tracestore import Store
-from tracestore.errors import InputError
+from tracestore.errors import InputError, suggest
 
 if TYPE_CHECKING:
     from recorder.drivers.job import Job
@@ -37,6 +37,10 @@ def record(
     ] = None,
     core: Annotated[bool, Option("--core", help="The same as --suite core.")] = False,
     tags: Annotated[Names, Option("--tag", metavar="TAG", help="Only cases with this tag; repeatable.")] = None,
+    drivers: Annotated[
+        Names,
+        Option("--driver", metavar="NAME", help="Run on opencode, claude-code, codex or command; repeatable."),
+    ] = None,
     agents: Annotated[
         Names, Option("--agent", metavar="NAME", help="Run this agent's cases and the shared ones on it; repeatable.")
     ] = None,
@@ -45,7 +49,7 @@ def record(
     ] = None,
     delegate: Annotated[bool, Option("--delegate", help="Reach the subagent through its parent, or --agent.")] = False,
     models: Annotated[
-        Names, Option("--model", metavar="PROVIDER/NAME", help="Use this model, whatever the cases say; repeatable.")
+        Names, Option("--model", metavar="MODEL", help="Use this model, whatever the cases say; repeatable.")
     ] = None,
     variant: Annotated[
         str | None, Option("--prompt-variant", metavar="NAME", help="Use this prompt from .opencode/prompts/.")
@@ -81,13 +85,13 @@ def record(
     style: options.ScoreFormat = None,
     output: options.Output = None,
 ) -> None:
-    """Run cases on a live OpenCode, store their traces and score them."""
+    """Run cases on a live agent, store their traces and score them."""
     if attach is not None:
         refuse_case_options(context)
         follow(attach, store, style, output, debug=debug)
         return
 
-    from recorder.drivers.registry import default_driver
+    from recorder.drivers.registry import DRIVERS
     from recorder.run.attempt import RunOptions
     from recorder.run.runner import Limits, Run, new_run_id
     from replay.runs.plan import Overrides, plan
@@ -98,15 +102,12 @@ def record(
     from tracestore.config.project import Project
 
     destination = Destination.of(style, output, has_html=not no_evaluators)
-    driver = default_driver()
+    if unknown := next((name for name in drivers or () if name not in DRIVERS), None):
+        raise InputError(f"There is no driver '{unknown}'.", suggest(unknown, DRIVERS))
     for clash, cause, remedy in (
-        (
-            scripted and (url or models),
-            f"--scripted starts its own {driver.title}, with its own model.",
-            "--url and --model",
-        ),
-        (variant and url, f"--prompt-variant needs an {driver.title} of its own.", "--url"),
-        (cassette and url, f"--cassette needs an {driver.title} of its own.", "--url"),
+        (scripted and (url or models), "--scripted starts its own agent, with its own model.", "--url and --model"),
+        (variant and url, "--prompt-variant needs an OpenCode of its own.", "--url"),
+        (cassette and url, "--cassette needs an OpenCode of its own.", "--url"),
         (in_place and jobs > 1, "Cases that run --in-place would get in each other's way.", "--jobs"),
         (
             destination.style not in ("text", "json") and (no_evaluators or dry_run),
@@ -117,11 +118,12 @@ def record(
         if clash:
             raise InputError(cause, f"Leave out {remedy}.")
     project, target = Project.find(), Store(store)
-    for model in models or ():
-        driver.check_model_name(model)
     suites = [*(suites or ()), *["core"] * core]
     choice = CaseSelection(cases or (), patterns or (), suites, tags or (), agents or (), subagent, delegate)
-    planned = plan(choice, Overrides(models or (), timeout, variant, scripted, repeat, in_place, cassette), project)
+    overrides = Overrides(models or (), timeout, variant, scripted, repeat, in_place, cassette, drivers or ())
+    planned = plan(choice, overrides, project)
+    if url and (other := next((job for job in planned.jobs if "servers" not in DRIVERS[job.driver]().supports), None)):
+        raise InputError(f"--url names an OpenCode, and {other.name} runs on {other.driver}.", "Leave out --url.")
     for warning in planned.warnings:
         terminal.warn(warning)
     for error in planned.errors:
@@ -133,14 +135,14 @@ def record(
     if resume:
         done = f"Run {left.run_id} finished {len(planned.jobs) - len(left.jobs):,} of {len(planned.jobs):,}."
         terminal.note(done if left.run_id else "There is no run to resume, so all cases run.")
-    _announce_models(left.jobs, driver.title)
+    _announce_models(left.jobs)
     if dry_run:
-        rows = ([job.name, job.agent, job.model, job.timeout] for job in left.jobs)
-        columns = ["case_path", "agent", "model", "timeout"]
+        rows = ([job.name, job.driver, job.agent, job.model, job.timeout] for job in left.jobs)
+        columns = ["case_path", "driver", "agent", "model", "timeout"]
         destination.write(tables.render("json" if destination.style == "json" else "table", columns, rows))
         raise Exit(2 if planned.errors else 0)
 
-    run_options = RunOptions(driver, project, backend_at(target.path), url, in_place, terminal.note if debug else None)
+    run_options = RunOptions(project, backend_at(target.path), url, in_place, terminal.note if debug else None)
     run = Run(run_options, Limits(jobs, retries, max_cost), terminal.note, left.run_id or new_run_id(planned.jobs))
     if left.jobs:
         with terminal.progress() as progress:
@@ -153,8 +155,8 @@ def record(
     raise Exit(2 if planned.errors or run.errors or run.left_out else status)
 
 
-def _announce_models(jobs: list["Job"], title: str) -> None:
-    models = Counter(job.model or f"the agent's or {title}'s default" for job in jobs)
+def _announce_models(jobs: list["Job"]) -> None:
+    models = Counter(job.model or "the agent's default" for job in jobs)
     if models:
         terminal.note(f"Models: {', '.join(f'{model} ({number:,})' for model, number in models.items())}.")
 

@@ -26,7 +26,7 @@ def replay(
     style: options.GateFormat = None,
     output: options.Output = None,
 ) -> None:
-    """Run traces' cases again on the real OpenCode, with their cassettes in place of the model, and score them."""
+    """Run traces' cases again on the real agent, with their cassettes in place of the model, and score them."""
     from replay.runs.replay import Replay, ReplayOptions
     from tracecli.commands.destination import Destination
     from tracecli.output.summaries import note_timelines

@@ -10,6 +10,7 @@ from typing import Any, Self
 import httpx
 
 from recorder.drivers.approval import PermissionAnswer
+from recorder.drivers.base import START_SECONDS
 from recorder.drivers.ending import AgentLostError
 from recorder.formats.opencode.parts import error_text
 from recorder.formats.opencode.sessions import parse_frame
@@ -17,7 +18,6 @@ from recorder.normalize import jsontext
 from tracestore.errors import AgentError, InputError
 from tracestore.model.events import Json
 
-START_SECONDS = 300  # installing plugins can take minutes
 _REQUEST_SECONDS = 20
 _MEDIA = ("image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf")
 _SILENCE_SECONDS = 45  # heartbeats come every 10 to 30 s

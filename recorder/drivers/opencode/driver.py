@@ -18,7 +18,6 @@ from recorder.drivers.opencode.session import OpenCodeSession
 from recorder.normalize.jsontext import as_object
 from recorder.process.signals import Stop
 from recorder.proxy.masks import Places
-from tracestore.errors import InputError
 from tracestore.model.events import Json
 
 
@@ -26,18 +25,19 @@ class OpenCodeDriver(Driver):
     """The driver that gives each attempt a new `opencode serve`, or a new session on the user's own server."""
 
     name = "opencode"
-    title = "OpenCode"
+    title = server.INSTALLATION.title
+    model_names = "Write PROVIDER/NAME, as `opencode models` does."
+    supports = frozenset({"permissions", "attachments", "subagents", "variants", "servers"})
     own_files = frozenset(
         f".opencode/{name}" for name in (".gitignore", "package.json", "package-lock.json", "bun.lock", "bun.lockb")
     )
     secrets = {"OWN_PASSWORD": server.PASSWORD}  # the agent's shell inherits it, and may print it
 
     def check_installed(self) -> None:
-        server.find_program()
+        server.INSTALLATION.check()
 
-    def check_model_name(self, model: str) -> None:
-        if "/" not in model:
-            raise InputError(f"--model {model} names no provider.", "Write PROVIDER/NAME, as `opencode models` does.")
+    def own_model(self, model: str) -> str | None:
+        return model if "/" in model else None
 
     @contextmanager
     def start(self, job: Job, context: StartContext) -> Iterator[OpenCodeSession]:

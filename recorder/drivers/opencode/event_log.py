@@ -1,5 +1,7 @@
 """OpenCode's events as a session's log."""
 
+from collections.abc import Sequence
+
 from recorder.formats.opencode.sessions import Sessions
 from recorder.formats.opencode.trace_builder import normalise
 from recorder.normalize.jsontext import as_object, without
@@ -20,7 +22,7 @@ class EventLog:
         earlier, self._last_journalled = self._last_journalled, without(durable, "id", "received")
         return durable if self._last_journalled != earlier else None
 
-    def to_trace(self, session_id: str) -> Trace | None:
+    def to_trace(self, session_id: str, exchanges: Sequence[Json]) -> Trace | None:
         return normalise(session_id, self.sessions) if self.sessions[session_id].messages else None
 
     def gist(self, record: Json) -> Json:

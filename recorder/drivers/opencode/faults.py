@@ -1,13 +1,12 @@
 """The errors of a model as OpenCode reports them, and what each means for the rest of a run."""
 
-from recorder.drivers.ending import ModelRefusedError
+from recorder.drivers.ending import ModelRefusedError, may_pass, names_no_model
 from recorder.formats.opencode.parts import error_text
 from recorder.normalize.jsontext import as_object
 from tracestore.errors import suggest
 from tracestore.model.events import Json
 
 _OTHER_MODEL = "choose another with --model (`opencode models` lists them), or try --scripted."
-_PASSING_STATUSES = (408, 409, 429)
 
 
 def check_model(model: str, offered: list[str]) -> None:
@@ -20,15 +19,10 @@ def check_model(model: str, offered: list[str]) -> None:
 def refusal(error: Json, model: str | None) -> ModelRefusedError | None:
     """Return the error as a refusal, if every other request to this model would meet it too."""
     text, status = error_text(error), as_object(error.get("data")).get("statusCode")
-    lowered = f"{error.get('name')} {text}".lower()
-    unknown = "model" in lowered and any(
-        words in lowered
-        for words in ("not found", "notfound", "not exist", "unknown model", "not supported", "invalid model")
-    )
     cause = f"The model{f' {model}' if model else ''} refused: {text.splitlines()[0] if text else error}"
     if status in (401, 402, 403) or error.get("name") == "ProviderAuthError":
         return ModelRefusedError(cause, f"Check the key and its credit (`opencode auth login`), {_OTHER_MODEL}")
-    if status == 404 or unknown:
+    if status == 404 or names_no_model(f"{error.get('name')} {text}"):
         return ModelRefusedError(cause, f"Check the model's name, {_OTHER_MODEL}")
     return None
 
@@ -38,5 +32,5 @@ def is_provider_fault(error: Json) -> bool:
     data = as_object(error.get("data"))
     status = data.get("statusCode")
     if isinstance(status, int) and status >= 400:
-        return status in _PASSING_STATUSES or status >= 500
+        return may_pass(status)
     return error.get("name") == "APIError" and data.get("isRetryable") is True

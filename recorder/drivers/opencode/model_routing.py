@@ -15,9 +15,10 @@ from recorder.normalize.jsontext import as_object
 from recorder.proxy.addresses import DUMMY_KEY, bypassing_proxies, dummy_keys
 from recorder.proxy.drift import Drift
 from recorder.proxy.matcher import Findings
-from recorder.proxy.scripted_model import PROVIDER, SIDE_MODEL, ScriptedModel
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
+from recorder.scripted.dialect import SIDE_MODEL
+from recorder.scripted.model import PROVIDER, ScriptedModel
 from tracestore.errors import AgentError
 from tracestore.model.events import Json, Trace
 

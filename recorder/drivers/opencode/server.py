@@ -14,27 +14,22 @@ from contextlib import closing, contextmanager, suppress
 from functools import reduce
 from pathlib import Path
 
-from recorder.drivers.base import StartContext
+from recorder.drivers.base import START_SECONDS, StartContext
+from recorder.drivers.ending import CannotStartError, last_words
+from recorder.drivers.installation import Installation
 from recorder.drivers.job import Job
-from recorder.drivers.opencode.client import START_SECONDS, Client
+from recorder.drivers.opencode.client import Client
 from recorder.drivers.opencode.model_routing import ModelRoute
 from recorder.normalize.jsontext import as_object
 from recorder.process.signals import Stop
-from tracestore.errors import AgentError, InputError
+from tracestore.errors import InputError
 from tracestore.git.repository import detached_environment
 from tracestore.model.events import Json
 
 # For this process's servers: the agent's shell can be reached through the API, by anyone on the machine.
 PASSWORD = secrets.token_urlsafe(24)
 _LISTENING = re.compile(r"listening on (http://[\w.:]+)\s")
-
-
-def find_program() -> str:
-    """Return the path of the `opencode` on PATH."""
-    if program := shutil.which("opencode"):
-        return os.path.abspath(program)
-    remedy = "Install it (npm install -g opencode-ai), or name a running server with --url."
-    raise AgentError("OpenCode was not found: there is no `opencode` on PATH.", remedy)
+INSTALLATION = Installation("OpenCode", "opencode", "opencode-ai", "1.19.5")
 
 
 @contextmanager
@@ -72,13 +67,13 @@ class OpenCodeServer:
             "OPENCODE_DISABLE_AUTOUPDATE": "1",
             **overrides,
         }
-        command = [find_program(), "serve", "--hostname", "127.0.0.1", "--port", str(_free_port())]
+        command = [INSTALLATION.find(), "serve", "--hostname", "127.0.0.1", "--port", str(_free_port())]
         self._log = scratch.path / f"server-{secrets.token_hex(4)}.log"
         try:
             with self._log.open("wb") as output:
                 self._process = scratch.start(command, directory, environment, output)
         except OSError as error:
-            raise AgentError(f"Cannot run {command[0]}: {error.strerror}.", "Install OpenCode again.") from error
+            raise CannotStartError(f"Cannot run {command[0]}: {error.strerror}.", "Install OpenCode again.") from error
         self.url = self._await_url(context.stop)
 
     def stop(self) -> None:
@@ -96,8 +91,8 @@ class OpenCodeServer:
                 return listening[1]
             if status is not None or time.monotonic() > deadline:
                 how = f"did not listen within {START_SECONDS} s" if status is None else f"exited with status {status}"
-                said = re.sub(r"\x1b\[[0-9;]*m", "", output).strip()[-1000:]
-                raise AgentError(f"`opencode serve` {how}.\n{said}".strip(), "Check that it starts in your project.")
+                cause = f"`opencode serve` {how}.\n{last_words(self._log)}".strip()
+                raise CannotStartError(cause, "Check that it starts in your project.")
             stop.sleep(0.05)
 
 

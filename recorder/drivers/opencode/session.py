@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from recorder.drivers.approval import Approver
-from recorder.drivers.base import AgentInfo, Progress, TurnRequest
+from recorder.drivers.base import START_SECONDS, AgentInfo, Progress, TurnRequest
 from recorder.drivers.ending import Ending
 from recorder.drivers.job import Job
-from recorder.drivers.opencode.client import START_SECONDS, Client, RequestFailedError, ServerLostError
+from recorder.drivers.opencode.client import Client, RequestFailedError, ServerLostError
 from recorder.drivers.opencode.event_log import EventLog
 from recorder.drivers.opencode.event_stream import EventStream, missed_records, now
 from recorder.drivers.opencode.faults import is_provider_fault, refusal

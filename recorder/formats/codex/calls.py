@@ -80,7 +80,8 @@ class CodexCalls:
         told, outcome = known.status if known else None, read_outcome(text)  # by an item, which can come first
         call = self.conversation.add_result(call_id, None, "ok")
         is_misread = told == "ok" and call.tool != "bash" and outcome.exit_code is None  # a result can say anything
-        if is_misread or (told in ("error", "denied") and outcome.status in (None, "ok")):
+        # A refusal that ends the turn is worded as an abort.
+        if is_misread or told == "denied" or (told == "error" and outcome.status in (None, "ok")):
             outcome = outcome._replace(status=told)
         self._settle(call, outcome)
         return [call]
@@ -103,6 +104,13 @@ class CodexCalls:
         self._excuse(call, process)
         if (item.get("status") == "declined" and item["type"] == "CommandExecution") or _was_rejected(call):
             self._reject(call)
+
+    def note_approval(self, item: Json, reply: str) -> None:
+        """Take in the person's `reply` to the request to run an item."""
+        item_id, (name, args, _) = as_text(item.get("id")), as_call(item)
+        call = self.conversation.called(item_id) or self._scripted(name, {} if name == "apply_patch" else args, item_id)
+        self.conversation.add_permission(call, reply)
+        call.status = "denied" if reply == "reject" else call.status
 
     def _scripted(self, name: str, args: Json, item_id: str | None) -> Event:
         """The scripted call that an item tells of, else a new one. It takes the item's id, and its sure arguments."""

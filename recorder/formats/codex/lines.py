@@ -21,6 +21,7 @@ from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_ob
 from tracestore.model.events import Json
 
 SOURCE = "codex"
+APPROVAL = "recorded_approval"  # a line that a recording adds, since Codex logs no grant
 # These repeat what other lines say, or hold only the program's own state.
 _BOOKKEEPING = {
     *("world_state", "inter_agent_communication_metadata", "retained_context", "dynamic_tools_updated", "state"),
@@ -147,6 +148,8 @@ class Thread:
         kind = str(item.get("type") if event["type"] == "item_completed" else event["type"])
         if operation := operation_in(event):
             self._operate(operation)
+        elif kind == APPROVAL:
+            self._calls.note_approval(item, str(event["reply"]))
         elif kind == "user_message":
             if event.get("kind") in (None, "plain"):
                 self._prompt(event.get("message"), as_list(event.get("local_images")), as_list(event.get("images")))

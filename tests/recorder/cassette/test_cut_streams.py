@@ -10,9 +10,8 @@ from recorder.cassette.exchange import HttpRequest, HttpResponse
 from recorder.cassette.replies import reply_of
 from recorder.ingest.journal import Journal
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.recording import TrafficRecording
 from tests.recorder.secrets.samples import drawn
-from tests.support.traffic import ROUTES, said
+from tests.support.traffic import ROUTES, said, traffic_tape
 from tracestore.backends.local import LocalBackend
 
 BODY = drawn(36)
@@ -46,13 +45,12 @@ def test_half_a_secret_is_not_stored(tmp_path, protocol, is_call, known_as, ends
     redactor = Redactor([], {"SHOP_TOKEN": BODY} if known_as == "variable" else {})
 
     with closing(Journal(LocalBackend(tmp_path), redactor)) as journal:
-        recording = TrafficRecording(journal.append)
-        recording.begin({"trace_id": "t"})
-        recording.add_exchange(Packer().pack(call, "", HttpResponse(200, [], [(0, body.encode())], "cut")), None)
+        recording = traffic_tape("t", journal.append)
+        recording.add_exchange(Packer().pack(call, "", HttpResponse(200, [], [(0, body.encode())], "cut")), {})
     redactor.redact_traces([trace := recording.trace()])
 
     stored = str(trace) + "".join(path.read_text() for path in tmp_path.glob(".*.journal"))
-    assert "proxy.exchange" in stored
+    assert "recording.exchange" in stored
     assert [part for start in range(27) if (part := BODY[start : start + 4]) in stored] == []
     [exchange] = exchanges_of(trace)
     assert (exchange.body.endswith("}\n\n"), reply_of(exchange).error) == (

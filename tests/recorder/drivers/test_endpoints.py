@@ -5,13 +5,11 @@ import threading
 from standin import Says
 
 from recorder.drivers.ending import Ending
-from recorder.drivers.endpoints import Endpoints, cassette_gap
-from recorder.drivers.job import Job
+from recorder.drivers.endpoints import Endpoints, ModelSource, cassette_gap
 from recorder.ingest.redaction import Redactor
 from recorder.proxy.player import Playback, Surroundings
 from tests.live.harness import wait_until
 from tests.support.traffic import Agent, recording
-from tracestore.cases.case import Case
 from tracestore.model.events import Event, Trace
 
 
@@ -22,9 +20,11 @@ def test_a_replay_ends_at_once_where_its_recording_timed_out():
     release.set()
     agent.trace.outcome, agent.trace.outcome_reason = "timeout", "took over 4 s"
 
-    case = Case.model_validate({"prompt": "Hi"})
-    job = Job("case", case, "opencode", None, None, 1000, lambda _: False, playback=Playback(agent.trace))
-    with Endpoints(job, Surroundings({}), Redactor([], {})) as endpoints, Agent(endpoints.replay.url("own")) as again:
+    source = ModelSource("case", playback=Playback(agent.trace))
+    with (
+        Endpoints(source, Surroundings({}), Redactor([], {})) as endpoints,
+        Agent(endpoints.replay.url("own")) as again,
+    ):
         assert endpoints.early_ending() is None
         waiting = again.send(again.request_for("Hi", stream=True), stream=True)
         assert wait_until(endpoints.early_ending, "the end") == Ending("timeout", "took over 4 s")

@@ -10,10 +10,9 @@ from standin import Says, StandIn
 
 from recorder.ingest.journal import Journal
 from recorder.ingest.redaction import Redactor
-from recorder.proxy.recording import TrafficRecording
 from tests.support.examples import LOGS, claude_turn, forbids, json_lines, written
 from tests.support.projects import use_own_rules_only
-from tests.support.traffic import ASKS_ONCE, recording
+from tests.support.traffic import ASKS_ONCE, recording, traffic_tape
 from tracestore.backends.local import LocalBackend
 
 
@@ -136,9 +135,8 @@ def test_a_private_journal_is_recovered_into_the_private_part(trace):
     with recording(Says("Hello")) as agent:
         agent.text("Hi")
     journal = Journal(LocalBackend(trace.store, private=True), Redactor([], {}))
-    tape = TrafficRecording(journal.append)
-    tape.begin({"trace_id": "cut"})
-    tape.add_exchange(agent.trace.events[-1].exchange, None)
+    tape = traffic_tape("cut", journal.append)
+    tape.add_exchange(agent.trace.events[-1].exchange, {})
     journal.close()
     assert "Recovered cut" in trace("compact").err
     assert [file.parent.name for file in trace.files()] == ["private"]

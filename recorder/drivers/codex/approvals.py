@@ -1,0 +1,80 @@
+"""The answers to Codex's requests. It asks before every command and patch, and runs what is granted unconfined."""
+
+import shlex
+from typing import Literal, NamedTuple
+
+from recorder.drivers.approval import Approver
+from recorder.drivers.fence import Fence, commands_in
+from recorder.normalize.content import objects
+from recorder.normalize.jsontext import as_object, as_text
+from recorder.normalize.tool_calls import command_line
+from tracestore.model.events import Json
+from tracestore.shell.parser import parse
+from tracestore.shell.targets import line_targets
+from tracestore.shell.writers import only_reads
+
+# A command that only reads is let through `unasked`, as the other agents' tools for that are.
+Decision = Literal["unasked", "granted", "refused", "outside"]
+
+
+class Approval(NamedTuple):
+    """The decision on a command or a patch, which is the `item`, as a rollout would have it."""
+
+    decision: Decision
+    item: Json
+
+
+def on_command(request: Json, approver: Approver, fence: Fence) -> Approval:
+    try:
+        words = shlex.split(given := as_text(request.get("command")) or "")
+    except ValueError:
+        words = ["sh", "-c", given]
+    line, folder = command_line(words) or "", as_text(request.get("cwd")) or "."
+    item = {"type": "CommandExecution", "id": request["itemId"], "command": words, "cwd": folder}
+    actions = objects(request.get("commandActions"))
+    read = [action["path"] for action in actions if action["type"] == "read" and fence.is_outside(action["path"])]
+    if (outside := fence.breaches("bash", {"command": line}, folder) + read) and not approver.lets_out(outside):
+        return Approval("outside", item)
+    if actions and all(action["type"] != "unknown" for action in actions) and _only_reads(line, folder):
+        return Approval("unasked", item)
+    return _by_strategy(approver, "bash", "bash", commands_in(line), item)
+
+
+def on_patch(started: Json, approver: Approver, fence: Fence) -> Approval:
+    """Decide on the patch whose item has `started`."""
+    changes = {each["path"]: as_object(each.get("kind")) for each in objects(started.get("changes"))}
+    paths = [*changes, *(kind["move_path"] for kind in changes.values() if kind.get("move_path"))]
+    item = {"type": "FileChange", "id": started.get("id"), "changes": changes}
+    if (outside := list(filter(fence.is_outside, paths))) and not approver.lets_out(outside):
+        return Approval("outside", item)
+    return _by_strategy(approver, "edit", "apply_patch", list(map(fence.shown, paths)), item)
+
+
+def on_mcp_call(started: Json, approver: Approver) -> Approval:
+    """Decide on the call of an MCP server's tool whose item has `started`."""
+    item = {key: started.get(key) for key in ("id", "server", "tool", "arguments")} | {"type": "McpToolCall"}
+    name = f"mcp__{item['server']}__{item['tool']}"
+    subjects = [text for text in as_object(item["arguments"]).values() if isinstance(text, str)]
+    return _by_strategy(approver, name, name, subjects, item)
+
+
+def answers_to(request: Json, approver: Approver) -> Json:
+    """Return the answers to the questions of `request_user_input`."""
+    answers = {}
+    for each in objects(request.get("questions")):
+        options = [option["label"] for option in objects(each.get("options"))]
+        answers[each["id"]] = {"answers": [approver.answer_question(each["question"], options)]}
+    return {"answers": answers}
+
+
+def _by_strategy(approver: Approver, permission: str, tool: str, subjects: list[str], item: Json) -> Approval:
+    is_granted = approver.answer_permission(permission, tool, subjects).reply == "once"
+    return Approval("granted" if is_granted else "refused", item)
+
+
+def _only_reads(line: str, folder: str) -> bool:
+    """Return whether a line changes nothing. Codex's own summary passes over some of a pipe's commands."""
+    changed = (target for target in line_targets(line, folder, {}) if target.path != "/dev/null")
+    return all(
+        only_reads(step.arguments) or step.arguments.program in ("sed", "find") for step in parse(line)
+    ) and not any(changed)

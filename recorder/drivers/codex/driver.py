@@ -1,0 +1,92 @@
+"""Codex as a `Driver`."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from recorder.drivers.base import AgentInfo, Driver, StartContext
+from recorder.drivers.codex.config import read_toml, usual_home
+from recorder.drivers.codex.dialect import CodexDialect
+from recorder.drivers.codex.home import CodexHome
+from recorder.drivers.codex.session import LOG_IN, CodexSession
+from recorder.drivers.ending import ModelRefusedError, UnknownAgentError
+from recorder.drivers.installation import Installation
+from recorder.drivers.job import Job
+from recorder.drivers.log_files import CopiedLogs, LogTail
+from recorder.drivers.stdio import StdioProgram
+from recorder.formats.codex.reader import FORMAT
+from recorder.normalize.jsontext import as_object, as_text, without
+from tracestore.config.agents import AgentFiles
+from tracestore.errors import suggest
+
+INSTALLATION = Installation("Codex", "codex", "@openai/codex", "0.177.3")
+_ANOTHERS_MODEL = re.compile(r"(?!openai/).*/|claude|opus|sonnet|haiku|fable")
+_OWN_SUBAGENTS = ("default", "explorer", "worker")
+
+
+class CodexDriver(Driver):
+    """The driver that gives each attempt a new `codex app-server`, and builds the trace from its rollouts."""
+
+    name = FORMAT.name
+    title = INSTALLATION.title
+    supports = frozenset({"permissions", "attachments", "subagents"})
+    model_names = "Write it as `codex --model` takes it, or as openai/NAME."
+
+    def check_installed(self) -> None:
+        INSTALLATION.check()
+
+    def own_model(self, model: str) -> str | None:
+        return None if _ANOTHERS_MODEL.match(model) else model.removeprefix("openai/")
+
+    def new_log(self) -> CopiedLogs:
+        return CopiedLogs(FORMAT)
+
+    @contextmanager
+    def start(self, job: Job, context: StartContext) -> Iterator[CodexSession]:
+        agents = context.project.agents_of(self.name)
+        agent, subagent = (name and agents.name(name) for name in (job.agent, job.subagent))
+        file = _file_of(agent, agents, context) if agent else None
+        subagents_file = _file_of(subagent, agents, context) if subagent and subagent not in _OWN_SUBAGENTS else None
+        # An agent's file is a layer of configuration, which Codex itself applies only to a subagent.
+        layer = without(read_toml(file), "name", "description", "nickname_candidates") if file else {}
+        model = as_text(job.recorded_setup.get("model")) or job.model
+        home = CodexHome(context, model, job.recorded_setup)
+        if scripted := context.endpoints.scripted:
+            scripted.dialect = CodexDialect(context.directory, agents)
+        with closing(
+            StdioProgram(self.title, [INSTALLATION.find(), "app-server"], home.environment, context)
+        ) as program:
+            session = CodexSession(program, self.new_log(), LogTail(home.path / "sessions"), context)
+            session.initialize()
+            plan = _log_in(session)
+            model = session.open_thread(model, without(layer, "model_provider", "model_providers", "openai_base_url"))[
+                "model"
+            ]
+            session.info = AgentInfo(agent or self.name, subagent, subagents_file if subagent else file, model)
+            session.setup = {"model": model, "choices": home.choices, "plan": plan}
+            yield session
+
+
+def _file_of(agent: str, agents: AgentFiles, context: StartContext) -> Path:
+    if agent not in agents.files:
+        remedy = suggest(agent, agents.files) if agents.files else "An agent is a file in .codex/agents."
+        raise UnknownAgentError(f"Codex has no agent '{agent}' in {context.project.workdir}.", remedy)
+    return agents.files[agent][0]
+
+
+def _log_in(session: CodexSession) -> str | None:
+    """Make sure that Codex can reach its model, and return the plan of its subscription, if it uses one."""
+    state = session.ask("account/read")
+    if not state.get("requiresOpenaiAuth"):
+        return None
+    if account := as_object(state.get("account")):
+        return as_text(account.get("planType"))
+    if key := os.environ.get("CODEX_API_KEY") or os.environ.get("OPENAI_API_KEY"):  # `app-server` reads neither
+        session.ask("account/login/start", type="apiKey", apiKey=key)
+        return None
+    if read_toml(usual_home() / "config.toml").get("cli_auth_credentials_store") in ("keyring", "auto"):
+        remedy = 'Set CODEX_API_KEY, or set cli_auth_credentials_store = "file" and run `codex login` again.'
+        raise ModelRefusedError("Codex keeps its login in the keyring, for its usual folder alone.", remedy)
+    raise ModelRefusedError("Codex is not logged in.", LOG_IN)

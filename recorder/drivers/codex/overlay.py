@@ -1,0 +1,40 @@
+"""A stand-in for the user's `CODEX_HOME`, for a program behind the proxy that is Codex or may start it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from recorder.drivers.codex.config import diverted, read_toml, stored_login, usual_home, without_logins, write_toml
+from recorder.drivers.codex.login import write_dummy_login
+from recorder.drivers.endpoints import Endpoints
+from recorder.normalize.jsontext import as_object
+from tracestore.errors import InputError
+
+# What makes it the user's Codex. Its history and its daemon, which has the real base URLs, stay out.
+_LINKED = ("AGENTS.md", "AGENTS.override.md", "skills", "agents", "rules", "prompts", "plugins", "hooks.json")
+_LOGIN = ("auth.json", ".env")
+
+
+def write_overlay(folder: Path, endpoints: Endpoints, usual_url: str) -> None:
+    """Make `folder` a Codex home whose providers all lead to `endpoints`. An API key would lead to `usual_url`."""
+    usual, url = usual_home(), endpoints.url
+    login = stored_login(usual)
+    folder.mkdir()
+    for name in _LINKED if endpoints.is_offline else (*_LINKED, *_LOGIN):
+        if (usual / name).exists():
+            (folder / name).symlink_to(usual / name)
+    if endpoints.is_offline:
+        write_dummy_login(folder, None)
+    try:
+        base = read_toml(usual / "config.toml")
+        # A profile is laid over the base, and may name other URLs for the same providers.
+        for file in [usual / "config.toml", *usual.glob("*.config.toml")]:
+            own = read_toml(file)
+            providers = as_object(base.get("model_providers")) | as_object(own.get("model_providers"))
+            config = diverted(base | own | {"model_providers": providers}, login, _named(file, url), usual_url)
+            write_toml(folder / file.name, without_logins(config) if endpoints.is_offline else config)
+    except InputError as error:  # most programs are not Codex, so only Codex is to stop at it
+        (folder / "config.toml").write_text(" ".join(error.cause.split()), encoding="utf-8")
+
+
+def _named(file: Path, url: Callable[[str, str], str]) -> Callable[[str, str], str]:
+    return lambda provider, upstream: url(provider + file.name.removesuffix("config.toml").rstrip("."), upstream)

@@ -1,0 +1,1 @@
+"""Any program as an agent, behind the proxy."""

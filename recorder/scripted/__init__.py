@@ -1,0 +1,1 @@
+"""The scripted model, which plays a case's script to any agent."""
