@@ -1,5 +1,6 @@
 """The servers on loopback that stand in for an agent's model, or between the two, in one attempt."""
 
+import threading
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import NamedTuple, Self
@@ -34,20 +35,22 @@ class Endpoints:
     """Those that a source needs; the others are None. A driver points its agent at them.
 
     `scripted` plays the script. `tap` forwards to the model, scripted or not. `replay` serves the cassette that
-    `player` plays. `on_exchange` is given each exchange of a source that is tapped.
+    `player` plays.
     """
 
     def __init__(self, source: ModelSource, here: Surroundings, redactor: Redactor) -> None:
-        self._source, self.here = source, here
-        self.on_exchange: Callable[[Json], None] = lambda _: None
+        self._name, self.playback, self.here = source.name, source.playback, here
+        self._early: list[Json] = []
+        self._on_exchange: Callable[[Json], None] = self._early.append
+        self._lock = threading.Lock()
         self.scripted = ScriptedModel(source.script) if source.script else None
         is_forwarded = source.is_tapped and not source.playback
-        self.tap = Tap(lambda exchange: self.on_exchange(exchange)) if is_forwarded else None
+        self.tap = Tap(self._hear) if is_forwarded else None
         self.player = Player(source.playback, here, redactor, halts=source.halts) if source.playback else None
         self.replay = Proxy(self.player) if self.player else None
         if self.player and source.is_tapped:
             packer = Packer()
-            self.player.on_played = lambda call, answer: self.on_exchange(packer.pack(call, "", answer))
+            self.player.on_played = lambda call, answer: self._hear(packer.pack(call, "", answer))
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -77,6 +80,17 @@ class Endpoints:
         upstream = self.scripted.url if self.scripted else upstream
         return self.tap.route(provider, upstream) if self.tap else upstream
 
+    def listen(self, on_exchange: Callable[[Json], None]) -> None:
+        """Give `on_exchange` each exchange of a source that is tapped, also those that the agent's start has made."""
+        with self._lock:
+            for exchange in self._early:
+                on_exchange(exchange)
+            self._on_exchange = on_exchange
+
+    def _hear(self, exchange: Json) -> None:
+        with self._lock:
+            self._on_exchange(exchange)
+
     def begin_turn(self, number: int) -> None:
         """Move the script on to this turn, before its prompt is sent."""
         if self.scripted:
@@ -86,8 +100,8 @@ class Endpoints:
         """Return why the attempt cannot go on, if the script or the cassette has no more to give."""
         if self.scripted and (reason := self.scripted.ran_out):
             remedy = "A turn, or a subagent's `child`, ends with a reply that calls no tool."
-            return Ending("error", reason, ScriptRanOutError(f"{self._source.name}: {reason}", remedy))
-        if self.player and (playback := self._source.playback):
+            return Ending("error", reason, ScriptRanOutError(f"{self._name}: {reason}", remedy))
+        if self.player and (playback := self.playback):
             if reason := self.player.findings.failure(strict=False):
                 return Ending("error", reason)
             if playback.original.outcome == "timeout" and not playback.realtime and self.player.is_at_its_end:
@@ -95,7 +109,7 @@ class Endpoints:
         return None
 
     def settle(self) -> None:
-        """Wait until `on_exchange` has had the exchanges of a program that has ended."""
+        """Wait until the listener has had the exchanges of a program that has ended."""
         if self.replay:
             self.replay.settle()
         if self.tap:

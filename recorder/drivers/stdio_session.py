@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from recorder.drivers.approval import Approver
 from recorder.drivers.base import AgentInfo, Progress, StartContext, TurnRequest
-from recorder.drivers.ending import AgentLostError, CannotStartError, Ending
+from recorder.drivers.ending import AgentLostError, CannotStartError, Ending, model_failure
 from recorder.drivers.endpoints import models_heard
 from recorder.drivers.fence import Fence
 from recorder.drivers.log_files import CopiedLogs, LogTail
@@ -21,10 +21,11 @@ _COPYING_SECONDS = 0.2
 class StdioSession(ABC):
     """An `AgentSession` with a `StdioProgram`. `setup` is what a replay must know of how the program was started.
 
-    A subclass's `_handle` sets `_is_busy` and `_ending`, and `_retry` while the model is being asked again.
+    A subclass's `_handle` sets `_is_busy` and `_ending`. `_retry` is the model's error while it is being asked again.
     """
 
     info: AgentInfo
+    log_in: str  # the remedy for a model that refuses
 
     def __init__(self, program: StdioProgram, log: CopiedLogs, tail: LogTail, context: StartContext) -> None:
         self.log = log
@@ -62,7 +63,6 @@ class StdioSession(ABC):
 
     def finish(self) -> None:
         self._abort()
-        self._program.close()
         self._copy_logs()
 
     @abstractmethod
@@ -76,6 +76,12 @@ class StdioSession(ABC):
     @abstractmethod
     def _interrupt(self) -> None:
         """Ask the program to stop all its work."""
+
+    def _note_retry(self, status: int | None, error: str) -> None:
+        """Note that the model is asked again. A second refusal ends the turn, which could go on for minutes."""
+        if self._retry and (failure := model_failure(status, error, self.log_in)).problem:
+            self._ending = failure
+        self._retry = error
 
     def _abort(self) -> None:
         if self._is_busy:

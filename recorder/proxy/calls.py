@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
+from recorder.normalize.code_mode.javascript import read_script
+from recorder.normalize.code_mode.outline import arguments_of
 from recorder.normalize.jsontext import as_text
 from recorder.normalize.parts import MessagePart
 from recorder.normalize.tool_calls import settings_of, shell_line
@@ -25,13 +27,17 @@ _LONGEST_SHOWN = 300
 
 
 class PlayedCall(NamedTuple):
-    """A tool call. `tool` is its neutral name, and `path_argument` the one that the settings say holds its path."""
+    """A tool call. `tool` is its neutral name, and `path_argument` the one that the settings say holds its path.
+
+    `within` are the calls that it makes, if it is one of Codex's scripts.
+    """
 
     name: str
     tool: str
     args: Json
     path_argument: str | None
     line: str | None
+    within: "tuple[PlayedCall, ...]" = ()
 
     @classmethod
     def of(cls, part: MessagePart, tools: Mapping[str, ToolSettings]) -> Self:
@@ -41,7 +47,10 @@ class PlayedCall(NamedTuple):
         line = shell_line(args, own) or as_text(args.get("chars"))
         # Nobody has said what an unknown tool is, but its argument does.
         is_shell = tool == "bash" or (not is_known(tool) and bool(args.keys() & {"command", "cmd"}))
-        return cls(name, tool, args, own.path if own else None, line if is_shell else None)
+        scripted = read_script(as_text(args.get("input")) or "").calls if name == "exec" else []
+        parts = (MessagePart("call", name=each.name, args=arguments_of(each)) for each in scripted)
+        within = tuple(cls.of(each, tools) for each in parts if each.name != name)
+        return cls(name, tool, args, own.path if own else None, line if is_shell else None, within)
 
     @property
     def folder(self) -> str | None:
@@ -69,6 +78,10 @@ class PlayedCall(NamedTuple):
 
     def targets(self, folder: str, environment: Mapping[str, str]) -> Iterator[Target]:
         """What the call may change, if it is made in `folder`."""
+        if self.within:
+            for call in self.within:
+                yield from call.targets(posixpath.normpath(posixpath.join(folder, call.folder or "")), environment)
+            return
         if self.line:
             yield from line_targets(self.line, folder, environment)
         if self.tool == "code" or not is_known(self.tool):

@@ -14,6 +14,7 @@ from recorder.normalize.blobs import without_blobs
 from recorder.normalize.jsontext import as_list, loads, without
 from recorder.normalize.parts import MessagePart
 from recorder.proxy.calls import PlayedCall
+from recorder.proxy.codex_outputs import unwrapped
 from recorder.proxy.masks import Masks
 from recorder.proxy.noise import Noise, Source, blurred
 from recorder.proxy.outputs import Order, in_order, nature
@@ -64,7 +65,7 @@ class Pair(NamedTuple):
 
     def _laid_out(self, text: str) -> str:
         """`text` laid out for a diff. JSON on one line gets a line for each value, or each result of a search."""
-        text = str(without_blobs(text)).rstrip("\n")
+        text = unwrapped(str(without_blobs(text))).rstrip("\n")
         if text.startswith(("[", "{")) and "\n" not in text:
             with suppress(ValueError):
                 value = without_blobs(loads(text))

@@ -12,6 +12,7 @@ from recorder.cassette.rewrite import shared_length
 from recorder.normalize.held_history import previous_reply
 from recorder.normalize.jsontext import map_text
 from recorder.normalize.parts import MessagePart
+from recorder.proxy.codex_outputs import with_processes
 from recorder.proxy.drift import Drift, Pair, diff, pairs
 from recorder.proxy.guard import Refusal
 from recorder.proxy.masks import Masks
@@ -91,7 +92,7 @@ class _Request:
 
     def _said(self, part: MessagePart) -> str:
         if part.kind == "call":
-            arguments = map_text(part.args or {}, lambda text: self.mask(text, True))
+            arguments = map_text(with_processes(part.args or {}, lambda _: "0"), lambda text: self.mask(text, True))
             return f"call: {part.name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}"
         text = "…" if part.kind == "result" else self.mask(part.text or "", part.kind == "agent").strip()
         return f"{'assistant' if part.kind == 'agent' else part.kind}: {text}"

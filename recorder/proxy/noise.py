@@ -23,8 +23,10 @@ _OWN_IDS = (
     r"|(?<=/)tmp(?:\.[A-Za-z0-9]{10}|[a-z0-9_]{8})\b|(?<=/)pytest-\d+(?=/)"
     r"|(?<=cch=)[0-9a-f]+|(?:(?<=agentId: )|(?<=to: ')|(?<=tasks/)|(?<=<task-id>))a[0-9a-f]{16}\b"
     r"|(?:(?<=with ID: )|(?<=tasks/)|(?<=results/)|(?<=<task-id>))b[0-9a-z]{8}\b"
-    # with each of Codex's outputs
-    r'|(?<=^Chunk ID: )\w+$|(?<=^Wall time: )[\d.]+ seconds$|(?<=^  "duration_seconds": )[\d.]+'
+    # Codex's running commands, and its older outputs
+    r"|(?:(?<=with session ID )|(?<=session_id.)|(?<=session_id..)|(?<=session_id...))\d{4,6}\b"
+    r"|\b\d{4,6}(?=[^<\n]{0,200}</command_sessions>)"
+    r'|(?<=^  "duration_seconds": )[\d.]+'
 )
 _IDS = (
     r"\b[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}\b|\b[a-z]{2,10}[_-](?=[A-Za-z]*+\d)[A-Za-z0-9]{20,}+\b"
@@ -32,6 +34,7 @@ _IDS = (
 )
 _MACHINE = (
     r"(?<=\bPlatform: )\w+$|(?<=\bOS: )\w+(?=, Shell)|(?<=\bShell: )[\w/]+$|(?<=OS Version: ).+"
+    r"|(?<=<shell>)\w+(?=</shell>)|(?<=<timezone>)[^<]+"
     r"|(?<=Workspace root folder: ).+|(?<=Is directory a git repo: )\w+"  # a copy is always a repository of its own
 )
 # Of `ls -l`, all but the mode, a file's size and the name depends on the checkout.

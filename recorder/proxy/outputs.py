@@ -24,13 +24,14 @@ _IS_PATH = re.compile(r".*[/.]\w.*|\w*file|[A-Z]{6,}|\[.+\]")
 
 def nature(call: PlayedCall) -> tuple[Source, Order]:
     """The source of a call's output, and its order."""
-    if call.line is None:
+    line = call.line or "\n".join(each.line for each in call.within if each.line)
+    if not line:
         source: Source = "file" if call.tool in _FILE_TOOLS else "maker" if call.verbs & _MAKING else "output"
         return source, _ORDER_OF_TOOLS.get(call.tool, "fixed")
-    steps = [step for step in parse(call.line) if not step.opens]
+    steps = [step for step in parse(line) if not step.opens]
     programs = {step.arguments.program for step in steps}
     source = "output" if not programs or programs - _READERS - _FILTERS else "file"
-    source = "maker" if _NEW_IDS.search(call.line) else source
+    source = "maker" if _NEW_IDS.search(line) else source
     source = "commit" if any(step.arguments.subcommand == "commit" for step in steps) else source
     orders = {_order(step) for number, step in enumerate(steps) if not _is_sorted(steps[number:])} - {"fixed"}
     if not orders:

@@ -15,6 +15,7 @@ from recorder.ingest.redaction import Redactor
 from recorder.normalize.jsontext import as_object, map_text
 from recorder.proxy.bounds import Bounds
 from recorder.proxy.clock import RunPeriod, local_now
+from recorder.proxy.codex_outputs import with_processes
 from recorder.proxy.drift import Drift
 from recorder.proxy.guard import Guard, Refusal
 from recorder.proxy.masks import Masks, Places
@@ -108,9 +109,10 @@ class Player:
                 self.on_stop(found)
             await sink.refuse(400, f"The replay has no reply to this request: {found.reason}.")  # 400 is not retried
             return
+        self._order.note_asked(found)
         answer, translated = HttpResponse(), found
         if self._masks.has_aliases:
-            translated = edited(found, lambda value: map_text(value, self._masks.translate), names=())
+            translated = edited(found, self._translate, names=())
         if refusal := self._guard.refusal(asked, translated):
             self.findings.refusals.append(refusal)
             self.findings.answered -= 1
@@ -124,6 +126,9 @@ class Player:
         finally:
             self._order.note_played(found)
             self.on_played(call, answer)
+
+    def _translate(self, value: object) -> object:
+        return map_text(with_processes(value, self._masks.translate), self._masks.translate)
 
     async def _stop(self, sink: Sink) -> None:
         await sink.refuse(400, f"The replay has stopped, since {self.findings.failure(strict=False)}.")

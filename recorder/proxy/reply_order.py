@@ -13,18 +13,20 @@ from datetime import datetime
 from recorder.cassette.exchange import Exchange
 
 _LONGEST_WAIT_SECONDS = 10
+_SLACK_SECONDS = 3
 _SETTLING_SECONDS = 0.3  # for the agent to take a reply in
 
 
-@dataclass
+@dataclass(eq=False)
 class _Slot:
     began: datetime
     ended: datetime
+    asked: asyncio.Event = field(default_factory=asyncio.Event)
     played: asyncio.Event = field(default_factory=asyncio.Event)
 
 
 class ReplyOrder:
-    """A gate that holds a reply back until those that ended before it in the recording have been played."""
+    """A gate that holds a reply back until all that came before its end in the recording has happened again."""
 
     def __init__(self, exchanges: list[Exchange]) -> None:
         self._slots: dict[int, _Slot] = {}
@@ -36,20 +38,27 @@ class ReplyOrder:
                 self._sessions[exchange.session].append(slot)
 
     async def wait_for_turn(self, exchange: Exchange) -> None:
-        """Wait for the replies that ended while this one was under way, then for the agent to take them in.
+        """Wait for the requests and replies that came while this one was under way, then for the agent to take them in.
 
-        The wait is about as long as this reply took, at most.
+        The wait is bounded, since the agent may have changed.
         """
         if not (own := self._slots.get(id(exchange))):
             return
-        others = [slot for slot in self._sessions[exchange.session] if own.began < slot.ended < own.ended]
-        if not others:
-            return
+        others = [slot for slot in self._sessions[exchange.session] if slot is not own]
+        ended = [slot for slot in others if own.began < slot.ended < own.ended]
         with suppress(TimeoutError):
-            async with asyncio.timeout(min((own.ended - own.began).total_seconds() + 1, _LONGEST_WAIT_SECONDS)):
+            async with asyncio.timeout(
+                min((own.ended - own.began).total_seconds() + _SLACK_SECONDS, _LONGEST_WAIT_SECONDS)
+            ):
                 for slot in others:
-                    await slot.played.wait()
-        await asyncio.sleep(min((own.ended - max(slot.ended for slot in others)).total_seconds(), _SETTLING_SECONDS))
+                    if slot.began < own.ended and own.began < slot.ended:
+                        await (slot.played if slot in ended else slot.asked).wait()
+        if ended:
+            await asyncio.sleep(min((own.ended - max(slot.ended for slot in ended)).total_seconds(), _SETTLING_SECONDS))
+
+    def note_asked(self, exchange: Exchange) -> None:
+        if slot := self._slots.get(id(exchange)):
+            slot.asked.set()
 
     def note_played(self, exchange: Exchange) -> None:
         if slot := self._slots.get(id(exchange)):

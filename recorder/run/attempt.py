@@ -182,7 +182,7 @@ class Recorder:
 
         recording = Recording(session.log, keep)
         recording.begin(job.driver, session_id, run_facts(job, session.info, self._project, self._run_id))
-        endpoints.on_exchange = keep_exchange
+        endpoints.listen(keep_exchange)
         outside_files = job.case.absolute_paths if self._options.in_place else ()
         session.listen(recording, Approver(job.case.approval_strategy, outside_files))
         return recording

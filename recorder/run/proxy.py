@@ -75,7 +75,7 @@ class ProxyRun:
             recording = Recording(TrafficLog(), journal.append) if journal else Recording(TrafficLog())
             discard = journal.remove if journal else lambda: None
             self._begin(recording, facts, places)
-            endpoints.on_exchange = lambda each: recording.add_exchange(each, None if source.playback else here.stored)
+            endpoints.listen(lambda each: recording.add_exchange(each, None if source.playback else here.stored))
 
             try:
                 status = run_program(self._command, variables, stack)

@@ -14,7 +14,6 @@ from recorder.normalize.tool_names import neutral_name
 from recorder.normalize.user_text import OUTSIDE_PROJECT
 from tracestore.model.events import Json
 
-_LOG_IN = "Log in with `claude auth login` or set ANTHROPIC_API_KEY, choose another --model, or try --scripted."
 _REFUSED = "Permission for this tool use was denied. The tool use was rejected."
 _STATUSES = {"authentication_failed": 401, "billing_error": 402, "invalid_request": 400, "max_output_tokens": 400}
 _FENCE = "fence"
@@ -23,6 +22,8 @@ _FENCE = "fence"
 class ClaudeSession(StdioSession):
     """The `AgentSession` of Claude Code, which was started with the id `session_id`."""
 
+    log_in = "Log in with `claude auth login` or set ANTHROPIC_API_KEY, choose another --model, or try --scripted."
+
     def __init__(
         self, session_id: str, program: StdioProgram, log: CopiedLogs, tail: LogTail, context: StartContext
     ) -> None:
@@ -30,7 +31,7 @@ class ClaudeSession(StdioSession):
         self._id = session_id
         self._was_refused = self._has_result = False
         self._error: str | None = None
-        self._subagents: set[str] = set()
+        self._tasks: set[str] = set()  # the subagents and commands in the background
 
     def initialize(self) -> Json:
         """Return what the program offers. The hook sees each call, also one that the settings allow unasked."""
@@ -63,8 +64,15 @@ class ClaudeSession(StdioSession):
         mentions = "".join(f'\n@"{self._fence.shown(str(file))}"' for file in turn.attachments)
         self._program.send({"type": "user", "message": {"role": "user", "content": turn.text + mentions}})
 
+    def finish(self) -> None:
+        """Also have the program exit, which is when it logs its cost. It would wait for its tasks."""
+        super().finish()
+        self._interrupt()
+        self._program.close()
+        self._copy_logs()
+
     def _interrupt(self) -> None:
-        for task_id in self._subagents:
+        for task_id in self._tasks:
             self._request("stop_task", task_id=task_id)
         self._request("interrupt")
 
@@ -81,13 +89,11 @@ class ClaudeSession(StdioSession):
                         self._on_tool(block["name"])
             case "system", "api_retry":
                 status = as_integer(message.get("error_status"))
-                self._retry = f"{status or 'no answer'} {message.get('error')}"
-                if message.get("attempt") != 1 and status in (401, 403):  # it would go on for minutes
-                    self._ending = model_failure(status, self._retry, _LOG_IN)
-            case "system", "task_started" if message.get("task_type") == "local_agent":
-                self._subagents.add(message["task_id"])
+                self._note_retry(status, f"{status or 'no answer'} {message.get('error')}")
+            case "system", "task_started":
+                self._tasks.add(message["task_id"])
             case "system", "task_notification":
-                self._subagents.discard(message["task_id"])
+                self._tasks.discard(message["task_id"])
             case "system", "session_state_changed":  # a result does not end the work of subagents
                 self._is_busy = not (self._has_result and message.get("state") == "idle")
             case "result", _:
@@ -100,7 +106,7 @@ class ClaudeSession(StdioSession):
             return Ending()
         if self._error:
             status = as_integer(result.get("api_error_status")) or _STATUSES.get(self._error)
-            return model_failure(status, _error_in(result), _LOG_IN)
+            return model_failure(status, _error_in(result), self.log_in)
         problem = None if self._has_answered else CannotStartError(f"Claude Code failed: {_error_in(result)}")
         return Ending("error", _error_in(result), problem)
 

@@ -1,5 +1,6 @@
 """Codex's configuration, and the changes that lead it to other base URLs. It takes none from the environment."""
 
+import json
 import os
 import tomllib
 from collections.abc import Callable, Iterator
@@ -8,8 +9,10 @@ from pathlib import Path
 
 import tomli_w
 
-from recorder.normalize.jsontext import as_object, as_text, loads, without
+from recorder.cassette.codec import exchanges_of
+from recorder.normalize.jsontext import as_object, as_text, loads, object_in, without
 from recorder.proxy.addresses import DUMMY_KEY, OPENAI
+from recorder.proxy.player import Playback
 from tracestore.errors import InputError
 from tracestore.model.events import Json
 from tracestore.userfiles.textfile import read_text
@@ -41,6 +44,26 @@ def stored_login(home: Path) -> Json:
     with suppress(OSError, ValueError):
         return as_object(loads((home / "auth.json").read_bytes()))
     return {}
+
+
+def write_dummy_login(home: Path) -> None:
+    """Write an API key that is worth nothing. A dummy subscription would be checked with its provider."""
+    (home / "auth.json").write_text(json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": DUMMY_KEY}), encoding="utf-8")
+
+
+def with_catalogue(config: Json, home: Path, models: Json | None) -> Json:
+    """Return `config` with this list of `models` in place of the bundled one, if there is one."""
+    if not models:
+        return config
+    (file := home / "models.json").write_text(json.dumps(models), encoding="utf-8")
+    return config | {"model_catalog_json": str(file)}
+
+
+def fetched_catalogue(playback: Playback | None) -> Json | None:
+    """Return the list of models that a recorded subscription fetched. It holds each one's system prompt and tools."""
+    exchanges = exchanges_of(playback.original) if playback else []
+    listed = (object_in(each.body) for each in exchanges if each.route.endswith("/models") and each.status == 200)
+    return next((models for models in listed if models and models.get("models")), None)
 
 
 def keys_in(config: Json, login: Json) -> Iterator[object]:

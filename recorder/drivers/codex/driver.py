@@ -10,14 +10,14 @@ from recorder.drivers.base import AgentInfo, Driver, StartContext
 from recorder.drivers.codex.config import read_toml, usual_home
 from recorder.drivers.codex.dialect import CodexDialect
 from recorder.drivers.codex.home import CodexHome
-from recorder.drivers.codex.session import LOG_IN, CodexSession
+from recorder.drivers.codex.session import CodexSession
 from recorder.drivers.ending import ModelRefusedError, UnknownAgentError
 from recorder.drivers.installation import Installation
 from recorder.drivers.job import Job
 from recorder.drivers.log_files import CopiedLogs, LogTail
 from recorder.drivers.stdio import StdioProgram
 from recorder.formats.codex.reader import FORMAT
-from recorder.normalize.jsontext import as_object, as_text, without
+from recorder.normalize.jsontext import as_text, without
 from tracestore.config.agents import AgentFiles
 from tracestore.errors import suggest
 
@@ -60,12 +60,12 @@ class CodexDriver(Driver):
         ) as program:
             session = CodexSession(program, self.new_log(), LogTail(home.path / "sessions"), context)
             session.initialize()
-            plan = _log_in(session)
+            _log_in(session)
             model = session.open_thread(model, without(layer, "model_provider", "model_providers", "openai_base_url"))[
                 "model"
             ]
             session.info = AgentInfo(agent or self.name, subagent, subagents_file if subagent else file, model)
-            session.setup = {"model": model, "choices": home.choices, "plan": plan}
+            session.setup = {"model": model, "choices": home.choices}
             yield session
 
 
@@ -76,17 +76,15 @@ def _file_of(agent: str, agents: AgentFiles, context: StartContext) -> Path:
     return agents.files[agent][0]
 
 
-def _log_in(session: CodexSession) -> str | None:
-    """Make sure that Codex can reach its model, and return the plan of its subscription, if it uses one."""
+def _log_in(session: CodexSession) -> None:
+    """Raise unless Codex has a login, needs none, or can be given the environment's key."""
     state = session.ask("account/read")
-    if not state.get("requiresOpenaiAuth"):
-        return None
-    if account := as_object(state.get("account")):
-        return as_text(account.get("planType"))
+    if state.get("account") or not state.get("requiresOpenaiAuth"):
+        return
     if key := os.environ.get("CODEX_API_KEY") or os.environ.get("OPENAI_API_KEY"):  # `app-server` reads neither
         session.ask("account/login/start", type="apiKey", apiKey=key)
-        return None
+        return
     if read_toml(usual_home() / "config.toml").get("cli_auth_credentials_store") in ("keyring", "auto"):
         remedy = 'Set CODEX_API_KEY, or set cli_auth_credentials_store = "file" and run `codex login` again.'
         raise ModelRefusedError("Codex keeps its login in the keyring, for its usual folder alone.", remedy)
-    raise ModelRefusedError("Codex is not logged in.", LOG_IN)
+    raise ModelRefusedError("Codex is not logged in.", session.log_in)

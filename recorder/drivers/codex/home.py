@@ -3,7 +3,6 @@
 So a case means the same on each machine, and Codex writes to none of the user's files but to renew that login.
 """
 
-import json
 import os
 from pathlib import Path
 
@@ -11,20 +10,22 @@ from recorder.drivers.base import StartContext
 from recorder.drivers.codex.config import (
     BUILT_IN,
     diverted,
+    fetched_catalogue,
     keys_in,
     read_toml,
     stored_login,
     usual_home,
+    with_catalogue,
     without_logins,
+    write_dummy_login,
     write_toml,
 )
-from recorder.drivers.codex.login import write_dummy_login
 from recorder.drivers.ending import ModelRefusedError
 from recorder.normalize.jsontext import as_object, as_text, without
 from recorder.scripted.model import PROVIDER
 from tracestore.model.events import Json
 
-PLAIN_SCRIPT = f"{PROVIDER}/model"
+_PLAIN_SCRIPT = f"{PROVIDER}/model"
 _OF_THE_LOGIN = (
     *("model_provider", "model_providers", "oss_provider", "openai_base_url", "chatgpt_base_url"),
     *("forced_login_method", "forced_chatgpt_workspace_id"),
@@ -34,10 +35,10 @@ _OF_THE_MODEL = (
     *("model_auto_compact_token_limit", "service_tier"),
 )
 # These fetch or install things, or depend on the user's account.
-_SWITCHED_OFF = ("apps", "plugins", "remote_plugin", "daemon_auto_start", "daemon_updates", "shell_snapshot")
+_SWITCHED_OFF = ("apps", "plugins", "remote_plugin", "image_generation", "daemon_auto_start", "daemon_updates")
 # Codex gives a model that it does not know no `apply_patch`.
 _SCRIPTED_MODEL = {
-    **dict.fromkeys(("slug", "display_name"), PLAIN_SCRIPT),
+    **dict.fromkeys(("slug", "display_name"), _PLAIN_SCRIPT),
     "base_instructions": "A script gives the replies.",
     "supported_reasoning_levels": [],
     "shell_type": "unified_exec",
@@ -53,7 +54,7 @@ _SCRIPTED_MODEL = {
 
 
 class CodexHome:
-    """The folder, once it is written. `recorded` is the `choices` and the `plan` of the recording that is replayed.
+    """The folder, once it is written. `recorded` has the `choices` of the recording that is replayed.
 
     `choices` are the user's settings that say which model is used, and how.
     """
@@ -66,12 +67,17 @@ class CodexHome:
         if endpoints.is_offline:
             config = self.choices = as_object(recorded.get("choices")) if endpoints.replay else _provider(PROVIDER)
             config = without_logins(diverted(config, {}, endpoints.url))
-            write_dummy_login(self.path, as_text(recorded.get("plan")))
+            catalogue = (
+                {"models": [_SCRIPTED_MODEL]} if model == _PLAIN_SCRIPT else fetched_catalogue(endpoints.playback)
+            )
+            config = with_catalogue(config, self.path, catalogue)
+            write_dummy_login(self.path)
         else:
             config = self._borrow_login(context)
         config["features"] = dict.fromkeys(_SWITCHED_OFF, False) | as_object(config.get("features"))
-        if (model or "").startswith(f"{PROVIDER}/"):
-            self._offer_all_tools(config, model)
+        if (model or "").startswith(f"{PROVIDER}/"):  # a tool for each of a script's
+            config["features"] |= {"multi_agent_v2": True, "default_mode_request_user_input": True}
+            config["tools"] = {"update_plan": {"enabled": True}}
         # Codex finds these by the user's home folder, whatever its own.
         personal = Path("~/.agents/skills").expanduser().glob("*/SKILL.md")
         config["skills"] = {"config": [{"path": str(file), "enabled": False} for file in personal]}
@@ -101,14 +107,6 @@ class CodexHome:
             remedy = "Give it a `base_url` under `model_providers`, or leave out --cassette."
             raise ModelRefusedError(f"--cassette cannot tell at which URL Codex reaches {provider}.", remedy)
         return config
-
-    def _offer_all_tools(self, config: Json, model: str | None) -> None:
-        """Give Codex a tool for each of a script's."""
-        config["features"] |= {"multi_agent_v2": True, "default_mode_request_user_input": True}
-        config["tools"] = {"update_plan": {"enabled": True}}
-        if model == PLAIN_SCRIPT:
-            config["model_catalog_json"] = str(catalogue := self.path / "models.json")
-            catalogue.write_text(json.dumps({"models": [_SCRIPTED_MODEL]}), encoding="utf-8")
 
 
 def _provider(key: str, name: str | None = None) -> Json:

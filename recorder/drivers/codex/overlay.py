@@ -3,8 +3,17 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from recorder.drivers.codex.config import diverted, read_toml, stored_login, usual_home, without_logins, write_toml
-from recorder.drivers.codex.login import write_dummy_login
+from recorder.drivers.codex.config import (
+    diverted,
+    fetched_catalogue,
+    read_toml,
+    stored_login,
+    usual_home,
+    with_catalogue,
+    without_logins,
+    write_dummy_login,
+    write_toml,
+)
 from recorder.drivers.endpoints import Endpoints
 from recorder.normalize.jsontext import as_object
 from tracestore.errors import InputError
@@ -23,7 +32,7 @@ def write_overlay(folder: Path, endpoints: Endpoints, usual_url: str) -> None:
         if (usual / name).exists():
             (folder / name).symlink_to(usual / name)
     if endpoints.is_offline:
-        write_dummy_login(folder, None)
+        write_dummy_login(folder)
     try:
         base = read_toml(usual / "config.toml")
         # A profile is laid over the base, and may name other URLs for the same providers.
@@ -31,6 +40,7 @@ def write_overlay(folder: Path, endpoints: Endpoints, usual_url: str) -> None:
             own = read_toml(file)
             providers = as_object(base.get("model_providers")) | as_object(own.get("model_providers"))
             config = diverted(base | own | {"model_providers": providers}, login, _named(file, url), usual_url)
+            config = with_catalogue(config, folder, fetched_catalogue(endpoints.playback))
             write_toml(folder / file.name, without_logins(config) if endpoints.is_offline else config)
     except InputError as error:  # most programs are not Codex, so only Codex is to stop at it
         (folder / "config.toml").write_text(" ".join(error.cause.split()), encoding="utf-8")

@@ -16,7 +16,6 @@ from recorder.formats.codex.lines import APPROVAL
 from recorder.normalize.jsontext import as_integer, as_object, as_text
 from tracestore.model.events import Json
 
-LOG_IN = "Log in with `codex login` or set CODEX_API_KEY, choose another --model, or try --scripted."
 _TOOLS = {"commandExecution": "bash", "fileChange": "apply_patch", "mcpToolCall": "mcp", "webSearch": "websearch"}
 _PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 _STATUSES = {
@@ -33,6 +32,8 @@ _NO_SUCH_METHOD = -32601
 
 class CodexSession(StdioSession):
     """The `AgentSession` of Codex. Its threads are the one that `open_thread` starts, and the subagents'."""
+
+    log_in = "Log in with `codex login` or set CODEX_API_KEY, choose another --model, or try --scripted."
 
     def __init__(self, program: StdioProgram, log: CopiedLogs, tail: LogTail, context: StartContext) -> None:
         super().__init__(program, log, tail, context)
@@ -113,7 +114,7 @@ class CodexSession(StdioSession):
             case "item/completed":
                 self._items.pop(item["id"], None)
             case "error" if params.get("willRetry"):
-                self._retry = _error_text(params["error"])
+                self._note_retry(_status_of(params["error"]), _error_text(params["error"]))
         self._is_busy = bool(self._turns)
 
     def _note_item(self, item: Json) -> None:
@@ -134,17 +135,11 @@ class CodexSession(StdioSession):
         )
 
     def _failure(self, error: Json) -> Ending:
-        text, info = _error_text(error), error.get("codexErrorInfo")
-        told = (as_integer(as_object(detail).get("httpStatusCode")) for detail in as_object(info).values())
-        status = (
-            next(filter(None, told), None)
-            or _STATUSES.get(str(info))
-            or ((found := _STATUS.search(text)) and int(found[1]))
-        )
-        if status or isinstance(info, dict) or self._retry:
-            return model_failure(status, text, LOG_IN)
-        if self._has_answered or info not in (None, "other") or text.startswith("{"):  # the provider's own words
-            return model_failure(400, text, LOG_IN)
+        text, status, kind = _error_text(error), _status_of(error), error.get("codexErrorInfo")
+        if status or isinstance(kind, dict) or self._retry:  # without a status, the connection failed
+            return model_failure(status, text, self.log_in)
+        if self._has_answered or kind not in (None, "other") or text.startswith("{"):  # the provider's own words
+            return model_failure(400, text, self.log_in)
         return Ending("error", text, CannotStartError(f"Codex failed before its model answered: {text}"))
 
     def _answer(self, method: str, thread: str, params: Json) -> Json | None:
@@ -186,3 +181,10 @@ class CodexSession(StdioSession):
 
 def _error_text(error: Json) -> str:
     return ": ".join(filter(None, (as_text(error.get(key)) for key in ("message", "additionalDetails"))))
+
+
+def _status_of(error: Json) -> int | None:
+    """Return the HTTP status behind an error, which Codex gives in one of three ways."""
+    kind, named = error.get("codexErrorInfo"), _STATUS.search(_error_text(error))
+    told = (as_integer(as_object(detail).get("httpStatusCode")) for detail in as_object(kind).values())
+    return next(filter(None, told), None) or _STATUSES.get(str(kind)) or (int(named[1]) if named else None)

@@ -4,10 +4,10 @@ import re
 from collections import deque
 
 from recorder.formats.codex.items import as_call, tool_name
-from recorder.formats.codex.javascript import read_script
 from recorder.formats.codex.outcomes import Outcome, read_outcome
 from recorder.formats.codex.processes import Process, command_of
 from recorder.formats.codex.scripts import ScriptRun
+from recorder.normalize.code_mode.javascript import read_script
 from recorder.normalize.content import block_text, blocks
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_arguments, as_list, as_object, as_text

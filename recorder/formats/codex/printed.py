@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 
-from recorder.formats.codex.outline import Print
-from recorder.formats.codex.values import SPREAD, Dump, Result, Unknown, Value, parts_of
 from recorder.normalize import jsontext
+from recorder.normalize.code_mode.outline import Print
+from recorder.normalize.code_mode.values import SPREAD, Dump, Result, Unknown, Value, parts_of
 from recorder.normalize.jsontext import as_object
 from tracestore.model.events import Json
 

@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from recorder.formats.codex.outcomes import Outcome
-from recorder.formats.codex.values import UNKNOWN_WORD
+from recorder.normalize.code_mode.values import UNKNOWN_WORD
 from recorder.normalize.jsontext import as_text
 from recorder.normalize.tool_calls import command_line
 from tracestore.model.events import Event

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from recorder.formats.codex.items import tool_name
 from recorder.formats.codex.outcomes import Outcome, read_outcome
-from recorder.formats.codex.outline import Outline
 from recorder.formats.codex.printed import Printed, result_fields
 from recorder.formats.codex.processes import command_of
-from recorder.formats.codex.values import UNKNOWN_WORD, Result, plain
+from recorder.normalize.code_mode.outline import Outline, arguments_of
+from recorder.normalize.code_mode.values import UNKNOWN_WORD, Result
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.jsontext import as_integer, as_text
 from tracestore.model.events import Event, Json
@@ -34,7 +34,7 @@ class ScriptRun:
         self._record.native_tool = "exec"
         self.calls = [
             conversation.call(
-                call_id and (f"{call_id}/{n + 1}" if n else call_id), tool_name(call.name), _args(call.argument)
+                call_id and (f"{call_id}/{n + 1}" if n else call_id), tool_name(call.name), arguments_of(call)
             )
             for n, call in enumerate(outline.calls)
         ]
@@ -122,11 +122,6 @@ class ScriptRun:
             if planned.wave > last_wave and number not in self._reported | returned:
                 self._answered.add(number)
                 call.kind, call.text, call.tool, call.status = "other", "call that a script never reached", None, None
-
-
-def _args(argument: object) -> Json:
-    given = plain(argument)
-    return given if isinstance(given, dict) else {} if given is None else {"input": given}
 
 
 def _kind(name: str | None) -> str:

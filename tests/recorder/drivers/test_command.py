@@ -221,7 +221,7 @@ def test_a_stopped_proxy_loses_no_exchange(trace, provider, stop):
     command = [sys.executable, "-m", "tracecli", "proxy", "--", sys.executable, "-c", program, "Hi"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdout.readline()
-        wait_until(lambda: b"proxy.exchange" in next(trace.store.rglob(".*.journal")).read_bytes(), "the journal")
+        wait_until(lambda: b"recording.exchange" in next(trace.store.rglob(".*.journal")).read_bytes(), "the journal")
         process.send_signal(stop)
         process.wait()
     trace("compact")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from recorder.formats.codex.javascript import read_script
-from recorder.formats.codex.values import plain
+from recorder.normalize.code_mode.javascript import read_script
+from recorder.normalize.code_mode.values import plain
 from tests.support.rollouts import called, event, header, result, rollout_of, scripted
 
 RUN = "const run = cmd => tools.exec_command({cmd});"

@@ -83,17 +83,16 @@ def test_the_next_run_recovers_a_journal_before_it_starts_an_agent(trace, fake):
     assert "Recovered fake_" in trace("record", "--scripted", "--no-evaluators").err
     assert left_at_the_start == [False]
     assert trace.rows("SELECT source, outcome, case_path FROM traces ORDER BY started_at") == [
-        ("fake", "interrupted", "evals/case.yaml"),
-        ("fake", "completed", "evals/case.yaml"),
+        ("opencode", "interrupted", "evals/case.yaml"),
+        ("opencode", "completed", "evals/case.yaml"),
     ]
     assert trace.rows(CALLS) == [("read", "ok"), ("bash", "unfinished")]
 
 
 def test_a_journal_is_read_by_its_own_driver_and_kept_if_that_is_unknown(trace, fake, monkeypatch):
     path = killed_on_the_fake(trace, fake)
-    monkeypatch.setattr(registry, "DEFAULT", "opencode")
     with monkeypatch.context() as without_it:
-        without_it.delitem(registry.DRIVERS, "fake")
+        without_it.delitem(registry.DRIVERS, "opencode")
         done = trace("compact")
-    assert (done.status, f"{path} is of the unknown driver 'fake'" in done.err) == (2, True)
+    assert (done.status, f"{path} is of the unknown driver 'opencode'" in done.err) == (2, True)
     assert "Recovered fake_" in trace("compact").err

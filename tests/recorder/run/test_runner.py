@@ -25,7 +25,7 @@ def test_a_repeated_case_is_flaky_and_only_a_provider_fault_is_retried(trace, fa
     write_case(trace.root, [answers()], behavior={"mustUseTools": "read"})
     fake.model.will_give(OUTAGE, reads(CODE_STANDARD), answers(), answers("No."), answers("Never asked."))
     done = record(trace, "--repeat", "2", "--retries", "2", status=1)
-    assert done.err.startswith("Models: the agent's or Fake's default (2).")
+    assert done.err.startswith("Models: the agent's default (2).")
     assert done.err.count("OpenAgent runs on own/m.") == 1
     assert done.err.count("the provider failed, so it starts again (turn 1: Overloaded") == 1
     assert ["evals/case.yaml", "1/2", "flaky"] in [line.split() for line in done.out.splitlines()]
@@ -137,7 +137,7 @@ def test_an_unknown_agent_skips_only_its_cases(trace, fake):
     done = record(trace, "--scripted", "--no-evaluators", status=2)
     assert "has no agent 'OpenAgency'" in done.err
     assert "doomed" not in done.err
-    assert "Skipped 2 cases: there is no agent OpenAgency" in done.err
+    assert "Skipped 2 cases: opencode has no agent OpenAgency" in done.err
     assert trace.rows("SELECT case_path FROM traces") == [("evals/later.yaml",)]
 
 

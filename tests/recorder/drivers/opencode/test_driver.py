@@ -37,6 +37,6 @@ def test_a_server_that_dies_in_a_turn_is_named_and_what_arrived_is_kept(trace, n
     ]
 
 
-def test_a_model_needs_its_provider(trace):
-    done = trace("record", "--model", "m")
-    assert (done.status, "--model m names no provider.\nWrite PROVIDER/NAME" in done.err) == (2, True)
+def test_a_model_needs_its_provider(trace, unrehearsed):
+    done = trace("record", trace.write("case.yaml", {"prompt": "Go"}), "--model", "m")
+    assert (done.status, "--model m is no model for OpenCode.\nWrite PROVIDER/NAME" in done.err) == (2, True)

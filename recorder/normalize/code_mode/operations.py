@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from contextlib import suppress
 
-from recorder.formats.codex.values import (
+from recorder.normalize.code_mode.values import (
     LONGEST_TEXT,
     SPREAD,
     UNKNOWN,

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from recorder.formats.codex.values import Value
+from recorder.normalize.code_mode.values import Value, plain
+from tracestore.model.events import Json
 
 
 class Call(NamedTuple):
@@ -33,3 +34,9 @@ class Outline:
 
     calls: list[Call] = field(default_factory=list)
     prints: list[Print] = field(default_factory=list)
+
+
+def arguments_of(call: Call) -> Json:
+    """A call's arguments, as if the model had made it directly."""
+    given = plain(call.argument)
+    return given if isinstance(given, dict) else {} if given is None else {"input": given}

@@ -13,9 +13,9 @@ from functools import cache
 
 from tree_sitter import Language, Node, Parser
 
-from recorder.formats.codex.operations import collected, member_of, operated, pure_method
-from recorder.formats.codex.outline import Call, Outline, Print
-from recorder.formats.codex.values import (
+from recorder.normalize.code_mode.operations import collected, member_of, operated, pure_method
+from recorder.normalize.code_mode.outline import Call, Outline, Print
+from recorder.normalize.code_mode.values import (
     SPREAD,
     UNKNOWN,
     Dump,

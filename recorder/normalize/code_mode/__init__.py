@@ -1,0 +1,1 @@
+"""The JavaScript in which Codex's newer models call their tools, read without running it."""
