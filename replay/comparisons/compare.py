@@ -22,6 +22,7 @@ from tracestore.query.snapshot import Snapshot, restarting
 
 Change = Literal["worse", "better", "same", "only_a", "only_b"]
 _TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "name", "path", "filePath")
+_SPLITTING = ("driver", "agent", "model")
 _UNJUDGED = "stale, missing or broken, or needs more than its driver can do"
 
 
@@ -61,13 +62,15 @@ class Divergence:
 class CaseComparison:
     """One case on both sides.
 
-    Traces with no case are paired by their first `prompt`. `agent` and `model` are set where they split a case.
+    Traces with no case are paired by their first `prompt`. `driver`, `agent` and `model` are set where they split a
+    case.
     """
 
     case_path: str | None
     prompt: str | None
     agent: str | None
     model: str | None
+    driver: str | None
     change: Change
     a: SideSummary | None
     b: SideSummary | None
@@ -109,6 +112,7 @@ class _Key(NamedTuple):
     prompt: str | None
     agent: str | None = None
     model: str | None = None
+    driver: str | None = None
 
 
 Pair = tuple[list[TraceResult], list[TraceResult]]
@@ -178,18 +182,27 @@ def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
 
 
 def _latest(pair: Pair) -> Pair:
-    first, second = (list({(trace.agent, trace.model): trace for trace in side}.values()) for side in pair)
+    first, second = (list({(t.driver, t.agent, t.model): t for t in side}.values()) for side in pair)
     return first, second
 
 
 def _split(key: _Key, pair: Pair) -> Iterator[tuple[_Key, Pair]]:
-    """A pair divided by agent and by model, where there are several and the sides share one."""
-    values = {name: [{getattr(trace, name) for trace in side} for side in pair] for name in ("agent", "model")}
-    by = [name for name, (first, second) in values.items() if first & second and len(first | second) > 1]
+    """A pair divided by driver, agent and model, where there are several and the sides share one.
+
+    Two drivers have their own names for agents and models, so there those that only one side has stay together.
+    """
+    values = {name: [{getattr(trace, name) for trace in side} for side in pair] for name in _SPLITTING}
+    is_across = not set.intersection(*values["driver"])
+    by = {
+        name: first & second if is_across else first | second
+        for name, (first, second) in values.items()
+        if first & second and len(first | second) > 1
+    }
     parts: dict[_Key, Pair] = defaultdict(lambda: ([], []))
     for place, side in enumerate(pair):
         for trace in side:
-            parts[key._replace(**{name: getattr(trace, name) for name in by})][place].append(trace)
+            own = {name: value for name, apart in by.items() if (value := getattr(trace, name)) in apart}
+            parts[key._replace(**own)][place].append(trace)
     return iter(parts.items())
 
 

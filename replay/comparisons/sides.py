@@ -11,6 +11,7 @@ from tracestore.query.snapshot import Snapshot
 # The column that each kind goes by.
 _KINDS = {
     "run": "run_id",
+    "driver": "source",
     "agent": "trace_agent",
     "model": "trace_model",
     "commit": "git_commit",
@@ -22,7 +23,7 @@ _OWN_PROMPT = "default"
 
 
 class Side(NamedTuple):
-    """The traces of one run, agent, model, commit or prompt variant, or one trace."""
+    """The traces of one run, driver, agent, model, commit or prompt variant, or one trace."""
 
     kind: str
     name: str
@@ -33,9 +34,14 @@ def find_sides(words: tuple[str, str], snapshot: Snapshot, project: Project) -> 
     """The sides that two words name. Where a word fits several kinds, the other's kind settles it."""
     first, second = (_readings(word, snapshot, project) for word in words)
     shared = {side.kind for side in first} & {side.kind for side in second}
+    choice = [[side for side in readings if side.kind in shared] or readings for readings in (first, second)]
+    # An agent that has no name of its own goes by its driver's. The driver is meant, unless that comes to the same.
+    by_kind = [{side.kind: side.trace_ids for side in fitting} for fitting in choice]
+    is_alike = all(ids["agent"] == ids["driver"] for ids in by_kind if {"agent", "driver"} <= ids.keys())
     sides = []
-    for word, readings in zip(words, (first, second), strict=True):
-        fitting = [side for side in readings if side.kind in shared] or readings
+    for word, fitting, ids in zip(words, choice, by_kind, strict=True):
+        if {"agent", "driver"} <= ids.keys():
+            fitting.remove(next(side for side in fitting if side.kind == ("driver" if is_alike else "agent")))
         if len(fitting) > 1:
             choices = ", ".join(f"{side.kind}:{side.name}" for side in fitting[:5])
             raise InputError(

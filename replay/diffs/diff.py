@@ -35,6 +35,7 @@ def diff(
     ids: Sequence[str] = (),
     since: str | datetime | None = None,
     until: str | datetime | None = None,
+    driver: OneOrSeveral = None,
     agent: OneOrSeveral = None,
     model: OneOrSeveral = None,
     case: OneOrSeveral = None,
@@ -54,7 +55,7 @@ def diff(
     project, only = Project.find(), several(rules)
     location = as_store(store).path
     labels = LabelFiles(project, location).read()
-    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
+    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where, driver)
     with (
         read_selected(location, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
         tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,

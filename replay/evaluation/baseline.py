@@ -1,9 +1,10 @@
 """Baselines: committed records of an evaluation, so that only what differs from one fails."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from replay.evaluation.baseline_file import (
     REWRITE,
@@ -28,7 +29,8 @@ from replay.evaluation.results import (
 )
 from replay.evaluation.untested import PromptFile, prompt_files, recorded_cases
 from tracestore.backends.base import Backend
-from tracestore.config.project import Project
+from tracestore.config.drivers import DRIVER_NAMES
+from tracestore.config.project import Project, Settings
 from tracestore.errors import InputError
 from tracestore.query.parts import shared_ids
 from tracestore.query.selection import Selection, naming_conditions
@@ -36,9 +38,10 @@ from tracestore.query.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
+_DEFAULT_DRIVER = Settings().driver
 _WORST_LAST: tuple[TraceVerdict, ...] = ("pass", "inconclusive", "fail")
-_COLUMNS = ("case_path", "trace_agent", "trace_model", "prompt_variant", "trace_id")
-_SUBJECT = ", ".join(_COLUMNS)
+_COLUMNS = ("case_path", "trace_agent", "trace_model", "prompt_variant", "trace_id", "source")
+_FACTS = f"{', '.join(_COLUMNS)}, recorded"
 
 
 class BaselineGate:
@@ -69,10 +72,10 @@ class BaselineGate:
 
         `snapshot` must still hold its verdicts. `unrecorded` are the selection's cases that have no trace.
         """
-        current = _current(evaluation, snapshot)
+        current = self._current(evaluation, snapshot)
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
-        gone = _gone(missing, snapshot, self._selection, self._project)
+        gone = self._gone(missing, snapshot)
         updated = self._update and not evaluation.errors
         changes = []
         for key in sorted(entries.keys() | gone):
@@ -83,7 +86,8 @@ class BaselineGate:
             if verdicts[0] != verdicts[1] or before != after:
                 ok = updated or (not old and not self._strict and all(trace.ok for trace in traces))
                 names, ids = (sorted(after - before), sorted(before - after)), [trace.trace_id for trace in traces]
-                changes.append(BaselineChange(*subject, *verdicts, *names, ids, ok))
+                driver = traces[0].driver if traces else subject.driver
+                changes.append(BaselineChange(*subject[:-1], *verdicts, *names, ids, ok, driver=driver))
 
         of_cases = [trace.trace_id for subject, traces in current.values() if subject.case_path for trace in traces]
         prompts = prompt_files(snapshot, self._project, of_cases)
@@ -108,6 +112,44 @@ class BaselineGate:
             untested=untested,
             baseline=Baseline(changes, unchanged, len(missing) - len(gone), superseded, updated),
         )
+
+    def _subject(self, facts: Sequence[Any]) -> Subject:
+        """The subject of a trace with these `_FACTS`."""
+        case_path, agent, model, variant, trace_id, source, recorded = facts
+        if case_path is None:
+            return Subject(None, None, None, None, trace_id, None)
+        plain = Subject(case_path, agent, model, variant, None, None)
+        if source not in DRIVER_NAMES or source == _DEFAULT_DRIVER:
+            return plain
+        # Baselines that name no driver also hold the imported sessions of the other drivers' agents.
+        own = plain._replace(driver=source)
+        return plain if not recorded and plain.key in self._entries and own.key not in self._entries else own
+
+    def _current(self, evaluation: Evaluation, snapshot: Snapshot) -> dict[Key, tuple[Subject, list[TraceResult]]]:
+        """Each subject's traces from its latest run, and all that were imported, of which none replaces another."""
+        results = {trace.trace_id: trace for trace in evaluation.traces}
+        current: dict[Key, tuple[Subject, list[TraceResult]]] = {}
+        latest_runs: dict[Key, str] = {}
+        for trace_id, run, *facts in snapshot.rows(f"""
+            SELECT trace_id, run_id, {_FACTS} FROM scores.trace_verdicts WHERE NOT set_aside
+            ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
+            subject = self._subject(facts)
+            if run is None or latest_runs.setdefault(subject.key, run) == run:
+                current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
+        return current
+
+    def _gone(self, missing: Iterable[Subject], snapshot: Snapshot) -> set[Key]:
+        """The keys of the `missing` entries that the selection asks for, and that the store has no trace of."""
+        if self._selection.ids:
+            return set()
+        named = {subject._replace(driver=subject.driver or _DEFAULT_DRIVER): subject.key for subject in missing}
+        rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in named)
+        snapshot.make_table("scores.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
+        for condition, parameters in naming_conditions(self._selection, self._project):
+            snapshot.execute(f"DELETE FROM scores.missing WHERE ({condition}) IS NOT TRUE", *parameters)
+        asked = {named[Subject(*row)] for row in snapshot.rows("FROM scores.missing")}
+        stored = snapshot.rows(f"SELECT {_FACTS} FROM store.copies") if asked else []
+        return asked - {self._subject(row).key for row in stored}
 
     def _changed(self, prompts: dict[str, PromptFile]) -> list[str]:
         """The prompt files that are neither as their traces had them, nor as the baseline accepted them."""
@@ -169,24 +211,11 @@ class BaselineGate:
             write_baseline(self._twin, self._blank.model_copy(update={"entries": [entries[key] for key in own]}))
 
 
-def _current(evaluation: Evaluation, snapshot: Snapshot) -> dict[Key, tuple[Subject, list[TraceResult]]]:
-    """Each subject's traces from its latest run, and all that were imported, of which none replaces another."""
-    results = {trace.trace_id: trace for trace in evaluation.traces}
-    current: dict[Key, tuple[Subject, list[TraceResult]]] = {}
-    latest_runs: dict[Key, str] = {}
-    for *facts, trace_id, run in snapshot.rows(f"""
-        SELECT {_SUBJECT}, run_id FROM scores.trace_verdicts WHERE NOT set_aside
-        ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
-        subject = Subject._make([*facts, None] if facts[0] is not None else [None] * 4 + [trace_id])
-        if run is None or latest_runs.setdefault(subject.key, run) == run:
-            current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
-    return current
-
-
 def _entry(subject: Subject, traces: list[TraceResult]) -> BaselineEntry:
     """A subject's entry, with no counts, places or messages, since those differ in every recording."""
     return BaselineEntry(
         case=subject.case_path,
+        driver=subject.driver,
         agent=subject.agent,
         model=subject.model,
         prompt_variant=subject.prompt_variant,
@@ -195,16 +224,3 @@ def _entry(subject: Subject, traces: list[TraceResult]) -> BaselineEntry:
         violations=sorted({violation_name(violation) for trace in traces for violation in trace.violations}),
         unknown=sorted({rule for trace in traces for rule in trace.unknown}),
     )
-
-
-def _gone(missing: Iterable[Subject], snapshot: Snapshot, selection: Selection, project: Project) -> set[Key]:
-    """The keys of the `missing` entries that the selection asks for, and that the store has no trace of."""
-    if selection.ids:
-        return set()
-    rows = (dict(zip(_COLUMNS, subject, strict=True)) for subject in missing)
-    snapshot.make_table("scores.missing", dict.fromkeys(_COLUMNS, "VARCHAR"), rows)
-    for condition, parameters in naming_conditions(selection, project):
-        snapshot.execute(f"DELETE FROM scores.missing WHERE ({condition}) IS NOT TRUE", *parameters)
-    asked = {Subject(*row).key for row in snapshot.rows("FROM scores.missing")}
-    stored = snapshot.rows(f"SELECT {_SUBJECT} FROM store.copies") if asked else []
-    return asked - {Subject(*row).key for row in stored}

@@ -23,25 +23,31 @@ Key = tuple[str, ...]
 
 
 class Subject(NamedTuple):
-    """What an entry is about: a case on an agent, a model and a prompt, or else one trace."""
+    """What an entry is about: a case on a driver, an agent, a model and a prompt, or else one trace.
+
+    `driver` is None for the default one, and for a source that is no driver.
+    """
 
     case_path: str | None
     agent: str | None
     model: str | None
     prompt_variant: str | None
     trace_id: str | None
+    driver: str | None
 
     @property
     def key(self) -> Key:
         if self.case_path is None:
             return "trace", self.trace_id or ""
-        return "case", self.case_path, agent_key(self.agent or ""), self.model or "", self.prompt_variant or ""
+        names = self.driver, agent_key(self.agent or ""), self.model, self.prompt_variant
+        return "case", self.case_path, *(name or "" for name in names)
 
 
 class BaselineEntry(Model):
     """The accepted result of one subject."""
 
     case: str | None = None
+    driver: str | None = None
     agent: str | None = None
     model: str | None = None
     prompt_variant: str | None = None
@@ -56,7 +62,7 @@ class BaselineEntry(Model):
 
     @property
     def subject(self) -> Subject:
-        return Subject(self.case, self.agent, self.model, self.prompt_variant, self.trace_id)
+        return Subject(self.case, self.agent, self.model, self.prompt_variant, self.trace_id, self.driver)
 
 
 class Contents(Model):

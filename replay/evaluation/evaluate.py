@@ -7,12 +7,13 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-from evaluators.rulebook.definitions import Rulebook, blaming
+from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.baseline import BaselineGate
+from replay.evaluation.groups import case_results, groups
 from replay.evaluation.options import EvaluateOptions, StrPath, as_store
-from replay.evaluation.result_reader import FIGURES, ResultReader
-from replay.evaluation.results import CaseResult, Evaluation, Figures, Group, Summary, Untested
+from replay.evaluation.result_reader import ResultReader
+from replay.evaluation.results import Evaluation, Summary, Untested
 from replay.evaluation.scorer import score
 from replay.evaluation.untested import unrecorded_cases
 from tracestore import Store
@@ -36,6 +37,7 @@ def evaluate(
     ids: Sequence[str] = (),
     since: str | datetime | None = None,
     until: str | datetime | None = None,
+    driver: OneOrSeveral = None,
     agent: OneOrSeveral = None,
     model: OneOrSeveral = None,
     case: OneOrSeveral = None,
@@ -53,7 +55,7 @@ def evaluate(
     ray: str | None = None,
 ) -> Evaluation:
     """Do what `trace evaluate` does, in the project around the current folder. The arguments are its options."""
-    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where)
+    selection = Selection(several(ids), since, until, agent, model, case, run, latest, where, driver)
     options = EvaluateOptions(
         several(rules),
         profile,
@@ -106,11 +108,11 @@ def evaluate_snapshot(
     ray: str | None = None,
 ) -> Evaluation:
     """Score the selected traces and sum them up. The result's `traces` are valid while `snapshot` is open."""
-    project, rulebook, cases = evaluators.project, evaluators.rulebook, evaluators.cases
+    project, cases = evaluators.project, evaluators.cases
     figures = figures and bool(snapshot.count())
     score(snapshot, evaluators, figures=figures, ray=ray)
     warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
-    groups = _groups(snapshot, rulebook) if figures else []
+    means = groups(snapshot, evaluators) if figures else []
     traces = ResultReader(snapshot, strict=strict, figures=figures)
     [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
         SELECT count(*) FILTER (verdict = 'pass'), count(*) FILTER (verdict = 'fail'),
@@ -119,7 +121,7 @@ def evaluate_snapshot(
         FROM scores.results""")
     summary = Summary(len(traces), passed, failed, inconclusive, undated, unknown)
     ok = not cases.errors and not not_ok
-    return Evaluation(summary, traces, case_results(snapshot), groups, warnings, cases.errors, ok)
+    return Evaluation(summary, traces, case_results(snapshot), means, warnings, cases.errors, ok)
 
 
 def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
@@ -142,40 +144,3 @@ def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> li
     return [
         f"{file} has changed since {count} of these traces were recorded." for file, count in sorted(changed.items())
     ]
-
-
-def _groups(snapshot: Snapshot, rulebook: Rulebook) -> list[Group]:
-    with blaming(rulebook.views["figures"].path):
-        snapshot.execute(f"SELECT trace_id, {FIGURES} FROM figures LIMIT 0")  # a user's own may lack a column
-    with blaming(rulebook.views["grouped_figures"].path):
-        groups = snapshot.rows(f"""
-            SELECT grouped_by, agent, model, traces, pass_rate, {FIGURES} FROM grouped_figures AS kind, LATERAL (
-                SELECT coalesce(avg((verdict = 'pass')::INT) FILTER (NOT set_aside), 0) AS pass_rate,
-                    coalesce(bool_or(cost_estimated), false) AS cost_estimated,
-                    coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models
-                FROM scores.trace_verdicts LEFT JOIN figures USING (trace_id)
-                WHERE replay_of IS NULL AND unsupported IS NULL
-                    AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM kind.agent)
-                    AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM kind.model)
-            ) ORDER BY ALL""")
-    return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in groups]
-
-
-def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> list[CaseResult]:
-    """Each case's pass rate, and whether it is flaky within a run.
-
-    Traces of different runs may differ for a reason, and one that was interrupted, replayed or never started is no
-    sample.
-    """
-    rows = snapshot.rows(f"""
-        SELECT case_path, trace_agent, trace_model, prompt_variant, sum(traces)::INT, sum(passed)::INT,
-            sum(passed) / sum(traces), bool_or(passed > 0 AND failed > 0)
-        FROM (
-            SELECT case_path, trace_agent, trace_model, prompt_variant, run_id, count(*) AS traces,
-                count(*) FILTER (verdict = 'pass') AS passed,
-                count(*) FILTER (verdict = 'fail' AND outcome <> 'interrupted') AS failed
-            FROM {table}
-            WHERE case_path IS NOT NULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL
-            GROUP BY ALL)
-        GROUP BY ALL ORDER BY ALL""")
-    return [CaseResult(*row) for row in rows]

@@ -42,7 +42,7 @@ class ResultReader(Sequence[TraceResult]):
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
                 trace_id, case_path, trace_agent, trace_model, verdict, reason,
                 verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?) AS ok,
-                title
+                title, source
             FROM scores.trace_verdicts LEFT JOIN ({_TITLES}) USING (trace_id)""",
             strict,
         )
@@ -100,8 +100,9 @@ class ResultReader(Sequence[TraceResult]):
                 figures.get(key),
                 ok,
                 title=title,
+                driver=source,
             )
-            for _, key, case, agent, model, verdict, why, ok, title in self.snapshot.rows(
+            for _, key, case, agent, model, verdict, why, ok, title, source in self.snapshot.rows(
                 f"FROM scores.results WHERE {condition} ORDER BY place", *parameters
             )
         ]

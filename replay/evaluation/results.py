@@ -51,7 +51,10 @@ class Figures:
 
 @dataclass(frozen=True, slots=True)
 class Group:
-    """The traces of one agent, model or both, with their pass rate and mean `figures`."""
+    """The traces of one agent, model or both, with their pass rate and mean `figures`.
+
+    An agent has a group for each `driver` that it ran on. A model's group has none.
+    """
 
     grouped_by: Literal["agent", "model", "both"]
     agent: str | None
@@ -59,11 +62,12 @@ class Group:
     traces: int
     pass_rate: float
     figures: Figures
+    driver: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
 class CaseResult:
-    """One case on one agent, model and prompt. It is `flaky` if it both passed and failed within one run."""
+    """One case on one driver, agent, model and prompt. It is `flaky` if it both passed and failed within one run."""
 
     case_path: str
     agent: str | None
@@ -73,6 +77,7 @@ class CaseResult:
     passed: int
     pass_rate: float
     flaky: bool
+    driver: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +86,7 @@ class TraceResult:
 
     `reason` explains a verdict that the violations do not, and `unknown` each rule that could not tell. It is `ok`
     unless it makes the command exit 1. `title` names a trace that has no case: its own title, else how its first prompt
-    begins.
+    begins. `driver` is the trace's `source`.
     """
 
     trace_id: str
@@ -96,6 +101,7 @@ class TraceResult:
     figures: Figures | None
     ok: bool
     title: str | None = field(default=None, kw_only=True)
+    driver: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,6 +138,7 @@ class BaselineChange:
     vanished: list[str]
     trace_ids: list[str]
     ok: bool
+    driver: str | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,14 +28,13 @@ from replay.evaluation.survey import surveyed
 from tracestore.query.snapshot import Snapshot
 
 _TABLES = ("scores.verdicts", "scores.violations", "scores.trace_verdicts")
-_UNSTARTED = "SELECT trace_id FROM store.selected WHERE unsupported NOTNULL"
 
 
 def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool = False, ray: str | None = None) -> None:
     """Score the selected traces, however many, and make the view `cases` and the tables in `scores`.
 
-    By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the views `figures` and
-    `grouped_figures`. `ray` is the address of a cluster that is to do the work.
+    By a `VersionChange`, those are the tables of `paired.sql`. `figures` adds the view `figures`.
+    `ray` is the address of a cluster that is to do the work.
     """
     newest = by.new if isinstance(by, VersionChange) else by
     if not newest.survey:  # or the snapshot may lack some of the store
@@ -51,8 +50,20 @@ def score(snapshot: Snapshot, by: Evaluators | VersionChange, *, figures: bool =
         tables = [*_TABLES, "store.costs", *["internal.figures"] * figures]
     in_batches(snapshot, prepare, judge, tables, ray=ray)
     if figures and isinstance(by, Evaluators):
-        snapshot.execute(f"DELETE FROM internal.figures WHERE trace_id IN ({_UNSTARTED})")
-        group_figures(snapshot, by)
+        snapshot.execute("""
+            CREATE OR REPLACE TABLE internal.all_figures AS FROM internal.figures;
+            CREATE OR REPLACE TABLE figures AS FROM internal.figures""")
+
+
+def group_by(snapshot: Snapshot, evaluators: Evaluators, condition: str, *parameters: object) -> None:
+    """Make `grouped_figures` of the traces that meet `condition`, after a `score` with figures."""
+    snapshot.execute(
+        f"""CREATE OR REPLACE TABLE internal.figures AS
+        FROM internal.all_figures SEMI JOIN (FROM store.selected WHERE {condition}) USING (trace_id)""",
+        *parameters,
+    )
+    group_figures(snapshot, evaluators)
+    snapshot.execute("CREATE OR REPLACE TABLE figures AS FROM internal.all_figures")
 
 
 def attach_cases(snapshot: Snapshot, evaluators: Evaluators) -> None:

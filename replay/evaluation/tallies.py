@@ -70,6 +70,12 @@ def inconclusive_counts(traces: Sequence[TraceResult]) -> Tally:
     return _tally(traces, query, lambda trace: [(trace.reason,)] * (trace.verdict == "inconclusive"))
 
 
+def sides_of_cases(traces: Sequence[TraceResult]) -> Tally:
+    """How many traces there are for each case, driver, agent and model."""
+    query = "SELECT case_path, source, trace_agent, trace_model FROM scores.results WHERE case_path NOTNULL"
+    return _tally(traces, query, lambda t: [(t.case_path, t.driver, t.agent, t.model)] * (t.case_path is not None))
+
+
 def _tally(
     traces: Sequence[TraceResult], query: str, keys: Callable[[TraceResult], Iterable[tuple[Any, ...]]]
 ) -> Tally:

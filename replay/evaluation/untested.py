@@ -29,7 +29,12 @@ def unrecorded_cases(snapshot: Snapshot, project: Project, selection: Selection,
     if any((selection.ids, selection.run, selection.where, selection.model)) or (rules and BEHAVIOR not in rules):
         return []
     recorded = recorded_cases(snapshot)
-    cases = {name: agent for name, agent in _cases(project, recorded) if name not in recorded}
+    drivers = several(selection.driver)
+    cases = {
+        name: agent
+        for name, driver, agent in _cases(project, recorded)
+        if name not in recorded and (not drivers or driver in drivers)
+    }
     if agents := several(selection.agent):
         cases = {name: own for name, own in cases.items() if own and any(project.agents.same(own, a) for a in agents)}
     snapshot.make_table("scores.wanted", {"case_path": "VARCHAR"}, ({"case_path": name} for name in cases))
@@ -38,15 +43,15 @@ def unrecorded_cases(snapshot: Snapshot, project: Project, selection: Selection,
     return [name for (name,) in snapshot.rows("FROM scores.wanted ORDER BY 1")]
 
 
-def _cases(project: Project, recorded: Container[str]) -> Iterator[tuple[str, str | None]]:
-    """Each case's name and agent. A broken file stands for its cases, and one that is `recorded` is not read."""
+def _cases(project: Project, recorded: Container[str]) -> Iterator[tuple[str, str | None, str | None]]:
+    """Each case's name, driver and agent. A broken file stands for its cases, and a `recorded` one is not read."""
     loader = CaseLoader(project)
     for file in find_files([project.evals], project) if project.evals.is_dir() else ():
         try:
             if project.relative(file) not in recorded and loader.kind(file) == "case":
-                yield from [(entry.name, entry.agent) for entry in loader.cases(file)]
+                yield from [(entry.name, entry.driver, entry.agent) for entry in loader.cases(file)]
         except InputError:
-            yield project.relative(file), None
+            yield project.relative(file), None, None
 
 
 class PromptFile(NamedTuple):

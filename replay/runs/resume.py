@@ -61,7 +61,8 @@ def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Jo
 def _is_of(trace: dict[str, Any], job: Job, project: Project) -> bool:
     model = trace["trace_model"] or ""
     return (
-        trace["prompts_hash"] == job.case.prompts_hash
+        trace["source"] == job.driver
+        and trace["prompts_hash"] == job.case.prompts_hash
         and (model == job.model if job.model else not model.startswith(f"{PROVIDER}/"))
         and (not job.agent or project.agents.same(trace["asked_agent"] or "", job.agent))
         and project.agents.same(trace["asked_subagent"] or "", job.subagent or "")

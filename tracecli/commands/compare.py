@@ -7,7 +7,7 @@ from typer import Argument, Exit, Option
 from tracecli.commands import options
 from tracestore import Store
 
-_SIDE = "A run, agent, model, git ref, prompt variant or trace; a prefix such as `model:` says which."
+_SIDE = "A run, driver, agent, model, git ref, prompt variant or trace; a prefix such as `model:` says which."
 
 
 @options.selecting
@@ -28,7 +28,7 @@ def compare(
     style: options.GateFormat = None,
     output: options.Output = None,
 ) -> None:
-    """Compare two runs, agents, models or commits, case by case."""
+    """Compare two runs, drivers, agents, models or commits, case by case."""
     from replay.comparisons import compare
     from tracecli.commands.destination import Destination
     from tracecli.reports.comparison import ComparisonReport

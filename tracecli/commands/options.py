@@ -80,6 +80,10 @@ Until = Annotated[
     str | None,
     Option("--until", metavar="WHEN", help=f"{_SELECTS} up to this time; a day counts to its end."),
 ]
+Source = Annotated[
+    list[str] | None,
+    Option("--driver", metavar="NAME", help=f"{_SELECTS} of this driver, or other `source`; {_ANY}"),
+]
 Agent = Annotated[list[str] | None, Option("--agent", metavar="NAME", help=f"{_SELECTS} of this agent; {_ANY}")]
 Model = Annotated[
     list[str] | None,
@@ -91,7 +95,7 @@ Case = Annotated[
 ]
 Run = Annotated[list[str] | None, Option("--run", metavar="ID", help=f"{_SELECTS} of this `trace record` run; {_ANY}")]
 Latest = Annotated[
-    bool, Option("--latest", help="Only the newest trace of each case, agent, model and prompt variant.")
+    bool, Option("--latest", help="Only the newest trace of each case, driver, agent, model and prompt variant.")
 ]
 Where = Annotated[
     list[str] | None,
@@ -106,6 +110,7 @@ Selectors = dict[str, Any]
 _SELECTORS = {
     "since": Since,
     "until": Until,
+    "driver": Source,
     "agent": Agent,
     "model": Model,
     "case": Case,

@@ -7,7 +7,7 @@ from replay import Baseline, BaselineChange, Evaluation
 from replay.evaluation.results import violation_name
 from tracecli.output import wording
 from tracecli.output.terminal import count, paint
-from tracecli.reports.base import Check
+from tracecli.reports.base import Check, Status
 from tracecli.reports.evaluation import EvaluationReport, trace_check
 
 
@@ -43,13 +43,13 @@ class BaselineReport(EvaluationReport):
         kinds = {trace_id: _kind(change) for change in self.baseline.changes for trace_id in change.trace_ids}
         kinds |= dict.fromkeys(self.baseline.superseded, "superseded")
         gone = (
-            [change.trace_id, change.case_path, change.agent, change.model, None, change.ok]
+            ([change.trace_id, change.case_path, change.agent, change.model, None, change.ok], change.driver)
             for change in self.baseline.changes
             if not change.new
         )
         return [*columns, "baseline"], chain(
             ([*row, kinds.get(row[0])] for row in rows),
-            ([*row, *[None] * (len(columns) - len(row)), "gone"] for row in gone),
+            ([*row, *[None] * (len(columns) - len(row) - 1), driver, "gone"] for row, driver in gone),
         )
 
     def checks(self) -> Iterator[Check]:
@@ -60,7 +60,8 @@ class BaselineReport(EvaluationReport):
         left_out = changed | set(self.baseline.superseded)
         for trace in self._evaluation.traces:
             if trace.trace_id not in left_out:
-                yield trace_check(trace, "pass" if trace.verdict == "pass" else "known", f"known {trace.verdict}")
+                status: Status = "pass" if trace.verdict == "pass" else "known"
+                yield trace_check(trace, self._sides, status, f"known {trace.verdict}")
 
     def markdown_opening(self) -> Iterator[Iterable[str]]:
         return iter(())  # the changes are the news
@@ -79,7 +80,8 @@ class BaselineReport(EvaluationReport):
             *([f"trace show {worst.trace_id}"] if worst and change.case_path else []),
         ]
         group = change.case_path or (worst and worst.agent) or "traces"
-        name = change.trace_id or wording.side(change.agent, change.model, change.prompt_variant) or "no reply"
+        side = change.driver, change.agent, change.model, change.prompt_variant
+        name = change.trace_id or self._sides.name(change.case_path, *side)
         file = wording.case_file(change.case_path)
         return Check("warn" if change.ok else "fail", _kind(change), group, name, details, file)
 

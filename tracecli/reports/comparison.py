@@ -8,6 +8,7 @@ from replay.comparisons.compare import CaseComparison, ComparedCall, Comparison,
 from tracecli.output import costs, tables, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
+from tracecli.reports.sides import agent_on
 
 _COLUMNS = ("case", "passed A", "B", "cost A", "B", "seconds A", "B", "calls")
 _TALLY = ("traces", "passed", "pass_rate", "cost", "seconds")
@@ -45,7 +46,7 @@ class ComparisonReport(Report):
     def rows(self) -> tuple[Sequence[str], tables.Rows]:
         facts = ("case_path", "prompt", "agent", "model", "change")
         columns = [*facts, *(f"{name}_{side}" for name in _TALLY for side in "ab"), "call", "call_a", "call_b"]
-        columns += [f"{name}_{side}" for name in _MARKS for side in "ab"]
+        columns += [f"{name}_{side}" for name in _MARKS for side in "ab"] + ["driver"]
         rows = (
             [
                 *(getattr(case, name) for name in facts),
@@ -56,6 +57,7 @@ class ComparisonReport(Report):
                     else [None] * 3
                 ),
                 *(side and getattr(side, name) for name in _MARKS for side in (case.a, case.b)),
+                case.driver,
             ]
             for case in self._comparison.cases
         )
@@ -78,7 +80,7 @@ class ComparisonReport(Report):
         for case in shown:
             passes = (side and tables.Numeric(f"{side.passed}/{side.traces}") for side in (case.a, case.b))
             calls = f"differ at {case.first_difference.number}" if case.first_difference else "same"
-            name = " ".join(filter(None, (_name(case), wording.side(case.agent, case.model))))
+            name = " ".join(filter(None, (_name(case), _side(case))))
             yield [tables.Code(name), *passes, *_spent(case.a, case.b), calls]
         if more := len(self._shared) - len(shown):
             yield [f"… and {more:,} more", *[None] * (len(_COLUMNS) - 1)]
@@ -92,6 +94,10 @@ def _urgency(case: CaseComparison) -> tuple[int, bool]:
 
 def _name(case: CaseComparison) -> str:
     return case.case_path or (f'"{shorten(case.prompt, _LONGEST_PROMPT)}"' if case.prompt else "these traces")
+
+
+def _side(case: CaseComparison) -> str:
+    return wording.side(agent_on(case.driver, case.agent), case.model)
 
 
 def _spent(*sides: SideSummary | Total | None) -> Iterator[object]:
@@ -112,7 +118,7 @@ def _check(case: CaseComparison) -> Check:
         details += [
             f"call {parting.number} in {letter}: {_call(call)}" for letter, call in (("A", parting.a), ("B", parting.b))
         ]
-    label, name = _LABELS.get(case.change, case.change), wording.side(case.agent, case.model)
+    label, name = _LABELS.get(case.change, case.change), _side(case)
     return Check(
         statuses.get(case.change, "known"), label, _name(case), name, details, wording.case_file(case.case_path)
     )

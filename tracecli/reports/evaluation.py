@@ -6,13 +6,14 @@ from dataclasses import replace
 from heapq import nlargest
 
 from replay import Evaluation, TraceResult
-from replay.evaluation.tallies import Urgency, rule_counts, traces_at, urgencies, urgency
+from replay.evaluation.tallies import Urgency, rule_counts, sides_of_cases, traces_at, urgencies, urgency
 from tracecli.output import tables, terminal, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.figures import figure_table
 from tracecli.reports.opening import Opening
 from tracecli.reports.pass_rates import pass_rate_table
+from tracecli.reports.sides import Sides
 
 _MOST_VIOLATIONS = _MOST_UNTESTED = 5
 _WHY_UNTESTED = {
@@ -34,6 +35,8 @@ class EvaluationReport(Report):
         super().__init__(evaluation, everything)
         self._evaluation, self._by = evaluation, by
         self._opening = Opening(evaluation.traces)
+        self._ran_on = sides_of_cases(evaluation.traces)
+        self._sides = Sides((case_path, driver) for case_path, driver, *_ in self._ran_on)
 
     def total(self) -> str:
         summary = self._evaluation.summary
@@ -50,9 +53,10 @@ class EvaluationReport(Report):
         places, left_out = self._listed_places()
         yield from [""] if opening and places else []
         sides = Counter(result.case_path for result in evaluation.cases)
+        sides |= Counter(case_path for case_path, *_ in self._ran_on)
         for trace in traces_at(evaluation.traces, places):
             shown = trace if everything else replace(trace, unknown=self._opening.own_unknowns(trace))
-            yield from trace_lines(shown, everything, with_side=sides[trace.case_path or ""] > 1)
+            yield from trace_lines(shown, everything, with_side=sides[trace.case_path or ""] > 1, sides=self._sides)
         if left_out:
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
         yield from self.untested_lines()
@@ -71,10 +75,11 @@ class EvaluationReport(Report):
                 *(trace.figures and getattr(trace.figures, name) for name in _FIGURES),
                 *map(trace.rules.get, rules),
                 *(trace.figures and getattr(trace.figures, name) for name in _MARKS),
+                trace.driver,
             ]
             for trace in self._evaluation.traces
         )
-        return [*_FACTS, "violations", *_FIGURES, *rules, *_MARKS], rows
+        return [*_FACTS, "violations", *_FIGURES, *rules, *_MARKS, "driver"], rows
 
     def untested_checks(self) -> Iterator[Check]:
         for each in self._evaluation.untested:
@@ -95,11 +100,11 @@ class EvaluationReport(Report):
         yield from self.untested_checks()
         for trace in self._evaluation.traces:
             if not trace.ok:
-                check = trace_check(trace, "fail", trace.verdict)
+                check = trace_check(trace, self._sides, "fail", trace.verdict)
             elif trace.verdict != "pass":
-                check = trace_check(trace, "skip", trace.verdict)
+                check = trace_check(trace, self._sides, "skip", trace.verdict)
             else:
-                check = trace_check(trace, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
+                check = trace_check(trace, self._sides, *(("warn", "warning") if urgency(trace) else ("pass", "pass")))
             if trace.unknown:
                 own = replace(trace, unknown=self._opening.own_unknowns(trace))
                 check = replace(check, common={*wording.unknowns(trace)} - {*wording.unknowns(own)})
@@ -131,7 +136,7 @@ class EvaluationReport(Report):
         return listed, len(notable) - len(listed)
 
 
-def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
+def trace_check(trace: TraceResult, sides: Sides, status: Status, label: str) -> Check:
     """A trace as a check. It is named by its case, if it has one, so that CI knows it again in a new recording."""
     faults_first = sorted(trace.violations, key=lambda v: v.expected or v.severity != "error")
     reason = [shorten(trace.reason, wording.LONGEST_MESSAGE)] if trace.reason else []
@@ -139,16 +144,17 @@ def trace_check(trace: TraceResult, status: Status, label: str) -> Check:
     seconds = trace.figures.seconds if trace.figures else None
     if trace.case_path is None:
         return Check(status, label, trace.agent or "traces", trace.trace_id, details, None, seconds, trace.title)
-    name, file = wording.side(trace.agent, trace.model) or "no reply", wording.case_file(trace.case_path)
+    name, file = sides.name(trace.case_path, trace.driver, trace.agent, trace.model), wording.case_file(trace.case_path)
     return Check(status, label, trace.case_path, name, [*details, f"trace show {trace.trace_id}"], file, seconds)
 
 
-def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool) -> Iterator[str]:
+def trace_lines(trace: TraceResult, everything: bool, *, with_side: bool, sides: Sides | None = None) -> Iterator[str]:
     """A trace's verdict and violations as text.
 
-    `with_side` tells it from the same case's traces on other agents or models.
+    `with_side` tells it from the same case's traces on other drivers, agents or models.
     """
-    side = paint(safe(f"  {trace.agent or ''} {trace.model or ''}".rstrip()), "dim") if with_side else ""
+    agent = (sides or Sides()).agent(trace.case_path, trace.driver, trace.agent)
+    side = paint(safe(f"  {agent or ''} {trace.model or ''}".rstrip()), "dim") if with_side else ""
     label = wording.verdict_label(trace)
     name = f"{safe(trace.trace_id)}  {safe(trace.case_path or trace.agent or '')}".rstrip()
     room = max(_SHORTEST_TITLE, (terminal.width() or _USUAL_WIDTH) - len(f'{trace.verdict}  {name}  ""'))

@@ -17,10 +17,12 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
         columns = ["trace", *_COLUMNS]
         rows = [[trace.trace_id, *_cells(trace.figures)] for trace in evaluation.traces if trace.figures]
     else:
-        columns = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS]
-        groups = (group for group in evaluation.groups if group.grouped_by == by)
+        groups = [group for group in evaluation.groups if group.grouped_by == by]
+        is_telling = len({group.driver for group in groups}) > 1 and any(g.driver != g.agent for g in groups)
+        keys = ["driver"] * is_telling + _GROUP_KEYS[by]
+        columns = [*keys, "traces", "passed", *_COLUMNS]
         rows = [
-            [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
+            [*(getattr(g, key) for key in keys), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
             for g in groups
         ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]

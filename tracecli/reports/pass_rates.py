@@ -1,4 +1,4 @@
-"""The cases that ran more than once, with a column for each agent and model."""
+"""The cases that ran more than once, with a column for each driver, agent and model."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,14 +6,17 @@ from collections.abc import Iterator
 from replay import CaseResult, Evaluation
 from tracecli.output import tables
 from tracecli.output.terminal import paint
+from tracecli.reports.sides import agent_on
 
 _MOST_CASES = 25
 
 
 def pass_rate_table(evaluation: Evaluation, everything: bool) -> Iterator[str]:
     by_case: dict[str, dict[tuple[str, ...], CaseResult]] = defaultdict(dict)
+    are_several = len({result.driver for result in evaluation.cases}) > 1
     for result in evaluation.cases:
-        by_case[result.case_path][result.agent or "", result.model or "", result.prompt_variant or ""] = result
+        agent = agent_on(result.driver, result.agent) if are_several else result.agent
+        by_case[result.case_path][agent or "", result.model or "", result.prompt_variant or ""] = result
     rows = {case: cells for case, cells in by_case.items() if sum(cell.traces for cell in cells.values()) > 1}
     if not rows:
         return

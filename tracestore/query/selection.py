@@ -20,7 +20,7 @@ OneOrSeveral = str | Sequence[str] | None
 class Selection:
     """The options that select traces. A trace must meet all that are given.
 
-    Of several agents, models, cases or runs, it must have one. Of several conditions, it must meet each.
+    Of several drivers, agents, models, cases or runs, it must have one. Of several conditions, it must meet each.
     """
 
     ids: Sequence[str] = ()
@@ -32,6 +32,7 @@ class Selection:
     run: OneOrSeveral = None
     latest: bool = False
     where: OneOrSeveral = None
+    driver: OneOrSeveral = None
 
 
 def several(values: Sequence[Any] | os.PathLike[str] | None) -> tuple[Any, ...]:
@@ -70,13 +71,15 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
     if selection.latest:
         keep("""trace_id IN (
             SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
-            FROM store.selected GROUP BY case_path, agent_key(trace_agent), trace_model, prompt_variant)""")
+            FROM store.selected GROUP BY case_path, source, agent_key(trace_agent), trace_model, prompt_variant)""")
     snapshot.focus()
     return int(undated)
 
 
 def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[Any]]]:
-    """The selection's SQL conditions on `trace_agent`, `trace_model` and `case_path`, each with its parameters."""
+    """The selection's SQL conditions on `source`, `trace_agent`, `trace_model` and `case_path`, with parameters."""
+    if selection.driver is not None:
+        yield _any_of("source = wanted"), [several(selection.driver)]
     if selection.agent is not None:
         names = [name for agent in several(selection.agent) for name in (agent, project.agents.name(agent))]
         yield _any_of("agent_key(trace_agent) = agent_key(wanted)"), [names]

@@ -193,7 +193,7 @@ class Snapshot(Connection):
                 SELECT trace_id, {_FACTS}, revision, event_count, filename FROM {self._read(self.files)} WHERE seq = 0;
             CREATE TABLE store.copies AS
                 SELECT trace_id, revision, filename, case_path, trace_agent, trace_model, prompt_variant, run_id,
-                    asked_agent, retried, started_at
+                    asked_agent, retried, started_at, source, recorded
                 FROM store.selected;
             CREATE TABLE store.files AS SELECT filename, count(*) AS traces_in_file FROM store.copies GROUP BY 1;
             DELETE FROM store.selected WHERE rowid IN (
@@ -204,7 +204,7 @@ class Snapshot(Connection):
             -- Attempts that the provider cut short, and that a later one of the same run has replaced.
             CREATE VIEW store.replaced AS
                 SELECT s.trace_id
-                FROM store.selected s JOIN store.copies later USING (run_id, case_path, trace_model)
+                FROM store.selected s JOIN store.copies later USING (run_id, case_path, source, trace_model)
                 WHERE s.retried AND NOT later.retried
                     AND later.asked_agent = s.asked_agent AND later.started_at > s.started_at""")
         if self.deleted:

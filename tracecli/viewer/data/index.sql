@@ -21,8 +21,14 @@ CREATE TABLE viewer.violations (
 
 CREATE VIEW viewer.trace_verdicts AS SELECT trace_id, verdict, reason FROM viewer.scores;
 
+-- The names that agents of several drivers share.
+CREATE VIEW viewer.namesakes AS
+SELECT trace_agent FROM viewer.catalogue WHERE case_path NOTNULL AND trace_agent NOTNULL
+GROUP BY trace_agent HAVING count(DISTINCT source) > 1;
+
 -- Only what is `counted` goes into a pass rate, as in `trace evaluate`.
 CREATE VIEW viewer.traces AS
 SELECT * REPLACE (coalesce(verdict, 'pending') AS verdict), replaced AND errors = 0 AS set_aside,
-    verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL AS counted
+    verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL AS counted,
+    if(trace_agent IN (FROM viewer.namesakes), source || '/' || trace_agent, trace_agent) AS agent_side
 FROM viewer.catalogue LEFT JOIN viewer.scores USING (trace_id, stamp) LEFT JOIN viewer.categories USING (case_path);

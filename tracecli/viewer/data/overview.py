@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 import pyarrow as pa
 
-from replay.evaluation.evaluate import case_results
+from replay.evaluation.groups import case_results
 from replay.evaluation.results import CaseResult, TraceVerdict
 from tracecli.viewer.data.index import TraceIndex
 from tracecli.viewer.data.paging import Page
@@ -29,7 +29,7 @@ ORDERS = {
     "violations": "errors DESC NULLS LAST, unexpected DESC",
 }
 _COLUMNS = {
-    "agent": "trace_agent",
+    "agent": "agent_side",
     "model": "trace_model",
     "case": "case_path",
     "category": "category",
@@ -89,7 +89,7 @@ class Grid(NamedTuple):
 def choices(index: TraceIndex) -> dict[str, Sequence[str]]:
     """The commonest values of each filter in the whole store."""
 
-    def commonest(name: str, table: str = "catalogue") -> list[str]:
+    def commonest(name: str, table: str = "traces") -> list[str]:
         column = _COLUMNS.get(name, name)
         query = f"SELECT {column} FROM viewer.{table} WHERE {column} <> '' GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT ?"
         with index.tables() as tables:
@@ -200,7 +200,8 @@ class Overview:
         return Grid(sides[:_MOST_SIDES], len(sides[_MOST_SIDES:]), cases.holding(list(cells.items())))
 
     def flaky(self) -> list[CaseResult]:
-        return [case for case in case_results(self._tables, "(FROM shown WHERE counted)") if case.flaky]
+        counted = "(SELECT * REPLACE (agent_side AS trace_agent) FROM shown WHERE counted)"
+        return [case for case in case_results(self._tables, counted) if case.flaky]
 
     def traces(self, order: str, page: int, size: int, only: Sequence[str] | None = None) -> Page[Record]:
         """A page of traces, each with its `violations` by rule and the `snippet` that a search found at `seq`."""
