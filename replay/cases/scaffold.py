@@ -7,18 +7,23 @@ from pathlib import Path
 from replay.cases.validation import case_schema
 from tracestore.backends.base import is_private
 from tracestore.backends.local import LocalBackend
+from tracestore.config.drivers import DriverName
 from tracestore.config.project import Project
 from tracestore.config.settings_file import SETTINGS_FILE, settings_in
 from tracestore.userfiles.textfile import write_text
 
 _STARTER = Path(__file__).parent / "starter"
+_COMMAND = """# Your program, as a list of words. It runs once for each prompt, which takes the place of {prompt}.
+# command: [python3, agent.py, "{prompt}"]
+"""
 # A store that is meant for git: only a recording in progress stays out.
 _STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n"}
 
 
-def initialise(project: Project) -> dict[str, bool]:
+def initialise(project: Project, driver: DriverName) -> dict[str, bool]:
     """Write the starter files, and return for each whether it was written. What is there already stays as it is."""
     texts = {project.evals / file.name: file.read_text(encoding="utf-8") for file in sorted(_STARTER.iterdir())}
+    texts[project.root / SETTINGS_FILE] += f"driver: {driver}\n" + _COMMAND * (driver == "command")
     if settings := settings_in(project.root):  # which may be trace.yml
         texts[settings] = texts.pop(project.root / SETTINGS_FILE)
     texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"

@@ -11,8 +11,8 @@ from tracestore.query.snapshot import Snapshot
 # The column that each kind goes by.
 _KINDS = {
     "run": "run_id",
-    "driver": "source",
     "agent": "trace_agent",
+    "driver": "source",
     "model": "trace_model",
     "commit": "git_commit",
     "variant": "prompt_variant",

@@ -18,6 +18,7 @@ from replay.evaluation.baseline_file import (
     write_baseline,
 )
 from replay.evaluation.options import EvaluateOptions
+from replay.evaluation.outdated import changed_files, unhashed_files
 from replay.evaluation.results import (
     Baseline,
     BaselineChange,
@@ -27,7 +28,7 @@ from replay.evaluation.results import (
     Untested,
     violation_name,
 )
-from replay.evaluation.untested import PromptFile, prompt_files, recorded_cases
+from replay.evaluation.untested import recorded_cases
 from tracestore.backends.base import Backend
 from tracestore.config.drivers import DRIVER_NAMES
 from tracestore.config.project import Project, Settings
@@ -90,18 +91,24 @@ class BaselineGate:
                 changes.append(BaselineChange(*subject[:-1], *verdicts, *names, ids, ok, driver=driver))
 
         of_cases = [trace.trace_id for subject, traces in current.values() if subject.case_path for trace in traces]
-        prompts = prompt_files(snapshot, self._project, of_cases)
+        outdated = changed_files(snapshot, self._project, of_cases)
+        unhashed = unhashed_files(snapshot, self._project, of_cases)
+        failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
+        reasons = "\n".join(trace.reason or "" for trace in evaluation.traces if trace.trace_id in failing)
         told = {change.case_path for change in changes}  # as gone
-        untested = [Untested(name, "changed", updated) for name in self._changed(prompts)]
+        untested = [
+            Untested(name, "changed", updated)
+            for name in self._unaccepted(outdated.keys(), unhashed)
+            if not (self._strict and name in outdated and name in reasons)
+        ]
         untested += (
             Untested(name, "unrecorded", updated)
             for name in sorted({*unrecorded} - {*self._accepted.unrecorded} - told)
         )
         if updated:
             kept = {key: entry for key, entry in self._entries.items() if key not in gone}
-            self._write(kept | entries, unrecorded, prompts, snapshot)
+            self._write(kept | entries, unrecorded, {*outdated, *(unhashed or ())}, snapshot)
 
-        failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
         compared = {trace.trace_id for _, traces in current.values() for trace in traces}
         superseded = [trace.trace_id for trace in evaluation.traces if trace.trace_id not in compared]
         unchanged = len(entries) + len(gone) - len(changes)
@@ -151,17 +158,16 @@ class BaselineGate:
         stored = snapshot.rows(f"SELECT {_FACTS} FROM store.copies") if asked else []
         return asked - {self._subject(row).key for row in stored}
 
-    def _changed(self, prompts: dict[str, PromptFile]) -> list[str]:
-        """The prompt files that are neither as their traces had them, nor as the baseline accepted them."""
-        accepted = self._accepted.prompts
-        removed = {name for name, known in accepted.items() if known and not self._project.file_hash(name)}
-        changed = {
-            name
-            for name, file in prompts.items()
-            if not file.is_vouched_for
-            and (accepted[name] != file.now if name in accepted else file.recorded - {None, file.now})
-        }
-        return sorted(changed | removed)
+    def _unaccepted(self, outdated: Iterable[str], unhashed: set[str] | None) -> list[str]:
+        """The instruction files that are neither as their traces had them, nor as the baseline accepted them.
+
+        For traces that have no hashes of their own, the baseline's stand in.
+        """
+        accepted, now = self._accepted.prompts, self._project.file_hash
+        suspects = set(outdated)
+        if unhashed is not None:
+            suspects |= {name for name in accepted if name in unhashed or not now(name)}
+        return sorted(name for name in suspects if name not in accepted or accepted[name] != now(name))
 
     def _read(self) -> Contents:
         try:
@@ -188,17 +194,14 @@ class BaselineGate:
         self,
         entries: dict[Key, BaselineEntry],
         unrecorded: list[str],
-        prompts: dict[str, PromptFile],
+        unvouched: set[str],
         snapshot: Snapshot,
     ) -> None:
         """Write the baseline. What lies outside the selection stays, and a private trace's entry stays private."""
         earlier = self._blank if self._is_whole else self._accepted
-        hashes = {
-            name: value
-            for name, value in earlier.prompts.items()
-            if name not in prompts and self._project.file_hash(name)
-        }
-        hashes |= {name: file.now for name, file in prompts.items() if not file.is_vouched_for}
+        now = self._project.file_hash
+        hashes = {name: value for name, value in earlier.prompts.items() if now(name) or not value}
+        hashes |= {name: now(name) for name in unvouched}
         public = shared_ids(self._backend, snapshot)
         own = {key for key, entry in entries.items() if entry.trace_id and entry.trace_id not in public} - self._shared
         shared = {

@@ -1,6 +1,5 @@
 """The evaluation of stored traces: their verdicts, summed up by trace, case, agent and model."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,6 +11,7 @@ from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.baseline import BaselineGate
 from replay.evaluation.groups import case_results, groups
 from replay.evaluation.options import EvaluateOptions, StrPath, as_store
+from replay.evaluation.outdated import changed_files
 from replay.evaluation.result_reader import ResultReader
 from replay.evaluation.results import Evaluation, Summary, Untested
 from replay.evaluation.scorer import score
@@ -87,8 +87,9 @@ def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> 
         )
         is_about_cases = gate or strict or snapshot.case_paths()
         unrecorded = unrecorded_cases(snapshot, project, selection, rules) if is_about_cases else []
-        if gate:
-            result = gate.apply(replace(result, traces=list(result.traces)), snapshot, unrecorded)
+        if gate:  # it tells of changed instructions itself, unless it has accepted them
+            result = replace(result, traces=list(result.traces), warnings=evaluators.cases.warnings)
+            result = gate.apply(result, snapshot, unrecorded)
         elif unrecorded:
             untested = [Untested(name, "unrecorded", not strict) for name in unrecorded]
             result = replace(result, untested=untested, ok=result.ok and not strict)
@@ -111,7 +112,7 @@ def evaluate_snapshot(
     project, cases = evaluators.project, evaluators.cases
     figures = figures and bool(snapshot.count())
     score(snapshot, evaluators, figures=figures, ray=ray)
-    warnings = _check_agent_files(snapshot, project, strict) + cases.warnings
+    warnings = _check_instructions(snapshot, project, strict) + cases.warnings
     means = groups(snapshot, evaluators) if figures else []
     traces = ResultReader(snapshot, strict=strict, figures=figures)
     [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
@@ -124,23 +125,23 @@ def evaluate_snapshot(
     return Evaluation(summary, traces, case_results(snapshot), means, warnings, cases.errors, ok)
 
 
-def _check_agent_files(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
-    """Warn of prompt files that have changed since a recording, and if `strict` fail its traces.
+def _check_instructions(snapshot: Snapshot, project: Project, strict: bool) -> list[str]:
+    """Warn of the instruction files that have changed since a recording, or if `strict` fail its traces.
 
-    A trace of an older prompt says little about today's agent.
+    A trace of older instructions says little about today's agent.
     """
-    changed: Counter[str] = Counter()
-    query = "SELECT agent_file, agent_hash, count(*) FROM store.selected WHERE agent_hash NOTNULL GROUP BY ALL"
-    for file, recorded_hash, count in snapshot.rows(query):
-        if project.file_hash(file) != recorded_hash:
-            changed[file] += count
-            if strict:
-                snapshot.execute(
-                    "UPDATE scores.trace_verdicts SET verdict = 'fail', reason = agent_file || ' has changed since' "
-                    "WHERE agent_file = ? AND agent_hash = ? AND verdict <> 'fail'",
-                    file,
-                    recorded_hash,
-                )
+    changed = changed_files(snapshot, project)
+    if strict and changed:
+        rows = ({"id": trace_id, "file": file} for file, trace_ids in changed.items() for trace_id in trace_ids)
+        snapshot.make_table("scores.outdated", {"id": "VARCHAR", "file": "VARCHAR"}, rows)
+        failed = snapshot.rows("""
+            UPDATE scores.trace_verdicts SET verdict = 'fail', reason = why
+            FROM (
+                SELECT id, string_agg(file, ', ' ORDER BY file) || if(count(*) > 1, ' have', ' has')
+                    || ' changed since' AS why
+                FROM scores.outdated GROUP BY id)
+            WHERE trace_id = id AND verdict <> 'fail' RETURNING trace_id""")
+        changed = {file: trace_ids.difference(*failed) for file, trace_ids in changed.items()}  # their reason says it
     return [
-        f"{file} has changed since {count} of these traces were recorded." for file, count in sorted(changed.items())
+        f"{file} has changed since {len(ids)} of these traces were recorded." for file, ids in changed.items() if ids
     ]

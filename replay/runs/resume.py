@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from recorder.drivers.job import Job
 from recorder.run.runner import Recorded, signature
 from recorder.scripted.model import PROVIDER
+from replay.evaluation.outdated import changed_files
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.query.reader import read
@@ -30,8 +31,10 @@ def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
         FROM store.selected WHERE run_id NOTNULL AND replay_of IS NULL AND case_path IN (SELECT unnest(?))
         ORDER BY started_at DESC"""
     with read(store.path, missing_ok=True) as snapshot:
-        for trace in snapshot.records(query, [job.name for job in jobs]):
-            runs[trace["run_id"]].append(trace)
+        traces = snapshot.records(query, [job.name for job in jobs])
+        outdated = set().union(*changed_files(snapshot, project, [trace["trace_id"] for trace in traces]).values())
+    for trace in traces:
+        runs[trace["run_id"]].append(trace | {"outdated": trace["trace_id"] in outdated})
     mark = f"-{signature(jobs)}-"
     own = next((run_id for run_id in runs if mark in run_id), None)
     if own and (left := _left_of(own, runs[own], jobs, project)).jobs:
@@ -59,13 +62,13 @@ def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Jo
 
 
 def _is_of(trace: dict[str, Any], job: Job, project: Project) -> bool:
-    model = trace["trace_model"] or ""
+    model, agents = trace["trace_model"] or "", project.agents_of(job.driver)
     return (
         trace["source"] == job.driver
         and trace["prompts_hash"] == job.case.prompts_hash
         and (model == job.model if job.model else not model.startswith(f"{PROVIDER}/"))
-        and (not job.agent or project.agents.same(trace["asked_agent"] or "", job.agent))
-        and project.agents.same(trace["asked_subagent"] or "", job.subagent or "")
+        and (not job.agent or agents.same(trace["asked_agent"] or "", job.agent))
+        and agents.same(trace["asked_subagent"] or "", job.subagent or "")
         and trace["prompt_variant"] == (job.variant.file.stem if job.variant else None)
-        and (not trace["agent_hash"] or trace["agent_hash"] == project.file_hash(trace["agent_file"]))
+        and not trace["outdated"]
     )

@@ -23,7 +23,7 @@ def evaluate(
         bool,
         Option(
             "--strict",
-            help="Also exit 1 for any inconclusive trace, changed agent prompt or case with no trace; with a "
+            help="Also exit 1 for any inconclusive trace, changed instruction file or case with no trace; with a "
             "baseline, for any new entry.",
         ),
     ] = False,

@@ -167,6 +167,7 @@ class Trace:
     replay_of: str | None = None
     reader_version: int | None = READER_VERSION
     unsupported: str | None = None
+    instructions: str | None = None
     # The ids that parts of this trace have when they are imported alone. An import deletes those traces.
     absorbs: list[str] = field(default_factory=list)
     # What follows `events` in a trace that is too long for memory. The facts above are final once it is used up.

@@ -146,7 +146,7 @@ TRACE_COLUMNS = (
     Column("prompts_hash", TEXT, "a hash of the case's prompts at the time"),
     Column("run_id", TEXT, "shared by the traces of one `trace record`"),
     Column("git_commit", TEXT, "the project's `HEAD` at the time"),
-    Column("agent_file", TEXT, "the agent's prompt file, relative to the root"),
+    Column("agent_file", TEXT, "the agent's prompt file, else its main instruction file, relative to the root"),
     Column("agent_hash", TEXT, "a hash of that file at the time"),
     Column("asked_agent", TEXT, "the agent that the recorder addressed"),
     Column("asked_subagent", TEXT, "the subagent that it was to delegate to, under `--delegate`"),
@@ -155,6 +155,12 @@ TRACE_COLUMNS = (
     Column("replay_of", TEXT, "of a replay, the trace whose cassette answered it; a replay has no `cost`"),
     Column("reader_version", INT, "the version of the importers that read it; null for those of tracestore 0.1"),
     Column("unsupported", TEXT, "what its case needs that its driver cannot do; the agent was then not started"),
+    Column(
+        "instructions",
+        TEXT,
+        "of a recording, the hashes of the project's instruction files, as JSON; they are grouped by when they are "
+        "told: `always`, or on the use of an `agent NAME`, a `skill NAME` or a `folder PATH`",
+    ),
 )
 
 STORAGE_COLUMNS = (

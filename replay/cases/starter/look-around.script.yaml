@@ -2,5 +2,5 @@
 turns:
   - replies:
       - tool: read
-        args: {filePath: .}
+        args: {filePath: evals/look-around.yaml}
       - text: It is a project with cases for its agents in evals/.

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import LabelFiles
+from replay.evaluation.outdated import changed_files
 from replay.evaluation.results import TraceResult
 from replay.evaluation.scorer import attach_cases, attach_labels
 from replay.traces.query import is_minor
@@ -73,8 +74,7 @@ def read_transcript(
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
     price_calls(snapshot, evaluators.project.settings.prices)
-    prompt_file = "(SELECT trace_id, agent_file, agent_hash FROM store.scope)"
-    [trace] = snapshot.records(f"FROM {TRACES} JOIN {prompt_file} USING (trace_id)")
+    [trace] = snapshot.records(f"FROM {TRACES}")
     outline = snapshot.records("""
         SELECT seq, turn, depth, kind, author, tool, status, copied, if(kind = 'other', left(text, 50), NULL) AS text,
             epoch(ts) AS start, epoch(greatest(ts, end_ts)) AS end
@@ -103,8 +103,8 @@ def read_transcript(
         labels = snapshot.records("FROM labels")
     except TraceError as error:
         warnings.append(str(error))
-    if trace["agent_hash"] and evaluators.project.file_hash(trace["agent_file"]) != trace["agent_hash"]:
-        warnings.append(f"{trace['agent_file']} has changed since this trace was recorded.")
+    changed = changed_files(snapshot, evaluators.project)
+    warnings += (f"{file} has changed since this trace was recorded." for file in changed)
     by_seq, by_rule = {event["seq"]: event for event in events}, {label["rule"]: label for label in labels}
     return Transcript(trace, result, outline, place, page, by_seq, by_rule, warnings)
 
