@@ -81,7 +81,7 @@ WITH facts AS (
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
-    prompt_variant, replay_of, unsupported, source, recorded,
+    prompt_variant, replay_of, unsupported, source, recorded, instructions,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
     NOT has_error AND trace_id IN (FROM store.replaced) AS set_aside,
     unnest(CASE

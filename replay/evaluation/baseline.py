@@ -73,7 +73,8 @@ class BaselineGate:
 
         `snapshot` must still hold its verdicts. `unrecorded` are the selection's cases that have no trace.
         """
-        current = self._current(evaluation, snapshot)
+        changed = changed_files(snapshot, self._project)
+        current = self._current(evaluation, snapshot, set().union(*changed.values()))
         entries = {subject.key: _entry(subject, traces) for subject, traces in current.values()}
         missing = [entry.subject for key, entry in self._entries.items() if key not in entries]
         gone = self._gone(missing, snapshot)
@@ -91,14 +92,14 @@ class BaselineGate:
                 changes.append(BaselineChange(*subject[:-1], *verdicts, *names, ids, ok, driver=driver))
 
         of_cases = [trace.trace_id for subject, traces in current.values() if subject.case_path for trace in traces]
-        outdated = changed_files(snapshot, self._project, of_cases)
+        outdated = {name for name, trace_ids in changed.items() if not trace_ids.isdisjoint(of_cases)}
         unhashed = unhashed_files(snapshot, self._project, of_cases)
         failing = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
         reasons = "\n".join(trace.reason or "" for trace in evaluation.traces if trace.trace_id in failing)
         told = {change.case_path for change in changes}  # as gone
         untested = [
             Untested(name, "changed", updated)
-            for name in self._unaccepted(outdated.keys(), unhashed)
+            for name in self._unaccepted(outdated, unhashed)
             if not (self._strict and name in outdated and name in reasons)
         ]
         untested += (
@@ -132,17 +133,26 @@ class BaselineGate:
         own = plain._replace(driver=source)
         return plain if not recorded and plain.key in self._entries and own.key not in self._entries else own
 
-    def _current(self, evaluation: Evaluation, snapshot: Snapshot) -> dict[Key, tuple[Subject, list[TraceResult]]]:
-        """Each subject's traces from its latest run, and all that were imported, of which none replaces another."""
+    def _current(
+        self, evaluation: Evaluation, snapshot: Snapshot, outdated: set[str]
+    ) -> dict[Key, tuple[Subject, list[TraceResult]]]:
+        """Each subject's traces from its latest run, and all that were imported, of which none replaces another.
+
+        A run that was resumed after an edit also has the `outdated` traces from before it, which are left out.
+        """
         results = {trace.trace_id: trace for trace in evaluation.traces}
         current: dict[Key, tuple[Subject, list[TraceResult]]] = {}
-        latest_runs: dict[Key, str] = {}
-        for trace_id, run, *facts in snapshot.rows(f"""
-            SELECT trace_id, run_id, {_FACTS} FROM scores.trace_verdicts WHERE NOT set_aside
+        latest: dict[Key, tuple[str, str]] = {}
+        for trace_id, run, told, *facts in snapshot.rows(f"""
+            SELECT trace_id, run_id, concat(agent_hash, instructions), {_FACTS}
+            FROM scores.trace_verdicts WHERE NOT set_aside
             ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id"""):
             subject = self._subject(facts)
-            if run is None or latest_runs.setdefault(subject.key, run) == run:
-                current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
+            if run is not None:
+                latest_run, latest_told = latest.setdefault(subject.key, (run, told))
+                if run != latest_run or (trace_id in outdated and told != latest_told):
+                    continue
+            current.setdefault(subject.key, (subject, []))[1].append(results[trace_id])
         return current
 
     def _gone(self, missing: Iterable[Subject], snapshot: Snapshot) -> set[Key]:

@@ -1,10 +1,12 @@
 """The times, tokens and costs of an evaluation as a table."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from replay import Evaluation, Figures
 from tracecli.output import costs, tables
 from tracecli.output.terminal import paint, safe
+from tracecli.reports.sides import agent_on
 
 _COLUMNS = ["seconds", "in model", "in tools", "calls", "tokens", "cost", "read→change", "approved by"]
 _GROUP_KEYS = {"both": ["agent", "model"], "agent": ["agent"], "model": ["model"]}
@@ -18,11 +20,12 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
         rows = [[trace.trace_id, *_cells(trace.figures)] for trace in evaluation.traces if trace.figures]
     else:
         groups = [group for group in evaluation.groups if group.grouped_by == by]
-        is_telling = len({group.driver for group in groups}) > 1 and any(g.driver != g.agent for g in groups)
-        keys = ["driver"] * is_telling + _GROUP_KEYS[by]
-        columns = [*keys, "traces", "passed", *_COLUMNS]
+        if len({group.driver for group in groups}) > 1:
+            groups = [replace(group, agent=agent_on(group.driver, group.agent)) for group in groups]
+            groups.sort(key=lambda group: group.driver or "")
+        columns = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS]
         rows = [
-            [*(getattr(g, key) for key in keys), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
+            [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
             for g in groups
         ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]

@@ -1,6 +1,7 @@
 """One case on three drivers, whose agents and models have the same names."""
 
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -110,6 +111,6 @@ def test_an_edit_is_told_once_and_recording_again_settles_it(trace):
     for command, status in ((GATE, 1), ((*GATE, "--strict"), 1), ((*GATE[:3], "--driver", "claude-code"), 0)):
         done = trace(*command)
         assert (done.status, (done.out + done.err).count("CLAUDE.md")) == (status, 1)
-    trace.store_parsed([recording("claude-code", "2")])
+    trace.store_parsed([replace(recording("claude-code", "2"), run_id="1")])  # as `--resume` does
     done = trace(*GATE)
     assert (done.status, done.err) == (0, "")
