@@ -1,5 +1,6 @@
 """What is left of a run that was cut short."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -9,6 +10,7 @@ from recorder.run.runner import Recorded, signature
 from recorder.scripted.model import PROVIDER
 from replay.evaluation.outdated import changed_files
 from tracestore import Store
+from tracestore.config.agents import AgentFiles
 from tracestore.config.project import Project
 from tracestore.query.reader import read
 
@@ -46,6 +48,7 @@ def remainder(jobs: Sequence[Job], store: Store, project: Project) -> Remainder:
 def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Job], project: Project) -> Remainder:
     """Return what is left of one run, errors included. A retried attempt stays in the report, since it can fail."""
     left = Remainder(run_id, [], [])
+    agents = {driver: project.agents_of(driver) for driver in {job.driver for job in jobs}}
     unclaimed = defaultdict(list)
     for trace in traces:
         if trace["retried"]:
@@ -53,7 +56,7 @@ def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Jo
         elif trace["outcome"] in ("completed", "timeout"):
             unclaimed[trace["case_path"]].append(trace)
     for job in jobs:
-        if done := next((trace for trace in unclaimed[job.name] if _is_of(trace, job, project)), None):
+        if done := next((trace for trace in unclaimed[job.name] if _is_of(trace, job, agents[job.driver])), None):
             unclaimed[job.name].remove(done)
             left.finished.append(Recorded(done["trace_id"], job.name, done["outcome"]))
         else:
@@ -61,14 +64,21 @@ def _left_of(run_id: str | None, traces: list[dict[str, Any]], jobs: Sequence[Jo
     return left
 
 
-def _is_of(trace: dict[str, Any], job: Job, project: Project) -> bool:
-    model, agents = trace["trace_model"] or "", project.agents_of(job.driver)
+def _is_of(trace: dict[str, Any], job: Job, agents: AgentFiles) -> bool:
     return (
         trace["source"] == job.driver
         and trace["prompts_hash"] == job.case.prompts_hash
-        and (model == job.model if job.model else not model.startswith(f"{PROVIDER}/"))
+        and _is_model_of(trace["trace_model"] or "", job)
         and (not job.agent or agents.same(trace["asked_agent"] or "", job.agent))
         and agents.same(trace["asked_subagent"] or "", job.subagent or "")
         and trace["prompt_variant"] == (job.variant.file.stem if job.variant else None)
         and not trace["outdated"]
     )
+
+
+def _is_model_of(model: str, job: Job) -> bool:
+    if not job.model:
+        return not model.startswith(f"{PROVIDER}/")
+    # Claude Code takes a short name, such as `sonnet`, and logs the full one.
+    full = rf"claude-{re.escape(job.model)}-.+|{re.escape(job.model)}-\d{{8}}"
+    return model == job.model or (job.driver == "claude-code" and bool(re.fullmatch(full, model)))

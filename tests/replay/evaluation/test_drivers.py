@@ -105,6 +105,12 @@ def test_resume_runs_what_is_out_of_date_or_ran_on_another_driver(trace):
     assert [each.driver for each in left.jobs] == ["command", "claude-code"]
 
 
+def test_resume_knows_a_model_of_claude_code_by_its_short_name(trace):
+    trace.store_parsed([replace(recording("claude-code", "2"), trace_model="claude-sonnet-4-6")])
+    left = remainder([replace(job("claude-code"), model=name) for name in ("opus", "sonnet")], Store(), Project.find())
+    assert [each.model for each in left.jobs] == ["opus"]
+
+
 def test_an_edit_is_told_once_and_recording_again_settles_it(trace):
     trace(*GATE, "--update-baseline")
     trace.write("CLAUDE.md", "Be quick.")
