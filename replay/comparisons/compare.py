@@ -21,7 +21,7 @@ from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, restarting
 
 Change = Literal["worse", "better", "same", "only_a", "only_b"]
-_TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "name", "path", "filePath")
+_TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "skill", "name", "path", "filePath")
 _SPLITTING = ("driver", "agent", "model")
 _UNJUDGED = "stale, missing or broken, or needs more than its driver can do"
 
