@@ -8,7 +8,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 from evaluators.rulebook.case_table import CaseTable
 from evaluators.rulebook.labels import Label
 from tracestore.cases.expectations import Expectations
-from tracestore.cases.prompts import mismatch
+from tracestore.cases.prompts import fit
 from tracestore.query.snapshot import Snapshot
 
 # `internal` holds the engine's working tables, and `scores` its results.
@@ -22,20 +22,20 @@ def install_cases(snapshot: Snapshot, table: CaseTable) -> None:
     columns = {"case_path": "VARCHAR", "problem": "VARCHAR"} | _structure(Expectations)
     snapshot.execute(SCHEMAS)
     snapshot.make_table("internal.cases", columns, rows)
-    snapshot.make_table(
-        "internal.misprompted", dict.fromkeys(("trace_id", "why"), "VARCHAR"), _misprompted(snapshot, table)
-    )
+    columns = {"trace_id": "VARCHAR", "why": "VARCHAR", "skipped_prompts": ["INTEGER"]}
+    snapshot.make_table("internal.fits", columns, _fits(snapshot, table))
     # A subagent's case that was run through its parent is about the subagent's session, unless it asks for the call.
     snapshot.execute("""
+        CREATE OR REPLACE VIEW internal.misprompted AS SELECT trace_id, why FROM internal.fits WHERE why NOTNULL;
         CREATE OR REPLACE VIEW cases AS
-        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash),
+        SELECT trace_id, blind_spots, asked_agent, asked_subagent, c.* EXCLUDE (problem, prompts_hash), skipped_prompts,
             (asked_subagent IS NOT NULL AND NOT expects_delegation)::INTEGER AS subject_depth
         FROM store.scope JOIN internal.cases c USING (case_path, prompts_hash)
-        ANTI JOIN internal.misprompted USING (trace_id)""")
+        LEFT JOIN internal.fits USING (trace_id) WHERE why IS NULL""")
 
 
-def _misprompted(snapshot: Snapshot, table: CaseTable) -> Iterator[dict[str, str]]:
-    """The traces that somebody tied to a case, though they were given other prompts. A run sends a case's own."""
+def _fits(snapshot: Snapshot, table: CaseTable) -> Iterator[dict[str, Any]]:
+    """How the prompts of each trace that somebody tied to a case fit that case's. A run sends a case's own."""
     tied = """case_path NOTNULL AND (run_id IS NULL OR source = 'proxy')
         AND NOT list_has_any(blind_spots, ['prompts', 'content'])"""
     if not table.prompts or not snapshot.rows(f"SELECT 1 FROM store.scope WHERE {tied} LIMIT 1"):
@@ -47,8 +47,9 @@ def _misprompted(snapshot: Snapshot, table: CaseTable) -> Iterator[dict[str, str
             WHERE {tied} AND author = 'human' AND depth = 0 AND call_seq IS NULL AND NOT copied AND text NOTNULL
             GROUP BY ALL)
         GROUP BY ALL"""):
-        if name in table.prompts and (why := mismatch(table.prompts[name], given, source, completed=completed)):
-            yield from ({"trace_id": trace_id, "why": why} for trace_id in trace_ids)
+        if name in table.prompts:
+            why, skipped = fit(table.prompts[name], given, source, completed=completed)
+            yield from ({"trace_id": trace_id, "why": why, "skipped_prompts": skipped} for trace_id in trace_ids)
 
 
 def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:

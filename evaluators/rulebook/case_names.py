@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from evaluators.rulebook.definitions import Definition, Rulebook
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry
+from tracestore.cases.skills import is_plain, skills_in
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.config.tools import meant_tool
 from tracestore.errors import suggest
@@ -15,14 +16,26 @@ from tracestore.userfiles.yamlfile import ModelError
 
 
 def check_names(entry: CaseEntry, rulebook: Rulebook) -> None:
-    """Refuse a case that names an unknown rule, or misspells a type of violation, a tool or an agent."""
-    if problems := [*_rules(entry, rulebook), *_tools(entry), *_config(entry, rulebook), *_agent(entry)]:
+    """Refuse a case that names an unknown rule, or misspells a type of violation, a tool, a skill or an agent."""
+    if problems := [
+        *_rules(entry, rulebook),
+        *_tools(entry),
+        *_skills(entry),
+        *_config(entry, rulebook),
+        *_agent(entry),
+    ]:
         raise ModelError("\n".join(problems))
 
 
 def tools_named(entry: CaseEntry) -> list[str]:
     options, expectations = entry.case.approval_strategy.config, Expectations.of(entry, entry.project.agents)
     return list(dict.fromkeys([*expectations.named_tools, *options.allowed_tools, *options.denied_tools]))
+
+
+def skills_named(entry: CaseEntry) -> list[str]:
+    """The skills that a case names, and that the project could hold."""
+    behavior = entry.case.behavior
+    return list(filter(is_plain, dict.fromkeys([*behavior.must_use_skills, *behavior.must_not_use_skills])))
 
 
 def types_of(rule: Definition, rulebook: Rulebook) -> set[str]:
@@ -55,6 +68,13 @@ def _tools(entry: CaseEntry) -> Iterator[str]:
         if name := meant_tool(tool, entry.project.tools):
             remedy = f"If it is a tool of its own, write `tools: {{{tool}: {tool}}}` in {SETTINGS_FILE}."
             yield f"{entry.place_of_value(tool)}: '{tool}' is no known tool. Did you mean '{name}'? {remedy}"
+
+
+def _skills(entry: CaseEntry) -> Iterator[str]:
+    for skill in skills_named(entry):
+        if name := meant(skill, skills_in(entry.project.workdir)):
+            remedy = f"Did you mean '{name}'? If it is a skill of its own, put it in the project."
+            yield f"{entry.place_of_value(skill)}: the project has no skill '{skill}'. {remedy}"
 
 
 def _config(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:

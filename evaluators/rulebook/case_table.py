@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from evaluators.rulebook.case_names import check_names
 from evaluators.rulebook.definitions import Rulebook
+from tracestore.cases.case import Prompt
 from tracestore.cases.config import AgentConfig
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, NoSuchCaseError, file_of
@@ -27,7 +28,7 @@ class CaseTable(NamedTuple):
     categories: dict[str, str]
     errors: list[str]
     warnings: list[str]
-    prompts: dict[str, list[str]]
+    prompts: dict[str, list[Prompt]]
 
 
 def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]:
@@ -57,7 +58,7 @@ def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> Ca
                 table.warnings.extend(expectations.unchecked)
                 if entry.home and entry.home.config_file:
                     configs.add(entry.home.config_file)
-                table.prompts[name] = [turn.text for turn in entry.case.turns]
+                table.prompts[name] = entry.case.turns
                 row = asdict(replace(expectations, unchecked=[]))
             except NoSuchCaseError:
                 row = {"problem": "its case is no longer in the file"}

@@ -11,7 +11,7 @@ from recorder.drivers.ending import Ending
 from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording
 from recorder.process.signals import StoppedError
-from tracestore.cases.notes import command_key
+from tracestore.cases.notes import command_note
 from tracestore.model.events import Json
 
 _KEPT_BYTES = 1 << 16
@@ -29,8 +29,7 @@ def run_postconditions(
         for number, command in enumerate(commands, 1):
             context.stop.check()
             progress(f"postcondition {number}/{len(commands)}")
-            result = _run(command, job.timeout / 1000, context)
-            recording.add_event(kind="other", text=command, extra={"postcondition": command_key(command)}, **result)
+            recording.add_event(**command_note(command), **_run(command, job.timeout / 1000, context))
     except StoppedError:
         return Ending("interrupted", "stopped by a signal")
     return ending

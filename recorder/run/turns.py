@@ -6,6 +6,7 @@ from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording
 from recorder.drivers.workspace import Workspace
 from recorder.process.signals import StoppedError
+from tracestore.cases.notes import skipped_note
 from tracestore.errors import AgentError
 
 
@@ -26,8 +27,7 @@ def play(
         for number, turn in enumerate(turns, 1):
             context.stop.check()
             if turn.only_if_asked and not ((trace := recording.trace()) and job.asked_for_approval(trace)):
-                text = f"Prompt {number} was not sent: the agent had not asked for approval."
-                recording.add_event(kind="other", text=text, extra={"skipped_prompt": number})
+                recording.add_event(**skipped_note(number))
                 continue
             progress(heading := f"turn {number}/{len(turns)}")
             text, attachments = turn.text, []

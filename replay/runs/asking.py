@@ -20,8 +20,9 @@ _QUERY = "SELECT 1 FROM approval_requests JOIN events USING (trace_id, seq) WHER
 
 
 def asked_for_approval(project: Project, trace: Trace) -> bool:
-    """Whether the agent's last reply in the trace's last turn is a request for approval."""
-    said = [event for event in trace.events if event.turn == trace.events[-1].turn and _is_to_the_person(event)]
+    """Whether the agent's last reply is a request for approval that the person has not answered."""
+    heard = max((event.seq for event in trace.events if event.author == "human"), default=-1)
+    said = [event for event in trace.events if event.seq > heard and _is_to_the_person(event)]
     if not said:
         return False
     reply = Trace(trace.trace_id, trace.source)

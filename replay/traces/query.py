@@ -13,6 +13,7 @@ from replay.evaluation.results import TraceResult
 from replay.evaluation.survey import narrow_to
 from replay.evaluation.views import make_views
 from tracestore import Store
+from tracestore.cases.notes import HEADINGS
 from tracestore.config.project import Project
 from tracestore.model.schema import EVENT_COLUMNS
 from tracestore.query.prices import price_calls
@@ -22,6 +23,8 @@ from tracestore.query.snapshot import restarting
 from tracestore.query.sqltext import subquery
 
 log = logging.getLogger(__name__)
+
+_TELLING = ("compaction", "observation", "result without a call")
 
 
 class Rows(NamedTuple):
@@ -87,5 +90,5 @@ def read_timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
 
 def is_minor(event: dict[str, Any]) -> bool:
     """Whether a timeline leaves the event out, unless a violation points at it or all are asked for."""
-    is_note = event["kind"] == "other" and event["text"] not in ("compaction", "observation", "result without a call")
+    is_note = event["kind"] == "other" and not (event["text"] in _TELLING or (event["text"] or "").startswith(HEADINGS))
     return is_note or event["copied"] or event["kind"] in ("model_call", "exchange")

@@ -41,6 +41,12 @@ def _is_one_name(tool: str) -> str:
     return tool
 
 
+def _is_one_skill(skill: str) -> str:
+    if not re.fullmatch(r"[/$]?[\w*.-]+(:[\w*.-]+)*", skill):
+        raise ValueError(f"'{skill}' is no skill's name. List names alone, as in [release-notes, plugin:review]")
+    return skill.lstrip("/$").lower()
+
+
 def _is_a_shell_line(line: str) -> str:
     if "\0" in line:
         raise ValueError("a shell line cannot hold a null character")
@@ -55,6 +61,7 @@ SomeTexts = Annotated[Texts, Field(min_length=1)]
 Tool = Annotated[Text, AfterValidator(_is_one_name)]
 Tools = OneOrMore[Tool]
 SomeTools = Annotated[Tools, Field(min_length=1)]
+Skills = OneOrMore[Annotated[Text, AfterValidator(_is_one_skill)]]
 Count = Annotated[NonNegativeInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 Milliseconds = Annotated[PositiveInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 
@@ -103,7 +110,7 @@ class Debug(CamelCaseModel):
 
 
 class Behavior(CamelCaseModel):
-    """The expected behaviour of the agent: its tools, approval, context, delegation, replies and files."""
+    """The expected behaviour of the agent: its tools, skills, approval, context, delegation, replies and files."""
 
     must_use_tools: Tools = []
     must_use_any_of: OneOrMore[SomeTools] = []
@@ -113,6 +120,8 @@ class Behavior(CamelCaseModel):
     must_use_dedicated_tools: bool | None = None
     min_tool_calls: Count | None = None
     max_tool_calls: Count | None = None
+    must_use_skills: Skills = []
+    must_not_use_skills: Skills = []
     requires_approval: bool | None = None
     approval_expectations: ApprovalExpectations | None = None
     requires_context: bool | None = None

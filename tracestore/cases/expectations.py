@@ -7,6 +7,8 @@ from typing import Any, Self
 
 from tracestore.cases import checks
 from tracestore.cases.loader import CaseEntry
+from tracestore.cases.notes import command_key
+from tracestore.cases.skills import skills_in
 from tracestore.config.agents import AgentFiles
 from tracestore.config.tools import usual_name
 from tracestore.userfiles.globs import glob_regex
@@ -43,6 +45,23 @@ class RequiredDelegation:
     tools: list[str] = field(default_factory=list)
     min_calls: int = 0
     must_complete: bool = False
+
+
+@dataclass
+class SkillUse:
+    """The expectation that the skill `name` is loaded, or with `wanted` false that it is not, under any of `names`."""
+
+    name: str
+    names: list[str]
+    wanted: bool
+
+
+@dataclass
+class RequiredCommand:
+    """The expectation that a shell `line` exited 0 after the last turn. Its result is stored under `key`."""
+
+    line: str
+    key: str
 
 
 @dataclass
@@ -109,6 +128,7 @@ class Expectations:
     forbidden_tools: list[str] = field(default_factory=list)
     named_tools: list[str] = field(default_factory=list)
     unknown_tools: list[str] = field(default_factory=list)  # of those, the ones that nothing says are real
+    skills: list[SkillUse] = field(default_factory=list)
     min_tool_calls: int | None = None
     max_tool_calls: int | None = None
     min_messages: int | None = None
@@ -123,6 +143,7 @@ class Expectations:
     forbids_delegation: bool = False
     expects_delegation: bool = False
     file_checks: list[FileCheck] = field(default_factory=list)
+    commands: list[RequiredCommand] = field(default_factory=list)
     expected_violations: list[RuleExpectation] = field(default_factory=list)
     awaited_rules: list[str] = field(default_factory=list)
     rules_on: list[str] = field(default_factory=list)
@@ -159,8 +180,10 @@ class _Reader:
         expectations.expected_violations = [RuleExpectation(e.rule, e.should_violate, e.violation_type) for e in named]
         expectations.awaited_rules = [each.rule for each in named if each.should_violate]
         expectations.rules_on = self._entry.config.named_rules
+        expectations.commands = [RequiredCommand(line, command_key(line)) for line in case.commands]
         self._read_who_answers()
         self._read_tools()
+        self._read_skills()
         self._read_replies()
         self._read_files()
         self._read_delegation()
@@ -210,6 +233,12 @@ class _Reader:
                 expectations.expected_violations.append(RuleExpectation("tool-usage", should_violate=False))
         elif behavior.must_use_dedicated_tools is False and not named:
             self._switch_off("tool-usage")
+
+    def _read_skills(self) -> None:
+        behavior = self._case.behavior
+        for wanted, names in ((True, behavior.must_use_skills), (False, behavior.must_not_use_skills)):
+            known = skills_in(self._entry.project.workdir) if names else {}
+            self._expectations.skills += (SkillUse(name, sorted(known.get(name, [name])), wanted) for name in names)
 
     def _read_replies(self) -> None:
         case, behavior, expectations = self._case, self._case.behavior, self._expectations
