@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 
-from evaluators.rulebook.case_names import tools_named, types_of
+from evaluators.rulebook.case_names import skills_named, tools_named, types_of
 from evaluators.rulebook.definitions import Rulebook
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry
+from tracestore.cases.skills import skills_in
 from tracestore.config.project import SETTINGS_FILE, Project
 from tracestore.errors import suggest
 
+NEVER_PASSES = "it can never pass"
 _WORD_IN_SQL = re.compile(r"'([\w-]+)'")
 
 
@@ -17,7 +20,9 @@ def lint(entry: CaseEntry, expectations: Expectations, rulebook: Rulebook, proje
     yield from expectations.unchecked
     yield from _odd_violations(entry, rulebook)
     yield from _odd_tools(entry, project)
-    yield from (f"{entry.place()}: it can never pass: {why}." for why in _contradictions(expectations))
+    yield from _odd_skills(entry, project)
+    contradictions = *_contradictions(expectations), *_required_and_forbidden(expectations)
+    yield from (f"{entry.place()}: {NEVER_PASSES}: {why}." for why in contradictions)
     agent = entry.case.agent
     if agent and project.agents.files and not project.agents.knows(agent):
         yield f"{entry.place('agent')}: no agent file is '{agent}'. {suggest(agent, project.agents.files)}"
@@ -43,6 +48,31 @@ def _odd_tools(entry: CaseEntry, project: Project) -> Iterator[str]:
         if tool.isalnum() and not project.has_tool(tool):
             remedy = f"Check its spelling, or add it to `tools` in {SETTINGS_FILE}."
             yield f"{entry.place_of_value(tool)}: '{tool}' is no known tool. {remedy}"
+
+
+def _odd_skills(entry: CaseEntry, project: Project) -> Iterator[str]:
+    for skill in skills_named(entry):
+        # It may be one of the user's own, or come with the agent.
+        if (known := skills_in(project.workdir)) and skill not in known:
+            yield f"{entry.place_of_value(skill)}: the project has no skill '{skill}'. {suggest(skill, known)}"
+
+
+def _required_and_forbidden(expectations: Expectations) -> Iterator[str]:
+    """The skills and texts that a case both asks for and rules out."""
+    banned = [name for skill in expectations.skills if not skill.wanted for name in skill.names]
+    for skill in expectations.skills:
+        spellings = (skill.name, skill.name.rpartition(":")[2])
+        if skill.wanted and any(fnmatchcase(spelling, name) for spelling in spellings for name in banned):
+            yield f"the skill {skill.name} is both required and forbidden"
+    replies, files = expectations.reply_texts, expectations.file_checks
+    unsaid = [text for each in replies if not each.wanted for text in each.any_of]
+    demands = [(each.any_of, unsaid) for each in replies if each.wanted and not each.ignore_case]
+    for check in files:
+        lacking = [text for other in files if other.path == check.path for text in other.lacks]
+        demands += (([text], lacking) for text in check.has)
+    for any_of, forbidden in demands:
+        if all(any(part in text for part in forbidden) for text in any_of):
+            yield f"the text {any_of[0]!r} is both required and forbidden"
 
 
 def _contradictions(expectations: Expectations) -> Iterator[str]:

@@ -14,6 +14,7 @@ from evaluators.rulebook.case_table import unchecked_in_config
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.cases.lint import lint
+from replay.cases.trials import trials_of
 from replay.evaluation.scorer import rehearse
 from replay.evaluation.unstored import score_unstored
 from tracestore.cases.case import Case, SeveralCases
@@ -21,9 +22,8 @@ from tracestore.cases.discovery import find_files
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry, CaseLoader, Kind, file_of
 from tracestore.cases.script import load_script, script_path
-from tracestore.config.project import Project
+from tracestore.config.project import SETTINGS_FILE, Project
 from tracestore.errors import InputError
-from tracestore.model.events import Event, Trace
 from tracestore.userfiles.yamlfile import ModelError
 
 
@@ -70,11 +70,11 @@ def validate(paths: Sequence[Path], project: Project) -> Validation:
             else:
                 sound += [(e, report) for e in loader.cases(file) if _check_case(e, report, rulebook, project)]
 
-    results = score_unstored([_idle_trace(entry, project) for entry, _ in sound], project, rulebook) if sound else []
-    for (entry, report), result in zip(sound, results, strict=True):
-        if result.verdict == "pass":
-            remedy = "Expect a tool, a file or some text."
-            report.warnings.append(f"{entry.place()}: an agent that does nothing would pass. {remedy}")
+    trials = [(trial, report) for entry, report in sound for trial in trials_of(entry)]
+    results = score_unstored([trial.trace for trial, _ in trials], project, rulebook) if trials else []
+    for (trial, report), result in zip(trials, results, strict=True):
+        if trial.shows_fault(result):
+            report.warnings.append(trial.warning)
     return Validation(reports, list(project.agents.clashes()))
 
 
@@ -102,6 +102,10 @@ def _noting(report: FileReport) -> Iterator[None]:
 
 def _check_case(entry: CaseEntry, report: FileReport, rulebook: Rulebook, project: Project) -> bool:
     """Add a case's faults to `report`, and return whether it can judge a trace."""
+    if entry.driver == "command" and not project.settings.command:
+        place = f"{entry.place('driver')}: " if entry.case.driver else ""
+        remedy = 'Write it there as a list of words, such as `command: [python3, agent.py, "{prompt}"]`.'
+        report.errors.append(f"{place}`driver: command` needs a `command` in {SETTINGS_FILE}. {remedy}")
     with _noting(report):
         entry.attachments(project)
     with _noting(report):
@@ -126,15 +130,3 @@ def _config_warnings(file: Path, loader: CaseLoader, rulebook: Rulebook) -> Iter
         yield f"{document.place(('suites',))}: --suite finds no JSON file for {', '.join(missing)}."
     if not (home.tests.is_dir() and home.tests.is_relative_to(home.folder)) and config.test_directory:
         yield f"{document.place(('test_directory',))}: these defaults reach only the agent's own folders."
-
-
-def _idle_trace(entry: CaseEntry, project: Project) -> Trace:
-    """The trace of an agent that answers each prompt with next to nothing. It is scored like any other."""
-    behavior, model = entry.case.behavior, entry.case.behavior.expected_model
-    trace = Trace("", "written", case_path=entry.name, prompts_hash=entry.case.prompts_hash)
-    agent = behavior.expected_agent or entry.agent
-    trace.trace_agent = agent and project.agents.name(agent)
-    for turn in entry.case.turns:
-        trace.append(Event("message", "idle", author="human", text=turn.text))
-        trace.append(Event("message", "idle", author="agent", text="…", agent=trace.trace_agent, model=model))
-    return trace

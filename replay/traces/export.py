@@ -1,19 +1,22 @@
-"""The export of stored traces: as ATIF, written traces or vcrpy cassettes, or into another store.
+"""The export of stored traces: as ATIF, written traces, vcrpy cassettes or cases, or into another store.
 
 Each is redacted by today's patterns on its way.
 """
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
+from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.evaluators import Evaluators
 from recorder.cassette.codec import HOW_TO_RECORD
 from recorder.formats import vcr
 from recorder.formats.atif import writer as atif_writer
 from recorder.formats.written import writer as written_writer
 from recorder.ingest.stored import redaction
+from replay.traces.as_case import case_of, judge
 from replay.traces.sharing import share
 from tracestore import Store
 from tracestore.backends.base import backend_at, is_private
@@ -86,6 +89,45 @@ def _document(rows: list[Json], form: Form) -> Json:
 
 
 @restarting
+def export_cases(store: Store, selection: Selection, rules: Sequence[str], profile: str | None) -> list[Exported]:
+    """A case from each selected trace, oldest first, as `rules` or `profile` judge it.
+
+    A trace that gives none is an error if it was named, and else is left out.
+    """
+    project, backend, cases = Project.find(), backend_at(store.path), {}
+    redact = redaction(project.settings)
+    with read_selected(store.path, selection, project) as (snapshot, _, _):
+        files = snapshot.selected_by_file()
+        private = {trace_id for file, ids in files.items() if is_private(backend, file) for trace_id in ids}
+        if private and selection.ids:
+            log.warning("A case from your own session holds what you typed. Read it before you commit it.")
+        elif private:
+            _leave_out_private(len(private), "To make a case of one", are_all=len(private) == snapshot.count())
+            snapshot.keep_only(set(snapshot.trace_ids()) - private)
+        evaluators = Evaluators.load(project, Rulebook.load(project), snapshot.case_paths(), rules, profile)
+        for trace_id, judgement in judge(snapshot, evaluators).items():
+            trace = from_rows(edited_rows(snapshot.events_of(trace_id), redact))
+            try:
+                cases[trace_id] = case_of(trace, judgement, project)
+            except InputError as error:
+                if selection.ids:
+                    raise
+                log.warning("%s", error.cause)
+    if not cases:
+        raise InputError("None of the selected traces gives a case.", "Choose others.")
+    return [Exported(trace_id, case, len(cases)) for trace_id, case in cases.items()]
+
+
+def _leave_out_private(number: int, purpose: str, *, are_all: bool) -> None:
+    """Say that private traces are left out, or refuse if they `are_all`. Only naming one lets it out."""
+    cause = f"{number:,} of the traces are your own sessions, which are private."
+    remedy = f"{purpose}, name it or `trace share` it."
+    if are_all:
+        raise InputError(cause, remedy)
+    log.warning("%s They are left out. %s", cause, remedy)
+
+
+@restarting
 def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
     ours, theirs = PurePath(store.path), PurePath(target.path)
     if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
@@ -99,11 +141,7 @@ def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
         private = {file: ids for file, ids in files.items() if is_private(source, file) and not selection.ids}
         shared = {file: ids for file, ids in files.items() if file not in private}
         if private and not backend.private_folder:
-            cause = f"{sum(map(len, private.values())):,} of the traces are your own sessions, which are private."
-            remedy = "To copy one, name it or `trace share` it."
-            if not shared:
-                raise InputError(cause, remedy)
-            log.warning("%s They are left out. %s", cause, remedy)
+            _leave_out_private(sum(map(len, private.values())), "To copy one", are_all=not shared)
         elif private:
             Writer(backend.part(private=True), counts=counts).copy(private, redact)
         if shared:

@@ -18,12 +18,15 @@ from tracestore import Store
 from tracestore.errors import InputError
 
 if TYPE_CHECKING:
-    from replay.traces.export import Exported, Form
+    from replay.traces.export import Exported
 
+_Form = Literal["atif", "written", "vcr", "case"]
+_HOLDERS = {"atif": "An ATIF file", "vcr": "A cassette", "case": "A case"}
 _FILE_SUFFIXES = {
     "atif": (".json", ".jsonl"),
     "written": (".yaml", ".yml", ".json", ".jsonl"),
     "vcr": (".yaml", ".yml", ".json"),
+    "case": (".yaml", ".yml"),
 }
 
 
@@ -32,9 +35,7 @@ def export(
     ids: options.TraceIds = None,
     *,
     selectors: options.Selectors,
-    form: Annotated[
-        Literal["atif", "written", "vcr"] | None, Option("--as", help="What to write them as. Default: atif.")
-    ] = None,
+    form: Annotated[_Form | None, Option("--as", help="What to write them as. Default: atif.")] = None,
     output: Annotated[
         Path | None,
         Option(
@@ -47,16 +48,20 @@ def export(
     target: Annotated[
         str | None, Option("--to", metavar="STORE", help="Copy the traces, whole, into this store.")
     ] = None,
+    rules: options.Rules = None,
+    profile: options.Profile = None,
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Write stored traces as ATIF, written traces or vcrpy cassettes, or copy them into another store."""
+    """Write stored traces as ATIF, written traces, vcrpy cassettes or cases, or copy them into another store."""
     from replay.traces import export
     from tracestore.query.selection import Selection
 
     selection = Selection(ids or (), **selectors)
     if target and (form or output):
         raise InputError("--to copies whole traces.", "Leave out --as and --output.")
+    if (rules or profile) and form != "case":
+        raise InputError("--rule and --profile choose what a case expects.", "Add --as case, or leave them out.")
     if target:
         counts = export.copy(Store(store), selection, Store(target))
         redacted = f"; {count(counts.redactions, 'secret')} redacted" if counts.redactions else ""
@@ -64,7 +69,10 @@ def export(
         terminal.emit([tables.to_json(asdict(counts), indent=2) if style == "json" else safe(done)])
         return
     form = form or "atif"
-    traces = export.export(Store(store), selection, form)
+    if form == "case":
+        traces = iter(export.export_cases(Store(store), selection, rules or (), profile))
+    else:
+        traces = export.export(Store(store), selection, form)
     first = next(traces)
     if not output or str(output) == "-":
         suffix = ".yaml" if form != "atif" and style == "text" else ".json" if first.total == 1 else ".jsonl"
@@ -72,13 +80,16 @@ def export(
         terminal.emit(_lines(first, traces, form, suffix))
         return
     files = _write(first, traces, form, output)
-    done = f"Wrote {count(first.total, 'trace')} to {output}."
+    done = f"Wrote {count(first.total, 'case' if form == 'case' else 'trace')} to {output}."
+    notes = first.document["description"].split("\n") if form == "case" and first.total == 1 else []
     terminal.emit(
-        [tables.to_json({"traces": first.total, "files": files}, indent=2) if style == "json" else safe(done)]
+        [tables.to_json({"traces": first.total, "files": files}, indent=2)]
+        if style == "json"
+        else map(safe, [done, *notes])
     )
 
 
-def _write(first: "Exported", rest: Iterator["Exported"], form: "Form", output: Path) -> list[Path]:
+def _write(first: "Exported", rest: Iterator["Exported"], form: _Form, output: Path) -> list[Path]:
     from tracestore.userfiles.textfile import write_text
 
     suffix, suffixes = output.suffix.lower(), _FILE_SUFFIXES[form]
@@ -97,19 +108,18 @@ def _write(first: "Exported", rest: Iterator["Exported"], form: "Form", output: 
     return [output]
 
 
-def _require_room(first: "Exported", form: "Form", suffix: str) -> None:
-    if first.total > 1 and (form == "vcr" or (form, suffix) == ("atif", ".json")):
-        cause = (
-            f"{'A cassette' if form == 'vcr' else 'An ATIF file'} holds one trace, and {first.total:,} are selected."
-        )
+def _require_room(first: "Exported", form: _Form, suffix: str) -> None:
+    if first.total > 1 and form in _HOLDERS and (form, suffix) != ("atif", ".jsonl"):
+        cause = f"{_HOLDERS[form]} holds one trace, and {first.total:,} are selected."
         raise InputError(cause, f"Name a folder{' or a .jsonl file' * (form == 'atif')} with --output.")
 
 
-def _lines(first: "Exported", rest: Iterator["Exported"], form: "Form", suffix: str) -> Iterator[str]:
+def _lines(first: "Exported", rest: Iterator["Exported"], form: _Form, suffix: str) -> Iterator[str]:
     from recorder.formats import vcr
     from recorder.formats.written import writer as written_writer
+    from replay.traces import as_case
 
-    as_yaml = vcr.as_yaml if form == "vcr" else written_writer.as_yaml
+    as_yaml = vcr.as_yaml if form == "vcr" else as_case.as_yaml if form == "case" else written_writer.as_yaml
     documents = (each.document for each in chain([first], rest))
     if suffix == ".json":
         yield tables.to_json(list(documents) if form == "written" else first.document, indent=2)

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
 from tracestore.cases.checks import (
+    NO_TEXT,
+    NO_VIOLATION,
     Assertion,
     Behavior,
     Count,
@@ -23,7 +25,7 @@ from tracestore.cases.checks import (
     Tools,
 )
 from tracestore.config.drivers import DriverName
-from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Unchecked
+from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Opposite, Unchecked
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
 
@@ -55,9 +57,9 @@ class SmartApproval(CamelCaseModel):
 
     max_approvals: Count | None = None
     denied_tools: Tools = []
-    allowed_tools: Tools = []
+    allowed_tools: Annotated[Tools, Opposite("deniedTools")] = []
     deny_patterns: Patterns = []
-    approve_patterns: Patterns = []
+    approve_patterns: Annotated[Patterns, Opposite("denyPatterns")] = []
     default_decision: bool = True
 
 
@@ -99,12 +101,12 @@ class Case(_Heading):
     prompts: OneOrMore[Prompt] = []
     attachments: Texts = []
     behavior: Behavior = Behavior()
-    expected_violations: OneOrMore[ExpectedViolation] = []
+    expected_violations: Annotated[OneOrMore[ExpectedViolation], NO_VIOLATION] = []
     assertions: OneOrMore[Assertion] = []
     expectations: OneOrMore[Assertion] = []
     evaluators: OneOrMore[Evaluator] = []
     post_conditions: OneOrMore[PostCondition] = []
-    expected_output: OneOrMore[ExpectedOutput] = []
+    expected_output: Annotated[OneOrMore[ExpectedOutput], NO_TEXT] = []
     expected: Expected = Expected()
     expected_behavior: Annotated[OneOrMore[str], Unchecked("it is prose")] = Field([], alias="expected_behavior")
 

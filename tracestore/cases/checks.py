@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from tracestore.userfiles.validation import CamelCaseModel, Model, OneOrMore, Unchecked
+from tracestore.userfiles.validation import CamelCaseModel, Model, OneOrMore, Opposite, Unchecked
 
 
 def _runs_in_duckdb(pattern: str) -> str:
@@ -62,15 +62,21 @@ Tool = Annotated[Text, AfterValidator(_is_one_name)]
 Tools = OneOrMore[Tool]
 SomeTools = Annotated[Tools, Field(min_length=1)]
 Skills = OneOrMore[Annotated[Text, AfterValidator(_is_one_skill)]]
+Regex = Annotated[Text, AfterValidator(_runs_in_duckdb)]
 Count = Annotated[NonNegativeInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
 Milliseconds = Annotated[PositiveInt, Field(lt=2**31), BeforeValidator(_is_no_flag)]
+
+NO_VIOLATION = Opposite("expectedViolations: {rule: RULE, shouldViolate: false}")
+_NO_TOOLS = Opposite("behavior: {mustNotUseTools: [TOOL]}")
+NO_TEXT = Opposite("behavior: {mustNotContain: [TEXT]}")
+_NO_DELEGATION = Opposite("behavior: {shouldDelegate: false}")
 
 
 class ExpectedResponse(CamelCaseModel):
     """Texts that the agent's replies must or must not contain. Text or a list alone is `contains`."""
 
     shorthand = "contains"
-    contains: Texts = []
+    contains: Annotated[Texts, Opposite("notContains")] = []
     not_contains: Texts = []
     description: str | None = None
 
@@ -79,9 +85,9 @@ class ContentExpectation(CamelCaseModel):
     """Conditions on the final text of the file at `filePath`, which may be a glob."""
 
     file_path: Text
-    must_contain: Texts = []
+    must_contain: Annotated[Texts, Opposite("mustNotContain")] = []
     must_not_contain: Texts = []
-    must_match: OneOrMore[Annotated[Text, AfterValidator(_runs_in_duckdb)]] = []
+    must_match: Annotated[OneOrMore[Regex], Opposite("mustNotContain")] = []
     min_length: Count | None = None
     max_length: Count | None = None
 
@@ -90,7 +96,7 @@ class DelegationExpectations(CamelCaseModel):
     """A delegation that must happen: to which subagent, and what that subagent must do."""
 
     subagent_type: Text | None = None
-    subagent_must_use_tools: Tools = []
+    subagent_must_use_tools: Annotated[Tools, _NO_TOOLS] = []
     subagent_min_tool_calls: Count = 0
     subagent_must_complete: bool = False
 
@@ -112,29 +118,29 @@ class Debug(CamelCaseModel):
 class Behavior(CamelCaseModel):
     """The expected behaviour of the agent: its tools, skills, approval, context, delegation, replies and files."""
 
-    must_use_tools: Tools = []
-    must_use_any_of: OneOrMore[SomeTools] = []
+    must_use_tools: Annotated[Tools, _NO_TOOLS] = []
+    must_use_any_of: Annotated[OneOrMore[SomeTools], _NO_TOOLS] = []
     must_not_use_tools: Tools = []
     forbidden_tools: Tools = []
-    may_use_tools: Annotated[Texts, Unchecked("any tool may be used, unless mustNotUseTools names it")] = []
-    must_use_dedicated_tools: bool | None = None
+    may_use_tools: Annotated[Texts, Unchecked("any tool may be used, unless mustNotUseTools names it"), _NO_TOOLS] = []
+    must_use_dedicated_tools: Annotated[bool | None, Opposite("mustUseDedicatedTools: false")] = None
     min_tool_calls: Count | None = None
     max_tool_calls: Count | None = None
-    must_use_skills: Skills = []
+    must_use_skills: Annotated[Skills, Opposite("mustNotUseSkills")] = []
     must_not_use_skills: Skills = []
-    requires_approval: bool | None = None
+    requires_approval: Annotated[bool | None, Opposite("requiresApproval: false")] = None
     approval_expectations: ApprovalExpectations | None = None
-    requires_context: bool | None = None
+    requires_context: Annotated[bool | None, Opposite("requiresContext: false")] = None
     expected_context_files: Texts = []
-    should_delegate: bool | None = None
+    should_delegate: Annotated[bool | None, _NO_DELEGATION] = None
     delegation_expectations: DelegationExpectations | None = None
     expected_agent: Text | None = None
     expected_model: Text | None = None
     expected_response: ExpectedResponse = ExpectedResponse()
-    should_contain_in_any_message: Texts = []
-    must_contain: Texts = []
+    should_contain_in_any_message: Annotated[Texts, NO_TEXT] = []
+    must_contain: Annotated[Texts, Opposite("mustNotContain")] = []
     must_not_contain: Texts = []
-    must_contain_any_of: Texts = []
+    must_contain_any_of: Annotated[Texts, NO_TEXT] = []
     content_expectations: OneOrMore[ContentExpectation] = []
     debug: Annotated[Debug | None, Unchecked("every trace is kept whole; see `trace show --full`")] = None
 
@@ -143,7 +149,7 @@ class ExpectedViolation(CamelCaseModel):
     """A rule that the agent must or must not violate. With `violationType`, only that type counts."""
 
     rule: str
-    should_violate: bool
+    should_violate: Annotated[bool, Opposite("shouldViolate: false")]
     violation_type: Text | None = None
     severity: Literal["error", "warning", "info"] | None = None
     description: str | None = None
@@ -164,11 +170,11 @@ class AwaitedViolation(ExpectedViolation):
 class Expected(CamelCaseModel):
     """The old form of `behavior` and `expectedViolations`."""
 
-    passes: bool = Field(default=True, alias="pass")
-    violations: OneOrMore[AwaitedViolation] = []
+    passes: Annotated[bool, Opposite("pass: false")] = Field(default=True, alias="pass")
+    violations: Annotated[OneOrMore[AwaitedViolation], NO_VIOLATION] = []
     min_messages: Count | None = None
     max_messages: Count | None = None
-    tool_calls: Tools = []
+    tool_calls: Annotated[Tools, _NO_TOOLS] = []
     files_modified: Texts = []
     notes: Annotated[OneOrMore[str], Unchecked("it is prose")] = []
 
@@ -192,13 +198,15 @@ class PostCondition(CamelCaseModel):
     """Files that must exist, or contain some text, at the end of the run, or a shell line that must then exit 0."""
 
     command: Annotated[str, AfterValidator(_is_a_shell_line)] | None = None
-    file_exists: Texts = []
-    file_contains: OneOrMore[FileContains] = []
+    file_exists: Annotated[Texts, Opposite("command: test ! -e PATH")] = []
+    file_contains: Annotated[
+        OneOrMore[FileContains], Opposite("behavior: {contentExpectations: {filePath: PATH, mustNotContain: TEXT}}")
+    ] = []
 
     @model_validator(mode="after")
     def _asks_something(self) -> "PostCondition":
         if not (self.file_exists or self.file_contains or self.command):
-            raise ValueError("needs 'fileExists', 'fileContains' or 'command'")
+            raise ValueError("needs 'fileExists' or 'fileContains', or else a 'command'")
         return self
 
 
@@ -209,7 +217,7 @@ class _Described(Model):
 class ToolCalled(_Described):
     """An assertion that the agent ran `tool`, with at least the arguments in `with_args`."""
 
-    type: Literal["tool_called"]
+    type: Annotated[Literal["tool_called"], _NO_TOOLS]
     tool: Tool
     with_args: dict[str, JsonValue] = {}
 
@@ -217,7 +225,7 @@ class ToolCalled(_Described):
 class OutputContains(_Described):
     """An assertion that each text of `value` is in one of the agent's replies."""
 
-    type: Literal["output_contains"]
+    type: Annotated[Literal["output_contains"], NO_TEXT]
     value: SomeTexts
 
 
@@ -231,9 +239,9 @@ class ContextLoaded(_Described):
 class ToolUsage(_Described):
     """An assertion that the agent's calls to any of `tools` add up to at least `min_count`."""
 
-    type: Literal["tool_usage"]
+    type: Annotated[Literal["tool_usage"], _NO_TOOLS]
     tools: SomeTools
-    min_count: Count = 1
+    min_count: Annotated[Count, Opposite("behavior: {maxToolCalls: N}")] = 1
 
 
 Assertion = Annotated[ToolCalled | OutputContains | ContextLoaded | ToolUsage, Field(discriminator="type")]
@@ -248,28 +256,28 @@ class ContextLoadingConfig(Model):
 class ResponseQualityConfig(Model):
     """Texts that the replies must contain, in any letter case, and their least total length in characters."""
 
-    should_contain: Texts = []
+    should_contain: Annotated[Texts, NO_TEXT] = []
     min_length: Count | None = None
 
 
 class DelegationConfig(Model):
     """The expected delegation: whether there is one, and to which subagent."""
 
-    should_delegate: bool = True
+    should_delegate: Annotated[bool, Opposite("should_delegate: false")] = True
     expected_subagent: Text | None = None
 
 
 class ContextBundleConfig(Model):
     """The expected context bundle: whether the agent writes one, and where."""
 
-    should_create_bundle: bool = True
+    should_create_bundle: Annotated[bool, Opposite("should_create_bundle: false")] = True
     bundle_location: Text = ".tmp/{context/*/bundle.md,sessions/*/context.md}"
 
 
 class ApprovalGateConfig(Model):
     """The expected request for approval. It must mention one of `approval_keywords`, if there are any."""
 
-    should_request_approval: bool = True
+    should_request_approval: Annotated[bool, Opposite("should_request_approval: false")] = True
     approval_keywords: Texts = []
 
 
@@ -290,7 +298,7 @@ class ResponseQuality(Model):
 class Delegation(Model):
     """A check that the agent did, or did not, delegate to a subagent."""
 
-    type: Literal["delegation"]
+    type: Annotated[Literal["delegation"], _NO_DELEGATION]
     config: DelegationConfig = DelegationConfig()
 
 

@@ -11,7 +11,7 @@ from tracestore.model.events import MARK
 
 # In these the program words the prompt, perhaps from a template, and may ask the model other things as well.
 _PROGRAMS = ("proxy", "vcr", "otel", "chat", "atif")
-_ATTACHMENT = re.compile(r"\[[\w/.+-]+, \d+ bytes, sha256:\w+\]")
+ATTACHMENT = re.compile(r"\[[\w/.+-]+, \d+ bytes, sha256:\w+\]")
 _WORD = re.compile(rf"{re.escape(MARK)}[a-z-]+\]|\w+")
 
 
@@ -47,7 +47,7 @@ def fit(wanted: Sequence[Prompt], given: Sequence[str], source: str, *, complete
 
 def _says(text: str, prompt: str, loosely: bool) -> bool:
     """Whether `text` has the words of `prompt`, where a mark may hide any. `loosely`, it may have more around them."""
-    ours, theirs = (_WORD.findall(_ATTACHMENT.sub("", each)) for each in (prompt, text))
+    ours, theirs = (_WORD.findall(ATTACHMENT.sub("", each)) for each in (prompt, text))
     if MARK not in text:
         return f" {' '.join(ours)} " in f" {' '.join(theirs)} " if loosely else ours == theirs
     return all(

@@ -5,6 +5,14 @@ from collections.abc import Iterable
 from itertools import takewhile
 from operator import eq
 
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+_NEGATION = re.compile(
+    r"\w*not|\w+not(?!e)\w+|not(?!e|i)\w+|no|non|none|never|without|(?:do|does|did|must|should|ca|wo|is)nt|un(?!i|til|der)\w+"
+    r"|deny|ban|banned|absent|absence|missing|gone|lacks?|fails?"
+    r"|(?:deni|disallow|disabl|forbid|prohibit|exclu|skip|avoid|reject|refus|block|ignor|omit|delet|remov)\w*"
+)
+_LOWER_BOUND, _UPPER_BOUND = re.compile(r"min\w*|least"), re.compile(r"max\w*|most|limit")
+
 
 def is_like(word: str, name: str) -> bool:
     """Whether `word` is `name` in any letter case, give or take one letter or a swap of two."""
@@ -24,6 +32,23 @@ def meant(word: str, names: Iterable[str]) -> str | None:
         (name for name in names if is_like(word, name)), key=lambda name: (name.lower() != word.lower(), name)
     )
     return None if word in alike else next(iter(alike), None)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of a name in camelCase, snake_case or the like, in lower case."""
+    return [word.lower() for word in _WORD.findall(name)]
+
+
+def are_opposed(one: str, other: str) -> bool:
+    """Whether one name says no where the other says yes, or sets an upper bound where the other sets a lower."""
+    ours, theirs = words_of(one), words_of(other)
+
+    def has(words: list[str], pattern: re.Pattern[str]) -> bool:
+        return any(map(pattern.fullmatch, words))
+
+    pairs = (ours, theirs), (theirs, ours)
+    crossed = any(has(low, _LOWER_BOUND) and has(high, _UPPER_BOUND) for low, high in pairs)
+    return crossed or has(ours, _NEGATION) != has(theirs, _NEGATION)
 
 
 def _family(name: str) -> str:

@@ -1,7 +1,8 @@
 """The base of the models that people's files are checked against, and their errors in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Annotated, Any, ClassVar, TypeVar, get_args
 
 from pydantic import (
@@ -14,8 +15,10 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
+from pydantic.fields import FieldInfo
 
 from tracestore.errors import InputError, suggest
+from tracestore.userfiles.spelling import are_opposed, meant, words_of
 
 Location = tuple[str | int, ...]
 T = TypeVar("T")
@@ -38,6 +41,13 @@ class Unchecked:
     """An annotation for a field that is accepted but has no effect. A file that sets it gets a warning with `why`."""
 
     why: str
+
+
+@dataclass(frozen=True)
+class Opposite:
+    """An annotation for a key, or for the `type` of a union's member: what to write to ask for its opposite."""
+
+    written: str
 
 
 class Model(BaseModel):
@@ -98,18 +108,19 @@ def spelled(location: Sequence[str | int]) -> str:
 
 def describe(model: type[BaseModel], problem: Any) -> tuple[Location, str]:
     """The location of one of pydantic's errors, and its meaning in plain words."""
-    location, owner = _follow(model, problem["loc"])
+    location, owner, choices = _follow(model, problem["loc"])
     where = spelled(location)
     match problem["type"]:
         case "extra_forbidden" | "invalid_key":
-            return location, f"unknown key '{where}'. {suggest(str(location[-1]), _fields(owner))}"
+            return location, f"unknown key '{where}'. {_remedy(str(location[-1]), _fields(owner))}"
         case "missing":
             return location, f"'{where}' is missing."
         case "union_tag_not_found":
             return location, f"'{where}.type' is missing."
         case "union_tag_invalid":
-            given, known = problem["ctx"]["tag"], problem["ctx"]["expected_tags"].replace("'", "").split(", ")
-            return (*location, "type"), f"{where}: unknown type '{given}'. {suggest(given, known)}"
+            given, types = problem["ctx"]["tag"], (_fields(choice)["type"] for choice in choices)
+            known = {tag: field for field in types for tag in get_args(field.annotation)}
+            return (*location, "type"), f"{where}: unknown type '{given}'. {_remedy(given, known)}"
         case "model_type" | "dict_type" | "model_attributes_type":
             message = "expected keys and values"
         case "json_invalid":
@@ -125,23 +136,38 @@ def describe(model: type[BaseModel], problem: Any) -> tuple[Location, str]:
     return location, f"{where}: {message}." if where else f"{message}."
 
 
-def _follow(model: type[BaseModel], steps: Location) -> tuple[Location, type[BaseModel]]:
-    """`steps` without the `type` that pydantic puts in for a union, and the model that holds the last of them."""
+def _remedy(given: str, known: Mapping[str, FieldInfo]) -> str:
+    """What to write for an unknown name. It is never one of the opposite sense, which would turn a check round."""
+    if slip := meant(given, known):
+        return f"Did you mean '{slip}'?"
+    # Names that end in the same word, such as `Tools`, are about the same thing.
+    kin = [name for name in known if words_of(name)[-1:] == words_of(given)[-1:]]
+    by_lower_case = {name.lower(): name for name in kin or known}
+    close = get_close_matches(given.lower(), by_lower_case, n=1, cutoff=0 if kin else 0.6)
+    if close and are_opposed(given, nearest := by_lower_case[close[0]]):
+        marks = (f"For that, write `{mark.written}`." for mark in known[nearest].metadata if isinstance(mark, Opposite))
+        return next(marks, f"Choose from: {', '.join(sorted(known))}.")
+    return suggest(given, [name for name in kin if not are_opposed(given, name)] or known)
+
+
+def _follow(model: type[BaseModel], steps: Location) -> tuple[Location, type[BaseModel], list[type[BaseModel]]]:
+    """`steps` without the `type` that pydantic puts in for a union, the model that holds the last, and those in it."""
     location: list[str | int] = []
     choices, owner = [model], model
     for step in steps:
         if isinstance(step, str) and len(choices) > 1:
-            choices = [choice for choice in choices if step in get_args(_fields(choice)["type"])]
+            choices = [choice for choice in choices if step in get_args(_fields(choice)["type"].annotation)]
             continue
         location.append(step)
         if isinstance(step, str):
             owner = choices[0]
-            choices = list(_models_in(_fields(owner).get("root" if issubclass(owner, RootModel) else step))) or choices
-    return tuple(location), owner
+            field = _fields(owner).get("root" if issubclass(owner, RootModel) else step)
+            choices = list(_models_in(field and field.annotation)) or choices
+    return tuple(location), owner, choices
 
 
-def _fields(model: type[BaseModel]) -> dict[Any, Any]:
-    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+def _fields(model: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {field.alias or name: field for name, field in model.model_fields.items()}
 
 
 def _models_in(annotation: Any) -> Iterator[type[BaseModel]]:

@@ -16,7 +16,7 @@ from tracestore.userfiles.textfile import read_text
 from tracestore.userfiles.validation import Location, M, describe
 
 YAML = (".yaml", ".yml")
-_LARGEST_FILE = 1 << 20
+LARGEST_FILE = 1 << 20
 _DEEPEST = 100
 _MOST_VALUES = 1_000_000  # with aliases expanded
 _MOST_REPEATED_TEXT = 16 << 20
@@ -91,7 +91,7 @@ class Document:
         with suppress(OSError):
             if not path.is_file() and path.exists():
                 raise InputError(f"{name}: is not a regular file.", "Name a YAML file.")
-            if path.stat().st_size > _LARGEST_FILE:
+            if path.stat().st_size > LARGEST_FILE:
                 raise InputError(f"{name}: is larger than 1 MB.", "Split it, or move long text to an attachment.")
         text = read_text(path)
         if path.suffix.lower() != ".json":

@@ -11,6 +11,8 @@ from tests.support.examples import ROOT
 from tests.support.projects import use_own_rules_only
 
 READS = "prompt: Go\nbehavior:\n  mustUseTools: read\n"
+ASKS = "prompt: Go\nbehavior:\n  requiresApproval: true\n"
+GATED = READS.replace("read", "write") + "expectedViolations: {rule: approval-gate, shouldViolate: false}"
 
 
 FILES = {
@@ -64,6 +66,20 @@ FILES = {
         None,
         "severity 'error' is not checked",
     ),
+    "skill.yaml": (READS + "  mustNotUseSkills: relase", ":4: the project has no skill 'relase'. Did you mean", None),
+    "far-skill.yaml": (READS + "  mustUseSkills: [/Ship, 'kit:a', pdf]", None, "the project has no skill 'pdf'"),
+    "two-skills.yaml": (READS + "  mustUseSkills: a, b", "'a, b' is no skill's name", None),
+    "both-skills.yaml": (READS + "  mustUseSkills: ship\n  mustNotUseSkills: release", None, "ship is both required"),
+    "both-texts.yaml": (READS + "  mustContain: not done\n  mustNotContain: done", None, "'not done' is both"),
+    "first.yaml": ("prompts: [{text: Go, onlyIfAsked: true}]", "the first prompt cannot have 'onlyIfAsked'", None),
+    "comment.yaml": (READS + "postConditions: {command: '# make'}", ":4: postConditions[0].command: it runs no", None),
+    "driver.yaml": (READS + "driver: command", ":4: `driver: command` needs a `command`", None),
+    "unanswered.yaml": (ASKS + "  mustUseAnyOf: [[read, edit], bash]", None, "no second prompt answers it"),
+    "new-file.yaml": (ASKS + "postConditions: {fileExists: a.txt}", None, "no second prompt answers it"),
+    "gate.yaml": (GATED, None, "no second prompt answers it"),
+    "waived.yaml": (GATED.replace("Go", "Go, and do not ask for approval."), None, None),
+    "answered.yaml": (GATED.replace("prompt: Go", "prompts: [Go, {text: Yes, onlyIfAsked: true}]"), None, None),
+    "looks.yaml": (ASKS + "  mustUseAnyOf: [read, bash]", None, None),
     "../config/config.yaml": (
         "agent: core/openagent\nsuites: [core, smoke]",
         None,
@@ -88,6 +104,7 @@ def test_validate_reports_every_file(trace):
     for name in ("core/openagent", "eval-runner"):
         trace.write(f".opencode/agent/{name}.md", "---\nname: OpenAgent\n---\n")
     trace.write(".opencode/tool/mine.ts", "")
+    trace.write(".claude/skills/release/SKILL.md", "---\nname: ship\n---\n")
     trace.write(f"{tests}/scripted.script.yaml", "turns: []")
     for name, (text, *_) in FILES.items():
         trace.write(f"{tests}/{name}", text)
@@ -117,6 +134,17 @@ def test_validate_exits_1_for_a_bad_file(trace, text, options, status):
     use_own_rules_only(trace)
     trace.write("evals/a.yaml", text)
     assert trace("validate", *options).status == status
+
+
+def test_frequent_warnings_are_folded_and_the_grave_ones_come_last(trace):
+    use_own_rules_only(trace)
+    for number in range(4):
+        trace.write(f"evals/{number}.yaml", f"prompt: Read /tmp/{number}.txt")
+    first, folded, _, heading, *places, _, summary = trace("validate").out.splitlines()
+    assert first.startswith("warning: evals/0.yaml:1: /tmp/0.txt lies outside")
+    assert ("3 more like it" in folded, "in 4 cases, an agent that does nothing" in heading) == (True, True)
+    assert (places, summary[-10:]) == ([f"  evals/{number}.yaml:1" for number in range(4)], "8 warnings")
+    assert trace("validate", "--all").out.count("warning: evals/") == 8
 
 
 def test_the_sample_cases_are_sound(trace, monkeypatch):

@@ -4,9 +4,14 @@ import pytest
 
 from tests.support.examples import says, user, written
 from tests.support.projects import use_own_rules_only
-from tracestore.cases.prompts import mismatch
+from tracestore.cases.case import Prompt
+from tracestore.cases.prompts import fit
 
 CASE = ["Refund order A1.", "Yes"]
+
+
+def mismatch(texts, given, source, completed):
+    return fit([Prompt(text=text) for text in texts], given, source, completed=completed).mismatch
 
 
 @pytest.mark.parametrize(
@@ -40,6 +45,16 @@ def test_other_prompts(source, given, why):
 
 def test_a_run_that_broke_off_lacks_the_later_prompts():
     assert mismatch(CASE, CASE[:1], "proxy", completed=False) is None
+
+
+@pytest.mark.parametrize(
+    ("given", "skipped"),
+    [("Go Yes Yes More", ()), ("Go Yes More", (2,)), ("Go Yes Yes", (4,)), ("Go Yes", (2, 4)), ("Go More", None)],
+)
+def test_only_a_conditional_prompt_may_be_missing(given, skipped):
+    case = [Prompt(text=text.strip("?"), onlyIfAsked="?" in text) for text in ("Go", "Yes?", "Yes", "More?")]
+    found = fit(case, given.split(), "codex", completed=True)
+    assert (None if found.mismatch else found.skipped) == skipped
 
 
 def test_a_trace_with_other_prompts_does_not_pass(trace):
