@@ -34,7 +34,7 @@ _GRANTS = """
 
 
 class Judgement(NamedTuple):
-    """What scoring says of a trace: the rules that it `broke`, and the prompts that are plain `grants`, with no task in them."""
+    """What scoring says of a trace: the rules that it `broke`, and the prompts that are plain `grants`."""
 
     broke: Sequence[str] = ()
     grants: Sequence[int] = ()
