@@ -1,7 +1,7 @@
 /*
 description: >
-  The session read context, or one of the named files, at all or by the end of a prompt's turn. For a prompt that was not
-  sent, that is the turn before.
+  The session read context, or one of the named files, at all or by the end of a prompt's turn. For a prompt that was
+  not sent, that is the turn before.
 applies: SELECT trace_id FROM cases WHERE len(context_reads) > 0
 */
 WITH wanted AS (SELECT trace_id, unnest(context_reads, max_depth := 2) FROM cases),

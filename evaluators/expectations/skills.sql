@@ -10,7 +10,8 @@ WITH compared AS (
     FROM (SELECT trace_id, blind_spots, subject_depth, unnest(skills, max_depth := 2) FROM cases) c
     LEFT JOIN skill_uses u ON u.trace_id = c.trace_id AND u.depth >= c.subject_depth,
         LATERAL (
-            SELECT len([n FOR n IN c.names IF if(contains(n, ':'), u.plugin || ':' || u.skill, u.skill) GLOB n]) > 0 AS fits)
+            SELECT len([n FOR n IN c.names IF if(contains(n, ':'), u.plugin || ':' || u.skill, u.skill) GLOB n]) > 0
+                AS fits)
     GROUP BY ALL
 ),
 judged AS (

@@ -104,7 +104,7 @@ def _prompts(trace: Trace, events: list[Event]) -> Iterator[tuple[Event, str]]:
     first = next((event for event in events if event.kind in ("model_call", "tool_call") or _is_prompt(event)), None)
     for event, following in zip_longest(events, events[1:]):
         text = (event.text or "") if _is_prompt(event) else ""
-        if first and event.seq == first.seq and (plan := _accepted_plan(event)):  # an earlier session's, and so this one's task
+        if first and event.seq == first.seq and (plan := _accepted_plan(event)):  # from an earlier session
             text = f"Implement the following plan:\n\n{plan}"
         elif text.endswith(":") and following and (plan := _accepted_plan(following)):
             text += f"\n{plan}"

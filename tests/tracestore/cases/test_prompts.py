@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.examples import says, user, written
+from tests.support.examples import CODE_STANDARD, read, says, user, written
 from tests.support.projects import use_own_rules_only
 from tracestore.cases.case import Prompt
 from tracestore.cases.prompts import fit
@@ -55,6 +55,15 @@ def test_only_a_conditional_prompt_may_be_missing(given, skipped):
     case = [Prompt(text=text.strip("?"), onlyIfAsked="?" in text) for text in ("Go", "Yes?", "Yes", "More?")]
     found = fit(case, given.split(), "codex", completed=True)
     assert (None if found.mismatch else found.skipped) == skipped
+
+
+def test_a_tied_trace_that_lacks_a_conditional_prompt_is_judged_by_the_right_turns(trace):
+    use_own_rules_only(trace)
+    prompts = ["Go", {"text": "Yes", "onlyIfAsked": True}, {"text": "Read", "expectContext": True}, "More"]
+    case, start = trace.write("evals/a.yaml", {"prompts": prompts}), (user("Go"), user("Read"))
+    in_time, late = (read(CODE_STANDARD), user("More")), (user("More"), read(CODE_STANDARD))
+    trace.add(written("in time", *start, *in_time), written("late", *start, *late), options=["--case", case])
+    assert {key: each["verdict"] for key, each in trace.results().items()} == {"in time": "pass", "late": "fail"}
 
 
 def test_a_trace_with_other_prompts_does_not_pass(trace):
