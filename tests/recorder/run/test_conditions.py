@@ -6,6 +6,7 @@ import signal
 import psutil
 
 from tests.support.examples import API_KEY, CODE_STANDARD
+from tests.support.projects import use_own_rules_only
 from tests.support.scripts import answers, reads, verdicts, write_case, writes
 from tracestore.cases.case import Case
 
@@ -14,6 +15,7 @@ SCORE = ("evaluate", "--rule=behavior", "--format=json")
 
 
 def test_a_skipped_prompt_leaves_the_later_ones_their_own_turns(trace, fake):
+    use_own_rules_only(trace)
     yes = {"text": "Yes", "onlyIfAsked": True}
     prompts = ["Plan", yes, yes, {"text": "Read", "expectContext": True}, "More"]
     early = [[answers("Shall I go ahead?")], [answers("Done.")], [writes("never"), answers()]]
@@ -31,6 +33,8 @@ def test_only_a_case_with_a_condition_gets_another_hash():
 
 
 def test_commands_are_run_in_the_copy_and_judged_from_the_trace(trace, fake, tmp_path):
+    use_own_rules_only(trace)
+
     def case(name, *commands, **keys):
         conditions = [{"command": command} for command in commands]
         write_case(trace.root, [writes("a.txt"), answers()], name=name, postConditions=conditions, **keys)

@@ -1,13 +1,16 @@
 """`trace export --as case`."""
 
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from recorder.formats.written.reader import parse_written
 from replay.traces.as_case import Judgement, as_yaml, case_of
 from tests.support.examples import API_KEY, bash, claude_turn, forbids, json_lines, says, user, written
 from tests.support.projects import use_own_rules_only
 from tests.support.scripts import answers, runs, verdicts
 from tracestore.config.project import Project, Settings
+from tracestore.errors import InputError
 from tracestore.model.events import Event, Trace
 from tracestore.userfiles.yamlfile import Document
 
@@ -54,15 +57,17 @@ def test_only_what_the_person_typed_and_left_standing_is_a_prompt(tmp_path):
     assert "Left out: images or other attachments; what the person took back." in case["description"]
 
 
-def test_a_private_session_must_be_named_and_one_without_prompts_is_refused(trace):
+def test_a_private_session_must_be_named(trace):
     use_own_rules_only(trace)
     trace("import", trace.write("s1.jsonl", json_lines(*claude_turn(0, f"Use {API_KEY}"))))
     assert "are private" in trace("export", "--as=case").err
     done = trace("export", "s1", "--as=case")
     assert ("before you commit" in done.err, "made-up value" in done.out, API_KEY in done.out) == (True, True, False)
-    trace.add(written("silent", says("Hello.")))
-    done = trace("export", "silent", "--as=case")
-    assert (done.status, "no words that a person typed" in done.err) == (2, True)
+
+
+def test_a_trace_without_prompts_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no words that a person typed"):
+        case_of(parse_written(written("t", says("Hello.")), "t"), Judgement(), Project(tmp_path, Settings()))
 
 
 @given(st.text(st.sampled_from("a1e: #-'\"\\\n\r\t\x00\x1b\x85\u2028\ufeff~é😀"), min_size=1))
