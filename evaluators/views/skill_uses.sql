@@ -73,8 +73,8 @@ file_reads AS (
     SEMI JOIN reads USING (trace_id, seq, path)
     ANTI JOIN (FROM skill_files WHERE op <> 'read') USING (trace_id, turn, path)
     -- A copy shows the model nothing, and a later command of the line can hide a failure.
-    WHERE (output = '' OR path_ends_with(
-        path, nullif(regexp_extract(output, '(?i)([^\s''"]*skill\.md)''?: (?:No such file|Permission denied)', 1), '')
+    WHERE (output = '' OR any_path_ends_with(
+        [path], regexp_extract_all(output, '(?i)([^\s''"]*skill\.md)''?: (?:No such file|Permission denied)', 1)
     )) IS NOT TRUE
 ),
 
