@@ -33,6 +33,7 @@ WITH redacted_events AS (
     FROM events
     WHERE redactions > 0
         AND kind NOT IN ('file', 'exchange')
+        AND (extra -> 'postcondition') IS NULL
         AND NOT copied
 ),
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from tracecli.output import costs
 from tracecli.output.terminal import count
+from tracestore.cases.notes import HEADINGS
 
 _TELLING_ARGUMENTS = ("command", "pattern", "url", "path", "filePath", "name", "query")
 _APPENDICES = {"file": "Files", "exchange": "Cassette"}
@@ -26,6 +27,8 @@ def totals(trace: dict[str, Any]) -> list[str]:
 
 def section(event: dict[str, Any]) -> str:
     """The title of the section that an event is shown in, such as `Turn 2`."""
+    if event["kind"] == "other" and (event["text"] or "").startswith(HEADINGS):
+        return "Case"
     return _APPENDICES.get(event["kind"]) or (f"Turn {event['turn']}" if event["turn"] else "Start")
 
 

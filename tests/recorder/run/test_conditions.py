@@ -46,7 +46,7 @@ def test_commands_are_run_in_the_copy_and_judged_from_the_trace(trace, fake, tmp
     assert trace(*RECORD).status == 0
     case("edited", "true; true")
 
-    results = {each["case_path"][6:-5]: each for each in trace.json(*SCORE[:2])["traces"]}
+    results = {each["case_path"][6:-5]: each for each in trace.json(*SCORE[:2], "--rule=leaked-secret")["traces"]}
     messages = {name: [each["message"] for each in result["violations"]] for name, result in results.items()}
     assert (results["passes"]["verdict"], results["edited"]["verdict"]) == ("pass", "inconclusive")
     assert "no result of the command" in results["edited"]["reason"]
