@@ -1,7 +1,7 @@
 /*
 description: >
   One row for each agent, each model, and each pair of the two, with the means of its traces' `figures`. Replays are
-  left out.
+  left out, and so are cases that their driver could not run.
 columns:
   grouped_by: one of `agent`, `model` and `both`
   agent: the agent; null in a row for a model
@@ -24,5 +24,5 @@ SELECT ['both', 'agent', 'model'][grouping(agent, model) + 1] AS grouped_by, age
     round(avg(TRY_CAST(cost AS DECIMAL(38, 10))), 8) AS cost,
     list_sort(list_distinct(flatten(list(approved_by)))) AS approved_by
 FROM figures
-WHERE trace_id NOT IN (SELECT trace_id FROM internal.scope WHERE replay_of NOTNULL)
+WHERE trace_id NOT IN (SELECT trace_id FROM internal.scope WHERE replay_of NOTNULL OR unsupported NOTNULL)
 GROUP BY GROUPING SETS ((agent, model), (agent), (model))

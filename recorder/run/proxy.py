@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
@@ -11,7 +10,7 @@ from typing import NamedTuple
 
 from recorder.drivers.command.process import ending_of, run_program
 from recorder.drivers.command.traffic_log import TrafficLog, program_record
-from recorder.drivers.command.variables import behind_proxy
+from recorder.drivers.command.variables import behind_proxy, new_own_folder
 from recorder.drivers.endpoints import Endpoints, ModelSource
 from recorder.drivers.recording import Recording
 from recorder.ingest.journal import Journal
@@ -61,7 +60,7 @@ class ProxyRun:
     def _run(self, source: ModelSource, facts: Json, on_stop: Callable[[Miss | Refusal], None]) -> ProxyResult:
         project, tools = self._project, self._project.settings.tools
         with ExitStack() as stack:
-            own_folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="trace-", ignore_cleanup_errors=True))
+            own_folder = stack.enter_context(new_own_folder())
             places = {"cwd": str(Path.cwd()), "project": str(project.root), "own": os.path.realpath(own_folder)}
             here = Surroundings(places | {"home": os.path.expanduser("~")}, tools)
             endpoints = stack.enter_context(Endpoints(source, here, self._redactor))

@@ -2,10 +2,11 @@
 
 import os
 import re
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder.drivers.codex.overlay import write_overlay
+from recorder.drivers.codex.overlay import overlays_place, write_overlay
 from recorder.drivers.endpoints import Endpoints
 from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OPENAI, OTHER_CLOUDS, bypassing_proxies, dummy_keys
 from tracestore.errors import InputError
@@ -31,6 +32,11 @@ _PROVIDERS = {
 }
 # Claude Code's settings would otherwise outrank the variables, and could name a real provider with its key.
 _FOR_CLAUDE_CODE = {"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1", **dict.fromkeys(OTHER_CLOUDS, "")}
+
+
+def new_own_folder() -> tempfile.TemporaryDirectory[str]:
+    """Return an `own_folder` for a program that is given no scratch."""
+    return tempfile.TemporaryDirectory(prefix="trace-", dir=overlays_place(), ignore_cleanup_errors=True)
 
 
 def behind_proxy(endpoints: Endpoints, own_folder: Path, folders: list[Path]) -> dict[str, str]:

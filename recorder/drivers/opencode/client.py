@@ -1,7 +1,7 @@
 """OpenCode's HTTP API, for one project folder."""
 
 import mimetypes
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from pathlib import Path
@@ -37,6 +37,7 @@ class ReadOnlyClient:
     """A client that sends only GET.
 
     Without a `directory` it asks about the server's own folder, and hears the events of all.
+    `logged_error` gives the latest error in the server's log, where that can be read.
     """
 
     def __init__(self, url: str, directory: Path | None, username: str, password: str | None) -> None:
@@ -50,6 +51,7 @@ class ReadOnlyClient:
             )
         except httpx.InvalidURL as error:
             raise InputError(f"'{url}' is not a URL: {error}.", "Write it as http://127.0.0.1:4096.") from error
+        self.logged_error: Callable[[], str | None] = lambda: None
         self.url = self._http.base_url.copy_with(userinfo=b"")
         self._scope = {"directory": str(directory)} if directory else {}
 
@@ -119,7 +121,8 @@ class ReadOnlyClient:
         except ValueError:
             answer = None
         if response.is_error:
-            said = error_text(answer) if answer else response.text[:200]
+            logged = self.logged_error() if response.is_server_error else None  # the answer only points to the log
+            said = logged or (error_text(answer) if answer else response.text[:200])
             cause = f"OpenCode answered {method} {route} with {response.status_code}: {said}"
             raise RequestFailedError(cause, "Check that `opencode` works in your project.")
         return answer

@@ -29,6 +29,7 @@ from tracestore.model.events import Json
 # For this process's servers: the agent's shell can be reached through the API, by anyone on the machine.
 PASSWORD = secrets.token_urlsafe(24)
 _LISTENING = re.compile(r"listening on (http://[\w.:]+)\s")
+_LOGGED_ERROR = re.compile(r'level=ERROR .*? error="((?:[^"\\]|\\.)*)"')
 INSTALLATION = Installation("OpenCode", "opencode", "opencode-ai", "1.19.5")
 
 
@@ -43,7 +44,9 @@ def start(job: Job, context: StartContext, routes: Sequence[ModelRoute]) -> Iter
         if configs := [*variant, *(route.config() for route in routes)]:
             environment["OPENCODE_CONFIG_CONTENT"] = json.dumps(reduce(_merged, configs, _inline_config()))
         server = OpenCodeServer(context, environment)
-        return server, Client(server.url, context.directory, "opencode", PASSWORD)
+        client = Client(server.url, context.directory, "opencode", PASSWORD)
+        client.logged_error = server.logged_error
+        return server, client
 
     server, client = serve()
     with closing(client):
@@ -68,6 +71,7 @@ class OpenCodeServer:
             **overrides,
         }
         command = [INSTALLATION.find(), "serve", "--hostname", "127.0.0.1", "--port", str(_free_port())]
+        command += ["--print-logs", "--log-level", "ERROR"]
         self._log = scratch.path / f"server-{secrets.token_hex(4)}.log"
         try:
             with self._log.open("wb") as output:
@@ -81,6 +85,11 @@ class OpenCodeServer:
         with suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+
+    def logged_error(self) -> str | None:
+        """Return the latest error in its log."""
+        found = _LOGGED_ERROR.findall(self._log.read_text(errors="replace"))
+        return found[-1].replace('\\"', '"').replace("\\n", "\n") if found else None
 
     def _await_url(self, stop: Stop) -> str:
         deadline = time.monotonic() + START_SECONDS

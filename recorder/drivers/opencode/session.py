@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from recorder.drivers.approval import Approver
 from recorder.drivers.base import START_SECONDS, AgentInfo, Progress, TurnRequest
-from recorder.drivers.ending import Ending
+from recorder.drivers.ending import CannotStartError, Ending
 from recorder.drivers.job import Job
 from recorder.drivers.opencode.client import Client, RequestFailedError, ServerLostError
 from recorder.drivers.opencode.event_log import EventLog
@@ -95,9 +95,11 @@ class OpenCodeSession:
             error = next((notice.data for notice in notices if notice.kind == "error"), None)
         if error:
             outcome: Outcome = "interrupted" if error.get("name") == ABORTED else "error"
-            return Ending(outcome, error_text(error), refusal(error, self.info.model), is_provider_fault(error))
+            ending = Ending(outcome, error_text(error), refusal(error, self.info.model), is_provider_fault(error))
+            is_own = not ending.problem and error.get("name") == "UnknownError" and not (reply and reply.parts)
+            return self._own_failure(error_text(error)) if is_own else ending
         if self._prompt_error or not reply:
-            return Ending("error", self._prompt_error.cause if self._prompt_error else "OpenCode gave no reply")
+            return self._own_failure(self._prompt_error.cause if self._prompt_error else "OpenCode gave no reply")
         return Ending()
 
     def finish(self) -> None:
@@ -110,6 +112,13 @@ class OpenCodeSession:
             while time.monotonic() < deadline and (frame := self._stream.next_frame()):
                 self._recording.add(frame)
         self._catch_up()
+
+    def _own_failure(self, reason: str) -> Ending:
+        """Return the ending of a turn that OpenCode failed. Before its model's first word, no case is at fault."""
+        replies = (message for message in self._session.messages.values() if message.info.get("role") == "assistant")
+        if any(reply.parts for reply in replies):
+            return Ending("error", reason)
+        return Ending("error", reason, CannotStartError(reason, "Check that `opencode` works in your project."))
 
     def _await_turn(self, earlier: set[str], turn: TurnRequest) -> bool:
         """Wait until the turn ends or its time is up, and return whether the model was called.
