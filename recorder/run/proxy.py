@@ -60,7 +60,7 @@ class ProxyRun:
     def _run(self, source: ModelSource, facts: Json, on_stop: Callable[[Miss | Refusal], None]) -> ProxyResult:
         project, tools = self._project, self._project.settings.tools
         with ExitStack() as stack:
-            own_folder = stack.enter_context(new_own_folder())
+            own_folder = stack.enter_context(new_own_folder(is_replay=bool(source.playback)))
             places = {"cwd": str(Path.cwd()), "project": str(project.root), "own": os.path.realpath(own_folder)}
             here = Surroundings(places | {"home": os.path.expanduser("~")}, tools)
             endpoints = stack.enter_context(Endpoints(source, here, self._redactor))

@@ -1,7 +1,7 @@
 """A stand-in for the user's `CODEX_HOME`, for a program behind the proxy that is Codex or may start it."""
 
 import os
-from collections.abc import Callable
+import shutil
 from pathlib import Path
 
 from recorder.drivers.codex.config import (
@@ -18,10 +18,11 @@ from recorder.drivers.codex.config import (
 from recorder.drivers.endpoints import Endpoints
 from recorder.normalize.jsontext import as_object
 from tracestore.errors import InputError
+from tracestore.model.events import Json
 
-# What makes it the user's Codex. Its daemon, which has the real base URLs, stays out.
+# What makes it the user's Codex. Its daemon has the real base URLs, and its databases would keep the overlay's paths.
 _LINKED = ("AGENTS.md", "AGENTS.override.md", "skills", "agents", "rules", "prompts", "plugins", "hooks.json")
-_WITH_A_MODEL = ("auth.json", ".env", "sessions", "history.jsonl")
+_LOGIN = ("auth.json", ".env")
 
 
 def overlays_place() -> Path | None:
@@ -31,30 +32,32 @@ def overlays_place() -> Path | None:
 
 def write_overlay(folder: Path, endpoints: Endpoints, usual_url: str) -> None:
     """Make `folder` a Codex home whose providers all lead to `endpoints`. An API key would lead to `usual_url`."""
-    usual, url = usual_home(), endpoints.url
-    login = stored_login(usual)
+    usual = usual_home()
     folder.mkdir()
-    keeps_history = not endpoints.is_offline and os.access(usual, os.W_OK)
-    if keeps_history:
-        (usual / "sessions").mkdir(exist_ok=True)
-    for name in _LINKED if endpoints.is_offline else (*_LINKED, *_WITH_A_MODEL):
+    for name in _LINKED if endpoints.is_offline else (*_LINKED, *_LOGIN):
         if (usual / name).exists():
             (folder / name).symlink_to(usual / name)
     if endpoints.is_offline:
         write_dummy_login(folder)
     try:
         base = read_toml(usual / "config.toml")
-        # A profile is laid over the base, and may name other URLs for the same providers.
         for file in [usual / "config.toml", *usual.glob("*.config.toml")]:
-            own = read_toml(file)
-            providers = as_object(base.get("model_providers")) | as_object(own.get("model_providers"))
-            config = diverted(base | own | {"model_providers": providers}, login, _named(file, url), usual_url)
-            config = {"sqlite_home": str(usual)} | config if keeps_history else config
+            config = _diverted_profile(base, file, endpoints, usual_url)
             config = with_catalogue(config, folder, fetched_catalogue(endpoints.playback))
             write_toml(folder / file.name, without_logins(config) if endpoints.is_offline else config)
     except InputError as error:  # most programs are not Codex, so only Codex is to stop at it
         (folder / "config.toml").write_text(" ".join(error.cause.split()), encoding="utf-8")
 
 
-def _named(file: Path, url: Callable[[str, str], str]) -> Callable[[str, str], str]:
-    return lambda provider, upstream: url(provider + file.name.removesuffix("config.toml").rstrip("."), upstream)
+def keep_sessions(folder: Path) -> None:
+    """Add the sessions of the overlay in `folder` to the user's history."""
+    if (folder / "sessions").is_dir() and overlays_place():
+        shutil.copytree(folder / "sessions", usual_home() / "sessions", dirs_exist_ok=True)
+
+
+def _diverted_profile(base: Json, file: Path, endpoints: Endpoints, usual_url: str) -> Json:
+    """Return the configuration in `file` over the `base`. A profile may name other URLs for the same providers."""
+    own, profile = read_toml(file), file.name.removesuffix("config.toml")
+    providers = as_object(base.get("model_providers")) | as_object(own.get("model_providers"))
+    config, login = base | own | {"model_providers": providers}, stored_login(file.parent)
+    return diverted(config, login, lambda provider, upstream: endpoints.url(profile + provider, upstream), usual_url)

@@ -3,10 +3,12 @@
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from recorder.drivers.codex.overlay import overlays_place, write_overlay
+from recorder.drivers.codex.overlay import keep_sessions, overlays_place, write_overlay
 from recorder.drivers.endpoints import Endpoints
 from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OPENAI, OTHER_CLOUDS, bypassing_proxies, dummy_keys
 from tracestore.errors import InputError
@@ -34,9 +36,13 @@ _PROVIDERS = {
 _FOR_CLAUDE_CODE = {"CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST": "1", **dict.fromkeys(OTHER_CLOUDS, "")}
 
 
-def new_own_folder() -> tempfile.TemporaryDirectory[str]:
-    """Return an `own_folder` for a program that is given no scratch."""
-    return tempfile.TemporaryDirectory(prefix="trace-", dir=overlays_place(), ignore_cleanup_errors=True)
+@contextmanager
+def new_own_folder(*, is_replay: bool) -> Iterator[str]:
+    """Yield an `own_folder` for a program that a person runs as usual."""
+    with tempfile.TemporaryDirectory(prefix="trace-", dir=overlays_place(), ignore_cleanup_errors=True) as folder:
+        yield folder
+        if not is_replay:
+            keep_sessions(Path(folder, "codex"))
 
 
 def behind_proxy(endpoints: Endpoints, own_folder: Path, folders: list[Path]) -> dict[str, str]:
