@@ -4,7 +4,7 @@ applies: SELECT trace_id FROM cases WHERE requires_approval
 */
 WITH first_acts AS (
     SELECT trace_id, min(seq) AS seq, arg_min(tool, seq) AS tool, min(batch) AS batch, min(turn) AS turn
-    FROM executions GROUP BY trace_id
+    FROM executions ANTI JOIN shell_lookups USING (trace_id, seq) GROUP BY trace_id
 )
 SELECT c.trace_id, act.seq, 'missing-approval-request' AS type,
     -- A prompt that was granted leaves no mark in OpenCode's own logs.

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from recorder.drivers.base import Driver
 from recorder.drivers.job import Feature, Job
 from tracestore.cases.script import Script, ScriptedReply, ScriptedTurn
-from tracestore.config.agents import OPENCODES_OWN, agent_key
-from tracestore.config.drivers import DRIVER_NAMES
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 
@@ -16,15 +14,6 @@ _NEEDS: dict[Feature, str] = {
     "subagents": "have the case delegated to a subagent",
     "variants": "use a prompt variant",
 }
-
-
-def agent_on(driver: str, agent: str | None, project: Project) -> str | None:
-    """Return the agent as this driver's program calls it, or None for its default in place of another program's."""
-    if not agent or (own := project.agents_of(driver).find(agent)):
-        return agent and own
-    is_opencodes = driver != "opencode" and agent_key(agent) in OPENCODES_OWN
-    is_a_program = agent_key(agent) in map(agent_key, DRIVER_NAMES)
-    return None if is_opencodes or is_a_program or project.agents.find(agent) else agent
 
 
 def models_on(driver: Driver, models: Sequence[str]) -> list[str]:

@@ -15,7 +15,7 @@ from recorder.proxy.player import Playback
 from recorder.scripted.model import PROVIDER
 from replay.evaluation.scorer import rehearse
 from replay.runs.asking import asked_for_approval
-from replay.runs.fitting import agent_on, delegated, models_on, unsupported
+from replay.runs.fitting import delegated, models_on, unsupported
 from tracestore.cases.discovery import SCRATCH_FOLDER
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, file_of
@@ -110,7 +110,7 @@ class _Planner:
     def __init__(self, loader: CaseLoader, overrides: Overrides, subagent: str | None) -> None:
         self._loader, self._project, self._overrides, self._subagent = loader, loader.project, overrides, subagent
         self._variants: dict[str, Variant | None] = {}
-        self._agent_on = cache(partial(agent_on, project=self._project))
+        self._agent_on = cache(self._project.agent_on)
         self.warnings: list[str] = []
 
     def jobs(self, pairing: SelectedCase, expectations: Expectations) -> Iterator[Job]:
@@ -152,7 +152,8 @@ class _Planner:
                 yield replace(job, unsupported=unsupported(job, driver))
 
     def _own_agent(self, agent: str | None, name: str, driver: Driver) -> str | None:
-        if not (own := self._agent_on(name, agent)) and agent and agent_key(agent) != agent_key(name):
+        own = self._agent_on(name, agent) if agent else None
+        if agent and not own and agent_key(agent) != agent_key(name):
             self.warnings.append(f"{agent} is another program's agent, so {driver.title} runs its cases as itself.")
         return own
 

@@ -10,7 +10,7 @@ from recorder.proxy.request import ModelRequest
 from recorder.scripted.dialect import Dialect, NativeCall
 from recorder.scripted.shell_lines import reading_line
 from tracestore.cases.script import ScriptedCall
-from tracestore.config.agents import AgentFiles
+from tracestore.config.project import Project
 from tracestore.model.events import Json
 
 _NAMES = {
@@ -20,14 +20,13 @@ _NAMES = {
     "question": "AskUserQuestion",
 }
 _ARGUMENTS = {"include": "glob", "name": "skill"}
-_SUBAGENTS = {"general": "general-purpose", "explore": "Explore"}
 
 
 class ClaudeDialect(Dialect):
-    """The dialect of a Claude Code that works in `folder`, and has these `agents`."""
+    """The dialect of a Claude Code that works in `folder`, a copy of the `project`."""
 
-    def __init__(self, folder: Path, agents: AgentFiles) -> None:
-        self._folder, self._agents = folder, agents
+    def __init__(self, folder: Path, project: Project) -> None:
+        self._folder, self._project = folder, project
 
     def is_side_call(self, asked: ModelRequest) -> bool:
         return not asked.tools
@@ -47,7 +46,8 @@ class ClaudeDialect(Dialect):
                 args["command"] = f"(cd {shlex.quote(str(folder))} && {args.get('command')}\n)"
             case "task":  # in the foreground, as a script's order has it
                 wanted = str(args.get("subagent_type", "general"))
-                subagent = self._agents.find(wanted) or _SUBAGENTS.get(wanted, wanted)
+                subagent = self._project.agent_on("claude-code", wanted)
+                subagent = subagent or ("Explore" if wanted.lower() == "explore" else "general-purpose")
                 args = {"description": "Help", "run_in_background": False} | args | {"subagent_type": subagent}
             case "question":
                 args["questions"] = [

@@ -53,7 +53,7 @@ class ClaudeCodeDriver(Driver):
         model = as_text(job.recorded_setup.get("model")) or job.model
         home = ClaudeHome(context, model, job.recorded_setup)
         if scripted := context.endpoints.scripted:
-            scripted.dialect = ClaudeDialect(context.directory, agents)
+            scripted.dialect = ClaudeDialect(context.directory, context.project)
         agent, subagent = (name and agents.name(name) for name in (job.agent, job.subagent))
         named = {"session-id": session_id, "settings": home.overrides, "agent": agent, "model": model}
         command = [INSTALLATION.find(), *_OPTIONS, *(f"--{option}={value}" for option, value in named.items() if value)]

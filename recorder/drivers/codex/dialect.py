@@ -13,21 +13,21 @@ from recorder.proxy.request import ModelRequest
 from recorder.scripted.dialect import Dialect, NativeCall
 from recorder.scripted.shell_lines import reading_line
 from tracestore.cases.script import ScriptedCall, ScriptedReply
-from tracestore.config.agents import AgentFiles
+from tracestore.config.project import Project
 from tracestore.model.events import Json
 
+OWN_SUBAGENTS = ("default", "explorer", "worker")
 _TEAM = "collaboration"
-_SUBAGENTS = {"general": None, "explore": "explorer"}
 _SKILL_FOLDERS = (".agents/skills", ".codex/skills")
 _LONGEST_WAIT_MS = 3_600_000
 _LONGEST_RUN_MS = 30_000  # after which Codex lets a command run on in the background
 
 
 class CodexDialect(Dialect):
-    """The dialect of a Codex that works in `folder`, and has these `agents`."""
+    """The dialect of a Codex that works in `folder`, a copy of the `project`."""
 
-    def __init__(self, folder: Path, agents: AgentFiles) -> None:
-        self._folder, self._agents, self._numbers = folder, agents, count(1)
+    def __init__(self, folder: Path, project: Project) -> None:
+        self._folder, self._project, self._numbers = folder, project, count(1)
 
     def is_side_call(self, asked: ModelRequest) -> bool:
         return not asked.tools
@@ -42,7 +42,7 @@ class CodexDialect(Dialect):
 
     def calls(self, call: ScriptedCall, asked: ModelRequest) -> list[NativeCall]:
         if call.tool == "task":
-            return [self._spawn(call.args), NativeCall("wait_agent", {"timeout_ms": _LONGEST_WAIT_MS}, _TEAM)]
+            return self._delegation(call.args)
         name, arguments, _ = native = self._nearest(call)
         if name in asked.tools:
             return [native]
@@ -79,11 +79,14 @@ class CodexDialect(Dialect):
                 )
         return NativeCall(call.tool, args)
 
-    def _spawn(self, args: Json) -> NativeCall:
+    def _delegation(self, args: Json) -> list[NativeCall]:
+        """Return the call that starts a subagent, and the one that waits for it, unless there is no such agent."""
         wanted = str(args.get("subagent_type", "general"))
-        role = self._agents.find(wanted) or _SUBAGENTS.get(wanted, wanted)
+        role = self._project.agent_on("codex", wanted) or ("explorer" if wanted.lower() == "explore" else None)
         task = {"task_name": f"task_{next(self._numbers)}", "message": args.get("prompt"), "fork_turns": "none"}
-        return NativeCall("spawn_agent", task | ({"agent_type": role} if role else {}), _TEAM)
+        spawn = NativeCall("spawn_agent", task | ({"agent_type": role} if role else {}), _TEAM)
+        is_known = role in (None, *OWN_SUBAGENTS, *self._project.agents_of("codex").files)
+        return [spawn, NativeCall("wait_agent", {"timeout_ms": _LONGEST_WAIT_MS}, _TEAM)] if is_known else [spawn]
 
     def _edit(self, args: Json) -> Iterator[str]:
         """Yield a patch's lines, which are whole ones. Where the edit would fail, so does the patch."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from recorder.drivers.base import AgentInfo, Driver, StartContext
 from recorder.drivers.codex.config import read_toml, usual_home
-from recorder.drivers.codex.dialect import CodexDialect
+from recorder.drivers.codex.dialect import OWN_SUBAGENTS, CodexDialect
 from recorder.drivers.codex.home import CodexHome
 from recorder.drivers.codex.session import CodexSession
 from recorder.drivers.ending import ModelRefusedError, UnknownAgentError
@@ -23,7 +23,6 @@ from tracestore.errors import suggest
 
 INSTALLATION = Installation("Codex", "codex", "@openai/codex", "0.177.3")
 _ANOTHERS_MODEL = re.compile(r"(?!openai/).*/|claude|opus|sonnet|haiku|fable")
-_OWN_SUBAGENTS = ("default", "explorer", "worker")
 
 
 class CodexDriver(Driver):
@@ -48,13 +47,13 @@ class CodexDriver(Driver):
         agents = context.project.agents_of(self.name)
         agent, subagent = (name and agents.name(name) for name in (job.agent, job.subagent))
         file = _file_of(agent, agents, context) if agent else None
-        subagents_file = _file_of(subagent, agents, context) if subagent and subagent not in _OWN_SUBAGENTS else None
+        subagents_file = _file_of(subagent, agents, context) if subagent and subagent not in OWN_SUBAGENTS else None
         # An agent's file is a layer of configuration, which Codex itself applies only to a subagent.
         layer = without(read_toml(file), "name", "description", "nickname_candidates") if file else {}
         model = as_text(job.recorded_setup.get("model")) or job.model
         home = CodexHome(context, model, job.recorded_setup)
         if scripted := context.endpoints.scripted:
-            scripted.dialect = CodexDialect(context.directory, agents)
+            scripted.dialect = CodexDialect(context.directory, context.project)
         with closing(
             StdioProgram(self.title, [INSTALLATION.find(), "app-server"], home.environment, context)
         ) as program:
