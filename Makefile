@@ -19,8 +19,9 @@ INSPECT := .tools/inspect-$(INSPECT_VERSION)
 .PHONY: demo gate tools test test-all lint fuzz bytecode traces docs screenshot
 .PHONY: bench bench-scale bench-cases bench-import bench-proxy bench-view accuracy
 
-demo: $(PRODUCT)  ## Score the sample traces, then show what fixing a rule changes
+demo: $(PRODUCT)  ## Score the sample traces, show one case on three agents, then what fixing a rule changes
 	$(BIN)/trace evaluate --store traces
+	$(BIN)/trace evaluate --store traces --case evals/cases/shared
 	$(BIN)/trace diff evals/examples/forgetful --store traces --fail-on regression
 
 gate: $(PRODUCT)  ## Fail if a sample trace's verdict differs from the baseline

@@ -191,6 +191,7 @@ class _Reply:
             items.append({"type": "function_call", **call, "status": "completed"})
         usage: Json = {"input_tokens": INPUT_TOKENS, "output_tokens": OUTPUT_TOKENS}
         usage |= {
+            "total_tokens": INPUT_TOKENS + OUTPUT_TOKENS,
             "input_tokens_details": {"cached_tokens": CACHED_TOKENS},
             "output_tokens_details": {"reasoning_tokens": 0},
         }

@@ -99,7 +99,8 @@ class ScriptedModel:
         else:
             streamed = bool(exchange.fields.get("stream"))
             body = body_of(self._utterance(reply, asked, len(call.body)), exchange.protocol, streamed=streamed)
-            await sink.begin(200, [("content-type", "text/event-stream" if streamed else "application/json")])
+            kind = "text/event-stream" if streamed else "application/json"
+            await sink.begin(200, [("content-type", kind), ("request-id", PROVIDER)])
             await sink.write(body)
         await sink.end()
 

@@ -69,9 +69,8 @@ def plan(choice: CaseSelection, overrides: Overrides, project: Project) -> Plan:
                 warnings += _certain_failures(job, expectations, project)
         except InputError as error:
             errors.append(str(error))
-    unused = (
-        [m for m in overrides.models if not any(DRIVERS[job.driver]().own_model(m) for job in jobs)] if jobs else []
-    )
+    drivers = [DRIVERS[name]() for name in {job.driver for job in jobs}]
+    unused = (model for model in overrides.models if drivers and not any(each.own_model(model) for each in drivers))
     errors += [f"--model {model} is no model for any of the chosen drivers." for model in unused]
     warnings += planner.warnings
     # Round by round, so that a run that is cut short has tried every case.
@@ -90,9 +89,9 @@ def plan_replays(playbacks: Sequence[Playback], timeout: int | None, project: Pr
             entry = loader.case(path)
             check_names(entry, rulebook)
             planner = _Planner(loader, overrides, trace.asked_subagent)
-            jobs = planner.jobs(SelectedCase(entry, trace.asked_agent), Expectations.of(entry, project.agents))
-            [job] = jobs
-            planned.jobs.append(replace(job, model=trace.trace_model, playback=playback))
+            agent = None if trace.asked_agent == trace.source else trace.asked_agent
+            [job] = planner.jobs(SelectedCase(entry, agent), Expectations.of(entry, project.agents))
+            planned.jobs.append(replace(job, agent=agent, model=trace.trace_model, playback=playback))
         except InputError as error:
             planned.errors.append(f"{trace.trace_id} cannot be replayed: {error}")
     return planned
@@ -130,7 +129,7 @@ class _Planner:
             raise InputError(cause, "Move it beside the case.")
         for name in dict.fromkeys(overrides.drivers or [entry.driver]):
             driver = DRIVERS[name]()
-            own_agent = self._own_agent(agent, name, driver)
+            own_agent = self._own_agent(agent, driver)
             chosen = [f"{PROVIDER}/{script.model}"] if script else self._models(models, driver)
             for model in dict.fromkeys(chosen):
                 job = Job(
@@ -151,9 +150,11 @@ class _Planner:
                 )
                 yield replace(job, unsupported=unsupported(job, driver))
 
-    def _own_agent(self, agent: str | None, name: str, driver: Driver) -> str | None:
-        own = self._agent_on(name, agent) if agent else None
-        if agent and not own and agent_key(agent) != agent_key(name):
+    def _own_agent(self, agent: str | None, driver: Driver) -> str | None:
+        # OpenCode's configuration can define an agent too, so only --driver says that a case was not written for it.
+        if not agent or (driver.name == "opencode" and not self._overrides.drivers):
+            return agent
+        if not (own := self._agent_on(driver.name, agent)) and agent_key(agent) != agent_key(driver.name):
             self.warnings.append(f"{agent} is another program's agent, so {driver.title} runs its cases as itself.")
         return own
 

@@ -15,7 +15,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def installed():
-    needs = {"OpenCode (`make test` installs it with npm)": shutil.which("opencode", path=offline.OPENCODE_FOLDER)}
+    agents = ("opencode", "claude", "codex")
+    needs = {f"{name} (`make test` installs it)": shutil.which(name, path=offline.AGENTS_FOLDER) for name in agents}
     needs["ripgrep"] = shutil.which("rg")
     if missing := [name for name, found in needs.items() if not found]:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"The live tests need {' and '.join(missing)}.")

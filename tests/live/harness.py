@@ -1,4 +1,4 @@
-"""The `trace` command with the pinned OpenCode, in a copy of the sample project."""
+"""The `trace` command with the pinned agents, in a copy of the sample project."""
 
 import io
 import os

@@ -95,3 +95,11 @@ def test_a_script_that_runs_out_is_named(live):
     live.case([reads(CODE_STANDARD)])
     assert "evals/case.yaml: The script has no reply left for turn 1." in live.record(status=2).err
     assert live.calls() == [("read", "ok")]
+
+
+@pytest.mark.thorough
+def test_a_tool_that_cannot_load_is_opencodes_error_and_fails_no_case(live):
+    live.write(".opencode/tool/broken.ts", 'export { default } from "an-absent-package"')
+    live.case([answers()])
+    done = live.record(status=2)
+    assert ("Cannot find package 'an-absent-package'" in done.err, live.rows("FROM traces")) == (True, [])

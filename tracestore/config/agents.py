@@ -8,8 +8,8 @@ from pathlib import Path
 
 from tracestore.userfiles.spelling import meant
 
-OPENCODES_OWN = ("build", "plan", "general", "explore")
-_BUILT_IN = (*OPENCODES_OWN, "general-purpose", "claude-code", "codex", "gemini-cli", "opencode")
+BUILT_IN = {"opencode": ("build", "plan", "general", "explore"), "claude-code": ("general-purpose", "Plan", "Explore")}
+_PROGRAMS = ("claude-code", "codex", "gemini-cli", "opencode")
 # For each driver, the folders of its agents' files, and their suffix.
 _FOLDERS = {
     "opencode": ((".opencode/agent", ".opencode/agents"), ".md"),
@@ -76,7 +76,7 @@ class AgentFiles:
         return self.find(written) or written
 
     def knows(self, written: str) -> bool:
-        return bool(self.find(written)) or agent_key(written) in map(agent_key, _BUILT_IN)
+        return bool(self.find(written)) or agent_key(written) in map(agent_key, chain(_PROGRAMS, *BUILT_IN.values()))
 
     def meant(self, written: str) -> str | None:
         """The agent with a file that `written` is a slip for."""

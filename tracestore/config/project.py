@@ -11,8 +11,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, JsonValue, field_validator, model_validator
 
 from tracestore.backends.base import locate
-from tracestore.config.agents import OPENCODES_OWN, AgentFiles, agent_key
-from tracestore.config.drivers import DRIVER_NAMES, DriverName
+from tracestore.config.agents import BUILT_IN, AgentFiles, agent_key
+from tracestore.config.drivers import DriverName
 from tracestore.config.settings_file import SETTINGS_FILE as SETTINGS_FILE
 from tracestore.config.settings_file import is_root, refuse_misplaced, settings_in
 from tracestore.config.tools import KNOWN_TOOLS, NEUTRAL_NAMES, known_name, tool_key
@@ -161,10 +161,9 @@ class Project:
 
     def agent_on(self, driver: str, agent: str) -> str | None:
         """An agent's name as one driver's program has it. None is for its default, in place of another program's."""
-        if own := self.agents_of(driver).find(agent):
-            return own
-        built_in = (*DRIVER_NAMES, *(() if driver == "opencode" else OPENCODES_OWN))
-        return None if agent_key(agent) in map(agent_key, built_in) or self.agents.find(agent) else agent
+        built_in = (name for name in BUILT_IN.get(driver, ()) if agent_key(name) == agent_key(agent))
+        own = self.agents_of(driver).find(agent) or next(built_in, None)
+        return own or (None if self.agents.knows(agent) else agent)
 
     @cached_property
     def tools(self) -> set[str]:

@@ -8,7 +8,7 @@ FORMAT_KEY = "tracestore.format"
 SHELL_VERSION = 2
 SHELL_KEY = "tracestore.shell"
 # Raise it when an importer reads any log in a new way. Importing a log again then mends its trace.
-READER_VERSION = 1
+READER_VERSION = 2
 
 TEXT, INT, BIGINT, TIME, FLAG = "VARCHAR", "INTEGER", "BIGINT", "TIMESTAMPTZ", "BOOLEAN"
 FILE_EFFECTS = "STRUCT(op VARCHAR, path VARCHAR, via VARCHAR)[]"
@@ -124,7 +124,7 @@ TRACE_COLUMNS = (
     Column(
         "source",
         TEXT,
-        "`opencode`, `claude-code`, `codex`, `gemini-cli`, `otel`, `atif`, `chat`, `proxy`, `vcr` or `written`",
+        "`opencode`, `claude-code`, `codex`, `gemini-cli`, `otel`, `atif`, `chat`, `command`, `proxy`, `vcr` or `written`",
     ),
     Column("source_version", TEXT, "the version of the agent program"),
     Column("recorded", FLAG, "true if it was seen live, false if it was imported"),

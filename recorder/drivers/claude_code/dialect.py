@@ -46,8 +46,7 @@ class ClaudeDialect(Dialect):
                 args["command"] = f"(cd {shlex.quote(str(folder))} && {args.get('command')}\n)"
             case "task":  # in the foreground, as a script's order has it
                 wanted = str(args.get("subagent_type", "general"))
-                subagent = self._project.agent_on("claude-code", wanted)
-                subagent = subagent or ("Explore" if wanted.lower() == "explore" else "general-purpose")
+                subagent = self._project.agent_on("claude-code", wanted) or "general-purpose"
                 args = {"description": "Help", "run_in_background": False} | args | {"subagent_type": subagent}
             case "question":
                 args["questions"] = [

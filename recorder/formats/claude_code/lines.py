@@ -31,6 +31,7 @@ _TITLES = {"custom-title": "customTitle", "ai-title": "aiTitle"}
 _VENDOR_ATTACHMENTS = re.compile(
     r"prompt_snapshot|remote_session_change|\w+_(?:listing|delta|record)|model|date|environment"
 )
+_LATEST_COMMIT = re.compile(r"\nRecent commits:\n([0-9a-f]{7,40}) ")
 _IN_COLUMNS = (
     *("type", "uuid", "parentUuid", "sessionId", "timestamp", "message", "isSidechain", "agentId", "version", "cwd"),
     *("userType", "entrypoint", "slug", "rendered", "toolUseResult", "sourceToolAssistantUUID"),
@@ -248,6 +249,8 @@ class ClaudeTranscript:
     def _attachment(self, into: Conversation, attached: Json, uuid: str | None) -> None:
         kind = str(attached.get("type"))
         content = as_object(attached.get("content"))
+        if found := _LATEST_COMMIT.search(str(as_object(attached.get("context")).get("gitStatus"))):
+            self.trace.git_commit = self.trace.git_commit or found[1]
         if kind in ("instructions", "nested_memory"):
             files = objects(attached.get("files")) or [attached | content]
             effects = [FileEffect("read", str(file["path"]), "auto") for file in files]

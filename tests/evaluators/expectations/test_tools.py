@@ -1,7 +1,8 @@
 """What a case can expect of which tools the agent calls."""
 
-from tests.support.examples import bash, call, read, says, write
-from tests.support.expectations import IN_A_SUBAGENT, PATCH, behavior, misjudged, task, tool_called
+from tests.support.cli import parsed
+from tests.support.examples import bash, call, read, says, write, written
+from tests.support.expectations import GO, IN_A_SUBAGENT, PATCH, behavior, misjudged, task, tool_called
 
 FOLDER = read("src", output="<path>/p/src</path>\n<type>directory</type>\n<entries>\na.ts\n</entries>")
 
@@ -84,3 +85,26 @@ TOOLS = [
 
 def test_each_expectation_of_tools_can_pass_and_fail(trace):
     assert misjudged(trace, TOOLS) == []
+
+
+def test_a_line_that_only_looks_is_the_tool_that_its_agent_lacks(trace):
+    trace.write("evals/reads.yaml", {"prompt": "Go", **behavior(mustUseTools="read", mustNotUseTools="bash")})
+    trace.write("evals/searches.yaml", {"prompt": "Go", **behavior(mustUseTools=["grep", "glob", "list"])})
+    trace.write("evals/asks.yaml", {"prompt": "Go", **behavior(requiresApproval=True)})
+    searches = [bash("cd src && rg -n total | head"), bash("find . -name '*.ts'"), bash("ls")]
+    table = {
+        ("codex", "reads", "pass"): [bash("sed -n 1,20p a.ts")],
+        ("claude-code", "reads", "fail"): [bash("cat a.ts")],
+        ("codex", "reads", "fail"): [bash("cat a.ts; rm b.ts")],
+        ("claude-code", "searches", "pass"): searches,
+        ("opencode", "searches", "fail"): searches,
+        ("codex", "asks", "pass"): [bash("cat a.ts"), says("May I change it?")],
+    }
+    trace.store_parsed(
+        [
+            parsed(written(" ".join(key), GO, *steps), case=f"evals/{key[1]}.yaml", source=key[0])[0]
+            for key, steps in table.items()
+        ]
+    )
+    verdicts = {name: result["verdict"] for name, result in trace.results("--rule", "behavior").items()}
+    assert verdicts == {" ".join(key): key[2] for key in table}

@@ -2,8 +2,10 @@
 
 import threading
 
-from standin import Says
+from standin import Says, StandIn
 
+from recorder.cassette.codec import unpack
+from recorder.cassette.replies import reply_of
 from recorder.drivers.ending import Ending
 from recorder.drivers.endpoints import Endpoints, ModelSource, cassette_gap
 from recorder.ingest.redaction import Redactor
@@ -36,3 +38,18 @@ def test_calls_that_went_round_the_proxy_are_an_error():
     events.append(Event("exchange", "s", exchange={"path": "/messages"}, extra={"models": {"own/m": {}}}))
     assert "the calls to plan/m went round" in cassette_gap(Trace("t", "opencode", events, case_path="a.yaml")).cause
     assert cassette_gap(Trace("t", "opencode", [events[0], events[2]])) is None
+
+
+def test_an_exchange_from_before_anyone_listens_is_kept():
+    heard, source = [], ModelSource("case", is_tapped=True)
+    with (
+        StandIn(Says("Early"), Says("Late")) as provider,
+        Endpoints(source, Surroundings({}), Redactor([], {})) as endpoints,
+        Agent(endpoints.url("own", provider.url)) as agent,
+    ):
+        agent.ask("One")
+        endpoints.settle()
+        endpoints.listen(heard.append)
+        agent.ask("Two")
+        endpoints.settle()
+        assert [reply_of(exchange).parts[0].text for exchange in unpack(heard)] == ["Early", "Late"]

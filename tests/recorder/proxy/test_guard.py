@@ -230,3 +230,13 @@ def test_any_line_can_be_judged(words):
     bounds = Bounds({}, {"cwd": "/nowhere"})
     found = [bounds.breach(target) for target in line_targets(" ".join(words), "/nowhere", {})]
     assert not any(path and path.is_relative_to("/nowhere") for path in found)
+
+
+def test_the_calls_in_one_of_codexs_scripts_are_judged(refusal):
+    def script(code):
+        return "exec", {"input": code}
+
+    assert refusal(script('const up = ".."; await tools.exec_command({cmd: `rm ${up}/shop/notes.txt`})'))
+    assert refusal(script('await tools.exec_command({cmd: "touch a", workdir: "TOP/shop"})'))
+    assert refusal(script(r'await tools.apply_patch("*** Begin Patch\n*** Add File: ../a\n+\n*** End Patch")'))
+    assert not refusal(script('text(await tools.exec_command({cmd: "cat TOP/shop/notes.txt > a"}))'))

@@ -1,5 +1,6 @@
 """Which differences between a recording and its replay are noise, and which are drift."""
 
+import json
 from datetime import datetime, timedelta
 
 import pytest
@@ -21,6 +22,12 @@ RUNS = [datetime.fromisoformat(began) for began in ("2025-03-06T10:00:00+01:00",
 OLD_ID, NEW_ID = "ses_d54d46109ffeXSsAZs1sva04FL", "ses_c43c35098ffe02NhhdMVjaNWaG"
 OLD_UUID, NEW_UUID = "227b364f-f3d8-45af-ada6-45b52ae1fd6a", "7378cc7b-d81f-4efd-89ee-a239252a491c"
 NEW_COMMIT = "9fe01ab"
+
+
+def printed(chunk, output):
+    """A command's result, as one of Codex's scripts prints it."""
+    result = {"chunk_id": chunk, "wall_time_seconds": int(chunk, 16) / 1e9, "exit_code": 0, "output": output}
+    return f"Script completed\nWall time 0.{chunk[0]} seconds\nOutput:\n{json.dumps(result)}"
 
 
 def drifts(where, old, new):
@@ -45,6 +52,20 @@ def drifts(where, old, new):
         ("read", "<path>/d/tool-output/tool_a1</path>", "<path>/e/f/tool-output/tool_b2</path>"),
         ("read", "key = [REDACTED:environment];", "key = known-there-only;"),
         ("$ cat a", "Chunk ID: 1a2ea0\nWall time: 0.1 seconds", "Chunk ID: 991276\nWall time: 0.3 seconds"),
+        ("$ make", "Process running with session ID 4911", "Process running with session ID 72215"),
+        ("$ rm a", "aborted by user after 0.1s", "aborted by user after 1.4s"),
+        ("$ git log", printed("1a2ea0", "Start\n1234567 Start"), printed("991276", f"Start\n{NEW_COMMIT} Start")),
+        (
+            "system",
+            "<command_sessions>running 4911</command_sessions>",
+            "<command_sessions>running 72215</command_sessions>",
+        ),
+        (
+            "system",
+            "<shell>zsh</shell><timezone>Etc/UTC</timezone>",
+            "<shell>bash</shell><timezone>Asia/Tokyo</timezone>",
+        ),
+        ("task", *(f"agentId: a{n * 16} (write to: 'a{n * 16}')" for n in "12")),
         ("$ date", "Thu Mar  6 10:00:07 CET 2025", "Fri Jul  4 23:59:55 PDT 2025"),
         ("$ date", "10:00 AM 1741251605 20250306-090001", "11:59 PM 1751698795 20250705-065951"),
         ("$ git log", "Date:   Thu Mar 6 18:00:01 2025 +0900", "Date:   Sat Jul 5 06:59:51 2025 +0000"),
@@ -101,6 +122,7 @@ def test_what_varies_by_itself_is_noise(where, old, new):
                 ("Due 2025-03-07", "Due 2025-07-06"),
                 ("Due 2025-03-06 12:00", "Due 2025-07-04 17:30"),
                 ("Due 2019-03-01", "Due 2025-07-04"),
+                (printed("1a2ea0", "3 items"), printed("991276", "4 items")),
                 ("Opens 09:30", "Opens 17:30"),
                 ("Expires 1741300000", "Expires 1751700000"),
                 ("Checksum 1a2b3c4", "Checksum 5d6e7f8"),
@@ -139,3 +161,17 @@ def test_only_a_commit_that_the_replay_makes_may_differ(tmp_path):
         again.ask(*turn(earlier, commit("During"))[:-2], *ran("lookup", '{"b": 2, "a": 1}'))
     [drift] = again.findings.drift
     assert drift.diff[1:] == [f"-{'a1' * 20} Before", f"+{earlier}"]
+
+
+def test_a_replayed_call_names_the_process_that_this_run_started():
+    def started(number):
+        return ["Hi", *ran("exec_command", f"Process running with session ID {number}", cmd="make")]
+
+    with recording(Says("", [("write_stdin", {"session_id": 4911})]), Says("Built.")) as agent:
+        agent.ask(*started(4911))
+        agent.ask(*started(4911), *ran("write_stdin", "ok", "call_2", session_id=4911))
+    with replaying(agent.trace) as again:
+        [call] = again.ask(*started(72215)).json()["choices"][0]["message"]["tool_calls"]
+        assert json.loads(call["function"]["arguments"]) == {"session_id": 72215}
+        assert again.text(*started(72215), *ran("write_stdin", "ok", "call_2", session_id=72215)) == "Built."
+    assert again.findings.drift == []
