@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import tempfile
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,16 +13,17 @@ from tracestore.errors import AgentError
 
 log = logging.getLogger(__name__)
 
-_PATIENCE_SECONDS = 30
+_SECONDS = 30
 
 
 class Installation(NamedTuple):
-    """The program called `command`, which the npm `package` installs."""
+    """The program called `command`, which the npm `package` installs. `home_variable` moves the files that it keeps."""
 
     title: str
     command: str
     package: str
     tested_version: str
+    home_variable: str
 
     def find(self) -> str:
         """Return its path. Raises `AgentError` if it is not on PATH."""
@@ -33,9 +35,10 @@ class Installation(NamedTuple):
     def check(self) -> None:
         """Raise if it is missing, and warn of any version but the tested one."""
         program, said = self.find(), b""
-        with suppress(OSError, subprocess.TimeoutExpired):  # starting it will show why
-            command = [program, "--version"]
-            said = subprocess.run(command, input=b"", capture_output=True, timeout=_PATIENCE_SECONDS).stdout
+        # If it fails, starting it will show why.
+        with suppress(OSError, subprocess.TimeoutExpired), tempfile.TemporaryDirectory(prefix="trace-") as home:
+            command, variables = [program, "--version"], os.environ | {self.home_variable: home}
+            said = subprocess.run(command, input=b"", capture_output=True, env=variables, timeout=_SECONDS).stdout
         version = found[0].decode() if (found := re.search(rb"\d+\.\d+\.\d+[\w.-]*", said)) else "of an unknown version"
         if version != self.tested_version:
             log.warning(

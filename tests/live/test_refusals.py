@@ -17,7 +17,7 @@ def test_an_unknown_agent_or_model_is_refused_before_the_first_prompt(trace, ser
     assert "has no agent 'OpenAgency'" in done.err
     assert "Did you mean 'OpenAgent'?" in done.err
     assert "does not offer the model 'own/n'.\nDid you mean 'own/m'?" in done.err
-    assert "Skipped 1 case: there is no agent OpenAgency" in done.err
+    assert "Skipped 1 case: opencode has no agent OpenAgency" in done.err
     assert "Skipped 1 case: own/n cannot be used" in done.err
     assert (server.model.requests, trace.files()) == ([], [])
 

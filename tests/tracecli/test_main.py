@@ -25,7 +25,7 @@ def test_a_command_loads_only_what_it_needs(trace, arguments, unwanted):
 
 
 def test_help_cuts_no_summary_short_and_shows_no_python_types(trace):
-    assert "vcrpy cassettes, or copy them into another store." in " ".join(trace("--help").out.split())
+    assert "cassettes or cases, or copy them into another store." in " ".join(trace("--help").out.split())
     assert "PATH  Log files" in trace("import", "--help").out
     assert "compare [OPTIONS] A B\n" in trace("compare", "--help").out
 

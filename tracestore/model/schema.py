@@ -124,7 +124,8 @@ TRACE_COLUMNS = (
     Column(
         "source",
         TEXT,
-        "`opencode`, `claude-code`, `codex`, `gemini-cli`, `otel`, `atif`, `chat`, `command`, `proxy`, `vcr` or `written`",
+        "`opencode`, `claude-code`, `codex`, `command`, `gemini-cli`, `otel`, `atif`, `chat`, `proxy`, `vcr` or "
+        "`written`",
     ),
     Column("source_version", TEXT, "the version of the agent program"),
     Column("recorded", FLAG, "true if it was seen live, false if it was imported"),

@@ -20,7 +20,7 @@ from recorder.normalize.jsontext import as_object, as_text
 from tracestore.errors import suggest
 from tracestore.model.events import Json
 
-INSTALLATION = Installation("Claude Code", "claude", "@anthropic-ai/claude-code", "2.1.358")
+INSTALLATION = Installation("Claude Code", "claude", "@anthropic-ai/claude-code", "2.1.358", "CLAUDE_CONFIG_DIR")
 _OPTIONS = (
     *("--print", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
     *("--permission-mode", "manual", "--permission-prompt-tool", "stdio"),

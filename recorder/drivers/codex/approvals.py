@@ -1,4 +1,4 @@
-"""The answers to Codex's requests. It asks before every command and patch, and runs what is granted unconfined."""
+"""The answers to Codex's requests. It asks before every command and patch, and may run what is granted unconfined."""
 
 import shlex
 from typing import Literal, NamedTuple

@@ -21,7 +21,7 @@ from recorder.normalize.jsontext import as_text, without
 from tracestore.config.agents import AgentFiles
 from tracestore.errors import suggest
 
-INSTALLATION = Installation("Codex", "codex", "@openai/codex", "0.177.3")
+INSTALLATION = Installation("Codex", "codex", "@openai/codex", "0.177.3", "CODEX_HOME")
 _ANOTHERS_MODEL = re.compile(r"(?!openai/).*/|claude|opus|sonnet|haiku|fable")
 
 

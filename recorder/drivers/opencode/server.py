@@ -30,7 +30,7 @@ from tracestore.model.events import Json
 PASSWORD = secrets.token_urlsafe(24)
 _LISTENING = re.compile(r"listening on (http://[\w.:]+)\s")
 _LOGGED_ERROR = re.compile(r'level=ERROR .*? error="((?:[^"\\]|\\.)*)"')
-INSTALLATION = Installation("OpenCode", "opencode", "opencode-ai", "1.19.5")
+INSTALLATION = Installation("OpenCode", "opencode", "opencode-ai", "1.19.5", "XDG_DATA_HOME")
 
 
 @contextmanager

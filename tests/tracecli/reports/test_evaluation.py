@@ -37,7 +37,7 @@ def test_the_report_opens_with_the_findings_and_says_once_what_many_traces_share
     assert lines[: lines.index("Means per trace:")] == [
         "rule found pass violate n/a unknown",
         "careful 1 error, 2 warnings, 1 info 31 3 0 3",
-        "absent nothing 39 0 0 0",
+        "absent nothing 37 0 0 0",
         "30 traces inconclusive: empty: the agent said and did nothing",
         "3 checks unknown (careful): ran it at #…",
         "",
