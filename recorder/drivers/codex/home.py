@@ -81,7 +81,7 @@ class CodexHome:
         # Codex finds these by the user's home folder, whatever its own.
         personal = Path("~/.agents/skills").expanduser().glob("*/SKILL.md")
         config["skills"] = {"config": [{"path": str(file), "enabled": False} for file in personal]}
-        # Codex runs a command that its sandbox stopped once more without it, but only if it failed in the first instant.
+        # Else a commit is a race: Codex retries outside its sandbox only what failed there in the first instant.
         config["sandbox_workspace_write"] = {"writable_roots": [str(context.directory / ".git")]}
         config["projects"] = {str(context.directory): {"trust_level": "trusted"}}
         config |= {"check_for_update_on_startup": False, "analytics": {"enabled": False}}
