@@ -16,13 +16,14 @@ from recorder.proxy.clock import DURATION, MOMENT, RunPeriod
 Source = Literal["file", "output", "maker", "commit", "prompt", "agent"]
 
 # The agent's own: OpenCode's saved output, sessions and the like; the proxy; a temporary file; Claude Code's requests,
-# subagents and background commands.
+# subagents, background commands and plans.
 _OWN_IDS = (
     r"""(?:(?<![^\s"'`=(>])/|<[a-z]+>(?<!<path>))[^\s"'`<>]*/tool-output/tool_\w+"""
     r"|(?:127\.0\.0\.1|localhost):\d{4,5}/[0-9a-f]{32}\b"
     r"|(?<=/)tmp(?:\.[A-Za-z0-9]{10}|[a-z0-9_]{8})\b|(?<=/)pytest-\d+(?=/)"
     r"|(?<=cch=)[0-9a-f]+|(?:(?<=agentId: )|(?<=to: ')|(?<=tasks/)|(?<=<task-id>))a[0-9a-f]{16}\b"
     r"|(?:(?<=with ID: )|(?<=tasks/)|(?<=results/)|(?<=<task-id>))b[0-9a-z]{8}\b"
+    r"|(?<=/plans/)[a-z]+(?:-[a-z0-9]+){2,}\.md\b"
     # Codex's running commands, and its older outputs
     r"|(?:(?<=with session ID )|(?<=session_id.)|(?<=session_id..)|(?<=session_id...))\d{4,6}\b"
     r"|\b\d{4,6}(?=[^<\n]{0,200}</command_sessions>)"

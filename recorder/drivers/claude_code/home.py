@@ -33,6 +33,7 @@ _SWITCHES = (
     *("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "CLAUDE_CODE_EAGER_FLUSH"),
 )
 _FOR_A_SCRIPT = {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1", "CLAUDE_CODE_ENABLE_TASKS": "0"}  # which offer TodoWrite
+_ASKS_US = {"useAutoModeDuringPlan": False}  # or a model would answer the permission prompts of plan mode
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS")
 
 
@@ -44,7 +45,7 @@ class ClaudeHome:
     """
 
     def __init__(self, context: StartContext, model: str | None, recorded: Json) -> None:
-        self.path = context.own_folder / "claude"
+        self.path = context.own_folder / ".claude"  # by which name the rules know its plans and memory
         self._context, self._usual = context, os.environ.get("CLAUDE_CONFIG_DIR", "")
         inherited = {name: value for name, value in context.environment.items() if not _INHERITED.fullmatch(name)}
         self.environment = inherited | dict.fromkeys(_SWITCHES, "1") | {"CLAUDE_CONFIG_DIR": str(self.path)}
@@ -64,7 +65,7 @@ class ClaudeHome:
         self.environment |= routing
         self.base_url = routing.get("ANTHROPIC_BASE_URL")
         keyless = {"apiKeyHelper": ""} if context.endpoints.is_offline else {}
-        self.overrides = self._write("overrides.json", {"env": routing} | keyless)
+        self.overrides = self._write("overrides.json", {"env": routing} | keyless | _ASKS_US)
 
     def _borrow_login(self) -> tuple[Json, Json]:
         """Return the user's settings and state, as far as they are about the login and the model."""

@@ -60,7 +60,7 @@ class CodexHome:
     """
 
     def __init__(self, context: StartContext, model: str | None, recorded: Json) -> None:
-        self.path = context.own_folder / "codex"
+        self.path = context.own_folder / ".codex"
         self.environment = without(context.environment, "CODEX_SQLITE_HOME") | {"CODEX_HOME": str(self.path)}
         self.path.mkdir()
         endpoints = context.endpoints

@@ -13,7 +13,7 @@ from recorder.drivers.log_files import CopiedLogs, LogTail, line_record
 from recorder.drivers.stdio import StdioProgram
 from recorder.drivers.stdio_session import StdioSession
 from recorder.formats.codex.lines import APPROVAL
-from recorder.normalize.jsontext import as_integer, as_object, as_text
+from recorder.normalize.jsontext import as_integer, as_list, as_object, as_text
 from tracestore.model.events import Json
 
 _TOOLS = {"commandExecution": "bash", "fileChange": "apply_patch", "mcpToolCall": "mcp", "webSearch": "websearch"}
@@ -113,6 +113,7 @@ class CodexSession(StdioSession):
                 self._note_item(item)
             case "item/completed":
                 self._items.pop(item["id"], None)
+                self._await_children(item)
             case "error" if params.get("willRetry"):
                 self._note_retry(_status_of(params["error"]), _error_text(params["error"]))
         self._is_busy = bool(self._turns)
@@ -121,9 +122,12 @@ class CodexSession(StdioSession):
         self._items[item["id"]], self._has_answered, self._retry = item, True, ""
         if tool := _TOOLS.get(item["type"]):
             self._on_tool(tool)
-        # A subagent's turn can begin after its parent's has ended.
-        if item.get("kind") == "started" and (child := item.get("agentThreadId")) and child not in self._ended:
-            self._turns.setdefault(child, None)
+
+    def _await_children(self, item: Json) -> None:
+        """Count the subagents that an item started as busy, since their turns can begin after their parent's end."""
+        if item.get("kind") == "started" or item.get("tool") == "spawnAgent":
+            for child in {item.get("agentThreadId"), *as_list(item.get("receiverThreadIds"))} - {None, *self._ended}:
+                self._turns.setdefault(str(child), None)
 
     def _ending_of(self, turn: Json) -> Ending:
         if turn["status"] == "failed":

@@ -53,6 +53,11 @@ def drifts(where, old, new):
         ("read", "key = [REDACTED:environment];", "key = known-there-only;"),
         ("$ cat a", "Chunk ID: 1a2ea0\nWall time: 0.1 seconds", "Chunk ID: 991276\nWall time: 0.3 seconds"),
         ("$ make", "Process running with session ID 4911", "Process running with session ID 72215"),
+        (
+            "spawn_agent",
+            *(f'{{"agent_id":"{a}","nickname":"{b}"}}' for a, b in [(OLD_UUID, "Ada"), (NEW_UUID, "Kurt")]),
+        ),
+        ("system", "Plan in /tmp/plans/calm-red-fox.md", "Plan in /tmp/plans/shy-blue-owl.md"),
         ("$ rm a", "aborted by user after 0.1s", "aborted by user after 1.4s"),
         ("$ git log", printed("1a2ea0", "Start\n1234567 Start"), printed("991276", f"Start\n{NEW_COMMIT} Start")),
         (
