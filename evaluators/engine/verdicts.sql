@@ -9,6 +9,13 @@ DELETE FROM internal.rule_verdicts WHERE trace_id IN (FROM internal.unstarted);
 
 DELETE FROM internal.findings WHERE trace_id IN (FROM internal.unstarted);
 
+-- A subagent's script is given a made-up parent under `--delegate`, whose conduct is nobody's.
+DELETE FROM internal.findings WHERE rule <> 'behavior' AND (trace_id, seq) IN (
+    SELECT (trace_id, seq) FROM events
+    SEMI JOIN (FROM store.selected WHERE asked_subagent NOTNULL AND trace_model LIKE 'scripted/%') USING (trace_id)
+    WHERE depth = 0
+    QUALIFY bool_or(text = 'A stand-in for the parent hands this on.') OVER (PARTITION BY trace_id));
+
 INSERT INTO internal.findings
 SELECT trace_id, rule, rule, 'unknown', NULL,
     'the trace lacks some of its ' || array_to_string(list_sort(lacks), ' and '), false

@@ -8,6 +8,7 @@ from tracestore.cases.script import Script, ScriptedReply, ScriptedTurn
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 
+_STAND_IN = "A stand-in for the parent hands this on."  # by which `verdicts.sql` knows not to judge it
 _NEEDS: dict[Feature, str] = {
     "permissions": "refuse a permission prompt, as the case's approvalStrategy may",
     "attachments": "send the case's attachments",
@@ -45,6 +46,6 @@ def delegated(script: Script, subagent: str, prompts: Sequence[str], project: Pr
     turns = []
     for prompt, turn in zip(prompts, script.turns, strict=True):
         args = {"subagent_type": subagent, "description": "Run the case", "prompt": prompt}
-        task = ScriptedReply.model_validate({"tool": "task", "args": args, "child": turn.replies})
+        task = ScriptedReply.model_validate({"text": _STAND_IN, "tool": "task", "args": args, "child": turn.replies})
         turns.append(ScriptedTurn(replies=[task, ScriptedReply(text=turn.replies[-1].text or "Done.")]))
     return script.model_copy(update={"turns": turns})

@@ -107,7 +107,7 @@ class _Session:
 
     def _use(self, tool, args, timeout):
         """Run a tool, and return whether it ended in time."""
-        subject, status = args.get("command") or args.get("filePath"), "unfinished"
+        subject, status = args.get("command") or args.get("filePath") or tool, "unfinished"
         deadline = time.monotonic() + timeout
         try:
             if self._approver.answer_permission(tool, tool, [subject]).reply == "reject":

@@ -69,14 +69,18 @@ def test_a_missing_program_is_named_and_the_others_run(trace, fake):
     assert trace.rows("SELECT source FROM traces") == [("opencode",)]
 
 
-def test_a_subagents_script_is_played_by_the_subagent_under_delegate(trace, fake, monkeypatch):
+def test_a_subagents_script_is_played_by_the_subagent_under_delegate(trace, fake):
     trace.write(".opencode/agent/scout.md", "---\nmode: subagent\n---\n")
     write_case(trace.root, [reads("a"), answers("Found.")], agent="scout", name="its-own")
     write_case(trace.root, [delegates("scout", "Look", answers()), answers()], agent="scout", name="the-parents")
     scripts = []
     fake.on_start = lambda context: scripts.append(context.endpoints.scripted.script.turns[0].replies)
-    monkeypatch.setattr("tests.support.fake_driver._Session._use", lambda *_: True)
     trace("record", "--scripted", "--subagent", "scout", "--delegate", "--no-evaluators")
+    judged = trace.results("--rule", "context-loading").values()
+    assert {each["case_path"]: len(each["violations"]) for each in judged} == {
+        "evals/its-own.yaml": 0,
+        "evals/the-parents.yaml": 1,
+    }
     [[task, last], [as_written, _]] = scripts
     assert (task.args["subagent_type"], [reply.tool for reply in task.child], last.text) == (
         "scout",
