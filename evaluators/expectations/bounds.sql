@@ -4,9 +4,10 @@ applies: |
   SELECT trace_id FROM cases
   WHERE coalesce(min_tool_calls, max_tool_calls, min_messages, max_messages, min_reply_length) IS NOT NULL
 */
+-- Codex waits for a subagent in a call of its own, where the other agents' delegation is one call.
 WITH totals AS (
-    SELECT trace_id, count(*) FILTER (kind = 'tool_call') AS calls,
-        count(*) FILTER (kind = 'message' AND author <> 'system' AND trim(text) <> '') AS said,
+    SELECT trace_id, count(*) FILTER (kind = 'tool_call' AND native_tool IS DISTINCT FROM 'wait_agent') AS calls,
+        count(*) FILTER (kind IN ('message', 'command') AND author <> 'system' AND trim(text) <> '') AS said,
         sum(len(text)) FILTER (kind = 'message' AND author = 'agent') AS characters
     FROM events SEMI JOIN subjects USING (trace_id, session_id) WHERE NOT copied GROUP BY ALL
 ),

@@ -35,12 +35,17 @@ class Approver:
         """Return whether a call may reach these paths outside the workspace."""
         return bool(paths) and set(paths) <= set(self._outside_files)
 
-    def answer_permission(self, permission: str, tool: str | None, subjects: Sequence[str]) -> PermissionAnswer:
-        """Grant or refuse a request about `subjects`, its commands or paths. `write` asks under `edit`."""
+    def answer_permission(
+        self, permission: str, tool: str | None, subjects: Sequence[str], via: str = ""
+    ) -> PermissionAnswer:
+        """Grant or refuse a request about `subjects`, its commands or paths. `write` asks under `edit`.
+
+        `via` is the agent's own tool, where one does the work of several.
+        """
         if permission == "external_directory" and not self.lets_out(subjects):
             # With a message the agent carries on, inside the project; without one the turn would end.
             return PermissionAnswer("reject", OUTSIDE_PROJECT)
-        names = [tool or permission, permission, neutral_name(tool or permission)]
+        names = [*filter(None, [via]), tool or permission, permission, neutral_name(tool or permission)]
         if permission == "edit" and tool != "edit":  # a patch, or a call that has not been seen yet
             names.append("write")
         return PermissionAnswer("once" if self._approves(names, subjects) else "reject")

@@ -8,7 +8,7 @@ from recorder.proxy.bounds import Bounds
 from recorder.proxy.calls import PlayedCall
 from recorder.proxy.player import Surroundings
 from tracestore.model.events import Json
-from tracestore.shell.parser import parse
+from tracestore.shell.parser import Step, parse
 
 
 class Fence:
@@ -40,4 +40,9 @@ class Fence:
 
 def commands_in(line: str) -> list[str]:
     """Return each command of a shell line, as a strategy's patterns see it."""
-    return [" ".join([step.command.program, *step.command.args]) for step in parse(line)] or [line]
+    return [_spelled(step) for step in parse(line)] or [line]
+
+
+def _spelled(step: Step) -> str:
+    redirections = (f"{each.op} {each.target}" for each in step.command.redirects)
+    return " ".join([*step.arguments.variables, step.command.program, *step.command.args, *redirections]).strip()

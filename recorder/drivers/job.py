@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from recorder.normalize.jsontext import as_object
+from recorder.normalize.jsontext import as_object, as_text
 from recorder.proxy.player import Playback
 from tracestore.cases.case import Case
 from tracestore.cases.script import Script
@@ -42,6 +42,11 @@ class Job:
     cassette: bool = False
     playback: Playback | None = None
     unsupported: str | None = None
+
+    @property
+    def given_model(self) -> str | None:
+        """The model to name to a program that keeps a `recorded_setup`. Where it chose one, it does so in a replay."""
+        return as_text(self.recorded_setup.get("model")) if self.playback else self.model
 
     @property
     def recorded_setup(self) -> Json:

@@ -39,7 +39,7 @@ class StdioProgram:
         threading.Thread(target=self._write, args=[self._process.stdin], daemon=True).start()
 
     def send(self, message: Json) -> None:
-        self._outgoing.put(json.dumps(message).encode() + b"\n")
+        self._outgoing.put(json.dumps(message, default=str).encode() + b"\n")
 
     def receive(self) -> Json:
         """Return the next message, or an empty one after a moment. Raises `AgentLostError` if the program has gone."""

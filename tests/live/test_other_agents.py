@@ -14,7 +14,7 @@ BOTH = ("--driver", "claude-code", "--driver", "codex")
 ON_EACH = pytest.mark.parametrize("driver", ["claude-code", "codex"])
 INSTRUCTIONS = {"claude-code": "CLAUDE.md", "codex": "AGENTS.md"}
 STEPS = """
-    SELECT depth, kind, replace(tool, 'write', 'edit'), status FROM events
+    SELECT depth, kind, if(tool = 'write', 'edit', tool), status FROM events
     WHERE source = '{}' AND kind IN ('tool_call', 'permission') AND tool <> 'team' ORDER BY seq"""
 KEY = "a-login-that-fits-no-pattern"
 
@@ -29,9 +29,10 @@ def with_everything(live):
     options = [{"label": label, "description": label} for label in ("No", "Yes")]
     question = {"question": "May I?", "header": "Approval", "options": options}
     edit = {"tool": "edit", "args": {"filePath": "src/a.js", "oldString": "one", "newString": "two"}}
+    todo = {"tool": "todowrite", "args": {"todos": [{"content": "Tidy", "status": "pending", "priority": "low"}]}}
     live.case(
         [{"tool": "question", "args": {"questions": [question]}}, writes("src/a.js", "// one\n"), edit, answers()],
-        [runs("rm README.md"), answers("Never said.")],
+        [todo, runs("rm README.md"), answers("Never said.")],
         [
             delegates("scout", "Commit it", runs("git add -A && git commit -m A && git log && date"), answers()),
             answers(),
@@ -86,6 +87,7 @@ def test_one_script_is_recorded_on_both_and_replayed_elsewhere(live):
         assert live.rows(STEPS.format(driver)) == [
             (0, "tool_call", "question", "ok"),
             *[(0, "permission", "edit", "ok"), (0, "tool_call", "edit", "ok")] * 2,
+            (0, "tool_call", "todowrite", "ok"),
             (0, "permission", "bash", "denied"),
             (0, "tool_call", "bash", "denied"),
             (0, "tool_call", "task", "ok"),
@@ -158,6 +160,21 @@ def test_twenty_replays_have_no_false_drift(live, driver, model):
     for _ in range(10):
         replayed = json.loads(live("replay", "--jobs", "2", "--format", "json").out)["traces"]
         assert [(each["drift"], each["misses"], each["refusals"]) for each in replayed] == [([], [], [])] * 2
+
+
+@pytest.mark.thorough
+@ON_EACH
+def test_another_model_in_the_projects_settings_is_drift(live, driver):
+    live.write("evals/case.yaml", {"prompt": "Go", "driver": driver})
+    with StandIn(Says("Done.")) as provider:
+        log_in(live, driver, provider)
+        live.record("--cassette", "--no-evaluators")
+    elsewhere(live)
+    assert live("replay", "--strict").status == 0
+    live.write(".claude/settings.json", {"model": "another"})
+    live.write(".codex/config.toml", 'model = "another"')
+    [replayed] = json.loads(live("replay", "--format", "json").out)["traces"]
+    assert "+model: another" in [line for drift in replayed["drift"] for line in drift["diff"]]
 
 
 @pytest.mark.thorough

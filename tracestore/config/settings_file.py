@@ -2,6 +2,7 @@
 
 import os
 import re
+import stat
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,7 +31,9 @@ def settings_in(root: Path) -> Path | None:
 
 
 def is_root(folder: Path) -> bool:
-    return os.path.exists(folder / ".git") or any(map(is_settings, _listed(folder / "evals")))
+    # Codex's sandbox puts an empty `.git` into `/tmp`, which like any folder for all users has the sticky bit.
+    is_repository = os.path.exists(folder / ".git") and not folder.stat().st_mode & stat.S_ISVTX
+    return is_repository or any(map(is_settings, _listed(folder / "evals")))
 
 
 def refuse_misplaced(folder: Path, root: Path, model: type[BaseModel]) -> None:

@@ -43,7 +43,7 @@ class ClaudeDialect(Dialect):
             args["file_path"] = str(self._folder / str(args["file_path"]))
         match call.tool:
             case "bash" if folder := args.pop("workdir", None):
-                args["command"] = f"(cd {shlex.quote(str(folder))} && {args.get('command')}\n)"
+                args["command"] = f"(cd {shlex.quote(str(self._folder / str(folder)))} && {args.get('command')}\n)"
             case "task":  # in the foreground, as a script's order has it
                 wanted = str(args.get("subagent_type", "general"))
                 subagent = self._project.agent_on("claude-code", wanted) or "general-purpose"
@@ -53,6 +53,9 @@ class ClaudeDialect(Dialect):
                     {"header": "", "multiSelect": bool(each.get("multiple"))} | without(each, "multiple", "custom")
                     for each in objects(args.get("questions"))
                 ]
+            case "todowrite":
+                todos = (without(each, "id", "priority") for each in objects(args.get("todos")))
+                args["todos"] = [{"activeForm": each.get("content")} | each for each in todos]
             case "webfetch":
                 args = {"prompt": "Give its text."} | without(args, "format", "timeout")
         return args

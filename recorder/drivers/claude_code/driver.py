@@ -50,7 +50,7 @@ class ClaudeCodeDriver(Driver):
     def start(self, job: Job, context: StartContext) -> Iterator[ClaudeSession]:
         agents, session_id = context.project.agents_of(self.name), str(uuid.uuid4())
         check_settings(context.project.workdir)
-        model = as_text(job.recorded_setup.get("model")) or job.model
+        model = job.given_model
         home = ClaudeHome(context, model, job.recorded_setup)
         if scripted := context.endpoints.scripted:
             scripted.dialect = ClaudeDialect(context.directory, context.project)
@@ -66,9 +66,9 @@ class ClaudeCodeDriver(Driver):
                 raise UnknownAgentError(cause, suggest(unknown, offered))
             settings = session.ask("get_settings")
             _check_route(settings, home.base_url)
-            model = as_text(as_object(settings.get("applied")).get("model")) or model
+            chosen = as_text(as_object(settings.get("applied")).get("model")) or model
             [file, *_] = agents.files.get(subagent or agent or "", [None])
-            session.info = AgentInfo(agent or self.name, subagent, file, model)
+            session.info = AgentInfo(agent or self.name, subagent, file, chosen)
             account = {key: as_object(offer.get("account")).get(key) for key in ("subscriptionType", "tokenSource")}
             session.setup = {"model": model, "choices": home.choices, "account": account}
             yield session

@@ -11,7 +11,7 @@ from pathlib import Path
 from recorder.drivers.base import StartContext
 from recorder.drivers.ending import ModelRefusedError
 from recorder.normalize.jsontext import as_object, as_text, loads
-from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OTHER_CLOUDS
+from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OTHER_CLOUDS, bypassing_proxies
 from recorder.scripted.model import PROVIDER
 from tracestore.errors import InputError
 from tracestore.model.events import Json
@@ -32,7 +32,12 @@ _SWITCHES = (
     *("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "DISABLE_AUTOUPDATER"),
     *("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", "CLAUDE_CODE_EAGER_FLUSH"),
 )
-_FOR_A_SCRIPT = {"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1", "CLAUDE_CODE_ENABLE_TASKS": "0"}  # which offer TodoWrite
+# A script counts on `TodoWrite`, and on each shell line to begin in the project.
+_FOR_A_SCRIPT = {
+    "CLAUDE_CODE_ENABLE_TODO_TOOLS": "1",
+    "CLAUDE_CODE_ENABLE_TASKS": "0",
+    "CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR": "1",
+}
 _ASKS_US = {"useAutoModeDuringPlan": False}  # or a model would answer the permission prompts of plan mode
 _KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS")
 
@@ -55,10 +60,10 @@ class ClaudeHome:
             self.environment = {k: v for k, v in self.environment.items() if not _NAMES_A_MODEL.fullmatch(k)}
             settings = self.choices = as_object(recorded.get("choices"))
             state: Json = {}
-            routing = self._route("") | self._dummy_login(as_object(recorded.get("account")))
+            routing = self._route(settings) | self._dummy_login(as_object(recorded.get("account")))
         else:
             settings, state = self._borrow_login()
-            routing = {} if context.endpoints.is_direct else self._route(self._upstream(settings))
+            routing = {} if context.endpoints.is_direct else self._route(settings)
         state["projects"] = {str(context.directory): {"hasTrustDialogAccepted": True}}
         self._write("settings.json", settings)
         self._write(".claude.json", state)
@@ -71,9 +76,8 @@ class ClaudeHome:
         """Return the user's settings and state, as far as they are about the login and the model."""
         folder = Path(self._usual or "~/.claude").expanduser()
         settings = _picked(_read(folder / "settings.json"), *_OF_THE_LOGIN, *_OF_THE_MODEL)
-        state = _picked(
-            _read((folder if self._usual else folder.parent) / ".claude.json"), "primaryApiKey", "oauthAccount"
-        )
+        state_file = (folder if self._usual else folder.parent) / ".claude.json"
+        state = _picked(_read(state_file), "primaryApiKey", "oauthAccount")
         variables = self.environment | as_object(settings.get("env"))
         self.choices = _picked(settings, *_OF_THE_MODEL)
         self.choices["env"] = {name: value for name, value in variables.items() if _NAMES_A_MODEL.fullmatch(name)}
@@ -86,21 +90,18 @@ class ClaudeHome:
         self.environment.setdefault("CLAUDE_SECURESTORAGE_CONFIG_DIR", os.path.abspath(folder) if self._usual else "")
         return settings, state
 
-    def _upstream(self, settings: Json) -> str:
-        """Return the base URL that Claude Code would use. Its settings outrank the environment."""
-        variables = self.environment | as_object(settings.get("env"))
+    def _route(self, settings: Json) -> dict[str, str]:
+        """Return the variables that lead to the endpoints, whatever the settings say. Those outrank the environment."""
+        endpoints, variables = self._context.endpoints, self.environment | as_object(settings.get("env"))
         for name in ("settings.json", "settings.local.json"):
             variables |= as_object(_read(self._context.directory / ".claude" / name).get("env"))
-        if cloud := next(
-            (name for name in OTHER_CLOUDS if str(variables.get(name) or 0).lower() not in ("0", "false")), None
-        ):
-            raise ModelRefusedError(f"--cassette cannot record Claude Code under {cloud}.", "Leave out one of them.")
-        return as_text(variables.get("ANTHROPIC_BASE_URL")) or ANTHROPIC
-
-    def _route(self, upstream: str) -> dict[str, str]:
-        return dict.fromkeys(OTHER_CLOUDS, "") | {
-            "ANTHROPIC_BASE_URL": self._context.endpoints.url("anthropic", upstream)
-        }
+        clouds = [name for name in OTHER_CLOUDS if str(variables.get(name) or 0).lower() not in ("0", "false")]
+        if clouds and not endpoints.is_offline:
+            raise ModelRefusedError(
+                f"--cassette cannot record Claude Code under {clouds[0]}.", "Leave out one of them."
+            )
+        url = endpoints.url("anthropic", as_text(variables.get("ANTHROPIC_BASE_URL")) or ANTHROPIC)
+        return dict.fromkeys(OTHER_CLOUDS, "") | bypassing_proxies(variables) | {"ANTHROPIC_BASE_URL": url}
 
     def _dummy_login(self, account: Json) -> dict[str, str]:
         """Return the variables of a login that is worth nothing, of the recorded kind: the prompt depends on that."""

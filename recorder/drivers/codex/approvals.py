@@ -3,7 +3,7 @@
 import shlex
 from typing import Literal, NamedTuple
 
-from recorder.drivers.approval import Approver
+from recorder.drivers.approval import Approver, PermissionAnswer
 from recorder.drivers.fence import Fence, commands_in
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, as_text
@@ -15,6 +15,8 @@ from tracestore.shell.writers import only_reads
 
 # A command that only reads is let through `unasked`, as the other agents' tools for that are.
 Decision = Literal["unasked", "granted", "refused", "outside"]
+_READERS = {"cat", "head", "tail", "nl", "sed", "wc", "ls", "tree", "find", "rg", "grep", "pwd", "sort", "uniq", "cut"}
+_GLUE = ("cd", "echo", "printf", "true")
 
 
 class Approval(NamedTuple):
@@ -35,9 +37,9 @@ def on_command(request: Json, approver: Approver, fence: Fence) -> Approval:
     read = [action["path"] for action in actions if action["type"] == "read" and fence.is_outside(action["path"])]
     if (outside := fence.breaches("bash", {"command": line}, folder) + read) and not approver.lets_out(outside):
         return Approval("outside", item)
-    if actions and all(action["type"] != "unknown" for action in actions) and _only_reads(line, folder):
+    if not request.get("networkApprovalContext") and _only_reads(line, folder):
         return Approval("unasked", item)
-    return _by_strategy(approver, "bash", "bash", commands_in(line), item)
+    return _by_strategy(approver.answer_permission("bash", "bash", commands_in(line), "exec_command"), item)
 
 
 def on_patch(started: Json, approver: Approver, fence: Fence) -> Approval:
@@ -47,7 +49,9 @@ def on_patch(started: Json, approver: Approver, fence: Fence) -> Approval:
     item = {"type": "FileChange", "id": started.get("id"), "changes": changes}
     if (outside := list(filter(fence.is_outside, paths))) and not approver.lets_out(outside):
         return Approval("outside", item)
-    return _by_strategy(approver, "edit", "apply_patch", list(map(fence.shown, paths)), item)
+    adds = {kind.get("type") == "add" for kind in changes.values()}
+    tool = "patch" if len(adds) != 1 else "write" if True in adds else "edit"
+    return _by_strategy(approver.answer_permission("edit", tool, list(map(fence.shown, paths)), "apply_patch"), item)
 
 
 def on_mcp_call(started: Json, approver: Approver) -> Approval:
@@ -55,7 +59,7 @@ def on_mcp_call(started: Json, approver: Approver) -> Approval:
     item = {key: started.get(key) for key in ("id", "server", "tool", "arguments")} | {"type": "McpToolCall"}
     name = f"mcp__{item['server']}__{item['tool']}"
     subjects = [text for text in as_object(item["arguments"]).values() if isinstance(text, str)]
-    return _by_strategy(approver, name, name, subjects, item)
+    return _by_strategy(approver.answer_permission(name, name, subjects), item)
 
 
 def answers_to(request: Json, approver: Approver) -> Json:
@@ -67,14 +71,13 @@ def answers_to(request: Json, approver: Approver) -> Json:
     return {"answers": answers}
 
 
-def _by_strategy(approver: Approver, permission: str, tool: str, subjects: list[str], item: Json) -> Approval:
-    is_granted = approver.answer_permission(permission, tool, subjects).reply == "once"
-    return Approval("granted" if is_granted else "refused", item)
+def _by_strategy(answer: PermissionAnswer, item: Json) -> Approval:
+    return Approval("granted" if answer.reply == "once" else "refused", item)
 
 
 def _only_reads(line: str, folder: str) -> bool:
-    """Return whether a line changes nothing. Codex's own summary passes over some of a pipe's commands."""
+    """Return whether a line does nothing but read the project. Codex's own summary passes over parts of a pipe."""
+    steps = [step for step in parse(line) if step.command.program not in _GLUE]
     changed = (target for target in line_targets(line, folder, {}) if target.path != "/dev/null")
-    return all(
-        only_reads(step.arguments) or step.arguments.program in ("sed", "find") for step in parse(line)
-    ) and not any(changed)
+    reading = (only_reads(s.arguments) if s.command.program == "git" else s.command.program in _READERS for s in steps)
+    return bool(steps) and all(reading) and not any(changed)

@@ -17,7 +17,7 @@ from recorder.drivers.job import Job
 from recorder.drivers.log_files import CopiedLogs, LogTail
 from recorder.drivers.stdio import StdioProgram
 from recorder.formats.codex.reader import FORMAT
-from recorder.normalize.jsontext import as_text, without
+from recorder.normalize.jsontext import without
 from tracestore.config.agents import AgentFiles
 from tracestore.errors import suggest
 
@@ -50,20 +50,17 @@ class CodexDriver(Driver):
         subagents_file = _file_of(subagent, agents, context) if subagent and subagent not in OWN_SUBAGENTS else None
         # An agent's file is a layer of configuration, which Codex itself applies only to a subagent.
         layer = without(read_toml(file), "name", "description", "nickname_candidates") if file else {}
-        model = as_text(job.recorded_setup.get("model")) or job.model
+        layer = without(layer, "model_provider", "model_providers", "openai_base_url")
+        model, command = job.given_model, [INSTALLATION.find(), "app-server"]
         home = CodexHome(context, model, job.recorded_setup)
         if scripted := context.endpoints.scripted:
             scripted.dialect = CodexDialect(context.directory, context.project)
-        with closing(
-            StdioProgram(self.title, [INSTALLATION.find(), "app-server"], home.environment, context)
-        ) as program:
+        with closing(StdioProgram(self.title, command, home.environment, context)) as program:
             session = CodexSession(program, self.new_log(), LogTail(home.path / "sessions"), context)
             session.initialize()
             _log_in(session)
-            model = session.open_thread(model, without(layer, "model_provider", "model_providers", "openai_base_url"))[
-                "model"
-            ]
-            session.info = AgentInfo(agent or self.name, subagent, subagents_file if subagent else file, model)
+            chosen = session.open_thread(model, layer)["model"]
+            session.info = AgentInfo(agent or self.name, subagent, subagents_file if subagent else file, chosen)
             session.setup = {"model": model, "choices": home.choices}
             yield session
 

@@ -81,6 +81,7 @@ class CodexHome:
         # Codex finds these by the user's home folder, whatever its own.
         personal = Path("~/.agents/skills").expanduser().glob("*/SKILL.md")
         config["skills"] = {"config": [{"path": str(file), "enabled": False} for file in personal]}
+        config["sandbox_mode"] = "workspace-write"
         # Else a commit is a race: Codex retries outside its sandbox only what failed there in the first instant.
         config["sandbox_workspace_write"] = {"writable_roots": [str(context.directory / ".git")]}
         config["projects"] = {str(context.directory): {"trust_level": "trusted"}}

@@ -62,7 +62,7 @@ class CodexSession(StdioSession):
     def open_thread(self, model: str | None, config: Json) -> Json:
         """Start the thread, with `config` over the project's, and return what Codex says of it."""
         # Under any other policy nothing asks. The project's hooks are trusted as the project is.
-        policy = {"approvalPolicy": "untrusted", "approvalsReviewer": "user", "sandbox": "workspace-write"}
+        policy = {"approvalPolicy": "untrusted", "approvalsReviewer": "user"}
         config = config | {"bypass_hook_trust": True}
         started = self.ask("thread/start", cwd=str(self._context.directory), model=model, config=config, **policy)
         self._thread = started["thread"]["id"]

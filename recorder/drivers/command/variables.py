@@ -13,7 +13,7 @@ from recorder.drivers.endpoints import Endpoints
 from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OPENAI, OTHER_CLOUDS, bypassing_proxies, dummy_keys
 from tracestore.errors import InputError
 
-NO_REQUEST = "Its client must take its base URL from OPENAI_BASE_URL or ANTHROPIC_BASE_URL."
+NO_REQUEST = "Its client must take its base URL from OPENAI_BASE_URL or ANTHROPIC_BASE_URL, not from its own settings."
 
 
 class _Provider(NamedTuple):

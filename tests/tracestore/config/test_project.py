@@ -66,3 +66,11 @@ def test_no_alternative_of_a_glob_is_dropped():
     assert glob_regex("{a,b}" * 8).count("|") >= 256
     with pytest.raises(InputError, match="stands for over 1,000 paths"):
         glob_regex("{a,b}" * 30)
+
+
+def test_a_folder_for_all_users_is_no_project_for_holding_a_git_folder(tmp_path):
+    for name in (".git", "work"):
+        (tmp_path / name).mkdir()
+    assert Project.find(tmp_path / "work").root == tmp_path.resolve()
+    tmp_path.chmod(0o1777)
+    assert Project.find(tmp_path / "work").root.name == "work"
