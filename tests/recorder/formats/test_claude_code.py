@@ -192,3 +192,12 @@ def test_unknown_records_are_counted_shown_and_kept(trace):
     assert [json.loads(extra) for (extra,) in trace.rows("SELECT extra FROM events WHERE kind = 'other'")] == [
         {"depth": 3}
     ] * 2
+
+
+def test_the_first_git_status_names_the_commit_that_a_session_began_at(trace):
+    def told(number, commit):
+        context = {"gitStatus": f"Status:\n(clean)\n\nRecent commits:\n{commit} Latest\n0000000 Earlier"}
+        return claude_line(number, "attachment", "", attachment={"type": "session_context", "context": context})
+
+    trace("import", trace.write("s1.jsonl", json_lines(*claude_turn(1), told(8, "1a2b3c4"), told(9, "5d6e7f8"))))
+    assert trace.rows("SELECT git_commit FROM traces") == [("1a2b3c4",)]

@@ -145,3 +145,10 @@ def test_known_records_are_not_reported(trace):
         "SELECT text, extra ->> '$.goal.objective' FROM events WHERE kind = 'other' OR author = 'system' ORDER BY seq"
     )
     assert trace.rows(query) == [("Found it.", None), ("thread_goal_updated", "Ship")]
+
+
+def test_a_refusal_that_ends_the_turn_is_denied_though_it_is_worded_as_an_abort(trace):
+    call, output = called("c1", "exec_command", "Wall time: 0.1 seconds\naborted by user", cmd="rm a")
+    declined = completed("CommandExecution", "c1", command=["rm", "a"], status="declined")
+    trace("import", trace.write("rollout.jsonl", rollout_of("t", typed("Go"), call, declined, output)))
+    assert trace.rows("SELECT status FROM tool_calls") == [("denied",)]
