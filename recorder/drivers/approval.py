@@ -4,10 +4,13 @@ import re
 from collections.abc import Collection, Sequence
 from typing import Literal, NamedTuple
 
+from recorder.normalize.content import objects
 from recorder.normalize.tool_names import neutral_name
 from recorder.normalize.user_text import OUTSIDE_PROJECT
 from tracestore.cases.case import ApprovalStrategy
 from tracestore.config.tools import stands_for
+from tracestore.model.events import Json
+from tracestore.shell.parser import Step, parse
 
 _YES = re.compile(r"(?i)\W*(?:yes|ok|okay|approve|allow|accept|confirm|proceed|continue|go ahead|do it)\b")
 _NO = re.compile(r"(?i)\W*(?:no|not|don.t|do not|deny|decline|reject|cancel|stop|abort|skip|wait)\b")
@@ -56,6 +59,11 @@ class Approver:
             return next(filter(_NO.match, options), "No")
         return next(filter(_YES.match, options), None) or next((o for o in options if not _NO.match(o)), "Yes")
 
+    def answer_asked(self, asked: Json) -> str:
+        """Answer a question as the agents' tools all give it: its `question`, and `options` with a `label`."""
+        options = [option["label"] for option in objects(asked.get("options"))]
+        return self.answer_question(asked.get("question", ""), options)
+
     def _approves(self, names: Sequence[str], subjects: Sequence[str]) -> bool:
         approved = self._strategy.type != "auto-deny" and self._decide(names, subjects)
         self._given += approved
@@ -75,3 +83,13 @@ class Approver:
         # Each command of a shell line must fit, or `^ls` would let `ls; rm x` through.
         fitting = [any(re.search(pattern, subject) for pattern in options.approve_patterns) for subject in subjects]
         return (bool(fitting) and all(fitting)) or options.default_decision
+
+
+def commands_in(line: str) -> list[str]:
+    """Return each command of a shell line, as a strategy's patterns see it."""
+    return [_spelled(step) for step in parse(line)] or [line]
+
+
+def _spelled(step: Step) -> str:
+    redirections = (f"{each.op} {each.target}" for each in step.command.redirects)
+    return " ".join([*step.arguments.variables, step.command.program, *step.command.args, *redirections]).strip()

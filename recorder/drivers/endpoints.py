@@ -39,7 +39,7 @@ class Endpoints:
     """
 
     def __init__(self, source: ModelSource, here: Surroundings, redactor: Redactor) -> None:
-        self._name, self.playback, self.here = source.name, source.playback, here
+        self._source, self.here = source, here
         self._early: list[Json] = []
         self._on_exchange: Callable[[Json], None] = self._early.append
         self._lock = threading.Lock()
@@ -100,8 +100,8 @@ class Endpoints:
         """Return why the attempt cannot go on, if the script or the cassette has no more to give."""
         if self.scripted and (reason := self.scripted.ran_out):
             remedy = "A turn, or a subagent's `child`, ends with a reply that calls no tool."
-            return Ending("error", reason, ScriptRanOutError(f"{self._name}: {reason}", remedy))
-        if self.player and (playback := self.playback):
+            return Ending("error", reason, ScriptRanOutError(f"{self._source.name}: {reason}", remedy))
+        if self.player and (playback := self._source.playback):
             if reason := self.player.findings.failure(strict=False):
                 return Ending("error", reason)
             if playback.original.outcome == "timeout" and not playback.realtime and self.player.is_at_its_end:

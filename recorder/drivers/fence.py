@@ -8,7 +8,6 @@ from recorder.proxy.bounds import Bounds
 from recorder.proxy.calls import PlayedCall
 from recorder.proxy.player import Surroundings
 from tracestore.model.events import Json
-from tracestore.shell.parser import Step, parse
 
 
 class Fence:
@@ -36,13 +35,3 @@ class Fence:
         """Return a path as a strategy's patterns see it: from the workspace, if it lies there."""
         real, folder = self._bounds.resolved(path), self._bounds.folder
         return str(real.relative_to(folder) if real.is_relative_to(folder) else real)
-
-
-def commands_in(line: str) -> list[str]:
-    """Return each command of a shell line, as a strategy's patterns see it."""
-    return [_spelled(step) for step in parse(line)] or [line]
-
-
-def _spelled(step: Step) -> str:
-    redirections = (f"{each.op} {each.target}" for each in step.command.redirects)
-    return " ".join([*step.arguments.variables, step.command.program, *step.command.args, *redirections]).strip()

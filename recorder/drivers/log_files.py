@@ -12,7 +12,7 @@ from recorder.formats.base import Format, ImportContext, Log
 from recorder.formats.logfile import LogFile
 from recorder.normalize import jsontext
 from recorder.normalize.jsontext import as_object, without
-from recorder.scripted.model import PROVIDER
+from tracestore.cases.script import is_scripted
 from tracestore.model.events import Json, Trace
 
 _IN_EVERY_LINE = ("uuid", "parentUuid", "sessionId", "isSidechain", "timestamp", "ordinal", "cwd", "version")
@@ -100,7 +100,7 @@ def _as_recorded(trace: Trace) -> Trace:
     It answered every permission prompt. And a script is free, whichever model a subagent names or its program prices.
     """
     trace.blind_spots = [spot for spot in trace.blind_spots if spot != "permissions"]
-    if (trace.trace_model or "").startswith(f"{PROVIDER}/"):
+    if is_scripted(trace.trace_model):
         for event in trace.events:
             event.model, event.cost = event.model and trace.trace_model, None
     return trace

@@ -108,3 +108,7 @@ def as_integer(value: object) -> int | None:
 
 def without(data: Json, *keys: str) -> Json:
     return {key: value for key, value in data.items() if key not in keys}
+
+
+def only(data: Json, *keys: str) -> Json:
+    return {key: data[key] for key in keys if key in data}

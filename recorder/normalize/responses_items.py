@@ -27,6 +27,11 @@ def is_item(message: Json) -> bool:
     return "role" not in message and message.get("type") not in (None, "message")
 
 
+def is_brief(message: Json) -> bool:
+    """Whether a message between Codex's agents goes from a parent to an agent below it."""
+    return str(message.get("recipient")).startswith(f"{message.get('author')}/")
+
+
 def item_parts(item: Json) -> Iterator[MessagePart]:
     kind = str(item["type"])
     if kind.endswith("_call") or kind in ("mcp_approval_request", "program"):
@@ -43,10 +48,9 @@ def item_parts(item: Json) -> Iterator[MessagePart]:
     elif kind == "compaction":
         yield compaction_part(item)
     elif kind == "agent_message":  # between Codex's agents; a brief is the prompt of the one that gets it
-        is_brief = str(item.get("recipient")).startswith(f"{item.get('author')}/")
         for block in objects(item.get("content")):
             sealed = as_text(block.get("encrypted_content"))
-            yield MessagePart("user" if sealed and is_brief else "system", sealed or block_text(block))
+            yield MessagePart("user" if sealed and is_brief(item) else "system", sealed or block_text(block))
     else:
         yield MessagePart("system", block_text(item), name=kind)
 

@@ -6,6 +6,7 @@ That happens at the end of a case, and just as well if the recorder is killed.
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -67,6 +68,13 @@ class Scratch:
         )
         self._started.append(process)
         return process
+
+
+def kill(process: subprocess.Popen[bytes]) -> None:
+    """Kill a process that a `Scratch` started, with the rest of its group, and wait until it has gone."""
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)
+    process.wait()
 
 
 def _marked_processes(folder: str, not_before: float) -> set[psutil.Process]:

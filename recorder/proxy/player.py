@@ -68,7 +68,7 @@ class Player:
         self.on_stop: Callable[[Miss | Refusal], None] = lambda _: None
         self.on_played: Callable[[HttpRequest, HttpResponse], None] = lambda *_: None
         original, self._realtime = playback
-        exchanges = exchanges_of(original)
+        self.exchanges = exchanges = exchanges_of(original)
         extra = next((event.extra for event in original.events if event.exchange and event.extra), {})
         there = as_object(extra.get("places"))
         self._masks, bounds = Masks(there, here.places), Bounds(there, here.places)

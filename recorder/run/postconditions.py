@@ -2,14 +2,13 @@
 
 import os
 import select
-import signal
 import time
-from contextlib import suppress
 
 from recorder.drivers.base import Progress, StartContext
 from recorder.drivers.ending import Ending
 from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording
+from recorder.process.scratch import kill
 from recorder.process.signals import StoppedError
 from tracestore.cases.notes import command_note
 from tracestore.model.events import Json
@@ -54,8 +53,7 @@ def _run(command: str, seconds: float, context: StartContext) -> Json:
                     output = (output + source.read(_KEPT_BYTES))[-2 * _KEPT_BYTES :]
         finally:
             if code is None:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                kill(process)
     status = "unfinished" if code is None else "error" if code else "ok"
     return {"status": status, "exit_code": code, "output": _last_lines(output)}
 

@@ -14,11 +14,10 @@ from recorder.proxy.request import ModelRequest
 from recorder.proxy.server import Proxy, Sink, error_body
 from recorder.scripted.dialect import Dialect
 from recorder.scripted.wire import Utterance, body_of
-from tracestore.cases.script import Script, ScriptedFailure, ScriptedReply
+from tracestore.cases.script import PROVIDER, Script, ScriptedFailure, ScriptedReply
 from tracestore.errors import InputError
 from tracestore.model.events import Json
 
-PROVIDER = "scripted"
 _CHARACTERS_PER_TOKEN = 4
 # Each tells a subagent's requests from its parent's.
 _SPEAKER_HEADERS = ("x-opencode-session-id", "x-claude-code-agent-id", "thread-id")
@@ -49,11 +48,6 @@ class ScriptedModel:
 
     def __exit__(self, *_: object) -> None:
         self._server.__exit__()
-
-    @property
-    def name(self) -> str:
-        """The model's name in a trace."""
-        return f"{PROVIDER}/{self.script.model}"
 
     def begin_turn(self, number: int) -> None:
         """Move on to this turn. Replies that the last one left, as after a refused permission, are dropped."""
@@ -111,7 +105,7 @@ class ScriptedModel:
         tokens = (
             size // _CHARACTERS_PER_TOKEN for size in (request_size, len(str([reply.reasoning, reply.text, calls])))
         )
-        return Utterance(next(self._reply_numbers), self.name, reply.reasoning, reply.text, calls, *tokens)
+        return Utterance(next(self._reply_numbers), self.script.model_name, reply.reasoning, reply.text, calls, *tokens)
 
 
 def _last_prompt(request: Json) -> str:

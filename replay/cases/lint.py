@@ -51,9 +51,11 @@ def _odd_tools(entry: CaseEntry, project: Project) -> Iterator[str]:
 
 
 def _odd_skills(entry: CaseEntry, project: Project) -> Iterator[str]:
-    for skill in skills_named(entry):
+    named = list(skills_named(entry))
+    known = skills_in(project.workdir) if named else {}
+    for skill in named:
         # It may be one of the user's own, or come with the agent.
-        if (known := skills_in(project.workdir)) and skill not in known:
+        if known and skill not in known:
             yield f"{entry.place_of_value(skill)}: the project has no skill '{skill}'. {suggest(skill, known)}"
 
 

@@ -12,7 +12,6 @@ from recorder.drivers.base import Driver
 from recorder.drivers.job import Job
 from recorder.drivers.registry import DRIVERS
 from recorder.proxy.player import Playback
-from recorder.scripted.model import PROVIDER
 from replay.evaluation.scorer import rehearse
 from replay.runs.asking import asked_for_approval
 from replay.runs.fitting import delegated, models_on, unsupported
@@ -130,7 +129,7 @@ class _Planner:
         for name in dict.fromkeys(overrides.drivers or [entry.driver]):
             driver = DRIVERS[name]()
             own_agent = self._own_agent(agent, driver)
-            chosen = [f"{PROVIDER}/{script.model}"] if script else self._models(models, driver)
+            chosen = [script.model_name] if script else self._models(models, driver)
             for model in dict.fromkeys(chosen):
                 job = Job(
                     entry.name,

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from recorder.drivers.job import Job
 from recorder.run.runner import Recorded, signature
-from recorder.scripted.model import PROVIDER
 from replay.evaluation.outdated import changed_files
 from tracestore import Store
+from tracestore.cases.script import is_scripted
 from tracestore.config.agents import AgentFiles
 from tracestore.config.project import Project
 from tracestore.query.reader import read
@@ -78,7 +78,7 @@ def _is_of(trace: dict[str, Any], job: Job, agents: AgentFiles) -> bool:
 
 def _is_model_of(model: str, job: Job) -> bool:
     if not job.model:
-        return not model.startswith(f"{PROVIDER}/")
+        return not is_scripted(model)
     # Claude Code takes a short name, such as `sonnet`, and logs the full one.
     full = rf"claude-{re.escape(job.model)}-.+|{re.escape(job.model)}-\d{{8}}"
     return model == job.model or (job.driver == "claude-code" and bool(re.fullmatch(full, model)))

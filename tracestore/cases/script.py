@@ -12,6 +12,8 @@ from tracestore.errors import InputError
 from tracestore.userfiles.validation import CamelCaseModel, OneOrMore
 from tracestore.userfiles.yamlfile import YAML, Document
 
+PROVIDER = "scripted"
+
 
 class ScriptedCall(CamelCaseModel):
     """A tool call that the scripted model makes. `child` are the replies of the subagent that it starts."""
@@ -66,6 +68,16 @@ class Script(CamelCaseModel):
 
     model: str = Field("model", pattern=r"^[\w.-]+$")
     turns: list[ScriptedTurn]
+
+    @property
+    def model_name(self) -> str:
+        """Its model's name in a job and in a trace."""
+        return f"{PROVIDER}/{self.model}"
+
+
+def is_scripted(model: str | None) -> bool:
+    """Whether a job's or a trace's model is a script."""
+    return (model or "").startswith(f"{PROVIDER}/")
 
 
 def script_path(entry: CaseEntry) -> Path:

@@ -23,12 +23,12 @@ Hashes = dict[str, dict[str, str]]
 _Told = Iterator[tuple[str, Iterable[Path]]]
 
 ALWAYS = "always"
-_SKILL_FOLDERS = {
+SKILL_FOLDERS = {
     "claude-code": (".claude/skills",),
     "codex": (".agents/skills", ".codex/skills"),
     "opencode": (".opencode/skill", ".opencode/skills", ".claude/skills", ".agents/skills"),
 }
-KNOWN_DRIVERS = tuple(_SKILL_FOLDERS)
+KNOWN_DRIVERS = tuple(SKILL_FOLDERS)
 _CLAUDE_NAMES = (("CLAUDE.md", ".claude/CLAUDE.md"), ("AGENTS.md", ".claude/AGENTS.md"))
 _CODEX_NAMES = ("AGENTS.override.md", "AGENTS.md")
 _OPENCODE_NAMES = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md")
@@ -83,7 +83,7 @@ class Instructions:
             yield for_folder(folder.relative_to(self._top).as_posix()), self._with_imports(self._in_folder(folder))
         for name, files in self._project.agents_of(self._driver).files.items():
             yield for_agent(name), files
-        for file in self._matching(*(f"{folder}/**/SKILL.md" for folder in _SKILL_FOLDERS[self._driver])):
+        for file in self._matching(*(f"{folder}/**/SKILL.md" for folder in SKILL_FOLDERS[self._driver])):
             yield from ((for_skill(name), [file]) for name in (file.parent.name, *_SKILL_NAME.findall(_text(file))[:1]))
         if self._driver == "claude-code":
             yield from ((for_skill(file.stem), [file]) for file in self._matching(".claude/commands/**/*.md"))

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from recorder.drivers.base import StartContext
 from recorder.drivers.ending import ModelRefusedError
-from recorder.normalize.jsontext import as_object, as_text, loads
+from recorder.normalize.jsontext import as_object, as_text, loads, only
 from recorder.proxy.addresses import ANTHROPIC, DUMMY_KEY, OTHER_CLOUDS, bypassing_proxies
-from recorder.scripted.model import PROVIDER
+from tracestore.cases.script import is_scripted
 from tracestore.errors import InputError
 from tracestore.model.events import Json
 from tracestore.userfiles.textfile import read_text
@@ -54,7 +54,7 @@ class ClaudeHome:
         self._context, self._usual = context, os.environ.get("CLAUDE_CONFIG_DIR", "")
         inherited = {name: value for name, value in context.environment.items() if not _INHERITED.fullmatch(name)}
         self.environment = inherited | dict.fromkeys(_SWITCHES, "1") | {"CLAUDE_CONFIG_DIR": str(self.path)}
-        self.environment |= _FOR_A_SCRIPT if (model or "").startswith(f"{PROVIDER}/") else {}
+        self.environment |= _FOR_A_SCRIPT if is_scripted(model) else {}
         self.path.mkdir()
         if context.endpoints.is_offline:
             self.environment = {k: v for k, v in self.environment.items() if not _NAMES_A_MODEL.fullmatch(k)}
@@ -75,16 +75,16 @@ class ClaudeHome:
     def _borrow_login(self) -> tuple[Json, Json]:
         """Return the user's settings and state, as far as they are about the login and the model."""
         folder = Path(self._usual or "~/.claude").expanduser()
-        settings = _picked(_read(folder / "settings.json"), *_OF_THE_LOGIN, *_OF_THE_MODEL)
+        settings = only(_read(folder / "settings.json"), *_OF_THE_LOGIN, *_OF_THE_MODEL)
         state_file = (folder if self._usual else folder.parent) / ".claude.json"
-        state = _picked(_read(state_file), "primaryApiKey", "oauthAccount")
+        state = only(_read(state_file), "primaryApiKey", "oauthAccount")
         variables = self.environment | as_object(settings.get("env"))
-        self.choices = _picked(settings, *_OF_THE_MODEL)
+        self.choices = only(settings, *_OF_THE_MODEL)
         self.choices["env"] = {name: value for name, value in variables.items() if _NAMES_A_MODEL.fullmatch(name)}
         tokens = as_object(_read(folder / ".credentials.json").get("claudeAiOauth"))
         own_keys = (value for name, value in as_object(settings.get("env")).items() if _IS_A_KEY.search(name))
         self._context.learn_keys(
-            [state.get("primaryApiKey"), *_picked(tokens, "accessToken", "refreshToken").values(), *own_keys]
+            [state.get("primaryApiKey"), *only(tokens, "accessToken", "refreshToken").values(), *own_keys]
         )
         # The login stays where it is, in a file or a keychain: a copy would go stale once it is renewed.
         self.environment.setdefault("CLAUDE_SECURESTORAGE_CONFIG_DIR", os.path.abspath(folder) if self._usual else "")
@@ -128,7 +128,3 @@ def _read(file: Path) -> Json:
         return as_object(loads(read_text(file).strip() or "{}")) if file.is_file() else {}
     except ValueError as error:
         raise InputError(f"{file} is not JSON: {error}.", "Correct it; Claude Code cannot read it either.") from error
-
-
-def _picked(value: Json, *keys: str) -> Json:
-    return {key: value[key] for key in keys if key in value}

@@ -2,9 +2,9 @@
 
 import secrets
 
+from recorder.drivers.approval import commands_in
 from recorder.drivers.base import StartContext, TurnRequest
 from recorder.drivers.ending import CannotStartError, Ending, model_failure
-from recorder.drivers.fence import commands_in
 from recorder.drivers.log_files import CopiedLogs, LogTail
 from recorder.drivers.stdio import StdioProgram
 from recorder.drivers.stdio_session import StdioSession
@@ -40,11 +40,12 @@ class ClaudeSession(StdioSession):
     def ask(self, subtype: str, **fields: object) -> Json:
         """Return the program's answer to a request, before the first prompt."""
         request_id = self._request(subtype, **fields)
-        while (answer := as_object((message := self._program.receive_at_start()).get("response"))).get(
-            "request_id"
-        ) != request_id:
+        answer: Json = {}
+        while answer.get("request_id") != request_id:
+            message = self._program.receive_at_start()
             if message.get("type") == "result":
                 raise CannotStartError(f"Claude Code did not start: {_error_in(message)}")
+            answer = as_object(message.get("response"))
         if answer.get("subtype") == "error":
             raise CannotStartError(self._program.told(f"did not start: {answer.get('error')}"))
         return as_object(answer.get("response"))
@@ -129,12 +130,7 @@ class ClaudeSession(StdioSession):
         name, args = request["tool_name"], as_object(request.get("input"))
         tool, path = neutral_name(name), as_text(args.get("file_path") or args.get("notebook_path") or args.get("path"))
         if name == "AskUserQuestion":
-            answers = {
-                each["question"]: self._approver.answer_question(
-                    each["question"], [option["label"] for option in objects(each.get("options"))]
-                )
-                for each in objects(args.get("questions"))
-            }
+            answers = {each["question"]: self._approver.answer_asked(each) for each in objects(args.get("questions"))}
             return {"behavior": "allow", "updatedInput": args | {"answers": answers}}
         leaves = path and request.get("decision_reason_type") == "workingDir" and self._fence.is_outside(path)
         if leaves and not self._approver.lets_out([str(path)]):
@@ -143,10 +139,8 @@ class ClaudeSession(StdioSession):
             subjects = commands_in(str(args.get("command")))
         else:
             subjects = [self._fence.shown(path)] if path else [text for text in args.values() if isinstance(text, str)]
-        if (
-            self._approver.answer_permission("edit" if tool == "write" else tool, name.lower(), subjects).reply
-            == "once"
-        ):
+        answer = self._approver.answer_permission("edit" if tool == "write" else tool, name.lower(), subjects)
+        if answer.reply == "once":
             return {"behavior": "allow", "updatedInput": args}
         # As when a person says no, the turn ends. A subagent's refusal must not end its parent's.
         ends_turn = not request.get("agent_id")

@@ -3,8 +3,8 @@
 import shlex
 from typing import Literal, NamedTuple
 
-from recorder.drivers.approval import Approver, PermissionAnswer
-from recorder.drivers.fence import Fence, commands_in
+from recorder.drivers.approval import Approver, PermissionAnswer, commands_in
+from recorder.drivers.fence import Fence
 from recorder.normalize.content import objects
 from recorder.normalize.jsontext import as_object, as_text
 from recorder.normalize.tool_calls import command_line
@@ -64,11 +64,8 @@ def on_mcp_call(started: Json, approver: Approver) -> Approval:
 
 def answers_to(request: Json, approver: Approver) -> Json:
     """Return the answers to the questions of `request_user_input`."""
-    answers = {}
-    for each in objects(request.get("questions")):
-        options = [option["label"] for option in objects(each.get("options"))]
-        answers[each["id"]] = {"answers": [approver.answer_question(each["question"], options)]}
-    return {"answers": answers}
+    asked = objects(request.get("questions"))
+    return {"answers": {each["id"]: {"answers": [approver.answer_asked(each)]} for each in asked}}
 
 
 def _by_strategy(answer: PermissionAnswer, item: Json) -> Approval:

@@ -9,10 +9,9 @@ from pathlib import Path
 
 import tomli_w
 
-from recorder.cassette.codec import exchanges_of
 from recorder.normalize.jsontext import as_object, as_text, loads, object_in, without
 from recorder.proxy.addresses import DUMMY_KEY, OPENAI
-from recorder.proxy.player import Playback
+from recorder.proxy.player import Player
 from tracestore.errors import InputError
 from tracestore.model.events import Json
 from tracestore.userfiles.textfile import read_text
@@ -46,22 +45,9 @@ def stored_login(home: Path) -> Json:
     return {}
 
 
-def write_dummy_login(home: Path) -> None:
-    """Write an API key that is worth nothing. A dummy subscription would be checked with its provider."""
-    (home / "auth.json").write_text(json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": DUMMY_KEY}), encoding="utf-8")
-
-
-def with_catalogue(config: Json, home: Path, models: Json | None) -> Json:
-    """Return `config` with this list of `models` in place of the bundled one, if there is one."""
-    if not models:
-        return config
-    (file := home / "models.json").write_text(json.dumps(models), encoding="utf-8")
-    return config | {"model_catalog_json": str(file)}
-
-
-def fetched_catalogue(playback: Playback | None) -> Json | None:
+def fetched_catalogue(player: Player | None) -> Json | None:
     """Return the list of models that a recorded subscription fetched. It holds each one's system prompt and tools."""
-    exchanges = exchanges_of(playback.original) if playback else []
+    exchanges = player.exchanges if player else []
     listed = (object_in(each.body) for each in exchanges if each.route.endswith("/models") and each.status == 200)
     return next((models for models in listed if models and models.get("models")), None)
 
@@ -91,8 +77,16 @@ def diverted(config: Json, login: Json, url: Callable[[str, str], str], usual: s
     return config | changes | {"features": features}
 
 
-def without_logins(config: Json) -> Json:
-    """Return a `diverted` configuration that has dummies for its keys, and can choose no provider but its own."""
+def offline(config: Json, home: Path, catalogue: Json | None) -> Json:
+    """Return a `diverted` configuration that has dummies for its keys, and can choose no provider but its own.
+
+    `home` gets a dummy API key, since a dummy subscription would be checked with its provider. It also gets the
+    `catalogue` of models, if that is to replace the bundled one.
+    """
+    (home / "auth.json").write_text(json.dumps({"auth_mode": "apikey", "OPENAI_API_KEY": DUMMY_KEY}), encoding="utf-8")
+    if catalogue:
+        (file := home / "models.json").write_text(json.dumps(catalogue), encoding="utf-8")
+        config = config | {"model_catalog_json": str(file)}
     providers = {
         name: without(own, *_WAYS_TO_LOG_IN) | {"experimental_bearer_token": DUMMY_KEY}
         for name, own in config["model_providers"].items()

@@ -13,12 +13,12 @@ from recorder.proxy.request import ModelRequest
 from recorder.scripted.dialect import Dialect, NativeCall
 from recorder.scripted.shell_lines import reading_line
 from tracestore.cases.script import ScriptedCall, ScriptedReply
+from tracestore.config.instructions import SKILL_FOLDERS
 from tracestore.config.project import Project
 from tracestore.model.events import Json
 
 OWN_SUBAGENTS = ("default", "explorer", "worker")
 _TEAM = "collaboration"
-_SKILL_FOLDERS = (".agents/skills", ".codex/skills")
 _LONGEST_WAIT_MS = 3_600_000
 _LONGEST_RUN_MS = 30_000  # after which Codex lets a command run on in the background
 
@@ -65,7 +65,7 @@ class CodexDialect(Dialect):
             case "apply_patch" | "patch":
                 return NativeCall("apply_patch", str(args.get("patchText")))
             case "skill":
-                files = [f"{folder}/{args.get('name')}/SKILL.md" for folder in _SKILL_FOLDERS]
+                files = [f"{folder}/{args.get('name')}/SKILL.md" for folder in SKILL_FOLDERS["codex"]]
                 return _run(shlex.join(["cat", next((f for f in files if (self._folder / f).exists()), files[0])]))
             case "todowrite":
                 plan = [

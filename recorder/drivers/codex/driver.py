@@ -22,6 +22,7 @@ from tracestore.config.agents import AgentFiles
 from tracestore.errors import suggest
 
 INSTALLATION = Installation("Codex", "codex", "@openai/codex", "0.177.3", "CODEX_HOME")
+_NOT_LAYERED = ("name", "description", "nickname_candidates", "model_provider", "model_providers", "openai_base_url")
 _ANOTHERS_MODEL = re.compile(r"(?!openai/).*/|claude|opus|sonnet|haiku|fable")
 
 
@@ -49,8 +50,7 @@ class CodexDriver(Driver):
         file = _file_of(agent, agents, context) if agent else None
         subagents_file = _file_of(subagent, agents, context) if subagent and subagent not in OWN_SUBAGENTS else None
         # An agent's file is a layer of configuration, which Codex itself applies only to a subagent.
-        layer = without(read_toml(file), "name", "description", "nickname_candidates") if file else {}
-        layer = without(layer, "model_provider", "model_providers", "openai_base_url")
+        layer = without(read_toml(file), *_NOT_LAYERED) if file else {}
         model, command = job.given_model, [INSTALLATION.find(), "app-server"]
         home = CodexHome(context, model, job.recorded_setup)
         if scripted := context.endpoints.scripted:

@@ -12,17 +12,15 @@ from recorder.drivers.codex.config import (
     diverted,
     fetched_catalogue,
     keys_in,
+    offline,
     read_toml,
     stored_login,
     usual_home,
-    with_catalogue,
-    without_logins,
-    write_dummy_login,
     write_toml,
 )
 from recorder.drivers.ending import ModelRefusedError
-from recorder.normalize.jsontext import as_object, as_text, without
-from recorder.scripted.model import PROVIDER
+from recorder.normalize.jsontext import as_object, as_text, only, without
+from tracestore.cases.script import PROVIDER, is_scripted
 from tracestore.model.events import Json
 
 _PLAIN_SCRIPT = f"{PROVIDER}/model"
@@ -66,16 +64,12 @@ class CodexHome:
         endpoints = context.endpoints
         if endpoints.is_offline:
             config = self.choices = as_object(recorded.get("choices")) if endpoints.replay else _provider(PROVIDER)
-            config = without_logins(diverted(config, {}, endpoints.url))
-            catalogue = (
-                {"models": [_SCRIPTED_MODEL]} if model == _PLAIN_SCRIPT else fetched_catalogue(endpoints.playback)
-            )
-            config = with_catalogue(config, self.path, catalogue)
-            write_dummy_login(self.path)
+            catalogue = {"models": [_SCRIPTED_MODEL]} if model == _PLAIN_SCRIPT else fetched_catalogue(endpoints.player)
+            config = offline(diverted(config, {}, endpoints.url), self.path, catalogue)
         else:
             config = self._borrow_login(context)
         config["features"] = dict.fromkeys(_SWITCHED_OFF, False) | as_object(config.get("features"))
-        if (model or "").startswith(f"{PROVIDER}/"):  # a tool for each of a script's
+        if is_scripted(model):  # a tool for each of a script's
             config["features"] |= {"multi_agent_v2": True, "default_mode_request_user_input": True}
             config["tools"] = {"update_plan": {"enabled": True}}
         # Codex finds these by the user's home folder, whatever its own.
@@ -92,7 +86,7 @@ class CodexHome:
         """Return the user's configuration, as far as it is about the login and the model."""
         usual = usual_home()
         own, login = read_toml(usual / "config.toml"), stored_login(usual)
-        config = {key: own[key] for key in (*_OF_THE_LOGIN, *_OF_THE_MODEL) if key in own}
+        config = only(own, *_OF_THE_LOGIN, *_OF_THE_MODEL)
         if catalogue := as_text(own.get("model_catalog_json")):
             config["model_catalog_json"] = str(usual / os.path.expanduser(catalogue))
         context.learn_keys(keys_in(config, login))
@@ -100,7 +94,7 @@ class CodexHome:
         for file in filter(Path.is_file, (usual / "auth.json", usual / ".env")):
             (self.path / file.name).symlink_to(file)
         provider = config.get("model_provider", BUILT_IN)
-        self.choices = {key: own[key] for key in _OF_THE_MODEL if key in own}
+        self.choices = only(own, *_OF_THE_MODEL)
         if context.endpoints.is_direct:
             return config
         config = diverted(config, login, context.endpoints.url)

@@ -7,12 +7,10 @@ from pathlib import Path
 from recorder.drivers.codex.config import (
     diverted,
     fetched_catalogue,
+    offline,
     read_toml,
     stored_login,
     usual_home,
-    with_catalogue,
-    without_logins,
-    write_dummy_login,
     write_toml,
 )
 from recorder.drivers.endpoints import Endpoints
@@ -37,14 +35,12 @@ def write_overlay(folder: Path, endpoints: Endpoints, usual_url: str) -> None:
     for name in _LINKED if endpoints.is_offline else (*_LINKED, *_LOGIN):
         if (usual / name).exists():
             (folder / name).symlink_to(usual / name)
-    if endpoints.is_offline:
-        write_dummy_login(folder)
+    catalogue = fetched_catalogue(endpoints.player)
     try:
         base = read_toml(usual / "config.toml")
         for file in [usual / "config.toml", *usual.glob("*.config.toml")]:
             config = _diverted_profile(base, file, endpoints, usual_url)
-            config = with_catalogue(config, folder, fetched_catalogue(endpoints.playback))
-            write_toml(folder / file.name, without_logins(config) if endpoints.is_offline else config)
+            write_toml(folder / file.name, offline(config, folder, catalogue) if endpoints.is_offline else config)
     except InputError as error:  # most programs are not Codex, so only Codex is to stop at it
         (folder / "config.toml").write_text(" ".join(error.cause.split()), encoding="utf-8")
 

@@ -1,12 +1,10 @@
 """The user's own program as a `Driver`."""
 
-import os
 import secrets
-import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from recorder.drivers.approval import Approver
@@ -17,6 +15,7 @@ from recorder.drivers.ending import CannotStartError, Ending, last_words, model_
 from recorder.drivers.endpoints import models_heard
 from recorder.drivers.job import Job
 from recorder.drivers.recording import Recording
+from recorder.process.scratch import kill
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.errors import InputError
 from tracestore.model.events import Json
@@ -98,9 +97,7 @@ class CommandSession:
 
     def finish(self) -> None:
         if self._process and self._process.poll() is None:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
-            self._process.wait()
+            kill(self._process)
 
     def _start(self, prompt: str, output: Path) -> subprocess.Popen[bytes]:
         """Start the program with the prompt in its words, or else on its standard input."""

@@ -18,7 +18,8 @@ from recorder.proxy.matcher import Findings
 from recorder.proxy.server import Proxy
 from recorder.proxy.tap import Tap
 from recorder.scripted.dialect import SIDE_MODEL
-from recorder.scripted.model import PROVIDER, ScriptedModel
+from recorder.scripted.model import ScriptedModel
+from tracestore.cases.script import PROVIDER
 from tracestore.errors import AgentError
 from tracestore.model.events import Json, Trace
 

@@ -6,11 +6,10 @@ import re
 import secrets
 import shlex
 import shutil
-import signal
 import socket
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from functools import reduce
 from pathlib import Path
 
@@ -21,6 +20,7 @@ from recorder.drivers.job import Job
 from recorder.drivers.opencode.client import Client
 from recorder.drivers.opencode.model_routing import ModelRoute
 from recorder.normalize.jsontext import as_object
+from recorder.process.scratch import kill
 from recorder.process.signals import Stop
 from tracestore.errors import InputError
 from tracestore.git.repository import detached_environment
@@ -82,9 +82,7 @@ class OpenCodeServer:
 
     def stop(self) -> None:
         """Kill the server, and wait until it has gone."""
-        with suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+        kill(self._process)
 
     def logged_error(self) -> str | None:
         """Return the latest error in its log."""

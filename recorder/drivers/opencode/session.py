@@ -173,13 +173,9 @@ class OpenCodeSession:
                 case "permission.asked" | "permission.updated" if self._is_new(data["id"]):
                     self._answer_permission(data)
                 case "question.asked" if self._is_new(data["id"]):
-                    self._client.answer_question(data, list(map(self._answer_question, data["questions"])))
+                    self._client.answer_question(data, list(map(self._approver.answer_asked, data["questions"])))
                 case _ if as_object(part.get("state")).get("status") == "running" and self._is_new(part["id"]):
                     self._on_tool(part["tool"])
-
-    def _answer_question(self, asked: Json) -> str:
-        options = [option["label"] for option in asked.get("options", [])]
-        return self._approver.answer_question(asked.get("question", ""), options)
 
     def _answer_permission(self, request: Json) -> None:
         subjects = as_list(request.get("patterns") or request.get("pattern")) or [request.get("title", "")]

@@ -18,6 +18,7 @@ from recorder.normalize.content import block_text, blocks, leftover, objects, te
 from recorder.normalize.conversation import Conversation
 from recorder.normalize.gaps import Gap
 from recorder.normalize.jsontext import as_arguments, as_integer, as_list, as_object, as_text, as_time
+from recorder.normalize.responses_items import is_brief
 from tracestore.model.events import Json
 
 SOURCE = "codex"
@@ -207,8 +208,7 @@ class Thread:
 
     def _agent_message(self, message: Json, text: str) -> None:
         self._steps.end()
-        is_brief = str(message.get("recipient")).startswith(f"{message.get('author')}/")
-        self.conversation.add_message("parent" if is_brief else "system", text, as_text(message.get("id")))
+        self.conversation.add_message("parent" if is_brief(message) else "system", text, as_text(message.get("id")))
 
     def _prompt(self, text: object, paths: list[object], images: list[object]) -> None:
         self._steps.end()
