@@ -36,7 +36,7 @@ def run_postconditions(
 
 def _run(command: str, seconds: float, context: StartContext) -> Json:
     """Return a command's result as fields of an event. One that ran out of time has no exit code."""
-    environment, deadline = os.environ | {"PWD": str(context.directory)}, time.monotonic() + seconds
+    environment, deadline = context.environment, time.monotonic() + seconds
     reading, writing = os.pipe()
     with open(reading, "rb", buffering=0) as source, open(writing, "wb") as sink:
         try:

@@ -65,3 +65,12 @@ def test_a_signal_stops_a_command(trace, fake):
     write_case(trace.root, [answers()], postConditions={"command": f"kill -{signal.SIGINT} {os.getpid()}; sleep 60"})
     assert trace(*RECORD).status != 0
     assert trace.rows("SELECT outcome FROM traces") == [("interrupted",)]
+
+
+def test_a_command_reaches_neither_the_users_repository_nor_in_a_scripted_run_a_model(trace, fake, monkeypatch):
+    trace.commit()
+    monkeypatch.setenv("GIT_DIR", str(trace.root / ".git"))  # as in a git hook
+    monkeypatch.setenv("OPENAI_API_KEY", API_KEY)
+    write_case(trace.root, [answers()], postConditions={"command": "git log --format=%s; echo $OPENAI_API_KEY"})
+    assert trace(*RECORD).status == 0
+    assert trace.rows("SELECT output FROM events WHERE text LIKE '%git log%'") == [("Start\nreplay\n",)]
