@@ -153,8 +153,9 @@ class Run:
             self.recorded.append(Recorded(trace.trace_id, job.name, trace.outcome, trace.retried))
             if trace.replay_of and attempt.findings:
                 self.replayed[trace.trace_id] = (trace.replay_of, attempt.findings)
-        elif reason:
-            self.left_out[reason] += 1
+        elif not attempt.retry:
+            why = self._recorder.redactor.redact(attempt.ending.reason or attempt.ending.outcome)
+            self.left_out[reason or f"{job.name} ended with nothing to store ({why})"] += 1
 
     def _learn_from(self, error: Exception, job: Job) -> str:
         """Note which other jobs `error` dooms, and return that as the reason to leave one out."""

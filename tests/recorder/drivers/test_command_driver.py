@@ -66,6 +66,15 @@ def test_a_program_that_never_asks_its_model_fails_no_case(trace, words, message
     assert (done.status, message in done.err, trace.rows("FROM traces")) == (2, True, [])
 
 
+def test_a_case_that_ends_with_nothing_to_store_is_not_passed_over_in_silence(trace):
+    use(trace, sys.executable, "-Sc", f"import sys, time; time.sleep(int(sys.argv[1]))\n{ASKS_ONCE}", "{prompt}")
+    write_case(trace.root, [answers()], name="hangs", prompts=["60"], timeout=200, agent=None)
+    write_case(trace.root, [answers()], name="works", prompts=["0"], agent=None)
+    done = trace("record", "--scripted")
+    assert (done.status, trace.rows("SELECT case_path FROM traces")) == (2, [("evals/works.yaml",)])
+    assert "evals/hangs.yaml ended with nothing to store (turn 1: took over 0.2 s)" in done.err
+
+
 def test_a_case_that_needs_more_is_not_run(trace):
     use(trace, "./absent")
     write_case(trace.root, [answers()], agent=None, approvalStrategy="auto-deny")
