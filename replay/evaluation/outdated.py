@@ -10,14 +10,16 @@ from tracestore.config.instructions import ALWAYS, KNOWN_DRIVERS, Hashes, Instru
 from tracestore.config.project import Project
 from tracestore.query.snapshot import Snapshot
 
-# A skill is called as a tool, typed as a command, or put into the conversation by the program.
+# A skill is called as a tool, typed as a command, or put into the conversation by the program. The view `skill_uses`
+# is stricter, but a run that resumes builds no views, and here a use too many costs only a new recording.
 _USED = r"""
     SELECT trace_id,
         list_distinct(list(agent) || list(subagent) || [any_value(trace_agent), any_value(asked_agent)]),
         list_distinct(list(CASE
             WHEN tool = 'skill' THEN coalesce(args ->> 'skill', args ->> 'name', args ->> 'command')
             WHEN kind = 'command' THEN regexp_extract(text, '^/(\S+)', 1)
-            WHEN author = 'system' THEN regexp_extract(text, '^<skill>\s*<name>([^<]+)', 1)
+            WHEN author = 'system' AND starts_with(text, '<skill>') THEN regexp_extract(text, '<name>([^<]+)', 1)
+            WHEN kind = 'message' THEN regexp_extract(text, 'Base directory for this skill: .*/([^/\r\n]+)', 1)
         END)),
         list_distinct(flatten(list([file.path FOR file IN files IF file.via <> 'filesystem'])))
     FROM events WHERE trace_id IN (SELECT unnest(?::VARCHAR[])) AND NOT copied GROUP BY trace_id"""

@@ -18,6 +18,7 @@ from tracestore import Store
 from tracestore.cases.case import Case
 from tracestore.cases.discovery import BASELINE_KEY
 from tracestore.config.project import Project
+from tracestore.model.events import Event
 from tracestore.query.reader import read as read_store
 
 CASE, BASELINE = "evals/a.yaml", "evals/baseline.json"
@@ -97,6 +98,18 @@ def test_a_file_outdates_only_the_traces_that_were_told_it(trace):
             ".agents/skills/ship/SKILL.md": {"codex-1"},
             "api/AGENTS.md": {"opencode-1"},
         }
+
+
+def test_a_skill_that_was_loaded_with_no_call_outdates_its_trace(trace):
+    for driver, author in (("claude-code", "system"), ("opencode", "human")):
+        told = recording(driver, "2")
+        text = "Base directory for this skill: /home/me/shop/.claude/skills/notes\nWrite."
+        told.append(Event("message", told.trace_id, author=author, text=text))
+        trace.store_parsed([told])
+    trace.write(".claude/skills/notes/SKILL.md", "Be quick.")
+    with read_store(trace.store) as snapshot:
+        changed = changed_files(snapshot, Project.find())
+    assert changed == {".claude/skills/notes/SKILL.md": {"claude-code-2", "opencode-2"}}
 
 
 def test_resume_runs_what_is_out_of_date_or_ran_on_another_driver(trace):
