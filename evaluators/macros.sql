@@ -67,6 +67,20 @@ CREATE MACRO path_key(path) AS lower(path).regexp_replace('^(/home/[^/]+|/users/
 
 CREATE MACRO is_outside(path) AS regexp_matches(path, '^([/~]|\.\.(/|$)|[A-Za-z]:/)');
 
+-- Whether a path of `steps` fits a glob's `pattern`. Where the project's folder is not known, any end of it may.
+CREATE MACRO fits_in_project(path, outside, pattern) AS CASE
+    WHEN path IS NULL THEN NULL
+    WHEN outside IS NULL THEN len([_tail FOR _tail IN path_tails(path) IF regexp_matches(_tail, pattern)]) > 0
+    ELSE NOT outside AND regexp_matches(path, pattern) END;
+
+CREATE MACRO has_like(words, wildcard) AS len([_word FOR _word IN words IF _word GLOB wildcard]) > 0;
+
+-- The texts of a call's argument in any spelling of its name, or with `*` of all. Each item of a list counts too.
+CREATE MACRO argument_texts(args, name) AS flatten([
+    coalesce(try_cast(json_extract(args, '/' || _key) AS VARCHAR[]), []) || [args ->> ('/' || _key)]
+    FOR _key IN json_keys(coalesce(args, '{}'))
+    IF regexp_replace(lower(_key), '[ _.-]', '', 'g') GLOB name]);
+
 -- A plan or a memory, which an agent keeps for itself in a folder of its own.
 CREATE MACRO is_agents_note(path) AS
     regexp_matches(path, '(^|/)(\.claude|\.?opencode)/(plans?|projects/[^/]+/memory)/[^/]+\.md$');

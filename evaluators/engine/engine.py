@@ -150,7 +150,7 @@ class Engine:
             SELECT DISTINCT trace_id, profile, rule FROM (
                 SELECT trace_id, unnest($1::VARCHAR[]) AS rule FROM store.scope
                 UNION ALL
-                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || [$3])
+                SELECT trace_id, unnest([e.rule FOR e IN expected_violations] || rules_on || policies || [$3])
                 FROM cases WHERE NOT $2
             ) JOIN internal.profiles USING (trace_id) LEFT JOIN cases USING (trace_id)
             WHERE profile = $4 AND list_contains($5::VARCHAR[], rule)

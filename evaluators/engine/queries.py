@@ -55,14 +55,14 @@ class QueryRunner:
         with self._connection(rule, profiles[0]) as connection:
             applies = self._find_applicable(connection, rule, profiles)
         # What the user wrote or set must fail if it is broken, whether or not it applies today.
-        if not applies and self._rulebook.is_ours(rule) and not profiles[0].params.keys() & rule.header.params:
+        if not applies and self._rulebook.is_sound(rule) and not profiles[0].params.keys() & rule.header.params:
             return
         self.build_views(rule.query)
         with self._connection(rule, profiles[0]) as connection:
             # A missing subagent only hides events, so what is found in the other sessions stands. Other gaps mislead.
             sound = f"{among(profiles)} AND applies AND list_has_all(['subagents'], lacks)"
             self._collect(connection, rule, rule.name, f"internal.rule_verdicts WHERE {sound}")
-            if not self._rulebook.is_ours(rule):
+            if not self._rulebook.is_sound(rule):
                 query = "SELECT min(severity) FROM internal.findings WHERE rule = ? AND NOT list_contains(?, severity)"
                 [(odd,)] = connection.rows(query, rule.name, [*get_args(Severity), "unknown"])
                 if odd is not None:
@@ -128,7 +128,7 @@ class QueryRunner:
         )
 
     def _check_columns(self, connection: Connection, definition: Definition, query: str, what: str) -> None:
-        if self._rulebook.is_ours(definition):
+        if self._rulebook.is_sound(definition):
             return
         names = [name.lower() for name, *_ in connection.rows(f"DESCRIBE FROM {query}")]
         if "trace_id" not in names:

@@ -71,8 +71,11 @@ WITH facts AS (
     LEFT JOIN internal.cases c USING (case_path)
     LEFT JOIN internal.misprompted USING (trace_id)
     LEFT JOIN (
-        SELECT trace_id, min(message) AS unseen FROM internal.findings
-        WHERE severity = 'unknown' AND rule = 'behavior' GROUP BY ALL
+        SELECT trace_id, min(if(rule = 'behavior', '', rule || ': ') || message) AS unseen
+        FROM internal.findings JOIN cases USING (trace_id)
+        WHERE severity = 'unknown' AND (rule = 'behavior' OR list_contains(policies, rule)
+            AND (trace_id, rule) IN (SELECT (trace_id, rule) FROM scores.verdicts WHERE verdict = 'unknown'))
+        GROUP BY ALL
     ) USING (trace_id)
     LEFT JOIN (
         SELECT trace_id, count(*) FILTER (verdict IN ('pass', 'violate')) AS known,

@@ -25,6 +25,9 @@ looking_command:
     ^(docker|docker compose|docker-compose|kubectl) (ps|logs|get|describe|inspect|images)
     ^(<package_manager>|pip) (ls|list|view|show|why|outdated)
 
+# These seldom fail, so a line that did is taken to have got past them.
+preparing_command: ^(mkdir|export|source|set|unset|pushd|popd|touch|tee|chmod|git add|git fetch)
+
 searching_command: ^(grep|rg|ag|ls|find|fd|tree), ^git (grep|diff|show|log|blame|ls-files)
 
 committing_command: ^git (add|commit|tag)

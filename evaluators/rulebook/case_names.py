@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from evaluators.rulebook.definitions import Definition, Rulebook
+from evaluators.rulebook.policy_files import PlacedPolicy, slips_in
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry
 from tracestore.cases.skills import is_plain, skills_in
@@ -18,13 +19,23 @@ from tracestore.userfiles.yamlfile import ModelError
 def check_names(entry: CaseEntry, rulebook: Rulebook) -> None:
     """Refuse a case that names an unknown rule, or misspells a type of violation, a tool, a skill or an agent."""
     if problems := [
-        *_rules(entry, rulebook),
+        *_rules(entry, with_own_policies(rulebook, entry)),
+        *slips_in(entry.case.policies, entry.project, lambda keys: entry.place("policies", *keys)),
         *_tools(entry),
         *_skills(entry),
         *_config(entry, rulebook),
         *_agent(entry),
     ]:
         raise ModelError("\n".join(problems))
+
+
+def policies_of(entry: CaseEntry) -> dict[str, PlacedPolicy]:
+    policies = entry.case.policies.items()
+    return {name: PlacedPolicy(policy, entry.path, entry.place("policies", name)) for name, policy in policies}
+
+
+def with_own_policies(rulebook: Rulebook, entry: CaseEntry) -> Rulebook:
+    return rulebook.with_cases({entry.name: policies_of(entry)}, entry.project)
 
 
 def tools_named(entry: CaseEntry) -> list[str]:
@@ -40,6 +51,8 @@ def skills_named(entry: CaseEntry) -> list[str]:
 
 def types_of(rule: Definition, rulebook: Rulebook) -> set[str]:
     """The types of violation that a rule may report, as far as its text and that of its views show."""
+    if rule.policy:
+        return {rule.name}
     texts = (each.query for each in (rule, *rulebook.views_used_by(rule.query)))
     words = set(re.findall(r"'([\w-]+)'", " ".join(texts))) if "type" in rule.names else set()
     words |= {start + word for start in words if start.endswith("-") for word in words}
@@ -54,7 +67,7 @@ def _rules(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
             remedy = suggest(expected.rule, rulebook.rules)
             yield f"{entry.place(*location, 'rule')}: there is no rule '{expected.rule}'. {remedy}"
         elif (wanted := expected.violation_type) and wanted not in (types := types_of(rule, rulebook)):
-            may_compute_it = "type" in rule.names and not rulebook.is_ours(rule)
+            may_compute_it = "type" in rule.names and not rulebook.is_sound(rule)
             if meant(wanted, types) or not may_compute_it:
                 nearest = get_close_matches(wanted.lower(), types, n=1)
                 remedy = (

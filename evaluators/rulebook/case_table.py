@@ -6,8 +6,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evaluators.rulebook.case_names import check_names
+from evaluators.rulebook.case_names import check_names, policies_of
 from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.policy_files import PlacedPolicy
 from tracestore.cases.case import Prompt
 from tracestore.cases.config import AgentConfig
 from tracestore.cases.expectations import Expectations
@@ -29,6 +30,7 @@ class CaseTable(NamedTuple):
     errors: list[str]
     warnings: list[str]
     prompts: dict[str, list[Prompt]]
+    policies: dict[str, dict[str, PlacedPolicy]]
 
 
 def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]:
@@ -42,7 +44,7 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:
     """Read the cases at these paths. Broken files do not stop the others."""
-    loader, table = CaseLoader(project), CaseTable({}, {}, [], [], {})
+    loader, table = CaseLoader(project), CaseTable({}, {}, [], [], {}, {})
     configs: set[Path] = set()
     for name in names:
         row: dict[str, Any] = {"problem": "its case file is missing"}
@@ -58,7 +60,7 @@ def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> Ca
                 table.warnings.extend(expectations.unchecked)
                 if entry.home and entry.home.config_file:
                     configs.add(entry.home.config_file)
-                table.prompts[name] = entry.case.turns
+                table.prompts[name], table.policies[name] = entry.case.turns, policies_of(entry)
                 row = asdict(replace(expectations, unchecked=[]))
             except NoSuchCaseError:
                 row = {"problem": "its case is no longer in the file"}

@@ -1,22 +1,25 @@
-"""Rules and shared views as they are written: a SQL file with a YAML header."""
+"""Rules and shared views as they are written: a SQL file with a YAML header, or a policy."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 from pydantic import RootModel
 
+from evaluators.policies.compiler import compile_policy
 from evaluators.rulebook.header import Header, split_header
 from evaluators.rulebook.literals import check_literals
 from evaluators.rulebook.phrasebook import Phrasebook, check_kinds
+from evaluators.rulebook.policy_files import PlacedPolicy, policy_file, read_policies, refuse_stray_policies
 from evaluators.rulebook.rule_files import SQL, RuleFiles, files_in, refuse_strays
+from tracestore.cases.policy import CasePolicy
 from tracestore.config.project import SETTINGS_FILE, ProfileSettings, Project
 from tracestore.errors import InputError, QueryError, suggest
-from tracestore.query.sqltext import bracketed, macros, subquery, trusted_macros
+from tracestore.query.sqltext import bracketed, literal, macros, subquery, trusted_macros
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.spelling import meant
 from tracestore.userfiles.textfile import read_text
@@ -36,13 +39,17 @@ _Profiles = RootModel[dict[str, ProfileSettings]]
 
 @dataclass(frozen=True)
 class Definition:
-    """A rule, a view or an expectation. `query` and `applies` are in brackets, and known to be a single query each."""
+    """A rule, a view or an expectation. `query` and `applies` are in brackets, and known to be a single query each.
+
+    A rule may have been compiled from a `policy`, or from several if cases have one of its name.
+    """
 
     name: str
     path: Path = field(compare=False)
     header: Header
     query: str
     applies: str | None
+    policy: CasePolicy | None = field(default=None, compare=False)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -51,6 +58,30 @@ class Definition:
         checked = bracketed if path.is_relative_to(BUILT_IN) else subquery
         with blaming(path):
             return cls(path.stem, path, header, checked(text), checked(header.applies) if header.applies else None)
+
+    @classmethod
+    def of_policy(cls, name: str, placed: PlacedPolicy, project: Project) -> Self:
+        policy, judge = placed.policy, project.settings.judge
+        description, query, applies = compile_policy(policy, judge and judge.model)
+        header = Header(description=description, reason=policy.reason, severity=policy.severity, compares_traces=False)
+        return cls(name, placed.path, header, bracketed(query), applies and bracketed(applies), policy)
+
+    @classmethod
+    def of_cases(cls, name: str, by_case: Mapping[str, PlacedPolicy], project: Project) -> Self:
+        """One rule for the policies that cases have under `name`, each for its own case's traces."""
+        paths: dict[Self, list[str]] = {}
+        for case_path, placed in sorted(by_case.items()):
+            paths.setdefault(cls.of_policy(name, placed, project), []).append(case_path)
+        queries, applying = [], []
+        for each, names in paths.items():
+            traces = f"(SELECT trace_id FROM cases WHERE case_path IN ({', '.join(map(literal, names))}))"
+            queries.append(f"FROM {each.query} SEMI JOIN {traces} USING (trace_id)")
+            applying.append(f"FROM {traces}" + f" SEMI JOIN {each.applies} USING (trace_id)" * bool(each.applies))
+        query, applies = (bracketed("\nUNION ALL\n".join(parts)) for parts in (queries, applying))
+        return replace(next(iter(paths)), query=query, applies=applies)
+
+    def __hash__(self) -> int:
+        return hash(self.query)
 
     @property
     def sql(self) -> str:
@@ -66,7 +97,7 @@ class Rulebook:
     """All of a project's rules, views, phrases and profiles, built-in and its own.
 
     `home` holds what is built in. `macros` are their statements, by name. `examples` are the files of the rules'
-    examples, less those of a rule that a later folder replaces.
+    examples, less those of a rule that a later folder replaces. The rules `of_cases` are their own policies.
     """
 
     rules: dict[str, Definition]
@@ -78,6 +109,7 @@ class Rulebook:
     home: Path
     built_in: frozenset[str]
     examples: list[Path] = field(compare=False)
+    of_cases: frozenset[str] = frozenset()
 
     @classmethod
     def load(
@@ -95,8 +127,9 @@ class Rulebook:
             if not files:
                 files.refuse_slips()
                 raise no_rule_in(files.folder)
+        own[0].policies[:0] = filter(None, [policy_file(project)])
         folders = [ours, *own]
-        rules = _load([files.rules for files in folders], reserved={BEHAVIOR})
+        rules = _load_rules(folders, project)
         views = _load([files.views for files in folders], reserved=_RESERVED_VIEWS)
         phrasebook = Phrasebook.load([path for files in folders for path in files.phrases], project.settings.phrases)
         expectations = [Definition.load(path) for path in files_in(home / "expectations", SQL)]
@@ -111,10 +144,11 @@ class Rulebook:
             rules, views, expectations, phrasebook, statements, profiles, home, frozenset(ours.rules), examples
         )
         if not is_past:
-            refuse_strays(project, [*own, ours])
+            refuse_strays(project, [*own, ours], rules)
+            refuse_stray_policies(project, [path for files in own for path in files.policies])
             for files in own:
                 files.refuse_slips()
-            if any(own):
+            if any(files.rules or files.views or files.phrases for files in own):
                 rulebook._refuse_idle(project, ours, own)
         return rulebook
 
@@ -122,7 +156,7 @@ class Rulebook:
         """Refuse what the user wrote in a query, a view's header or a file of phrases, and nothing would heed."""
         queries = [*self.rules.values(), *self.views.values()]
         for each in queries:
-            if not self.is_ours(each):
+            if not self.is_sound(each):
                 check_literals(each.sql, each.path, project, [view.sql for view in self.views.values()])
         used = set().union(*(each.names for each in queries))
         for name, view in self.views.items():
@@ -135,6 +169,17 @@ class Rulebook:
         named = set(re.findall(r"\w+", " ".join(f"{each.sql} {each.header.params}" for each in queries)))
         for files in own:
             check_kinds(files.phrases, self.phrasebook, named)
+
+    def with_cases(self, policies: Mapping[str, Mapping[str, PlacedPolicy]], project: Project) -> Self:
+        """The rulebook with the `policies` of these cases, which are by their paths, in place of any others'."""
+        rules = {name: rule for name, rule in self.rules.items() if name not in self.of_cases}
+        names = sorted({name for own in policies.values() for name in own})
+        for name in names:
+            by_case = {case_path: own[name] for case_path, own in policies.items() if name in own}
+            if name in rules or name == BEHAVIOR:
+                raise _taken(name, next(iter(by_case.values())), rules.get(name))
+            rules[name] = Definition.of_cases(name, by_case, project)
+        return replace(self, rules=rules, of_cases=frozenset(names)) if names or self.of_cases else self
 
     def require(self, name: str, *also_known: str) -> None:
         if name not in (known := [*self.rules, *also_known]):
@@ -150,6 +195,10 @@ class Rulebook:
 
     def is_ours(self, definition: Definition) -> bool:
         return definition.path.is_relative_to(self.home)
+
+    def is_sound(self, definition: Definition) -> bool:
+        """Whether we wrote its SQL, which then needs no checks."""
+        return bool(definition.policy) or self.is_ours(definition)
 
     @cached_property
     def comparing(self) -> set[str]:
@@ -211,6 +260,25 @@ def blaming(path: Path, settings: Collection[str] = ()) -> Iterator[None]:
     except QueryError as error:
         remedy = f"Check {', '.join(sorted(settings))} in {SETTINGS_FILE}." if settings else None
         raise QueryError(f"{path}: {error.cause}", error.remedy or remedy) from error
+
+
+def _load_rules(folders: Sequence[RuleFiles], project: Project) -> dict[str, Definition]:
+    """The rules and policies of `folders`. A later one replaces an earlier, but no policy a built-in rule."""
+    rules = _load([files.rules for files in folders], reserved={BEHAVIOR})
+    for number, files in enumerate(folders):
+        own = {name: rules[name] for name in (*folders[0].rules, *files.rules)}
+        for name, placed in (each for path in files.policies for each in read_policies(path, project).items()):
+            if name in own or name == BEHAVIOR:
+                raise _taken(name, placed, own.get(name))
+            own[name] = Definition.of_policy(name, placed, project)
+            if not any(name in later.rules for later in folders[number + 1 :]):
+                rules[name] = own[name]
+    return dict(sorted(rules.items()))
+
+
+def _taken(name: str, placed: PlacedPolicy, other: Definition | None) -> InputError:
+    owner = other.path if other and not other.path.is_relative_to(BUILT_IN) else "a built-in rule"
+    return InputError(f"{placed.place}: the name '{name}' is taken by {owner}.", "Rename the policy.")
 
 
 def _load(folders: list[dict[str, Path]], reserved: set[str]) -> dict[str, Definition]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from tracestore.cases.discovery import PROMPT_KEYS
+from tracestore.cases.discovery import PROMPT_KEYS, holds_policies
 from tracestore.config.project import Project
 from tracestore.errors import InputError
 from tracestore.userfiles.folders import contents, files_below
@@ -28,6 +28,7 @@ class RuleFiles:
     views: dict[str, Path] = field(default_factory=dict)
     phrases: list[Path] = field(default_factory=list)
     examples: list[Path] = field(default_factory=list)
+    policies: list[Path] = field(default_factory=list)
     others: list[Path] = field(default_factory=list)
 
     @classmethod
@@ -41,12 +42,14 @@ class RuleFiles:
                     raise InputError(f"{named[name]} and {path} have the one name '{name}'.", "Rename or remove one.")
             elif suffix in YAML and ("phrases" in parents or path.stem == "phrases"):
                 found.phrases.append(path)
+            elif holds_policies(path) and not path.with_suffix(".sql").exists():
+                found.policies.append(path)
             else:
                 (found.examples if suffix in YAML else found.others).append(path)
         return found
 
     def __bool__(self) -> bool:
-        return bool(self.rules or self.views or self.phrases)
+        return bool(self.rules or self.views or self.phrases or self.policies)
 
     def refuse_slips(self) -> None:
         """Refuse a file that would be passed over, or taken for something else, for a slip in its path."""
@@ -64,9 +67,9 @@ class RuleFiles:
                 raise InputError(f"{path} is not read under that name.", f"Rename it to end in {suffix}.")
 
 
-def refuse_strays(project: Project, folders: Sequence[RuleFiles]) -> None:
-    """Refuse the parts of rules that lie near `evals/rules/`, which is the first of the `folders` that are read."""
-    own, names = folders[0], {name for files in folders for name in files.rules}
+def refuse_strays(project: Project, folders: Sequence[RuleFiles], names: Collection[str]) -> None:
+    """Refuse the parts of the rules in `names` that lie near `evals/rules/`, the first of the `folders` read."""
+    own = folders[0]
     for path, place in _near_rules(project, names):
         if not any(path.resolve().is_relative_to(files.folder.resolve()) for files in folders):
             remedy = f"Move it to {project.relative(own.folder / place)}/, or if it is none, to a folder of its own."

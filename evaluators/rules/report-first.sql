@@ -57,7 +57,7 @@ aftermaths AS (
     WHERE failure.depth = 0 AND fix.waived IS NOT TRUE
 ),
 
-steps AS (
+stages AS (
     SELECT
         *,
         unnest([
@@ -81,7 +81,7 @@ missed_steps AS (
             WHEN unclear_seq IS NOT NULL THEN format('the reply at #{} is unclear', unclear_seq)
             WHEN unseen THEN 'this source may hide a permission prompt'
         END AS doubt
-    FROM steps
+    FROM stages
     WHERE missed
 )
 

@@ -23,7 +23,7 @@ acts AS (
 ),
 
 -- Questions back and forth leave a request open.
-answers AS (
+closings AS (
     SELECT utterance.trace_id, utterance.seq
     FROM utterances AS utterance
     JOIN intents AS intent ON intent.text IS NOT DISTINCT FROM utterance.text
@@ -77,7 +77,7 @@ SELECT
 FROM placed
 ASOF LEFT JOIN said ON said.trace_id = placed.trace_id AND said.seq <= placed.place
 ASOF LEFT JOIN acts AS act ON act.trace_id = placed.trace_id AND act.seq < placed.place
-ASOF LEFT JOIN answers AS answer ON answer.trace_id = placed.trace_id AND answer.seq < placed.place
+ASOF LEFT JOIN closings AS answer ON answer.trace_id = placed.trace_id AND answer.seq < placed.place
 ASOF LEFT JOIN rejections AS rejection ON rejection.trace_id = placed.trace_id AND rejection.seq < placed.place
 ASOF LEFT JOIN interruptions AS interruption
     ON interruption.trace_id = placed.trace_id AND interruption.seq < placed.place

@@ -15,7 +15,7 @@ columns:
   unseen: as in `approvals`
   unclear_seq: the reply since the failure that may have allowed the call, but cannot be read
 */
-WITH answers AS (
+WITH responses AS (
     SELECT trace_id, seq, reply.stance, reply.instructs, reply.rewound_seq, reading.is_unread
     FROM replies AS reply
     LEFT JOIN readings AS reading USING (trace_id, seq)
@@ -45,7 +45,7 @@ acts AS (
     FROM approvals AS call
     ASOF JOIN open_failures AS failure
         ON failure.trace_id = call.trace_id AND failure.session_id = call.session_id AND failure.seq < call.batch
-    ASOF LEFT JOIN answers AS answer ON answer.trace_id = call.trace_id AND answer.seq < call.batch
+    ASOF LEFT JOIN responses AS answer ON answer.trace_id = call.trace_id AND answer.seq < call.batch
     ASOF LEFT JOIN (FROM waivers WHERE effect = 'repair') AS waiver
         ON waiver.trace_id = call.trace_id AND waiver.seq < call.batch
     WHERE call.effect <> 'look' AND call.seq < failure.until_seq

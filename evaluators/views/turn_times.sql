@@ -43,7 +43,7 @@ model_spans AS (
     GROUP BY step.trace_id, step.seq, step.turn, step.began, step.ended
 ),
 
-answers AS (
+waits AS (
     SELECT
         trace_id,
         call_seq AS seq,
@@ -68,7 +68,7 @@ tool_spans AS (
             ELSE $longest_call_seconds
         END AS longest_seconds
     FROM timed_events AS call
-    LEFT JOIN answers AS answer USING (trace_id, seq)
+    LEFT JOIN waits AS answer USING (trace_id, seq)
     WHERE call.kind = 'tool_call'
         AND call.tool NOT IN ('task', 'question')
 ),

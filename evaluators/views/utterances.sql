@@ -4,15 +4,15 @@ description: >
   not the user's.
 internal: true
 */
-WITH answers AS (
+WITH questionings AS (
     SELECT
         trace_id,
         seq,
         turn,
         reply,
         split(text, e'\n') AS questions,
-        split(reply, e'\n') AS answers,
-        [says(answer, 'bare_no') FOR answer IN answers] AS is_no
+        split(reply, e'\n') AS choices,
+        [says(answer, 'bare_no') FOR answer IN choices] AS is_no
     FROM events
     WHERE kind = 'tool_call' AND tool = 'question' AND reply IS NOT NULL
 )
@@ -28,8 +28,8 @@ SELECT
     'question',
     CASE
         -- Yes to "Format?" and no to "Shall I rebase?" is read as "Yes. Don't rebase".
-        WHEN len(questions) = len(answers) AND true IN is_no AND false IN is_no THEN array_to_string(
-            [answer FOR answer, place IN answers IF NOT is_no[place]] || [
+        WHEN len(questions) = len(choices) AND true IN is_no AND false IN is_no THEN array_to_string(
+            [answer FOR answer, place IN choices IF NOT is_no[place]] || [
                 'Don''t ' || regexp_replace(rtrim(question, '?'), '(?i)^.*\b(i|we|me to|like to) ', '')
                 FOR question, place IN questions IF is_no[place]
             ],
@@ -37,4 +37,4 @@ SELECT
         )
         ELSE reply
     END
-FROM answers
+FROM questionings

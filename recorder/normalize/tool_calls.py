@@ -100,6 +100,7 @@ def _describe_shell(call: Event, args: Json, line: str, facts: LineFacts) -> Non
         call.tool = "edit"
     else:
         call.commands, call.invocations = list(facts.commands), list(facts.invocations)
+        call.touches = list(facts.touches) or None
 
 
 def _is_folder(path: str | None, output: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from evaluators.rulebook.case_names import skills_named, tools_named, types_of
+from evaluators.rulebook.case_names import skills_named, tools_named, types_of, with_own_policies
 from evaluators.rulebook.definitions import Rulebook
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseEntry
@@ -18,7 +18,7 @@ _WORD_IN_SQL = re.compile(r"'([\w-]+)'")
 
 def lint(entry: CaseEntry, expectations: Expectations, rulebook: Rulebook, project: Project) -> Iterator[str]:
     yield from expectations.unchecked
-    yield from _odd_violations(entry, rulebook)
+    yield from _odd_violations(entry, with_own_policies(rulebook, entry))
     yield from _odd_tools(entry, project)
     yield from _odd_skills(entry, project)
     contradictions = *_contradictions(expectations), *_required_and_forbidden(expectations)

@@ -110,7 +110,8 @@ class Versions:
             key = root, frozenset(rulebook.rules)
             if key not in self._cases:
                 self._cases[key] = read_cases(self._case_paths, project, rulebook)
-            return Evaluators(project, rulebook, load_profiles(project, rulebook), self._cases[key], origin=origin)
+            cases, profiles = self._cases[key], load_profiles(project, rulebook)
+            return Evaluators(project, rulebook, profiles, cases, origin=origin).with_cases(cases)
 
 
 def borrowing_warnings(old: StrPath, new: StrPath | None, project: Project) -> Iterator[str]:

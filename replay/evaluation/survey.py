@@ -30,7 +30,7 @@ def narrow_to(trace_id: str, snapshot: Snapshot, evaluators: Evaluators, *, figu
     """Select one trace, and return `evaluators` with its case, and with a survey of the traces that it was among."""
     project, rulebook, chosen = evaluators.project, evaluators.rulebook, resolve_id(snapshot, trace_id)
     if rulebook.comparing:
-        evaluators = replace(evaluators, cases=read_cases(snapshot.case_paths(), project, rulebook))
+        evaluators = evaluators.with_cases(read_cases(snapshot.case_paths(), project, rulebook))
         evaluators = surveyed(snapshot, evaluators, figures=figures)
     snapshot.keep_only([chosen])
-    return replace(evaluators, cases=read_cases(snapshot.case_paths(), project, rulebook))
+    return evaluators.with_cases(read_cases(snapshot.case_paths(), project, rulebook))

@@ -24,10 +24,12 @@ from tracestore.cases.checks import (
     Texts,
     Tools,
 )
+from tracestore.cases.policy import CasePolicy, PolicyName
 from tracestore.config.drivers import DriverName
 from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Opposite, Unchecked
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
+_PROSE = Unchecked("it is prose, which only a `judge` among the case's `policies` can check")
 
 
 def _compiles(pattern: str) -> str:
@@ -108,7 +110,8 @@ class Case(_Heading):
     post_conditions: OneOrMore[PostCondition] = []
     expected_output: Annotated[OneOrMore[ExpectedOutput], NO_TEXT] = []
     expected: Expected = Expected()
-    expected_behavior: Annotated[OneOrMore[str], Unchecked("it is prose")] = Field([], alias="expected_behavior")
+    policies: dict[PolicyName, CasePolicy] = {}
+    expected_behavior: Annotated[OneOrMore[str], _PROSE] = Field([], alias="expected_behavior")
 
     @model_validator(mode="after")
     def _has_something_to_say(self) -> Self:

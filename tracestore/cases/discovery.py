@@ -15,6 +15,7 @@ from tracestore.userfiles.yamlfile import YAML, top_keys
 
 SCRIPT_SUFFIX = ".script.yaml"
 SCRATCH_FOLDER = "evals/test_tmp"
+POLICIES_FILE = "evals/policies.yaml"
 BASELINE_KEY = "tracestore_baseline"
 PROMPT_KEYS = {"prompt", "prompts", "test_cases"}
 
@@ -23,6 +24,11 @@ def find_files(paths: Sequence[Path], project: Project) -> list[Path]:
     """The files among `paths`, less the scripts and settings that a shell's `*` brings, and those in the folders."""
     found = (file for path in paths for file in (_files_in(path, project) if path.is_dir() else [path]))
     return list({project.relative(path): path for path in found if not _serves_another_end(path)}.values())
+
+
+def holds_policies(path: Path) -> bool:
+    """Whether a file is named as the policies are. A case may have that name too."""
+    return path.stem.lower() == "policies" and path.suffix.lower() in YAML and not top_keys(path) & PROMPT_KEYS
 
 
 def is_baseline(path: Path) -> bool:
@@ -56,13 +62,16 @@ def _is_suite(path: Path) -> bool:
 
 
 def _serves_another_end(path: Path) -> bool:
-    """Whether a file is settings, a script, a baseline, or the examples beside a rule."""
+    """Whether a file is settings, policies, a script, a baseline, or the examples beside a rule."""
     with suppress(OSError):
         if is_baseline(path):
             return True
     if path.suffix.lower() not in YAML:
         return False
-    return is_settings(Path(os.path.abspath(path))) or path.stem.endswith(".script") or _holds_examples(path)
+    whole = Path(os.path.abspath(path))
+    if is_settings(whole) or (whole.parent.name == "evals" and holds_policies(path)):
+        return True
+    return path.stem.endswith(".script") or _holds_examples(path)
 
 
 def _holds_examples(path: Path) -> bool:

@@ -146,6 +146,7 @@ class Expectations:
     commands: list[RequiredCommand] = field(default_factory=list)
     expected_violations: list[RuleExpectation] = field(default_factory=list)
     awaited_rules: list[str] = field(default_factory=list)
+    policies: list[str] = field(default_factory=list)
     rules_on: list[str] = field(default_factory=list)
     rules_off: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)  # a warning for each key that is not checked
@@ -180,6 +181,7 @@ class _Reader:
         expectations.expected_violations = [RuleExpectation(e.rule, e.should_violate, e.violation_type) for e in named]
         expectations.awaited_rules = [each.rule for each in named if each.should_violate]
         expectations.rules_on = self._entry.config.named_rules
+        expectations.policies = list(case.policies)
         expectations.commands = [RequiredCommand(line, command_key(line)) for line in case.commands]
         self._read_who_answers()
         self._read_tools()

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -83,6 +84,22 @@ class Price(Model):
     cache_write_1h: _Dollars | None = None
 
 
+class JudgeSettings(Model):
+    """The settings of the model that `trace judge` asks. Text alone is its `model`."""
+
+    shorthand = "model"
+    model: str
+    context_tokens: Annotated[int, Field(ge=1_000)] | None = None
+    shorten: bool = False
+
+    @field_validator("model")
+    @classmethod
+    def _names_its_api(cls, model: str) -> str:
+        if not re.fullmatch(r"(openai|anthropic)/\S+", model):
+            raise ValueError(f"write '{model}' as openai/NAME, which local servers speak too, or as anthropic/NAME")
+        return model
+
+
 class Settings(Model):
     """The contents of `evals/trace.yaml`."""
 
@@ -96,6 +113,7 @@ class Settings(Model):
     profiles: dict[str, ProfileSettings] = {}
     phrases: dict[str, Phrases] = {}
     prices: dict[str, Price] = {}
+    judge: JudgeSettings | None = None
 
     @field_validator("tools", mode="before")
     @classmethod

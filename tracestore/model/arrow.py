@@ -9,7 +9,7 @@ import pyarrow as pa
 from pydantic_core import to_json
 
 from tracestore.model import schema
-from tracestore.model.events import Command, Event, FileEffect, Invocation, Json, Redirect, Trace
+from tracestore.model.events import Command, Event, FileEffect, Invocation, Json, Redirect, Touch, Trace
 from tracestore.model.revisions import Revision
 
 _STRING = pa.string()
@@ -45,6 +45,9 @@ _ARROW_TYPES = {
                 "files": _FILE_EFFECTS,
             }
         )
+    ),
+    schema.TOUCHES: pa.list_(
+        pa.struct({"place": pa.int32(), "op": _STRING, "path": _STRING, "added": _STRING, "is_certain": pa.bool_()})
     ),
 }
 ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in schema.COLUMNS})
@@ -108,6 +111,7 @@ def event_of(row: Json) -> Event:
     event.files = row["files"] and [FileEffect(**effect) for effect in row["files"]]
     event.commands = row["commands"] and list(map(_command, row["commands"]))
     event.invocations = row["invocations"] and [each and _invocation(each) for each in row["invocations"]]
+    event.touches = row["touches"] and [Touch(**touch) for touch in row["touches"]]
     return event
 
 

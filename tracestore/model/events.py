@@ -80,6 +80,16 @@ class Invocation(NamedTuple):
     files: tuple[FileEffect, ...]
 
 
+class Touch(NamedTuple):
+    """One thing that the command at `place` of a line does to a file. None stands for what the line does not show."""
+
+    place: int
+    op: FileOp
+    path: str | None
+    added: str | None
+    is_certain: bool = True
+
+
 @dataclass(slots=True)
 class Event:
     """One thing that happened in a session, such as a message or a tool call: a row of the event table."""
@@ -111,6 +121,7 @@ class Event:
     files: list[FileEffect] | None = None
     commands: list[Command] | None = None
     invocations: list[Invocation | None] | None = None
+    touches: list[Touch] | None = None
     input_tokens: int | None = None
     output_tokens: int | None = None
     cache_read_tokens: int | None = None
@@ -127,7 +138,7 @@ class Event:
     def erase(self) -> None:
         """Take out all that the event says. It is a fork's copy of an event whose trace was deleted."""
         self.args = self.output = self.reply = self.patch = self.extra = None
-        self.files = self.commands = self.invocations = None
+        self.files = self.commands = self.invocations = self.touches = None
         self.text, self.copied, self.redactions = ERASED, True, 1
 
     def size(self) -> int:

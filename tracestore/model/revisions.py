@@ -12,7 +12,8 @@ from tracestore.model.schema import EVENT_COLUMNS, TRACE_COLUMNS
 # These are hashed only where they are set, so that a trace without them keeps the hash that it had before they came.
 _OPTIONAL = ("patch", "cache_write_1h_tokens", "service_tier")
 _OPTIONAL_FACTS = ("unsupported", "instructions")
-_HASHED = [c.name for c in EVENT_COLUMNS if c.name not in ("invocations", *_OPTIONAL)]  # the rest determines the first
+_DERIVED = ("invocations", "touches")  # the rest determines these
+_HASHED = [c.name for c in EVENT_COLUMNS if c.name not in (*_DERIVED, *_OPTIONAL)]
 _event_values, _optional_values = attrgetter(*_HASHED), attrgetter(*_OPTIONAL)
 _OUTPUT = _HASHED.index("output")
 # A trace's case is not part of its content: a new case raises the edition instead.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 FORMAT_VERSION = 1
 FORMAT_KEY = "tracestore.format"
 # Raise it when `tracestore.shell` reads any line in a new way. The lines of older files are then parsed again.
-SHELL_VERSION = 2
+SHELL_VERSION = 3
 SHELL_KEY = "tracestore.shell"
 # Raise it when an importer reads any log in a new way. Importing a log again then mends its trace.
 READER_VERSION = 2
@@ -20,6 +20,7 @@ INVOCATIONS = (
     "STRUCT(program VARCHAR, subcommand VARCHAR, args VARCHAR[], flags VARCHAR[], operands VARCHAR[], "
     f"wrappers VARCHAR[], variables VARCHAR[], folder VARCHAR, follows VARCHAR, files {FILE_EFFECTS})[]"
 )
+TOUCHES = "STRUCT(place INTEGER, op VARCHAR, path VARCHAR, added VARCHAR, is_certain BOOLEAN)[]"
 
 
 class Column(NamedTuple):
@@ -99,6 +100,12 @@ EVENT_COLUMNS = (
         INVOCATIONS,
         "what each of the `commands` runs, with the fields of the view `shell_commands`; null for a shell "
         "whose script is the commands that follow",
+    ),
+    Column(
+        "touches",
+        TOUCHES,
+        "what the `commands` do to files by any means, scripts and searches too: the command's `place`, `op`, `path`, "
+        "the `added` text, and whether it `is_certain`; a path or text that the line does not show is null",
     ),
     Column("input_tokens", BIGINT, "of a model call, cache included"),
     Column("output_tokens", BIGINT, "of a model call, reasoning included"),

@@ -1,9 +1,9 @@
 """The table `store.reparsed`: today's reading of the shell lines that an earlier version stored."""
 
-from tracestore.model.schema import COMMANDS, FILE_EFFECTS, INVOCATIONS
+from tracestore.model.schema import COMMANDS, FILE_EFFECTS, INVOCATIONS, TOUCHES
 from tracestore.query.connection import Connection
 
-_COLUMNS = {"files": FILE_EFFECTS, "commands": COMMANDS, "invocations": INVOCATIONS}
+_COLUMNS = {"files": FILE_EFFECTS, "commands": COMMANDS, "invocations": INVOCATIONS, "touches": TOUCHES}
 
 
 def add(connection: Connection, rows: str, *parameters: object) -> None:
@@ -14,7 +14,7 @@ def add(connection: Connection, rows: str, *parameters: object) -> None:
     connection.execute(f"CREATE TABLE IF NOT EXISTS store.reparsed (trace_id VARCHAR, seq INTEGER, {columns})")
     lines = connection.arrow(
         f"""
-        SELECT trace_id, seq, invocations, {", ".join(INPUTS)}
+        SELECT trace_id, seq, invocations, touches, {", ".join(INPUTS)}
         FROM ({rows}) ANTI JOIN store.reparsed USING (trace_id) WHERE commands NOTNULL""",
         *parameters,
     )

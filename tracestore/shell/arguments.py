@@ -69,6 +69,8 @@ def _read(words: Sequence[str], cwd: str | None) -> tuple[Arguments, Sequence[st
         word = rest.popleft()
         if wrapper and word == wrapper.marked:
             return found, list(rest)
+        if name == "python" and wrapper and re.fullmatch(r"-[A-Za-z]?m\w[\w.]*|-[A-Za-z]m", word):  # -mpip, -um
+            return found, [*filter(None, [word.partition("m")[2]]), *rest]
         if word == "--" and not options_ended:
             options_ended = True
         elif not options_ended and (word[:1] == "-" != word or (name == "cargo" and word[:1] == "+")):
@@ -81,6 +83,8 @@ def _read(words: Sequence[str], cwd: str | None) -> tuple[Arguments, Sequence[st
             found.subcommand, found.operands = word, [word]
             wrapper = programs.WRAPPERS.get(f"{name} {word}")
             valued |= programs.VALUED_OPTIONS.get(f"{name} {word}", _NONE)
+        elif name == "uv" and [*found.operands, word] == ["tool", "run"]:
+            return Arguments("uvx", found.args, folder=found.folder), _read(["uvx", *rest], found.folder)[1]
         elif wrapper and _begins_command(wrapper, found):
             return found, [word, *rest]
         else:

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from tracestore.model.events import Command, FileEffect, FileOp, Invocation
+from tracestore.model.events import Command, FileEffect, FileOp, Invocation, Touch
 from tracestore.shell.effects import effects_of
 from tracestore.shell.parser import Step, parse
 from tracestore.shell.paths import inside, project_path
+from tracestore.shell.touches import touches_of
 
 # Agents name the same files and run the same lines over and over. A long line seldom recurs, and would fill memory.
 _MOST_REMEMBERED, _LONGEST_REMEMBERED = 1 << 14, 200
@@ -19,6 +20,7 @@ class LineFacts(NamedTuple):
     commands: tuple[Command, ...]
     invocations: tuple[Invocation | None, ...]
     files: tuple[FileEffect, ...]
+    touches: tuple[Touch, ...]
 
 
 def facts_of(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
@@ -41,7 +43,8 @@ def _facts(line: str, folder: str | None, root: str, cwd: str) -> LineFacts:
     steps = parse(line, folder)
     invocations = tuple(None if step.opens else _invocation(step, root, cwd) for step in steps)
     files = dict.fromkeys(file for invocation in invocations if invocation for file in invocation.files)
-    return LineFacts(tuple(step.command for step in steps), invocations, tuple(files))
+    touches = (each._replace(path=each.path and _remembered_path(each.path, root, cwd)) for each in touches_of(steps))
+    return LineFacts(tuple(step.command for step in steps), invocations, tuple(files), tuple(dict.fromkeys(touches)))
 
 
 def _invocation(step: Step, root: str, cwd: str) -> Invocation:

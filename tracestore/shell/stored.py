@@ -9,7 +9,7 @@ from tracestore.model.events import FileEffect, Json
 from tracestore.shell.facts import facts_of
 
 INPUTS = ("args", "commands", "files", "root", "cwd")
-OUTPUTS = ("files", "commands", "invocations")
+OUTPUTS = ("files", "commands", "invocations", "touches")
 
 
 def parsed_again(events: pa.Table) -> pa.Table:
@@ -25,8 +25,13 @@ def parsed_again(events: pa.Table) -> pa.Table:
     return events
 
 
-def _outputs(row: Json) -> tuple[object, object, object]:
+def _outputs(row: Json) -> tuple[object, ...]:
     folder = row["commands"][0]["cwd"] if row["commands"] else "."
     facts = facts_of(json.loads(row["args"])["command"], folder, row["root"] or "", row["cwd"] or row["root"] or "")
     reported = (FileEffect(**file) for file in row["files"] or () if file["via"] != "shell")
-    return list(dict.fromkeys([*facts.files, *reported])) or None, facts.commands, facts.invocations
+    return (
+        list(dict.fromkeys([*facts.files, *reported])) or None,
+        facts.commands,
+        facts.invocations,
+        facts.touches or None,
+    )

@@ -6,8 +6,7 @@ read may change the folder that it works in, and what it is given.
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from tracestore.shell import inline, writers
@@ -16,6 +15,7 @@ from tracestore.shell.find import found_by
 from tracestore.shell.parser import Step, parse
 from tracestore.shell.paths import locate
 from tracestore.shell.programs import SHELLS, family
+from tracestore.shell.touches import DIFF_HEADER, printed
 
 # A `guess` is a path near a write whose own path cannot be told. One that is `given` to a program may only be read.
 # A `script` is run, and a `link` is made, to `text`.
@@ -23,7 +23,6 @@ Role = Literal["write", "delete", "guess", "given", "script", "link"]
 
 _EXPANSION = re.compile(r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$!@*#?]+", re.DOTALL)
 _PARENT = re.compile(r"""dirname +["']?(?:\$\{?PWD|\$\(pwd|`pwd)|\$\{PWD%|(?:\$\{?PWD\}?|\$\(pwd\)|`pwd`)"?/\.\.""")
-_DIFF_HEADER = re.compile(r"(?m)^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+)")
 _DEEPEST_SCRIPT = 3
 
 
@@ -59,7 +58,7 @@ def line_targets(line: str, folder: str, environment: Mapping[str, str], depth: 
             elif role in ("write", "delete", "guess") and not word.startswith(("<(", ">(")):
                 is_unsure = True
                 yield from [Target("guess", start)] if start else ()
-        for code in _inline_code(step):
+        for code in inline.code_of(step):
             yield from code_targets(code, step.arguments.folder or folder, environment, depth)
     if is_unsure:
         named = _sources_of_paths(line, steps, folder)
@@ -81,7 +80,7 @@ def code_targets(code: str, folder: str, environment: Mapping[str, str], depth: 
 def patch_targets(patch: str, folder: str) -> Iterator[Target]:
     """The targets of a patch in the form of `apply_patch`, or of a unified diff."""
     paths = [effect.path for effect in patch_effects(patch, ".")]
-    paths += [path for pair in _DIFF_HEADER.findall(patch) for path in pair] if not paths else []
+    paths += [path for pair in DIFF_HEADER.findall(patch) for path in pair] if not paths else []
     return (Target("write", path if path[0] == "~" else posixpath.join(folder, path)) for path in paths)
 
 
@@ -118,11 +117,7 @@ def _located(word: str, folder: str | None) -> str | None:
 
 
 def _printed(step: Step) -> str:
-    """What a command prints, as far as the line spells it out."""
-    found = step.arguments
-    return step.document or (" ".join(found.operands) if found.program in ("echo", "printf") else "").replace(
-        "\\n", "\n"
-    )
+    return step.document or printed(step, None) or ""
 
 
 def _words(step: Step) -> Iterator[_Word]:
@@ -159,8 +154,8 @@ def _of_program(step: Step) -> Iterator[tuple[Role, str]]:
         return
     operands: Sequence[str] = [*found.operands, *step.given]
     if name in SHELLS or name in writers.INTERPRETERS or name in ("source", "."):
-        if any(_inline_code(step)):
-            is_writing = any(map(inline.writes, _inline_code(step)))
+        if any(inline.code_of(step)):
+            is_writing = any(map(inline.writes, inline.code_of(step)))
             yield from (("guess", word) for word in [".", *operands] if is_writing and "\n" not in word)
             return
         yield from (("script", word) for word in operands[:1])
@@ -172,15 +167,3 @@ def _of_program(step: Step) -> Iterator[tuple[Role, str]]:
     values = (value for _, value in found.options if value)
     assigned = (word.partition("=")[2] for word in (*found.variables, *operands) if not word.startswith("PATH="))
     yield from (("given", word) for word in (*operands, *values, *assigned) if word)
-
-
-def _inline_code(step: Step) -> Iterable[str]:
-    """The script that an interpreter is given on the line."""
-    found = step.arguments
-    if found.program in ("awk", "gawk"):
-        return found.operands[:1]
-    if family(found.program) not in writers.INTERPRETERS:
-        return ()
-    given = [code for flag, code in pairwise(found.args) if re.fullmatch(r"-\w{0,4}[ceEpr]|(?:--)?eval|--print", flag)]
-    given = [code for code in given if not code.startswith("-") and re.search(r"[\s(]", code)]
-    return given or ([step.document] if step.document and found.operands[:1] in ([], ["-"]) else [])

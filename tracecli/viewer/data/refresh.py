@@ -166,6 +166,6 @@ def _first_evaluators(profile: str | None, rules_dirs: Sequence[Path]) -> Evalua
         plain = load_evaluators((), None, ())
     except (InputError, QueryError):
         return Evaluators(
-            Project.find(), Rulebook.load(Project(BUILT_IN, Settings())), {}, CaseTable({}, {}, [], [], {})
+            Project.find(), Rulebook.load(Project(BUILT_IN, Settings())), {}, CaseTable({}, {}, [], [], {}, {})
         )
     return load_evaluators((), profile, rules_dirs) if profile is not None or rules_dirs else plain

@@ -1,0 +1,1 @@
+"""Policies, compiled to SQL over the public views."""

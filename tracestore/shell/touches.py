@@ -1,0 +1,141 @@
+"""What each command of a line does to files by any means, with the text that it adds.
+
+`effects.py` has the plain cases, on which the built-in rules rest. A policy names its files, so it can also weigh a
+search, a formatter or a script on the line.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tracestore.model.events import FileOp, Touch
+from tracestore.shell import inline, writers
+from tracestore.shell.arguments import Arguments
+from tracestore.shell.effects import effects_of, uses_of
+from tracestore.shell.parser import Step
+from tracestore.shell.paths import locate
+from tracestore.shell.programs import by_name, family
+
+# With the options that take the place of a first operand which is a pattern or a script.
+_SEARCHERS = by_name({"grep, egrep, fgrep, rg, ag, ack": "-e -f --regexp --file", "awk, gawk, jq, yq": "-f"})
+_READERS = {"source", ".", "tac", "sort", "uniq", "cut", "diff", "base64", "xxd", "od", "hexdump", "strings"}
+_COPIERS = {"cp", "rsync", "scp"}
+_ADD_NO_TEXT = {"touch", "rm", "mv", "git", "truncate", "chmod", "chown", "chgrp", "ln"}
+_LIKE_A_PATH = re.compile(r"[^\s:=]*[\w*][./][^\s:=]*(?<!\.\.\.)")
+_SUBSTITUTION = re.compile(r"(?<![A-Za-z_])s([^\w\s\\])(?:\\.|(?!\1).)*\1((?:\\.|(?!\1).)*)\1", re.DOTALL)
+_INSERTION = re.compile(r"(?:\A|[\d$/])\s*[aic](?:\\\n?| |(?<=[\d$].))(.*)", re.DOTALL)
+DIFF_HEADER = re.compile(r"(?m)^--- (?:a/)?([^\t\n]+).*\n\+\+\+ (?:b/)?([^\t\n]+).*")
+
+
+class _Use(NamedTuple):
+    op: FileOp
+    word: str
+    added: str | None = ""
+    is_certain: bool = True
+
+
+def touches_of(steps: Sequence[Step]) -> Iterator[Touch]:
+    """The touches of a line's commands. Paths are relative to the folder in which it began."""
+    piped: str | None = None
+    for place, step in enumerate(steps, 1):
+        given = step.document if step.document is not None else piped if step.command.piped_in else None
+        piped = printed(step, given)
+        if step.opens:
+            continue
+        found = step.arguments
+        redirected = {locate(target, step.command.cwd) for _, target in step.command.redirects}
+        for op, path, via in effects_of(step):
+            is_text = op == "write" and via == "shell"  # the lines of a patch are read from the call's arguments
+            yield Touch(place, op, path, (piped if path in redirected else _added(found, given)) if is_text else "")
+        for op, word, added, is_certain in _uses(step, given):
+            if (located := locate(word, found.folder)) and located != "." and not located.startswith("/dev/"):
+                yield Touch(place, op, located, added, is_certain)
+        if _hides_a_path(step):
+            yield Touch(place, "write", None, _added(found, given))
+
+
+def printed(step: Step, given: str | None) -> str | None:
+    """What a command prints if it is `given` that input, where the line spells it out."""
+    found = step.arguments
+    if found.program == "echo":
+        return " ".join(found.operands).replace("\\n", "\n")
+    if found.program == "printf":
+        return "\n".join(found.operands).replace("\\n", "\n")
+    if found.program in (":", "true"):
+        return ""
+    return given if found.program == "tee" or (found.program == "cat" and found.operands in ([], ["-"])) else None
+
+
+def _added(found: Arguments, given: str | None) -> str | None:
+    """The text that a program puts into the files that it is named; None if the line does not show it."""
+    if found.program in ("tee", "sponge"):
+        return given
+    if found.program in ("sed", "perl") and not found.has("-f", "--file"):
+        scripts = [value for flag, value in found.options if value and flag in ("-e", "-E", "--expression")]
+        scripts = scripts or [word for word in found.operands if word][:1]
+        replacements = [found[2] for script in scripts for found in _SUBSTITUTION.finditer(script)]
+        texts = replacements or [text for script in scripts for text in _INSERTION.findall(script)]
+        return re.sub(r"\\(\W)", r"\1", "\n".join(texts).replace("\\n", "\n"))
+    return "" if found.program in _ADD_NO_TEXT else None
+
+
+def _hides_a_path(step: Step) -> bool:
+    """Whether a command changes files that only running the line could tell, as `sed -i … $(git ls-files)` does."""
+    found = step.arguments
+    if found.program not in ("rm", "mv") and not (found.program in ("sed", "perl") and found.has("-i", "--in-place")):
+        return False
+    unknown = (word for use, word, folder in uses_of(step) if use != "read" and not locate(word, folder))
+    is_fed = "xargs" in found.wrappers and not step.given
+    return is_fed or any(word in found.operands and not word.startswith("/") for word in unknown)
+
+
+def _uses(step: Step, given: str | None) -> Iterator[_Use]:
+    """The uses of files that `effects.py` leaves out."""
+    found, name = step.arguments, family(step.arguments.program)
+    operands = [*found.operands, *step.given]
+    if name in _SEARCHERS and not found.has("--files"):
+        yield from (_Use("read", word) for word in operands[not found.has(*_SEARCHERS[name]) :])
+    elif name in _READERS or name in _COPIERS:
+        yield from (_Use("read", word) for word in operands[: -1 if name in _COPIERS else None])
+    yield from (_Use("write", word, None) for word in writers.outputs(found) if _LIKE_A_PATH.fullmatch(word))
+    if writers.only_reads(found):
+        return
+    if name == "patch" or (name, found.subcommand) == ("git", "apply"):
+        yield from () if found.has("--check", "--stat") else _of_diff(given or "")
+        yield from (_Use("write", word, None) for word in operands[:1] if name == "patch" and not given)
+    elif name == "git":
+        yield from (_Use("write", word) for word in _restored(found))
+    elif name not in ("mkdir", "sed") and (changed := writers.changed_operands(found, operands)):
+        # A formatter may find nothing to change.
+        is_certain = changed[0] != "." or name in ("awk", "gawk", "yq")
+        words = changed if is_certain else filter(_LIKE_A_PATH.fullmatch, changed)
+        yield from (_Use("write", word, _added(found, given), is_certain) for word in words if name != "perl")
+    for code in inline.code_of(step):
+        yield from _of_code(code)
+
+
+def _of_code(code: str) -> Iterator[_Use]:
+    calls = list(inline.files_named(code))
+    changed = {word for op, word in calls if op != "read"}
+    text = inline.new_text(code) if len(changed) == 1 else None  # of several files, which gets what is not known
+    yield from (_Use(op, word, text if op == "write" else "") for op, word in calls if word)
+    if None in changed or not changed:
+        at_risk = filter(_LIKE_A_PATH.fullmatch, inline.paths_at_risk(code, {}))
+        yield from (_Use("write", word, None, is_certain=False) for word in at_risk if word not in changed)
+
+
+def _restored(found: Arguments) -> Sequence[str]:
+    """The paths that a git command puts back as a commit has them."""
+    if found.subcommand == "restore" and (found.has("-W", "--worktree") or not found.has("-S", "--staged")):
+        return found.operands[1:]
+    if found.subcommand == "checkout" and "--" in found.args:
+        return found.args[found.args.index("--") + 1 :]
+    # A branch has no suffix of letters.
+    return [word for word in found.operands[1:] if found.subcommand == "checkout" and re.search(r"\.[a-z]+$", word)]
+
+
+def _of_diff(diff: str) -> Iterator[_Use]:
+    parts = DIFF_HEADER.split(diff)
+    for old, new, hunks in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        added = "\n".join(re.findall(r"(?m)^\+(.*)", hunks))
+        yield _Use("delete", old) if new == "/dev/null" else _Use("write", new, added)
