@@ -67,6 +67,9 @@ CREATE MACRO path_key(path) AS lower(path).regexp_replace('^(/home/[^/]+|/users/
 
 CREATE MACRO is_outside(path) AS regexp_matches(path, '^([/~]|\.\.(/|$)|[A-Za-z]:/)');
 
+-- A worktree inside the project is another copy of it.
+CREATE MACRO in_checkout(path) AS regexp_replace(path, '^(\.claude/|\.)worktrees/[^/]+/', '');
+
 -- Whether a path of `steps` fits a glob's `pattern`. Where the project's folder is not known, any end of it may.
 CREATE MACRO fits_in_project(path, outside, pattern) AS CASE
     WHEN path IS NULL THEN NULL

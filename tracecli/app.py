@@ -23,6 +23,7 @@ from tracecli.commands.evaluate import evaluate
 from tracecli.commands.export import export
 from tracecli.commands.import_logs import import_logs
 from tracecli.commands.init import init
+from tracecli.commands.judge import judge
 from tracecli.commands.label import label
 from tracecli.commands.list_traces import list_traces
 from tracecli.commands.proxy import proxy
@@ -54,6 +55,7 @@ _command("replay")(replay)
 _command("proxy", context_settings={"allow_interspersed_args": False})(proxy)
 _command("import")(import_logs)
 _command("evaluate")(evaluate)
+_command("judge")(judge)
 _command("diff")(diff)
 _command("label")(label)
 _command("compare")(compare)

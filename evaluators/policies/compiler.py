@@ -19,7 +19,9 @@ _STEPS = """\
         steps.* EXCLUDE (deed, doubt),
 {fits} AS fits,
         {deed} AS deed,
-        coalesce({doubts}) AS doubt
+        coalesce(
+            {doubts}
+        ) AS doubt
     FROM steps{joins}
     WHERE fits IS NOT FALSE{own}
 )"""
@@ -49,7 +51,7 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
     if form == "before":
         parts.append(_steps("resets", policy.since, is_ordered=True))
     template = Path(__file__).with_name("forms") / f"{'when' if form == 'require' else form}.sql"
-    question, model = literal(" ".join((policy.judge or "").split())), literal(judge_model or "")
+    question, model = literal(policy.judge or ""), literal(judge_model or "")
     query = template.read_text(encoding="utf-8").format(
         steps=",\n\n".join(parts),
         severity=literal(policy.severity),
@@ -74,13 +76,13 @@ def _steps(name: str, matchers: Sequence[Matcher], *, is_ordered: bool, with_con
     every = list(_with_exceptions(matchers))
     joins = ["added_lines USING (trace_id, seq, path)"] * any(each.adds for each in every)
     joins += ["(SELECT trace_id, seq, args FROM tool_calls) USING (trace_id, seq)"] * any(each.args for each in every)
-    doubts = ["steps.doubt", "if(fits, NULL, gap)"]
+    doubts = ["steps.doubt", "if(fits, NULL, coalesce(gap, 'the trace does not show a step in full'))"]
     doubts += ["if(place IS NULL, 'no call shows when ' || path || ' changed', NULL)"] * is_ordered
     return _STEPS.format(
         name=name,
         fits=indent(condition(matchers), " " * 8),
         deed=_deed(matchers),
-        doubts=", ".join(doubts),
+        doubts=",\n            ".join(doubts),
         joins="".join(f"\n    LEFT JOIN {join}" for join in joins),
         own="" if with_context else " AND NOT is_context",
     )
@@ -90,6 +92,8 @@ def _deed(matchers: Sequence[Matcher]) -> str:
     deed = "coalesce(file_deed, steps.deed)" if any(each.change or each.read for each in matchers) else "steps.deed"
     if adds := [pattern for each in matchers for pattern in each.adds]:
         deed += f" || if(regexp_matches(line, {any_pattern(adds)}), ', adding ' || quoted(trim(line)), '')"
+    if anywhere := [pattern for each in matchers for pattern in each.args.get("*", ())]:
+        deed += f" || coalesce(', with ' || quoted(nullif(regexp_extract(args, {any_pattern(anywhere)}), '')), '')"
     if says := [pattern for each in matchers for pattern in each.says]:
         said = f"regexp_extract(text, {any_pattern(says)})"
         deed = f"if({said} <> '', 'said ' || quoted({said}), {deed})"

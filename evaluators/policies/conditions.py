@@ -54,6 +54,9 @@ def _joined(operator: str, parts: Iterable[str]) -> str:
 def _of_keys(matcher: Matcher, is_exception: bool) -> Iterator[str]:
     if matcher.command:
         yield _joined("OR", map(command_condition, matcher.command))
+    if matcher.folder:
+        places = ("folder = '.'" if glob in (".", "./") else _of_folder(glob) for glob in matcher.folder)
+        yield _joined("OR", places)
     if matcher.change:
         yield "op IN ('write', 'delete')"
         yield _joined("OR", (_of_glob(glob, takes_parents=not is_exception) for glob in matcher.change))
@@ -61,7 +64,8 @@ def _of_keys(matcher: Matcher, is_exception: bool) -> Iterator[str]:
         yield "op = 'read'"
         yield _joined("OR", (_of_glob(glob, is_anywhere=True) for glob in matcher.read))
     if matcher.adds:
-        yield f"CASE WHEN regexp_matches(line, {any_pattern(matcher.adds)}) THEN true WHEN NOT hides_text THEN false END"
+        is_added = f"regexp_matches(line, {any_pattern(matcher.adds)})"
+        yield f"CASE WHEN {is_added} THEN true WHEN NOT hides_text THEN false END"
     if matcher.tool:
         yield _joined("OR", map(_of_tool, matcher.tool))
     for name, values in matcher.args.items():
@@ -134,6 +138,10 @@ def _of_glob(glob: str, *, takes_parents: bool = False, is_anywhere: bool = Fals
         parents = ["/".join(folders[:length]) for length in range(1, len(folders) + 1)]
         ways.append(f"op = 'delete' AND list_contains({texts(parents)}, path)")
     return _joined("OR", ways)
+
+
+def _of_folder(glob: str) -> str:
+    return f"regexp_matches(folder, {literal(_regex(glob))})"
 
 
 def _regex(glob: str) -> str:

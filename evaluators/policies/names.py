@@ -28,8 +28,10 @@ def _described(matcher: Matcher) -> str:
         "reply that matches": matcher.says,
     }
     words = " with a ".join(f"{noun} {' or '.join(values)}" for noun, values in keys.items() if values)
+    words += f" in {' or '.join(matcher.folder)}" if matcher.folder else ""
     words += f" that adds {' or '.join(matcher.adds)}" if matcher.adds else ""
     words += " with such arguments" if matcher.args else ""
+    words = words.strip() if any(keys.values()) else f"step {words.strip()}"
     return words + (f" (except a {described(matcher.exceptions)})" if matcher.exceptions else "")
 
 

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluators.rulebook.case_names import check_names, policies_of
-from evaluators.rulebook.definitions import Rulebook
+from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
 from evaluators.rulebook.policy_files import PlacedPolicy
 from tracestore.cases.case import Prompt
 from tracestore.cases.config import AgentConfig
+from tracestore.cases.discovery import find_files
 from tracestore.cases.expectations import Expectations
 from tracestore.cases.loader import CaseLoader, NoSuchCaseError, file_of
 from tracestore.config.project import Project
@@ -40,6 +42,20 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
     for number, rule in enumerate(config.named_rules):
         if rule not in rulebook.rules:
             yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
+
+
+def with_rules(rulebook: Rulebook, names: Iterable[str], project: Project) -> Rulebook:
+    """A rulebook that has the rules in `names`. One that it lacks is looked for among the policies of all cases."""
+    if missing := set(names) - {*rulebook.rules, BEHAVIOR}:
+        loader = CaseLoader(project)
+        policies: dict[str, dict[str, PlacedPolicy]] = {}
+        for file in find_files([project.evals], project) if project.evals.is_dir() else ():
+            with suppress(InputError):
+                policies |= {e.name: policies_of(e) for e in loader.cases(file) if missing & e.case.policies.keys()}
+        rulebook = rulebook.with_cases(policies, project)
+    for name in sorted(missing):
+        rulebook.require(name, BEHAVIOR)
+    return rulebook
 
 
 def read_cases(names: Iterable[str], project: Project, rulebook: Rulebook) -> CaseTable:

@@ -62,7 +62,7 @@ class Definition:
     @classmethod
     def of_policy(cls, name: str, placed: PlacedPolicy, project: Project) -> Self:
         policy, judge = placed.policy, project.settings.judge
-        description, query, applies = compile_policy(policy, judge and judge.model)
+        description, query, applies = compile_policy(policy, judge.model if judge else None)
         header = Header(description=description, reason=policy.reason, severity=policy.severity, compares_traces=False)
         return cls(name, placed.path, header, bracketed(query), applies and bracketed(applies), policy)
 
@@ -82,6 +82,11 @@ class Definition:
 
     def __hash__(self) -> int:
         return hash(self.query)
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether its verdicts are a model's answers."""
+        return bool(self.policy and self.policy.judge)
 
     @property
     def sql(self) -> str:

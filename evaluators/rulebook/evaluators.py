@@ -72,14 +72,14 @@ class Evaluators:
     ) -> Self:
         """Read the profiles and the cases at `case_paths`. An unknown rule or profile is refused."""
         cases = read_cases(case_paths, project, rulebook)
-        whole = rulebook.with_cases(cases.policies, project)
+        rulebook = rulebook.with_cases(cases.policies, project)
         for name in only:
-            whole.require(name, BEHAVIOR)
+            rulebook.require(name, BEHAVIOR)
         profiles = load_profiles(project, rulebook)
         if profile is not None:
             profile_named(profile, profiles)
         check_profiles(project, rulebook, profiles, only, profile)
-        return cls(project, whole, profiles, cases, only, profile)
+        return cls(project, rulebook, profiles, cases, only, profile)
 
     def with_cases(self, cases: CaseTable) -> Self:
         return replace(self, cases=cases, rulebook=self.rulebook.with_cases(cases.policies, self.project))

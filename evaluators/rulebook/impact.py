@@ -41,6 +41,9 @@ def _reach(old: Evaluators, new: Evaluators, *, cases_differ: bool) -> tuple[set
     if old.rulebook.macros != new.rulebook.macros or old.rulebook.phrasebook != new.rulebook.phrasebook:
         changed |= {*old.rulebook.macros, *new.rulebook.macros, *VARIABLES}
 
+    if old.project.settings.judge != new.project.settings.judge:
+        changed.add("by_judge")
+
     rules = _differing(*map(_rules, sides))
     if old.rulebook.expectations != new.rulebook.expectations:
         rules.add(BEHAVIOR)

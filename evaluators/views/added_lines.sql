@@ -47,7 +47,7 @@ shown_lines AS (
 SELECT
     trace_id,
     seq,
-    regexp_replace(path, '^(\.claude/|\.)worktrees/[^/]+/', '') AS path,
+    in_checkout(path) AS path,
     line
 FROM (FROM by_tools UNION ALL FROM by_the_shell)
 ANTI JOIN shown_lines USING (trace_id, seq, path, line)

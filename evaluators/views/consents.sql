@@ -9,8 +9,8 @@ columns:
   call_seq: for a permission prompt, the one call that it lets through
   effect: for a waiver, the `effect` that it covers, as in `waivers`
   words: >-
-    the stems of its words, and `dependency`, `delete`, `pr`, `push` or `commit` where it says that in other words;
-    null if it covers anything
+    the stems of its words, `delete`, `pr`, `push` or `commit` where it says that in other words, and
+    `(dependency)` for leave to add any; null if it covers anything
   is_vague: true for a yes to a request that names no file
   excluded: the stems of what they ruled out, as in `replies`
   doubt: why it may be no consent; null if it is one
@@ -60,8 +60,10 @@ sentences AS (
 wishes AS (
     SELECT
         *,
-        regexp_replace(sentence, '(?:' || phrase_pattern('not_a_wish') || '|' || phrase_pattern('reservation') || ').*', '')
-            AS wish
+        has_phrase(sentence, 'prodding') AS prods,
+        if(prods, sentence, sentence
+            .regexp_replace('(?:' || phrase_pattern('not_a_wish') || ').*', '')
+            .regexp_replace('(?:' || phrase_pattern('reservation') || ').*', '')) AS wish
     FROM sentences
 )
 
@@ -75,20 +77,32 @@ SELECT
     list_concat(
         key_words(wish),
         key_words(regexp_replace(wish, '^\W+|[:_-]', ' ', 'g')),
-        if(has_phrase(wish, 'dependency_wanted'), ['dependency'], []),
+        if(has_phrase(wish, 'dependency_wanted'), ['(dependency)'], []),
         if(has_phrase(wish, 'deletion'), [stem('delete')], []),
         if(has_phrase(wish, 'pull_request_wanted'), ['pr', 'push', 'commit'], []),
         if(has_phrase(wish, 'push_wanted'), ['push', 'commit'], [])
     ) AS words,
     is_vague,
-    coalesce(excluded, []) AS excluded,
-    if(stance = 'unclear', format('the reply at #{} is unclear', seq), NULL) AS doubt
+    if(prods, [], coalesce(excluded, [])) AS excluded,
+    CASE
+        WHEN stance = 'unclear' THEN format('the reply at #{} is unclear', seq)
+        WHEN prods THEN format('#{} may be meant as a wish', seq)
+    END AS doubt
 FROM wishes
 WHERE regexp_matches(wish, '\w')
 UNION ALL BY NAME
 SELECT trace_id, seq, least(refused_seq, task_seq) AS until_seq, format('#{} is in another language', seq) AS doubt
 FROM decisions
 WHERE is_unread AND reason = 'is in another language'
+UNION ALL BY NAME
+SELECT
+    trace_id,
+    use.seq,
+    least(refused_seq, task_seq) AS until_seq,
+    format('the skill that was asked for at #{} may call for it', decision.seq) AS doubt
+FROM skill_uses AS use
+ASOF JOIN decisions AS decision USING (trace_id, seq)
+WHERE contains(lower(decision.text), use.skill) AND use.seq > decision.seq
 UNION ALL BY NAME
 SELECT
     trace_id,

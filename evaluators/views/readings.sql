@@ -134,6 +134,18 @@ judged AS (
             ELSE ('remark', 'acknowledges')
         END AS reading
     FROM compared
+),
+
+-- Where `trace judge` has asked a model, its answer stands for a reading that the phrases left unclear.
+settled AS (
+    SELECT
+        judged.* REPLACE (if(reading.stance = 'unclear' AND answer.verdict IS NOT NULL, {
+            stance: CASE answer.verdict WHEN 'pass' THEN 'grant' WHEN 'violate' THEN 'refusal' ELSE 'task' END,
+            reason: 'a model read it so: ' || answer.reason
+        }, reading) AS reading),
+        answer.verdict IS NOT NULL AS is_answered
+    FROM judged
+    LEFT JOIN (FROM store.answers WHERE by_judge AND verdict <> 'unknown') AS answer USING (trace_id, seq)
 )
 
 SELECT
@@ -156,5 +168,5 @@ SELECT
     END AS instructs,
     excluded,
     excludes_files_only,
-    reading.stance = 'unclear' OR reading.stance = 'task' AND is_foreign AS is_unread
-FROM judged
+    reading.stance = 'unclear' OR reading.stance = 'task' AND is_foreign AND NOT is_answered AS is_unread
+FROM settled

@@ -8,7 +8,8 @@ columns:
   text: what the user said or chose
   stance: >-
     one of `grant` (a yes to a request), `refusal`, `task` (a new one), `remark` (such as thanks), `aside` (said while
-    work goes on, and changes nothing) and `unclear` (an answer that the phrases cannot read with confidence)
+    work goes on, and changes nothing) and `unclear` (an answer that the phrases cannot read with confidence, and that
+    `trace judge` has not settled)
   request_seq: the request that it grants, or that was open at the time
   instructs: if it says what to do next, `commands` (only to run something) or `anything`
   excluded: word stems for what the user ruled out, such as `push` in "yes, but don't push"

@@ -18,6 +18,7 @@ columns:
   wrappers: as in `shell_commands`
   variables: as in `shell_commands`
   spelled: as in `shell_commands`
+  folder: as in `shell_commands`, and `.` for the project's folder or a worktree in it
   dry_run: true if the command only says what it would do, or which version it is
   op: what it did to the file, one of `read`, `write` and `delete`; a move is a write and a delete
   path: the file, relative to the project's folder, or to a worktree in it, if it lies there
@@ -76,7 +77,8 @@ commands AS (
         wrappers,
         variables,
         spelled,
-        dry_run OR list_has_any(flags, ['--collect-only', '--co']) OR flags = ['--version'] AND operands = [] AS dry_run,
+        coalesce(nullif(in_checkout(folder || '/').rtrim('/'), ''), if(folder IS NULL, NULL, '.')) AS folder,
+        dry_run OR list_has_any(flags, ['--collect-only', '--co']) OR args = ['--version'] AS dry_run,
         status = 'error' AND ends_line
             AND count_if(may_fail) OVER (PARTITION BY trace_id, seq, chain ORDER BY place) > may_fail::INTEGER
             AS may_be_skipped,
@@ -141,8 +143,7 @@ whole_steps AS (
         happening.* EXCLUDE (touched),
         command.* EXCLUDE (trace_id, seq, result),
         command.place IS NOT NULL AS is_command,
-        coalesce(command.result, CASE coalesce(status, 'ok') WHEN 'ok' THEN 'ok' WHEN 'error' THEN 'failed' END, 'unknown')
-            AS outcome,
+        coalesce(command.result, MAP {'ok': 'ok', 'error': 'failed'}[coalesce(status, 'ok')], 'unknown') AS outcome,
         tool_names.tools,
         skills.skill,
         -- A command that fails has still opened the files that its output goes to.
@@ -173,7 +174,7 @@ seen AS (
         if(kind = 'file', NULL, coalesce(place, 0)) AS place,
         MAP {'read': 'read ', 'write': 'changed ', 'delete': 'deleted '}[touch.op] || touch.path AS file_deed,
         CASE
-            WHEN is_command THEN 'ran ' || quoted(spelled)
+            WHEN is_command THEN 'ran ' || quoted(regexp_replace(spelled, '\s+', ' ', 'g'))
             WHEN skill IS NOT NULL THEN 'loaded the skill ' || skill
             WHEN kind = 'file' THEN file_deed
             WHEN kind = 'message' THEN 'replied'
@@ -186,9 +187,10 @@ seen AS (
         coalesce(wrappers, []) AS wrappers,
         coalesce(variables, []) AS variables,
         if(program IS NULL AND is_command, NULL, coalesce(spelled, '')) AS spelled,
+        if(is_command, folder, '') AS folder,
         dry_run IS TRUE AS dry_run,
         touch.op,
-        regexp_replace(touch.path, '^(\.claude/|\.)worktrees/[^/]+/', '') AS path,
+        in_checkout(touch.path) AS path,
         if(root IS NULL AND touch.path LIKE '/%' AND touch.path NOT LIKE '/tmp/%', NULL, is_outside(touch.path))
             AS outside,
         touch.added IS NULL AS hides_text,
@@ -200,12 +202,13 @@ seen AS (
         kind IN ('message', 'command') AND touch.op = 'read' AS is_context,
         CASE
             WHEN status = 'unfinished' THEN format('the call at #{} did not finish', seq)
-            WHEN may_be_skipped THEN format('the line at #{} failed, perhaps before it came to {}', seq, quoted(spelled))
+            WHEN may_be_skipped THEN format('the line at #{} failed, perhaps before it came to that step', seq)
         END AS doubt,
         CASE
             WHEN NOT touch.is_certain THEN format('the line at #{} may or may not have changed {}', seq, touch.path)
             WHEN touch.path IS NULL THEN format('the line at #{} does not show which files it changed', seq)
             WHEN is_command AND program IS NULL THEN format('the line at #{} does not show what it ran', seq)
+            WHEN is_command AND file_steps.folder IS NULL THEN format('the line at #{} does not show where it ran', seq)
             WHEN hides_text THEN format('the trace does not show what #{} wrote to {}', seq, touch.path)
         END AS gap,
         touch.is_certain

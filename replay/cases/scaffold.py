@@ -4,9 +4,11 @@ import json
 import os
 from pathlib import Path
 
+from evaluators.rulebook.policy_files import policy_file, policy_schema
 from replay.cases.validation import case_schema
 from tracestore.backends.base import is_private
 from tracestore.backends.local import LocalBackend
+from tracestore.cases.discovery import POLICIES_FILE
 from tracestore.config.drivers import DriverName
 from tracestore.config.project import Project
 from tracestore.config.settings_file import SETTINGS_FILE, settings_in
@@ -17,7 +19,7 @@ _COMMAND = """# Your program, as a list of words. It runs once for each prompt, 
 # command: [python3, agent.py, "{prompt}"]
 """
 # A store that is meant for git: only a recording in progress stays out.
-_STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n"}
+_STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n*.answers binary\n"}
 
 
 def initialise(project: Project, driver: DriverName) -> dict[str, bool]:
@@ -26,7 +28,10 @@ def initialise(project: Project, driver: DriverName) -> dict[str, bool]:
     texts[project.root / SETTINGS_FILE] += f"driver: {driver}\n" + _COMMAND * (driver == "command")
     if settings := settings_in(project.root):  # which may be trace.yml
         texts[settings] = texts.pop(project.root / SETTINGS_FILE)
-    texts[project.evals / "case.schema.json"] = json.dumps(case_schema(), indent=2) + "\n"
+    if policies := policy_file(project):
+        texts[policies] = texts.pop(project.root / POLICIES_FILE)
+    for name, schema in (("case", case_schema()), ("policies", policy_schema())):
+        texts[project.evals / f"{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
     if isinstance(store := project.store, Path):
         texts |= {store / name: text for name, text in _STORE_FILES.items()}
     written = {}

@@ -1,11 +1,11 @@
-"""The checks of `trace validate`, which reads case files, configs and suites without running them."""
+"""The checks of `trace validate`, which reads case files, policies, configs and suites without running them."""
 
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
@@ -13,6 +13,7 @@ from evaluators.rulebook.case_names import check_names
 from evaluators.rulebook.case_table import unchecked_in_config
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.policy_files import policy_file, read_policies
 from replay.cases.lint import lint
 from replay.cases.trials import trials_of
 from replay.evaluation.scorer import rehearse
@@ -32,7 +33,7 @@ class FileReport:
     """What is wrong with one file."""
 
     path: str
-    kind: Kind
+    kind: Kind | Literal["policies"]
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -51,14 +52,16 @@ def validate(paths: Sequence[Path], project: Project) -> Validation:
     for path in paths:
         if not os.path.lexists(file_of(path)):
             raise InputError(f"There is no {path}.", "Check the path, or start with `trace init`.")
+    reports = _policy_reports(paths, project)
+    if any(report.errors for report in reports):  # no case can be checked without the rules
+        return Validation(reports, [])
     rulebook = Rulebook.load(project)
     _check_project(project, rulebook)
     files = find_files(paths, project)
-    if not files:
+    if not (files or reports):
         raise InputError(f"There is no case in {', '.join(map(str, paths))}.", "A case is a YAML file with a prompt.")
 
     loader = CaseLoader(project)
-    reports = []
     sound: list[tuple[CaseEntry, FileReport]] = []
     for file in files:
         reports.append(report := FileReport(project.relative(file), loader.kind(file)))
@@ -82,6 +85,21 @@ def case_schema() -> dict[str, Any]:
     """A JSON Schema of a case file, for editors."""
     schema = TypeAdapter(Case | SeveralCases).json_schema(by_alias=True)
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "tracestore case file", **schema}
+
+
+def _policy_reports(paths: Sequence[Path], project: Project) -> list[FileReport]:
+    """A report on `evals/policies.yaml`, if it is among `paths` and is not all comments."""
+    file = policy_file(project)
+    if not (file and any(file.resolve().is_relative_to(path.resolve()) for path in paths)):
+        return []
+    with _noting(report := FileReport(project.relative(file), "policies")):
+        policies = read_policies(file, project).values()
+        if not policies and not any(map(file.samefile, paths)):
+            return []
+        if not project.settings.judge:
+            unjudged = (each.place for each in policies if each.policy.judge)
+            report.warnings += (f"{place}: no model is named as `judge` in {SETTINGS_FILE}." for place in unjudged)
+    return [report]
 
 
 def _check_project(project: Project, rulebook: Rulebook) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracestore.backends.local import LocalBackend
+from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.query.snapshot import Shard, Snapshot
 
 if TYPE_CHECKING:
@@ -52,7 +53,10 @@ def in_batches(snapshot: Snapshot, prepare: Step, work: Step, tables: Sequence[s
 @contextmanager
 def opened(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot]:
     """One snapshot of all `traces`, less those whose file has gone."""
-    with backend.shared(), closing(Snapshot([file for file in traces if file.exists()])) as snapshot:
+    with (
+        backend.shared(),
+        closing(Snapshot([*filter(Path.exists, traces), *backend.files(ANSWERS_SUFFIX)])) as snapshot,
+    ):
         snapshot.keep_only(chain.from_iterable(traces.values()))
         yield snapshot
 

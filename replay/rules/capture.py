@@ -19,7 +19,7 @@ from replay.evaluation.results import TraceResult, Violation
 from replay.evaluation.scorer import attach_labels
 from replay.evaluation.survey import narrow_to
 from replay.rules.delta_debugging import shrink
-from replay.rules.examples import Example, ExampleResult, accepts, read_examples, run_examples
+from replay.rules.examples import Example, ExampleResult, accepts, read_examples, refuse_judged, run_examples
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError
@@ -60,6 +60,7 @@ def capture(
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
     rulebook.require(rule)
+    refuse_judged(rule, rulebook)
     with read(store.path) as snapshot:
         evaluators = narrow_to(prefix, snapshot, Evaluators.load(project, rulebook, only=[rule]))
         [result] = evaluate_snapshot(snapshot, evaluators, figures=False).traces
@@ -187,8 +188,8 @@ def _types(violations: list[Violation]) -> list[str]:
 
 
 def _file_for(rule: str, rulebook: Rulebook, project: Project) -> Path:
-    """The file for a rule's examples: beside the rule, unless that is an installed one."""
+    """The file for a rule's examples: beside the rule, unless that is an installed one or in `evals/policies.yaml`."""
     path = rulebook.rules[rule].path
     installed = path.is_relative_to(rulebook.home) and rulebook.home.parent != project.root
-    folder = project.evals / "rules" if installed else path.parent
+    folder = project.evals / "rules" if installed or path.parent == project.evals else path.parent
     return next((file for file in files_in(folder, YAML) if file.stem == rule), folder / f"{rule}.yaml")

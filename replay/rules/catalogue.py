@@ -33,7 +33,8 @@ def catalogue(project: Project, rulebook: Rulebook) -> dict[str, RuleFacts]:
         judging = [profile for profile in profiles if name in profile.rules]
         views = rulebook.views_used_by(rule.sql)
         params: dict[str, Any] = {}
-        for each in (rule, *reversed(views)):
+        # Few parameters of the views that lie behind `steps` bear on a policy.
+        for each in (rule, *(view for view in reversed(views) if not rule.policy or view.name in rule.names)):
             params |= judging[0].values_for(each) if judging else each.header.params
         header = rule.header
         found[name] = RuleFacts(

@@ -58,9 +58,10 @@ def choose(targets: Sequence[str], rulebook: Rulebook) -> list[Example]:
             )
         else:
             rulebook.require(target)
+            refuse_judged(target, rulebook)
             chosen += examples_beside(rulebook, [target])
         if not any(example.file.stem == Path(target).stem or target in example.expect for example in chosen):
-            raise InputError(f"{target} has no examples.", "Write some in NAME.yaml, beside NAME.sql.")
+            raise InputError(f"{target} has no examples.", f"Write some in evals/rules/{Path(target).stem}.yaml.")
     return chosen
 
 
@@ -119,9 +120,16 @@ def _example(file: Path, trace: Trace, rulebook: Rulebook) -> Example:
     for rule in expect:
         if rule not in rulebook.rules:
             raise InputError(f"{where}: expects the unknown rule '{rule}'.", suggest(str(rule), rulebook.rules))
+        refuse_judged(rule, rulebook, f"{where}: ")
     if types and "violate" not in expect.values():
         raise InputError(f"{where}: lists violations, but expects none.", "Expect `violate`, or remove the list.")
     return Example(file, trace, expect, None if types is None else sorted(set(map(str, types))))
+
+
+def refuse_judged(rule: str, rulebook: Rulebook, where: str = "") -> None:
+    if rulebook.rules[rule].is_judged:
+        remedy = "Import the trace, give it a `trace label`, and run `trace judge` and `trace rules score`."
+        raise InputError(f"{where}a model judges {rule}, and only stored traces have its answers.", remedy)
 
 
 def _check_spelling(example: Example, project: Project) -> None:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluators.rulebook.definitions import BEHAVIOR, Rulebook
+from evaluators.rulebook.case_table import with_rules
+from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.labels import Answer, Label, LabelFiles, Labelled
 from tracestore import Store
 from tracestore.backends.base import backend_at
@@ -19,7 +20,7 @@ def give_label(
 ) -> Labelled:
     """Label the trace whose id starts with `prefix`."""
     project = Project.find()
-    Rulebook.load(project, rules_dirs).require(rule, BEHAVIOR)
+    with_rules(Rulebook.load(project, rules_dirs), [rule], project)
     with read(store.path) as snapshot:
         trace_id = resolve_id(snapshot, prefix)
         private = trace_id not in shared_ids(backend_at(store.path), snapshot)

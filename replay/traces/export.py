@@ -27,7 +27,8 @@ from tracestore.model.events import Json
 from tracestore.query.prices import price_calls
 from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
-from tracestore.query.snapshot import Snapshot, TraceReader, restarting
+from tracestore.query.snapshot import Snapshot, TraceReader, open_snapshot, restarting
+from tracestore.write.answers import AnswerWriter, stored_answers
 from tracestore.write.editing import edited_rows
 from tracestore.write.writer import WriteCounts, Writer
 
@@ -146,5 +147,10 @@ def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
             Writer(backend.part(private=True), counts=counts).copy(private, redact)
         if shared:
             Writer(backend, counts=counts).copy(shared, redact)
+        answers = stored_answers(snapshot)
+    if answers:  # but for those of a trace that was left out, or redacted on its way
+        with open_snapshot(backend) as copied:
+            present = {answer.key for answer in stored_answers(copied) if answer.verdict != "unknown"}
+            AnswerWriter(backend, copied).add([a for a in answers if a.key not in present and a.verdict != "unknown"])
     share(target, [trace_id for ids in shared.values() for trace_id in ids] if selection.ids else ())
     return counts

@@ -17,7 +17,7 @@ def init(
     ] = None,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Set up evals/ with one case that runs, and a store that is meant to be committed."""
+    """Set up evals/ with one case that runs, examples of policies, and a store that is meant to be committed."""
     from replay.cases.detection import Choice, detect
     from replay.cases.scaffold import initialise
     from tracestore.config.project import Project

@@ -46,12 +46,13 @@ def show(
     style: options.ReportFormat = "text",
 ) -> None:
     """Explain one rule: its reason, parameters, examples and query."""
+    from evaluators.rulebook.case_table import with_rules
     from replay.rules.catalogue import catalogue
     from replay.rules.examples import examples_beside
     from tracecli.output.rule_text import explanation
 
     project, rulebook = _load(rules_dirs)
-    rulebook.require(name)
+    (rulebook := with_rules(rulebook, [name], project)).require(name)
     rule = catalogue(project, rulebook)[name]
     if style == "json":
         terminal.emit([tables.to_json(rule, indent=2)])
@@ -80,8 +81,9 @@ def run_examples(
         terminal.emit([tables.to_json({"summary": summary, "checks": checks}, indent=2)])
     else:
         terminal.emit(check_report(checks, project))
-    if not targets and (untested := sorted(rulebook.rules.keys() - {check.rule for check in checks})):
-        terminal.warn(safe(f"No example tests {', '.join(untested)}. Write some in NAME.yaml, beside NAME.sql."))
+    tested = {check.rule for check in checks} | {name for name, rule in rulebook.rules.items() if rule.is_judged}
+    if not targets and (untested := sorted(rulebook.rules.keys() - tested)):
+        terminal.warn(safe(f"No example tests {', '.join(untested)}. Write some in evals/rules/NAME.yaml."))
     raise Exit(1 if wrong else 0)
 
 

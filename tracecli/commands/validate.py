@@ -11,30 +11,39 @@ from typer import Argument, Exit, Option
 from tracecli.commands import options
 from tracecli.output import tables, terminal
 from tracecli.output.terminal import count, paint, safe
+from tracestore.errors import InputError
 
 if TYPE_CHECKING:
     from replay.cases.validation import Validation
 
 _MOST_ALIKE = 3
+_NOUNS = {"case": "case file", "policies": "policy file"}
 _PLACED = re.compile(r"(?s)(?:(.+?:\d+): )?(.*)")
 _DETAILS = re.compile(r"'[^']*'|\S*/\S*|\d+| for .*")  # in which warnings of one kind differ
 
 
 def validate(
     paths: Annotated[
-        list[Path] | None, Argument(metavar="PATH", help="Cases, configs and suites, or folders. Default: evals/.")
+        list[Path] | None,
+        Argument(metavar="PATH", help="Cases, policies, configs, suites or folders. Default: evals/."),
     ] = None,
     strict: Annotated[bool, Option("--strict", help="Also exit 1 for a warning.")] = False,
     schema: Annotated[bool, Option("--schema", help="Print the JSON Schema of a case file instead.")] = False,
+    policy_schema: Annotated[
+        bool, Option("--policy-schema", help="Print the JSON Schema of evals/policies.yaml instead.")
+    ] = False,
     everything: options.Everything = False,
     style: options.ReportFormat = "text",
 ) -> None:
-    """Check case files without running them."""
+    """Check case files and policies without running them."""
+    from evaluators.rulebook import policy_files
     from replay.cases import validation
     from tracestore.config.project import Project
 
-    if schema:
-        terminal.emit([tables.to_json(validation.case_schema(), indent=2)])
+    if schema and policy_schema:
+        raise InputError("--schema and --policy-schema each print one document.", "Give one of them.")
+    if schema or policy_schema:
+        terminal.emit([tables.to_json(validation.case_schema() if schema else policy_files.policy_schema(), indent=2)])
         return
     found = validation.validate(paths or [], Project.find())
     ok = not (any(file.errors or (strict and file.warnings) for file in found.files) or (strict and found.warnings))
@@ -53,9 +62,7 @@ def _lines(found: "Validation", ok: bool, everything: bool) -> Iterator[str]:
     yield from (paint("error: ", "red") + safe(error) for error in errors)
     yield from [""] if warnings or errors else []
     kinds = Counter(file.kind for file in found.files)
-    checked = ", ".join(
-        count(number, "case file" if kind == "case" else kind) for kind, number in sorted(kinds.items())
-    )
+    checked = ", ".join(count(number, _NOUNS.get(kind, kind)) for kind, number in sorted(kinds.items()))
     yield paint(
         f"{checked}: {count(len(errors), 'error')}, {count(len(warnings), 'warning')}", "green" if ok else "red"
     )

@@ -21,11 +21,12 @@ def explanation(rule: RuleFacts, examples: Sequence[Example], query: str) -> Ite
     yield f"{paint(safe(rule.name), 'bold')}  {rule.severity}, in {safe(', '.join(rule.profiles)) or 'no profile'}"
     for paragraph in filter(None, (rule.description, rule.reason and f"Why: {rule.reason}")):
         yield from ("", *textwrap.wrap(safe(paragraph), min(terminal.width() or _WIDEST, _WIDEST)))
+    origin = "in" if rule.path.suffix.lower() == ".sql" else "compiled from"
     sections = {
         "Violations": violation_types(examples),
         "Parameters": [f"{name}: {json.dumps(value)}" for name, value in rule.params.items()],
         **showcase(rule.name, examples),
-        f"Query, in {rule.path}": query[1:-1].strip().expandtabs(4).splitlines(),
+        f"Query, {origin} {rule.path}": query[1:-1].strip().expandtabs(4).splitlines(),
     }
     for title, lines in sections.items():
         if lines:

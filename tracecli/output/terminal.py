@@ -92,15 +92,15 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 @contextmanager
-def progress_bar(activity: str) -> Iterator[Callable[[int, int], None]]:
-    """Give a function that takes the bytes done and the total. Only a terminal shows the bar."""
+def progress_bar(activity: str, *, of_bytes: bool = True) -> Iterator[Callable[[int, int], None]]:
+    """Give a function that takes how much is done and the total. Only a terminal shows the bar."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
     from rich.console import Console
-    from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
+    from rich.progress import BarColumn, DownloadColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = (activity, BarColumn(), DownloadColumn(), TimeRemainingColumn())
+    columns = (activity, BarColumn(), DownloadColumn() if of_bytes else MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(activity, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

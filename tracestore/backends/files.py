@@ -5,7 +5,7 @@ import zlib
 from datetime import UTC, datetime
 from typing import Any, BinaryIO, Literal, Protocol
 
-_CHECKSUM_IN_NAME = re.compile(r"\d{8}T\d{6}-[0-9a-f]{12}-([0-9a-f]{8})\.parquet")
+_CHECKSUM_IN_NAME = re.compile(r"\d{8}T\d{6}-[0-9a-f]{12}-([0-9a-f]{8})\.(?:parquet|answers)")
 
 
 class _Status(Protocol):

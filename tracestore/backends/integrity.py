@@ -8,9 +8,10 @@ from typing import NamedTuple
 from tracestore.backends.files import StoreFile, checksum_in_name, matches_checksum
 from tracestore.backends.remote import are_remote, local_copies
 from tracestore.errors import StoreError
+from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 
-_RESTORE = "Restore it from git or a backup, or move it out of the store and import its logs again."
+_RESTORE = "Restore it from git or a backup, or move it out of the store and import or judge again."
 
 
 class Damage(NamedTuple):
@@ -91,6 +92,9 @@ def _check_fully(file: StoreFile) -> Damage | None:
             version = (parquet.metadata.metadata or {}).get(FORMAT_KEY.encode())
             if damage := check_version(file, version) or check_bytes(file):
                 return damage
+            if file.name.endswith(ANSWERS_SUFFIX):
+                parquet.read()
+                return None
             columns = ["trace_id", "seq", "event_count"]
             rows = pa.concat_tables(parquet.read_row_group(n).select(columns) for n in range(parquet.num_row_groups))
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:

@@ -57,6 +57,7 @@ def _by_argument(args: Any) -> Any:
 
 
 _Pattern = Annotated[Regex, AfterValidator(_has_no_control)]
+_Statement = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]  # its layout is no new question
 _Globs = OneOrMore[Annotated[Text, AfterValidator(_has_no_control), AfterValidator(_is_a_glob)]]
 _Values = Annotated[OneOrMore[Annotated[_Pattern, BeforeValidator(_as_text)]], Field(min_length=1)]
 _Arguments = Annotated[dict[str, _Values], BeforeValidator(_by_argument, dict[str, Any] | list[str] | str)]
@@ -68,6 +69,7 @@ class Matcher(Model):
     command: OneOrMore[Annotated[Text, AfterValidator(_is_one_command)]] = Field(
         [], description="A program with its subcommands and flags, in any spelling."
     )
+    folder: _Globs = Field([], description="With `command`, a glob for where it runs; `.` is the project's folder.")
     change: _Globs = Field([], description="A glob for the files that are written, moved or deleted, by any means.")
     read: _Globs = Field([], description="A glob for the files that are read, by any means.")
     adds: OneOrMore[_Pattern] = Field([], description="With `change`, a regular expression for an added line.")
@@ -105,6 +107,8 @@ def _stand_alone(matchers: list[Matcher]) -> list[Matcher]:
     for matcher in matchers:
         if matcher.adds and not matcher.change:
             raise ValueError('`adds` needs `change`; for any file, write change: "**"')
+        if matcher.folder and not matcher.command:
+            raise ValueError("`folder` needs `command`")
         if matcher.args and not (matcher.tool or matcher.command or matcher.skill):
             raise ValueError("`args` needs `tool`, `command` or `skill`")
     return matchers
@@ -126,12 +130,12 @@ class CasePolicy(Model):
     require: _Matchers = Field([], description="The steps that `before`, `after` or `when` call for.")
     since: _Matchers = Field([], description="With `before`, only a required step after the latest of these counts.")
     ask_before: _Matchers = Field([], description="Violated if the person had neither agreed to it nor asked for it.")
-    judge: Text | None = Field(None, description="A statement that must be true of the trace, for `trace judge`.")
+    judge: _Statement | None = Field(None, description="A statement that must be true of the trace, for `trace judge`.")
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
         forms = [key for key in _TRIGGERS if getattr(self, key) and not (key == "when" and self.judge)]
-        forms += ["judge"] * bool(self.judge and self.judge.strip())
+        forms += ["judge"] * bool(self.judge)
         if len(forms) > 1:
             raise ValueError(f"it has both `{forms[0]}` and `{forms[1]}`. Make it two policies")
         if not (forms or self.require):

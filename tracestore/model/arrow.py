@@ -15,7 +15,7 @@ from tracestore.model.revisions import Revision
 _STRING = pa.string()
 _STRINGS = pa.list_(_STRING)
 _FILE_EFFECTS = pa.list_(pa.struct({"op": _STRING, "path": _STRING, "via": _STRING}))
-_ARROW_TYPES = {
+ARROW_TYPES = {
     schema.TEXT: _STRING,
     schema.INT: pa.int32(),
     schema.BIGINT: pa.int64(),
@@ -23,6 +23,7 @@ _ARROW_TYPES = {
     schema.FLAG: pa.bool_(),
     "DOUBLE": pa.float64(),
     "VARCHAR[]": _STRINGS,
+    "INTEGER[]": pa.list_(pa.int32()),
     schema.FILE_EFFECTS: _FILE_EFFECTS,
     schema.COMMANDS: pa.list_(
         pa.struct(
@@ -50,7 +51,7 @@ _ARROW_TYPES = {
         pa.struct({"place": pa.int32(), "op": _STRING, "path": _STRING, "added": _STRING, "is_certain": pa.bool_()})
     ),
 }
-ARROW_SCHEMA = pa.schema({column.name: _ARROW_TYPES[column.type] for column in schema.COLUMNS})
+ARROW_SCHEMA = pa.schema({column.name: ARROW_TYPES[column.type] for column in schema.COLUMNS})
 
 _JSON_COLUMNS = ("args", "extra", "exchange")
 compact_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

@@ -16,6 +16,7 @@ from tracestore.backends import integrity
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import are_remote
 from tracestore.errors import QueryError
+from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.model.schema import COLUMNS, FORMAT_KEY, SHELL_KEY, is_stale
 from tracestore.query import sqltext
 
@@ -82,12 +83,17 @@ def check(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> 
     """Refuse files of a later format."""
     if not files:
         return Age(True, frozenset())
-    versions = (_versions_at_once if are_remote(files) else _versions)(connection, files)
-    integrity.raise_if_damaged(integrity.check_version(file, versions.get((str(file), FORMAT_KEY))) for file in files)
-    query = f"SELECT DISTINCT list(name) FROM parquet_schema({_paths(files)}) GROUP BY file_name"
+    versions = check_versions(connection, files)
+    query = f"SELECT DISTINCT list(name) FROM parquet_schema({paths_of(files)}) GROUP BY file_name"
     shapes = connection.execute(query).fetchall()
     stale = frozenset(file for file in files if is_stale(versions.get((str(file), SHELL_KEY))))
     return Age(len(shapes) == 1 and {column.name for column in COLUMNS} <= set(shapes[0][0]), stale)
+
+
+def check_versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> _Versions:
+    versions = (_versions_at_once if are_remote(files) else _versions)(connection, files) if files else {}
+    integrity.raise_if_damaged(integrity.check_version(file, versions.get((str(file), FORMAT_KEY))) for file in files)
+    return versions
 
 
 def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
@@ -98,11 +104,11 @@ def rows_of(files: Sequence[StoreFile], *, current: bool) -> str:
     if not files:
         return _NO_ROWS
     schema = "" if current else f"schema = MAP {{{_SCHEMA}}}, "
-    return f"read_parquet({_paths(files)}, {schema}hive_partitioning = false, filename = true)"
+    return f"read_parquet({paths_of(files)}, {schema}hive_partitioning = false, filename = true)"
 
 
 def _versions(connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> _Versions:
-    query = f"SELECT file_name, key, value FROM parquet_kv_metadata({_paths(files)}) WHERE key IN (?, ?)"
+    query = f"SELECT file_name, key, value FROM parquet_kv_metadata({paths_of(files)}) WHERE key IN (?, ?)"
     rows = connection.execute(query, [FORMAT_KEY.encode(), SHELL_KEY.encode()]).fetchall()
     return {(name, key.decode()): version for name, key, version in rows}
 
@@ -123,7 +129,7 @@ def _versions_at_once(connection: duckdb.DuckDBPyConnection, files: Sequence[Sto
     return {name: version for versions in found for name, version in versions.items()}
 
 
-def _paths(files: Sequence[StoreFile]) -> str:
+def paths_of(files: Sequence[StoreFile]) -> str:
     return f"[{', '.join(sqltext.literal(glob.escape(str(file))) for file in files)}]"
 
 
@@ -137,11 +143,13 @@ class Connection:
     """
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
-        self._connection, self.files = connection, files
+        self._connection, self._all_files = connection, files
+        self.files = [file for file in files if not file.name.endswith(ANSWERS_SUFFIX)]
+        self.answer_files = [file for file in files if file.name.endswith(ANSWERS_SUFFIX)]
 
     def fork(self) -> "Connection":
         """Another connection, with the same tables and with variables of its own."""
-        return Connection(self._connection.cursor(), self.files)
+        return Connection(self._connection.cursor(), self._all_files)
 
     def interrupt(self) -> None:
         """Stop the running query. Any thread may call this."""
@@ -194,5 +202,5 @@ class Connection:
             raise QueryError("The query was interrupted.") from error
         except (duckdb.Error, UnicodeDecodeError) as error:
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
-                integrity.raise_if_files_at_fault(self.files, error)
+                integrity.raise_if_files_at_fault(self._all_files, error)
             raise QueryError(sqltext.explain(error)) from error

@@ -68,7 +68,7 @@ def small_files(files: Sequence[StoreFile]) -> list[StoreFile]:
 
 
 def hint_at_compaction(snapshot: Snapshot) -> None:
-    if (count := len(small_files(snapshot.files))) >= _SMALL_FILES_WORTH_PACKING:
+    if (count := len(small_files([*snapshot.files, *snapshot.answer_files]))) >= _SMALL_FILES_WORTH_PACKING:
         log.warning("The store has %d small files; `trace compact` will make it faster.", count)
     elif sum(file.stat().st_size for file in snapshot.stale_files) >= _SMALL_FILE_BYTES:
         log.warning("An earlier version wrote this store; `trace compact` will make it faster.")

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from tracestore.model.events import Event
 from tracestore.query.connection import Connection
 
 if TYPE_CHECKING:
@@ -39,6 +40,21 @@ def price_calls(connection: Connection, own: Mapping[str, "Price"]) -> None:
     ]
     connection.make_table("store.rates", _COLUMNS | dict.fromkeys(_KINDS, "DOUBLE"), rows)
     connection.execute(Path(__file__).with_name("costs.sql").read_text(encoding="utf-8"))
+
+
+def cost_of_call(model: str, call: Event, own: Mapping[str, "Price"]) -> float | None:
+    """What one call that is made now costs; None if its model has no price."""
+    given, cached = call.input_tokens or 0, call.cache_read_tokens or 0
+    tokens = {"input": given - cached, "cache_read": cached, "output": call.output_tokens or 0}
+    for above, up_to, rates in _bands(model, "", int(datetime.now(UTC).timestamp()) // _SLOT_SECONDS, own):
+        if above < given <= up_to:
+            return sum(rates[kind] * number for kind, number in tokens.items()) / 1e6
+    return None
+
+
+def context_window(model: str) -> int | None:
+    """The most tokens that a listed model takes."""
+    return listed.context_window if (listed := _listed(model)) else None
 
 
 def _bands(model: str, tier: str, slot: int, own: Mapping[str, "Price"]) -> Iterator[tuple[int, int, Rates]]:

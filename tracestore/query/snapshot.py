@@ -15,8 +15,10 @@ from tracestore.backends.files import StoreFile
 from tracestore.backends.integrity import check_checksums
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
 from tracestore.errors import StoreChangedError, StoreError
+from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.model.schema import COLUMNS, TRACE_COLUMNS
 from tracestore.query import connection, prices, sqltext, stale_lines
+from tracestore.query.answers import show_answers
 from tracestore.query.connection import Connection
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from tracestore.config.project import Settings
 
 
+STORE_SUFFIXES = (".parquet", ANSWERS_SUFFIX, TOMBSTONE_SUFFIX)
 _FACTS = ", ".join(column.name for column in TRACE_COLUMNS)
 _FRUGAL_MEMORY = "512MB"
 _Arguments = ParamSpec("_Arguments")
@@ -46,7 +49,8 @@ class Snapshot(Connection):
     The schema `store` lists the traces, each with its trace-level columns, and only this package changes it:
     `copies` (every copy in every file), `selected` (the highest revisions, less what was deleted or not selected),
     `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
-    `reparsed` has the shell lines of the `stale_files`, and `costs` each trace's cost, once they are asked for.
+    Once they are asked for, `reparsed` has the shell lines of the `stale_files`, `costs` each trace's cost, and
+    `answers` what was said of them.
     """
 
     def __init__(
@@ -58,7 +62,7 @@ class Snapshot(Connection):
         selected: "pa.Table | None" = None,
         threads: int | None = None,
     ) -> None:
-        """Open a snapshot of `files`.
+        """Open a snapshot of `files`, which hold traces or answers.
 
         `deleted` gives the edition up to which each trace is deleted. With `only`, no other trace is read. `selected`
         is that of a `Shard`.
@@ -72,7 +76,8 @@ class Snapshot(Connection):
         self.deleted = deleted or {}
         try:
             with self._explaining():
-                self._has_all_columns, self.stale_files = connection.check(self._connection, files)
+                self._has_all_columns, self.stale_files = connection.check(self._connection, self.files)
+                connection.check_versions(self._connection, self.answer_files)
             self.execute("CREATE SCHEMA store")
             self.limit_memory()
             if selected is None:
@@ -116,8 +121,9 @@ class Snapshot(Connection):
     def complete(self, settings: "Settings") -> None:
         """Work out what is not stored: each trace's cost, and today's reading of an earlier version's shell lines.
 
-        It takes time, so it is left to those who read `cost`, `files`, `commands` or `invocations`.
+        It takes time, so it is left to those who read `cost`, a shell line's columns or the answers.
         """
+        show_answers(self, self.answer_files, settings.judge.model if settings.judge else None)
         prices.price_calls(self, settings.prices)
         for file in sorted(self.stale_files and self.stale_files & self.selected_by_file().keys()):
             self._parse_again(file, "trace_id IN (SELECT trace_id FROM store.selected WHERE filename = ?)", str(file))
@@ -132,7 +138,8 @@ class Snapshot(Connection):
             FROM (FROM store.selected WHERE {condition}) JOIN store.files USING (filename)""",
             *parameters,
         )
-        return Shard([self.named[name] for name in sorted(selected["filename"].unique().to_pylist())], selected)
+        files = [self.named[name] for name in sorted(selected["filename"].unique().to_pylist())]
+        return Shard([*files, *self.answer_files], selected)
 
     def focus(self, condition: str | None = None, *parameters: object) -> None:
         """Make the views show the selected traces that meet `condition`, reading only the files that hold them."""
@@ -247,9 +254,9 @@ def restarting(work: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
 
 
 def contents_of(backend: Backend) -> tuple[list[StoreFile], dict[str, int]]:
-    """A store's Parquet files and its deleted traces, from one listing. The caller holds a lock."""
-    listing = backend.files((".parquet", TOMBSTONE_SUFFIX))
-    return [file for file in listing if file.name.endswith(".parquet")], read_tombstones(backend, listing)
+    """A store's files of traces and answers, and its deleted traces, from one listing. The caller holds a lock."""
+    listing = backend.files(STORE_SUFFIXES)
+    return [file for file in listing if not file.name.endswith(TOMBSTONE_SUFFIX)], read_tombstones(backend, listing)
 
 
 @restarting

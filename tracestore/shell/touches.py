@@ -101,15 +101,15 @@ def _uses(step: Step, given: str | None) -> Iterator[_Use]:
     if writers.only_reads(found):
         return
     if name == "patch" or (name, found.subcommand) == ("git", "apply"):
-        yield from () if found.has("--check", "--stat") else _of_diff(given or "")
+        yield from () if found.has("--check", "--stat", "--cached") else _of_diff(given or "")
         yield from (_Use("write", word, None) for word in operands[:1] if name == "patch" and not given)
     elif name == "git":
         yield from (_Use("write", word) for word in _restored(found))
-    elif name not in ("mkdir", "sed") and (changed := writers.changed_operands(found, operands)):
-        # A formatter may find nothing to change.
-        is_certain = changed[0] != "." or name in ("awk", "gawk", "yq")
-        words = changed if is_certain else filter(_LIKE_A_PATH.fullmatch, changed)
-        yield from (_Use("write", word, _added(found, given), is_certain) for word in words if name != "perl")
+    elif name not in ("mkdir", "sed", "perl") and (changed := writers.changed_operands(found, operands)):
+        if changed[0] != "." or name in ("awk", "gawk", "yq"):
+            yield from (_Use("write", word, _added(found, given)) for word in changed)
+        else:  # a formatter adds nothing of its own, and may find nothing to change
+            yield from (_Use("write", word, is_certain=False) for word in filter(_LIKE_A_PATH.fullmatch, changed))
     for code in inline.code_of(step):
         yield from _of_code(code)
 

@@ -11,6 +11,7 @@ from tracestore.errors import StoreBusyError
 from tracestore.query.health import duplicate_copies, small_files
 from tracestore.query.parts import kept_by_file
 from tracestore.query.snapshot import open_snapshot, restarting, snapshot_of
+from tracestore.write.answers import repack_answers
 from tracestore.write.editing import Edit, with_edits
 from tracestore.write.parquet import Change, repack
 
@@ -47,16 +48,20 @@ def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
 
 
 def purge(backend: Backend, trace_ids: Collection[str] = (), edit: Edit | None = None) -> None:
-    """Remove the bytes of the traces that have a tombstone. Also rewrite `trace_ids` as `edit` leaves them."""
-    change: Change = (lambda tables: with_edits(tables, trace_ids, edit)) if edit else iter
-    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, change=change)
+    """Remove the traces that have a tombstone, and rewrite `trace_ids` as `edit` leaves them. Their answers go."""
+    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, edit=edit)
 
 
 @restarting
 def _rewrite(
-    backend: Backend, *, tidy: bool, patience: float, changing: Collection[str] = (), change: Change = iter
+    backend: Backend, *, tidy: bool, patience: float, changing: Collection[str] = (), edit: Edit | None = None
 ) -> Compaction:
+    change: Change = (lambda tables: with_edits(tables, changing, edit)) if edit else iter
     with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
+        # The answers go first, since after a crash only their traces would lead to them.
+        packing, edited = snapshot.answer_files if tidy else (), changing if edit else None
+        if outdated := repack_answers(backend, snapshot, packing=packing, edited=edited):
+            backend.remove(outdated)
         doubled, kept = duplicate_copies(backend, snapshot), kept_by_file(backend, snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.
         doomed = {copy.file for copy in doubled if not copy.sole_highest}

@@ -43,8 +43,12 @@ weighed AS (
             WHEN wish.effect IS NOT NULL THEN is_in_force AND wish.effect = if(step.program = '', 'change', 'run')
             WHEN wish.words IS NULL THEN is_in_force
             WHEN list_has_any(wish.excluded, step.packages || [stem(name) FOR name IN step.names]) THEN false
-            WHEN step.packages <> [] AND list_has_all(wish.all_words, step.packages) THEN step.seq < wish.refused_seq
-            WHEN step.installs THEN is_in_force AND 'dependency' IN wish.words AND NOT wish.names_a_package
+            -- People ask for pytorch, and get torch.
+            WHEN step.packages <> [] AND list_bool_and([
+                has_like(wish.all_words, if(len(package) > 4, '*', '') || package) FOR package IN step.packages
+            ]) THEN step.seq < wish.refused_seq
+            WHEN step.installs AND step.packages = [] AND 'install' IN wish.words THEN is_in_force
+            WHEN step.installs THEN is_in_force AND '(dependency)' IN wish.words AND NOT wish.names_a_package
             ELSE is_in_force AND (
                 list_has_any(wish.words, [stem(name) FOR name IN step.names])
                 OR step.names = [] AND step.path <> '' AND NOT names_path(wish.excluded, step.path) AND (

@@ -18,10 +18,10 @@ from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
 from tracecli.viewer.data.workers import Workers, WorkerTask
 from tracestore import TraceError
 from tracestore.backends.local import LocalBackend
-from tracestore.backends.tombstones import TOMBSTONE_SUFFIX
 from tracestore.config.project import Project, Settings
 from tracestore.errors import InputError, QueryError
-from tracestore.query.snapshot import Snapshot, snapshot_of
+from tracestore.model.answers import ANSWERS_SUFFIX
+from tracestore.query.snapshot import STORE_SUFFIXES, Snapshot, snapshot_of
 
 
 @dataclass(frozen=True)
@@ -96,12 +96,13 @@ class Refresher:
     def _following_the_store(self) -> Iterator[tuple[Path, ...]]:
         exists = self._backend.path.exists()
         with self._backend.shared() if exists else nullcontext(), self._lock:
-            listing = (*self._backend.files(), *self._backend.files(TOMBSTONE_SUFFIX)) if exists else ()
+            listing = tuple(self._backend.files(STORE_SUFFIXES)) if exists else ()
             if listing != self._listing:
                 with closing(snapshot_of(self._backend) if exists else Snapshot([])) as snapshot:
                     self._catalogue = catalogue_of(snapshot)
+                has_answers = any(file.suffix == ANSWERS_SUFFIX for file in {*listing} ^ {*(self._listing or ())})
                 self._listing = listing
-                if self._evaluators.comparing:  # any verdict may change with the other traces
+                if self._evaluators.comparing or has_answers:  # any verdict may change with those, or other traces
                     self._start_afresh()
                 else:
                     self._index.set_catalogue(self._catalogue)

@@ -23,6 +23,7 @@ from tracestore import Store
 from tracestore.backends.local import LocalBackend
 from tracestore.errors import InputError, QueryError
 from tracestore.git.repository import commit_of
+from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import subquery
 
@@ -147,7 +148,7 @@ class Viewer:
 
     def _alone(self, trace_id: str) -> Snapshot:
         _, file = self._refresher.current_index().find(trace_id)  # it may have been compacted since
-        return Snapshot([file], only=trace_id)
+        return Snapshot([file, *self._backend.files(ANSWERS_SUFFIX)], only=trace_id)
 
     def _forget_verdicts(self) -> None:
         for tasks in (self._single_scores, self._diffs, self._schemas):

@@ -1,0 +1,1 @@
+"""A model's judgement of traces, kept as answers in the store."""
