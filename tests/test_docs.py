@@ -185,6 +185,23 @@ def test_the_example_rule_is_right_in_any_spelling(trace):
     assert [violation["seq"] for violation in result["violations"]] == [0, 1, 2]
 
 
+def test_the_example_policies_and_scores_work(trace):
+    [in_readme] = [token.content for token in tokens(PAGES[0]) if token.info == "yaml"]
+    judged, settings = blocks("judging.md", "Judging with a model", "yaml")
+    trace.write("evals/trace.yaml", settings + block("writing-rules.md", "Asking first", "yaml"))
+    trace.write("evals/case.yaml", block("cases.md", "Policies", "yaml"))
+    for policies in (in_readme, block("writing-rules.md", "Policies", "yaml") + judged):
+        trace.write("evals/policies.yaml", policies)
+        assert trace("validate", "--strict", "evals/policies.yaml").status == 0
+    trace("import", trace.write("example.yaml", block("importing.md", "Written traces", "yaml")))
+    trace.store_written(written("fixed", bash("rm src/a.py; pytest"), says("3 passed")), case="evals/case.yaml")
+    trace("judge", "--import", trace.write("scores.jsonl", block("judging.md", "Scores from elsewhere", "json")))
+    trace.write("evals/rules/helpful.sql", block("judging.md", "Scores from elsewhere", "sql"))
+    results = trace.results("--rule=helpful", "--rule=runs-them-last", "--rule=gives-a-count")
+    assert [each["message"] for each in results["pushed-by-force"]["violations"]] == ["Lost my work."]
+    assert set(results["fixed"]["rules"].values()) == {"pass"}
+
+
 def test_the_example_settings_case_and_script_load(trace):
     trace.write("evals/trace.yaml", block("reference.md", "Settings", "yaml"))
     assert "1 secret redacted" in trace.add(written("t", bash("echo ACME-12345678"))).out

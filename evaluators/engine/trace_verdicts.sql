@@ -66,7 +66,7 @@ WITH facts AS (
         trace_id NOT IN (
             SELECT trace_id FROM events WHERE NOT copied AND (kind = 'tool_call' OR author = 'agent')) AS is_empty,
         c.should_fail AND outcome IN ('timeout', 'error') AS failed_as_expected,
-        unseen, known, unknown
+        unseen, known, unknown, waits
     FROM store.selected s
     LEFT JOIN internal.cases c USING (case_path)
     LEFT JOIN internal.misprompted USING (trace_id)
@@ -79,7 +79,7 @@ WITH facts AS (
     ) USING (trace_id)
     LEFT JOIN (
         SELECT trace_id, count(*) FILTER (verdict IN ('pass', 'violate')) AS known,
-            count(*) FILTER (verdict = 'unknown') AS unknown
+            count(*) FILTER (verdict = 'unknown') AS unknown, bool_or(ends_with(why, 'run `trace judge`')) AS waits
         FROM scores.verdicts GROUP BY ALL
     ) USING (trace_id)
 )
@@ -97,6 +97,7 @@ SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, ag
         WHEN is_empty AND failed_as_expected IS NOT TRUE THEN ('inconclusive', 'empty: the agent said and did nothing')
         WHEN unseen IS NOT NULL THEN ('inconclusive', unseen)
         WHEN known IS NULL THEN ('inconclusive', 'no rule judges this agent; try --profile or --rule')
+        WHEN known = 0 AND waits THEN ('inconclusive', 'a model has yet to answer for its rules')
         WHEN known = 0 AND unknown > 0 THEN ('inconclusive', 'its source cannot show what the rules need')
         ELSE ('pass', NULL)
     END)

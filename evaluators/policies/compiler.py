@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from evaluators.policies.conditions import any_pattern, condition
 from evaluators.policies.names import described, spoken_names
-from tracestore.cases.policy import CasePolicy, Matcher
+from tracestore.cases.policy import CasePolicy, StepMatcher
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.query.sqltext import literal
 
@@ -69,7 +69,7 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
     return CompiledPolicy(policy.description or _description(policy, occasions), query, applies)
 
 
-def _steps(name: str, matchers: Sequence[Matcher], *, is_ordered: bool, with_context: bool = False) -> str:
+def _steps(name: str, matchers: Sequence[StepMatcher], *, is_ordered: bool, with_context: bool = False) -> str:
     """The CTE of the steps that match or may match. With no matcher, it has the start of every trace."""
     if not matchers:
         return _EVERY_TRACE.format(name=name)
@@ -88,7 +88,7 @@ def _steps(name: str, matchers: Sequence[Matcher], *, is_ordered: bool, with_con
     )
 
 
-def _deed(matchers: Sequence[Matcher]) -> str:
+def _deed(matchers: Sequence[StepMatcher]) -> str:
     deed = "coalesce(file_deed, steps.deed)" if any(each.change or each.read for each in matchers) else "steps.deed"
     if adds := [pattern for each in matchers for pattern in each.adds]:
         deed += f" || if(regexp_matches(line, {any_pattern(adds)}), ', adding ' || quoted(trim(line)), '')"
@@ -100,13 +100,13 @@ def _deed(matchers: Sequence[Matcher]) -> str:
     return deed
 
 
-def _with_exceptions(matchers: Sequence[Matcher]) -> Iterator[Matcher]:
+def _with_exceptions(matchers: Sequence[StepMatcher]) -> Iterator[StepMatcher]:
     for matcher in matchers:
         yield matcher
         yield from _with_exceptions(matcher.exceptions)
 
 
-def _description(policy: CasePolicy, occasions: Sequence[Matcher]) -> str:
+def _description(policy: CasePolicy, occasions: Sequence[StepMatcher]) -> str:
     step, required = described(occasions), described(policy.require)
     since = f", since the last {described(policy.since)}" if policy.since else ""
     return {

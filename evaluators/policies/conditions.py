@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from tracestore.cases.policy import Matcher, is_plain
+from tracestore.cases.policy import StepMatcher, is_plain
 from tracestore.config.tools import known_name, tool_key, usual_name
 from tracestore.query.sqltext import literal
 from tracestore.userfiles.globs import glob_regex
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _HOME = r"^(?:/home/[^/]+|(?:[A-Za-z]:)?/Users/[^/]+|/root\b)"
 
 
-def condition(matchers: Sequence[Matcher], *, is_exception: bool = False) -> str:
+def condition(matchers: Sequence[StepMatcher], *, is_exception: bool = False) -> str:
     """The condition for any of `matchers`."""
     return _joined("OR", (_joined("AND", _of_keys(matcher, is_exception)) for matcher in matchers))
 
@@ -51,7 +51,7 @@ def _joined(operator: str, parts: Iterable[str]) -> str:
     return "(\n    " + f"\n{operator} ".join(distinct).replace("\n", "\n    ") + "\n)"
 
 
-def _of_keys(matcher: Matcher, is_exception: bool) -> Iterator[str]:
+def _of_keys(matcher: StepMatcher, is_exception: bool) -> Iterator[str]:
     if matcher.command:
         yield _joined("OR", map(command_condition, matcher.command))
     if matcher.folder:

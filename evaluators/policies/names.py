@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from evaluators.policies.conditions import command_condition, texts
-from tracestore.cases.policy import Matcher
+from tracestore.cases.policy import StepMatcher
 from tracestore.config.tools import usual_name
 
 # Words of commands and tools that a user could say of anything.
@@ -13,12 +13,12 @@ _DELETING = {"rm", "rmdir", "rmi", "unlink", "remove", "uninstall", "prune", "dr
 _OTHER_WORDS = {"task": ["subagent", "agent", "delegate"], "webfetch": ["fetch"], "websearch": ["search", "web"]}
 
 
-def described(matchers: Sequence[Matcher]) -> str:
+def described(matchers: Sequence[StepMatcher]) -> str:
     """Such as `run of pytest or just test`."""
     return " or ".join(map(_described, matchers))
 
 
-def _described(matcher: Matcher) -> str:
+def _described(matcher: StepMatcher) -> str:
     keys = {
         "run of": matcher.command,
         "call to": matcher.tool,
@@ -35,7 +35,7 @@ def _described(matcher: Matcher) -> str:
     return words + (f" (except a {described(matcher.exceptions)})" if matcher.exceptions else "")
 
 
-def spoken_names(matchers: Sequence[Matcher]) -> str:
+def spoken_names(matchers: Sequence[StepMatcher]) -> str:
     """An SQL list of the words by which a user would ask for a matching step, apart from its file's name."""
     lists = [
         f"if({command_condition(command)}, {_of_command(command)}, [])".replace("\n", "\n    ")

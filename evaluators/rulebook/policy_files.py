@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import RootModel
 
 from tracestore.cases.discovery import POLICIES_FILE, holds_policies
-from tracestore.cases.policy import CasePolicy, Matcher, Policy, PolicyName
+from tracestore.cases.policy import CasePolicy, Policy, PolicyName, StepMatcher
 from tracestore.cases.skills import is_plain, skills_in
 from tracestore.config.project import SETTINGS_FILE, Project
 from tracestore.config.tools import meant_tool
@@ -60,7 +60,7 @@ def slips_in(policies: Mapping[str, CasePolicy], project: Project, place: Callab
             yield from (f"{place((name, key))}: {slip}" for slip in _slips(getattr(policy, key), project))
 
 
-def _slips(matchers: Sequence[Matcher], project: Project) -> Iterator[str]:
+def _slips(matchers: Sequence[StepMatcher], project: Project) -> Iterator[str]:
     for matcher in matchers:
         for tool in matcher.tool:
             if name := meant_tool(tool, project.tools):

@@ -26,6 +26,13 @@ REPLY_SCHEMA: dict[str, Any] = {
     "required": ["reason", "verdict", "events"],
     "additionalProperties": False,
 }
+# Unbounded, a small model goes on with either until its context is full. Anthropic's API takes no such bounds.
+BOUNDED_SCHEMA = REPLY_SCHEMA | {
+    "properties": {
+        name: schema | {"reason": {"maxLength": 600}, "events": {"maxItems": 10}}.get(name, {})
+        for name, schema in REPLY_SCHEMA["properties"].items()
+    }
+}
 _OF_A_STATEMENT = """\
 Is this statement true of the session?
 
@@ -43,7 +50,7 @@ _WRAPPED = re.compile(r"\s*(?:<think>.*?</think>\s*)?(?:```(?:json)?\s*(.*?)\s*`
 _LONGEST_REASON = 2_000
 
 
-class Judgement(BaseModel):
+class JudgeReply(BaseModel):
     """A model's reply in the form that it was asked for."""
 
     reason: str
@@ -56,16 +63,16 @@ def request_text(excerpt: str, question: str, seq: int | None) -> str:
     return f"{excerpt}\n\n{_OF_A_STATEMENT.format(question) if seq is None else _OF_A_REPLY.format(seq)}"
 
 
-def judgement_in(reply: str, event_count: int) -> Judgement:
+def judgement_in(reply: str, event_count: int) -> JudgeReply:
     """The judgement of a trace with so many events. It raises `ValueError`, with the fault, if the reply is none."""
     wrapped = _WRAPPED.fullmatch(reply)
     try:
-        judgement = Judgement.model_validate_json(wrapped[1] or wrapped[2] or "" if wrapped else reply)
+        judgement = JudgeReply.model_validate_json(wrapped[1] or wrapped[2] or "" if wrapped else reply)
     except ValidationError as error:
         problem = error.errors()[0]
-        fault = "it is not JSON" if problem["type"] == "json_invalid" else describe(Judgement, problem)[1].rstrip(".")
+        fault = "it is not JSON" if problem["type"] == "json_invalid" else describe(JudgeReply, problem)[1].rstrip(".")
         raise ValueError(f"the model's reply is malformed: {fault}") from error
     if unknown := [seq for seq in judgement.events if not 0 <= seq < event_count]:
         raise ValueError(f"the model cited event {unknown[0]}, which does not exist")
     reason = " ".join(judgement.reason.split())[:_LONGEST_REASON]
-    return Judgement(reason=reason, verdict=judgement.verdict, events=list(dict.fromkeys(judgement.events)))
+    return JudgeReply(reason=reason, verdict=judgement.verdict, events=list(dict.fromkeys(judgement.events)))

@@ -12,14 +12,15 @@ from recorder.normalize.jsontext import as_object, as_text, object_in
 from recorder.normalize.usage import add_usage
 from recorder.proxy.addresses import ANTHROPIC, OPENAI
 from replay.judging.pacing import Pace, advised_wait
-from replay.judging.prompt import REPLY_SCHEMA, SYSTEM
+from replay.judging.prompt import BOUNDED_SCHEMA, REPLY_SCHEMA, SYSTEM
 from replay.judging.transcript import tokens_in
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.errors import AgentError, InputError
 from tracestore.model.events import Event, Json
 
 LONGEST_REPLY = 8_192  # tokens, with room for reasoning
-TIMEOUT = httpx.Timeout(600, connect=10)  # a local model may take minutes
+_PATIENCE = 600  # seconds; a local model may take minutes
+TIMEOUT = httpx.Timeout(_PATIENCE, connect=10)
 _ATTEMPTS, _ATTEMPTS_UNREACHED = 6, 3
 _FIRST_PAUSE = 0.5  # seconds, doubled for each attempt
 _TOO_LONG = re.compile(r"(?i)context.(length|size|window)|too (long|large|many tokens)|maximum.{0,30}tokens")
@@ -45,7 +46,7 @@ class TooLongError(AgentError):
     """A provider's refusal of a request that is longer than its model or its limits take."""
 
 
-class RequestFailedError(AgentError):
+class QuestionFailedError(AgentError):
     """The failure of one request, where another may succeed. Any other `AgentError` holds for all."""
 
 
@@ -86,6 +87,8 @@ class Provider:
             attempt += 1
             try:
                 response = await client.post(self._url, json=body, headers=self._headers)
+            except httpx.ReadTimeout as error:  # another attempt would take as long, and be paid for too
+                raise QuestionFailedError(f"{self.host} gave no reply within {_PATIENCE // 60} minutes.") from error
             except httpx.RequestError as error:
                 if attempt >= _ATTEMPTS_UNREACHED:
                     cause = f"{self.host} does not answer: {str(error).rstrip('.') or type(error).__name__}."
@@ -111,7 +114,7 @@ class Provider:
                 "max_completion_tokens": LONGEST_REPLY,
                 "response_format": {
                     "type": "json_schema",
-                    "json_schema": {"name": "judgement", "strict": True, "schema": REPLY_SCHEMA},
+                    "json_schema": {"name": "judgement", "strict": True, "schema": BOUNDED_SCHEMA},
                 },
             }
         return {"model": self._name, **own}
@@ -149,7 +152,7 @@ class Provider:
             raise AgentError(cause, "Add credit to the account.")
         may_pass = advice == "true" or (advice != "false" and (status in (200, 408, 409, 429) or status >= 500))
         if is_last or not may_pass:
-            raise AgentError(cause) if status == 429 else RequestFailedError(cause)
+            raise AgentError(cause) if status == 429 else QuestionFailedError(cause)
 
 
 def _variable(name: str) -> str:

@@ -15,7 +15,7 @@ from recorder.process.signals import Stop
 from replay.judging.pacing import Pace
 from replay.judging.plan import TOO_LONG, JudgingPlan, PlannedRequest
 from replay.judging.prompt import judgement_in, request_text
-from replay.judging.provider import TIMEOUT, Completion, RequestFailedError, TooLongError
+from replay.judging.provider import TIMEOUT, Completion, QuestionFailedError, TooLongError
 from replay.judging.questions import Question
 from replay.judging.transcript import tokens_in
 from tracestore.errors import AgentError
@@ -121,7 +121,7 @@ class JudgingRun:
             completion = await self._plan.provider.complete(client, self._pace, text)
         except TooLongError as error:
             answer = answer._replace(reason=f"{TOO_LONG}: {error.cause.rstrip('.')}")
-        except RequestFailedError as error:
+        except QuestionFailedError as error:
             answer, self._failures = answer._replace(reason=error.cause.rstrip(".")), self._failures + 1
             if self._failures >= _FAILURES_IN_A_ROW:
                 self._result.stopped = f"{self._failures} requests failed in a row."

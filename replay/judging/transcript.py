@@ -27,7 +27,6 @@ class Excerpt(NamedTuple):
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that errs towards too many."""
     return len(text.encode()) // _BYTES_PER_TOKEN
 
 

@@ -29,7 +29,6 @@ from tracestore.config.drivers import DriverName
 from tracestore.userfiles.validation import CamelCaseModel, Location, OneOrMore, Opposite, Unchecked
 
 _ABSOLUTE_PATH = re.compile(r"(?<![\w.~/*:-])(?:/[\w.-]+)+/[\w.-]*\.\w+")
-_PROSE = Unchecked("it is prose, which only a `judge` among the case's `policies` can check")
 
 
 def _compiles(pattern: str) -> str:
@@ -111,7 +110,7 @@ class Case(_Heading):
     expected_output: Annotated[OneOrMore[ExpectedOutput], NO_TEXT] = []
     expected: Expected = Expected()
     policies: dict[PolicyName, CasePolicy] = {}
-    expected_behavior: Annotated[OneOrMore[str], _PROSE] = Field([], alias="expected_behavior")
+    expected_behavior: Annotated[OneOrMore[str], Unchecked("it is prose")] = Field([], alias="expected_behavior")
 
     @model_validator(mode="after")
     def _has_something_to_say(self) -> Self:

@@ -63,7 +63,7 @@ _Values = Annotated[OneOrMore[Annotated[_Pattern, BeforeValidator(_as_text)]], F
 _Arguments = Annotated[dict[str, _Values], BeforeValidator(_by_argument, dict[str, Any] | list[str] | str)]
 
 
-class Matcher(Model):
+class StepMatcher(Model):
     """The steps that a policy is about. A list is any of its items, and all keys must hold."""
 
     command: OneOrMore[Annotated[Text, AfterValidator(_is_one_command)]] = Field(
@@ -77,7 +77,7 @@ class Matcher(Model):
     args: _Arguments = Field({}, description="The call's arguments by name, or a regular expression for any of them.")
     skill: Skills = Field([], description="A skill that is loaded.")
     says: OneOrMore[_Pattern] = Field([], description="A regular expression for the agent's replies.")
-    exceptions: OneOrMore["Matcher"] = Field([], alias="except", description="The steps to leave out.")
+    exceptions: OneOrMore["StepMatcher"] = Field([], alias="except", description="The steps to leave out.")
 
     @model_validator(mode="before")
     @classmethod
@@ -102,7 +102,7 @@ class Matcher(Model):
         return self
 
 
-def _stand_alone(matchers: list[Matcher]) -> list[Matcher]:
+def _stand_alone(matchers: list[StepMatcher]) -> list[StepMatcher]:
     """Refuse the keys that only narrow another. Under `except`, that other may be the outer matcher's."""
     for matcher in matchers:
         if matcher.adds and not matcher.change:
@@ -114,7 +114,7 @@ def _stand_alone(matchers: list[Matcher]) -> list[Matcher]:
     return matchers
 
 
-_Matchers = Annotated[OneOrMore[Matcher], Field(min_length=1), AfterValidator(_stand_alone)]
+_Matchers = Annotated[OneOrMore[StepMatcher], Field(min_length=1), AfterValidator(_stand_alone)]
 
 
 class CasePolicy(Model):

@@ -23,8 +23,8 @@ def verdicts(trace, *options):
 def test_answers_are_asked_for_once_and_then_scored_with_no_model(trace, judge, monkeypatch):
     trace.add(RUDE, KIND, KIND | {"id": "twin"})
     unjudged = trace.results()["rude"]
-    assert (unjudged["verdict"], unjudged["unknown"]) == (
-        "inconclusive",
+    assert (unjudged["reason"], unjudged["unknown"]) == (
+        "a model has yet to answer for its rules",
         {"polite": "openai/small has not been asked; run `trace judge`"},
     )
     refused = trace("judge", *ONLY)
