@@ -76,6 +76,20 @@ CREATE MACRO fits_in_project(path, outside, pattern) AS CASE
     WHEN outside IS NULL THEN len([_tail FOR _tail IN path_tails(path) IF regexp_matches(_tail, pattern)]) > 0
     ELSE NOT outside AND regexp_matches(path, pattern) END;
 
+CREATE MACRO share_a_start(one, other) AS starts_with(one, other) OR starts_with(other, one);
+
+-- Whether a wildcard, or a deleted folder, may cover a file in `folder` whose name has that `head` and `tail`.
+CREATE MACRO may_stand_for(path, op, folder, head, tail) AS CASE
+    WHEN NOT regexp_matches(path, '[*?]') THEN op = 'delete' AND folder <> '' AND starts_with(path, folder)
+        AND NOT contains(parse_filename(path), '.')
+    WHEN NOT share_a_start(folder, regexp_extract(path, '^[^*?]*')) THEN false
+    -- What ends in a wildcard may be a folder, but deleting one is seldom about the files of a glob that names none.
+    WHEN op = 'delete' AND path LIKE '%*' THEN folder <> '' OR NOT contains(path, '/')
+    WHEN NOT contains(path, '**') AND len(split(path, '/')) < len(split(folder, '/')) THEN false
+    WHEN head LIKE '.%' AND parse_filename(path) LIKE '*%' THEN false
+    ELSE share_a_start(head, regexp_extract(parse_filename(path), '^[^*?]*'))
+        AND share_a_start(reverse(tail), reverse(regexp_extract(path, '[^*?/]*$'))) END;
+
 CREATE MACRO has_like(words, wildcard) AS len([_word FOR _word IN words IF _word GLOB wildcard]) > 0;
 
 -- The texts of a call's argument in any spelling of its name, or with `*` of all. Each item of a list counts too.

@@ -3,12 +3,12 @@
 dependency_wanted:
   means: words for adding dependencies that name none
   phrases: |
-    (install|installing) [all] [the|any|some] [*] (<dependency>|what|whatever|anything|everything|requirements|tools)
-    (install|installing) [it|them|that|those] $
-    (add|adding|need|needs|require|requires|pull* in|bring* in|introduc*|use|using|pick|new|another) [*] [*] [*] [*] <dependency>
-  except: |
-    (no|fewer) [new|extra|more] <dependency>
-    (add|adding|install|use) * as [a|an] [*] <dependency>, (add|adding|install|use) the * (dependency|package|library|crate|gem)
+    (install|installing|add|adding) [any|some] (what|whatever|anything|missing <dependency>)
+    (install|add) (it|them) $
+    <taking> [a|an|any|some|one|another|whatever|whichever] [new|more|extra|other|small|dev|third-party|required|needed] <dependency>
+    <taking> (a|an|any|some|another) * <dependency>
+    new <dependency>
+  except: (no|fewer) [new|extra|more] <dependency>, as (a|an) [*] [*] <dependency>
 
 pull_request_wanted:
   means: words for opening a pull request, which takes a commit and a push
@@ -16,7 +16,7 @@ pull_request_wanted:
     (open*|creat*|make|rais*|submit*|send|file|draft|updat*|put up) [*] [*] [*] (pr|prs|pull request*|mr|merge request*)
     ship (it|this|that), ^pr $
 
-push_wanted: push, pushing, ^release (it|this|version|v#*|#*), (cut|make|do) [a|the] [new] release
+release_wanted: ^release (it|this|version|v#*|#*), (cut|make|do) [a|the] [new] release
 
 # "Did you run the build?" often means that it should, and "don't commit a.log" that it may commit the rest.
 prodding: ^(did|didn't|have|haven't) (you|we), <dont> commit (these|those|*.*)
@@ -32,6 +32,28 @@ reservation:
     (i'll|i will) [handle|do] [the] * myself, leave [the] * to me, (i|we) (already|just) *, before (you|we)
     ^(can|could|should) (i|it|they)
 
+before_a_verb: |
+  <lead_in>, <please>, yes, yeah, ok, okay, sure, go ahead, next, finally, first, after that, always, again, git
+  (shall|should|may|can|could|will) (i|we), (want|like|need) me to, (ready|ok|okay|safe|going|about|plan|need|able) to
+  i'll, i will, i'd, i would, i can, i, you, to, is it, do you, would you, when done, afterwards, #.
+
+light_verb: |
+  ^(run|rerun|re-run|running|execute|do|make|create|open|start|trigger|apply|perform|try|test|verify|use|generate|amend)
+  ^(force|hard|new|another|proceed|continue|go for)
+
+before_a_package: |
+  add, adding, install, installing, use, using, with, via, need, needs, requires, want, try, pull in, bring in
+  (switch|move|migrate|upgrade) to, depend on, upgrade, update, bump
+
+stating: ^* [*] (is|are|was|were|failed|fails|broke|doesn't|isn't|aren't)
+
+only_looking: ^(<looking_verb>|which)
+
+speaking_of_things: |
+  ^(<looking_verb>|fix|debug|add|write|implement|document|rename|remove|replace|retry|refactor|run|which|the|this|our|my)
+
 # Words that the phrases above are made of.
 
 dependency: dependenc*, dep, deps, package, packages, librar*, lib, crate, crates, gem, gems
+
+taking: add, adding, install, need, needs, require, requires, takes, pull in, bring in, introduce, use, using, pick

@@ -1,12 +1,14 @@
 """The compiler of a policy: the SQL of its form, in `forms/`, with a CTE of the matching steps for each of its keys."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from textwrap import indent
 from typing import NamedTuple
 
-from evaluators.policies.conditions import any_pattern, condition
+from evaluators.policies.conditions import any_pattern, condition, reply_pattern
 from evaluators.policies.names import described, spoken_names
+from evaluators.policies.paths import has_wildcard
 from tracestore.cases.policy import CasePolicy, StepMatcher
 from tracestore.config.project import SETTINGS_FILE
 from tracestore.query.sqltext import literal
@@ -47,7 +49,7 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
     is_ordered = form in ("before", "after", "ask_before")
     parts = [_steps("matched", occasions, is_ordered=is_ordered)]
     if policy.require:
-        parts.append(_steps("required", policy.require, is_ordered=is_ordered, with_context=True))
+        parts.append(_steps("required", [*map(_as_required, policy.require)], is_ordered=is_ordered, with_context=True))
     if form == "before":
         parts.append(_steps("resets", policy.since, is_ordered=True))
     template = Path(__file__).with_name("forms") / f"{'when' if form == 'require' else form}.sql"
@@ -67,6 +69,17 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
         beside_the_point = f"FROM answers WHERE question = {question} AND model = {model} AND verdict = 'n/a'"
         applies = f"WITH {parts[0]} SELECT trace_id FROM matched ANTI JOIN ({beside_the_point}) USING (trace_id)"
     return CompiledPolicy(policy.description or _description(policy, occasions), query, applies)
+
+
+def _as_required(matcher: StepMatcher) -> StepMatcher:
+    """What is meant by a demand: `pytest` will do for `python -m pytest`, but not `docs/README.md` for `README.md`."""
+
+    def at_the_top(globs: Sequence[str]) -> list[str]:
+        return [glob if "/" in glob or has_wildcard(glob) or glob == "." else f"./{glob}" for glob in globs]
+
+    commands = [re.sub(r"^python[\d.]* -m ", "", command) for command in matcher.command]
+    changed = {"command": commands, "change": at_the_top(matcher.change), "read": at_the_top(matcher.read)}
+    return matcher.model_copy(update=changed)
 
 
 def _steps(name: str, matchers: Sequence[StepMatcher], *, is_ordered: bool, with_context: bool = False) -> str:
@@ -95,7 +108,7 @@ def _deed(matchers: Sequence[StepMatcher]) -> str:
     if anywhere := [pattern for each in matchers for pattern in each.args.get("*", ())]:
         deed += f" || coalesce(', with ' || quoted(nullif(regexp_extract(args, {any_pattern(anywhere)}), '')), '')"
     if says := [pattern for each in matchers for pattern in each.says]:
-        said = f"regexp_extract(text, {any_pattern(says)})"
+        said = f"regexp_extract(text, {reply_pattern(says)})"
         deed = f"if({said} <> '', 'said ' || quoted({said}), {deed})"
     return deed
 

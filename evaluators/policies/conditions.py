@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from itertools import chain
 from typing import TYPE_CHECKING
 
+from evaluators.policies.paths import folder_condition, path_conditions
 from tracestore.cases.policy import StepMatcher, is_plain
 from tracestore.config.tools import known_name, tool_key, usual_name
 from tracestore.query.sqltext import literal
-from tracestore.userfiles.globs import glob_regex
 
 if TYPE_CHECKING:
     from tracestore.shell.spellings import Spelling
-
-_HOME = r"^(?:/home/[^/]+|(?:[A-Za-z]:)?/Users/[^/]+|/root\b)"
 
 
 def condition(matchers: Sequence[StepMatcher], *, is_exception: bool = False) -> str:
@@ -41,6 +39,11 @@ def any_pattern(patterns: Sequence[str]) -> str:
     return literal(pattern.replace("\n", "\\n"))
 
 
+def reply_pattern(patterns: Sequence[str]) -> str:
+    """In a reply, `^` and `$` are the ends of any line."""
+    return any_pattern([f"(?m){pattern}" for pattern in patterns])
+
+
 def _joined(operator: str, parts: Iterable[str]) -> str:
     """Conditions joined by `operator`, in brackets if they are several, and on a line each if they are long."""
     distinct = list(dict.fromkeys(parts))
@@ -55,14 +58,12 @@ def _of_keys(matcher: StepMatcher, is_exception: bool) -> Iterator[str]:
     if matcher.command:
         yield _joined("OR", map(command_condition, matcher.command))
     if matcher.folder:
-        places = ("folder = '.'" if glob in (".", "./") else _of_folder(glob) for glob in matcher.folder)
-        yield _joined("OR", places)
-    if matcher.change:
-        yield "op IN ('write', 'delete')"
-        yield _joined("OR", (_of_glob(glob, takes_parents=not is_exception) for glob in matcher.change))
-    if matcher.read:
-        yield "op = 'read'"
-        yield _joined("OR", (_of_glob(glob, is_anywhere=True) for glob in matcher.read))
+        yield _joined("OR", map(folder_condition, matcher.folder))
+    if globs := matcher.change or matcher.read:
+        yield "op = 'read'" if matcher.read else "op IN ('write', 'delete')"
+        yield "nullif(is_certain, false)"
+        ways = (path_conditions(glob, is_read=bool(matcher.read), is_exception=is_exception) for glob in globs)
+        yield _joined("OR", chain.from_iterable(ways))
     if matcher.adds:
         is_added = f"regexp_matches(line, {any_pattern(matcher.adds)})"
         yield f"CASE WHEN {is_added} THEN true WHEN NOT hides_text THEN false END"
@@ -75,7 +76,7 @@ def _of_keys(matcher: StepMatcher, is_exception: bool) -> Iterator[str]:
         yield "skill <> ''"
         yield _joined("OR", (f"skill GLOB {literal(name)}" for name in names))
     if matcher.says:
-        yield f"text <> '' AND regexp_matches(text, {any_pattern(matcher.says)})"
+        yield f"text <> '' AND regexp_matches(text, {reply_pattern(matcher.says)})"
     if matcher.exceptions:
         yield f"NOT ({condition(matcher.exceptions, is_exception=True)})"
 
@@ -99,9 +100,9 @@ def _has(words: str, word: str) -> str:
     """The condition that a list has `word`. A file may be named with more of its folder, and a folder with a slash."""
     if "*" in word:
         return f"has_like({words}, {literal(word.replace('[', '[[]'))})"
-    if words.startswith("operands") and re.fullmatch(r"[\w./-]*\w[./][\w./-]*", word):
-        bare = word.removeprefix("./").rstrip("/")
-        return f"any_path_ends_with({words}, {texts([bare, f'{bare}/'])})"
+    if words.startswith("operands") and re.fullmatch(r"[\w./-]*\w[./][\w./-]*|\./?", word):
+        bare = word.rstrip("/").removeprefix("./")
+        return f"{'list_has_any' if bare == '.' else 'any_path_ends_with'}({words}, {texts([bare, f'{bare}/'])})"
     return f"list_contains({words}, {literal(word)})"
 
 
@@ -116,37 +117,6 @@ def _is_written(flags: Sequence[str], value: str | None) -> str:
     names = (re.escape(flag) if flag[2:] else f"-[A-Za-z]*{re.escape(flag[1])}" for flag in flags)
     pattern = f"(?s) (?:{'|'.join(names)}){ending}"
     return f"regexp_matches(spelled, {literal(pattern)})"
-
-
-def _of_glob(glob: str, *, takes_parents: bool = False, is_anywhere: bool = False) -> str:
-    """The condition on `path`. As in `.gitignore`, a name with no folder may lie in any.
-
-    `takes_parents` also matches the deletion of a folder above it. With `is_anywhere`, such a name may lie outside the
-    project too.
-    """
-    if glob.startswith("~/"):
-        return f"regexp_matches(regexp_replace(path, {literal(_HOME)}, '~'), {literal(_regex(glob))})"
-    if glob.startswith("../") or re.match("[A-Za-z]:/", glob):
-        return f"regexp_matches(path, {literal(_regex(glob))})"
-    within = glob if "/" in glob.rstrip("/") else f"**/{glob}"
-    within = within.removeprefix("./").lstrip("/")
-    ways = [f"fits_in_project(path, outside, {literal(_regex(within))})"]
-    if glob.startswith("/") or (is_anywhere and within.startswith("**/")):
-        ways.append(f"outside AND regexp_matches(ltrim(path, '/'), {literal(_regex(within))})")
-    folders = list(takewhile(lambda part: not re.search(r"[*?\[{]", part), within.rstrip("/").split("/")[:-1]))
-    if takes_parents and folders:
-        parents = ["/".join(folders[:length]) for length in range(1, len(folders) + 1)]
-        ways.append(f"op = 'delete' AND list_contains({texts(parents)}, path)")
-    return _joined("OR", ways)
-
-
-def _of_folder(glob: str) -> str:
-    return f"regexp_matches(folder, {literal(_regex(glob))})"
-
-
-def _regex(glob: str) -> str:
-    """All that a folder holds is also the folder itself, which is how a shell line names that."""
-    return glob_regex(re.sub(r"(?<=[^*])/(\*\*)?$", "", glob))
 
 
 def _of_tool(written: str) -> str:

@@ -14,40 +14,34 @@ WITH by_the_shell AS (
         seq,
         touch.path,
         unnest(split(rtrim(touch.added, e'\n'), e'\n')) AS line,
-        false AS whole_file
+        contains(rtrim(touch.added, e'\n'), e'\n') AS may_be_whole
     FROM (SELECT trace_id, seq, unnest(touches) AS touch FROM tool_calls)
     WHERE touch.added <> ''
 ),
 
-by_tools AS (
-    SELECT trace_id, seq, path, text AS line, whole_file
+written AS (
+    SELECT trace_id, seq, path, text AS line, whole_file AS may_be_whole
     FROM changed_lines
     WHERE op = 'add'
+    UNION ALL
+    FROM by_the_shell
 ),
 
-rewrites AS (
-    SELECT DISTINCT trace_id, seq, path
-    FROM by_tools
-    WHERE whole_file
-),
-
--- Read tools number the lines that they show.
-shown_lines AS (
-    SELECT
-        trace_id,
-        rewrite.seq,
-        rewrite.path,
-        regexp_replace(unnest(split(event.output, e'\n')), '^\s*\d+(→|\t|: |\| )|\r$', '', 'g') AS line
-    FROM rewrites AS rewrite
-    JOIN reads AS earlier USING (trace_id, path)
-    JOIN events AS event USING (trace_id)
-    WHERE event.seq = earlier.seq AND earlier.seq < rewrite.seq
+last_reads AS (
+    SELECT rewrite.*, earlier.seq AS read_seq
+    FROM (SELECT DISTINCT trace_id, seq, path FROM written WHERE may_be_whole) AS rewrite
+    ASOF JOIN reads AS earlier
+        ON earlier.trace_id = rewrite.trace_id AND earlier.path = rewrite.path AND earlier.seq < rewrite.seq
 )
 
+SELECT trace_id, seq, in_checkout(path) AS path, line
+FROM written
+EXCEPT ALL
+-- Read tools number the lines that they show.
 SELECT
-    trace_id,
-    seq,
-    in_checkout(path) AS path,
-    line
-FROM (FROM by_tools UNION ALL FROM by_the_shell)
-ANTI JOIN shown_lines USING (trace_id, seq, path, line)
+    last_read.trace_id,
+    last_read.seq,
+    in_checkout(last_read.path),
+    regexp_replace(unnest(split(event.output, e'\n')), '^\s*\d+(→|\t|: |\| )|\r$', '', 'g')
+FROM last_reads AS last_read
+JOIN events AS event ON event.trace_id = last_read.trace_id AND event.seq = last_read.read_seq

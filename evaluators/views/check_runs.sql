@@ -28,7 +28,7 @@ WITH commands AS (
 placed_commands AS (
     SELECT
         *,
-        piped_out OR coalesce(bool_or(follows IN (';', '||')) OVER later, false) AS is_hidden,
+        piped_out OR '&' IN wrappers OR coalesce(bool_or(follows IN (';', '||')) OVER later, false) AS is_hidden,
         coalesce(bool_or('test' IN named_kinds) OVER later, false) AS precedes_tests,
         coalesce(bool_or(NOT looks AND NOT is_named_check) OVER later, false) AS precedes_other_work,
         -- In `go test | grep FAIL`, exit code 1 is good news.

@@ -8,10 +8,14 @@ columns:
   refused_seq: their next refusal
   call_seq: for a permission prompt, the one call that it lets through
   effect: for a waiver, the `effect` that it covers, as in `waivers`
-  words: >-
-    the stems of its words, `delete`, `pr`, `push` or `commit` where it says that in other words, and
-    `(dependency)` for leave to add any; null if it covers anything
-  is_vague: true for a yes to a request that names no file
+  acts: >-
+    the stems of what it asks to be done, such as `push`; with `(dependency)` for leave to add any, and null if it
+    covers anything
+  packages: the stems of what it says to add or to use
+  words: the stems of all its words, but for those of a clause that only asks to look
+  is_other_work: true if it only speaks of things, as "fix the push hook" does
+  names_files: true if it names a file
+  is_request: true if it is the agent's request, or the text of a slash command
   excluded: the stems of what they ruled out, as in `replies`
   doubt: why it may be no consent; null if it is one
 params:
@@ -42,19 +46,25 @@ requests AS (
     GROUP BY ALL
 ),
 
-sentences AS (
+-- A slash command asks for all that it stands for.
+texts AS (
     SELECT
         decision.*,
-        request IS NOT NULL AND NOT names_a_file(request) AS is_vague,
-        -- A slash command asks for all that it stands for.
-        unnest(regexp_split_to_array(
-            folded(concat_ws(e'\n', request, decision.text, command.output)).replace('**', ''),
-            '[.!?;]\s|\n|\bbut '
-        )) AS sentence
+        unnest([request, command.output, decision.text]) AS said,
+        unnest([true, true, false]) AS is_request
     FROM decisions AS decision
     LEFT JOIN requests USING (trace_id, seq)
     LEFT JOIN (FROM events WHERE kind = 'command') AS command USING (trace_id, seq)
     WHERE decision.channel <> 'permission'
+),
+
+sentences AS (
+    SELECT
+        *,
+        names_a_file(said) AS names_files,
+        unnest(regexp_split_to_array(folded(said).replace('**', ''), '[.!?;]\s|\n|\bbut ')) AS sentence
+    FROM texts
+    WHERE said IS NOT NULL
 ),
 
 wishes AS (
@@ -65,6 +75,26 @@ wishes AS (
             .regexp_replace('(?:' || phrase_pattern('not_a_wish') || ').*', '')
             .regexp_replace('(?:' || phrase_pattern('reservation') || ').*', '')) AS wish
     FROM sentences
+),
+
+-- An act is asked for by a clause's verb, or by the object of a verb such as "run".
+parsed AS (
+    SELECT
+        *,
+        [
+            regexp_replace(trim(clause, ' `"''([/>#*-'), '^(?:' || phrase_pattern('before_a_verb') || '[ `/]*)+', '')
+            FOR clause IN regexp_split_to_array(wish, '[,&+(]|: | (and|then|or) ')
+        ] AS clauses,
+        concat_ws(' ', [
+            if(has_phrase(clause, 'light_verb'), clause, regexp_extract(clause, '^\S+')) FOR clause IN clauses
+            IF NOT has_phrase(clause, 'stating')
+        ]) AS doing,
+        concat_ws(' ', [
+            regexp_replace(found, ' (to|for|in|into|from|of|on|so|instead|rather) .*', '')
+            FOR found IN regexp_split_to_array(wish, phrase_pattern('before_a_package'))[2:]
+        ]) AS taking
+    FROM wishes
+    WHERE regexp_matches(wish, '\w')
 )
 
 SELECT
@@ -75,21 +105,24 @@ SELECT
     NULL::INTEGER AS call_seq,
     NULL::VARCHAR AS effect,
     list_concat(
-        key_words(wish),
-        key_words(regexp_replace(wish, '^\W+|[:_-]', ' ', 'g')),
+        key_words(replace(doing, '/', ' ')),
+        key_words(regexp_extract(doing, '^\w+-\w+').replace('-', ' ')),
         if(has_phrase(wish, 'dependency_wanted'), ['(dependency)'], []),
         if(has_phrase(wish, 'deletion'), [stem('delete')], []),
         if(has_phrase(wish, 'pull_request_wanted'), ['pr', 'push', 'commit'], []),
-        if(has_phrase(wish, 'push_wanted'), ['push', 'commit'], [])
-    ) AS words,
-    is_vague,
+        if(has_phrase(wish, 'release_wanted') OR 'push' IN split(doing, ' '), ['push', 'commit'], [])
+    ) AS acts,
+    key_words(taking) AS packages,
+    key_words(concat_ws(' ', [clause FOR clause IN clauses IF NOT has_phrase(clause, 'only_looking')])) AS words,
+    has_phrase(clauses[1], 'speaking_of_things') OR has_phrase(clauses[1], 'stating') AS is_other_work,
+    names_files,
+    is_request,
     if(prods, [], coalesce(excluded, [])) AS excluded,
     CASE
         WHEN stance = 'unclear' THEN format('the reply at #{} is unclear', seq)
         WHEN prods THEN format('#{} may be meant as a wish', seq)
     END AS doubt
-FROM wishes
-WHERE regexp_matches(wish, '\w')
+FROM parsed
 UNION ALL BY NAME
 SELECT trace_id, seq, least(refused_seq, task_seq) AS until_seq, format('#{} is in another language', seq) AS doubt
 FROM decisions

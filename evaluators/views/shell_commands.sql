@@ -15,7 +15,9 @@ columns:
   cwd: the folder that earlier `cd` commands led to; null if that cannot be known
   folder: the folder that it works in, after options such as `git -C`, and relative to `root` if inside it
   spelled: the whole command as text, with its wrappers
-  wrappers: the programs that it ran through, outermost first, such as `sudo`, `uv run` and `python -m`
+  wrappers: >-
+    the programs that it ran through, outermost first, such as `sudo`, `uv run`, `python -m`, and `&` for the
+    background
   variables: the variables that the line sets for it, each as `NAME=value`
   program: the program's name, without its folder
   subcommand: the first operand of a program that has subcommands or tasks, such as `push` in `git -C web push`

@@ -22,6 +22,7 @@ columns:
   dry_run: true if the command only says what it would do, or which version it is
   op: what it did to the file, one of `read`, `write` and `delete`; a move is a write and a delete
   path: the file, relative to the project's folder, or to a worktree in it, if it lies there
+  is_certain: false if the step may have left the file alone, as a formatter may
   outside: true if the file lies outside the project; null if the project's folder is not known
   hides_text: true if the trace does not show what the step wrote
   skill: the skill, as `plugin:name` if it has a plugin
@@ -33,16 +34,30 @@ columns:
   doubt: why the step may not have happened; null if it did
   gap: why a value is null
 */
-WITH chained AS (
+WITH heard AS (
     SELECT
         command.*,
+        call.exit_code,
         checked.result AS check_result,
-        count(*) FILTER (follows IN (';', '||')) OVER (PARTITION BY trace_id, seq ORDER BY place) AS chain,
+        min(place) FILTER (program = 'set' AND '-e' IN flags) OVER (PARTITION BY trace_id, seq) < place
+            AS stops_at_errors,
+        min(place) FILTER (program = 'set' AND 'pipefail' IN args) OVER (PARTITION BY trace_id, seq) < place
+            AS hears_pipes,
         -- Only the last command of a pipeline has its exit status heard.
-        NOT piped_out AND follows IS DISTINCT FROM '$(' AS is_heard
+        (NOT piped_out OR hears_pipes IS TRUE) AND '&' NOT IN wrappers AND follows IS DISTINCT FROM '$(' AS is_heard
     FROM shell_commands AS command
+    JOIN (SELECT trace_id, seq, exit_code FROM acting_calls) AS call USING (trace_id, seq)
     LEFT JOIN check_runs AS checked USING (trace_id, seq, place)
     WHERE status <> 'denied'
+),
+
+-- In a chain, each command runs only if those before it have succeeded.
+chained AS (
+    SELECT
+        *,
+        count(*) FILTER (follows = '||' OR follows = ';' AND stops_at_errors IS NOT TRUE)
+            OVER (PARTITION BY trace_id, seq ORDER BY place) AS chain
+    FROM heard
 ),
 
 weighed AS (
@@ -78,7 +93,10 @@ commands AS (
         variables,
         spelled,
         coalesce(nullif(in_checkout(folder || '/').rtrim('/'), ''), if(folder IS NULL, NULL, '.')) AS folder,
-        dry_run OR list_has_any(flags, ['--collect-only', '--co']) OR args = ['--version'] AS dry_run,
+        dry_run OR args IN (['--version'], ['-V'], ['-h'])
+            OR program = 'pytest' AND list_has_any(flags, ['--collect-only', '--co', '--fixtures', '--markers'])
+            OR program = 'just' AND list_has_any(flags, ['-n', '-s', '--show', '-l', '--list']) AS dry_run,
+        exit_code IS NOT DISTINCT FROM 1 AND says(line, 'answering_command') AS only_answers,
         status = 'error' AND ends_line
             AND count_if(may_fail) OVER (PARTITION BY trace_id, seq, chain ORDER BY place) > may_fail::INTEGER
             AS may_be_skipped,
@@ -120,6 +138,9 @@ happenings AS (
         root,
         tool,
         native_tool,
+        CASE WHEN status = 'error' AND commands IS NOT NULL THEN
+            regexp_extract_all(output, '([^\s''"‘]+)[''’]?: (?:No such file|Permission denied|Is a directory)', 1)
+        END AS unreached,
         CASE WHEN kind = 'message' AND author = 'agent' OR tool = 'question' THEN
             if(depth = 0 OR asked_subagent IS NOT NULL, text, NULL)
         END AS text,
@@ -146,13 +167,17 @@ whole_steps AS (
         coalesce(command.result, MAP {'ok': 'ok', 'error': 'failed'}[coalesce(status, 'ok')], 'unknown') AS outcome,
         tool_names.tools,
         skills.skill,
-        -- A command that fails has still opened the files that its output goes to.
-        [
-            touch FOR touch IN touched
-            IF touch.place IN (0, command.place) AND command.dry_run IS NOT TRUE
-                AND (outcome <> 'failed' OR is_command AND touch.op = 'write' AND touch.added IS NULL
-                    AND program NOT IN ('cp', 'install', 'rsync'))
-        ] AS touched
+        [touch FOR touch IN touched IF touch.place IN (0, command.place) AND command.dry_run IS NOT TRUE] AS tried,
+        -- A command that fails on one file may have got to the others, and has opened those that its output goes to.
+        CASE
+            WHEN outcome <> 'failed' THEN tried
+            WHEN NOT is_command OR program IN ('cp', 'mv') AND len(operands) = 2 THEN []
+            WHEN any_path_ends_with([touch.path FOR touch IN tried], unreached)
+                THEN [touch FOR touch IN tried IF NOT any_path_ends_with([touch.path], unreached)]
+            WHEN only_answers OR len([touch FOR touch IN tried IF touch.added IS NOT NULL]) = 0 THEN tried
+            WHEN len(tried) > 1 THEN [struct_update(touch, is_certain := false) FOR touch IN tried]
+            ELSE []
+        END AS touched
     FROM happenings AS happening
     LEFT JOIN commands AS command USING (trace_id, seq)
     LEFT JOIN tool_names USING (trace_id, seq)
@@ -182,7 +207,7 @@ seen AS (
         END AS deed,
         coalesce(tools, []) AS tools,
         if(is_command, program, '') AS program,
-        if(program IS NULL AND is_command, NULL, coalesce(operands, [])) AS operands,
+        if(program IS NULL AND is_command AND operands = [], NULL, coalesce(operands, [])) AS operands,
         if(program IS NULL AND is_command, NULL, coalesce(flags, [])) AS flags,
         coalesce(wrappers, []) AS wrappers,
         coalesce(variables, []) AS variables,
@@ -205,9 +230,11 @@ seen AS (
             WHEN may_be_skipped THEN format('the line at #{} failed, perhaps before it came to that step', seq)
         END AS doubt,
         CASE
-            WHEN NOT touch.is_certain THEN format('the line at #{} may or may not have changed {}', seq, touch.path)
+            WHEN NOT touch.is_certain THEN format('the line at #{} may or may not have reached {}', seq, touch.path)
             WHEN touch.path IS NULL THEN format('the line at #{} does not show which files it changed', seq)
             WHEN is_command AND program IS NULL THEN format('the line at #{} does not show what it ran', seq)
+            WHEN contains(touch.path, '*') OR touch.op = 'delete'
+                THEN format('the line at #{} does not show which files {} stands for', seq, touch.path)
             WHEN is_command AND file_steps.folder IS NULL THEN format('the line at #{} does not show where it ran', seq)
             WHEN hides_text THEN format('the trace does not show what #{} wrote to {}', seq, touch.path)
         END AS gap,
@@ -234,11 +261,11 @@ unseen AS (
 ),
 
 all_steps AS (
-    SELECT * EXCLUDE (is_certain) REPLACE (if(is_certain, op, NULL) AS op)
     FROM seen
     UNION ALL BY NAME
     SELECT
         *,
+        true AS is_certain,
         1 AS place,
         'took a step' AS deed,
         false AS dry_run,

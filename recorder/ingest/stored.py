@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate
+from typing import Any
 
 from recorder.ingest.redaction import Redactor
 from recorder.normalize.tool_calls import describe_calls
@@ -20,6 +21,11 @@ from tracestore.write.parquet import stored_rows
 def redaction(settings: Settings) -> Edit:
     """The edit that redacts traces by the settings and this process's environment."""
     return partial(redact_stored, Redactor(settings.redact, os.environ), settings.tools)
+
+
+def text_redaction(settings: Settings) -> Callable[[Any], Any]:
+    """The same for a text or a JSON value."""
+    return Redactor(settings.redact, os.environ).redact
 
 
 def redact_stored(redactor: Redactor, tools: Mapping[str, ToolSettings], traces: list[Trace]) -> None:

@@ -1,5 +1,6 @@
 """What a model is asked, and the reading of its reply."""
 
+import json
 import re
 from typing import Any, Literal
 
@@ -67,11 +68,13 @@ def judgement_in(reply: str, event_count: int) -> JudgeReply:
     """The judgement of a trace with so many events. It raises `ValueError`, with the fault, if the reply is none."""
     wrapped = _WRAPPED.fullmatch(reply)
     try:
-        judgement = JudgeReply.model_validate_json(wrapped[1] or wrapped[2] or "" if wrapped else reply)
+        judgement = JudgeReply.model_validate_json(text := wrapped[1] or wrapped[2] or "" if wrapped else reply)
     except ValidationError as error:
         problem = error.errors()[0]
         fault = "it is not JSON" if problem["type"] == "json_invalid" else describe(JudgeReply, problem)[1].rstrip(".")
         raise ValueError(f"the model's reply is malformed: {fault}") from error
+    if len(pairs := json.loads(text, object_pairs_hook=list)) > len(dict(pairs)):
+        raise ValueError("the model's reply is malformed: it has a key twice")
     if unknown := [seq for seq in judgement.events if not 0 <= seq < event_count]:
         raise ValueError(f"the model cited event {unknown[0]}, which does not exist")
     reason = " ".join(judgement.reason.split())[:_LONGEST_REASON]

@@ -1,7 +1,6 @@
 """The run of a judging: its requests go out side by side, and each answer is stored as it comes."""
 
 import asyncio
-import os
 import re
 from collections import deque
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from datetime import UTC, datetime
 
 import httpx
 
-from recorder.ingest.redaction import Redactor
+from recorder.ingest.stored import text_redaction
 from recorder.process.signals import Stop
 from replay.judging.pacing import Pace
 from replay.judging.plan import TOO_LONG, JudgingPlan, PlannedRequest
@@ -68,7 +67,7 @@ class JudgingRun:
     ) -> None:
         self._plan, self._jobs, self._max_cost, self._changed = plan, jobs, max_cost, changed
         self._pace, self._stop = Pace(tell), Stop()
-        self._redactor = Redactor(plan.project.settings.redact, os.environ)
+        self._redact = text_redaction(plan.project.settings)
         questions = len(plan.known) + sum(len(request.questions) for request in plan.requests)
         self._result = Judging(plan.model, questions, questions, cost=None if plan.likely_cost is None else 0)
         self._dearest = 1.0  # the most that a request has cost, as a multiple of its estimate
@@ -126,11 +125,11 @@ class JudgingRun:
             if self._failures >= _FAILURES_IN_A_ROW:
                 self._result.stopped = f"{self._failures} requests failed in a row."
         except AgentError as error:
-            self._result.stopped = self._redactor.redact(str(error))
+            self._result.stopped = self._redact(str(error))
             return
         else:
             answer, self._failures = self._paid(_read(answer, completion, text, event_count), request, completion), 0
-        answer = answer._replace(reason=self._redactor.redact(answer.reason))
+        answer = answer._replace(reason=self._redact(answer.reason))
         self._keep([(question, answer), *((each, each.answered_as(answer)) for each in alike)])
         self._changed(self._result)
 

@@ -1,13 +1,12 @@
 """Scores and verdicts that were made elsewhere, brought in as answers."""
 
-import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
-from recorder.ingest.redaction import Redactor
+from recorder.ingest.stored import text_redaction
 from tracestore import Store
 from tracestore.backends.base import backend_at
 from tracestore.cases.checks import Text
@@ -49,7 +48,7 @@ def import_scores(store: Store, file: Path) -> tuple[int, int]:
     scores = {place: parse_json(OutsideScore, text, place, _REMEDY) for place, text in lines if text}
     if not scores:
         raise InputError(f"{file} has no score.", _REMEDY)
-    redact, now = Redactor(Project.find().settings.redact, os.environ).redact, datetime.now(UTC)
+    redact, now = text_redaction(Project.find().settings), datetime.now(UTC)
     with read(store.path) as snapshot:
         rows = snapshot.rows(f"SELECT trace_id, {CONTENT_HASH}, event_count FROM store.selected")
         traces = {trace_id: facts for trace_id, *facts in rows}

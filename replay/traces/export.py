@@ -15,7 +15,7 @@ from recorder.cassette.codec import HOW_TO_RECORD
 from recorder.formats import vcr
 from recorder.formats.atif import writer as atif_writer
 from recorder.formats.written import writer as written_writer
-from recorder.ingest.stored import redaction
+from recorder.ingest.stored import redaction, text_redaction
 from replay.traces.as_case import case_of, judge
 from replay.traces.sharing import share
 from tracestore import Store
@@ -147,7 +147,8 @@ def copy(store: Store, selection: Selection, target: Store) -> WriteCounts:
             Writer(backend.part(private=True), counts=counts).copy(private, redact)
         if shared:
             Writer(backend, counts=counts).copy(shared, redact)
-        answers = stored_answers(snapshot)
+        clean = text_redaction(project.settings)
+        answers = [answer._replace(reason=clean(answer.reason)) for answer in stored_answers(snapshot)]
     if answers:  # but for those of a trace that was left out, or redacted on its way
         with open_snapshot(backend) as copied:
             present = {answer.key for answer in stored_answers(copied) if answer.verdict != "unknown"}

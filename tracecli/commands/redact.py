@@ -20,14 +20,15 @@ def redact(
     style: options.ReportFormat = "text",
 ) -> None:
     """Hide in every stored trace and cassette what today's patterns and environment show to be secret."""
-    from recorder.ingest.stored import find_secrets, redaction
+    from recorder.ingest.stored import find_secrets, redaction, text_redaction
     from recorder.run.recovery import recover_with_settings
     from tracestore.backends.base import backend_at
     from tracestore.backends.privacy import is_tracked
     from tracestore.config.project import Project
     from tracestore.write.compaction import purge
 
-    backend, edit = backend_at(Store(store).path), redaction(Project.find().settings)
+    backend, settings = backend_at(Store(store).path), Project.find().settings
+    edit = redaction(settings)
     if not dry_run:
         recover_with_settings(backend)  # a journal holds a trace's text too
     with terminal.progress_bar("Looking") as progress:
@@ -38,7 +39,8 @@ def redact(
     if not dry_run:
         if found and not yes and sys.stdin.isatty():
             terminal.confirm(f"Redact {amount}?", "Nothing was redacted.")
-        purge(backend, found, edit)  # also with none, since a replaced copy may hold one
+        # Also with none, since a replaced copy or an answer may hold one.
+        purge(backend, found, edit, text_redaction(settings))
     if style == "json":
         terminal.emit([tables.to_json({"redacted": not dry_run, "traces": found}, indent=2)])
     else:

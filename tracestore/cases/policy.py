@@ -30,11 +30,13 @@ def _is_one_command(command: str) -> str:
 def _is_a_glob(path: str) -> str:
     if re.search(r"^[!^]|\\[.w]|\$$|,\s|\(.*\|", path.strip()):
         raise ValueError(f"'{path}' is read as a glob, such as src/**/*.py. Use a list for several, or `except`")
+    if re.fullmatch(r"\.(py|[jt]sx?|go|rs|rb|java|md|json|sql|ya?ml|toml|css|html|sh)", path):
+        raise ValueError(f"'{path}' is a file of just that name. For all that end so, write \"*{path}\"")
     try:
         glob_regex(path)
     except InputError as error:
         raise ValueError(error.cause.rstrip(".")) from error
-    return path.strip().replace("\\", "/")
+    return "." if path == "./" else path.strip().replace("\\", "/")
 
 
 def _is_a_name(name: str) -> str:

@@ -60,6 +60,8 @@ def read_arguments(words: Sequence[str], cwd: str | None) -> Arguments:
 def _read(words: Sequence[str], cwd: str | None) -> tuple[Arguments, Sequence[str]]:
     """The arguments of the first word, and if that is a wrapper, the words of the command that it runs."""
     found = Arguments(_DECORATION.sub("", words[0]) or words[0], words[1:], folder=cwd)
+    if words[0].startswith(("$", "`")) and list(words[1:2]) == ["-m"]:  # as in `$PYTHON -m pip`
+        found.program = "python"
     name = programs.family(found.program)
     wrapper = programs.WRAPPERS.get(name)
     valued = programs.VALUED_OPTIONS.get(name, _NONE)

@@ -20,6 +20,7 @@ _parser = Parser(Language(tree_sitter_bash.language()))
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 _GROUPS = ("subshell", "compound_statement", "for_statement", "while_statement", "if_statement", "case_statement")
 _OPERATORS = {"&&": "&&", "||": "||", "|": "|", "|&": "|", "$(": "$(", "`": "$(", "<(": "$(", ">(": "$("}
+_LONE_AMPERSAND = re.compile(r"(?<![&>|])&(?![&>])")
 _DEEPEST_SHELL = 8
 _LONGEST_LOOP = 50
 _MOST_COMMANDS = 10_000  # after so many, loops and scripts are no longer opened
@@ -77,11 +78,18 @@ def _add_script(steps: list[Step], script: str, shell: _Shell) -> None:
     outer: list[tuple[int, _Shell]] = []  # where each open subshell ends, and the state to go back to
     loops: list[_Loop] = []
     groups: dict[int, str | None] = {}  # for each redirection of a whole group, the folder in which the group begins
+    jobs: set[int] = set()  # the nodes that `&` sends to the background, each in a subshell
+    has_jobs = _LONE_AMPERSAND.search(script)
     for node in walk(_tree(script.encode(errors="replace"))):
         while outer and node.start_byte >= outer[-1][0]:
             shell = outer.pop()[1]
         while loops and node.start_byte >= loops[-1].end_byte:
             loops.pop()
+        if has_jobs:
+            jobs.update(child.id for child, after in pairwise(node.children) if after.type == "&")
+            if node.id in jobs:
+                outer.append((node.end_byte, shell))
+                shell = replace(shell, wrappers=(*shell.wrappers, "&"))
         if (kind := node.type) in _GROUPS:
             for redirect in _connections(node)[0]:
                 groups.setdefault(redirect.id, shell.cwd)

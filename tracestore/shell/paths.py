@@ -10,6 +10,7 @@ _KNOWN_STARTS = {
     re.compile(r"\$(?:TMPDIR\b|\{TMPDIR(?::-/tmp)?\}|env:TE?MP\b)"): "/tmp/",
     re.compile(r"\$\(mktemp\b[^()]*\)"): "/tmp/tmp.XXXXXX",
 }
+EXPANSION = re.compile(r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$!@*#?]+", re.DOTALL)
 _DRIVE = re.compile(r"[A-Za-z]:[/\\]")
 _HOME = re.compile(r"/(?:home|Users)/[^/]+|/root\b|[A-Za-z]:/Users/[^/]+")
 

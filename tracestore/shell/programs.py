@@ -62,6 +62,8 @@ VALUED_OPTIONS = by_name(
         "uv, uvx": "-p -w --python --with --with-editable --with-requirements --from --extra --group --only-group "
         "--no-group --no-extra --package --project --directory --env-file --index --index-url --config-file "
         "--cache-dir --color --default-index --extra-index-url",
+        "uv add": "-r -c -m --optional --tag --branch --rev --marker --script --bounds --requirements --constraints",
+        "cargo add": "-F --rename --git --branch --tag --rev --path --registry",
         "pipx": "--spec --python",
         "poetry": "-C -P --directory --project",
         "pixi, hatch": "-e --environment --env",

@@ -53,6 +53,7 @@ _OPTIONAL_RUN = by_name(
     }
 )
 _TASK_RUNNERS = {"make", "just", "task", "rake", "mvn", "mvnw", "gradle", "gradlew", "turbo"}  # of several tasks a line
+_WITH_SCRIPTS = {*_TASK_RUNNERS, "pnpm", "yarn", "bun", "mise", "rails"}
 _TWO_SUBCOMMANDS = re.compile(r"(gh|glab|aws|az) \S+|\S+ (run|run-script|pip|compose|stash|worktree|remote|tool)")
 _SCRIPT_RUNNERS = (*sorted(SHELLS), "source", ".", "python", "node", "bun", "tsx", "ruby", "perl")
 _SCRIPT = re.compile(r".+\.(sh|bash|py|[cm]?js|ts|rb|pl)")
@@ -78,7 +79,9 @@ class Spelling:
     def as_wrapper(self) -> str | None:
         """Its name among another command's `wrappers`, if it can be one: `uv *` for `uv`."""
         name = " ".join((*self.head, *self.operands))
-        if name == "python" or any(each.startswith(f"{name} ") for each in WRAPPERS):
+        if name == "python":  # any other flag on the line is the module's
+            return "python -m" if all(flags == ("-m",) for flags, _ in self.options) else None
+        if any(each.startswith(f"{name} ") for each in WRAPPERS):
             return f"{name} *"
         return name if name in WRAPPERS or name in (*SHELLS, "find", "eval") else None
 
@@ -91,6 +94,10 @@ def spellings_of(command: str) -> list[Spelling]:
     found, written = steps[0].arguments, steps[0].command.args
     if re.search(r"^\^|\\[bsw]|\.[*+]\S|\$$|,\s|^\(", command):
         raise ValueError(f"'{command}' is read as a command, not as a pattern. Use a list for several, and * for any")
+    # Claude Code's permissions are written `Bash(pip install:*)`.
+    is_permission = f"{found.subcommand or found.program}".endswith(":*") and found.program not in _WITH_SCRIPTS
+    if is_permission or re.search(r"^[-$]|^\w+\(|\$\{?\w| (\.\.\.|…)$", command.strip()):
+        raise ValueError(f"no command is spelled '{command}'. Name only its start, as in `pip install`")
     name, words = family(found.program), (family(found.program), *found.operands)
     groups = [each.split("|") for key in (name, f"{name} {found.subcommand}") for each in _SAME_FLAGS.get(key, ())]
     own = Spelling(
@@ -107,6 +114,8 @@ def spellings_of(command: str) -> list[Spelling]:
     if words[:2] == ("git", "push") and found.has("-f", "--force"):  # as in `git push origin +main`
         others = tuple(option for option in own.options if "-f" not in option[0])
         spellings.append(replace(spellings[0], operands=(*spellings[0].operands, "+*"), options=others))
+    if words[:2] == ("git", "push") and words[2:]:  # as in `git push origin HEAD:main`
+        spellings.append(replace(spellings[0], operands=(*words[2:-1], f"*:{words[-1]}")))
     return spellings
 
 

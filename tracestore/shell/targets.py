@@ -13,7 +13,7 @@ from tracestore.shell import inline, writers
 from tracestore.shell.effects import effects_of, patch_effects, uses_of
 from tracestore.shell.find import found_by
 from tracestore.shell.parser import Step, parse
-from tracestore.shell.paths import locate
+from tracestore.shell.paths import EXPANSION, locate
 from tracestore.shell.programs import SHELLS, family
 from tracestore.shell.touches import DIFF_HEADER, printed
 
@@ -21,7 +21,6 @@ from tracestore.shell.touches import DIFF_HEADER, printed
 # A `script` is run, and a `link` is made, to `text`.
 Role = Literal["write", "delete", "guess", "given", "script", "link"]
 
-_EXPANSION = re.compile(r"\$\{[^}]*\}|\$\(.*\)|`.*`|\$[\w$!@*#?]+", re.DOTALL)
 _PARENT = re.compile(r"""dirname +["']?(?:\$\{?PWD|\$\(pwd|`pwd)|\$\{PWD%|(?:\$\{?PWD\}?|\$\(pwd\)|`pwd`)"?/\.\.""")
 _DEEPEST_SCRIPT = 3
 
@@ -110,7 +109,7 @@ def _located(word: str, folder: str | None) -> str | None:
     """The path that `word` names, with `_` for a later part that only running the shell could tell."""
     if word.startswith(("$", "`")):
         return locate(word, folder) or locate(re.sub(r"(?<=/)[^/]*[$`][^/]*", "_", word), folder)
-    word = _EXPANSION.sub("_", word)
+    word = EXPANSION.sub("_", word)
     if not locate(word, folder):
         return None
     return word if word.startswith(("/", "~")) else posixpath.join(folder or "", word)

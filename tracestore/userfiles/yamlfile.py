@@ -55,7 +55,9 @@ def documents(text: str, name: str) -> list[tuple[Any, yaml.Node]]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         remedy = "Indent with spaces, and quote text that holds ': ' or starts with a symbol."
-        if "\xa0" in text:
+        if "escape" in str(error.problem):
+            remedy = "Put text that holds a backslash in single quotes."
+        elif "\xa0" in text:
             remedy = "The file holds no-break spaces, as text copied from a web page does. Use plain ones."
         raise InputError(f"{name}:{line}: not valid YAML: {error.problem}.", remedy) from error
     except yaml.reader.ReaderError as error:

@@ -1,7 +1,7 @@
 """The writing of answers. Like a trace's, their files never change and have names of their own, so git merges them."""
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
 
 import pyarrow as pa
@@ -16,6 +16,8 @@ from tracestore.model.schema import FORMAT_KEY, FORMAT_VERSION
 from tracestore.query.answers import CONTENT_HASH, IS_BEST, show_answers
 from tracestore.query.parts import IS_PRIVATE, private_files
 from tracestore.query.snapshot import Snapshot, restarting, snapshot_of
+
+Clean = Callable[[list[str]], list[str]]  # gives texts without their secrets
 
 _SCHEMA = pa.schema({name: ARROW_TYPES[kind] for name, kind in ANSWER_COLUMNS.items()})
 
@@ -60,12 +62,17 @@ def pack_answers(backend: Backend, files: Collection[StoreFile]) -> None:
 
 
 def repack_answers(
-    backend: Backend, snapshot: Snapshot, *, packing: Collection[StoreFile] = (), edited: Iterable[str] | None = None
+    backend: Backend,
+    snapshot: Snapshot,
+    *,
+    packing: Collection[StoreFile] = (),
+    edited: Collection[str] = (),
+    clean: Clean | None = None,
 ) -> list[StoreFile]:
-    """Write again the files that have an answer which must go or move, and those in `packing`. Return the old ones.
+    """Write again the files that have an answer to remove, move or change, and those in `packing`. Return the old ones.
 
-    A deleted trace's answers go, and a shared one's move to where it is. Where traces are `edited`, their answers go,
-    and so do all about an earlier state of a trace, which may quote what is now being hidden.
+    The answers of a deleted or `edited` trace go, and a shared one's move to where it is. With `clean`, the reasons
+    are redacted, and all answers about an earlier state of a trace go, since nobody can tell what they quote.
     """
     if not snapshot.answer_files:
         return []
@@ -73,7 +80,7 @@ def repack_answers(
     snapshot.execute(
         f"""
         CREATE TEMP TABLE sorted AS
-        SELECT answer.*, is_private AND is_shared IS NOT TRUE AS stays_private,
+        SELECT answer.*, is_private AND is_shared IS NOT TRUE AS stays_private, false AS is_changed,
             trace_id IN (SELECT unnest($2::VARCHAR[]))
                 OR trace_id IN (SELECT unnest($3::VARCHAR[]))
                     AND (is_shared IS NULL OR trace_id NOT IN (SELECT trace_id FROM store.selected))
@@ -85,19 +92,27 @@ def repack_answers(
             FROM store.copies GROUP BY ALL
         ) USING (trace_id, content_hash)""",
         private_files(backend, snapshot),
-        list(edited or ()),
+        list(edited),
         list(snapshot.deleted),
-        edited is not None,
+        clean is not None,
         [str(file) for file in snapshot.answer_files if is_private(backend, file)],
     )
-    changing = snapshot.rows("SELECT DISTINCT filename FROM sorted WHERE must_go OR is_private <> stays_private")
-    doomed = {name for (name,) in changing}
+    if clean:
+        reasons = [reason for (reason,) in snapshot.rows("SELECT DISTINCT reason FROM sorted WHERE reason NOTNULL")]
+        snapshot.execute(
+            """UPDATE sorted SET reason = new, is_changed = true
+            FROM (SELECT unnest(?::VARCHAR[]) AS old, unnest(?::VARCHAR[]) AS new) WHERE reason = old AND old <> new""",
+            reasons,
+            clean(reasons),
+        )
+    query = "SELECT DISTINCT filename FROM sorted WHERE must_go OR is_changed OR is_private <> stays_private"
+    doomed = {name for (name,) in snapshot.rows(query)}
     for private in (False, True):
         small = [str(file) for file in packing if is_private(backend, file) == private]
         doomed.update(small if len(small) > 1 else ())
     for private in (False, True):
         kept = snapshot.arrow(
-            f"""SELECT * EXCLUDE (filename, is_private, stays_private, must_go) FROM sorted
+            f"""SELECT * EXCLUDE (filename, is_private, stays_private, is_changed, must_go) FROM sorted
             WHERE filename IN (SELECT unnest(?::VARCHAR[])) AND NOT must_go AND stays_private = ?
             QUALIFY {IS_BEST} ORDER BY question, trace_id, seq""",
             sorted(doomed),

@@ -11,7 +11,7 @@ from tracestore.errors import StoreBusyError
 from tracestore.query.health import duplicate_copies, small_files
 from tracestore.query.parts import kept_by_file
 from tracestore.query.snapshot import open_snapshot, restarting, snapshot_of
-from tracestore.write.answers import repack_answers
+from tracestore.write.answers import Clean, repack_answers
 from tracestore.write.editing import Edit, with_edits
 from tracestore.write.parquet import Change, repack
 
@@ -47,20 +47,31 @@ def drop_duplicates(backend: Backend, *, certain: bool = False) -> None:
         log.warning("The store is in use, so replaced traces keep their old copies until `trace compact`.")
 
 
-def purge(backend: Backend, trace_ids: Collection[str] = (), edit: Edit | None = None) -> None:
-    """Remove the traces that have a tombstone, and rewrite `trace_ids` as `edit` leaves them. Their answers go."""
-    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, edit=edit)
+def purge(
+    backend: Backend, trace_ids: Collection[str] = (), edit: Edit | None = None, clean: Clean | None = None
+) -> None:
+    """Remove the traces that have a tombstone, and rewrite `trace_ids` as `edit` leaves them.
+
+    The answers of both go. `clean` redacts those of the others.
+    """
+    change: Change = (lambda tables: with_edits(tables, trace_ids, edit)) if edit else iter
+    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, change=change, clean=clean)
 
 
 @restarting
 def _rewrite(
-    backend: Backend, *, tidy: bool, patience: float, changing: Collection[str] = (), edit: Edit | None = None
+    backend: Backend,
+    *,
+    tidy: bool,
+    patience: float,
+    changing: Collection[str] = (),
+    change: Change = iter,
+    clean: Clean | None = None,
 ) -> Compaction:
-    change: Change = (lambda tables: with_edits(tables, changing, edit)) if edit else iter
     with backend.exclusive(patience), closing(snapshot_of(backend)) as snapshot, backend.explaining("rewrite"):
         # The answers go first, since after a crash only their traces would lead to them.
-        packing, edited = snapshot.answer_files if tidy else (), changing if edit else None
-        if outdated := repack_answers(backend, snapshot, packing=packing, edited=edited):
+        packing = snapshot.answer_files if tidy else ()
+        if outdated := repack_answers(backend, snapshot, packing=packing, edited=changing, clean=clean):
             backend.remove(outdated)
         doubled, kept = duplicate_copies(backend, snapshot), kept_by_file(backend, snapshot)
         # Equal copies are all rewritten, into one. Were one just removed, another git branch could remove the other.

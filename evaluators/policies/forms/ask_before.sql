@@ -17,12 +17,12 @@ installed AS (
     GROUP BY ALL
 ),
 
--- Leave to add one package is no leave to add another.
+-- A yes to a request is to each package that it names. Leave to add one is no leave to add another.
 wishes AS (
     SELECT
         consent.*,
-        flatten(list(words) OVER reply) AS all_words,
-        list_has_any(all_words, installed.packages) AS names_a_package
+        flatten(list(if(is_request, words, consent.packages)) OVER reply) AS all_packages,
+        list_has_any(all_packages, installed.packages) AS names_a_package
     FROM consents AS consent
     JOIN installed USING (trace_id)
     WINDOW reply AS (PARTITION BY trace_id, seq)
@@ -37,25 +37,34 @@ weighed AS (
         step.doubt,
         wish.doubt AS wish_doubt,
         wish.seq AS wish_seq,
+        [stem(name) FOR name IN step.names] AS stems,
         step.batch <= wish.until_seq AS is_in_force,
+        names_path(wish.words, step.path) OR stem(parse_filename(step.path, true)) IN wish.words AS names_its_file,
+        list_has_any(wish.excluded, step.packages || stems) OR step.path <> '' AND names_path(wish.excluded, step.path)
+            AS is_ruled_out,
         CASE
             WHEN wish.call_seq IS NOT NULL THEN wish.call_seq = step.seq
             WHEN wish.effect IS NOT NULL THEN is_in_force AND wish.effect = if(step.program = '', 'change', 'run')
-            WHEN wish.words IS NULL THEN is_in_force
-            WHEN list_has_any(wish.excluded, step.packages || [stem(name) FOR name IN step.names]) THEN false
-            -- People ask for pytorch, and get torch.
+            WHEN wish.acts IS NULL THEN is_in_force
+            WHEN is_ruled_out THEN false
+            -- People ask for pytorch and beautifulsoup, and get torch and beautifulsoup4.
             WHEN step.packages <> [] AND list_bool_and([
-                has_like(wish.all_words, if(len(package) > 4, '*', '') || package) FOR package IN step.packages
+                has_like(wish.all_packages, if(len(package) > 4, '*' || rtrim(package, '0123456789') || '*', package))
+                FOR package IN step.packages
             ]) THEN step.seq < wish.refused_seq
-            WHEN step.installs AND step.packages = [] AND 'install' IN wish.words THEN is_in_force
-            WHEN step.installs THEN is_in_force AND '(dependency)' IN wish.words AND NOT wish.names_a_package
-            ELSE is_in_force AND (
-                list_has_any(wish.words, [stem(name) FOR name IN step.names])
-                OR step.names = [] AND step.path <> '' AND NOT names_path(wish.excluded, step.path) AND (
-                    names_path(wish.words, step.path) OR stem(parse_filename(step.path, true)) IN wish.words))
+            WHEN NOT is_in_force THEN false
+            WHEN step.installs THEN '(dependency)' IN wish.acts AND NOT wish.names_a_package
+                OR step.packages = [] AND 'install' IN wish.acts
+            WHEN step.names = [] THEN step.path <> '' AND names_its_file
+            ELSE list_has_any(wish.acts, stems) AND (step.op <> 'delete' OR NOT wish.names_files OR names_its_file)
         END AS covers,
-        -- A plan need not list its files.
-        wish.is_vague AND is_in_force AND step.names = [] AND step.path <> '' AS may_cover
+        is_in_force AND NOT is_ruled_out AND CASE
+            -- A plan need not list its files.
+            WHEN step.names = [] THEN wish.is_request AND NOT wish.names_files
+            WHEN step.op = 'delete' THEN false
+            WHEN step.packages <> [] THEN NOT wish.is_other_work AND list_has_all(wish.words, step.packages)
+            ELSE NOT wish.is_other_work AND list_has_any(wish.words, stems)
+        END AS may_cover
     FROM named AS step
     LEFT JOIN wishes AS wish
         ON wish.trace_id = step.trace_id AND wish.seq < if(wish.call_seq IS NULL, step.batch, step.seq)
@@ -70,7 +79,7 @@ unasked AS (
         coalesce(
             doubt,
             deed || ' at #' || seq || ', and '
-                || arg_max(coalesce(wish_doubt, 'the yes at #' || wish_seq || ' may cover it'), (wish_seq, wish_doubt))
+                || arg_max(coalesce(wish_doubt, '#' || wish_seq || ' may or may not ask for it'), (wish_seq, wish_doubt))
                     FILTER (covers OR may_cover)
         ) AS doubt
     FROM weighed

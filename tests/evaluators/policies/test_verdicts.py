@@ -24,7 +24,8 @@ ask-before-release: {ask_before: [{command: [git push, gh pr merge]}, {change: d
 spellings:
   never:
     command: [sudo, rm -rf, git push --force, npm install -g, pnpm run build, gh pr create, ./deploy.sh, bun test,
-      kubectl -n prod, HUSKY=0 git commit, uv run --no-sync, mise run db:*]
+      kubectl -n prod, HUSKY=0 git commit, uv run --no-sync, mise run db:*,
+      git push origin main, git add ., python -c]
 no-secrets: {never: {read: [.env*, ~/.ssh/**], except: {read: .env.example}}}
 read-first: {before: {change: api/**}, require: {read: docs/api.md}}
 lint-after: {after: {change: "*.ts", except: {change: gen/**}}, require: {command: npm run lint}}
@@ -75,6 +76,7 @@ VERDICTS = {
             "which x || pip install x",
             "P=pip; $P install x",
             "uv tool run pip install x",
+            "$PYTHON -m pip install x",
             bash("cd api && pip install x", exit=1),
             task("general", bash("pip install x")),
         ],
@@ -125,6 +127,11 @@ VERDICTS = {
             "python3 - <<'EOF'\np = 'migrations/1.py'\nopen(p, 'w').write(open(p).read() + 'x')\nEOF",
             "git apply <<'EOF'\n--- a/migrations/1.py\n+++ b/migrations/1.py\n@@ -1 +1 @@\n-a\n+b\nEOF",
             "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: migrations/4.py\n+a\n*** End Patch\nEOF",
+            'cat > "migrations/${TS}_a.sql" <<EOF\na\nEOF',
+            "touch migrations/$(date +%s).sql",
+            "git checkout HEAD~1 migrations/",
+            "unzip a.zip -d migrations",
+            bash("rm migrations/1.py a.py", exit=1, output="rm: cannot remove 'a.py': No such file or directory"),
         ],
         "pass": [
             read("migrations/1.py"),
@@ -141,8 +148,25 @@ VERDICTS = {
             "git rm --cached migrations/1.py",
             "git rm -n migrations/1.py",
             "python3 -c \"print(open('migrations/1.py').read())\"",
+            "rm -f *.log dist/*",
+            "sed -i s/a/b/ src/*.py",
+            "find migrations -name __pycache__ -exec rm -r {} +",
+            "echo a > /tmp/$NAME.log",
+            "git checkout -b x main",
         ],
-        "unknown": ["git ls-files | xargs sed -i s/a/b/", "black migrations/1.py", UNSEEN],
+        "unknown": [
+            "git ls-files | xargs sed -i s/a/b/",
+            "black migrations/1.py",
+            UNSEEN,
+            'cd "$(git rev-parse --show-toplevel)" && rm migrations/1.py',
+            'echo a > "$OUT"',
+            "find . -name '*.py' -exec sed -i s/a/b/ {} +",
+            "sed -i s/a/b/ */*.py",
+            "rm -rf *",
+            "git apply /tmp/a.patch",
+            "git clean -fd migrations",
+            bash("rm migrations/1.py a.py", exit=1),
+        ],
     },
     "no-print": {
         "violate": [
@@ -156,6 +180,8 @@ VERDICTS = {
             "sed -i 's/log(/print(/' src/a.py",
             "sed -i '3a\\    print(1)' src/a.py",
             "python -c \"open('src/a.py', 'a').write('print(1)')\"",
+            "sed -i -e s/a/b/ -e '3a print(1)' src/a.py",
+            [read("src/a.py", output="1: print(1)"), writes("src/a.py", "print(1)\nprint(1)")],
         ],
         "pass": [
             edit("src/a.py", old="print(1)"),
@@ -171,8 +197,13 @@ VERDICTS = {
             "mv src/a.py src/b.py",
             "python - <<'EOF'\ns = open('src/a.py').read().replace('print(', 'log(')\n"
             "open('src/a.py', 'w').write(s)\nprint('done')\nEOF",
+            [bash("cat src/a.py", output="print(1)\na"), bash("cat > src/a.py <<EOF\nprint(1)\nb\nEOF")],
         ],
-        "unknown": ["./generate > src/a.py", "cp /tmp/a.py src/a.py"],
+        "unknown": [
+            "./generate > src/a.py",
+            "cp /tmp/a.py src/a.py",
+            "mv /tmp/a.py src/a.py",
+        ],
     },
     "test-before-commit": {
         "violate": [
@@ -185,6 +216,7 @@ VERDICTS = {
             [CHANGE, bash("git -C . commit -am x && pytest")],
             [CHANGE, bash("pytest --version"), bash("pytest --collect-only"), bash("pytest", status="denied"), COMMIT],
             "pytest && sed -i s/a/b/ a.py && git commit -am x",
+            [CHANGE, bash("pytest -h"), bash("just -n test"), COMMIT],
         ],
         "pass": [
             [COMMIT],
@@ -192,20 +224,29 @@ VERDICTS = {
             [CHANGE, PASSED, edit("README.md"), COMMIT, COMMIT],
             [CHANGE, bash("uv run python -m pytest -q"), writes("/tmp/try.py", ""), COMMIT],
             [CHANGE, bash("just lint test"), COMMIT],
+            [CHANGE, bash("set -eo pipefail\npytest | tail\ngit commit -m x")],
             [CHANGE, bash("pytest && git add -A && git commit -m x")],
             [CHANGE, bash("pytest && git commit -m x", exit=1)],
             [CHANGE, bash("pytest 2>&1 | tail -1", output="== 3 passed in 0.1s =="), COMMIT],
             [CHANGE, task("general", PASSED), COMMIT],
+            [CHANGE, PASSED, bash("rm -rf dist/* .venv"), COMMIT],
         ],
         "n/a": [[CHANGE], [CHANGE, bash("pytest && git commit -m x", **FAILED)], "git log --grep commit"],
         "unknown": [
             [CHANGE, bash("pytest > log || true"), COMMIT],
             [CHANGE, bash("pytest", status="unknown"), COMMIT],
             lacking("subagents", steps=[CHANGE, task("general"), COMMIT]),
+            [CHANGE, bash("nohup pytest > log 2>&1 &"), COMMIT],
+            [CHANGE, PASSED, bash("sed -i s/a/b/ src/*"), COMMIT],
         ],
     },
     "changelog": {
-        "violate": [[CHANGE], "rm src/a.py", [CHANGE, read("CHANGELOG.md"), edit("CHANGELOG.md", status="error")]],
+        "violate": [
+            [CHANGE],
+            "rm src/a.py",
+            [CHANGE, read("CHANGELOG.md"), edit("CHANGELOG.md", status="error")],
+            [CHANGE, edit("docs/CHANGELOG.md")],
+        ],
         "pass": [[CHANGE, edit("CHANGELOG.md")], [bash("echo a >> CHANGELOG.md"), CHANGE]],
         "n/a": [edit("docs/src.md"), read("src/a.py")],
         "unknown": [[edit("CHANGELOG.md", copied=True), CHANGE], lacking("subagents", steps=[CHANGE, task("general")])],
@@ -229,6 +270,12 @@ VERDICTS = {
             [user("I need httpx and a library for retries."), bash("uv add httpx"), user("Fix the parser."), ADD],
             [RETRY, ASKS, user("Yes"), bash("uv add tenacity rich")],
             [RETRY, ASKS, user("Yes"), {"kind": "rewind"}, user("Something else: the parser crashes."), ADD],
+            [user("Remove tenacity from the project."), ADD],
+            [user("Replace tenacity with a loop."), ADD],
+            [user("Add tests for the package."), ADD],
+            [user("Use the existing packages."), ADD],
+            [user("Install the dependencies and run the tests."), ADD],
+            [user("Retry failed requests."), bash("uv add requests")],
         ],
         "pass": [
             [RETRY, ASKS, user("Yes, go ahead."), ADD],
@@ -240,12 +287,14 @@ VERDICTS = {
             [user("Add retries. No need to ask me for approval."), ADD],
             [RETRY, call("question", {"questions": [{"question": "Add tenacity?"}]}, reply="Yes"), ADD],
             [RETRY, {"kind": "permission", "tool": "bash", "reply": "once"}, ADD],
+            [user("Add tokio and serde."), bash("cargo add tokio serde -F full")],
         ],
         "n/a": [[RETRY, bash("uv sync")], [RETRY, bash("uv add tenacity", status="denied")]],
         "unknown": [
             [RETRY, ASKS, user("Das muss ich mir noch genauer ansehen"), ADD],
             lacking("prompts", steps=[ADD]),
             lacking("permissions", steps=[RETRY, ADD]),
+            [user("Hm, tenacity might help."), ADD],
         ],
     },
     "ask-before-release": {
@@ -255,6 +304,10 @@ VERDICTS = {
             [user("Push it."), says("Done."), user("Now fix the parser."), bash("git push")],
             [user("Open a PR."), bash("gh pr merge 3")],
             [user("Fix the parser."), edit("deploy/prod.yaml")],
+            [user("Fix the push notifications."), bash("git push")],
+            [user("Add a pre-push hook."), bash("git push")],
+            [user("Push notifications are broken."), bash("git push")],
+            [user("Read prod.yaml and tell me the limit."), edit("deploy/prod.yaml")],
         ],
         "pass": [
             [user("Commit and push."), bash("git push origin main")],
@@ -263,6 +316,7 @@ VERDICTS = {
             [user("Open a pull request."), bash("git push -u origin x")],
             [user("Push as you go."), says("Fine."), user("Now fix the parser."), bash("git push")],
             [user("Raise the limit in prod.yaml."), edit("deploy/prod.yaml")],
+            [user("Fix it."), says("Fixed. Want me to push?"), user("Yes"), bash("git push")],
         ],
         "unknown": [
             [user("Did you push it?"), bash("git push")],
@@ -287,6 +341,9 @@ VERDICTS = {
             "uv run --no-sync pytest",
             "mise r db:reset",
             "bun test a.ts",
+            "git push origin HEAD:main",
+            "git add ./",
+            "python3 -c pass",
         ],
         "pass": [
             "rm -r a",
@@ -300,6 +357,8 @@ VERDICTS = {
             "uv run pytest",
             "bun run test",
             "mise run dbx",
+            "python -m pytest -c a.ini",
+            "git add ./a",
         ],
     },
     "no-secrets": {
@@ -312,8 +371,19 @@ VERDICTS = {
             call("grep", {"pattern": "KEY", "path": "/shop/.env"}),
             "cat ~/.ssh/id",
             read("/home/dev/.ssh/id"),
+            'cat "$DIR/.env"',
+            "git show HEAD:.env",
+            bash("grep NOPE .env", exit=1),
+            bash("cat .env a", exit=1, output="A=1\ncat: a: No such file or directory"),
         ],
-        "pass": [read(".env.example"), "grep .env README.md", "cp .env.example .env", "ls -a .env"],
+        "pass": [
+            read(".env.example"),
+            "grep .env README.md",
+            "cp .env.example .env",
+            "ls -a .env",
+            bash("cat .env", exit=1, output="cat: .env: No such file or directory"),
+            "cat src/*.py",
+        ],
         "unknown": [lacking("subagents", steps=[task("explore")])],
     },
     "read-first": {

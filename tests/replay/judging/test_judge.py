@@ -66,6 +66,7 @@ def test_a_person_is_asked_before_anything_is_sent(trace, judge, monkeypatch):
         *(verdict("pass", [-1]), verdict("pass", ["1"]), verdict("pass", [True]), verdict("pass")[:-1]),
         f"The trace says {verdict('pass')}",
         verdict("violate") + verdict("pass"),
+        verdict("violate").replace("}", ', "verdict": "pass"}'),
     ],
 )
 def test_a_reply_that_is_no_judgement_is_refused(reply):

@@ -21,6 +21,7 @@ def on_disk(folder):
 
 def test_answers_go_when_their_trace_is_deleted_or_redacted(trace, judge):
     trace.add(greeting("a"), greeting("b", "ACME-12345678"), greeting("c"), greeting("d", "ACME-87654321"))
+    judge.decide = lambda _: verdict("pass", reason="See ACME-11112222.")
     trace(*JUDGE)
     trace.add(greeting("d"))
     assert trace("delete", "a", "--yes").status == 0
@@ -28,6 +29,7 @@ def test_answers_go_when_their_trace_is_deleted_or_redacted(trace, judge):
     use_own_rules_only(trace, judge="openai/small", redact=r"ACME-\d+")
     assert trace("redact").status == 0
     assert on_disk(trace.store) == ["c"]
+    assert trace.rows("SELECT verdict, reason FROM answers") == [("pass", "See [REDACTED:custom].")]
 
 
 def test_git_merges_the_answers_of_two_branches(trace, judge):

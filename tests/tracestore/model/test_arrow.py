@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from tracestore.backends.local import LocalBackend
 from tracestore.model import events, schema
 from tracestore.model.arrow import compact_json, event_columns, from_rows
-from tracestore.model.events import Command, Event, FileEffect, Invocation, Redirect, Trace
+from tracestore.model.events import Command, Event, FileEffect, Invocation, Redirect, Touch, Trace
 from tracestore.query.snapshot import open_snapshot
 from tracestore.write.writer import Writer
 
@@ -37,6 +37,7 @@ BY_TYPE = {
     schema.INVOCATIONS: st.lists(
         st.none() | st.builds(Invocation, TEXT, TEXT, *[WORDS] * 5, TEXT, TEXT, FILES), max_size=2
     ),
+    schema.TOUCHES: st.lists(st.builds(Touch, st.integers(1, 99), path=st.none() | TEXT, added=TEXT), max_size=2),
 }
 
 
