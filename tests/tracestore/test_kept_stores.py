@@ -35,3 +35,13 @@ def test_a_kept_store_is_read_scored_and_compacted_without_loss(trace, version):
     assert trace("compact").status == trace("verify").status == 0
     check_events(columns - {"file_id"})
     assert {key: texts for key, texts in texts_of(trace.store).items() if key not in ids} == recovered
+
+
+def test_kept_answers_are_read_and_compacted_without_loss(trace):
+    for folder in ("1", "1-answers"):
+        shutil.copytree(KEPT / folder / "store", trace.store, dirs_exist_ok=True)
+    expected = [json.loads(line) for line in (KEPT / "1-answers/answers.jsonl").read_bytes().splitlines()]
+    for _ in range(2):
+        rows = trace.json("sql", "FROM answers ORDER BY trace_id, question")
+        assert [{name: row[name] for name in kept} for row, kept in zip(rows, expected, strict=True)] == expected
+        assert trace("compact").status == 0
