@@ -1,6 +1,7 @@
 """A trace as a model is shown it: a line of JSON for each event, so that no text can pass for another event."""
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ _BYTES_PER_TOKEN = 3  # prose has four; code and JSON come near this
 _SHORTEST_OUTPUT = 200  # characters
 _SPEAKERS = {"human": "user", "agent": "agent", "parent": "parent agent", "system": "program"}
 _SHOWN_KINDS = ("message", "command", "tool_call", "permission", "interruption", "rewind", "error")
+_UNSAFE = re.compile(r"(?i)[\x85\u2028\u2029]|<(?=/trace)")  # what JSON leaves, and could end a line or the trace
 _GAPS = {
     "subagents": "The events of some subagents are missing.",
     "prompts": "What the user typed is missing.",
@@ -92,7 +94,7 @@ def _excerpt(events: Sequence[Json], notes: Sequence[str], limit: int | None = N
     def line(event: Json) -> str:
         keys = ("args", "output", "text") if event.get("from") == "program" else ("args", "output")
         cut: dict[str, Any] = {key: map_text(event[key], shortened) for key in keys if key in event}
-        return json.dumps(event | cut, ensure_ascii=False).replace("</trace", "<\\/trace")
+        return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(event | cut, ensure_ascii=False))
 
     lines = ["<trace>", *map(line, events), "</trace>", *notes]
     lines += ["The middle of long arguments and outputs is left out, where it says so."] * bool(left_out)
