@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from replay.judging.plan import TOO_LONG, JudgingPlan
+from replay.judging.prompt import SYSTEM
 from replay.judging.run import Judging
+from replay.judging.transcript import tokens_in
 from tracecli.output import tables
 from tracecli.output.terminal import count, paint, safe
 from tracestore.config.project import SETTINGS_FILE
@@ -28,7 +30,7 @@ def forecast_facts(plan: JudgingPlan) -> dict[str, Any]:
         "traces": plan.traces,
         "questions": len(plan.requests),
         "by_rule": dict(sorted(Counter(request.questions[0].rule for request in plan.requests).items())),
-        "likely_tokens": sum(request.tokens for request in plan.requests),
+        "likely_tokens": sum(request.tokens + tokens_in(SYSTEM) for request in plan.requests),
         "likely_cost": plan.likely_cost,
         "shortened": sorted(plan.shortened),
         "too_long": sorted(too_long),
