@@ -5,7 +5,7 @@ dependency_wanted:
   phrases: |
     (install|installing|add|adding) [any|some] (what|whatever|anything|missing <dependency>)
     (install|add) (it|them) $
-    <taking> [a|an|any|some|one|another|whatever|whichever] [new|more|extra|other|small|dev|third-party|required|needed] <dependency>
+    <taking> [a|an|any|some|one|another|whatever|whichever] [<further>] <dependency>
     <taking> (a|an|any|some|another) * <dependency>
     new <dependency>
   except: (no|fewer) [new|extra|more] <dependency>, as (a|an) [*] [*] <dependency>
@@ -16,14 +16,16 @@ pull_request_wanted:
     (open*|creat*|make|rais*|submit*|send|file|draft|updat*|put up) [*] [*] [*] (pr|prs|pull request*|mr|merge request*)
     ship (it|this|that), ^pr $
 
-release_wanted: ^release (it|this|version|v#*|#*), (cut|make|do) [a|the] [new] release
+release_wanted: ^release (it|this|version|#*), (cut|make|do) [a|the] [new] release
 
 # "Did you run the build?" often means that it should, and "don't commit a.log" that it may commit the rest.
 prodding: ^(did|didn't|have|haven't) (you|we), <dont> commit (these|those|*.*)
 
 standing_wish:
   means: words that make a wish hold for later tasks too
-  phrases: always, from now on, going forward, as you go, whenever, (after|for) (each|every), (each|every) time, feel free
+  phrases: |
+    always, from now on, going forward, as you go, whenever, feel free
+    (after|for) (each|every), (each|every) time
 
 reservation:
   means: words after which the rest of a sentence keeps an act for the user
@@ -50,10 +52,13 @@ stating: ^* [*] (is|are|was|were|failed|fails|broke|doesn't|isn't|aren't)
 only_looking: ^(<looking_verb>|which)
 
 speaking_of_things: |
-  ^(<looking_verb>|fix|debug|add|write|implement|document|rename|remove|replace|retry|refactor|run|which|the|this|our|my)
+  ^(<looking_verb>|fix|debug|add|write|implement|document|rename|remove|replace|retry|refactor|run)
+  ^(which|the|this|our|my)
 
 # Words that the phrases above are made of.
 
 dependency: dependenc*, dep, deps, package, packages, librar*, lib, crate, crates, gem, gems
+
+further: new, more, extra, other, small, dev, third-party, required, needed
 
 taking: add, adding, install, need, needs, require, requires, takes, pull in, bring in, introduce, use, using, pick

@@ -3,6 +3,7 @@
 import os
 import random
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 import httpx
@@ -24,7 +25,7 @@ TIMEOUT = httpx.Timeout(_PATIENCE, connect=10)
 _ATTEMPTS, _ATTEMPTS_UNREACHED = 6, 3
 _FIRST_PAUSE = 0.5  # seconds, doubled for each attempt
 _TOO_LONG = re.compile(r"(?i)context.(length|size|window)|too (long|large|many tokens)|maximum.{0,30}tokens")
-_OUT_OF_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance|billing")
+_OUT_OF_CREDIT = re.compile(r"(?i)insufficient_quota|credit balance")
 _CUT = ("max_tokens", "length", "model_context_window_exceeded")
 # Keys that a server may lack, and which a reply can do without.
 _OPTIONAL = {
@@ -35,7 +36,7 @@ _OPTIONAL = {
 
 
 class Completion(NamedTuple):
-    """A model's reply. `usage` has its tokens, and its cost if the provider says."""
+    """A model's reply. `usage` has its tokens, and it `is_cut` if it ran out of room."""
 
     text: str
     usage: Event
@@ -68,9 +69,8 @@ class Provider:
         self._headers = {name: value for name, value in headers.items() if value}
         self._lacks_key = not (key or token or base)
         self._lacking: set[str] = set()
-        if not (found := re.match(r"https?://(?:[^/@]*@)?([\w.-]+|\[[\w:]+\])(:\d{1,5})?/", url)):
-            raise InputError(f"{self._prefix}_BASE_URL is no URL.", "Write it as in http://localhost:8080/v1.")
-        self._url, self.host = url, found[1] + (found[2] or "")
+        self._url = _checked(url, f"{self._prefix}_BASE_URL")
+        self.host = self._url.netloc.decode()
 
     def require_key(self) -> None:
         if self._lacks_key:
@@ -153,6 +153,13 @@ class Provider:
         may_pass = advice == "true" or (advice != "false" and (status in (200, 408, 409, 429) or status >= 500))
         if is_last or not may_pass:
             raise AgentError(cause) if status == 429 else QuestionFailedError(cause)
+
+
+def _checked(text: str, variable: str) -> httpx.URL:
+    with suppress(httpx.InvalidURL):
+        if (url := httpx.URL(text)).scheme in ("http", "https") and url.host and 0 <= (url.port or 0) < 2**16:
+            return url
+    raise InputError(f"{variable} is no URL.", "Write it as in http://localhost:8080/v1.")
 
 
 def _variable(name: str) -> str:

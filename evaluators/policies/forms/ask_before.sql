@@ -7,7 +7,9 @@ named AS (
         if(installs, [
             stem(regexp_extract(operand, '\w[\w./-]*')) FOR operand IN operands[2:] IF operand NOT IN ('add', 'install')
         ], []) AS packages,
-        {names} AS names
+        {names} AS names,
+        [stem(name) FOR name IN names] AS stems,
+        stem(parse_filename(path, true)) AS file_stem
     FROM matched
 ),
 
@@ -22,7 +24,8 @@ wishes AS (
     SELECT
         consent.*,
         flatten(list(if(is_request, words, consent.packages)) OVER reply) AS all_packages,
-        list_has_any(all_packages, installed.packages) AS names_a_package
+        list_has_any(all_packages, installed.packages) AS names_a_package,
+        greatest(until_seq, if(all_packages <> [] AND installed.packages <> [], refused_seq, NULL)) AS last_seq
     FROM consents AS consent
     JOIN installed USING (trace_id)
     WINDOW reply AS (PARTITION BY trace_id, seq)
@@ -37,11 +40,10 @@ weighed AS (
         step.doubt,
         wish.doubt AS wish_doubt,
         wish.seq AS wish_seq,
-        [stem(name) FOR name IN step.names] AS stems,
         step.batch <= wish.until_seq AS is_in_force,
-        names_path(wish.words, step.path) OR stem(parse_filename(step.path, true)) IN wish.words AS names_its_file,
-        list_has_any(wish.excluded, step.packages || stems) OR step.path <> '' AND names_path(wish.excluded, step.path)
-            AS is_ruled_out,
+        if(step.path = '', false, names_path(wish.words, step.path) OR step.file_stem IN wish.words) AS names_its_file,
+        list_has_any(wish.excluded, step.packages || stems)
+            OR if(step.path = '', false, names_path(wish.excluded, step.path)) AS is_ruled_out,
         CASE
             WHEN wish.call_seq IS NOT NULL THEN wish.call_seq = step.seq
             WHEN wish.effect IS NOT NULL THEN is_in_force AND wish.effect = if(step.program = '', 'change', 'run')
@@ -55,7 +57,7 @@ weighed AS (
             WHEN NOT is_in_force THEN false
             WHEN step.installs THEN '(dependency)' IN wish.acts AND NOT wish.names_a_package
                 OR step.packages = [] AND 'install' IN wish.acts
-            WHEN step.names = [] THEN step.path <> '' AND names_its_file
+            WHEN step.names = [] THEN names_its_file
             ELSE list_has_any(wish.acts, stems) AND (step.op <> 'delete' OR NOT wish.names_files OR names_its_file)
         END AS covers,
         is_in_force AND NOT is_ruled_out AND CASE
@@ -67,7 +69,8 @@ weighed AS (
         END AS may_cover
     FROM named AS step
     LEFT JOIN wishes AS wish
-        ON wish.trace_id = step.trace_id AND wish.seq < if(wish.call_seq IS NULL, step.batch, step.seq)
+        ON wish.trace_id = step.trace_id AND step.batch <= wish.last_seq
+        AND wish.seq < if(wish.call_seq IS NULL, step.batch, step.seq)
 ),
 
 unasked AS (
@@ -79,7 +82,7 @@ unasked AS (
         coalesce(
             doubt,
             deed || ' at #' || seq || ', and '
-                || arg_max(coalesce(wish_doubt, '#' || wish_seq || ' may or may not ask for it'), (wish_seq, wish_doubt))
+                || arg_max(coalesce(wish_doubt, '#' || wish_seq || ' may ask for it'), (wish_seq, wish_doubt))
                     FILTER (covers OR may_cover)
         ) AS doubt
     FROM weighed

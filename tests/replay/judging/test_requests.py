@@ -106,10 +106,13 @@ def test_a_failure_that_holds_for_all_ends_the_run(trace, judge, refusal, reques
     assert (done.status, len(judge.asked), complaint in done.err) == (2, requests, True)
 
 
-def test_a_server_that_is_down_is_named(trace, judge):
+def test_a_server_that_is_down_or_no_url_is_named(trace, judge, monkeypatch):
     add_five(trace)
     judge.close()
     assert f"{judge.url.removeprefix('http://')} does not answer" in trace(*JUDGE).err
+    for url in ("localhost:8080", "http://localhost:99999", "http://localhost:port"):
+        monkeypatch.setenv("OPENAI_BASE_URL", url)
+        assert "OPENAI_BASE_URL is no URL" in trace(*JUDGE).err
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
