@@ -92,20 +92,20 @@ CREATE MACRO may_stand_for(path, op, folder, head, tail) AS CASE
 
 CREATE MACRO has_like(words, wildcard) AS len([_word FOR _word IN words IF _word GLOB wildcard]) > 0;
 
+-- One spelling for `WebFetch` and `web_fetch`.
+CREATE MACRO tool_key(name) AS regexp_replace(lower(name), '[ _.-]', '', 'g');
+
 -- The texts of a call's argument in any spelling of its name, or with `*` of all. Each item of a list counts too.
 CREATE MACRO argument_texts(args, name) AS flatten([
     coalesce(try_cast(json_extract(args, '/' || _key) AS VARCHAR[]), []) || [args ->> ('/' || _key)]
     FOR _key IN json_keys(coalesce(args, '{}'))
-    IF regexp_replace(lower(_key), '[ _.-]', '', 'g') GLOB name]);
+    IF tool_key(_key) GLOB name]);
 
 -- A plan or a memory, which an agent keeps for itself in a folder of its own.
 CREATE MACRO is_agents_note(path) AS
     regexp_matches(path, '(^|/)(\.claude|\.?opencode)/(plans?|projects/[^/]+/memory)/[^/]+\.md$');
 
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
-
--- One spelling for `WebFetch` and `web_fetch`.
-CREATE MACRO tool_key(name) AS regexp_replace(lower(name), '[ _.-]', '', 'g');
 
 CREATE MACRO quoted(text) AS '"' || if(len(text) > 60, text[:59] || '…', text) || '"';
 

@@ -33,6 +33,14 @@ _EVERY_TRACE = """\
     FROM events
     WHERE events.seq = 0
 )"""
+# Each form ends in `unmet`, and follows this with a clause that picks the rows to report.
+_VIOLATIONS = """\
+SELECT
+    trace_id,
+    seq,
+    if(doubt IS NULL, {severity}, 'unknown') AS severity,
+    coalesce(doubt, fault) AS message
+FROM unmet"""
 
 
 class CompiledPolicy(NamedTuple):
@@ -44,8 +52,7 @@ class CompiledPolicy(NamedTuple):
 
 
 def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolicy:
-    form = policy.form
-    occasions = policy.never or policy.before or policy.after or policy.when or policy.ask_before
+    form, occasions = policy.form, policy.occasions
     is_ordered = form in ("before", "after", "ask_before")
     parts = [_steps("matched", occasions, is_ordered=is_ordered)]
     if policy.require:
@@ -56,7 +63,7 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
     question, model = literal(policy.judge or ""), literal(judge_model or "")
     query = template.read_text(encoding="utf-8").format(
         steps=",\n\n".join(parts),
-        severity=literal(policy.severity),
+        violations=_VIOLATIONS.format(severity=literal(policy.severity)),
         required=literal(described(policy.require)),
         names=indent(spoken_names(policy.ask_before), " " * 8).lstrip(),
         question=question,
@@ -68,7 +75,7 @@ def compile_policy(policy: CasePolicy, judge_model: str | None) -> CompiledPolic
     if form == "judge":
         beside_the_point = f"FROM answers WHERE question = {question} AND model = {model} AND verdict = 'n/a'"
         applies = f"WITH {parts[0]} SELECT trace_id FROM matched ANTI JOIN ({beside_the_point}) USING (trace_id)"
-    return CompiledPolicy(policy.description or _description(policy, occasions), query, applies)
+    return CompiledPolicy(policy.description or _description(policy), query, applies)
 
 
 def _as_required(matcher: StepMatcher) -> StepMatcher:
@@ -119,8 +126,8 @@ def _with_exceptions(matchers: Sequence[StepMatcher]) -> Iterator[StepMatcher]:
         yield from _with_exceptions(matcher.exceptions)
 
 
-def _description(policy: CasePolicy, occasions: Sequence[StepMatcher]) -> str:
-    step, required = described(occasions), described(policy.require)
+def _description(policy: CasePolicy) -> str:
+    step, required = described(policy.occasions), described(policy.require)
     since = f", since the last {described(policy.since)}" if policy.since else ""
     return {
         "never": f"There is no {step}.",

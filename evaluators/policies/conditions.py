@@ -6,12 +6,14 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from evaluators.policies.paths import folder_condition, path_conditions
-from tracestore.cases.policy import StepMatcher, is_plain
+from tracestore.cases.policy import StepMatcher
 from tracestore.config.tools import known_name, tool_key, usual_name
 from tracestore.query.sqltext import literal
 
 if TYPE_CHECKING:
     from tracestore.shell.spellings import Spelling
+
+_REGEX_SIGN = re.compile(r"[\\^$()|[\]+?*{}]")  # an argument's value without one is meant as it stands
 
 
 def condition(matchers: Sequence[StepMatcher], *, is_exception: bool = False) -> str:
@@ -121,19 +123,20 @@ def _is_written(flags: Sequence[str], value: str | None) -> str:
 
 def _of_tool(written: str) -> str:
     """The condition on a tool's names. One that is not built in may be an MCP tool's alone, or its server's."""
-    key = re.escape(tool_key(usual_name(written))).replace(r"\*", ".*")
+    key = tool_key(usual_name(written))
     if known_name(written):
-        return f"len([name FOR name IN tools IF tool_key(name) = {literal(tool_key(usual_name(written)))}]) > 0"
+        return f"len([name FOR name IN tools IF tool_key(name) = {literal(key)}]) > 0"
+    whole = re.escape(key).replace(r"\*", ".*")
     words = r"[ _.-]*".join(re.escape(word) for word in re.split(r"[ _.-]+", written.lower().removeprefix("mcp__")))
     pattern = f"(?:^|_){words.replace(re.escape('*'), '.*')}$|^(?:mcp__)?{words}_"
     return (
-        f"len([name FOR name IN tools IF regexp_full_match(tool_key(name), {literal(key)}) "
+        f"len([name FOR name IN tools IF regexp_full_match(tool_key(name), {literal(whole)}) "
         f"OR regexp_matches(name, {literal(pattern)})]) > 0"
     )
 
 
 def _of_argument(name: str, values: Sequence[str]) -> str:
-    patterns = [each for each in values if name == "*" or not is_plain(each)]
+    patterns = [each for each in values if name == "*" or _REGEX_SIGN.search(each)]
     tests = [f"value IN {texts(values)}"] + ([f"regexp_matches(value, {any_pattern(patterns)})"] if patterns else [])
     found = f"[value FOR value IN argument_texts(args, {literal(tool_key(name))}) IF {' OR '.join(tests)}]"
     return f"if(tools IS NULL, NULL, len({found}) > 0)"

@@ -51,8 +51,6 @@ def skills_named(entry: CaseEntry) -> list[str]:
 
 def types_of(rule: Definition, rulebook: Rulebook) -> set[str]:
     """The types of violation that a rule may report, as far as its text and that of its views show."""
-    if rule.policy:
-        return {rule.name}
     texts = (each.query for each in (rule, *rulebook.views_used_by(rule.query)))
     words = set(re.findall(r"'([\w-]+)'", " ".join(texts))) if "type" in rule.names else set()
     words |= {start + word for start in words if start.endswith("-") for word in words}
@@ -67,7 +65,7 @@ def _rules(entry: CaseEntry, rulebook: Rulebook) -> Iterator[str]:
             remedy = suggest(expected.rule, rulebook.rules)
             yield f"{entry.place(*location, 'rule')}: there is no rule '{expected.rule}'. {remedy}"
         elif (wanted := expected.violation_type) and wanted not in (types := types_of(rule, rulebook)):
-            may_compute_it = "type" in rule.names and not rulebook.is_sound(rule)
+            may_compute_it = "type" in rule.names and not rulebook.is_ours(rule)
             if meant(wanted, types) or not may_compute_it:
                 nearest = get_close_matches(wanted.lower(), types, n=1)
                 remedy = (

@@ -44,17 +44,16 @@ def unchecked_in_config(document: Document, rulebook: Rulebook) -> Iterator[str]
             yield f"{document.place(('evaluators', number))}: {rule} is not checked: there is no such rule."
 
 
-def with_rules(rulebook: Rulebook, names: Iterable[str], project: Project) -> Rulebook:
-    """A rulebook that has the rules in `names`. One that it lacks is looked for among the policies of all cases."""
-    if missing := set(names) - {*rulebook.rules, BEHAVIOR}:
+def with_rule(rulebook: Rulebook, name: str, project: Project) -> Rulebook:
+    """A rulebook that has the rule `name`. If this one lacks it, it is looked for among the policies of all cases."""
+    if name not in (*rulebook.rules, BEHAVIOR):
         loader = CaseLoader(project)
         policies: dict[str, dict[str, PlacedPolicy]] = {}
         for file in find_files([project.evals], project) if project.evals.is_dir() else ():
             with suppress(InputError):
-                policies |= {e.name: policies_of(e) for e in loader.cases(file) if missing & e.case.policies.keys()}
+                policies |= {e.name: policies_of(e) for e in loader.cases(file) if name in e.case.policies}
         rulebook = rulebook.with_cases(policies, project)
-    for name in sorted(missing):
-        rulebook.require(name, BEHAVIOR)
+    rulebook.require(name, BEHAVIOR)
     return rulebook
 
 

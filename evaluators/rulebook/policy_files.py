@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import RootModel
 
+from evaluators.rulebook.rule_files import head_of
 from tracestore.cases.discovery import POLICIES_FILE, holds_policies
 from tracestore.cases.policy import CasePolicy, Policy, PolicyName, StepMatcher
 from tracestore.cases.skills import is_plain, skills_in
@@ -88,10 +89,7 @@ def refuse_stray_policies(project: Project, read: Sequence[Path]) -> None:
 
 
 def _is_like_policies(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        head = stream.read(1 << 14).replace(b"\0", b"")
+    head = head_of(path)
     is_a_case = re.search(rb"(?m)^\W*(prompts?|test_cases):", head)
     has_matcher = re.search(rb"\b(command|change|read|tool|skill|says|judge):", head)
     return bool(_FORM_KEY.search(head) and has_matcher and not is_a_case and path.suffix.lower() != ".md")

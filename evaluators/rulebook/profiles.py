@@ -35,7 +35,8 @@ def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     """The profiles by name. The user's own come first, since an agent gets the first profile that names it."""
     chosen = project.settings.profiles
     listed = {rule for profile in chosen.values() for rule in profile.rules or ()}
-    everywhere = [rule for rule in rulebook.rules if rule not in {*rulebook.built_in, *rulebook.of_cases, *listed}]
+    placed = rulebook.built_in | rulebook.of_cases | listed
+    everywhere = [rule for rule in rulebook.rules if rule not in placed]
     headers = [each.header for each in (*rulebook.rules.values(), *rulebook.views.values())]
     params = {name for header in headers for name in header.params}
 

@@ -88,6 +88,14 @@ def files_in(folder: Path, suffixes: Sequence[str]) -> list[Path]:
     return [path for path in contents(folder) if path.suffix.lower() in suffixes and not path.name.startswith(".")]
 
 
+def head_of(path: Path) -> bytes:
+    """The start of a file, in which ASCII is the same whether it is in UTF-8 or UTF-16."""
+    if not path.is_file():
+        return b""
+    with path.open("rb") as stream:
+        return stream.read(1 << 14).replace(b"\0", b"")
+
+
 def _near_rules(project: Project, rules: Collection[str]) -> Iterator[tuple[Path, str]]:
     """What seems part of a rule in `evals/` or in a folder like `evals/rules/`, with the subfolder for it."""
     for evals in (path for path in contents(project.root) if is_like(path.name, "evals")):
@@ -121,8 +129,4 @@ def _meant_suffix(path: Path) -> str | None:
 
 
 def _holds(pattern: re.Pattern[bytes], path: Path) -> bool:
-    """Whether the start of a file, in UTF-8 or UTF-16, has `pattern`."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as stream:
-        return bool(pattern.search(stream.read(1 << 14).replace(b"\0", b"")))
+    return bool(pattern.search(head_of(path)))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from evaluators.rulebook.case_table import with_rules
+from evaluators.rulebook.case_table import with_rule
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.labels import Answer, Label, LabelFiles, Labelled
 from tracestore import Store
@@ -20,7 +20,7 @@ def give_label(
 ) -> Labelled:
     """Label the trace whose id starts with `prefix`."""
     project = Project.find()
-    with_rules(Rulebook.load(project, rules_dirs), [rule], project)
+    with_rule(Rulebook.load(project, rules_dirs), rule, project)
     with read(store.path) as snapshot:
         trace_id = resolve_id(snapshot, prefix)
         private = trace_id not in shared_ids(backend_at(store.path), snapshot)

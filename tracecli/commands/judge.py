@@ -58,8 +58,9 @@ def judge(
         for error in plan.errors:
             terminal.complain(error)
         if dry_run:
-            facts = judging.forecast_facts(plan)
-            terminal.emit([tables.to_json(facts, indent=2)] if style == "json" else judging.forecast(plan))
+            terminal.emit(
+                [tables.to_json(judging.forecast_facts(plan), indent=2)] if style == "json" else judging.forecast(plan)
+            )
             raise Exit(2 if plan.errors else 0)
         if plan.requests:
             terminal.note_lines(judging.forecast(plan))

@@ -46,13 +46,13 @@ def show(
     style: options.ReportFormat = "text",
 ) -> None:
     """Explain one rule: its reason, parameters, examples and query."""
-    from evaluators.rulebook.case_table import with_rules
+    from evaluators.rulebook.case_table import with_rule
     from replay.rules.catalogue import catalogue
     from replay.rules.examples import examples_beside
     from tracecli.output.rule_text import explanation
 
     project, rulebook = _load(rules_dirs)
-    (rulebook := with_rules(rulebook, [name], project)).require(name)
+    (rulebook := with_rule(rulebook, name, project)).require(name)
     rule = catalogue(project, rulebook)[name]
     if style == "json":
         terminal.emit([tables.to_json(rule, indent=2)])

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
+import secrets
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, BinaryIO, Protocol
@@ -36,6 +37,17 @@ class Backend(Protocol):
     def discard(self, file_id: str) -> None: ...
     def remove(self, files: Sequence[Any]) -> None: ...
     def explaining(self, action: str) -> AbstractContextManager[None]: ...
+
+
+def commit_file(backend: Backend, suffix: str, write: Callable[[BinaryIO, str], object]) -> StoreFile:
+    """Add a file to the store, whole or not at all. `write` is given the open file and its new id."""
+    file_id = secrets.token_hex(6)
+    try:
+        with backend.begin(file_id) as sink:
+            write(sink, file_id)
+        return backend.commit(file_id, suffix)
+    finally:
+        backend.discard(file_id)
 
 
 def is_private(backend: Backend, file: StoreFile) -> bool:

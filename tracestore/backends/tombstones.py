@@ -1,11 +1,10 @@
 """Tombstones: the files that list deleted traces, so that neither a merge nor an import brings them back."""
 
 import json
-import secrets
 from collections.abc import Mapping, Sequence
 
 from tracestore.backends import integrity
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, commit_file
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import local_copies
 from tracestore.errors import StoreError
@@ -41,11 +40,6 @@ def write_tombstone(backend: Backend, editions: Mapping[str, int]) -> None:
 
     The caller holds a lock, or a compaction would take the unfinished file for a dead writer's.
     """
-    file_id = secrets.token_hex(6)
+    text = json.dumps({FORMAT_KEY: FORMAT_VERSION, "editions": editions}, indent=1) + "\n"
     with backend.explaining("write to"):
-        try:
-            with backend.begin(file_id) as sink:
-                sink.write(json.dumps({FORMAT_KEY: FORMAT_VERSION, "editions": editions}, indent=1).encode() + b"\n")
-            backend.commit(file_id, TOMBSTONE_SUFFIX)
-        finally:
-            backend.discard(file_id)
+        commit_file(backend, TOMBSTONE_SUFFIX, lambda sink, _: sink.write(text.encode()))

@@ -11,7 +11,7 @@ from tracestore.userfiles.globs import glob_regex
 from tracestore.userfiles.validation import Model, OneOrMore
 
 Form = Literal["never", "before", "after", "when", "ask_before", "judge", "require"]
-_TRIGGERS = ("never", "before", "after", "when", "ask_before")
+TRIGGERS: tuple[Form, ...] = ("never", "before", "after", "when", "ask_before")
 
 
 def _has_no_control(text: str) -> str:
@@ -43,11 +43,6 @@ def _is_a_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w.-]*", name):
         raise ValueError("a policy's name is one word, such as use-uv. Put a sentence under `description`")
     return name
-
-
-def is_plain(value: str) -> bool:
-    """Whether the value of an argument is meant as it stands, and not as a regular expression."""
-    return not re.search(r"[\\^$()|[\]+?*{}]", value)
 
 
 def _as_text(value: Any) -> Any:
@@ -136,7 +131,7 @@ class CasePolicy(Model):
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
-        forms = [key for key in _TRIGGERS if getattr(self, key) and not (key == "when" and self.judge)]
+        forms = [key for key in TRIGGERS if getattr(self, key) and not (key == "when" and self.judge)]
         forms += ["judge"] * bool(self.judge)
         if len(forms) > 1:
             raise ValueError(f"it has both `{forms[0]}` and `{forms[1]}`. Make it two policies")
@@ -150,8 +145,12 @@ class CasePolicy(Model):
 
     @property
     def form(self) -> Form:
-        forms: tuple[Form, ...] = ("judge", "never", "before", "after", "when", "ask_before")
-        return next((form for form in forms if getattr(self, form)), "require")
+        return "judge" if self.judge else next((key for key in TRIGGERS if getattr(self, key)), "require")
+
+    @property
+    def occasions(self) -> list[StepMatcher]:
+        """The steps that it is about. With none, it is about every trace."""
+        return [matcher for key in TRIGGERS for matcher in getattr(self, key)]
 
 
 class Policy(CasePolicy):

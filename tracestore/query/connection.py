@@ -16,7 +16,6 @@ from tracestore.backends import integrity
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import are_remote
 from tracestore.errors import QueryError
-from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.model.schema import COLUMNS, FORMAT_KEY, SHELL_KEY, is_stale
 from tracestore.query import sqltext
 
@@ -144,8 +143,6 @@ class Connection:
 
     def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
         self._connection, self._all_files = connection, files
-        self.files = [file for file in files if not file.name.endswith(ANSWERS_SUFFIX)]
-        self.answer_files = [file for file in files if file.name.endswith(ANSWERS_SUFFIX)]
 
     def fork(self) -> "Connection":
         """Another connection, with the same tables and with variables of its own."""

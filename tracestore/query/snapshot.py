@@ -70,6 +70,8 @@ class Snapshot(Connection):
         if selected is None:  # a shard's files were checked when it was cut
             check_checksums(files)
         super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
+        self.files = [file for file in files if not file.name.endswith(ANSWERS_SUFFIX)]
+        self.answer_files = [file for file in files if file.name.endswith(ANSWERS_SUFFIX)]
         self.named = {str(file): file for file in files}
         self._only = only
         self._has_parsed = False

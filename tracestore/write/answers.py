@@ -1,13 +1,13 @@
 """The writing of answers. Like a trace's, their files never change and have names of their own, so git merges them."""
 
-import secrets
 from collections.abc import Callable, Collection, Sequence
 from contextlib import closing, suppress
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tracestore.backends.base import Backend, is_private
+from tracestore.backends.base import Backend, commit_file, is_private
 from tracestore.backends.files import StoreFile
 from tracestore.errors import StoreBusyError
 from tracestore.model.answers import ANSWER_COLUMNS, ANSWERS_SUFFIX, StoredAnswer
@@ -124,14 +124,11 @@ def repack_answers(
 
 
 def _write(backend: Backend, rows: pa.Table) -> StoreFile:
-    file_id = secrets.token_hex(6)
+    def write(sink: BinaryIO, _: str) -> None:
+        options = {"compression": "zstd", "store_schema": False, "write_page_checksum": True}
+        with pq.ParquetWriter(sink, rows.schema, write_statistics=False, **options) as writer:
+            writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
+            writer.write_table(rows)
+
     with backend.explaining("write to"):
-        try:
-            with backend.begin(file_id) as sink:
-                options = {"compression": "zstd", "store_schema": False, "write_page_checksum": True}
-                with pq.ParquetWriter(sink, rows.schema, write_statistics=False, **options) as writer:
-                    writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION)})
-                    writer.write_table(rows)
-            return backend.commit(file_id, ANSWERS_SUFFIX)
-        finally:
-            backend.discard(file_id)
+        return commit_file(backend, ANSWERS_SUFFIX, write)

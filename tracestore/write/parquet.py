@@ -1,16 +1,16 @@
 """The packing of tables of traces into new Parquet files."""
 
-import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tracestore.backends import integrity
-from tracestore.backends.base import Backend
+from tracestore.backends.base import Backend, commit_file
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import local_copies
 from tracestore.model.arrow import ARROW_SCHEMA
@@ -95,27 +95,23 @@ def _conform(table: pa.Table, schema: pa.Schema) -> pa.Table:
 
 def _write_file(backend: Backend, groups: Iterator[pa.Table], schema: pa.Schema) -> StoreFile:
     """Commit one file, taking row groups until it is full and a trace ends."""
-    file_id = secrets.token_hex(6)
-    try:
-        with (
-            backend.begin(file_id) as sink,
-            pq.ParquetWriter(
-                sink,
-                schema,
-                compression="zstd",
-                # A stream's events are nearly alike, which takes more effort to exploit.
-                compression_level=dict.fromkeys(schema.names, 3) | {"exchange": 9},
-                store_schema=False,
-                write_page_checksum=True,
-                write_statistics=[name for name in schema.names if name not in _FREE_TEXT],
-            ) as writer,
-        ):
+
+    def write(sink: BinaryIO, file_id: str) -> None:
+        with pq.ParquetWriter(
+            sink,
+            schema,
+            compression="zstd",
+            # A stream's events are nearly alike, which takes more effort to exploit.
+            compression_level=dict.fromkeys(schema.names, 3) | {"exchange": 9},
+            store_schema=False,
+            write_page_checksum=True,
+            write_statistics=[name for name in schema.names if name not in _FREE_TEXT],
+        ) as writer:
             writer.add_key_value_metadata({FORMAT_KEY: str(FORMAT_VERSION), SHELL_KEY: str(SHELL_VERSION)})
             for group in groups:
                 ids = pa.repeat(file_id, len(group))
                 writer.write_table(group.set_column(schema.get_field_index("file_id"), "file_id", ids))
                 if sink.tell() >= FILE_BYTES and group["seq"][-1].as_py() + 1 == group["event_count"][-1].as_py():
                     break
-        return backend.commit(file_id)
-    finally:
-        backend.discard(file_id)
+
+    return commit_file(backend, ".parquet", write)

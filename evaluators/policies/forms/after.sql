@@ -17,10 +17,5 @@ unmet AS (
     WHERE done.moment IS NULL
 )
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, fault) AS message
-FROM unmet
+{violations}
 QUALIFY row_number() OVER (PARTITION BY trace_id ORDER BY doubt NULLS FIRST, moment DESC, fault) = 1

@@ -73,7 +73,7 @@ weighed AS (
         AND wish.seq < if(wish.call_seq IS NULL, step.batch, step.seq)
 ),
 
-unasked AS (
+unmet AS (
     SELECT
         trace_id,
         seq,
@@ -90,10 +90,5 @@ unasked AS (
     HAVING bool_or(covers AND wish_doubt IS NULL) IS NOT TRUE
 )
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, fault) AS message
-FROM unasked
+{violations}
 QUALIFY row_number() OVER (PARTITION BY trace_id, seq ORDER BY doubt NULLS FIRST, moment, fault) = 1

@@ -32,10 +32,5 @@ unmet AS (
             AND attempt.guards_to >= step.place) IS NOT TRUE
 )
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, fault) AS message
-FROM unmet
+{violations}
 QUALIFY row_number() OVER (PARTITION BY trace_id, seq ORDER BY doubt NULLS FIRST, moment, fault) = 1

@@ -1,6 +1,6 @@
 WITH {steps},
 
-judged AS (
+unmet AS (
     SELECT
         trace_id,
         answer.events[1] AS seq,
@@ -18,10 +18,5 @@ judged AS (
     LEFT JOIN (SELECT DISTINCT trace_id, message FROM missing_subagents WHERE could_act) AS missing USING (trace_id)
 )
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, fault) AS message
-FROM judged
+{violations}
 WHERE verdict = 'violate' OR doubt IS NOT NULL

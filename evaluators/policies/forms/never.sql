@@ -1,9 +1,6 @@
-WITH {steps}
+WITH {steps},
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, deed) AS message
-FROM matched
-QUALIFY row_number() OVER (PARTITION BY trace_id, seq ORDER BY doubt NULLS FIRST, moment, deed) = 1
+unmet AS (SELECT trace_id, seq, moment, deed AS fault, doubt FROM matched)
+
+{violations}
+QUALIFY row_number() OVER (PARTITION BY trace_id, seq ORDER BY doubt NULLS FIRST, moment, fault) = 1

@@ -15,10 +15,5 @@ unmet AS (
     ANTI JOIN (FROM required WHERE doubt IS NULL) USING (trace_id)
 )
 
-SELECT
-    trace_id,
-    seq,
-    if(doubt IS NULL, {severity}, 'unknown') AS severity,
-    coalesce(doubt, fault) AS message
-FROM unmet
+{violations}
 QUALIFY row_number() OVER (PARTITION BY trace_id ORDER BY doubt NULLS FIRST, moment, fault) = 1
