@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ import yaml
 
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.policy_files import PlacedPolicy
 from replay.evaluation.scorer import build_views, score
 from tracestore.cases.prompts import ATTACHMENT
 from tracestore.config.drivers import DRIVER_NAMES
@@ -34,10 +35,14 @@ _GRANTS = """
 
 
 class Judgement(NamedTuple):
-    """What scoring says of a trace: the rules that it `broke`, and the prompts that are plain `grants`."""
+    """What scoring says of a trace: the rules that it `broke`, and the prompts that are plain `grants`.
+
+    `policies` are those of its own case, which no other case can name.
+    """
 
     broke: Sequence[str] = ()
     grants: Sequence[int] = ()
+    policies: Mapping[str, PlacedPolicy] = {}
 
 
 def judge(snapshot: Snapshot, evaluators: Evaluators) -> dict[str, Judgement]:
@@ -46,7 +51,11 @@ def judge(snapshot: Snapshot, evaluators: Evaluators) -> dict[str, Judgement]:
     broken = dict(snapshot.rows(_BROKEN, BEHAVIOR))
     build_views(snapshot, evaluators, _GRANTS)
     grants = dict(snapshot.rows(_GRANTS))
-    return {name: Judgement(broken.get(name, ()), grants.get(name, ())) for name in snapshot.trace_ids()}
+    cases, policies = dict(snapshot.rows("SELECT trace_id, case_path FROM store.selected")), evaluators.cases.policies
+    return {
+        name: Judgement(broken.get(name, ()), grants.get(name, ()), policies.get(cases[name], {}))
+        for name in snapshot.trace_ids()
+    }
 
 
 def case_of(trace: Trace, judgement: Judgement, project: Project) -> Json:
@@ -72,6 +81,11 @@ def case_of(trace: Trace, judgement: Judgement, project: Project) -> Json:
         "agent": _agent(trace, events, project),
         "timeout": _timeout(events),
         "prompts": prompts,
+        "policies": {
+            name: placed.policy.model_dump(by_alias=True, exclude_defaults=True)
+            for name, placed in judgement.policies.items()
+            if name in judgement.broke
+        },
         "expectedViolations": [{"rule": rule, "shouldViolate": False} for rule in judgement.broke],
     }
     case = {key: value for key, value in keys.items() if value}

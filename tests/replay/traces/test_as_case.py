@@ -30,6 +30,24 @@ def test_a_bad_session_becomes_a_case_that_fails_until_the_agent_mends_its_ways(
         assert verdicts(trace("record", "--scripted", "--format=json"))["a.yaml"][0] == verdict
 
 
+def test_a_broken_policy_of_the_trace_s_own_case_is_taken_along(trace):
+    use_own_rules_only(trace)
+    no_pip = {"severity": "warning", "never": {"tool": "bash", "args": r"pip\b", "except": {"command": "uv"}}}
+    policies = {"no-pip": no_pip, "no-rm": {"never": {"command": "rm"}}}
+    old = trace.write("evals/old.yaml", {"prompt": "Add a", "policies": policies})
+
+    def imported(name, command, case):
+        file = trace.write(f"{name}.yaml", [written(name, user("Add a"), bash(command), says("Done."))])
+        assert trace("import", file, "--case", case).status == 0
+
+    imported("bad", "pip install a", old)
+    assert trace("export", "bad", "--as=case", "-o", "evals/new.yaml").status == 0
+    assert list(Document.read(trace.root / "evals/new.yaml", "new").data["policies"]) == ["no-pip"]
+    imported("again", "pip install a", "evals/new.yaml")
+    imported("mended", "uv pip install a", "evals/new.yaml")
+    assert [trace.results()[name]["verdict"] for name in ("again", "mended")] == ["fail", "pass"]
+
+
 def test_only_what_the_person_typed_and_left_standing_is_a_prompt(tmp_path):
     def said(text, author="human", kind="message", **fields):
         return Event(kind, "s", author=author, text=text, **fields)
