@@ -22,7 +22,8 @@ WITH totals AS (
             ('minutes', (model_seconds + tool_seconds) / 60, $max_minutes::DOUBLE),
             ('tool-calls', tool_calls, $max_tool_calls::DOUBLE)
         ], max_depth := 2)
-    FROM figures
+    FROM traces
+    LEFT JOIN trace_times USING (trace_id)
 ),
 
 -- A long session is the person's choice. What runs away is the work between two of their prompts.

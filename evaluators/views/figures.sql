@@ -19,16 +19,7 @@ columns:
   approved_by: the channels through which calls were approved, as in `approvals`
   approvals: how many of the user's answers approved a call, not counting waivers
 */
-WITH times AS (
-    SELECT
-        trace_id,
-        sum(model_microseconds) / 1e6 AS model_seconds,
-        (sum(active_microseconds) - coalesce(sum(model_microseconds), 0)) / 1e6 AS tool_seconds
-    FROM turn_times
-    GROUP BY trace_id
-),
-
-moments AS (
+WITH moments AS (
     SELECT
         trace_id,
         seq,
@@ -77,8 +68,8 @@ SELECT
     agent,
     model,
     round(epoch(ended_at - started_at), 3) AS seconds,
-    round(model_seconds, 3) AS model_seconds,
-    round(tool_seconds, 3) AS tool_seconds,
+    model_seconds,
+    tool_seconds,
     tool_calls,
     input_tokens,
     output_tokens,
@@ -87,6 +78,6 @@ SELECT
     coalesce(approved_by, []) AS approved_by,
     coalesce(given, 0) AS approvals
 FROM traces
-LEFT JOIN times USING (trace_id)
+LEFT JOIN trace_times USING (trace_id)
 LEFT JOIN delays USING (trace_id)
 LEFT JOIN channels USING (trace_id)
