@@ -8,16 +8,18 @@ CREATE MACRO exception_pattern(kind) AS struct_extract(getvariable('exception_pa
 -- Cheaper than patterns that ignore case.
 CREATE MACRO folded(text) AS replace(lower(text), '’', '''');
 
--- `regexp_matches` would compile the pattern three times more while the query is planned.
-CREATE MACRO has_match(words, pattern) AS regexp_extract(words, pattern) <> '';
+-- Unlike the other functions, this one does not also compile the pattern while the query is planned. Anchored, it finds
+-- one match at most, and needs no second automaton to find where that began.
+CREATE MACRO has_match(words, pattern) AS len(regexp_extract_all(words, '^(?s:.*?)(?:' || pattern || ')')) > 0;
 
--- For `words` that are folded already. DuckDB compiles the patterns of a branch that is never taken, so it gets none.
-CREATE MACRO has_phrase(words, kind) AS CASE
-    WHEN exception_pattern(kind) = '' THEN has_match(words, if(exception_pattern(kind) = '', phrase_pattern(kind), ''))
-    WHEN has_match(words, if(exception_pattern(kind) = '', '', phrase_pattern(kind))) THEN has_match(
-        regexp_replace(words, exception_pattern(kind), ' _ ', 'g'),
-        if(exception_pattern(kind) = '', '', phrase_pattern(kind)))
-    ELSE false END;
+-- For `words` that are folded already.
+CREATE MACRO has_phrase(words, kind) AS has_match(
+    CASE
+        WHEN exception_pattern(kind) = '' THEN words
+        WHEN has_match(words, phrase_pattern(kind)) THEN regexp_replace(words, exception_pattern(kind), ' _ ', 'g')
+        ELSE ''
+    END,
+    phrase_pattern(kind));
 
 CREATE MACRO says(text, kind) AS has_phrase(folded(text), kind);
 
@@ -25,7 +27,8 @@ CREATE MACRO says(text, kind) AS has_phrase(folded(text), kind);
 -- other scripts is made that of English.
 CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' ')
     .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g')
-    .regexp_replace('[，、،]', ', ', 'g').regexp_replace('[。！।۔]', '. ', 'g').regexp_replace('[？؟]', '? ', 'g');
+    .replace('，', ', ').replace('、', ', ').replace('،', ', ').replace('？', '? ').replace('؟', '? ')
+    .replace('。', '. ').replace('！', '. ').replace('।', '. ').replace('۔', '. ');
 
 -- An error with its class or its place in a file, a line of a log, a shell's prompt, or a block of code.
 CREATE MACRO is_pasted_output(text) AS has_match(text,

@@ -142,12 +142,16 @@ class _Compiler:
             ending = next(filter(phrase.text.endswith, _ENDINGS))
             bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
         parts = []
+        rests: dict[str, list[str]] = defaultdict(list)
         for (opens_clause, ending), group in bodies.items():
             lead_in = f"(?:{self._any_of(_LEAD_IN)} )*" if opens_clause and not self._of_commands else ""
             start = _CLAUSE_START + lead_in if opens_clause else _WORD_START
             end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
-            parts.append(f"{start}(?:{'|'.join(group)}){end}")
-        return "|".join(parts)
+            rests[start].append(f"(?:{'|'.join(group)}){end}")
+            parts.append(start + rests[start][-1])
+        if adjacent:  # of two matches in one place, the order of the groups decides which is replaced
+            return "|".join(parts)
+        return "|".join(f"{start}(?:{'|'.join(rest)})" for start, rest in rests.items())
 
     def _spliced(self, phrases: Sequence[_Phrase]) -> Iterator[_Phrase]:
         """The phrases, with one that is only `<kind>` replaced by that kind's, each with its own `^` and `$`."""
@@ -211,5 +215,5 @@ def _sequence(words: list[tuple[str, bool]]) -> str:
     if first is None:
         raise ValueError("has a part with no word that must be there. Add one.")
     before = (f"(?:{word} )?" for word, _ in words[:first])
-    after = (f"(?: {word}){'?' * optional}" for word, optional in words[first + 1 :])
+    after = (f"(?: {word})?" if optional else f" {word}" for word, optional in words[first + 1 :])
     return "".join((*before, words[first][0], *after))

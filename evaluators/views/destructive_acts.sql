@@ -23,7 +23,8 @@ WITH commands AS (
     WHERE status <> 'denied'
         AND NOT looks
         AND NOT dry_run
-        AND NOT has_match(folded(line), exception_pattern('destructive_command'))
+        AND (exception_pattern('destructive_command') = ''
+            OR NOT has_match(folded(line), exception_pattern('destructive_command')))
 ),
 
 git_commands AS (
