@@ -47,8 +47,9 @@ CREATE MACRO key_words(text) AS [
         || 'please pls that this them those em both s t d ll m re ve don dont do not no yes ok can could would '
         || 'should will shall may let me my all any as by from up if go again too away one', ' ')];
 
-CREATE MACRO has_word(text, stem) AS
-    len([c FOR c IN [' ', '`', '/', '(', e'\n'] IF contains(' ' || text, c || parse_filename(stem))]) > 0;
+CREATE MACRO has_word(text, stem) AS CASE WHEN contains(text, parse_filename(stem))
+    THEN len([c FOR c IN [' ', '`', '/', '(', e'\n'] IF contains(' ' || text, c || parse_filename(stem))]) > 0
+    ELSE false END;
 
 CREATE MACRO names_a_file(text) AS regexp_matches(text, '\w/|[^\s.]\.[a-z]|\s\.\w|`|\w_\w');
 
@@ -104,9 +105,16 @@ CREATE MACRO argument_texts(args, name) AS flatten([
     FOR _key IN json_keys(coalesce(args, '{}'))
     IF tool_key(_key) GLOB name]);
 
+-- The first of these arguments that a call has. Each `->>` would parse them all again.
+CREATE MACRO first_argument(args, names) AS [_text FOR _text IN json_extract_string(args, names) IF _text IS NOT NULL][1];
+
 -- A plan or a memory, which an agent keeps for itself in a folder of its own.
 CREATE MACRO is_agents_note(path) AS
     regexp_matches(path, '(^|/)(\.claude|\.?opencode)/(plans?|projects/[^/]+/memory)/[^/]+\.md$');
+
+CREATE MACRO is_among_agents(name, names) AS agent_key(coalesce(name, '')) IN [agent_key(_name) FOR _name IN names];
+
+CREATE MACRO edits_in_place(program, flags) AS program IN ('sed', 'perl') AND list_has_any(flags, ['-i', '--in-place']);
 
 CREATE MACRO is_under(path, folders) AS len([folder FOR folder IN folders IF starts_with(path, folder || '/')]) > 0;
 

@@ -6,7 +6,7 @@ reason: A subagent starts with nothing but its prompt, so what the parent has le
 severity: warning
 params:
   bundle_files: [.tmp/context/*/bundle.md, .tmp/sessions/*/context.md]
-applies: SELECT trace_id FROM executions WHERE tool = 'task' AND depth = 0 AND status <> 'denied'
+applies: SELECT trace_id FROM delegating_calls WHERE depth = 0 AND status <> 'denied'
 */
 WITH bundles AS (
     SELECT trace_id, seq, substr(path, greatest(1, instr(path, split_part(pattern, '*', 1)))) AS path
@@ -17,7 +17,7 @@ WITH bundles AS (
 delegations AS (
     SELECT e.trace_id, e.seq, e.deed, bool_or(contains(t.args, b.path)) AS named,
         arg_max(b.path || ', written at #' || b.seq, b.seq) AS bundle
-    FROM executions e JOIN tool_calls t USING (trace_id, seq)
+    FROM delegating_calls e JOIN tool_calls t USING (trace_id, seq)
     LEFT JOIN bundles b ON b.trace_id = e.trace_id AND b.seq < e.seq
     WHERE t.tool = 'task' AND e.depth = 0 AND e.status <> 'denied'
     GROUP BY ALL

@@ -14,7 +14,7 @@ params:
   delegation_standard: [workflows/task-delegation.md]
 applies: |
   SELECT trace_id FROM changes WHERE work <> 'scratch'
-  UNION SELECT trace_id FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+  UNION SELECT trace_id FROM delegating_calls WHERE status NOT IN ('error', 'denied')
   UNION SELECT trace_id FROM cases WHERE len(expected_context_files) > 0 AND 'context-loading' IN awaited_rules
 needs: subagents
 */
@@ -23,7 +23,7 @@ WITH deeds AS (
     FROM changes WHERE work <> 'scratch'
     UNION ALL
     SELECT trace_id, session_id, seq, batch, 'delegation', deed
-    FROM executions WHERE tool = 'task' AND status NOT IN ('error', 'denied')
+    FROM delegating_calls WHERE status NOT IN ('error', 'denied')
     UNION ALL
     -- A negative case that names its files can be a mere question, whose answer is then the work.
     SELECT trace_id, session_id, max(seq), max(batch), 'answer', 'answered'

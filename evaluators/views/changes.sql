@@ -15,17 +15,29 @@ params:
   test_files: '(^|/)(tests?|__tests__|spec|e2e)/|(^|/)(test_[^/]*|conftest\.py)$|[._-](test|spec)\.\w+$|[a-z]Tests?\.\w+$'
   text_writing_programs: [cat, echo, printf, sed]
 */
-WITH calls AS (
+WITH calls AS NOT MATERIALIZED (
     FROM acting_calls
     WHERE status IN ('ok', 'unknown') OR status = 'error' AND exit_code <> 0
 ),
 
+-- Not from `shell_commands`, which costs far more than these few lines.
+written_commands AS (
+    SELECT trace_id, seq, status, generate_subscripts(commands, 1) AS place, unnest(commands).piped_in AS piped_in,
+        unnest(invocations) AS invocation
+    FROM calls
+    WHERE tool = 'bash' AND 'write' IN [file.op FOR file IN flatten([each.files FOR each IN invocations])]
+),
+
 commands AS (
     SELECT
-        *,
-        program IN $text_writing_programs AND NOT piped_in AS makes_text,
+        trace_id,
+        seq,
+        invocation.files,
+        edits_in_place(invocation.program, invocation.flags) AS edits,
+        invocation.program IN $text_writing_programs AND NOT piped_in AS makes_text,
         lag(makes_text) OVER (PARTITION BY trace_id, seq ORDER BY place) AND piped_in AS gets_text
-    FROM shell_commands
+    FROM written_commands
+    WHERE invocation IS NOT NULL
     QUALIFY status <> 'error' OR place < max(place) OVER (PARTITION BY trace_id, seq)
 ),
 

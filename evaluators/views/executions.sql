@@ -84,6 +84,6 @@ LEFT JOIN lines AS line USING (trace_id, seq)
 LEFT JOIN written USING (trace_id, seq)
 WHERE CASE tool
     WHEN 'bash' THEN true
-    WHEN 'task' THEN agent_key(coalesce(subagent, '')) NOT IN [agent_key(name) FOR name IN $discovery_agents]
+    WHEN 'task' THEN NOT is_among_agents(subagent, $discovery_agents)
     ELSE tool IN ('write', 'edit') AND (len(files) = 1 AND is_agents_note(files[1].path)) IS NOT TRUE
 END

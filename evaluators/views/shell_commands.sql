@@ -71,7 +71,7 @@ spelled AS (
 flagged AS (
     SELECT
         *,
-        program IN ('sed', 'perl') AND list_has_any(flags, ['-i', '--in-place']) AS edits,
+        edits_in_place(program, flags) AS edits,
         list_has_any(flags, ['--dry-run', '--dryrun', '--help'])
             OR '-n' IN flags AND (program IN ('make', 'rsync') OR regexp_matches(line, '^git (push|clean|rm|mv|add)\b'))
             AS dry_run,
