@@ -1,7 +1,7 @@
 /*
 description: >
-  One row for each clause of each distinct `text` among the `utterances`, with its `place` and its `kind`. The first
-  kind that fits is taken.
+  One row for each clause of each distinct text among the `utterances`, with its `place` and its `kind`. The first
+  kind that fits is taken. The text's MD5 stands for it as `text_key`, since a long text has many clauses.
 internal: true
 */
 WITH texts AS (
@@ -12,7 +12,7 @@ WITH texts AS (
 -- People leave out commas: "ok now fix the footer", "yes but skip the tests".
 punctuated AS (
     SELECT
-        text,
+        md5(text) AS text_key,
         own_words(text)
             .regexp_replace('\b(oh|ah|uh),? no+\b', 'oops', 'g')
             .regexp_replace('^no (i|we|it|this|that)\b', 'no, \1')
@@ -24,21 +24,21 @@ punctuated AS (
 
 cut AS (
     SELECT
-        text,
+        text_key,
         regexp_extract_all(words, '(?:[^.!?,;:\n]|[.:]\w|\./)+\??') || [''] AS parts
     FROM punctuated
 ),
 
 placed AS (
     SELECT
-        text,
+        text_key,
         unnest(parts) AS clause,
         generate_subscripts(parts, 1) AS place
     FROM cut
 )
 
 SELECT
-    text,
+    text_key,
     clause,
     place,
     CASE

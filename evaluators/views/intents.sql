@@ -7,19 +7,18 @@ internal: true
 WITH measured AS (
     SELECT
         *,
-        len(regexp_extract_all(clause, '\S+')) AS length,
         sum(length) OVER message AS total_length,
         total_length > 35 AS is_long,
         place <= min(place) FILTER (kind IN ('order', 'statement', 'bug_report', 'question')) OVER message AS opens,
         sum(length) OVER (message ORDER BY place DESC) <= 6 AS closes
-    FROM clauses
-    WINDOW message AS (PARTITION BY text)
+    FROM (SELECT *, len(regexp_extract_all(clause, '\S+')) AS length FROM clauses)
+    WINDOW message AS (PARTITION BY text_key)
 ),
 
 -- A long message gives its answer at the start or the end. A "no" or a "go" in between is part of the story.
 weighed AS (
     SELECT
-        text,
+        text_key,
         clause,
         place,
         is_long,
@@ -40,12 +39,12 @@ marked AS (
         max(place) FILTER (kind IN ('refusal', 'postponement')) OVER message AS last_no,
         place > min(place) FILTER (is_news) OVER message AS follows_news
     FROM weighed
-    WINDOW message AS (PARTITION BY text)
+    WINDOW message AS (PARTITION BY text_key)
 ),
 
 gathered AS (
     SELECT
-        text,
+        text_key,
         is_long,
         is_brief,
         list(kind) AS kinds,
@@ -56,7 +55,7 @@ gathered AS (
         bool_or(has_content OR kind = 'question') AS says_more,
         arg_min(kind, place) FILTER (has_content OR kind IN ('restriction', 'question')) AS opening,
         list(clause ORDER BY place) FILTER (kind = 'order') AS orders,
-        list(clause) FILTER (kind IN ('restriction', 'reluctance', 'ask_first')) AS restrictions,
+        list(clause ORDER BY place DESC) FILTER (kind IN ('restriction', 'reluctance', 'ask_first')) AS restrictions,
         -- The first order, else the first clause with content, unless a no follows it.
         arg_min(clause, (kind <> 'order', place)) FILTER (has_content AND place > coalesce(last_no, 0)) AS gist,
         bool_or(is_news) AS brings_news,
@@ -68,7 +67,7 @@ gathered AS (
         bool_or(has_match(clause, '[^\PL\x00-\x7f]') OR has_phrase(clause, 'foreign_word')) AS has_foreign_words,
         bool_or(has_phrase(clause, 'english')) AS has_english_words
     FROM marked
-    GROUP BY text, is_long, is_brief
+    GROUP BY text_key, is_long, is_brief
 )
 
 SELECT
@@ -113,3 +112,4 @@ SELECT
     -- "don't touch the tests" does not rule out running them.
     len([clause FOR clause IN restrictions IF NOT has_phrase(clause, 'about_files')]) = 0 AS excludes_files_only
 FROM gathered
+JOIN (SELECT DISTINCT text FROM utterances) ON md5(text) IS NOT DISTINCT FROM text_key

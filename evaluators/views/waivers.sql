@@ -19,14 +19,25 @@ WITH wishes AS (
         if(NOT waived AND bool_or(waived) OVER (PARTITION BY reply.trace_id, reply.seq), reply.text, clause.clause)
             AS subject
     FROM clauses AS clause
-    JOIN replies AS reply USING (text)
+    JOIN replies AS reply ON md5(reply.text) = clause.text_key
     WHERE clause.kind IN ('waiver', 'ask_first')
         AND reply.channel <> 'permission'
         -- In answer to a request, "just do it" is about that request.
         AND NOT (clause.kind = 'waiver' AND reply.stance = 'grant' AND says(clause.clause, 'just_do_it'))
 ),
 
-scoped AS (
+named AS (
+    SELECT
+        *,
+        list_concat(
+            if(says(subject, 'deletion'), ['delete'], []),
+            if(says(subject, 'releasing'), ['release'], []),
+            if(contains(lower(subject), 'commit'), ['commit'], [])
+        ) AS named_effects
+    FROM wishes
+),
+
+scoped AS MATERIALIZED (
     SELECT
         trace_id,
         seq,
@@ -34,11 +45,6 @@ scoped AS (
         waived,
         says(text, 'just_this_once') AS once,
         ['look', 'check', 'commit', 'run', 'release', 'change', 'delete', 'delegate'] AS all_effects,
-        list_concat(
-            if(says(subject, 'deletion'), ['delete'], []),
-            if(says(subject, 'releasing'), ['release'], []),
-            if(contains(lower(subject), 'commit'), ['commit'], [])
-        ) AS named_effects,
         CASE
             WHEN says(clause, 'about_commands') THEN ['look', 'check', 'run']
             WHEN says(clause, 'about_changes') THEN ['change']
@@ -46,7 +52,7 @@ scoped AS (
             WHEN named_effects <> [] THEN named_effects
             ELSE all_effects || ['repair']
         END AS effects
-    FROM wishes
+    FROM named
 ),
 
 changes_of_mind AS (
