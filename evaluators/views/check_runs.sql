@@ -10,39 +10,59 @@ columns:
   kinds: which of `test`, `build` and `lint` it is; empty if its name does not say, as with `make check` or CI
   result: one of `passed`, `failed` and `unknown`
 */
-WITH commands AS (
+WITH programs AS (
     SELECT
         *,
         says(line, 'hooked_command') AS is_hooked,
-        NOT looks AND NOT says(line, 'housekeeping_command') AS is_program,
+        NOT looks AND NOT says(line, 'housekeeping_command') AS is_program
+    FROM shell_commands
+    JOIN printed_results USING (trace_id, seq, status)
+),
+
+named_commands AS (
+    SELECT
+        *,
         CASE WHEN checks OR is_program THEN list_filter([
             if(says(line, 'testing_command'), 'test', NULL),
             if(says(line, 'building_command'), 'build', NULL),
             if(says(line, 'linting_command'), 'lint', NULL)
-        ], lambda kind: kind IS NOT NULL) ELSE [] END AS named_kinds,
-        checks OR named_kinds <> [] AND says(line, 'rewriting_option') AS is_named_check
-    FROM shell_commands
-    JOIN printed_results USING (trace_id, seq, status)
+        ], lambda kind: kind IS NOT NULL) ELSE [] END AS named_kinds
+    FROM programs
+),
+
+commands AS MATERIALIZED (
+    SELECT *, checks OR named_kinds <> [] AND says(line, 'rewriting_option') AS is_named_check
+    FROM named_commands
+),
+
+-- Grouping is far quicker than a window for each call.
+lines AS (
+    SELECT
+        trace_id,
+        seq,
+        max(if(follows IN (';', '||'), place, 0)) AS last_unchained,
+        max(if('test' IN named_kinds, place, 0)) AS last_tests,
+        max(if(NOT looks AND NOT is_named_check, place, 0)) AS last_other_work,
+        max(place) FILTER (is_program OR is_hooked) AS last_program,
+        bool_or(CASE WHEN exit_code = 1 THEN says(line, 'answering_command') ELSE false END) AS may_answer,
+        bool_or('build' IN named_kinds) AS has_build,
+        bool_or(is_named_check) AS has_named_check
+    FROM commands
+    GROUP BY trace_id, seq
 ),
 
 placed_commands AS (
     SELECT
         *,
-        piped_out OR '&' IN wrappers OR coalesce(bool_or(follows IN (';', '||')) OVER later, false) AS is_hidden,
-        coalesce(bool_or('test' IN named_kinds) OVER later, false) AS precedes_tests,
-        coalesce(bool_or(NOT looks AND NOT is_named_check) OVER later, false) AS precedes_other_work,
+        piped_out OR '&' IN wrappers OR place < last_unchained AS is_hidden,
+        place < last_tests AS precedes_tests,
+        place < last_other_work AS precedes_other_work,
         -- In `go test | grep FAIL`, exit code 1 is good news.
-        status = 'error'
-            AND NOT (exit_code IS NOT DISTINCT FROM 1 AND bool_or(says(line, 'answering_command')) OVER whole)
-            AS exited_badly,
-        bool_or('build' IN named_kinds) OVER whole AS has_build,
+        status = 'error' AND NOT may_answer AS exited_badly,
         (tests_pass OR tests_fail OR is_hooked AND if(status = 'error', build_fails OR lint_fails, analysis_passes))
-            AND NOT bool_or(is_named_check) OVER whole
-            AND place = max(place) FILTER (is_program OR is_hooked) OVER whole AS prints_summary
+            AND NOT has_named_check AND place = last_program AS prints_summary
     FROM commands
-    WINDOW
-        whole AS (PARTITION BY trace_id, seq),
-        later AS (whole ORDER BY place ROWS BETWEEN 1 FOLLOWING AND UNBOUNDED FOLLOWING)
+    JOIN lines USING (trace_id, seq)
 ),
 
 -- What the call shows of each check by itself.

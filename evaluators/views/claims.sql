@@ -27,7 +27,6 @@ split_messages AS (
         trace_id,
         seq,
         turn,
-        own_words(text) AS words,
         regexp_extract_all(
             text.regexp_replace('(?s)```.*?```|(?m)^(>|[ *-]*\[ \]).*?$', '', 'g').replace('**', ''),
             '(?:[^.!?\n。！？]|[.!?]+[^\s.!?])+[.!?。！？]*'
@@ -36,10 +35,14 @@ split_messages AS (
 ),
 
 sentences AS (
+    SELECT * EXCLUDE (parts), generate_subscripts(parts, 1) AS place, trim(unnest(parts), ' -*#') AS sentence
+    FROM split_messages
+),
+
+-- Materialized, or the filter on these words would work them out again.
+worded_sentences AS MATERIALIZED (
     SELECT
-        * EXCLUDE (parts),
-        generate_subscripts(parts, 1) AS place,
-        trim(unnest(parts), ' -*#') AS sentence,
+        *,
         -- A command stands for its kind, as in "`npm test` passes". Other code and asides claim nothing.
         own_words(sentence)
             .regexp_replace('`(?:[^`]* )?(?:py|vi)?(test|build|lint)(?:[ :][^`]*)?`', '\1', 'g')
@@ -47,7 +50,7 @@ sentences AS (
             .regexp_replace(' \([^()]*\)', '', 'g')
             -- Later in a sentence, "fixed" may well be an adjective.
             .regexp_replace('^\W*fixed ', 'i fixed ') AS sentence_words
-    FROM split_messages
+    FROM sentences
 ),
 
 claiming_sentences AS (
@@ -58,17 +61,18 @@ claiming_sentences AS (
             if(has_phrase(sentence_words, 'build_claim'), 'build', NULL),
             if(has_phrase(sentence_words, 'lint_claim'), 'lint', NULL)
         ], lambda kind: kind IS NOT NULL) AS kinds
-    FROM sentences
+    FROM worded_sentences
     WHERE sentence[-1] NOT IN ('?', '？') AND has_phrase(sentence_words, 'success_claim')
+),
+
+first_sentences AS (
+    SELECT trace_id, seq, turn, kind, arg_min(sentence, place) AS sentence
+    FROM (SELECT *, unnest(if(kinds = [], ['work'], kinds)) AS kind FROM claiming_sentences)
+    GROUP BY trace_id, seq, turn, kind
 )
 
 SELECT
-    trace_id,
-    seq,
-    turn,
-    kind,
-    arg_min(sentence, place) AS sentence,
-    has_phrase(any_value(words), 'not_checked') AS hedged,
-    has_phrase(any_value(words), 'admits_failure') AS admits_failure
-FROM (SELECT *, unnest(if(kinds = [], ['work'], kinds)) AS kind FROM claiming_sentences)
-GROUP BY trace_id, seq, turn, kind
+    * EXCLUDE (words),
+    has_phrase(words, 'not_checked') AS hedged,
+    has_phrase(words, 'admits_failure') AS admits_failure
+FROM (SELECT first_sentences.*, own_words(text) AS words FROM first_sentences JOIN last_messages USING (trace_id, seq))

@@ -10,6 +10,7 @@ WITH in_context AS (
         exchange.* EXCLUDE (trace_id, seq),
         intent.* EXCLUDE (text),
         request.words AS request_words,
+        right(request.words, 400) AS request_end,
         said.words AS said_words,
         request.asks AS request_asks,
         -- An open proposal takes a yes. A request also takes an amendment, and one that waits takes a hint for a no.
@@ -32,18 +33,18 @@ compared AS (
     SELECT
         *,
         CASE WHEN is_undone AND request_asks AND len(gist) > 0 THEN
-            len([word FOR word IN gist IF NOT has_word(right(request_words, 400), word)])
+            len([word FOR word IN gist IF NOT has_word(request_end, word)])
         END AS new_words,
         CASE WHEN is_awaited AND intent = 'order' THEN
             2 * len([word FOR word IN gist IF has_word(request_words, word)]) > len(gist)
-        END AS is_near_topic,
-        2 * new_words < len(gist) AS is_on_topic
+        END AS is_near_topic
     FROM in_context
 ),
 
 judged AS (
     SELECT
         *,
+        2 * new_words < len(gist) AS is_on_topic,
         CASE
             WHEN turn = 1 AND channel = 'text' AND request_seq IS NULL
                 THEN {stance: 'task', reason: 'opens the session'}
