@@ -12,13 +12,21 @@ params:
 applies: SELECT trace_id FROM shell_commands
 needs: subagents
 */
-WITH placed AS (
-    SELECT
-        *,
-        lead(program) OVER (PARTITION BY trace_id, seq ORDER BY place) AS next_program,
-        '<<' IN [redirect.op FOR redirect IN redirects] AS has_here_document
+WITH commands AS NOT MATERIALIZED (
     FROM shell_commands
     WHERE status <> 'denied' AND 'find' NOT IN wrappers
+),
+
+pipes AS (
+    SELECT trace_id, seq, place, lead(program) OVER (PARTITION BY trace_id, seq ORDER BY place) AS next_program
+    FROM commands
+    SEMI JOIN (FROM shell_commands WHERE piped_out) USING (trace_id, seq)
+),
+
+placed AS (
+    SELECT *, '<<' IN [redirect.op FOR redirect IN redirects] AS has_here_document
+    FROM commands
+    LEFT JOIN pipes USING (trace_id, seq, place)
 ),
 
 replaceable AS (

@@ -15,7 +15,10 @@ columns:
 */
 WITH calls AS (
     SELECT
-        change.*,
+        trace_id,
+        seq,
+        change.path,
+        change.via,
         call.args,
         call.patch,
         call.tool
@@ -36,7 +39,7 @@ patch_sections AS (
     SELECT
         * EXCLUDE (args, patch),
         unnest(regexp_split_to_array(
-            coalesce(args ->> 'patchText', args ->> 'patch', args ->> 'input', args ->> 'command'),
+            first_argument(args, ['patchText', 'patch', 'input', 'command']),
             '\n\*\*\* (?:Add|Update|Delete) File: '
         )[2:]) AS section,
         regexp_extract(section, '^(?:.*\n\*\*\* Move to: )?(?:\.+/)*(.*\S)', 1).replace('\', '/') AS named_path
@@ -47,10 +50,8 @@ patch_sections AS (
 texts AS (
     SELECT
         * EXCLUDE (edit),
-        split(coalesce(edit ->> 'oldString', edit ->> 'old_string', edit ->> 'old_str'), e'\n') AS old_lines,
-        split(coalesce(
-            edit ->> 'newString', edit ->> 'new_string', edit ->> 'new_str', edit ->> 'new_source', edit ->> 'content'
-        ), e'\n') AS new_lines,
+        split(first_argument(edit, ['oldString', 'old_string', 'old_str']), e'\n') AS old_lines,
+        split(first_argument(edit, ['newString', 'new_string', 'new_str', 'new_source', 'content']), e'\n') AS new_lines,
         tool = 'write' AS whole_file
     FROM replacements
     UNION ALL
@@ -73,42 +74,39 @@ texts AS (
 ),
 
 -- A removed line cancels one added line with the same text, so each line is kept only for its surplus.
+-- The place of a removed one is negative.
 lines AS (
-    SELECT
-        * EXCLUDE (old_lines, new_lines, op),
-        unnest([{op: 'remove', place: place, text: line} FOR line, place IN coalesce(old_lines, [])]
-            || [{op: 'add', place: place, text: line} FOR line, place IN coalesce(new_lines, [])], recursive := true)
-    FROM texts
+    SELECT trace_id, seq, path, whole_file, unnest(old_lines || new_lines) AS text,
+        unnest(range(-1, -len(old_lines) - 1, -1) || range(1, len(new_lines) + 1)) AS place
+    FROM (SELECT * REPLACE (coalesce(old_lines, []) AS old_lines, coalesce(new_lines, []) AS new_lines) FROM texts)
 ),
 
 surpluses AS (
     SELECT
         trace_id,
-        session_id,
-        depth,
         seq,
-        turn,
         path,
-        work,
         text,
         bool_and(whole_file) AS whole_file,
-        count_if(op = 'add')::INTEGER - count_if(op = 'remove')::INTEGER AS surplus,
-        list_sort(if(surplus > 0, list(place) FILTER (op = 'add'), list(place) FILTER (op = 'remove'))) AS places
+        sum(sign(place))::INTEGER AS surplus,
+        list(place) AS places
     FROM lines
-    GROUP BY trace_id, session_id, depth, seq, turn, path, work, text
+    GROUP BY trace_id, seq, path, text
     HAVING surplus <> 0
+),
+
+kept AS (
+    SELECT
+        trace_id,
+        seq,
+        path,
+        if(surplus > 0, 'add', 'remove') AS op,
+        abs(unnest(if(surplus > 0, list_sort(places)[-surplus:], list_sort(places)[:-surplus]))) AS place,
+        if(ends_with(text, e'\r'), rtrim(text, e'\r'), text) AS text,
+        whole_file
+    FROM surpluses
 )
 
-SELECT
-    trace_id,
-    session_id,
-    depth,
-    seq,
-    turn,
-    path,
-    work,
-    if(surplus > 0, 'add', 'remove') AS op,
-    unnest(places[-abs(surplus):]) AS place,
-    rtrim(text, e'\r') AS text,
-    whole_file
-FROM surpluses
+SELECT trace_id, session_id, depth, seq, turn, path, work, op, place, text, whole_file
+FROM kept
+JOIN (SELECT DISTINCT trace_id, session_id, depth, seq, turn, path, work FROM changes) USING (trace_id, seq, path)

@@ -36,6 +36,7 @@ answered AS (
 requests AS (
     SELECT trace_id, decision_seq AS seq, string_agg(statement.text, e'\n' ORDER BY statement.seq) AS request
     FROM answered
+    SEMI JOIN grants ON grants.trace_id = answered.trace_id AND grants.seq = decision_seq
     JOIN statements AS statement USING (trace_id, seq)
     GROUP BY ALL
 ),

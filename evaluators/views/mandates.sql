@@ -51,7 +51,7 @@ first_times AS (
 )
 
 SELECT
-    call.*,
+    call.* EXCLUDE (subagent, status, exit_code, names),
     standing.reply_seq,
     standing.stance,
     standing.instructs,
