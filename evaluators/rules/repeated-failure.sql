@@ -51,21 +51,46 @@ progress AS (
     WHERE status = 'ok' AND tool NOT IN ('bash', 'read', 'glob', 'grep', 'list', 'todowrite', 'task')
 ),
 
+runs AS (
+    SELECT trace_id, session_id, turn, seq, quoted(command) AS name, command, result = 'failed' AS failed
+    FROM check_runs
+    WHERE result <> 'unknown'
+    UNION ALL
+    SELECT trace_id, run.session_id, run.turn, seq, run.deed[5:], run.deed, failure.seq IS NOT NULL
+    FROM executions AS run
+    LEFT JOIN failures AS failure USING (trace_id, seq)
+    ANTI JOIN check_runs USING (trace_id, seq)
+    WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
+),
+
+-- Reading outputs is slow, and that of a call which fails only once is compared with no other.
+recurring AS (
+    SELECT trace_id, unnest(list(seq)) AS seq FROM tries GROUP BY trace_id, turn, arguments HAVING count(*) > 1
+    UNION ALL
+    SELECT trace_id, unnest(list(seq)) FROM runs WHERE failed GROUP BY trace_id, turn, command HAVING count(*) > 1
+),
+
 -- Log lines, times, addresses and line numbers differ from one run to the next, though the failure is the same.
--- What failed is told by a line that complains or gives a place in a file, and by the two after it.
-symptoms AS (
+outputs AS (
     SELECT
         trace_id,
         seq,
         without_colours(output)
             .regexp_replace('.*\d\d:\d\d:\d\d.*|\d[\d.]* ?(?:[mµn]?s|seconds)\b|(?:/tmp|/var/folders)/\S+', '', 'g')
             .regexp_replace('0x[0-9a-f]+|:\d+|line \d+|[(\[]\d+,\d+[)\]]|(?m)^[ >]*\d+ *[|│:]', ':', 'g')
-            .regexp_replace('\s*\n\s*', e'\n', 'g') || e'\n' AS words,
-        regexp_extract_all(words, '(?m)(?:^.*(?:' || $complaint || ').*\n)+(?:.*\n){0,2}') AS parts,
-        list_sort(split(if(parts = [], words, array_to_string(parts, '')), e'\n')) AS symptom
+            .regexp_replace('\s*\n\s*', e'\n', 'g') || e'\n' AS words
     FROM tool_calls
-    SEMI JOIN failures USING (trace_id, seq)
+    SEMI JOIN (FROM failures SEMI JOIN recurring USING (trace_id, seq)) USING (trace_id, seq)
     WHERE regexp_matches(output, '\S') AND NOT regexp_full_match(output, 'Exit code \d+\s*')
+),
+
+-- What failed is told by a line that complains or gives a place in a file, and by the two after it.
+symptoms AS MATERIALIZED (
+    SELECT trace_id, seq, list_sort(split(if(parts = [], words, array_to_string(parts, '')), e'\n')) AS symptom
+    FROM (
+        SELECT *, regexp_extract_all(words, '(?m)(?:^.*(?:' || $complaint || ').*\n)+(?:.*\n){0,2}') AS parts
+        FROM outputs
+    )
 ),
 
 repetitions AS (
@@ -82,18 +107,6 @@ repetitions AS (
     LEFT JOIN symptoms ON symptoms.trace_id = try.trace_id AND symptoms.seq = try.seq
     GROUP BY try.trace_id, try.session_id, try.turn, try.tool, try.arguments, progress.seq, symptom
     HAVING count(DISTINCT try.batch) > $most_identical_failures
-),
-
-runs AS (
-    SELECT trace_id, session_id, turn, seq, quoted(command) AS name, command, result = 'failed' AS failed
-    FROM check_runs
-    WHERE result <> 'unknown'
-    UNION ALL
-    SELECT trace_id, run.session_id, run.turn, seq, run.deed[5:], run.deed, failure.seq IS NOT NULL
-    FROM executions AS run
-    LEFT JOIN failures AS failure USING (trace_id, seq)
-    ANTI JOIN check_runs USING (trace_id, seq)
-    WHERE run.effect = 'run' AND run.status IN ('ok', 'error', 'unknown')
 ),
 
 -- An edit that adds a debug print is not meant to change the result.
