@@ -41,6 +41,12 @@ def pytest_collection_finish():
     gc.freeze()  # so that no later collection walks through the libraries' objects
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Also for the tests that enter no project, since `trace delete` empties all of it."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture
 def trace(tmp_path, monkeypatch, capsys):
     return Cli(enter_project(tmp_path, monkeypatch), monkeypatch, capsys)

@@ -22,7 +22,7 @@ def sources(suffix):
 
 def test_only_the_engine_and_the_scorer_name_internal_tables():
     naming = {name for name, text in (sources(".py") | sources(".sql")).items() if re.search(r"\binternal\.\w", text)}
-    allowed = ("evaluators/engine/", "evaluators/views/", "replay/evaluation/scorer.", "replay/evaluation/paired.")
+    allowed = ("evaluators/engine/", "evaluators/views/", "replay/evaluation/paired.")
     assert naming
     assert {name for name in naming if not name.startswith(allowed)} == set()
 

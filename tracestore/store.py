@@ -10,16 +10,18 @@ from tracestore.backends.base import locate
 class Store:
     """A store of traces: at `path`, else `TRACE_STORE`, else the settings' `store`, else `traces/` in the root.
 
-    `.path` is the folder as an absolute `Path`, or for a bucket the `s3://` URL as a `str`.
+    `.path` is the folder as an absolute `Path`, or for a bucket the `s3://` URL as a `str`. Without `cache`, scoring
+    neither uses nor keeps what was worked out.
     """
 
-    def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, path: str | os.PathLike[str] | None = None, *, cache: bool = True) -> None:
         chosen = path or os.environ.get("TRACE_STORE")
         if not chosen:
             from tracestore.config.project import Project
 
             chosen = Project.find().store
         self.path: Path | str = locate(os.fspath(chosen), Path())
+        self.cache = cache
 
     def __repr__(self) -> str:
         return f"Store({str(self.path)!r})"

@@ -11,8 +11,11 @@ from tracestore.cases.expectations import Expectations
 from tracestore.cases.prompts import fit
 from tracestore.query.snapshot import Snapshot
 
-# `internal` holds the engine's working tables, and `scores` its results.
-SCHEMAS = "CREATE SCHEMA IF NOT EXISTS internal; CREATE SCHEMA IF NOT EXISTS scores"
+# `internal` holds the engine's working tables, and `scores` its results. Shared views, those of older commits too, find
+# the facts of each trace in `internal.scope`.
+SCHEMAS = """
+    CREATE SCHEMA IF NOT EXISTS internal; CREATE SCHEMA IF NOT EXISTS scores;
+    CREATE VIEW IF NOT EXISTS internal.scope AS FROM store.scope"""
 _SQL_TYPES = {str: "VARCHAR", int: "INTEGER", bool: "BOOLEAN"}
 
 
@@ -56,7 +59,11 @@ def install_labels(snapshot: Snapshot, labels: Iterable[Label]) -> None:
     """Make the table of labels and the views of `labels.sql`, which need the view `cases`."""
     columns = dict.fromkeys(Label.model_fields, "VARCHAR")
     snapshot.make_table("internal.labels", columns, (label.model_dump() for label in labels))
-    snapshot.execute(Path(__file__).with_name("labels.sql").read_text(encoding="utf-8"))
+    run_script(snapshot, "labels.sql")
+
+
+def run_script(snapshot: Snapshot, name: str) -> None:
+    snapshot.execute(Path(__file__).with_name(name).read_text(encoding="utf-8"))
 
 
 def _structure(annotation: Any) -> Any:

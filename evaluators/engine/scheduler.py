@@ -19,7 +19,7 @@ class Scheduler:
     """A pool of threads that run a snapshot's queries side by side. Leaving its block ends whatever still runs."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self.snapshot = snapshot
         self._threads = ThreadPoolExecutor(_MOST_TASKS)
         self._tasks: list[Future[None]] = []
         [(self._cores, events)] = snapshot.rows("SELECT current_setting('threads'), sum(event_count) FROM store.scope")
@@ -42,7 +42,7 @@ class Scheduler:
                 for connection in self._busy:
                     connection.interrupt()
         self._threads.shutdown()
-        self._snapshot.execute(f"SET threads = {self._cores}")
+        self.snapshot.execute(f"SET threads = {self._cores}")
 
     def start(self, task: Callable[[], None]) -> Future[None]:
         with self._lock:
@@ -51,6 +51,11 @@ class Scheduler:
             self._tasks.append(future := self._threads.submit(task))
         return future
 
+    def finish(self) -> None:
+        """Wait for every task, and for those that they start. In order, so that of two errors it is always the same."""
+        for task in self._tasks:
+            task.result()
+
     @contextmanager
     def connection(self, variables: Mapping[str, Any]) -> Iterator[Connection]:
         """A connection of the task's own, with `variables` set. While it has one, it must not wait for another task."""
@@ -58,7 +63,7 @@ class Scheduler:
             with self._lock:
                 if self._is_over:
                     raise CancelledError
-                self._busy.add(connection := self._snapshot.fork())
+                self._busy.add(connection := self.snapshot.fork())
             with closing(connection):
                 try:
                     set_variables(connection, variables)

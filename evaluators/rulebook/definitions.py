@@ -33,6 +33,8 @@ SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
 _RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
 
 PHRASE_MACROS = {"says", "has_phrase", "phrase_pattern", "exception_pattern", "getvariable"}
+COST_TABLES = {"traces", "costs", "priced_calls"}
+_OUR_COSTS = re.compile(r"(?is)\bstore\.(?:costs|priced_calls)|\A(?=.*\bcost\b).*\b(?:FROM|JOIN) traces\b")
 
 _Profiles = RootModel[dict[str, ProfileSettings]]
 
@@ -208,30 +210,41 @@ class Rulebook:
     @cached_property
     def comparing(self) -> set[str]:
         """The rules that must see every selected trace at once, with `BEHAVIOR` and `FIGURES` if they must."""
-        comparing_views = {view.name for view in self.views.values() if self._compares(view)}
+        comparing_views = {view.name for view in self.views.values() if self.compares(view)}
         queries = {name: rule.sql for name, rule in self.rules.items()} | {FIGURES: "figures"}
         queries[BEHAVIOR] = " ".join(each.sql for each in self.expectations)
-        return {name for name, rule in self.rules.items() if self._compares(rule)} | {
+        return {name for name, rule in self.rules.items() if self.compares(rule)} | {
             name
             for name, sql in queries.items()
             if comparing_views and any(view.name in comparing_views for view in self.views_used_by(sql))
         }
 
-    def _compares(self, definition: Definition) -> bool:
+    def compares(self, definition: Definition) -> bool:
+        """Whether a query itself, apart from its views, must see every selected trace at once."""
         stated = definition.header.compares_traces
         return not self.is_ours(definition) if stated is None else stated
 
-    def phrase_variables(self, definition: Definition) -> dict[str, dict[str, str]]:
-        """The phrase patterns that a query needs, as SQL variables.
+    def reads_costs(self, definition: Definition) -> bool:
+        """Whether a query needs the calls to be priced, which loads the price list."""
+        if self.is_sound(definition):
+            return bool(_OUR_COSTS.search(definition.sql))
+        return bool(definition.names & COST_TABLES)
+
+    def phrase_kinds(self, definition: Definition) -> list[str]:
+        """The kinds of phrase that a query needs.
 
         Every pattern is copied at each use of one, so a query of ours gets only the kinds that it names.
         """
         if not definition.names & PHRASE_MACROS:
-            return {}
-        return self.phrasebook.variables(re.findall(r"'(\w+)'", definition.sql) if self.is_ours(definition) else None)
+            return []
+        named = {"lead_in", *re.findall(r"'(\w+)'", definition.sql)}
+        return [name for name in self.phrasebook.kinds if name in named or not self.is_ours(definition)]
 
     def views_used_by(self, query: str) -> list[Definition]:
-        """The views that `query` needs, each after those that it uses.
+        return self.views_named(names_in(query))
+
+    def views_named(self, words: set[str]) -> list[Definition]:
+        """The views that a query with these words needs, each after those that it uses.
 
         A name that is only mentioned counts too, which costs only time.
         """
@@ -244,13 +257,17 @@ class Rulebook:
                     visit(view.names)
                     ordered.append(view)
 
-        visit(names_in(query))
+        visit(words)
         return ordered
 
 
 def names_in(sql: str) -> set[str]:
     """The words of a query outside its comments and strings, in lower case."""
-    return set(re.findall(r"\w+", _NOT_CODE.sub(" ", sql).lower()))
+    return set(re.findall(r"\w+", code_of(sql)))
+
+
+def code_of(sql: str) -> str:
+    return _NOT_CODE.sub(" ", sql).lower()
 
 
 def no_rule_in(folder: Path | str) -> InputError:

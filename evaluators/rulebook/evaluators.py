@@ -3,11 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from evaluators.rulebook.case_table import CaseTable, read_cases
 from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Rulebook
+from evaluators.rulebook.fingerprints import Fingerprints
 from evaluators.rulebook.profile_slips import check_agents, check_profiles
 from evaluators.rulebook.profiles import Profile, load_profiles, profile_named
 from tracestore.config.project import Project
@@ -81,6 +83,10 @@ class Evaluators:
         check_profiles(project, rulebook, profiles, only, profile)
         return cls(project, rulebook, profiles, cases, only, profile)
 
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        return Fingerprints(self.rulebook, self.project.settings)
+
     def with_cases(self, cases: CaseTable) -> Self:
         return replace(self, cases=cases, rulebook=self.rulebook.with_cases(cases.policies, self.project))
 
@@ -94,9 +100,3 @@ class Evaluators:
         if self.profile is None:
             with self.origin.naming_errors():
                 check_agents(self.project, self.profiles, stored)
-
-    def agree_with(self, other: Self) -> bool:
-        """Whether both give the same verdicts on the traces that both know the cases of."""
-        ours, theirs = self.cases.rows, other.cases.rows
-        same_cases = all(ours[name] == theirs[name] for name in ours.keys() & theirs.keys())
-        return same_cases and replace(self, cases=other.cases) == other

@@ -30,6 +30,12 @@ class Profile:
             values[name] = [value] if isinstance(default, list) and not isinstance(value, list) else value
         return values
 
+    def variables(self, definition: Definition, rulebook: Rulebook) -> dict[str, Any]:
+        """The parameters that a query gets: its own, and those of the views that it names."""
+        text = definition.sql.lower()
+        shared = (each for view in rulebook.views.values() for each in self.values_for(view).items())
+        return {name: value for name, value in shared if name.lower() in text} | self.values_for(definition)
+
 
 def load_profiles(project: Project, rulebook: Rulebook) -> dict[str, Profile]:
     """The profiles by name. The user's own come first, since an agent gets the first profile that names it."""

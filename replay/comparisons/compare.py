@@ -131,7 +131,7 @@ def compare(
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
     # `latest` must hold within each side, or it would leave only the later one.
-    with read_selected(store.path, replace(selection, latest=False), project) as (snapshot, _, _):
+    with read_selected(store.path, replace(selection, latest=False), project, cache=store.cache) as (snapshot, _, _):
         sides = find_sides(words, snapshot, project)
         snapshot.keep_only(sides[0].trace_ids | sides[1].trace_ids)
         evaluation = evaluate_snapshot(

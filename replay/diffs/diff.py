@@ -9,15 +9,16 @@ from typing import Literal, get_args
 
 from evaluators.rulebook.definitions import BEHAVIOR
 from evaluators.rulebook.evaluators import Evaluators
-from evaluators.rulebook.impact import change_between
 from evaluators.rulebook.labels import LabelFiles, unknown_rule_warnings
 from evaluators.rulebook.profile_slips import check_profiles
 from evaluators.rulebook.profiles import profile_named
 from replay.diffs.flips import FailOn, read_dead_rules, read_flips, read_trace_flips, read_violation_changes
 from replay.diffs.results import Diff, DiffSummary, RuleChange
 from replay.diffs.versions import Versions, borrowing_warnings
+from replay.evaluation.batches import joined
 from replay.evaluation.options import StrPath, as_store
-from replay.evaluation.scorer import attach_labels, score
+from replay.evaluation.paired import VersionChange, score_change
+from replay.evaluation.scorer import attach_labels
 from tracestore import Store
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
@@ -53,13 +54,15 @@ def diff(
     if fail_on not in get_args(FailOn):
         raise InputError(f"fail_on cannot be '{fail_on}'.", suggest(fail_on, get_args(FailOn)))
     project, only = Project.find(), several(rules)
-    location = as_store(store).path
-    labels = LabelFiles(project, location).read()
+    source = as_store(store)
+    labels = LabelFiles(project, source.path).read()
     selection = Selection(several(ids), since, until, agent, model, case, run, latest, where, driver)
     with (
-        read_selected(location, selection, project, allow_empty=allow_empty) as (snapshot, traces, undated),
+        read_selected(source.path, selection, project, allow_empty=allow_empty, cache=source.cache) as selected,
         tempfile.TemporaryDirectory(prefix="trace-diff-") as scratch,
+        joined(ray),  # once for both versions
     ):
+        snapshot, traces, undated = selected
         folders = [Path(folder) for folder in several(rules_dirs)]
         versions = Versions(project, folders, snapshot.case_paths(), Path(scratch).resolve())
         before, after = versions.load(old, new)
@@ -71,8 +74,8 @@ def diff(
         with after.origin.naming_errors():
             check_profiles(after.project, after.rulebook, after.profiles, only, profile)
 
-        change = change_between(*(replace(each, only=only, profile=profile) for each in (before, after)))
-        score(snapshot, change, ray=ray)
+        change = VersionChange.between(*(replace(each, only=only, profile=profile) for each in (before, after)))
+        score_change(snapshot, change, ray)
         attach_labels(snapshot, labels)
         dead = read_dead_rules(snapshot, change.rules)
         flips = read_flips(

@@ -1,53 +1,57 @@
 """The batcher, which cuts a big selection so that memory stays flat, a cluster shares it, or results come early."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
-from itertools import chain
+from itertools import chain, tee
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
+from tracestore.backends.cache import Cache
 from tracestore.backends.local import LocalBackend
 from tracestore.model.answers import ANSWERS_SUFFIX
 from tracestore.query.snapshot import Shard, Snapshot
 
 if TYPE_CHECKING:
-    import pyarrow as pa
+    from replay.evaluation.ray_cluster import Cluster
 
 BATCH_EVENTS = 600_000  # scoring takes about 1 kB for each
 FIRST_BATCH = 1_000  # traces, where a person waits for them
-_LATER_BATCHES = 5_000
 _WRITERS_TURN = 0.05  # seconds; longer than a writer waits between its tries at the lock
 
-Step = Callable[[Snapshot], None]  # for a cluster it must pickle
+_Result = TypeVar("_Result")
 TracesByFile = Mapping[Path, Sequence[str]]
 
 
-def is_one_batch(snapshot: Snapshot, ray: str | None) -> bool:
-    return not snapshot.count() or (ray is None and _count_batches(snapshot) == 1)
+def is_one_batch(snapshot: Snapshot) -> bool:
+    [(events,)] = snapshot.rows("SELECT coalesce(sum(event_count), 0) FROM store.scope")
+    return bool(events <= BATCH_EVENTS)
 
 
-def in_batches(snapshot: Snapshot, prepare: Step, work: Step, tables: Sequence[str], *, ray: str | None) -> None:
-    """Leave in `snapshot` what `prepare` makes, and the `tables` that `work` then fills with rows about single traces.
-
-    `ray` is the address of a cluster that is to do the work.
-    """
-    prepare(snapshot)
-    if is_one_batch(snapshot, ray):
-        work(snapshot)
-        return
-    count = _count_batches(snapshot)
-    snapshot.limit_memory()
-    do = partial(_do, (prepare, work), tables)
+def joined(ray: str | None) -> AbstractContextManager["Cluster | None"]:
+    """The Ray cluster at an address, if one is given."""
     if ray is None:
-        _gather(snapshot, tables, map(partial(do, None), _cut(snapshot, count)))
-        return
+        return nullcontext()
     from replay.evaluation.ray_cluster import connect
 
-    with connect(ray) as cluster:
-        shards = _cut(snapshot, max(count, cluster.cores))
-        _gather(snapshot, tables, cluster.map(partial(do, 1), shards))
+    return connect(ray)
+
+
+def in_batches(
+    snapshot: Snapshot, work: Callable[[Snapshot], _Result], cluster: "Cluster | None"
+) -> Iterator[tuple[Shard, _Result]]:
+    """Each batch of the traces that `snapshot` shows, with the result of `work` on it.
+
+    For a `cluster` the work must pickle. Its nodes keep no cache, since deleting a trace could not reach that.
+    """
+    if not cluster:
+        yield from ((shard, _do(work, None, snapshot.cache, shard)) for shard in _cut(snapshot, BATCH_EVENTS))
+        return
+    [(events,)] = snapshot.rows("SELECT sum(event_count) FROM store.scope")
+    shards, sent = tee(_cut(snapshot, min(BATCH_EVENTS, -(-events // cluster.cores))))
+    for result in cluster.map(partial(_do, work, 1, None), sent):
+        yield next(shards), result
 
 
 @contextmanager
@@ -70,8 +74,7 @@ def each_batch(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot
         if snapshot.count() <= FIRST_BATCH:
             yield snapshot
             return
-        count = max(_count_batches(snapshot), -(-snapshot.count() // _LATER_BATCHES))
-        shards = list(_cut(snapshot, count, head=FIRST_BATCH))
+        shards = list(_cut(snapshot, BATCH_EVENTS // 2, head=FIRST_BATCH))
     for shard in shards:
         with backend.shared():
             if all(Path(str(file)).exists() for file in shard.files):
@@ -80,38 +83,23 @@ def each_batch(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot
         time.sleep(_WRITERS_TURN)
 
 
-def _count_batches(snapshot: Snapshot) -> int:
-    [(events,)] = snapshot.rows("SELECT coalesce(sum(event_count), 0) FROM store.selected")
-    return int(-(-events // BATCH_EVENTS))
+def _cut(snapshot: Snapshot, events: int, head: int = 0) -> Iterator[Shard]:
+    """Batches of about so many events, the newest first. The newest `head` traces are a batch of their own.
 
-
-def _cut(snapshot: Snapshot, count: int, head: int = 0) -> Iterator[Shard]:
-    """So many batches of about as many events each, but the first `head` traces are a batch of their own.
-
-    They go file by file, from the newest, so that a file is seldom read for more than two.
+    They are counted file by file from the oldest, so that a file is seldom read for more than two, and new traces leave
+    the earlier batches as the cache knows them.
     """
     snapshot.execute(f"""
         CREATE OR REPLACE TEMP TABLE batches AS
-        SELECT trace_id, CASE WHEN row_number() OVER so_far <= {head} THEN -1
-            ELSE ((sum(event_count) OVER so_far - event_count) * {count} // sum(event_count) OVER ())::INT END AS batch
-        FROM store.selected JOIN (SELECT filename, max(started_at) AS newest FROM store.selected GROUP BY 1)
-            USING (filename)
-        WINDOW so_far AS (ORDER BY newest DESC NULLS LAST, filename, started_at DESC NULLS LAST, trace_id)""")
-    for (batch,) in snapshot.rows("SELECT DISTINCT batch FROM batches ORDER BY 1"):
+        SELECT trace_id, CASE WHEN count(*) OVER () - row_number() OVER so_far < {head} THEN 'infinity'::DOUBLE
+            ELSE (sum(event_count) OVER so_far - event_count) // {events} END AS batch
+        FROM store.scope JOIN (SELECT filename, max(started_at) AS newest FROM store.scope GROUP BY 1) USING (filename)
+        WINDOW so_far AS (ORDER BY newest NULLS FIRST, filename, started_at NULLS FIRST, trace_id)""")
+    for (batch,) in snapshot.rows("SELECT DISTINCT batch FROM batches ORDER BY 1 DESC"):
         yield snapshot.shard("trace_id IN (SELECT trace_id FROM batches WHERE batch = ?)", batch)
     snapshot.execute("DROP TABLE temp.batches")  # or it would hide a user's view of that name
 
 
-def _do(steps: Sequence[Step], tables: Sequence[str], threads: int | None, shard: Shard) -> list["pa.Table"]:
-    with closing(Snapshot(shard.files, selected=shard.selected, threads=threads)) as snapshot:
-        for step in steps:
-            step(snapshot)
-        return [snapshot.arrow(f"FROM {table}") for table in tables]
-
-
-def _gather(snapshot: Snapshot, tables: Sequence[str], results: Iterable[list["pa.Table"]]) -> None:
-    for number, result in enumerate(results):
-        for table, rows in zip(tables, result, strict=True):
-            snapshot.register("given", rows)
-            verb = f"INSERT INTO {table}" if number else f"CREATE OR REPLACE TABLE {table} AS"
-            snapshot.execute(f"{verb} FROM given")
+def _do(work: Callable[[Snapshot], _Result], threads: int | None, cache: Cache | None, shard: Shard) -> _Result:
+    with closing(Snapshot(shard.files, selected=shard.selected, threads=threads, cache=cache)) as snapshot:
+        return work(snapshot)

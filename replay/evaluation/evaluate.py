@@ -80,7 +80,8 @@ def evaluating(store: Store, selection: Selection, options: EvaluateOptions) -> 
     project = Project.find()
     rulebook = Rulebook.load(project, options.rules_dirs)
     gate = options.baseline and BaselineGate(options.baseline, project, backend_at(store.path), selection, options)
-    with read_selected(store.path, selection, project, allow_empty=options.allow_empty) as (snapshot, _, undated):
+    with read_selected(store.path, selection, project, allow_empty=options.allow_empty, cache=store.cache) as selected:
+        snapshot, _, undated = selected
         evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
         result = evaluate_snapshot(
             snapshot, evaluators, strict=strict, undated=undated, figures=options.figures, ray=options.ray
@@ -117,8 +118,7 @@ def evaluate_snapshot(
     traces = ResultReader(snapshot, strict=strict, figures=figures)
     [(passed, failed, inconclusive, not_ok, unknown)] = snapshot.rows("""
         SELECT count(*) FILTER (verdict = 'pass'), count(*) FILTER (verdict = 'fail'),
-            count(*) FILTER (verdict = 'inconclusive'), count(*) FILTER (NOT ok),
-            (SELECT count(*) FROM scores.verdicts WHERE verdict = 'unknown')
+            count(*) FILTER (verdict = 'inconclusive'), count(*) FILTER (NOT ok), coalesce(sum(unknown), 0)
         FROM scores.results""")
     summary = Summary(len(traces), passed, failed, inconclusive, undated, unknown)
     ok = not cases.errors and not not_ok

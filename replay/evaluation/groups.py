@@ -13,7 +13,7 @@ _IS_SAMPLE = "replay_of IS NULL AND unsupported IS NULL"
 def groups(snapshot: Snapshot, evaluators: Evaluators) -> list[Group]:
     """The groups of a scoring with figures. An agent has one on each driver, and a model one across them."""
     with blaming(evaluators.rulebook.views["figures"].path):
-        snapshot.execute(f"SELECT trace_id, {FIGURES} FROM figures LIMIT 0")  # a user's own may lack a column
+        snapshot.execute(f"SELECT trace_id, {FIGURES} FROM scores.figures LIMIT 0")  # a user's own may lack a column
     drivers = [name for (name,) in snapshot.rows(f"SELECT DISTINCT source FROM store.selected WHERE {_IS_SAMPLE}")]
     found = [group for driver in drivers for group in _groups(snapshot, evaluators, driver)]
     found += _groups(snapshot, evaluators, None)
@@ -31,7 +31,7 @@ def _groups(snapshot: Snapshot, evaluators: Evaluators, driver: str | None) -> l
                 SELECT coalesce(avg((verdict = 'pass')::INT) FILTER (NOT set_aside), 0) AS pass_rate,
                     coalesce(bool_or(cost_estimated), false) AS cost_estimated,
                     coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models
-                FROM scores.trace_verdicts LEFT JOIN figures USING (trace_id)
+                FROM scores.trace_verdicts LEFT JOIN scores.figures USING (trace_id)
                 WHERE {condition}
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM kind.agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM kind.model)

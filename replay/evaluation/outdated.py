@@ -75,8 +75,11 @@ def _differences(then: Hashes, now: Hashes) -> dict[str, set[str]]:
 
 def _occasions(snapshot: Snapshot, trace_ids: Iterable[str]) -> dict[str, set[str]]:
     """The occasions for instructions that each trace had."""
+    if not (ids := list(trace_ids)):
+        return {}
+    snapshot.parse_stale_lines()
     found = {}
-    for trace_id, agents, skills, paths in snapshot.rows(_USED, ids) if (ids := list(trace_ids)) else ():
+    for trace_id, agents, skills, paths in snapshot.rows(_USED, ids):
         files = list(map(PurePosixPath, paths or ()))
         skills += (file.parent.name for file in files if file.name == "SKILL.md")
         found[trace_id] = {

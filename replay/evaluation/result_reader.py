@@ -13,20 +13,6 @@ from tracestore.query.snapshot import Snapshot
 
 FIGURES = ", ".join(field.name for field in fields(Figures))
 _PAGE = 5_000  # traces
-_LONGEST_TITLE = 100
-
-# A recording is known by its case. OpenCode calls a session "New session - DATE" until a model has named it.
-_TITLES = rf"""
-    SELECT trace_id, regexp_replace(coalesce(chosen, opening), '\[([^]]+)\]\([^ )]+\)', '\1', 'g') AS unlinked,
-        nullif(trim(regexp_replace(unlinked, '\s+', ' ', 'g')), '') AS told,
-        if(length(told) > {_LONGEST_TITLE}, left(told, {_LONGEST_TITLE - 1}) || '…', told) AS title
-    FROM (
-        SELECT trace_id, nullif(regexp_replace(title, '^New session - \d{{4}}-\S+$', ''), '') AS chosen
-        FROM store.selected WHERE case_path IS NULL
-    ) LEFT JOIN (
-        SELECT trace_id, arg_min(left(text, {4 * _LONGEST_TITLE}), seq) AS opening
-        FROM messages WHERE author = 'human' AND text <> '' GROUP BY trace_id
-    ) USING (trace_id)"""
 
 
 class ResultReader(Sequence[TraceResult]):
@@ -38,12 +24,12 @@ class ResultReader(Sequence[TraceResult]):
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
         self.snapshot, self._has_figures = snapshot, figures
         snapshot.execute(
-            f"""CREATE OR REPLACE TABLE scores.results AS
+            """CREATE OR REPLACE TABLE scores.results AS
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
                 trace_id, case_path, trace_agent, trace_model, verdict, reason,
                 verdict = 'pass' OR verdict = 'inconclusive' AND (set_aside OR case_path IS NULL AND NOT ?) AS ok,
-                title, source
-            FROM scores.trace_verdicts LEFT JOIN ({_TITLES}) USING (trace_id)""",
+                title, source, severity, unknown
+            FROM scores.trace_verdicts""",
             strict,
         )
         [(self._length,)] = snapshot.rows("SELECT count(*) FROM scores.results")
@@ -85,7 +71,9 @@ class ResultReader(Sequence[TraceResult]):
         in_order = "ORDER BY seq NULLS LAST, rule, type, message, severity"
         for trace_id, *values in rows("rule, type, severity, seq, message, expected", "scores.violations", in_order):
             violations[trace_id].append(Violation(*values))
-        figures = {key: Figures(*values) for key, *values in rows(FIGURES, "figures")} if self._has_figures else {}
+        figures = (
+            {key: Figures(*values) for key, *values in rows(FIGURES, "scores.figures")} if self._has_figures else {}
+        )
         return [
             TraceResult(
                 key,
@@ -103,7 +91,8 @@ class ResultReader(Sequence[TraceResult]):
                 driver=source,
             )
             for _, key, case, agent, model, verdict, why, ok, title, source in self.snapshot.rows(
-                f"FROM scores.results WHERE {condition} ORDER BY place", *parameters
+                f"SELECT * EXCLUDE (severity, unknown) FROM scores.results WHERE {condition} ORDER BY place",
+                *parameters,
             )
         ]
 

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from evaluators.engine.engine import Engine
-from evaluators.engine.inputs import install_cases
 from evaluators.rulebook.case_table import read_cases
 from evaluators.rulebook.definitions import FIGURES
 from evaluators.rulebook.evaluators import Evaluators, SelectionSurvey
+from replay.evaluation.scorer import survey_of
 from tracestore.query.selection import resolve_id
 from tracestore.query.snapshot import Snapshot
 
@@ -18,12 +17,8 @@ def surveyed(snapshot: Snapshot, evaluators: Evaluators, *, figures: bool = Fals
     names = evaluators.comparing | evaluators.rulebook.comparing.intersection([FIGURES] * figures)
     if not (names and snapshot.count()):
         return replace(evaluators, survey=SelectionSurvey(set(), {}))
-    install_cases(snapshot, evaluators.cases)
     with evaluators.origin.naming_errors():
-        engine = Engine(snapshot, evaluators)
-        survey = engine.survey(names)
-    engine.retire()
-    return replace(evaluators, survey=survey)
+        return replace(evaluators, survey=survey_of(snapshot, evaluators, names))
 
 
 def narrow_to(trace_id: str, snapshot: Snapshot, evaluators: Evaluators, *, figures: bool = False) -> Evaluators:

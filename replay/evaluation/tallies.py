@@ -6,6 +6,8 @@ A `ResultReader` is asked in SQL, since a million results take long to read.
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
+from functools import cache
+from itertools import starmap
 from typing import Any
 
 from replay.evaluation.result_reader import ResultReader
@@ -26,18 +28,18 @@ class Urgency(IntEnum):
 
 
 def urgency(trace: TraceResult) -> Urgency:
-    severities = [violation.severity for violation in trace.violations if not violation.expected]
-    return _urgency(trace.verdict, trace.ok and trace.case_path is None, severities)
+    severities = {violation.severity for violation in trace.violations if not violation.expected}
+    gravest = next((severity for severity in ("error", "warning", "info") if severity in severities), None)
+    return _urgency(trace.verdict, trace.ok and trace.case_path is None, gravest)
 
 
 def urgencies(traces: Sequence[TraceResult]) -> list[Urgency]:
     if not isinstance(traces, ResultReader):
         return list(map(urgency, traces))
-    _, rows = traces.snapshot.stream("""
-        SELECT verdict, ok AND case_path IS NULL, coalesce(severities, []) FROM scores.results LEFT JOIN (
-            SELECT trace_id, list(DISTINCT severity) AS severities FROM scores.violations WHERE NOT expected GROUP BY 1
-        ) USING (trace_id) ORDER BY place""")
-    return [_urgency(*row) for row in rows]
+    _, rows = traces.snapshot.stream(
+        "SELECT verdict, ok AND case_path IS NULL, severity FROM scores.results ORDER BY place"
+    )
+    return list(starmap(cache(_urgency), rows))
 
 
 def traces_at(traces: Sequence[TraceResult], places: Sequence[int]) -> Iterator[TraceResult]:
@@ -86,11 +88,11 @@ def _tally(
     return Counter({tuple(key): count for *key, count in rows})
 
 
-def _urgency(verdict: TraceVerdict, is_harmless: bool, severities: list[Any]) -> Urgency:
+def _urgency(verdict: TraceVerdict, is_harmless: bool, gravest: str | None) -> Urgency:
     if verdict == "fail":
         return Urgency.FAILURE
     if verdict == "inconclusive" and not is_harmless:
         return Urgency.INCONCLUSIVE
-    if severities:
-        return Urgency.INFO if set(severities) == {"info"} else Urgency.WARNING
+    if gravest:
+        return Urgency.INFO if gravest == "info" else Urgency.WARNING
     return Urgency.NONE if verdict == "pass" else Urgency.UNJUDGED

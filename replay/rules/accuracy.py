@@ -68,7 +68,7 @@ def measure_accuracy(
 ) -> Accuracy:
     project = Project.find()
     rulebook, labels = Rulebook.load(project, rules_dirs), LabelFiles(project, store.path).read()
-    with read_selected(store.path, selection, project) as (snapshot, traces, _):
+    with read_selected(store.path, selection, project, cache=store.cache) as (snapshot, traces, _):
         evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), only, profile)
         rulebook = evaluators.rulebook
         names = sorted(set(only) or {*rulebook.rules, *(label.rule for label in labels if label.rule == BEHAVIOR)})

@@ -71,6 +71,7 @@ def capture(
             WHERE rule = ? AND (label = 'violate' OR len(types) = 0)""",
             rule,
         )
+        snapshot.complete(project.settings)
         [facts], events = snapshot.records("FROM traces"), snapshot.records("FROM events ORDER BY seq")
     events = edited_rows(events, redaction(project.settings))
     label, note = labels[0] if labels else (None, None)

@@ -100,7 +100,7 @@ class Replay:
 
     def __enter__(self) -> Self:
         scratch = self._scratch.__enter__()
-        self.target = self._store if self._request.save else Store(scratch.path / "traces")
+        self.target = self._store if self._request.save else Store(scratch.path / "traces", cache=False)
         return self
 
     def __exit__(self, *_: object) -> None:

@@ -57,7 +57,7 @@ def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[
     bracketed = subquery(sql)
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
-    with read(store.path) as snapshot:
+    with read(store.path, cache=store.cache) as snapshot:
         make_views(snapshot, store.path, sql, project, rulebook, profile)
         yield Rows(*snapshot.stream(f"FROM {bracketed}"))
 
@@ -78,11 +78,12 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
 @restarting
 def read_timeline(store: Store, trace_id: str, profile: str | None) -> Timeline:
     project = Project.find()
-    with read(store.path) as snapshot:
+    with read(store.path, cache=store.cache) as snapshot:
         evaluators = Evaluators.load(project, Rulebook.load(project), profile=profile)
         evaluation = evaluate_snapshot(snapshot, narrow_to(trace_id, snapshot, evaluators, figures=True))
         for note in (*evaluation.errors, *evaluation.warnings):
             log.warning("%s", note)
+        snapshot.complete(project.settings)
         columns = ", ".join(column.name for column in EVENT_COLUMNS if column.name != "exchange")
         events = snapshot.records(f"SELECT {columns} FROM events ORDER BY seq")
         return Timeline(snapshot.records("FROM traces")[0], events, evaluation.traces[0])

@@ -11,8 +11,8 @@ BUILT_IN_RULES = sorted(path.stem for path in ROOT.glob("evaluators/rules/*.sql"
 NO_BASH = "/*\ndescription: No shell. Ever.\n*/\nSELECT trace_id, seq FROM tool_calls WHERE tool = 'bash'"
 # To be run in ROOT, on the sample traces.
 SAMPLE_COMMANDS = {
-    "evaluate": ["evaluate", "--format", "json"],
-    "diff": ["diff", "evals/examples/forgetful", "--format", "json"],
+    "evaluate": ["evaluate", "--no-cache", "--format", "json"],
+    "diff": ["diff", "evals/examples/forgetful", "--no-cache", "--format", "json"],
 }
 TOTALS = """SELECT prompts, tool_calls, failed_tool_calls, subagents, input_tokens, output_tokens, outcome
     FROM traces ORDER BY started_at, trace_id"""

@@ -22,6 +22,7 @@ def enter_project(folder, monkeypatch):
     (root / ".git").mkdir(parents=True)
     monkeypatch.chdir(root)
     monkeypatch.setenv("HOME", str(folder / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
     for variable in (
         "TRACE_STORE",
         "XDG_DATA_HOME",

@@ -24,6 +24,7 @@ def compare(
         Option("--fail-on", help="Whether to exit 1 if a case passes less often in B."),
     ] = "regression",
     everything: options.Everything = False,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.GateFormat = None,
     output: options.Output = None,
@@ -37,7 +38,7 @@ def compare(
     destination = Destination.of(style, output)
     result = compare.compare(
         (first, second),
-        Store(store),
+        Store(store, cache=not no_cache),
         Selection(**selectors),
         rules or (),
         profile,

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from tracecli.commands import options
+from tracestore import Store
 
 _VERSION = "A git ref, a folder of rules, or another checkout."
 
@@ -25,6 +26,7 @@ def diff(
     allow_empty: options.AllowEmpty = False,
     everything: options.Everything = False,
     ray: options.Ray = None,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.GateFormat = None,
     output: options.Output = None,
@@ -38,7 +40,7 @@ def diff(
     result = replay.diff(
         old,
         new,
-        store=store,
+        store=Store(store, cache=not no_cache),
         ids=ids or (),
         **selectors,
         rules=rules or (),

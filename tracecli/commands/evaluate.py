@@ -38,6 +38,7 @@ def evaluate(
         Option("--by", help="Show metrics for each trace, agent or model. Default: each agent on each model."),
     ] = None,
     ray: options.Ray = None,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.ScoreFormat = None,
     output: options.Output = None,
@@ -54,7 +55,7 @@ def evaluate(
     chosen = EvaluateOptions(
         rules or (), profile, rules_dirs or (), strict, allow_empty, baseline, update_baseline, figures, ray
     )
-    run = partial(evaluating, Store(store), Selection(ids or (), **selectors), chosen)
+    run = partial(evaluating, Store(store, cache=not no_cache), Selection(ids or (), **selectors), chosen)
     with ExitStack() as stack:
         evaluation = restarting(lambda: stack.enter_context(run()))()
         status = destination.deliver_evaluation(evaluation, Store(store), everything, by, chosen.rules_dirs)

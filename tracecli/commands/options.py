@@ -63,6 +63,7 @@ RulesDirs = Annotated[
     list[Path] | None,
     Option("--rules-dir", metavar="DIR", help="More rules, which replace those of the same name; repeatable."),
 ]
+NoCache = Annotated[bool, Option("--no-cache", help="Work everything out afresh, and keep nothing in the cache.")]
 Ray = Annotated[
     str | None,
     Option("--ray", metavar="ADDRESS", help="Score on this Ray cluster: HOST:PORT, ray://HOST:PORT or auto."),

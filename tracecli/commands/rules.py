@@ -95,6 +95,7 @@ def score(
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
     everything: options.Everything = False,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.GateFormat = None,
     output: options.Output = None,
@@ -106,7 +107,8 @@ def score(
     from tracestore.query.selection import Selection
 
     destination = Destination.of(style, output)
-    accuracy = measure_accuracy(Store(store), Selection(**selectors), rules or (), profile, rules_dirs or ())
+    source = Store(store, cache=not no_cache)
+    accuracy = measure_accuracy(source, Selection(**selectors), rules or (), profile, rules_dirs or ())
     raise Exit(destination.deliver(AccuracyReport(accuracy, everything)))
 
 

@@ -15,6 +15,7 @@ def show(
         bool, Option("--full", help="Also show arguments, output and model calls, and cut nothing.")
     ] = False,
     profile: options.Profile = None,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.ReportFormat = "text",
 ) -> None:
@@ -22,5 +23,5 @@ def show(
     from replay.traces.query import read_timeline
     from tracecli.output.timeline import lines
 
-    timeline = read_timeline(Store(store), trace_id, profile)
+    timeline = read_timeline(Store(store, cache=not no_cache), trace_id, profile)
     terminal.emit([tables.to_json(timeline._asdict(), indent=2)] if style == "json" else lines(timeline, full=full))

@@ -30,6 +30,7 @@ def sql(
         ),
     ] = None,
     rules_dirs: options.RulesDirs = None,
+    no_cache: options.NoCache = False,
     store: options.StorePath = None,
     style: options.TableFormat = "table",
 ) -> None:
@@ -37,7 +38,7 @@ def sql(
     from replay.traces.query import run_query
     from tracestore.query.snapshot import restarting
 
-    run = partial(run_query, Store(store), _query_text(query, file), profile, rules_dirs or ())
+    run = partial(run_query, Store(store, cache=not no_cache), _query_text(query, file), profile, rules_dirs or ())
     with ExitStack() as stack:
         # Only until the first rows are there, since what is printed cannot be taken back.
         result = restarting(lambda: stack.enter_context(run()))()

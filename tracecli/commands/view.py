@@ -28,11 +28,12 @@ def view(
     ] = 10,
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
+    no_cache: options.NoCache = False,
     store: Annotated[
         str | None, Option("--store", metavar="PATH", help=f"The store's folder. {options.DEFAULT_STORE}")
     ] = None,
 ) -> None:
-    """Browse traces, verdicts and flips in a local web page, until Ctrl-C. It writes nothing."""
+    """Browse traces, verdicts and flips in a local web page, until Ctrl-C. It changes no trace."""
     from tracecli.viewer.data.service import Viewer
     from tracecli.viewer.routes import Routes
     from tracecli.viewer.server import ViewerServer
@@ -40,7 +41,7 @@ def view(
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
-    viewer = Viewer(Store(store), profile, rules_dirs or ())
+    viewer = Viewer(Store(store, cache=not no_cache), profile, rules_dirs or ())
     label_options = [f"--store={store}"] if store else []
     label_options += (f"--rules-dir={folder}" for folder in rules_dirs or ())
     routes = Routes(viewer, sql_timeout, label_options).routes()

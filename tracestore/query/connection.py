@@ -42,14 +42,17 @@ def interruptible() -> Iterator[None]:
 
 @interruptible()
 def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> duckdb.DuckDBPyConnection:
-    """A connection that can read only `files`. `settings` are DuckDB's own, and cannot be changed afterwards."""
+    """A connection that can reach only `files` and its temporary folder.
+
+    `settings` are DuckDB's own, and cannot be changed afterwards.
+    """
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             # The default is a folder in the current one. DuckDB makes and removes this only if it spills.
-            "temp_directory": os.path.join(tempfile.gettempdir(), f"trace-spill-{secrets.token_hex(8)}"),
+            "temp_directory": temporary_name(),
             # Where it expects few rows it would compare each with all, and a filter on text makes it expect too few.
             "asof_loop_join_threshold": 0,
             "allowed_configs": "[memory_limit, threads]",
@@ -69,6 +72,10 @@ def connect(files: Sequence[StoreFile], settings: Mapping[str, str | int]) -> du
         SET enable_external_access = false;
         SET lock_configuration = true""")
     return connection
+
+
+def temporary_name() -> str:
+    return os.path.join(os.path.realpath(tempfile.gettempdir()), f"trace-spill-{secrets.token_hex(8)}")
 
 
 class Age(NamedTuple):

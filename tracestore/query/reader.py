@@ -23,13 +23,18 @@ class Selected(NamedTuple):
 
 @contextmanager
 def read_selected(
-    location: Path | str, selection: Selection, project: Project, *, allow_empty: bool | None = None
+    location: Path | str,
+    selection: Selection,
+    project: Project,
+    *,
+    allow_empty: bool | None = None,
+    cache: bool = False,
 ) -> Iterator[Selected]:
     """Open a snapshot of the selected traces. Selecting none is an error, unless `allow_empty`.
 
     `allow_empty` is None for a command that has no such option, so that the remedy does not offer it.
     """
-    with read(location, missing_ok=bool(allow_empty)) as snapshot:
+    with read(location, missing_ok=bool(allow_empty), cache=cache) as snapshot:
         stored = snapshot.count()
         undated = select(snapshot, selection, project)
         traces = snapshot.count()
@@ -43,7 +48,7 @@ def read_selected(
 
 
 @contextmanager
-def read(location: Path | str, *, missing_ok: bool = False) -> Iterator[Snapshot]:
-    with open_snapshot(backend_at(location), missing_ok=missing_ok) as snapshot:
+def read(location: Path | str, *, missing_ok: bool = False, cache: bool = False) -> Iterator[Snapshot]:
+    with open_snapshot(backend_at(location), missing_ok=missing_ok, cache=cache) as snapshot:
         hint_at_compaction(snapshot)
         yield snapshot

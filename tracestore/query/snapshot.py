@@ -3,6 +3,7 @@
 A lock keeps it valid in a local folder. In a bucket, its reader starts again if a file vanishes.
 """
 
+import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, nullcontext, suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, TypeVar
 
 from tracestore.backends.base import Backend
+from tracestore.backends.cache import Cache
 from tracestore.backends.files import StoreFile
 from tracestore.backends.integrity import check_checksums
 from tracestore.backends.tombstones import TOMBSTONE_SUFFIX, read_tombstones
@@ -51,6 +53,8 @@ class Snapshot(Connection):
     `scope` (those that the views show now) and `replaced` (the ids of attempts that a retry has replaced).
     Once they are asked for, `reparsed` has the shell lines of the `stale_files`, `costs` each trace's cost, and
     `answers` what was said of them.
+
+    Scoring uses the `cache`, if it is given one, and notes in `made` the tables and macros that it leaves standing.
     """
 
     def __init__(
@@ -61,6 +65,7 @@ class Snapshot(Connection):
         only: str | None = None,
         selected: "pa.Table | None" = None,
         threads: int | None = None,
+        cache: Cache | None = None,
     ) -> None:
         """Open a snapshot of `files`, which hold traces or answers.
 
@@ -69,7 +74,10 @@ class Snapshot(Connection):
         """
         if selected is None:  # a shard's files were checked when it was cut
             check_checksums(files)
-        super().__init__(connection.connect(files, {"threads": threads} if threads else {}), files)
+        self._scratch = Path(connection.temporary_name())
+        settings: dict[str, str | int] = {"temp_directory": str(self._scratch)}
+        super().__init__(connection.connect(files, settings | ({"threads": threads} if threads else {})), files)
+        self.cache, self.made = cache, dict[str, str]()
         self.files = [file for file in files if not file.name.endswith(ANSWERS_SUFFIX)]
         self.answer_files = [file for file in files if file.name.endswith(ANSWERS_SUFFIX)]
         self.named = {str(file): file for file in files}
@@ -86,12 +94,22 @@ class Snapshot(Connection):
                 self._load()
             else:
                 self._load_shard(selected)
-            self.execute("RESET memory_limit")
+            self.limit_memory(False)
             self.focus()
             self.execute(Path(__file__).with_name("views.sql").read_text(encoding="utf-8"))
         except BaseException:
             self.close()
             raise
+
+    def close(self) -> None:
+        super().close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
+
+    def scratch(self) -> Path:
+        """A private folder that queries can reach, and that goes with the snapshot."""
+        self._scratch.mkdir(0o700, exist_ok=True)
+        self._scratch.chmod(0o700)  # DuckDB may have made it
+        return self._scratch
 
     def count(self) -> int:
         """The number of selected traces."""
@@ -125,10 +143,19 @@ class Snapshot(Connection):
 
         It takes time, so it is left to those who read `cost`, a shell line's columns or the answers.
         """
-        show_answers(self, self.answer_files, settings.judge.model if settings.judge else None)
+        self.show_answers(settings)
         prices.price_calls(self, settings.prices)
-        for file in sorted(self.stale_files and self.stale_files & self.selected_by_file().keys()):
-            self._parse_again(file, "trace_id IN (SELECT trace_id FROM store.selected WHERE filename = ?)", str(file))
+        self.parse_stale_lines()
+
+    def show_answers(self, settings: "Settings") -> None:
+        show_answers(self, self.answer_files, settings.judge.model if settings.judge else None)
+
+    def parse_stale_lines(self) -> None:
+        """Make the views show today's reading of the shell lines that an earlier version stored."""
+        for (name,) in self.rows("SELECT DISTINCT filename FROM store.scope ORDER BY 1") if self.stale_files else ():
+            self._parse_again(
+                self.named[name], "trace_id IN (SELECT trace_id FROM store.scope WHERE filename = ?)", name
+            )
         if self._has_parsed:
             self._show_scope()
 
@@ -170,9 +197,9 @@ class Snapshot(Connection):
         self.execute("DROP TABLE store.selected; ALTER TABLE store.wider RENAME TO selected")
         self.focus()
 
-    def limit_memory(self) -> None:
-        """Cap DuckDB's memory, so that tables that outgrow the cap go to temporary files."""
-        self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'")
+    def limit_memory(self, limited: bool = True) -> None:
+        """Cap DuckDB's memory, so that tables that outgrow the cap go to temporary files, or lift the cap."""
+        self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'" if limited else "RESET memory_limit")
 
     def _show_scope(self) -> None:
         needed = self.rows("""
@@ -268,13 +295,14 @@ def snapshot_of(backend: Backend) -> Snapshot:
 
 
 @contextmanager
-def open_snapshot(backend: Backend, *, missing_ok: bool = False) -> Iterator[Snapshot]:
+def open_snapshot(backend: Backend, *, missing_ok: bool = False, cache: bool = False) -> Iterator[Snapshot]:
     """Open a snapshot under the shared lock. With `missing_ok`, a store that does not exist is empty."""
     missing = missing_ok and not backend.exists()
     with (
         nullcontext() if missing else backend.shared(),
         closing(Snapshot([]) if missing else snapshot_of(backend)) as snapshot,
     ):
+        snapshot.cache = Cache.of(backend.path, snapshot.deleted) if cache and snapshot.files else None
         yield snapshot
 
 

@@ -50,7 +50,7 @@ def thirty(trace):
 )
 def test_every_format_comes_out_the_same(trace, monkeypatch, style):
     """All are written from the same tables, so those that read only the verdicts need not fill them in batches."""
-    arguments = "evaluate", "--format", style, "--rule", "own", "--since", "2026-03-03"
+    arguments = "evaluate", "--no-cache", "--format", style, "--rule", "own", "--since", "2026-03-03"
     whole = trace(*arguments)
     assert (whole.status, "t29" in whole.out) == (1, True)
     in_small_pieces(monkeypatch, 14 if style in ("text", "html", "oac") else batches.BATCH_EVENTS)

@@ -32,7 +32,7 @@ def test_evaluate_and_rules_score_cut_the_same_batches(trace, monkeypatch, heade
 @pytest.mark.usefixtures("six")
 def test_a_waiting_reader_gets_the_newest_first_and_skips_what_has_gone(trace, monkeypatch):
     monkeypatch.setattr(batches, "FIRST_BATCH", 2)
-    monkeypatch.setattr(batches, "BATCH_EVENTS", 6)
+    monkeypatch.setattr(batches, "BATCH_EVENTS", 12)
     with read(trace.store) as snapshot:
         by_file = snapshot.selected_by_file()
 

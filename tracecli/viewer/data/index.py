@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import pyarrow as pa
 
 from replay.evaluation.results import TraceResult, Violation
+from replay.evaluation.views import VERDICT_VIEWS
 from tracestore.errors import InputError
 from tracestore.query.selection import resolve_id
 from tracestore.query.snapshot import Snapshot
@@ -20,7 +21,9 @@ TRACES = """(
     FROM traces LEFT JOIN (
         SELECT trace_id, arg_min(left(text, 150), seq) AS opening FROM messages WHERE author = 'human' GROUP BY 1
     ) USING (trace_id))"""
-_STAMP = "concat_ws(' ', revision, case_path, prompts_hash) AS stamp"
+_FIGURES = f"""
+    SELECT trace_id, seconds, tool_calls, input_tokens, output_tokens, cost, opening, cost_estimated, unpriced_models
+    FROM {TRACES}"""
 _VIOLATION = [field.name for field in fields(Violation)]
 
 
@@ -29,8 +32,7 @@ class NoSuchTraceError(InputError):
 
 
 def catalogue_of(snapshot: Snapshot) -> pa.Table:
-    return snapshot.arrow(f"""
-        SELECT *, {_STAMP}, trace_id IN (FROM store.replaced) AS replaced FROM store.selected""")
+    return snapshot.arrow("SELECT *, trace_id IN (FROM store.replaced) AS replaced FROM store.selected")
 
 
 class Scores(NamedTuple):
@@ -42,15 +44,15 @@ class Scores(NamedTuple):
     violations: pa.Table
 
     @classmethod
+    def in_tables(cls, scored: Snapshot) -> Self:
+        return cls(scored.arrow(_FIGURES), **{name: scored.arrow(query) for name, query in VERDICT_VIEWS.items()})
+
+    @classmethod
     def of(cls, snapshot: Snapshot, results: Sequence[TraceResult]) -> Self:
-        figures = snapshot.arrow(f"""
-            SELECT trace_id, stamp, seconds, tool_calls, input_tokens, output_tokens, cost, opening,
-                cost_estimated, unpriced_models
-            FROM {TRACES} JOIN (SELECT trace_id, {_STAMP} FROM store.scope) USING (trace_id)""")
         verdicts = [(r.trace_id, *answer, r.unknown.get(answer[0])) for r in results for answer in r.rules.items()]
         violations = [(r.trace_id, *(getattr(v, name) for name in _VIOLATION)) for r in results for v in r.violations]
         return cls(
-            figures,
+            snapshot.arrow(_FIGURES),
             _table(["trace_id", "verdict", "reason"], [(r.trace_id, r.verdict, r.reason) for r in results]),
             _table(["trace_id", "rule", "verdict", "reason"], verdicts),
             _table(["trace_id", *_VIOLATION], violations),
@@ -60,27 +62,18 @@ class Scores(NamedTuple):
 class TraceIndex:
     """An in-memory database with the tables of `index.sql`. Any thread may use it."""
 
-    def __init__(self) -> None:
+    def __init__(self, catalogue: pa.Table) -> None:
         self._lock = threading.RLock()
         self._tables = Snapshot([])
         self._tables.execute(Path(__file__).with_suffix(".sql").read_text(encoding="utf-8"))
+        self._tables.register("given", catalogue)
+        columns = ", ".join(name for name, *_ in self._tables.rows("DESCRIBE viewer.catalogue"))
+        self._tables.execute(f"INSERT INTO viewer.catalogue SELECT {columns} FROM given")
 
     @contextmanager
     def tables(self) -> Iterator[Snapshot]:
         with self._lock:
             yield self._tables
-
-    def set_catalogue(self, catalogue: pa.Table) -> None:
-        """Replace the list of traces. Scores stay for as long as their traces are the same."""
-        with self.tables() as tables:
-            tables.register("given", catalogue)
-            columns = ", ".join(name for name, *_ in tables.rows("DESCRIBE viewer.catalogue"))
-            tables.execute(f"""
-                CREATE OR REPLACE TABLE viewer.catalogue AS SELECT {columns} FROM given;
-                DELETE FROM viewer.scores
-                WHERE (trace_id, stamp) NOT IN (SELECT (trace_id, stamp) FROM viewer.catalogue);
-                DELETE FROM viewer.verdicts WHERE trace_id NOT IN (SELECT trace_id FROM viewer.scores);
-                DELETE FROM viewer.violations WHERE trace_id NOT IN (SELECT trace_id FROM viewer.scores)""")
 
     def set_categories(self, categories: Mapping[str, str]) -> None:
         rows = ({"case_path": case, "category": category} for case, category in categories.items())
@@ -88,19 +81,15 @@ class TraceIndex:
             tables.make_table("viewer.categories", {"case_path": "VARCHAR", "category": "VARCHAR"}, rows)
 
     def add(self, scores: Scores) -> None:
-        """Add scores. Those of a trace that has changed since, or that has scores already, are dropped."""
         with self.tables() as tables:
             for name, table in scores._asdict().items():
                 tables.register(f"given_{name}", table)
             tables.execute("""
-                CREATE OR REPLACE TABLE viewer.fresh AS
-                FROM given_figures SEMI JOIN viewer.catalogue USING (trace_id, stamp)
-                ANTI JOIN viewer.scores USING (trace_id);
-                INSERT INTO viewer.verdicts FROM given_verdicts SEMI JOIN viewer.fresh USING (trace_id);
-                INSERT INTO viewer.violations FROM given_violations SEMI JOIN viewer.fresh USING (trace_id);
+                INSERT INTO viewer.verdicts FROM given_verdicts SEMI JOIN given_figures USING (trace_id);
+                INSERT INTO viewer.violations FROM given_violations SEMI JOIN given_figures USING (trace_id);
                 INSERT INTO viewer.scores BY NAME
                 SELECT * REPLACE (coalesce(errors, 0) AS errors, coalesce(unexpected, 0) AS unexpected)
-                FROM viewer.fresh JOIN given_trace_verdicts USING (trace_id) LEFT JOIN (
+                FROM given_figures JOIN given_trace_verdicts USING (trace_id) LEFT JOIN (
                     SELECT trace_id, count(*) FILTER (severity = 'error') AS errors, count(*) AS unexpected
                     FROM given_violations WHERE NOT expected GROUP BY ALL
                 ) USING (trace_id)""")
@@ -110,12 +99,11 @@ class TraceIndex:
             [(count,)] = tables.rows("SELECT (SELECT count(*) FROM viewer.catalogue) - count(*) FROM viewer.scores")
         return int(count)
 
-    def by_file(self, *, only_pending: bool = False) -> dict[Path, list[str]]:
+    def by_file(self) -> dict[Path, list[str]]:
         """The ids of the traces, under their files. The file with the newest comes first."""
         with self.tables() as tables:
-            rows = tables.rows(f"""
-                SELECT filename, list(trace_id)
-                FROM viewer.catalogue {"ANTI JOIN viewer.scores USING (trace_id)" * only_pending}
+            rows = tables.rows("""
+                SELECT filename, list(trace_id) FROM viewer.catalogue
                 GROUP BY filename ORDER BY max(started_at) DESC NULLS LAST, filename""")
         return {Path(name): trace_ids for name, trace_ids in rows}
 

@@ -1,16 +1,16 @@
--- What the overview is drawn from. `stamp` tells one copy of a trace from another.
+-- What the overview is drawn from.
 
 CREATE SCHEMA viewer;
 
 CREATE TABLE viewer.catalogue (
-    trace_id VARCHAR, stamp VARCHAR, filename VARCHAR, started_at TIMESTAMPTZ, source VARCHAR, title VARCHAR,
+    trace_id VARCHAR, filename VARCHAR, started_at TIMESTAMPTZ, source VARCHAR, title VARCHAR,
     trace_agent VARCHAR, trace_model VARCHAR, case_path VARCHAR, prompt_variant VARCHAR, run_id VARCHAR,
     outcome VARCHAR, replay_of VARCHAR, unsupported VARCHAR, replaced BOOLEAN);
 
 CREATE TABLE viewer.categories (case_path VARCHAR, category VARCHAR);
 
 CREATE TABLE viewer.scores (
-    trace_id VARCHAR, stamp VARCHAR, verdict VARCHAR, reason VARCHAR, errors INTEGER, unexpected INTEGER,
+    trace_id VARCHAR, verdict VARCHAR, reason VARCHAR, errors INTEGER, unexpected INTEGER,
     seconds DOUBLE, tool_calls BIGINT, input_tokens BIGINT, output_tokens BIGINT, cost DOUBLE, opening VARCHAR,
     cost_estimated BOOLEAN, unpriced_models VARCHAR[]);
 
@@ -31,4 +31,4 @@ CREATE VIEW viewer.traces AS
 SELECT * REPLACE (coalesce(verdict, 'pending') AS verdict), replaced AND errors = 0 AS set_aside,
     verdict NOTNULL AND NOT set_aside AND replay_of IS NULL AND unsupported IS NULL AS counted,
     if(trace_agent IN (FROM viewer.namesakes), source || '/' || trace_agent, trace_agent) AS agent_side
-FROM viewer.catalogue LEFT JOIN viewer.scores USING (trace_id, stamp) LEFT JOIN viewer.categories USING (case_path);
+FROM viewer.catalogue LEFT JOIN viewer.scores USING (trace_id) LEFT JOIN viewer.categories USING (case_path);

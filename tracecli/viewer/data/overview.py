@@ -111,7 +111,7 @@ def filtered(
     """The overview of the traces that meet `filters`. `hits` are where events hold the text that is searched for."""
     with index.tables() as tables:
         tables.register("hits", pa.concat_tables(hits) if hits else _NO_HITS)
-        tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (stamp, filename) FROM viewer.traces")
+        tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (filename) FROM viewer.traces")
         for condition, parameters in list(_conditions(tables, filters, project)):
             tables.execute(f"DELETE FROM shown WHERE ({condition}) IS NOT TRUE", *parameters)
         yield Overview(tables)

@@ -40,7 +40,7 @@ def read_report_data(
     """Read what the report shows. Traces that differ from a baseline come first, and then the newest."""
     changes = evaluation.baseline.changes if evaluation.baseline else []
     changed = {trace_id for change in changes if not change.ok for trace_id in change.trace_ids}
-    index, place, most = TraceIndex(), Place(excerpt=not everything, unpaged=True), None if everything else _MOST_TRACES
+    place, most = Place(excerpt=not everything, unpaged=True), None if everything else _MOST_TRACES
     differing: deque[TraceResult] = deque(maxlen=most)
     others: deque[TraceResult] = deque(maxlen=most)
     failing, results = 0, iter(evaluation.traces)
@@ -48,9 +48,9 @@ def read_report_data(
         # These only describe the verdicts, so they need no profile.
         rulebook = Rulebook.load(project := Project.find(), rules_dirs)
         evaluators = Evaluators(project, rulebook, {}, read_cases(snapshot.case_paths(), project, rulebook))
+        index = TraceIndex(catalogue_of(snapshot))
         with index.tables() as tables:
             tables.limit_memory()
-        index.set_catalogue(catalogue_of(snapshot))
         index.set_categories(evaluators.cases.categories)
         while page := list(islice(results, _PAGE)):
             snapshot.focus("trace_id IN (SELECT unnest(?))", [result.trace_id for result in page])

@@ -11,11 +11,11 @@ import pyarrow as pa
 from evaluators.rulebook.labels import LabelFiles
 from replay.diffs.diff import diff
 from replay.diffs.results import Diff
-from replay.evaluation import batches
+from replay.evaluation.results import TraceResult
 from replay.evaluation.views import VERDICT_VIEWS, names_reached_by
 from tracecli.viewer.data import search
-from tracecli.viewer.data.index import Scores
-from tracecli.viewer.data.refresh import Refresher, State, score_batches
+from tracecli.viewer.data.refresh import Refresher, State
+from tracecli.viewer.data.scoring import StoreScorer
 from tracecli.viewer.data.sql import QueryPage, View, query_page, schema
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracecli.viewer.data.workers import RecentTasks, Workers, WorkerTask
@@ -29,6 +29,7 @@ from tracestore.query.sqltext import subquery
 
 # In seconds. A page waits for work that will soon be done; otherwise it shows what there is, and says so.
 _SOON = 15.0
+_FROM_THE_CACHE = 2.0
 _A_MOMENT = 0.5
 
 
@@ -53,9 +54,10 @@ class Viewer:
             raise InputError("The viewer reads only a local store.", remedy)
         self.store, self._backend, self._workers = store, LocalBackend(store.path), Workers()
         self._diffing = partial(_diff, store, profile, rules_dirs)
-        self._refresher = Refresher(self._backend, profile, rules_dirs, self._workers, self._forget_verdicts)
+        self._scorer = StoreScorer(self._backend, store.cache)
+        self._refresher = Refresher(self._scorer, profile, rules_dirs, self._workers, self._forget_verdicts)
         self._searches: RecentTasks[tuple[int, pa.Table]] = RecentTasks(3)
-        self._single_scores: RecentTasks[Scores] = RecentTasks(3)
+        self._single_scores: RecentTasks[TraceResult] = RecentTasks(3)
         self._diffs: RecentTasks[Diff] = RecentTasks(1)
         self._schemas: RecentTasks[View] = RecentTasks(1)
 
@@ -89,18 +91,13 @@ class Viewer:
     def transcript(self, prefix: str, place: Place) -> tuple[State, Transcript]:
         state = self.now()
         trace_id, file = state.index.find(prefix)
-        if not (state.problem or state.index.result(trace_id)):
-            if state.is_small:
-                state = state.after(_SOON)
-            else:  # it does not wait its turn
-                others = state.index.by_file() if state.evaluators.comparing else None
-                work = partial(score_batches, self._backend, {file: [trace_id]}, state.evaluators, others)
-                key = trace_id, state.listing
-                self._single_scores.get(key, partial(self._workers.start, work, state.index.add), _SOON)
+        state = state.after(_SOON) if state.is_small else state
+        if not ((result := state.index.result(trace_id)) or state.problem or state.is_small):  # it skips the queue
+            work = partial(self._scorer.result, state.evaluators, state.index.by_file(), trace_id, file)
+            found, _ = self._single_scores.get((trace_id, state.listing), partial(self._workers.start, work), _SOON)
+            result = next(iter(found), None)
         with self._backend.shared(), closing(self._alone(trace_id)) as snapshot:
-            return state, read_transcript(
-                snapshot, self.store, trace_id, state.index.result(trace_id), state.evaluators, place
-            )
+            return state, read_transcript(snapshot, self.store, trace_id, result, state.evaluators, place)
 
     def diff(self) -> tuple[State, Diff | None]:
         """The working tree against `HEAD`, or None while that is being worked out."""
@@ -135,7 +132,7 @@ class Viewer:
         if problem := state.problem if named else state.unreadable:
             raise QueryError(problem)
         task = self._workers.start(
-            partial(query_page, self._backend, state.evaluators, _scored(state, named), sql, page, cell)
+            partial(query_page, self.store, state.evaluators, _scored(state, named), sql, page, cell)
         )
         task.wait(seconds)
         task.cancel()
@@ -156,7 +153,7 @@ class Viewer:
 
 
 def _soon(state: State) -> State:
-    return state.after(_SOON if state.pending <= batches.FIRST_BATCH else 0)
+    return state.after(_SOON if state.is_small else _FROM_THE_CACHE)
 
 
 def _patience(state: State) -> float:

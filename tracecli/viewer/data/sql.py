@@ -12,7 +12,8 @@ from evaluators.rulebook.definitions import SCORED_VIEWS
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.header import Header
 from replay.evaluation.views import make_views
-from tracestore.backends.local import LocalBackend
+from tracestore import Store
+from tracestore.backends.base import backend_at
 from tracestore.query.snapshot import Snapshot, open_snapshot
 from tracestore.query.sqltext import identifier, subquery
 
@@ -41,7 +42,7 @@ class View(NamedTuple):
 
 
 def query_page(
-    backend: LocalBackend,
+    store: Store,
     evaluators: Evaluators,
     scored: Mapping[str, pa.Table],
     sql: str,
@@ -52,8 +53,8 @@ def query_page(
 
     `scored` are the views of verdicts. Each value goes through `cell`, which should make a huge one small.
     """
-    with open_snapshot(backend, missing_ok=True) as snapshot:
-        _make_views(snapshot, backend.path, evaluators, scored, sql)
+    with open_snapshot(backend_at(store.path), missing_ok=True, cache=store.cache) as snapshot:
+        _make_views(snapshot, store.path, evaluators, scored, sql)
         columns, found = snapshot.stream(f"FROM {subquery(sql)}")
         start = (page - 1) * ROWS_PER_PAGE
         rows = [list(map(cell, row)) for row in islice(found, start, start + ROWS_PER_PAGE + 1)]
