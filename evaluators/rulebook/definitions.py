@@ -201,7 +201,7 @@ class Rulebook:
         return " ".join(definition.header.description.split()), " ".join(definition.header.reason.split())
 
     def is_ours(self, definition: Definition) -> bool:
-        return definition.path.is_relative_to(self.home)
+        return definition.path.parts[: len(self.home.parts)] == self.home.parts  # `is_relative_to` is slow
 
     def is_sound(self, definition: Definition) -> bool:
         """Whether we wrote its SQL, which then needs no checks."""
@@ -237,8 +237,10 @@ class Rulebook:
         """
         if not definition.names & PHRASE_MACROS:
             return []
+        if not self.is_ours(definition):
+            return list(self.phrasebook.kinds)
         named = {"lead_in", *re.findall(r"'(\w+)'", definition.sql)}
-        return [name for name in self.phrasebook.kinds if name in named or not self.is_ours(definition)]
+        return [name for name in self.phrasebook.kinds if name in named]
 
     def views_used_by(self, query: str) -> list[Definition]:
         return self.views_named(names_in(query))

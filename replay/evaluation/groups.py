@@ -1,5 +1,7 @@
 """A scoring summed up: the means of each agent and model, and the pass rate of each case."""
 
+from dataclasses import replace
+
 from evaluators.rulebook.definitions import blaming
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.result_reader import FIGURES
@@ -15,13 +17,16 @@ def groups(snapshot: Snapshot, evaluators: Evaluators) -> list[Group]:
     with blaming(evaluators.rulebook.views["figures"].path):
         snapshot.execute(f"SELECT trace_id, {FIGURES} FROM scores.figures LIMIT 0")  # a user's own may lack a column
     drivers = [name for (name,) in snapshot.rows(f"SELECT DISTINCT source FROM store.selected WHERE {_IS_SAMPLE}")]
-    found = [group for driver in drivers for group in _groups(snapshot, evaluators, driver)]
-    found += _groups(snapshot, evaluators, None)
+    everyone = _groups(snapshot, evaluators, None)
+    found = [group for group in everyone if group.grouped_by == "model"]
+    for driver in drivers:
+        own = _groups(snapshot, evaluators, driver) if len(drivers) > 1 else everyone
+        found += [replace(group, driver=driver) for group in own if group.grouped_by != "model"]
     return sorted(found, key=lambda g: [(name is None, name) for name in (g.grouped_by, g.agent, g.model, g.driver)])
 
 
 def _groups(snapshot: Snapshot, evaluators: Evaluators, driver: str | None) -> list[Group]:
-    """The groups of one driver's agents, or with None those of the models."""
+    """The groups of one driver's traces, or with None of all."""
     condition = f"{_IS_SAMPLE} AND source = coalesce($1::VARCHAR, source)"
     group_by(snapshot, evaluators, condition, driver)
     with blaming(evaluators.rulebook.views["grouped_figures"].path):
@@ -35,13 +40,10 @@ def _groups(snapshot: Snapshot, evaluators: Evaluators, driver: str | None) -> l
                 WHERE {condition}
                     AND (grouped_by = 'model' OR trace_agent IS NOT DISTINCT FROM kind.agent)
                     AND (grouped_by = 'agent' OR trace_model IS NOT DISTINCT FROM kind.model)
-            ) WHERE (grouped_by = 'model') = ($1 IS NULL)""",
+            )""",
             driver,
         )
-    return [
-        Group(by, agent, model, traces, rate, Figures(*means), driver=driver)
-        for by, agent, model, traces, rate, *means in rows
-    ]
+    return [Group(by, agent, model, traces, rate, Figures(*means)) for by, agent, model, traces, rate, *means in rows]
 
 
 def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> list[CaseResult]:
