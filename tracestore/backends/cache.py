@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from tracestore.errors import StoreError
 
-MOST_BYTES = 2_000_000_000
+MOST_BYTES = 5_000_000_000
 _MOST_SECONDS = 30 * 86_400  # so that no text outlives its trace for long, however that went
 _LARGEST_FILE = 1 << 28  # each is read whole
 _SMALLEST_FILE = 1 << 16  # a smaller one counts as this, which bounds their number too

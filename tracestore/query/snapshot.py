@@ -82,7 +82,7 @@ class Snapshot(Connection):
         self.answer_files = [file for file in files if file.name.endswith(ANSWERS_SUFFIX)]
         self.named = {str(file): file for file in files}
         self._only = only
-        self._has_parsed = False
+        self._has_parsed = self._is_limited = False
         self.deleted = deleted or {}
         try:
             with self._explaining():
@@ -199,7 +199,9 @@ class Snapshot(Connection):
 
     def limit_memory(self, limited: bool = True) -> None:
         """Cap DuckDB's memory, so that tables that outgrow the cap go to temporary files, or lift the cap."""
-        self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'" if limited else "RESET memory_limit")
+        if limited != self._is_limited:
+            self.execute(f"SET memory_limit = '{_FRUGAL_MEMORY}'" if limited else "RESET memory_limit")
+        self._is_limited = limited
 
     def _show_scope(self) -> None:
         needed = self.rows("""
