@@ -56,7 +56,8 @@ screenshot: $(TOOLS)  ## Take the README's picture of the viewer
 BENCH_OPTIONS = $(if $(ONLY),--only $(ONLY)) $(if $(TRACES),--traces $(TRACES)) $(if $(FOLDER),--folder "$(FOLDER)")
 
 bench: bytecode $(if $(filter inspect,$(or $(ONLY),inspect)),$(INSPECT)/.installed)  ## Hold import and scoring to their goals
-	$(BIN)/python benchmarks/speed.py --inspect-python $(INSPECT)/bin/python $(BENCH_OPTIONS) $(if $(ROUNDS),--rounds $(ROUNDS))
+	$(BIN)/python benchmarks/speed.py --inspect-python $(INSPECT)/bin/python $(BENCH_OPTIONS) $(if $(ROUNDS),--rounds $(ROUNDS)) \
+	  $(if $(LOGS),--logs "$(LOGS)")
 
 bench-scale: bytecode  ## Import and score 10,000 and 100,000 traces, and one trace of 100,000 events
 	$(BIN)/python benchmarks/scale.py $(BENCH_OPTIONS) $(if $(EVENTS),--events $(EVENTS))

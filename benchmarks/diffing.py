@@ -10,7 +10,7 @@ _OLD = "evals/examples/forgetful"
 
 
 def seconds(*arguments: str) -> float:
-    return measure(*TRACE, *arguments, "--store", "traces", cwd=ROOT, statuses=(0, 1)).seconds
+    return measure(*TRACE, *arguments, "--no-cache", "--store", "traces", cwd=ROOT, statuses=(0, 1)).seconds
 
 
 if __name__ == "__main__":

@@ -15,6 +15,13 @@ import psutil
 
 TRACE = (sys.executable, "-m", "tracecli")
 _SAMPLING_SECONDS = 0.25
+_PARSE_FOLDER = """
+import contextlib, json, pathlib, sys
+for file in filter(pathlib.Path.is_file, pathlib.Path(sys.argv[1]).rglob("*.json*")):
+    for text in file.open("rb") if file.suffix == ".jsonl" else [file.read_bytes()]:
+        with contextlib.suppress(ValueError):
+            json.loads(text)
+"""
 
 
 class Cost(NamedTuple):
@@ -60,6 +67,11 @@ def parsing(file: Path) -> Cost:
     return measure(
         sys.executable, "-c", "import json, sys\nfor line in open(sys.argv[1], 'rb'): json.loads(line)", file
     )
+
+
+def parsing_folder(folder: Path) -> Cost:
+    """The same for a folder: each line of its `.jsonl` files, and each `.json` file."""
+    return measure(sys.executable, "-c", _PARSE_FOLDER, folder)
 
 
 def side_by_side(runs: Mapping[str, Callable[[], Cost]], rounds: int) -> dict[str, Cost]:

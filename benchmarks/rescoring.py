@@ -19,5 +19,5 @@ def seconds(scratch: Path, *arguments: str) -> float:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         recording = seconds(Path(folder), "record", "--scripted")
-        scoring = statistics.median(seconds(Path(folder), "evaluate") for _ in range(_REPEATS))
+        scoring = statistics.median(seconds(Path(folder), "evaluate", "--no-cache") for _ in range(_REPEATS))
     print(f"record {recording:.1f} s, evaluate {scoring:.2f} s: {recording / scoring:.0f} times faster")

@@ -30,7 +30,7 @@ class Load(NamedTuple):
     times: int = 1
 
 
-def _many(traces: int) -> Load:
+def many(traces: int) -> Load:
     if traces >= _BARE_FROM:
         title, times = f"{traces:,} traces, no tool output", traces // _PIECE
         return Load(title, f"bare-{traces}", times * _PIECE, "reshaped.py", ["bare", str(_PIECE)], times)
@@ -41,7 +41,7 @@ def _long(events: int) -> Load:
     return Load(f"one trace of {events:,} events", f"joined-{events}", 1, "reshaped.py", ["joined", str(events)])
 
 
-def _import(bench: Workbench, load: Load, store: Path) -> Cost:
+def import_load(bench: Workbench, load: Load, store: Path) -> Cost:
     """Import a load, and return the cost.
 
     It goes piece by piece, since `trace import` would save all of a pipe to a file. Making a piece is not timed.
@@ -67,7 +67,7 @@ def _measure(bench: Workbench, load: Load, parts: Collection[str]) -> None:
         each = f"{cost.seconds / load.traces * 1000:,.2f}"
         print_row([load.title, command, f"{cost.seconds:,.1f}", each, f"{cost.megabytes:,.0f} MB"])
 
-    fill = partial(_import, bench, load)
+    fill = partial(import_load, bench, load)
     cost = bench.renew(load.name, fill) if "import" in parts else None
     store = bench.kept(load.name, fill)
     if cost and load.times == 1:
@@ -83,7 +83,7 @@ def main() -> None:
     given = parser.parse_args()
     print_heading("Store", "Command", "Seconds", "Milliseconds a trace", "Peak memory")
     with open_workbench(given.folder) as bench:
-        for load in (*map(_many, filter(None, given.traces)), *map(_long, filter(None, [given.events]))):
+        for load in (*map(many, filter(None, given.traces)), *map(_long, filter(None, [given.events]))):
             _measure(bench, load, given.only)
 
 

@@ -1,6 +1,7 @@
 """A benchmark of the viewer's pages with 100,000 traces and with one of 10,000 events, beside the sample traces'."""
 
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -97,4 +98,5 @@ def main(scratch: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory(prefix="trace-benchmark-") as folder:
+        os.environ["XDG_CACHE_HOME"] = folder
         main(Path(folder))

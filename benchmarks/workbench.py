@@ -2,12 +2,13 @@
 
 import argparse
 import csv
+import os
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TypeVar
@@ -21,21 +22,23 @@ _TOTAL = rb"([\d,]+) traces?: "
 _TOTAL_BY_FORMAT = {"json": rb'"traces": (\d+)', "oac": rb'"total": (\d+)', "junit": rb'<testsuites .* tests="(\d+)"'}
 
 
-def options(description: str | None, parts: Sequence[str]) -> argparse.ArgumentParser:
+def options(description: str | None, parts: Sequence[str], on_request: Sequence[str] = ()) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts, help="measure only these")
+    parser.add_argument("--only", nargs="+", choices=[*parts, *on_request], default=parts, help="measure only these")
     parser.add_argument("--folder", type=Path, help="keep the inputs and stores here, and use those that it has")
     return parser
 
 
 class Workbench:
-    """A benchmark's folder, with the `trace` commands that are measured in it."""
+    """A benchmark's folder, with the `trace` commands that are measured in it. Each finds an empty cache."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.folder, self._cache = folder, folder / "cache"
+        self._warm: dict[Path, Path] = {}
+        self._start: Path | None = None
         # A project of its own, so that no settings or rules around it count.
         (folder / "evals").mkdir(parents=True, exist_ok=True)
-        (folder / "evals/trace.yaml").touch()
+        (folder / "evals/trace.yaml").write_text("")
 
     def kept(self, name: str, make: Callable[[Path], object]) -> Path:
         """A file or folder that is made only if an earlier run has not left it."""
@@ -52,28 +55,70 @@ class Workbench:
         draft.rename(final)
         return made
 
-    def workload(self, traces: int) -> Path:
+    @contextmanager
+    def after_scoring(self, store: Path, traces: int) -> Iterator[None]:
+        """Let each command of the block find the cache as one `trace evaluate` of `store` leaves it."""
+        if store not in self._warm:
+            self.evaluate(store, traces)
+            self.keep_cache(store)
+        self._start = self._warm[store]
+        yield
+        self._start = None
+
+    def keep_cache(self, store: Path) -> None:
+        """Take the last command for that scoring."""
+        self.renew(name := f"cache-of-{store.name}", self._cache.rename)
+        self._warm[store] = self.folder / name
+
+    @contextmanager
+    def with_file(self, path: Path, content: bytes) -> Iterator[None]:
+        before = path.read_bytes() if path.exists() else None
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content)
+        try:
+            yield
+        finally:
+            path.unlink() if before is None else path.write_bytes(before)
+
+    def workload(self, traces: int, seed: int = 0) -> Path:
         def write(path: Path) -> None:
             with path.open("wb") as file:
-                subprocess.run([sys.executable, HERE / "workload.py", str(traces)], stdout=file, check=True)
+                subprocess.run([sys.executable, HERE / "workload.py", str(traces), str(seed)], stdout=file, check=True)
 
-        return self.kept(f"workload-{traces}.jsonl", write)
+        return self.kept(f"workload-{traces}{f'-{seed}' * bool(seed)}.jsonl", write)
 
     def import_into(self, store: Path, log: Path, traces: int) -> Cost:
         check = _expecting(traces, lambda out: _first_number(rb'"added": (\d+)', out))
         return measure(*TRACE, "import", log, "--store", store, "--format", "json", cwd=self.folder, check=check)
+
+    def import_logs(self, store: Path, logs: Path) -> Cost:
+        """The cost of importing a folder of real logs, of which some may be broken."""
+        return measure(
+            *TRACE, "import", logs, "--store", store, "--format", "json", cwd=self.folder, statuses=(0, 1, 2)
+        )
+
+    def count(self, store: Path) -> int:
+        command = [*TRACE, "sql", "SELECT count(*) FROM traces", "--store", str(store), "--format", "csv"]
+        return int(subprocess.check_output([*command, "--no-cache"], cwd=self.folder).split()[-1])
 
     def evaluate(self, store: Path, traces: int, *arguments: str, style: str = "text") -> Cost:
         def count(out: IO[bytes]) -> int | None:
             return _csv_rows(out) if style == "csv" else _first_number(_TOTAL_BY_FORMAT.get(style, _TOTAL), out)
 
         command = ["evaluate", *arguments, "--store", str(store), "--format", style]
-        return measure(*TRACE, *command, cwd=self.folder, statuses=(0, 1), check=_expecting(traces, count))
+        return self._score(command, (0, 1), _expecting(traces, count))
 
     def diff(self, store: Path, traces: int, old_rules: Path) -> Cost:
         """The cost of `trace diff`. Some verdict must flip, which is exit status 1."""
         check = _expecting(traces, lambda out: _first_number(_TOTAL, out))
-        return measure(*TRACE, "diff", old_rules, "--store", store, cwd=self.folder, statuses=(1,), check=check)
+        return self._score(["diff", str(old_rules), "--store", str(store)], (1,), check)
+
+    def _score(self, command: Sequence[str], statuses: Collection[int], check: Callable[[IO[bytes]], None]) -> Cost:
+        shutil.rmtree(self._cache, ignore_errors=True)
+        if self._start:
+            shutil.copytree(self._start, self._cache, copy_function=os.link)
+        environment = {**os.environ, "XDG_CACHE_HOME": str(self._cache)}
+        return measure(*TRACE, *command, cwd=self.folder, env=environment, statuses=statuses, check=check)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from evaluators.rulebook.fingerprints import Fingerprint
+from evaluators.rulebook.fingerprints import Fingerprint, digest_of
 from tracestore.errors import QueryError
 from tracestore.query.connection import Connection, paths_of
 from tracestore.query.snapshot import Snapshot
@@ -23,6 +23,7 @@ SMALL_COHORT, MOST_SMALL_COHORTS = 2_000, 8  # traces, and files; more are merge
 _LIST = "traces"
 _FORMAT = "FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false"
 _FILE = re.compile(r"(\d+-\d+)\.(\w+)")
+_COHORT = "split_part(parse_filename(filename), '.', 1)"
 _NUMBERS = count()
 # The types that come back from Parquet as they went in.
 _PLAIN_TYPE = re.compile(
@@ -80,6 +81,7 @@ class Cohorts:
         self._stored: dict[str, set[str]] = defaultdict(set)
         for file in filter(None, map(_FILE.fullmatch, self._cache.names() if self._cache else ())):
             self._stored[file[2]].add(file[1])
+        self._forget_deleted()
         snapshot.execute(f"""
             CREATE TABLE {self._stamps} AS
             SELECT trace_id, event_count, {profile} AS profile, {_STAMP} AS stamp, judging_case,
@@ -109,8 +111,8 @@ class Cohorts:
         cohorts = set().union(*(self._stored[each.digest] for each in fingerprints if each.cacheable))
         lists = [file for cohort in sorted(cohorts - {self.whole.name}) if (file := self._fetch(cohort, _LIST))]
         members = f"""
-            SELECT trace_id, list(split_part(parse_filename(filename), '.', 1)
-                || if(listed.case_stamp = own.case_stamp, '+', '')).list_sort().array_to_string(' ') AS others
+            SELECT trace_id, list({_COHORT} || if(listed.case_stamp = own.case_stamp, '+', ''))
+                .list_sort().array_to_string(' ') AS others
             FROM {_read(lists)} AS listed JOIN {self._stamps} AS own USING (trace_id, stamp) GROUP BY trace_id"""
         connection.execute(f"""
             CREATE OR REPLACE TABLE {self._parts} AS
@@ -187,6 +189,21 @@ class Cohorts:
         self._cache = None
         return None
 
+    def _forget_deleted(self) -> None:
+        """Discard the cohorts of deleted traces when there is a new tombstone, as from git or a bucket."""
+        if not (self._cache and self._cache.deleted) or "0-0" in self._stored[done := digest_of(self._cache.deleted)]:
+            return
+        lists = [file for cohort in [*self._stored[_LIST]] if (file := self._fetch(cohort, _LIST))]
+        query = f"SELECT {_COHORT} FROM {_read(lists)} GROUP BY ALL HAVING NOT bool_or(trace_id IN (SELECT unnest(?)))"
+        clean = {cohort for (cohort,) in (self._snapshot.rows(query, self._cache.deleted) if lists else ())}
+        for file in lists:
+            file.unlink()
+        for kind, stored in self._stored.items():
+            for cohort in stored - clean:
+                self._cache.discard(f"{cohort}.{kind}")
+            stored &= clean
+        self._cache.put(f"0-0.{done}", None)
+
     def _write(self, connection: Connection, rows: str, cohort: str, kind: str) -> Path:
         file = self._scratch(cohort)
         connection.execute(f"COPY ({rows}) TO {literal(str(file))} ({_FORMAT})")
@@ -203,6 +220,11 @@ class Cohorts:
 
     def _scratch(self, cohort: str) -> Path:
         return self._snapshot.scratch() / f"{cohort}.{next(_NUMBERS)}"
+
+
+def trim(snapshot: Snapshot) -> None:
+    if snapshot.cache:
+        snapshot.cache.trim(lambda name: bool(_FILE.fullmatch(name)) and _size(name) < SMALL_COHORT)
 
 
 def _size(cohort: str) -> int:

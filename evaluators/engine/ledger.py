@@ -58,6 +58,9 @@ class Ledger:
             for each in needs[part.profile, part.case_path]:
                 self._wanted[each].add(part)
         self._pending = {each: parts - self._recall(each, parts) for each, parts in self._wanted.items()}
+        if not many:
+            self._load(RULE_ROWS, self._copies)
+            self._copies = []
 
     def passes(self) -> Iterator[Pass]:
         """The runs that are left. Profiles share one if they give the views the same parameters."""
@@ -95,9 +98,7 @@ class Ledger:
 
     def close(self) -> None:
         """Make `scores.verdicts` and `scores.violations`."""
-        if not self._many:
-            self._load(RULE_ROWS, self._copies)
-        files = f" UNION ALL {self._cohorts.rows_of(self._copies)}" if self._many and self._copies else ""
+        files = f" UNION ALL {self._cohorts.rows_of(self._copies)}" if self._copies else ""
         self._snapshot.execute(f"CREATE OR REPLACE VIEW internal.results AS FROM {RULE_ROWS}{files}")
         run_script(self._snapshot, "results.sql")
         if self._evaluators.cases.rows:

@@ -16,6 +16,7 @@ from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING
 
+from evaluators.engine.cohorts import trim
 from evaluators.engine.engine import Engine
 from evaluators.engine.inputs import install_cases, install_labels, run_script
 from evaluators.engine.jobs import OUTLINES, RULE_ROWS, ScoringJob, job_for
@@ -59,8 +60,7 @@ def score_rules(snapshot: Snapshot, evaluators: Evaluators, names: Collection[st
         snapshot.register("given", rows)
         ledger.add(table, "FROM given SEMI JOIN store.selected USING (trace_id)")
     ledger.close()
-    if snapshot.cache:
-        snapshot.cache.trim()
+    trim(snapshot)
 
 
 def survey_of(snapshot: Snapshot, evaluators: Evaluators, names: set[str]) -> SelectionSurvey:
@@ -107,8 +107,7 @@ def build_views(snapshot: Snapshot, evaluators: Evaluators, sql: str, listed: Co
         engine.list_views(listed)
     if words & PHRASE_MACROS:
         set_variables(snapshot, rulebook.phrasebook.variables())
-    if snapshot.cache:
-        snapshot.cache.trim()
+    trim(snapshot)
 
 
 def rehearse(evaluators: Evaluators) -> None:

@@ -29,6 +29,7 @@ def delete(
     """Remove traces for good: by id, by age (--until 30d), or by any other selection."""
     from recorder.run.recovery import recover_with_settings
     from tracestore.backends.base import backend_at
+    from tracestore.backends.cache import clearing_cache
     from tracestore.query.selection import Selection
     from tracestore.write.compaction import drop_duplicates
     from tracestore.write.delete import delete_traces, preview
@@ -57,7 +58,8 @@ def delete(
         terminal.confirm(f"Delete {doomed}?", "Nothing was deleted.")
     trace_ids = [trace["trace_id"] for trace in traces]
     if not dry_run:
-        delete_traces(backend, trace_ids, copies)
+        with clearing_cache():
+            delete_traces(backend, trace_ids, copies)
     if style == "json":
         terminal.emit([tables.to_json({"deleted": not dry_run, "traces": trace_ids, "forks": list(copies)}, indent=2)])
     else:

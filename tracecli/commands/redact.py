@@ -23,6 +23,7 @@ def redact(
     from recorder.ingest.stored import find_secrets, redaction, text_redaction
     from recorder.run.recovery import recover_with_settings
     from tracestore.backends.base import backend_at
+    from tracestore.backends.cache import clearing_cache
     from tracestore.backends.privacy import is_tracked
     from tracestore.config.project import Project
     from tracestore.write.compaction import purge
@@ -39,8 +40,8 @@ def redact(
     if not dry_run:
         if found and not yes and sys.stdin.isatty():
             terminal.confirm(f"Redact {amount}?", "Nothing was redacted.")
-        # Also with none, since a replaced copy or an answer may hold one.
-        purge(backend, found, edit, text_redaction(settings))
+        with clearing_cache():  # also with none found, since a replaced copy or an answer may hold one
+            purge(backend, found, edit, text_redaction(settings))
     if style == "json":
         terminal.emit([tables.to_json({"redacted": not dry_run, "traces": found}, indent=2)])
     else:

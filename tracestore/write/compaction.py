@@ -6,7 +6,6 @@ from contextlib import closing
 from typing import NamedTuple
 
 from tracestore.backends.base import Backend, is_private
-from tracestore.backends.cache import clear_cache
 from tracestore.backends.local import LocalBackend
 from tracestore.errors import StoreBusyError
 from tracestore.query.health import duplicate_copies, small_files
@@ -53,13 +52,10 @@ def purge(
 ) -> None:
     """Remove the traces that have a tombstone, and rewrite `trace_ids` as `edit` leaves them.
 
-    The answers of both go, and so does the cache. `clean` redacts the answers of the others.
+    The answers of both go. `clean` redacts those of the others.
     """
     change: Change = (lambda tables: with_edits(tables, trace_ids, edit)) if edit else iter
-    try:
-        _rewrite(backend, tidy=False, patience=60, changing=trace_ids, change=change, clean=clean)
-    finally:
-        clear_cache()
+    _rewrite(backend, tidy=False, patience=60, changing=trace_ids, change=change, clean=clean)
 
 
 @restarting

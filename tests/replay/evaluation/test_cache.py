@@ -71,7 +71,8 @@ def files():
 
 
 def cached_text():
-    return "".join(str(pq.read_table(pa.BufferReader(file.read_bytes()[4:])).to_pylist()) for file in files())
+    contents = filter(None, (file.read_bytes()[4:] for file in files()))
+    return "".join(str(pq.read_table(pa.BufferReader(content)).to_pylist()) for content in contents)
 
 
 @pytest.mark.usefixtures("five")
@@ -251,16 +252,18 @@ def test_it_is_the_owner_s_alone(trace, monkeypatch):
 @pytest.mark.usefixtures("five")
 def test_what_is_old_or_was_used_longest_ago_goes(trace, monkeypatch, ran):
     trace(*OWN)
-    monkeypatch.setattr(cache, "MOST_BYTES", 5 << 16)
+    monkeypatch.setattr(cache, "MOST_MINOR_FILES", 5)
     for word in "abcd":
         trace.write("evals/rules/own.sql", rule(word))
         trace(*OWN)
     ran()
     assert (trace(*OWN).status, ran(), len(files())) == (0, [], 5)
-    for file in (old := files()):
+    monkeypatch.setattr(cache, "MOST_BYTES", room := sum(file.stat().st_size for file in files()) - 1)
+    assert (trace(*OWN).status, ran()) == (0, [])
+    assert 0 < sum(file.stat().st_size for file in files()) <= room
+    for file in files():
         os.utime(file, (time.time(), time.time() - 31 * 86_400))
-    trace(*OWN)
-    assert not any(map(Path.exists, old))
+    assert (trace(*OWN).status, files()) == (0, [])
 
 
 @pytest.mark.usefixtures("five")
@@ -277,14 +280,16 @@ def test_delete_and_redact_leave_no_text_in_it(trace, command):
 
 
 @pytest.mark.usefixtures("five")
-def test_nor_does_a_deletion_that_someone_else_made(trace, monkeypatch, tmp_path):
+def test_nor_does_a_deletion_that_someone_else_made(trace, monkeypatch, tmp_path, ran):
+    trace(*OWN, "t0", "t1")
     trace(*OWN)
     with monkeypatch.context() as elsewhere:
         elsewhere.setenv("XDG_CACHE_HOME", str(tmp_path / "theirs"))
         trace("delete", "t1", "--yes")
     assert "ACME-1" in cached_text()
+    ran()
     trace(*OWN)
-    assert "ACME-1" not in cached_text()
+    assert ("ACME-1" in cached_text(), ran()) == (False, [("rule", 1), ("view", 1)])
 
 
 def test_python_uses_it_unless_the_store_says_not_to(trace):
