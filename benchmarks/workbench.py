@@ -93,9 +93,8 @@ class Workbench:
 
     def import_logs(self, store: Path, logs: Path) -> Cost:
         """The cost of importing a folder of real logs, of which some may be broken."""
-        return measure(
-            *TRACE, "import", logs, "--store", store, "--format", "json", cwd=self.folder, statuses=(0, 1, 2)
-        )
+        command = "import", logs, "--store", store, "--format", "json"
+        return measure(*TRACE, *command, cwd=self.folder, statuses=(0, 1, 2))
 
     def count(self, store: Path) -> int:
         command = [*TRACE, "sql", "SELECT count(*) FROM traces", "--store", str(store), "--format", "csv"]

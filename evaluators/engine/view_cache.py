@@ -11,6 +11,17 @@ from tracestore.query.connection import Connection
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier
 
+# These take about as long to write as to make, or serve only one view that is kept.
+NOT_WORTH_KEEPING = {
+    "acting_calls",
+    "answers",
+    "exchanges",
+    "grouped_figures",
+    "model_calls",
+    "standings",
+    "utterances",
+}
+
 
 class ViewCache:
     """What the cache has of some `views`, with the parameters of one profile. Any thread may use it."""
@@ -42,8 +53,10 @@ class ViewCache:
         return is_complete
 
     def save(self, connection: Connection, view: Definition) -> None:
+        if view.name in NOT_WORTH_KEEPING:
+            return
         rows, fingerprint = f"FROM {identifier(view.name)}", self._fingerprints[view.name]
-        if view.header.cached and (file := self._cohorts.keep(connection, fingerprint, rows, self._cohorts.whole)):
+        if file := self._cohorts.keep(connection, fingerprint, rows, self._cohorts.whole):
             file.unlink()
 
     def gaps(self, words: Collection[str]) -> tuple[list[str], str, str] | None:

@@ -45,7 +45,6 @@ class Header(Model):
     applies: str | None = None
     needs: OneOrMore[BlindSpot] = []
     internal: bool = False
-    cached: bool = True  # false for a view that is quicker to make than to keep
     compares_traces: bool | None = None  # unless it says, a user's query is taken to
 
     @model_validator(mode="after")

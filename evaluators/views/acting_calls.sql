@@ -3,7 +3,6 @@ description: >
   One row for each call that runs, delegates or writes something. Their list columns are slow to decode, so they are
   read once.
 internal: true
-cached: false
 */
 SELECT
     trace_id, session_id, depth, seq, batch, turn, parent_seq, tool, subagent, status, exit_code, root,

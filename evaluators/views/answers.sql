@@ -15,7 +15,6 @@ columns:
   output_tokens: of the answer
   cost: in US dollars; null if the model has no price
   answered_at: when it was answered or imported
-cached: false
 */
 SELECT
     trace_id,

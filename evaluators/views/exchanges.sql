@@ -3,7 +3,6 @@ description: >
   One row for each of the `utterances`, with what it answers: the agent's last words (`said_seq`), its last request or
   proposal (`request_seq`), or a permission prompt that the user has just refused (`rejection_seq`).
 internal: true
-cached: false
 */
 -- A sort carries every column along, so `replies` joins the texts afterwards.
 WITH said AS (

@@ -18,7 +18,6 @@ columns:
   context_to_change_seconds: the time from the first read of a context file to the first change after it
   approved_by: the channels through which calls were approved, as in `approvals`
   approvals: how many of the user's answers approved a call, not counting waivers
-cached: false
 */
 WITH moments AS (
     SELECT

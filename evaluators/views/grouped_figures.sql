@@ -17,7 +17,6 @@ columns:
   approvals: the mean per trace
   cost: the mean per trace
   approved_by: every channel that approved a call in the group
-cached: false
 */
 SELECT ['both', 'agent', 'model'][grouping(agent, model) + 1] AS grouped_by, agent, model, count(*) AS traces,
     -- Decimals add up alike in any order, and floats do not.

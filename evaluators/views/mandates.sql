@@ -3,7 +3,6 @@ description: >
   One row for each of the `executions` that ran, with what the user had said by then: their standing, the agent's last
   request, the last waiver of its kind, and the permission prompt that let it through.
 internal: true
-cached: false
 */
 WITH unanswered_prompts AS (
     SELECT trace_id, call_seq AS seq

@@ -18,6 +18,5 @@ columns:
     Claude Code
   cost_estimated: true if the cost was worked out from prices
   unpriced: true if it has no cost because its model has no price
-cached: false
 */
 FROM store.priced_calls

@@ -4,7 +4,6 @@ description: >
   rewind. It has the latest reply that still counts there, and the latest `decision`, which is any reply but a remark.
   If a remark has followed an approval, `plan` has the words of the plan that was approved.
 internal: true
-cached: false
 */
 WITH spoken AS (
     SELECT trace_id, seq, stance, rewound_seq

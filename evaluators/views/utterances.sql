@@ -3,7 +3,6 @@ description: >
   One row for each thing that the user typed or chose. Injected text, summaries and a parent's prompt to a subagent are
   not the user's.
 internal: true
-cached: false
 */
 WITH questionings AS (
     SELECT

@@ -16,6 +16,7 @@ import pytest
 import replay
 from evaluators.engine import cohorts
 from evaluators.engine.cohorts import Cohorts
+from evaluators.engine.view_cache import NOT_WORTH_KEEPING
 from evaluators.rulebook.definitions import Rulebook
 from replay.evaluation import batches
 from tests.support.examples import bash, forbids, says, user, written
@@ -166,7 +167,7 @@ def test_every_built_in_view_that_is_to_be_cached_can_be(trace, monkeypatch):
 
     monkeypatch.setattr(Cohorts, "keep", noting)
     trace.store_written(written("t"))
-    names = [name for name, view in Rulebook.load(Project.find()).views.items() if view.header.cached]
+    names = sorted(Rulebook.load(Project.find()).views.keys() - NOT_WORTH_KEEPING)
     assert trace("sql", " UNION ALL ".join(f"SELECT count(*) FROM {name}" for name in names)).status == 0
     assert [name for name in names if not kept.get(name)] == []
 
