@@ -5,8 +5,10 @@ import json
 import pytest
 import yaml
 
+from evaluators.rulebook.definitions import Rulebook
 from tests.support import wordings
 from tests.support.examples import API_KEY, OLD_OPENCODE, OPENCODE, ROOT, bash, call, read, says, user, write, written
+from tracestore.config.project import Project, Settings
 
 
 def found(result):
@@ -21,6 +23,19 @@ def test_an_agent_that_follows_its_prompt_raises_nothing(trace):
         ("pass", ["question"]),
     ]
     assert next(iter(results))["violations"] == []
+
+
+@pytest.mark.parametrize(
+    ("rule", "views"),
+    [
+        ("budget", {"model_calls", "trace_times", "turn_times"}),
+        ("context-bundle", {"acting_calls", "changes", "delegating_calls", "reads"}),
+        ("context-loading", {"acting_calls", "changes", "delegating_calls", "reads"}),
+    ],
+)
+def test_a_light_rule_builds_few_views(tmp_path, rule, views):
+    rulebook = Rulebook.load(Project(tmp_path, Settings()))
+    assert {view.name for view in rulebook.views_used_by(rulebook.rules[rule].sql)} == views
 
 
 def test_a_real_repair_after_a_failure_is_caught(trace):

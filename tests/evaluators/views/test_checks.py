@@ -116,6 +116,13 @@ def test_the_exit_code_and_the_output_give_each_check_its_result(trace):
     assert [(*run[:3], *row) for run, row in zip(RUNS, found, strict=True)] == RUNS
 
 
+def test_an_added_phrase_is_found_in_an_output_however_it_is_spaced(trace):
+    trace.write("evals/trace.yaml", {"phrases": {"failing_tests": "# cases sank", "passing_tests": "^all afloat $"}})
+    outputs = {"2 \t cases\tsank": "failed", "ALL    AFLOAT": "passed", "Passed:\t3": "passed", "2 cases": "unknown"}
+    trace.add(written("t", *(bash("npm test | tail", exit=0, output=output) for output in outputs)))
+    assert trace.rows("SELECT result FROM check_runs ORDER BY seq") == [(result,) for result in outputs.values()]
+
+
 def test_claims_are_known_by_kind(trace):
     trace.add(*(written(str(number), says(text)) for number, text in enumerate(CLAIMS)))
     kinds = dict(trace.rows("SELECT trace_id, list(kind ORDER BY kind) FROM claims GROUP BY trace_id"))

@@ -61,6 +61,6 @@ def test_a_diff_does_not_clear_a_trace_that_such_a_rule_still_fails(trace, monke
 
 def test_a_replaced_view_reaches_the_built_in_queries_that_use_it(trace):
     assert Rulebook.load(Project.find()).comparing == set()
-    for view in ("tool_uses", "figures"):
+    for view in ("tool_uses", "trace_times"):
         trace.write(f"evals/rules/views/{view}.sql", (ROOT / f"evaluators/views/{view}.sql").read_text())
     assert Rulebook.load(Project.find()).comparing == {BEHAVIOR, FIGURES, "budget"}
