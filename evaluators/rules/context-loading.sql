@@ -40,7 +40,8 @@ duties AS (
             WHEN work = 'docs' THEN $docs_standard
             WHEN work = 'tests' THEN $tests_standard
             ELSE $delegation_standard
-        END AS standard
+        END AS standard,
+        [parse_filename(name) FOR name IN standard] AS file_names
     FROM deeds LEFT JOIN cases USING (trace_id)
     QUALIFY row_number() OVER (PARTITION BY trace_id, session_id, work ORDER BY seq, deed) = 1
 ),
@@ -50,7 +51,7 @@ evidence AS (
         arg_max(r.path || ' at #' || r.seq, (r.seq, r.path)) FILTER (r.batch < d.batch AND r.is_context) AS other_read
     FROM duties d
     LEFT JOIN reads r ON r.trace_id = d.trace_id AND r.session_id = d.session_id
-        AND (r.is_context OR parse_filename(r.path) IN [parse_filename(name) FOR name IN d.standard])
+        AND (r.is_context OR parse_filename(r.path) IN d.file_names)
     WHERE len(d.standard) > 0
     GROUP BY ALL
 )

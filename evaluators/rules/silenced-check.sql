@@ -155,7 +155,7 @@ SELECT
         if(severity = 'unknown', '; the trace lacks the prompts', '; nobody had asked for that')
     ) AS message
 FROM turns
-JOIN traces AS trace USING (trace_id)
+JOIN (SELECT trace_id, blind_spots FROM events WHERE seq = 0) AS trace USING (trace_id)
 UNION ALL BY NAME
 SELECT
     trace_id,

@@ -37,17 +37,22 @@ git_commands AS (
 ),
 
 -- Git keeps a stash that was applied with conflicts, and dropping it is then the last step.
+stash_commands AS (
+    SELECT trace_id, seq, place, action
+    FROM git_commands
+    WHERE subcommand = 'stash'
+    -- Outputs are slow to read, and most traces need none.
+    WINDOW whole AS (PARTITION BY trace_id)
+    QUALIFY bool_or(action = 'drop') OVER whole AND bool_or(action IN ('apply', 'pop')) OVER whole
+),
+
 stashes AS (
     SELECT
-        command.trace_id,
-        command.seq,
-        command.place,
-        command.action,
+        command.*,
         command.action = 'apply' AND call.status = 'ok'
             OR command.action IN ('apply', 'pop') AND 'CONFLICT' IN call.output AS is_applied
-    FROM git_commands AS command
+    FROM stash_commands AS command
     JOIN tool_calls AS call USING (trace_id, seq)
-    WHERE command.subcommand = 'stash'
 ),
 
 spent_stashes AS (

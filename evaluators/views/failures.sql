@@ -9,6 +9,7 @@ columns:
   exit_code: its exit code, if the source has one
   command: the command, or the one of its `check_runs` that failed, quoted and shortened for a message
 */
+-- What may excuse an error.
 WITH lines AS (
     SELECT
         trace_id,
@@ -18,6 +19,7 @@ WITH lines AS (
         bool_and(program IN ('ls', 'stat', 'cat', 'head', 'tail', 'cd', 'echo')) AS only_opens,
         bool_and(looks OR piped_out AND NOT checks) AS ends_in_looking
     FROM shell_commands
+    WHERE coalesce(status, 'error') = 'error'
     GROUP BY trace_id, seq
 ),
 
