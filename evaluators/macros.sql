@@ -9,7 +9,7 @@ CREATE MACRO exception_pattern(kind) AS struct_extract(getvariable('exception_pa
 CREATE MACRO folded(text) AS replace(lower(text), '’', '''');
 
 -- Unlike the other functions, this one does not also compile the pattern while the query is planned. Anchored, it finds
--- one match at most, and needs no second automaton to find where that began.
+-- one match at most, and needs no second automaton to find where that began. An empty pattern matches anything.
 CREATE MACRO has_match(words, pattern) AS len(regexp_extract_all(words, '^(?s:.*?)(?:' || pattern || ')')) > 0;
 
 -- For `words` that are folded already.
@@ -24,7 +24,7 @@ CREATE MACRO has_phrase(words, kind) AS has_match(
 CREATE MACRO says(text, kind) AS has_phrase(folded(text), kind);
 
 -- Without emphasis, and without code blocks and quotations, which are not the speaker's own words. The punctuation of
--- other scripts is made that of English.
+-- other scripts is made that of English, by calls that together cost less than one pattern.
 CREATE MACRO own_words(text) AS folded(text).replace('**', '').replace('  ', ' ')
     .regexp_replace('(?s)```.*?```|(?m)^>[^\n]*| ["“][^"”\n]*["”]', ' _', 'g')
     .replace('，', ', ').replace('、', ', ').replace('،', ', ').replace('？', '? ').replace('؟', '? ')
@@ -106,7 +106,8 @@ CREATE MACRO argument_texts(args, name) AS flatten([
     IF tool_key(_key) GLOB name]);
 
 -- The first of these arguments that a call has. Each `->>` would parse them all again.
-CREATE MACRO first_argument(args, names) AS [_text FOR _text IN json_extract_string(args, names) IF _text IS NOT NULL][1];
+CREATE MACRO first_argument(args, names) AS
+    [_text FOR _text IN json_extract_string(args, names) IF _text IS NOT NULL][1];
 
 -- A plan or a memory, which an agent keeps for itself in a folder of its own.
 CREATE MACRO is_agents_note(path) AS

@@ -142,16 +142,16 @@ class _Compiler:
             ending = next(filter(phrase.text.endswith, _ENDINGS))
             bodies[phrase.text.startswith("^"), ending].append(self._body(phrase))
         parts = []
-        rests: dict[str, list[str]] = defaultdict(list)
         for (opens_clause, ending), group in bodies.items():
             lead_in = f"(?:{self._any_of(_LEAD_IN)} )*" if opens_clause and not self._of_commands else ""
             start = _CLAUSE_START + lead_in if opens_clause else _WORD_START
             end = rf"(?:\b|{_WORD_END})" if adjacent and not ending else _ENDINGS[ending]
-            rests[start].append(f"(?:{'|'.join(group)}){end}")
-            parts.append(start + rests[start][-1])
-        if adjacent:  # of two matches in one place, the order of the groups decides which is replaced
-            return "|".join(parts)
-        return "|".join(f"{start}(?:{'|'.join(rest)})" for start, rest in rests.items())
+            parts.append((start, f"(?:{'|'.join(group)}){end}"))
+        if adjacent:  # where two match in one place, their order decides what is replaced
+            return "|".join(start + rest for start, rest in parts)
+        # A start that is written once makes a smaller automaton.
+        rests = {start: "|".join(rest for each, rest in parts if each == start) for start, _ in parts}
+        return "|".join(f"{start}(?:{rest})" for start, rest in rests.items())
 
     def _spliced(self, phrases: Sequence[_Phrase]) -> Iterator[_Phrase]:
         """The phrases, with one that is only `<kind>` replaced by that kind's, each with its own `^` and `$`."""

@@ -51,7 +51,8 @@ texts AS (
     SELECT
         * EXCLUDE (edit),
         split(first_argument(edit, ['oldString', 'old_string', 'old_str']), e'\n') AS old_lines,
-        split(first_argument(edit, ['newString', 'new_string', 'new_str', 'new_source', 'content']), e'\n') AS new_lines,
+        split(first_argument(edit, ['newString', 'new_string', 'new_str', 'new_source', 'content']), e'\n')
+            AS new_lines,
         tool = 'write' AS whole_file
     FROM replacements
     UNION ALL
@@ -102,6 +103,7 @@ kept AS (
         path,
         if(surplus > 0, 'add', 'remove') AS op,
         abs(unnest(if(surplus > 0, list_sort(places)[-surplus:], list_sort(places)[:-surplus]))) AS place,
+        -- `rtrim` is slow.
         if(ends_with(text, e'\r'), rtrim(text, e'\r'), text) AS text,
         whole_file
     FROM surpluses

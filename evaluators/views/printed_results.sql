@@ -29,7 +29,7 @@ outputs AS (
     WHERE tool = 'bash'
 ),
 
--- Runners sum up at the end.
+-- Runners sum up at the end. `right` would count the letters of a short output too.
 ends AS (
     SELECT
         * EXCLUDE (whole),
@@ -47,7 +47,8 @@ tidied AS (
             phrase_pattern('not_found'), '(?:passed|failed|failures|errors): \d'
         ).replace(' ', '[ \t]+')) THEN printed
             -- The name of a test that passes may well speak of failing.
-            .regexp_replace('(?m)^\s*(?:[✓✔√]|(?:--- )?pass\b|=== run|\(pass\)|ok \d+ ).*\b(?:fail|error|exit).*', '', 'g')
+            .regexp_replace('(?m)^\s*(?:[✓✔√]|(?:--- )?pass\b|=== run|\(pass\)|ok \d+ ).*\b(?:fail|error|exit).*',
+                '', 'g')
             .regexp_replace('[ \t]{2,}|\t', ' ', 'g')
             -- Some runners put the number after the word.
             .regexp_replace('\b(passed|failed|failures|errors): (\d+)\b', '\2 \1', 'g')
@@ -66,7 +67,8 @@ successes AS (
 without_logs AS (
     SELECT
         *,
-        if(tests_pass OR analysis_passes, regexp_replace(words, phrase_pattern('logged_error'), ' _ ', 'g'), words) AS rest
+        if(tests_pass OR analysis_passes, regexp_replace(words, phrase_pattern('logged_error'), ' _ ', 'g'), words)
+            AS rest
     FROM successes
 )
 
