@@ -11,12 +11,14 @@ from tracestore.query.connection import Connection
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import identifier
 
-# These take about as long to write as to make, or serve only one view that is kept.
+# These take about as long to write as to make, serve only one view that is kept, or have no row for a trace.
 NOT_WORTH_KEEPING = {
     "acting_calls",
     "answers",
+    "clauses",
     "exchanges",
     "grouped_figures",
+    "intents",
     "model_calls",
     "standings",
     "utterances",
