@@ -132,7 +132,7 @@ def test_a_reader_overtaken_by_a_delete_does_not_see_the_trace(trace, once_open)
 
 
 def test_a_scoring_in_batches_starts_again_too(trace, before, monkeypatch):
-    whole = trace("evaluate", "--rule", "careful")
+    whole = trace("evaluate", "--rule", "careful", "--no-cache")
     monkeypatch.setattr("replay.evaluation.batches.BATCH_EVENTS", 1)
     before(Snapshot, "shard", compact)
     assert trace("evaluate", "--rule", "careful") == whole
