@@ -12,7 +12,7 @@ from tracestore.query.reader import read
 from tracestore.query.snapshot import Snapshot
 
 FIGURES = ", ".join(field.name for field in fields(Figures))
-_PAGE = 5_000  # traces
+_PAGE, _FEW_PAGES = 5_000, 4  # traces, and pages
 
 
 class ResultReader(Sequence[TraceResult]):
@@ -22,7 +22,7 @@ class ResultReader(Sequence[TraceResult]):
     """
 
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
-        self.snapshot, self._has_figures = snapshot, figures
+        self.snapshot, self._has_figures, self._is_sorted = snapshot, figures, False
         snapshot.execute(
             """CREATE OR REPLACE TABLE scores.results AS
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
@@ -38,6 +38,7 @@ class ResultReader(Sequence[TraceResult]):
         return int(self._length)
 
     def __iter__(self) -> Iterator[TraceResult]:
+        self._sort(len(self))
         for start in range(0, len(self), _PAGE):
             yield from self._read("place >= ? AND place < ?", start, start + _PAGE)
 
@@ -50,30 +51,38 @@ class ResultReader(Sequence[TraceResult]):
         return next(self.at([places])) if isinstance(places, int) else list(self.at(places))
 
     def at(self, places: Sequence[int]) -> Iterator[TraceResult]:
+        self._sort(len(places))
         for start in range(0, len(places), _PAGE):
             wanted = list(places[start : start + _PAGE])
             results = self._read("place IN (SELECT unnest(?::BIGINT[]))", wanted)
             yield from map(dict(zip(sorted(wanted), results, strict=True)).__getitem__, wanted)
 
+    def _sort(self, traces: int) -> None:
+        """Sort the rules' rows by place before reading many `traces`, or each page would go through them all."""
+        if traces > _FEW_PAGES * _PAGE and not self._is_sorted:
+            for table in ("verdicts", "violations"):
+                self.snapshot.execute(
+                    f"CREATE OR REPLACE TABLE scores.sorted_{table} AS {_placed(table)} ORDER BY place"
+                )
+            self._is_sorted = True
+
     def _read(self, condition: str, *parameters: object) -> list[TraceResult]:
         def rows(columns: str, table: str, order: str = "") -> list[tuple[Any, ...]]:
-            page = f"(FROM scores.results WHERE {condition})"
-            query = f"SELECT trace_id, {columns} FROM {table} SEMI JOIN {page} USING (trace_id) {order}"
+            source = f"scores.sorted_{table}" if self._is_sorted and table != "figures" else f"({_placed(table)})"
+            query = f"SELECT trace_id, {columns} FROM {source} WHERE {condition} {order}"
             return self.snapshot.rows(query, *parameters)
 
         rules: dict[str, dict[str, Any]] = defaultdict(dict)
         unknown: dict[str, dict[str, str]] = defaultdict(dict)
-        for trace_id, rule, verdict, why in rows("rule, verdict, why", "scores.verdicts", "ORDER BY rule"):
+        for trace_id, rule, verdict, why in rows("rule, verdict, why", "verdicts", "ORDER BY rule"):
             rules[trace_id][rule] = verdict
             if verdict == "unknown":
                 unknown[trace_id][rule] = why
         violations: dict[str, list[Violation]] = defaultdict(list)
         in_order = "ORDER BY seq NULLS LAST, rule, type, message, severity"
-        for trace_id, *values in rows("rule, type, severity, seq, message, expected", "scores.violations", in_order):
+        for trace_id, *values in rows("rule, type, severity, seq, message, expected", "violations", in_order):
             violations[trace_id].append(Violation(*values))
-        figures = (
-            {key: Figures(*values) for key, *values in rows(FIGURES, "scores.figures")} if self._has_figures else {}
-        )
+        figures = {key: Figures(*values) for key, *values in rows(FIGURES, "figures")} if self._has_figures else {}
         return [
             TraceResult(
                 key,
@@ -95,6 +104,10 @@ class ResultReader(Sequence[TraceResult]):
                 *parameters,
             )
         ]
+
+
+def _placed(table: str) -> str:
+    return f"SELECT place, own.* FROM scores.{table} AS own JOIN scores.results USING (trace_id)"
 
 
 @contextmanager
