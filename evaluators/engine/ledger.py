@@ -14,6 +14,7 @@ from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from tracestore.query.snapshot import Snapshot
 from tracestore.query.sqltext import literal
 
+MANY_TRACES = 2_000
 _TABLES = f"""
     CREATE OR REPLACE TABLE {RULE_ROWS} (
         trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR);
@@ -36,12 +37,12 @@ class Pass(NamedTuple):
 class Ledger:
     """The results of the jobs in `names` on a snapshot's selected traces, as they come in.
 
-    Those that are `many` stay in their files, since reading these is much quicker than a table that outgrows memory.
+    Where the traces are many, the rules' rows stay in their files: a report reads few of the messages.
     """
 
-    def __init__(self, snapshot: Snapshot, evaluators: Evaluators, names: Collection[str], *, many: bool) -> None:
+    def __init__(self, snapshot: Snapshot, evaluators: Evaluators, names: Collection[str]) -> None:
         """Enter what the cache has."""
-        self._snapshot, self._evaluators, self._many = snapshot, evaluators, many
+        self._snapshot, self._evaluators, self._many = snapshot, evaluators, snapshot.count() >= MANY_TRACES
         self._tables, self._copies = {RULE_ROWS, f"scores.{OUTLINES[1:]}"}, list[RowFile]()
         snapshot.execute(_TABLES)
         if snapshot.answer_files:
@@ -58,7 +59,7 @@ class Ledger:
             for each in needs[part.profile, part.case_path]:
                 self._wanted[each].add(part)
         self._pending = {each: parts - self._recall(each, parts) for each, parts in self._wanted.items()}
-        if not many:
+        if not self._many:
             self._load(RULE_ROWS, self._copies)
             self._copies = []
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from itertools import chain, tee
@@ -39,19 +40,30 @@ def joined(ray: str | None) -> AbstractContextManager["Cluster | None"]:
 
 
 def in_batches(
-    snapshot: Snapshot, work: Callable[[Snapshot], _Result], cluster: "Cluster | None"
-) -> Iterator[tuple[Shard, _Result]]:
-    """Each batch of the traces that `snapshot` shows, with the result of `work` on it.
+    snapshot: Snapshot,
+    work: Callable[[Snapshot], _Result],
+    gather: Callable[[Shard, _Result], None],
+    cluster: "Cluster | None",
+) -> None:
+    """Do `work` on each batch of the traces that `snapshot` shows, and give each result to `gather`.
 
     For a `cluster` the work must pickle. Its nodes keep no cache, since deleting a trace could not reach that.
     """
-    if not cluster:
-        yield from ((shard, _do(work, None, snapshot.cache, shard)) for shard in _cut(snapshot, BATCH_EVENTS))
+    if cluster:
+        [(events,)] = snapshot.rows("SELECT sum(event_count) FROM store.scope")
+        shards, sent = tee(_cut(snapshot, min(BATCH_EVENTS, -(-events // cluster.cores))))
+        for result in cluster.map(partial(_do, work, 1, None), sent):
+            gather(next(shards), result)
         return
-    [(events,)] = snapshot.rows("SELECT sum(event_count) FROM store.scope")
-    shards, sent = tee(_cut(snapshot, min(BATCH_EVENTS, -(-events // cluster.cores))))
-    for result in cluster.map(partial(_do, work, 1, None), sent):
-        yield next(shards), result
+    # A few rules leave a core idle, so one thread takes over `snapshot`. The work stays here, where Ctrl-C stops it.
+    with ThreadPoolExecutor(1) as clerk:
+        shards = _cut(snapshot, BATCH_EVENTS)
+        upcoming, gathered = clerk.submit(next, shards, None), []
+        while shard := upcoming.result():
+            upcoming = clerk.submit(next, shards, None)
+            gathered.append(clerk.submit(gather, shard, _do(work, None, snapshot.cache, shard)))
+        for each in gathered:
+            each.result()
 
 
 @contextmanager

@@ -27,7 +27,7 @@ from evaluators.rulebook.evaluators import Evaluators, SelectionSurvey
 from evaluators.rulebook.labels import Label
 from evaluators.rulebook.profiles import FALLBACK, Profile, profile_named
 from replay.evaluation.batches import in_batches, is_one_batch, joined
-from tracestore.query.snapshot import Snapshot
+from tracestore.query.snapshot import Shard, Snapshot
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -50,12 +50,11 @@ def score_rules(snapshot: Snapshot, evaluators: Evaluators, names: Collection[st
     rulebook, survey = evaluators.rulebook, evaluators.survey or SelectionSurvey(set(), {})
     rulebook.phrasebook.check(rulebook.home)
     attach_cases(snapshot, evaluators)
-    many = not is_one_batch(snapshot)
-    ledger = Ledger(snapshot, evaluators, {*names} - survey.rules, many=many)
+    ledger = Ledger(snapshot, evaluators, {*names} - survey.rules)
     with joined(ray) as cluster:
         for each in ledger.passes():
             _do(each, snapshot, evaluators, ledger, cluster)
-    snapshot.limit_memory(many and not evaluators.comparing)
+    snapshot.limit_memory(not is_one_batch(snapshot) and not evaluators.comparing)
     for table, rows in survey.tables.items():
         snapshot.register("given", rows)
         ledger.add(table, "FROM given SEMI JOIN store.selected USING (trace_id)")
@@ -132,12 +131,8 @@ def _do(work: Pass, snapshot: Snapshot, evaluators: Evaluators, ledger: Ledger, 
     if in_one:
         ledger.enter(work, Engine(snapshot, evaluators, work.profile).run([*work.jobs]))
     else:
-        for shard, tables in in_batches(snapshot, partial(_run, evaluators, work.profile, [*work.jobs]), cluster):
-            snapshot.register("batch_traces", shard.selected)
-            for number, table in enumerate(tables):
-                snapshot.register(f"batch_{number}", table)
-            rows = [f"FROM batch_{number}" for number in range(len(tables))]
-            ledger.enter(work, rows, "trace_id IN (SELECT trace_id FROM batch_traces)")
+        run = partial(_run, evaluators, work.profile, [*work.jobs])
+        in_batches(snapshot, run, partial(_enter, snapshot, ledger, work), cluster)
     if work.traces:
         snapshot.focus()
 
@@ -145,3 +140,11 @@ def _do(work: Pass, snapshot: Snapshot, evaluators: Evaluators, ledger: Ledger, 
 def _run(evaluators: Evaluators, profile: Profile, jobs: Sequence[ScoringJob], batch: Snapshot) -> list["pa.Table"]:
     attach_cases(batch, evaluators)
     return [batch.arrow(rows) for rows in Engine(batch, evaluators, profile).run(jobs)]
+
+
+def _enter(snapshot: Snapshot, ledger: Ledger, work: Pass, shard: Shard, tables: Sequence["pa.Table"]) -> None:
+    snapshot.register("batch_traces", shard.selected)
+    for number, table in enumerate(tables):
+        snapshot.register(f"batch_{number}", table)
+    rows = [f"FROM batch_{number}" for number in range(len(tables))]
+    ledger.enter(work, rows, "trace_id IN (SELECT trace_id FROM batch_traces)")

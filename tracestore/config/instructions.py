@@ -10,8 +10,6 @@ from functools import cached_property
 from glob import glob
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from tracestore.config.agents import agent_key
 from tracestore.config.project import Project
 from tracestore.git.repository import git_bytes
@@ -60,6 +58,8 @@ class Instructions:
     """
 
     def __init__(self, project: Project, driver: str) -> None:
+        from pathspec import GitIgnoreSpec  # slow to load, and only recordings need it
+
         self._project, self._driver, self._top = project, driver, project.workdir
         self._excluded = GitIgnoreSpec.from_lines(project.settings.exclude)
 

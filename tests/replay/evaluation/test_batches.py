@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from evaluators.engine import ledger
 from replay.evaluation import batches, result_reader
 from tests.support.examples import ROOT, SAMPLE_COMMANDS, bash, forbids, written
 from tests.support.projects import prepared_once, use_own_rules_only
@@ -13,6 +14,7 @@ from tracecli.viewer.data import report_data
 
 def in_small_pieces(monkeypatch, events):
     monkeypatch.setattr(batches, "BATCH_EVENTS", events)
+    monkeypatch.setattr(ledger, "MANY_TRACES", 1)
     for module in (result_reader, oac, report_data):
         monkeypatch.setattr(module, "_PAGE", 7)
 

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import replay
-from evaluators.engine import cohorts
+from evaluators.engine import cohorts, ledger
 from evaluators.engine.cohorts import Cohorts
 from evaluators.engine.view_cache import NOT_WORTH_KEEPING
 from evaluators.rulebook.definitions import Rulebook
@@ -218,6 +218,7 @@ def test_so_does_a_cache_that_cannot_be_made_or_written(trace, monkeypatch):
 @pytest.mark.usefixtures("five")
 def test_it_may_be_removed_in_the_middle_of_a_command(trace, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_EVENTS", 3)
+    monkeypatch.setattr(ledger, "MANY_TRACES", 1)
     fresh, execute = trace(*OWN), Connection.execute
 
     def removing(connection, sql, *parameters):

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from evaluators.engine import cohorts
+from evaluators.engine import cohorts, ledger
 from replay.evaluation import batches
 from tests.support.examples import CODE_STANDARD, bash, json_lines, read, says, user, write, written
 
@@ -156,6 +156,7 @@ def test_a_cached_result_is_the_fresh_one(trace, monkeypatch, seed, rounds, batc
     assert trace("evaluate").status == 1
     for change in (change for _ in range(rounds) for change in world.changes()):
         change()
+        monkeypatch.setattr(ledger, "MANY_TRACES", world.random.choice([1, 1000]))
         for command in [world.partial_command()] * (world.random.random() < 0.4) + [["evaluate"]]:
             cached = trace.json(*command)
             assert cached == trace.json(*command, "--no-cache"), (change.__name__, command)
