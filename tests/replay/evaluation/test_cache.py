@@ -91,6 +91,15 @@ def test_only_what_changed_is_worked_out(trace, ran):
 
 
 @pytest.mark.usefixtures("five")
+@pytest.mark.parametrize("line", ["severity: info", "description: Careful.", "applies: FROM lines WHERE line = 'ls'"])
+def test_a_change_to_the_header_alone_counts(trace, line):
+    trace.write("evals/rules/own.sql", rule("rm", message="NULL"))
+    before = trace.json(*OWN)
+    trace.write("evals/rules/own.sql", rule("rm", f"{ALONE}\n{line}", "NULL"))
+    assert before != trace.json(*OWN) == trace.json(*OWN, "--no-cache")
+
+
+@pytest.mark.usefixtures("five")
 def test_new_traces_beside_a_changed_rule_do_not_make_the_others_run_on_all(trace, ran):
     trace.write("evals/rules/other.sql", forbids("x", ALONE))
     trace(*OWN, "--rule", "other")

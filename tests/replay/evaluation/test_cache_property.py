@@ -52,12 +52,12 @@ class World:
         return written(trace_id, user("Go"), *steps, reply, **facts)
 
     def save_settings(self):
-        rules = {} if self.with_built_in else {"rules": []}
+        rules = {"add": ["budget"]} if self.with_built_in else {"rules": []}
         profiles = {"openagent": rules | {"params": self.params}, "general": rules}
         self.trace.write("evals/trace.yaml", self.settings | {"profiles": profiles})
 
     def edit_rule(self):
-        header = f"severity: {self.next('error', 'error', 'warning')}\nparams: {{least: 0}}"
+        header = "params: {least: 0}"
         query = f"SELECT trace_id, value AS message FROM picked WHERE seq >= $least {self.next('', 'AND seq > 1')}"
         self.trace.write("evals/rules/own.sql", ALONE.format(header) + query)
         self.trace.write("evals/rules/crowd.sql", "SELECT trace_id, count(*) OVER () AS message FROM picked")

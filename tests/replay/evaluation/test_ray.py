@@ -46,7 +46,9 @@ def run(environment):
 
 
 @pytest.mark.xdist_group("samples")
-def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, cluster, run, trace, environment):
+def test_a_cluster_gives_the_local_results_and_the_local_errors(
+    sample_reports, cluster, run, trace, environment, monkeypatch
+):
     assert all(json.loads(local.out)["summary"]["traces"] > 30 for local in sample_reports.values())
     assert run(*SAMPLE_COMMANDS["evaluate"], "--ray", cluster) == sample_reports["evaluate"]
 
@@ -68,6 +70,8 @@ def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, 
     assert counted.out.count("own: 2") == counted.out.count("whole: 4") == 4
     assert "own.sql" in refused.err
     assert refused == trace(*broken)
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{environment['HOME']}/.cache")
+    assert trace("evaluate") == counted  # in one batch it would count 4, so this is what the cluster found
 
 
 def test_an_address_that_leads_nowhere_is_refused(run):
