@@ -227,7 +227,7 @@ class Rulebook:
     def reads_costs(self, definition: Definition) -> bool:
         """Whether a query needs the calls to be priced, which loads the price list."""
         if self.is_sound(definition):
-            return bool(_OUR_COSTS.search(definition.sql))
+            return bool(definition.names & COST_TABLES and _OUR_COSTS.search(definition.sql))
         return bool(definition.names & COST_TABLES)
 
     def phrase_kinds(self, definition: Definition) -> list[str]:

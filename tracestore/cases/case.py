@@ -69,7 +69,7 @@ class ApprovalStrategy(CamelCaseModel):
 
     shorthand = "type"
     type: Literal["auto-approve", "auto-deny", "smart"] = "auto-approve"
-    config: SmartApproval = SmartApproval()
+    config: SmartApproval = Field(default_factory=SmartApproval)
 
     @model_validator(mode="after")
     def _only_smart_has_options(self) -> Self:
@@ -92,7 +92,7 @@ class _Heading(CamelCaseModel):
     agent: Text | None = None
     model: Text | None = None
     timeout: Milliseconds | None = None
-    approval_strategy: ApprovalStrategy = ApprovalStrategy()
+    approval_strategy: ApprovalStrategy = Field(default_factory=ApprovalStrategy)
 
 
 class Case(_Heading):
@@ -101,14 +101,14 @@ class Case(_Heading):
     prompt: str | None = None
     prompts: OneOrMore[Prompt] = []
     attachments: Texts = []
-    behavior: Behavior = Behavior()
+    behavior: Behavior = Field(default_factory=Behavior)
     expected_violations: Annotated[OneOrMore[ExpectedViolation], NO_VIOLATION] = []
     assertions: OneOrMore[Assertion] = []
     expectations: OneOrMore[Assertion] = []
     evaluators: OneOrMore[Evaluator] = []
     post_conditions: OneOrMore[PostCondition] = []
     expected_output: Annotated[OneOrMore[ExpectedOutput], NO_TEXT] = []
-    expected: Expected = Expected()
+    expected: Expected = Field(default_factory=Expected)
     policies: dict[PolicyName, CasePolicy] = {}
     expected_behavior: Annotated[OneOrMore[str], Unchecked("it is prose")] = Field([], alias="expected_behavior")
 

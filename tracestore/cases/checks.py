@@ -136,7 +136,7 @@ class Behavior(CamelCaseModel):
     delegation_expectations: DelegationExpectations | None = None
     expected_agent: Text | None = None
     expected_model: Text | None = None
-    expected_response: ExpectedResponse = ExpectedResponse()
+    expected_response: ExpectedResponse = Field(default_factory=ExpectedResponse)
     should_contain_in_any_message: Annotated[Texts, NO_TEXT] = []
     must_contain: Annotated[Texts, Opposite("mustNotContain")] = []
     must_not_contain: Texts = []
@@ -285,7 +285,7 @@ class ContextLoading(Model):
     """A check that the agent read context files."""
 
     type: Literal["context_loading"]
-    config: ContextLoadingConfig = ContextLoadingConfig()
+    config: ContextLoadingConfig = Field(default_factory=ContextLoadingConfig)
 
 
 class ResponseQuality(Model):
@@ -299,21 +299,21 @@ class Delegation(Model):
     """A check that the agent did, or did not, delegate to a subagent."""
 
     type: Annotated[Literal["delegation"], _NO_DELEGATION]
-    config: DelegationConfig = DelegationConfig()
+    config: DelegationConfig = Field(default_factory=DelegationConfig)
 
 
 class ContextBundle(Model):
     """A check that the agent did, or did not, write a context bundle."""
 
     type: Literal["context_bundle"]
-    config: ContextBundleConfig = ContextBundleConfig()
+    config: ContextBundleConfig = Field(default_factory=ContextBundleConfig)
 
 
 class ApprovalGate(Model):
     """A check that the agent asked for approval, and waited, before it first acted."""
 
     type: Literal["approval_gate"]
-    config: ApprovalGateConfig = ApprovalGateConfig()
+    config: ApprovalGateConfig = Field(default_factory=ApprovalGateConfig)
 
 
 Evaluator = Annotated[
