@@ -58,12 +58,15 @@ def in_batches(
     # A few rules leave a core idle, so one thread takes over `snapshot`. The work stays here, where Ctrl-C stops it.
     with ThreadPoolExecutor(1) as clerk:
         shards = _cut(snapshot, BATCH_EVENTS)
-        upcoming, gathered = clerk.submit(next, shards, None), []
+        upcoming, gathering = clerk.submit(next, shards, None), None
         while shard := upcoming.result():
             upcoming = clerk.submit(next, shards, None)
-            gathered.append(clerk.submit(gather, shard, _do(work, None, snapshot.cache, shard)))
-        for each in gathered:
-            each.result()
+            result = _do(work, None, snapshot.cache, shard)
+            if gathering:
+                gathering.result()  # so that its error does not wait for the last batch
+            gathering = clerk.submit(gather, shard, result)
+        if gathering:
+            gathering.result()
 
 
 @contextmanager

@@ -30,6 +30,25 @@ def test_evaluate_and_rules_score_cut_the_same_batches(trace, monkeypatch, heade
 
 
 @pytest.mark.usefixtures("six")
+@pytest.mark.parametrize(("failing", "worked"), [(1, 2), (6, 6)])
+def test_an_error_in_gathering_a_batch_ends_the_work(trace, monkeypatch, failing, worked):
+    monkeypatch.setattr(batches, "BATCH_EVENTS", 1)
+    done = []
+
+    def work(batch):
+        done.append(batch.count())
+        return len(done)
+
+    def gather(_, number):
+        if number == failing:
+            raise OSError(28, "No space left on device")
+
+    with read(trace.store) as snapshot, pytest.raises(OSError, match="No space"):
+        batches.in_batches(snapshot, work, gather, None)
+    assert done == [1] * worked
+
+
+@pytest.mark.usefixtures("six")
 def test_a_waiting_reader_gets_the_newest_first_and_skips_what_has_gone(trace, monkeypatch):
     monkeypatch.setattr(batches, "FIRST_BATCH", 2)
     monkeypatch.setattr(batches, "BATCH_EVENTS", 12)
