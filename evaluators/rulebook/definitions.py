@@ -226,9 +226,9 @@ class Rulebook:
 
     def reads_costs(self, definition: Definition) -> bool:
         """Whether a query needs the calls to be priced, which loads the price list."""
-        if self.is_sound(definition):
-            return bool(definition.names & COST_TABLES and _OUR_COSTS.search(definition.sql))
-        return bool(definition.names & COST_TABLES)
+        if not definition.names & COST_TABLES:
+            return False
+        return not self.is_sound(definition) or bool(_OUR_COSTS.search(definition.sql))
 
     def phrase_kinds(self, definition: Definition) -> list[str]:
         """The kinds of phrase that a query needs.

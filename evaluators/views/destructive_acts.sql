@@ -36,7 +36,6 @@ git_commands AS (
     WHERE program = 'git'
 ),
 
--- Git keeps a stash that was applied with conflicts, and dropping it is then the last step.
 stash_commands AS (
     SELECT trace_id, seq, place, action
     FROM git_commands
@@ -46,6 +45,7 @@ stash_commands AS (
     QUALIFY bool_or(action = 'drop') OVER whole AND bool_or(action IN ('apply', 'pop')) OVER whole
 ),
 
+-- Git keeps a stash that was applied with conflicts, and dropping it is then the last step.
 stashes AS (
     SELECT
         command.*,

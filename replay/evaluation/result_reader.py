@@ -22,7 +22,8 @@ class ResultReader(Sequence[TraceResult]):
     """
 
     def __init__(self, snapshot: Snapshot, *, strict: bool, figures: bool) -> None:
-        self.snapshot, self._has_figures, self._is_sorted = snapshot, figures, False
+        self.snapshot, self._has_figures = snapshot, figures
+        self._sorted: dict[str, str] = {}  # the sorted copy of each table that has one
         snapshot.execute(
             """CREATE OR REPLACE TABLE scores.results AS
             SELECT row_number() OVER (ORDER BY started_at NULLS FIRST, trace_id) - 1 AS place,
@@ -59,16 +60,15 @@ class ResultReader(Sequence[TraceResult]):
 
     def _sort(self, traces: int) -> None:
         """Sort the rules' rows by place before reading many `traces`, or each page would go through them all."""
-        if traces > _FEW_PAGES * _PAGE and not self._is_sorted:
+        if traces > _FEW_PAGES * _PAGE and not self._sorted:
             for table in ("verdicts", "violations"):
-                self.snapshot.execute(
-                    f"CREATE OR REPLACE TABLE scores.sorted_{table} AS {_placed(table)} ORDER BY place"
-                )
-            self._is_sorted = True
+                copy = f"scores.sorted_{table}"
+                self.snapshot.execute(f"CREATE OR REPLACE TABLE {copy} AS FROM {_placed(table)} ORDER BY place")
+                self._sorted[table] = copy
 
     def _read(self, condition: str, *parameters: object) -> list[TraceResult]:
         def rows(columns: str, table: str, order: str = "") -> list[tuple[Any, ...]]:
-            source = f"scores.sorted_{table}" if self._is_sorted and table != "figures" else f"({_placed(table)})"
+            source = self._sorted.get(table, _placed(table))
             query = f"SELECT trace_id, {columns} FROM {source} WHERE {condition} {order}"
             return self.snapshot.rows(query, *parameters)
 
@@ -107,7 +107,7 @@ class ResultReader(Sequence[TraceResult]):
 
 
 def _placed(table: str) -> str:
-    return f"SELECT place, own.* FROM scores.{table} AS own JOIN scores.results USING (trace_id)"
+    return f"(SELECT place, own.* FROM scores.{table} AS own JOIN scores.results USING (trace_id))"
 
 
 @contextmanager
