@@ -15,6 +15,7 @@ from replay.evaluation.results import (
     Untested,
     Violation,
 )
+from replay.traces.sql import query
 
 __all__ = [
     "Baseline",
@@ -35,4 +36,5 @@ __all__ = [
     "ViolationChange",
     "diff",
     "evaluate",
+    "query",
 ]

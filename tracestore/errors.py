@@ -39,13 +39,13 @@ class AgentError(TraceError):
     """A failure to run the agent or its model."""
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
-    """A remedy for a name that is not among `known`."""
+def suggest(name: str, known: Iterable[str], most: int = 20) -> str:
+    """A remedy for a name that is not among `known`: the nearest, else a list of at `most` so many."""
     by_lower_case = {choice.lower(): choice for choice in known}
     if nearest := get_close_matches(name.lower(), by_lower_case, n=1, cutoff=0.7):
         return f"Did you mean '{by_lower_case[nearest[0]]}'?"
     choices = sorted(by_lower_case.values())
-    return f"Choose from: {', '.join(choices[:20]) or '(none)'}{', ...' if len(choices) > 20 else ''}."
+    return f"Choose from: {', '.join(choices[:most]) or '(none)'}{', ...' if len(choices) > most else ''}."
 
 
 class StoreBusyError(StoreError):

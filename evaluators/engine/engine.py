@@ -104,5 +104,6 @@ class Engine:
         ]
         snapshot.execute(";".join(statements))
         snapshot.made = {name: mark for name, mark in snapshot.made.items() if name not in foreign} | macros
+        snapshot.views = rulebook.public_views
         snapshot.show_answers(self._evaluators.project.settings)
         snapshot.parse_stale_lines()

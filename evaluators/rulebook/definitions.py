@@ -19,6 +19,7 @@ from evaluators.rulebook.rule_files import SQL, RuleFiles, files_in, refuse_stra
 from tracestore.cases.policy import CasePolicy
 from tracestore.config.project import SETTINGS_FILE, ProfileSettings, Project
 from tracestore.errors import InputError, QueryError, suggest
+from tracestore.query.connection import STORE_VIEWS
 from tracestore.query.sqltext import bracketed, literal, macros, subquery, trusted_macros
 from tracestore.userfiles import yamlfile
 from tracestore.userfiles.spelling import meant
@@ -30,7 +31,7 @@ FIGURES = "/figures"  # stands for each trace's metrics among the names of rules
 BUILT_IN = Path(__file__).parents[1]
 _NOT_CODE = re.compile(r"--[^\n]*|/\*.*?(?:\*/|\Z)|'[^']*'", re.DOTALL)
 SCORED_VIEWS = {"verdicts", "violations", "trace_verdicts", "labels"}
-_RESERVED_VIEWS = {"events", "tool_calls", "messages", "traces", "cases", *SCORED_VIEWS}
+_RESERVED_VIEWS = {*STORE_VIEWS, "cases", *SCORED_VIEWS}
 
 PHRASE_MACROS = {"says", "has_phrase", "phrase_pattern", "exception_pattern", "getvariable"}
 COST_TABLES = {"traces", "costs", "priced_calls"}
@@ -241,6 +242,11 @@ class Rulebook:
             return list(self.phrasebook.kinds)
         named = {"lead_in", *re.findall(r"'(\w+)'", definition.sql)}
         return [name for name in self.phrasebook.kinds if name in named]
+
+    @property
+    def public_views(self) -> list[str]:
+        """The names of the views that a rule may use: the store's, and the shared ones that are not internal."""
+        return [*STORE_VIEWS, *(name for name, view in self.views.items() if not view.header.internal)]
 
     def views_used_by(self, query: str) -> list[Definition]:
         return self.views_named(names_in(query))

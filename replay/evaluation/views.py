@@ -49,6 +49,7 @@ def make_views(
         for name, definition in VERDICT_VIEWS.items():
             snapshot.execute(f"CREATE VIEW {name} AS {definition}")
     build_views(snapshot, evaluators, sql, rulebook.views if lists_tables else ())
+    snapshot.views = [*rulebook.public_views, *SCORED_VIEWS]
 
 
 def names_reached_by(sql: str, rulebook: Rulebook) -> set[str]:

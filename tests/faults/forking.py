@@ -29,7 +29,7 @@ from tracecli.main import main
 from tracestore.config.project import Project, Settings
 
 # What the commands would import as they run. One that is missing here only costs time.
-_PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.query replay.runs.plan replay.runs.resume
+_PRELOADED = """recorder.imports.importer recorder.run.runner replay.traces.browsing replay.runs.plan replay.runs.resume
     tracestore.write.delete tracecli.commands.destination pyarrow.acero httpcore tracecli.output.timeline
     pydantic.type_adapter encodings.idna recorder.drivers.opencode.driver"""
 

@@ -41,6 +41,12 @@ class Destination:
             raise InputError("Only scored traces come as HTML.", "Choose another --format, or use `trace view`.")
         return cls(style, file)
 
+    @classmethod
+    def for_rows(cls, style: str | None, file: Path | None) -> Self:
+        """The destination of plain rows, in one of the formats of `tables.render`."""
+        chosen = cls.of(style, file).style
+        return cls(chosen if chosen in ("json", "csv", "markdown") else "table", file)
+
     def deliver(self, report: Report, lines: Iterable[str] | None = None) -> int:
         """Write a report, tell of its warnings and errors, and return the exit status."""
         self.write(lines or REPORTERS[self.style].render(report))

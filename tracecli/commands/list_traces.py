@@ -22,7 +22,7 @@ def list_traces(
     style: options.TableFormat = "table",
 ) -> None:
     """List stored traces, newest first."""
-    from replay.traces.query import read_listing
+    from replay.traces.browsing import read_listing
     from tracestore.query.selection import Selection
 
     most = 50 if limit is None and style == "table" else limit or None

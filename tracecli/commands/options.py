@@ -12,6 +12,7 @@ DEFAULT_STORE = "Default: TRACE_STORE, the settings, or traces/ in the root."
 _SELECTS = "Only traces"
 _ANY = "if it is repeated, of any."
 _FORMAT = "How to print the result. Default: as the suffix of --output says, else text."
+ROWS_FORMAT = "How to print the rows. Default: as the suffix of --output says, else a table."
 
 TraceIds = Annotated[list[str] | None, Argument(metavar="TRACE_ID", help="Only these; the start of an id is enough.")]
 StorePath = Annotated[

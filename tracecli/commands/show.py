@@ -20,7 +20,7 @@ def show(
     style: options.ReportFormat = "text",
 ) -> None:
     """Show one trace's timeline, with its violations in place."""
-    from replay.traces.query import read_timeline
+    from replay.traces.browsing import read_timeline
     from tracecli.output.timeline import lines
 
     timeline = read_timeline(Store(store, cache=not no_cache), trace_id, profile)

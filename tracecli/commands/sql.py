@@ -3,9 +3,8 @@
 import os
 import sys
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -32,17 +31,27 @@ def sql(
     rules_dirs: options.RulesDirs = None,
     no_cache: options.NoCache = False,
     store: options.StorePath = None,
-    style: options.TableFormat = "table",
+    style: Annotated[
+        Literal["table", "json", "csv", "markdown", "parquet"] | None, Option("--format", help=options.ROWS_FORMAT)
+    ] = None,
+    output: options.Output = None,
 ) -> None:
     """Run a read-only query over traces, events, tool_calls, messages, verdicts, violations and the shared views."""
-    from replay.traces.query import run_query
+    from replay.traces.sql import export_parquet, query_rows
+    from tracecli.commands.destination import Destination
     from tracestore.query.snapshot import restarting
 
-    run = partial(run_query, Store(store, cache=not no_cache), _query_text(query, file), profile, rules_dirs or ())
+    asked = (Store(store, cache=not no_cache), _query_text(query, file), profile, rules_dirs or ())
+    if style == "parquet" or (not style and output and output.suffix.lower() == ".parquet"):
+        if not output:
+            raise InputError("Parquet goes to a file.", "Name one with --output.")
+        terminal.note(f"Wrote {terminal.count(export_parquet(output, *asked), 'row')} to {output}.")
+        return
+    destination = Destination.for_rows(style, output)
     with ExitStack() as stack:
         # Only until the first rows are there, since what is printed cannot be taken back.
-        result = restarting(lambda: stack.enter_context(run()))()
-        terminal.emit(tables.render(style, result.columns, result.rows))
+        columns, rows = restarting(lambda: stack.enter_context(query_rows(*asked)))()
+        destination.write(tables.render(destination.style, columns, rows))
 
 
 def _query_text(query: str | None, file: Path | None) -> str:

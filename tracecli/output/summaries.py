@@ -50,7 +50,7 @@ def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
 
 
 def note_timelines(traces: list["Recorded"], store: Store) -> None:
-    from replay.traces.query import read_timeline
+    from replay.traces.browsing import read_timeline
     from tracecli.output import timeline
 
     for trace in traces:

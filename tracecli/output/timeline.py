@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from replay import Violation
-from replay.traces.query import Timeline, is_minor
+from replay.traces.browsing import Timeline, is_minor
 from tracecli.output import captions, terminal
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.output.wording import describe, unknown_lines, verdict_label

@@ -4,9 +4,10 @@ import glob
 import json
 import math
 import os
+import re
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,7 +16,7 @@ import duckdb
 from tracestore.backends import integrity
 from tracestore.backends.files import StoreFile
 from tracestore.backends.remote import are_remote
-from tracestore.errors import QueryError
+from tracestore.errors import QueryError, suggest
 from tracestore.model.schema import COLUMNS, FORMAT_KEY, SHELL_KEY, is_stale
 from tracestore.query import sqltext
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 _SCHEMA = ", ".join(f"'{c.name}': {{name: '{c.name}', type: '{c.type}', default_value: NULL}}" for c in COLUMNS)
 _NO_ROWS = f"(SELECT {', '.join(f'NULL::{c.type} AS {c.name}' for c in COLUMNS)}, '' AS filename WHERE false)"
 _Versions = dict[tuple[str, str], bytes]  # by file and key
+_BATCH_ROWS = 25_000
 _MOST_IN_A_GROUP = 16  # files; Ctrl-C waits for the groups that have begun
 
 
@@ -140,20 +142,24 @@ def paths_of(files: Sequence[StoreFile]) -> str:
 
 
 _FAULTS_OF_THE_QUERY = (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException)
+_NO_SUCH_VIEW = re.compile(r'Catalog Error: Table with name "?(.+?)"? does not exist')
+STORE_VIEWS = ("traces", "events", "tool_calls", "messages")
 
 
 class Connection:
     """A DuckDB connection whose failures are `QueryError`s, or `StoreError`s where a file is at fault.
 
-    One thread may use it at a time.
+    One thread may use it at a time. `views` are those that a user's query may name, whether or not they are made yet.
     """
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile]) -> None:
-        self._connection, self._all_files = connection, files
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, files: Sequence[StoreFile], views: Collection[str] = STORE_VIEWS
+    ) -> None:
+        self._connection, self._all_files, self.views = connection, files, views
 
     def fork(self) -> "Connection":
         """Another connection, with the same tables and with variables of its own."""
-        return Connection(self._connection.cursor(), self._all_files)
+        return Connection(self._connection.cursor(), self._all_files, self.views)
 
     def interrupt(self) -> None:
         """Stop the running query. Any thread may call this."""
@@ -183,6 +189,26 @@ class Connection:
         with self._explaining():
             return self._connection.sql(sql, params=parameters).to_arrow_table()
 
+    def types(self, sql: str, *parameters: object) -> list[tuple[str, str]]:
+        """The name and the type of each column of a query."""
+        self.execute(f"FROM ({sql}) LIMIT 0", *parameters)
+        return [(name, str(kind)) for name, kind, *_ in self._connection.description]
+
+    def batches(self, sql: str, *parameters: object) -> "pa.RecordBatchReader":
+        """The rows as a stream of Arrow batches, which must be used up before the next query."""
+        import pyarrow as pa
+
+        def explained() -> Iterator[pa.RecordBatch]:
+            with self._explaining():
+                try:
+                    yield from reader
+                except OSError as error:  # which is all that Arrow makes of DuckDB's errors
+                    raise duckdb.Error(str(error)) from error
+
+        with self._explaining():
+            reader: Any = self._connection.sql(sql, params=parameters).to_arrow_reader(_BATCH_ROWS)
+        return pa.RecordBatchReader.from_batches(reader.schema, explained())
+
     def register(self, view: str, table: "pa.Table") -> None:
         """Make `view` of an Arrow table, with no copy."""
         self._connection.register(view, table)
@@ -205,6 +231,8 @@ class Connection:
         except duckdb.InterruptException as error:
             raise QueryError("The query was interrupted.") from error
         except (duckdb.Error, UnicodeDecodeError) as error:
+            if missing := _NO_SUCH_VIEW.match(str(error)):  # DuckDB would suggest one of its own
+                raise QueryError(f"There is no view '{missing[1]}'.", suggest(missing[1], self.views, 50)) from error
             if not isinstance(error, _FAULTS_OF_THE_QUERY):
                 integrity.raise_if_files_at_fault(self._all_files, error)
             raise QueryError(sqltext.explain(error)) from error

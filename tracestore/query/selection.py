@@ -61,7 +61,8 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
             queries = (subquery(f"SELECT trace_id FROM traces WHERE {each}") for each in several(selection.where))
             keep(" AND ".join(f"trace_id IN {query}" for query in queries) or "true")
         except QueryError as error:
-            raise QueryError(f"--where: {error.cause}", "Give a condition on the columns of `traces`.") from error
+            remedy = error.remedy or "Give a condition on the columns of `traces`."
+            raise QueryError(f"--where: {error.cause}", remedy) from error
 
     undated = 0
     if selection.since is not None or selection.until is not None:

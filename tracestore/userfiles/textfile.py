@@ -2,10 +2,11 @@
 
 import os
 import shutil
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from json import detect_encoding
 from pathlib import Path
+from typing import BinaryIO
 
 from tracestore.errors import InputError
 
@@ -20,12 +21,21 @@ def read_text(path: Path) -> str:
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
     """Replace a file that people keep: whole, or not at all."""
+    with replacing(path) as stream:
+        stream.writelines(
+            part.encode(errors="backslashreplace") for part in ([text] if isinstance(text, str) else text)
+        )
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace a file, if the block ends without an error."""
     target = path.resolve()
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
-            stream.writelines([text] if isinstance(text, str) else text)
+        with partial.open("wb") as stream:
+            yield stream
             stream.flush()
             os.fsync(stream.fileno())
         with suppress(FileNotFoundError):

@@ -14,11 +14,11 @@ from evaluators.rulebook.header import Header
 from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.backends.base import backend_at
+from tracestore.query.connection import STORE_VIEWS
 from tracestore.query.snapshot import Snapshot, open_snapshot
 from tracestore.query.sqltext import identifier, subquery
 
 ROWS_PER_PAGE = 100
-_STORE_VIEWS = ("traces", "events", "tool_calls", "messages")
 
 
 class QueryPage(NamedTuple):
@@ -65,7 +65,7 @@ def schema(evaluators: Evaluators, scored: Mapping[str, pa.Table]) -> Iterator[V
     shared = {name: view.header for name, view in evaluators.rulebook.views.items() if not view.header.internal}
     with closing(Snapshot([])) as nothing:
         _make_views(nothing, evaluators.project.store, evaluators, scored, "SHOW TABLES")
-        for name in (*_STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
+        for name in (*STORE_VIEWS, *sorted(SCORED_VIEWS), *shared):
             columns = [(column, kind) for column, kind, *_ in nothing.rows(f"DESCRIBE {identifier(name)}")]
             header = shared.get(name, Header())
             yield View(name, " ".join(header.description.split()), columns, header.columns)

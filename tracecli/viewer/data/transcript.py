@@ -11,7 +11,7 @@ from evaluators.rulebook.labels import LabelFiles
 from replay.evaluation.outdated import changed_files
 from replay.evaluation.results import TraceResult
 from replay.evaluation.scorer import attach_cases, attach_labels
-from replay.traces.query import is_minor
+from replay.traces.browsing import is_minor
 from tracecli.viewer.data.index import TRACES
 from tracecli.viewer.data.paging import Page
 from tracestore import Store, TraceError

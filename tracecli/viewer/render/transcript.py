@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.results import Violation
-from replay.traces.query import is_minor
+from replay.traces.browsing import is_minor
 from tracecli.output import captions
 from tracecli.output.terminal import CONTROL, shorten
 from tracecli.viewer.data.overview import TONES

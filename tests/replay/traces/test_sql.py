@@ -1,9 +1,15 @@
-"""`trace sql`: what a query can see, and that it can only read."""
+"""`trace sql` and `replay.query`: what a query can see, that it can only read, and its result as a data frame."""
 
+from datetime import timedelta
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
+import replay
 from tests.support.examples import bash, read, written
 from tests.support.projects import add_greeting
+from tracestore import TraceError
 
 
 def test_sql_sees_verdicts_violations_and_labels(labelled):
@@ -54,3 +60,39 @@ def test_sql_only_reads_the_store(trace, query):
     done = trace("sql", query.replace("FILE", str(trace.files()[0])))
     assert (done.status, done.out, done.err[:7]) == (2, "", "error: ")
     assert trace("verify").status == 0
+
+
+def test_a_query_gives_an_arrow_table_in_the_types_of_data_frames(labelled):
+    sql = "SELECT rule, sum(seq + 1) AS total, INTERVAL 90 SECOND AS took FROM violations WHERE trace_id = ? GROUP BY 1"
+    table = replay.query(sql, parameters=["alarm"])
+    assert table.to_pylist() == [{"rule": "careful", "total": 1, "took": timedelta(seconds=90)}]
+    assert table.schema.types == [pa.string(), pa.int64(), pa.duration("us")]
+    assert labelled("sql", sql.replace("?", "'alarm'"), "-o", "out/found.parquet").status == 0
+    assert pq.read_table("out/found.parquet") == table
+
+
+def test_a_failed_export_replaces_nothing(trace):
+    add_greeting(trace)
+    [stored] = trace.files()
+    trace("sql", "SELECT 1 AS n WHERE false", "-o", "kept.parquet")
+    late = "SELECT if(range < 300000, '1', 'x')::INT FROM range(300001)"
+    for sql, file, said in (
+        (late, "kept.parquet", "Could not convert"),
+        ("SELECT union_value(a := 1)", "kept.parquet", "Cast it to VARCHAR"),
+        ("FROM traces", "traces/private/new.parquet", "lies in a store"),
+        ("FROM traces", stored, "lies in a store"),
+    ):
+        done = trace("sql", sql, "-o", file)
+        assert (done.status, said in done.err) == (2, True), done.err
+    assert (pq.read_table("kept.parquet").to_pydict(), trace.files()) == ({"n": []}, [stored])
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [("verdict", "Did you mean 'verdicts'"), ("Frictions", "Did you mean 'friction'"), ("sessions", " traces, ")],
+)
+def test_a_mistyped_view_suggests_one_of_ours(trace, name, remedy):
+    add_greeting(trace)
+    with pytest.raises(TraceError, match=f"no view '{name}'") as raised:
+        replay.query(f"FROM {name}")
+    assert remedy in raised.value.remedy

@@ -1,9 +1,6 @@
-"""Questions about stored traces: a query, a list, or one trace with its verdict."""
+"""Questions about stored traces: a list, or one trace with its verdict."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
@@ -11,7 +8,6 @@ from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult
 from replay.evaluation.survey import narrow_to
-from replay.evaluation.views import make_views
 from tracestore import Store
 from tracestore.cases.notes import HEADINGS
 from tracestore.config.project import Project
@@ -20,18 +16,10 @@ from tracestore.query.prices import price_calls
 from tracestore.query.reader import read
 from tracestore.query.selection import Selection, select
 from tracestore.query.snapshot import restarting
-from tracestore.query.sqltext import subquery
 
 log = logging.getLogger(__name__)
 
 _TELLING = ("compaction", "observation", "result without a call")
-
-
-class Rows(NamedTuple):
-    """The result of a query, as a stream."""
-
-    columns: list[str]
-    rows: Iterator[tuple[Any, ...]]
 
 
 class TraceListing(NamedTuple):
@@ -49,17 +37,6 @@ class Timeline(NamedTuple):
     trace: dict[str, Any]
     events: list[dict[str, Any]]
     result: TraceResult
-
-
-@contextmanager
-def run_query(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path] = ()) -> Iterator[Rows]:
-    """The rows of one `SELECT` over the store's views, the shared ones and the verdicts."""
-    bracketed = subquery(sql)
-    project = Project.find()
-    rulebook = Rulebook.load(project, rules_dirs)
-    with read(store.path, cache=store.cache) as snapshot:
-        make_views(snapshot, store.path, sql, project, rulebook, profile)
-        yield Rows(*snapshot.stream(f"FROM {bracketed}"))
 
 
 @restarting
