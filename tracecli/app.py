@@ -33,6 +33,7 @@ from tracecli.commands.replay import replay
 from tracecli.commands.share import share
 from tracecli.commands.show import show
 from tracecli.commands.sql import sql
+from tracecli.commands.stats import stats
 from tracecli.commands.validate import validate
 from tracecli.commands.verify import verify
 from tracecli.commands.view import view
@@ -59,6 +60,7 @@ _command("judge")(judge)
 _command("diff")(diff)
 _command("label")(label)
 _command("compare")(compare)
+_command("stats")(stats)
 _command("list")(list_traces)
 _command("show")(show)
 _command("view")(view)

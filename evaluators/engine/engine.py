@@ -70,9 +70,13 @@ class Engine:
             FROM scores.figures SEMI JOIN (FROM store.selected WHERE {condition}) USING (trace_id)""",
             *parameters,
         )
-        self._snapshot.made[table_of("figures")] = ""
+        self._snapshot.execute(
+            "CREATE OR REPLACE TABLE unused_traces AS SELECT trace_id FROM scores.outlines WHERE is_unused"
+        )
+        given = {"figures", "unused_traces"}
+        self._snapshot.made |= dict.fromkeys(map(table_of, given), "")
         with Scheduler(self._snapshot) as scheduler:
-            SharedViews(scheduler, self._evaluators, self._profile, given={"figures"}).make({"grouped_figures"})
+            SharedViews(scheduler, self._evaluators, self._profile, given=given).make({"grouped_figures"})
 
     @contextmanager
     def _running(self, words: Collection[str]) -> Iterator[tuple[Scheduler, SharedViews]]:

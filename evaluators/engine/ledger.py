@@ -18,7 +18,7 @@ MANY_TRACES = 2_000
 _TABLES = f"""
     CREATE OR REPLACE TABLE {RULE_ROWS} (
         trace_id VARCHAR, rule VARCHAR, verdict VARCHAR, type VARCHAR, severity VARCHAR, seq BIGINT, message VARCHAR);
-    CREATE OR REPLACE TABLE scores.outlines (trace_id VARCHAR, is_empty BOOLEAN, title VARCHAR)"""
+    CREATE OR REPLACE TABLE scores.outlines (trace_id VARCHAR, is_empty BOOLEAN, is_unused BOOLEAN, title VARCHAR)"""
 
 
 class Pass(NamedTuple):

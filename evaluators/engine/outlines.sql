@@ -26,5 +26,6 @@ names AS (
 SELECT
     trace_id,
     has_work IS NOT TRUE AS is_empty,
+    trace_id IN (FROM unused_traces) AS is_unused,
     if(length(told) > 100, left(told, 99) || '…', nullif(told, '')) AS title
 FROM names

@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE TABLE scores.trace_verdicts AS
 WITH facts AS (
-    SELECT s.* EXCLUDE (title), outline.title, is_empty, coalesce(unsupported, problem) AS case_problem,
+    SELECT s.* EXCLUDE (title), outline.title, is_empty, is_unused, coalesce(unsupported, problem) AS case_problem,
         should_fail AND outcome IN ('timeout', 'error') AS failed_as_expected,
         ['info', 'warning', 'error'][gravest] AS severity, gravest IS NOT DISTINCT FROM 3 AS has_error,
         unseen, known, unknown, waits
@@ -20,7 +20,7 @@ WITH facts AS (
     ) USING (trace_id)
 )
 SELECT trace_id, case_path, trace_agent, trace_model, started_at, agent_file, agent_hash, run_id, outcome,
-    prompt_variant, replay_of, unsupported, source, recorded, instructions, title, severity,
+    prompt_variant, replay_of, unsupported, source, recorded, instructions, title, severity, is_unused,
     coalesce(unknown, 0) AS unknown,
     -- A blameless attempt that another has replaced counts towards no pass rate and no exit status.
     NOT has_error AND trace_id IN (FROM store.replaced) AS set_aside,

@@ -15,12 +15,14 @@ from tracestore.query.sqltext import identifier
 NOT_WORTH_KEEPING = {
     "acting_calls",
     "answers",
+    "busy_spans",
     "clauses",
     "exchanges",
     "grouped_figures",
     "intents",
     "model_calls",
     "standings",
+    "unused_traces",
     "utterances",
 }
 

@@ -1,7 +1,7 @@
 /*
 description: >
   One row for each agent, each model, and each pair of the two, with the means of its traces' `figures`. Replays are
-  left out, and so are cases that their driver could not run.
+  left out, and so are cases that their driver could not run, and sessions with no prompt and no tool call.
 columns:
   grouped_by: one of `agent`, `model` and `both`
   agent: the agent; null in a row for a model
@@ -25,4 +25,5 @@ SELECT ['both', 'agent', 'model'][grouping(agent, model) + 1] AS grouped_by, age
     list_sort(list_distinct(flatten(list(approved_by)))) AS approved_by
 FROM figures
 WHERE trace_id NOT IN (SELECT trace_id FROM internal.scope WHERE replay_of NOTNULL OR unsupported NOTNULL)
+    AND trace_id NOT IN (FROM unused_traces)
 GROUP BY GROUPING SETS ((agent, model), (agent), (model))

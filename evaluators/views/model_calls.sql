@@ -19,4 +19,4 @@ columns:
   cost_estimated: true if the cost was worked out from prices
   unpriced: true if it has no cost because its model has no price
 */
-FROM store.priced_calls
+SELECT * EXCLUDE (list_cost, is_reported) FROM store.priced_calls

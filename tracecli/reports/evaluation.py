@@ -61,7 +61,7 @@ class EvaluationReport(Report):
             yield paint(f"… and {left_out:,} more that need a look; --all lists every trace.", "dim")
         yield from self.untested_lines()
         yield from pass_rate_table(evaluation, everything)
-        if evaluation.groups and (by or len(evaluation.traces) > 1):
+        if (evaluation.traces if by == "trace" else evaluation.groups) and (by or len(evaluation.traces) > 1):
             yield from ("", *([] if by == "trace" else [paint("Means per trace:", "dim")]))
             yield from figure_table(evaluation, by or "both")
 

@@ -17,20 +17,21 @@ def figure_table(evaluation: Evaluation, by: str) -> Iterator[str]:
     rows: list[list[object]]
     if by == "trace":
         columns = ["trace", *_COLUMNS]
-        rows = [[trace.trace_id, *_cells(trace.figures)] for trace in evaluation.traces if trace.figures]
+        by_trace = {trace.trace_id: trace.figures for trace in evaluation.traces if trace.figures}
+        rows, listed = [[trace_id, *_cells(figures)] for trace_id, figures in by_trace.items()], [*by_trace.values()]
     else:
         groups = [group for group in evaluation.groups if group.grouped_by == by]
         if len({group.driver for group in groups}) > 1:
             groups = [replace(group, agent=agent_on(group.driver, group.agent)) for group in groups]
             groups.sort(key=lambda group: group.driver or "")
-        columns = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS]
+        columns, listed = [*_GROUP_KEYS[by], "traces", "passed", *_COLUMNS], [group.figures for group in groups]
         rows = [
             [*(getattr(g, key) for key in _GROUP_KEYS[by]), g.traces, tables.percent(g.pass_rate), *_cells(g.figures)]
             for g in groups
         ]
     kept = [place for place in range(len(columns)) if any(row[place] is not None for row in rows)]
     yield from tables.table([columns[place] for place in kept], ([row[place] for place in kept] for row in rows))
-    yield from (paint(safe(line), "dim") for line in costs.footnotes([group.figures for group in evaluation.groups]))
+    yield from (paint(safe(line), "dim") for line in costs.footnotes(listed))
 
 
 def _cells(figures: Figures) -> list[object]:

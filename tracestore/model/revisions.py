@@ -20,6 +20,8 @@ _OUTPUT = _HASHED.index("output")
 _NO_CONTENT = ("case_path", "prompts_hash", "reader_version")
 _trace_values = attrgetter(*(c.name for c in TRACE_COLUMNS if c.name not in (*_NO_CONTENT, *_OPTIONAL_FACTS)))
 
+LATEST_MILLISECOND = "split_part(revision, '-', 3)::BIGINT"  # in SQL, with no event read
+
 
 class Revision(NamedTuple):
     """The rank of one copy of a trace. Of two copies, the one with the higher revision counts.

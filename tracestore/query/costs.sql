@@ -15,13 +15,15 @@ WITH parts AS (
 SELECT
     trace_id, seq, session_id, turn, ts, call.model, service_tier,
     input_tokens, output_tokens, cache_read_tokens, cache_write_tokens, cache_write_1h_tokens, reasoning_tokens,
-    if(is_to_price, round((
+    round((
         (given - from_cache - to_cache) * rate.input
         + from_cache * rate.cache_read
         + (to_cache - for_an_hour) * rate.cache_write
         + for_an_hour * rate.cache_write_1h
         + greatest(output_tokens, 0) * rate.output
-    ) / 1e6, 10), reported) AS cost,
+    ) / 1e6, 10) AS list_cost,
+    if(is_to_price, list_cost, reported) AS cost,
+    NOT is_to_price AND (has_tokens OR reported IS NOT NULL) AS is_reported,
     is_to_price AND coalesce(rate.input + rate.output, 0) > 0 AS cost_estimated,
     is_to_price AND rate.model IS NULL AS unpriced
 FROM parts AS call

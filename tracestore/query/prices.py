@@ -26,13 +26,15 @@ _SLOT_SECONDS = 1800  # as in `store.calls`; off-peak prices begin on the half h
 Rates = dict[str, float]  # dollars for a million tokens, by kind
 
 
-def price_calls(connection: Connection, own: Mapping[str, "Price"]) -> None:
+def price_calls(connection: Connection, own: Mapping[str, "Price"], *, reported_too: bool = False) -> None:
     """Make `store.priced_calls` and `store.costs` for the traces in scope. `own` prices go before the list's.
 
     Rates are looked up once and multiplied in SQL, since the library would take minutes over a million calls.
+    With `reported_too`, the calls that a source's own figure covers also get their `list_cost`.
     """
     connection.execute(Path(__file__).with_name("calls.sql").read_text(encoding="utf-8"))
-    wanted = connection.rows("SELECT DISTINCT model, tier, slot FROM store.calls WHERE is_to_price AND model NOTNULL")
+    query = "SELECT DISTINCT model, tier, slot FROM store.calls WHERE (is_to_price OR ?) AND model NOTNULL"
+    wanted = connection.rows(query, reported_too)
     rows = [
         {"model": model, "tier": tier, "slot": slot, "above": above, "up_to": up_to, **rates}
         for model, tier, slot in wanted

@@ -183,16 +183,17 @@ class Snapshot(Connection):
 
     def keep_only(self, trace_ids: Iterable[str]) -> None:
         self.make_table("store.kept", {"id": "VARCHAR"}, ({"id": trace_id} for trace_id in trace_ids))
-        self.execute("DELETE FROM store.selected WHERE trace_id NOT IN (FROM store.kept)")
+        self.keep_where("trace_id IN (FROM store.kept)")
+
+    def keep_where(self, condition: str, *parameters: object) -> None:
+        self.execute(f"DELETE FROM store.selected WHERE ({condition}) IS NOT TRUE", *parameters)
         self.focus()
 
     @contextmanager
     def narrowed(self, condition: str) -> Iterator[None]:
         """Select only the traces that meet `condition`, until the context ends."""
-        self.execute(f"""
-            CREATE TABLE store.wider AS FROM store.selected;
-            DELETE FROM store.selected WHERE ({condition}) IS NOT TRUE""")
-        self.focus()
+        self.execute("CREATE TABLE store.wider AS FROM store.selected")
+        self.keep_where(condition)
         yield
         self.execute("DROP TABLE store.selected; ALTER TABLE store.wider RENAME TO selected")
         self.focus()

@@ -21,10 +21,9 @@ def read_text(path: Path) -> str:
 
 def write_text(path: Path, text: str | Iterable[str]) -> None:
     """Replace a file that people keep: whole, or not at all."""
+    parts = [text] if isinstance(text, str) else text
     with replacing(path) as stream:
-        stream.writelines(
-            part.encode(errors="backslashreplace") for part in ([text] if isinstance(text, str) else text)
-        )
+        stream.writelines(part.encode(errors="backslashreplace") for part in parts)
 
 
 @contextmanager

@@ -28,7 +28,7 @@ def test_an_agent_that_follows_its_prompt_raises_nothing(trace):
 @pytest.mark.parametrize(
     ("rule", "views"),
     [
-        ("budget", {"model_calls", "trace_times", "turn_times"}),
+        ("budget", {"busy_spans", "model_calls", "trace_times", "turn_times"}),
         ("context-bundle", {"acting_calls", "changes", "delegating_calls", "reads"}),
         ("context-loading", {"acting_calls", "changes", "delegating_calls", "reads"}),
     ],

@@ -71,8 +71,9 @@ def add_spenders(trace):
 
     trace.add(
         spent("a", "openagent", "p/big", 3, user("No need to ask."), read("a"), write("a")),
-        spent("b", "build", "p/big", 1),
-        spent("c", "build", "p/small", 0.5),
+        spent("b", "build", "p/big", 1, user("Go")),
+        spent("c", "build", "p/small", 0.5, user("Go")),
+        spent("warm-up", "build", "p/small", 0.01),
     )
 
 

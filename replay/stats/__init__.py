@@ -1,0 +1,1 @@
+"""`trace stats`: what sessions took and how they went, summed up."""
