@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
-from statistics import fmean
-from typing import Literal, NamedTuple
+from statistics import fmean, harmonic_mean
+from typing import NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
-from replay.comparisons.sides import Side, find_sides
+from replay.comparisons.sides import Change, FailOn, Side, find_sides
+from replay.evaluation.chance import Count, could_be_chance, exact_test, interval
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import Figures, TraceResult, violation_name
 from tracestore import Store
@@ -20,7 +21,6 @@ from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import Snapshot, restarting
 
-Change = Literal["worse", "better", "same", "only_a", "only_b"]
 _TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "skill", "name", "path", "filePath")
 _SPLITTING = ("driver", "agent", "model")
 _UNJUDGED = "stale, missing or broken, or needs more than its driver can do"
@@ -38,6 +38,7 @@ class SideSummary:
     failures: list[str]
     cost_estimated: bool
     unpriced_models: list[str]
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class CaseComparison:
     b: SideSummary | None
     first_difference: Divergence | None
     ok: bool
+    p_value: float | None = None
+    could_be_chance: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -93,11 +96,12 @@ class Total:
     seconds: float | None
     cost_estimated: bool
     unpriced_models: list[str]
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """The result of `trace compare`."""
+    """The result of `trace compare`. `p_value` and `could_be_chance` are about all cases together."""
 
     a: Total
     b: Total
@@ -105,6 +109,8 @@ class Comparison:
     warnings: list[str]
     errors: list[str]
     ok: bool
+    p_value: float
+    could_be_chance: bool
 
 
 class _Key(NamedTuple):
@@ -126,7 +132,7 @@ def compare(
     rules: Sequence[str],
     profile: str | None,
     rules_dirs: Sequence[Path],
-    fail_if_worse: bool,
+    fail_on: FailOn,
 ) -> Comparison:
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
@@ -147,16 +153,20 @@ def compare(
         ]
         calls = _calls(snapshot, [trace.trace_id for _, pair in split if all(pair) for trace in _samples(pair)])
     split.sort(key=lambda part: [value or "" for value in part[0]])
-    cases = [_pairing(key, pair, calls, fail_if_worse) for key, pair in split]
+    cases = _tested([_pairing(key, pair, calls) for key, pair in split], fail_on)
     shared = [(case.a, case.b) for case in cases if case.a and case.b]
     stale = [f"Left out {unjudged:,} of the traces, whose case is {_UNJUDGED}."] if unjudged else []
     if not shared:
         cause = " ".join([f"{words[0]} and {words[1]} have no case or first prompt in common.", *stale])
-        raise InputError(cause, "Record the same cases on both.")
+        raise InputError(cause, "Record the same cases on both, or compare rates: `trace stats --by model --by rule`.")
     if not (evaluation.summary.passed or evaluation.summary.failed or evaluation.errors):
         raise InputError("None of these traces could be judged.", "`trace evaluate` says why.")
     a, b = (_total(side, place, shared) for place, side in enumerate(sides))
-    return Comparison(a, b, cases, stale, evaluation.errors, not evaluation.errors and all(case.ok for case in cases))
+    overall = exact_test(_passes(*sides) for sides in shared)
+    [is_chance] = could_be_chance([overall])
+    is_worse = b.pass_rate < a.pass_rate and not is_chance and fail_on != "never"
+    ok = not (evaluation.errors or is_worse) and all(case.ok for case in cases)
+    return Comparison(a, b, cases, stale, evaluation.errors, ok, overall.p_value, is_chance)
 
 
 def _keys(snapshot: Snapshot, *, alone: bool) -> tuple[dict[str, _Key], int]:
@@ -206,7 +216,7 @@ def _split(key: _Key, pair: Pair) -> Iterator[tuple[_Key, Pair]]:
     return iter(parts.items())
 
 
-def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]], fail_if_worse: bool) -> CaseComparison:
+def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]]) -> CaseComparison:
     a, b = (_side_summary(side) if side else None for side in pair)
     if not (a and b):
         return CaseComparison(*key, "only_a" if a else "only_b", a, b, None, ok=True)
@@ -218,7 +228,21 @@ def _pairing(key: _Key, pair: Pair, calls: dict[str, list[ComparedCall]], fail_i
         for number, (one, other) in steps
         if not (one and other and one.call == other.call)
     )
-    return CaseComparison(*key, change, a, b, next(differing, None), not (fail_if_worse and change == "worse"))
+    return CaseComparison(*key, change, a, b, next(differing, None), ok=True)
+
+
+def _tested(cases: list[CaseComparison], fail_on: FailOn) -> list[CaseComparison]:
+    """The cases, each with whether its change could be chance, and whether it fails the comparison."""
+    tests = {n: exact_test([_passes(case.a, case.b)]) for n, case in enumerate(cases) if case.a and case.b}
+    tested = list(cases)
+    for (n, test), is_chance in zip(tests.items(), could_be_chance(list(tests.values())), strict=True):
+        fails = cases[n].change == "worse" and (fail_on == "regression" or (fail_on == "significant" and not is_chance))
+        tested[n] = replace(cases[n], p_value=test.p_value, could_be_chance=is_chance, ok=not fails)
+    return tested
+
+
+def _passes(a: SideSummary, b: SideSummary) -> tuple[Count, Count]:
+    return (a.passed, a.traces), (b.passed, b.traces)
 
 
 def _samples(pair: Pair) -> list[TraceResult]:
@@ -242,7 +266,8 @@ def _side_summary(traces: list[TraceResult]) -> SideSummary:
     failures = sorted({trace.reason for trace in failed if trace.reason}) + sorted(errors)
     passed = len(traces) - len(failed)
     marks = _marks([trace.figures for trace in traces if trace.figures])
-    return SideSummary(len(traces), passed, passed / len(traces), mean("cost", 8), mean("seconds", 3), failures, *marks)
+    means, bounds = (mean("cost", 8), mean("seconds", 3)), interval(passed, len(traces))
+    return SideSummary(len(traces), passed, passed / len(traces), *means, failures, *marks, bounds)
 
 
 def _marks(parts: Sequence[Figures | SideSummary]) -> tuple[bool, list[str]]:
@@ -259,7 +284,10 @@ def _total(side: Side, place: int, shared: list[tuple[SideSummary, SideSummary]]
 
     traces, rate = sum(pair[place].traces for pair in shared), fmean(pair[place].pass_rate for pair in shared)
     marks = _marks([pair[place] for pair in shared])
-    return Total(side.kind, side.name, traces, rate, total("cost", 8), total("seconds", 3), *marks)
+    # As each case weighs the same, uneven repeats are worth fewer tries than there are traces.
+    tries = len(shared) * harmonic_mean([pair[place].traces for pair in shared])
+    sums, bounds = (total("cost", 8), total("seconds", 3)), interval(rate * tries, tries)
+    return Total(side.kind, side.name, traces, rate, *sums, *marks, bounds)
 
 
 def _calls(snapshot: Snapshot, trace_ids: list[str]) -> dict[str, list[ComparedCall]]:

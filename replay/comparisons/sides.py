@@ -1,6 +1,6 @@
 """The sides of a comparison: which traces a word on the command line stands for."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
@@ -9,7 +9,7 @@ from tracestore.query.selection import Selection, naming_conditions
 from tracestore.query.snapshot import Snapshot
 
 # The column that each kind goes by.
-_KINDS = {
+KINDS = {
     "run": "run_id",
     "agent": "trace_agent",
     "driver": "source",
@@ -20,6 +20,9 @@ _KINDS = {
 }
 _BY_THEIR_START = ("run", "commit", "trace")
 _OWN_PROMPT = "default"
+
+Change = Literal["worse", "better", "same", "only_a", "only_b"]
+FailOn = Literal["regression", "significant", "never"]
 
 
 class Side(NamedTuple):
@@ -56,14 +59,14 @@ def find_sides(words: tuple[str, str], snapshot: Snapshot, project: Project) -> 
 def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
     """Each side that `word` can mean. A whole name goes before the start of an id."""
     prefix, _, rest = word.partition(":")
-    kinds, name = ([prefix], rest) if prefix in _KINDS and rest else (list(_KINDS), word)
+    kinds, name = ([prefix], rest) if prefix in KINDS and rest else (list(KINDS), word)
     whole, begun = [], []
     for kind in kinds:
         if found := snapshot.rows(*_query(kind, name, project)):
             whole.append(Side(kind, name, {trace_id for (trace_id,) in found}))
         elif kind in _BY_THEIR_START and name:
-            query = f"""SELECT {_KINDS[kind]}, list(trace_id) FROM store.selected
-                WHERE starts_with({_KINDS[kind]}, ?) AND {_counting(kind)}
+            query = f"""SELECT {KINDS[kind]}, list(trace_id) FROM store.selected
+                WHERE starts_with({KINDS[kind]}, ?) AND {_counting(kind)}
                 GROUP BY ALL ORDER BY 1 LIMIT 6"""
             begun += [Side(kind, value, set(ids)) for value, ids in snapshot.rows(query, name)]
     if whole or begun:
@@ -73,14 +76,14 @@ def _readings(word: str, snapshot: Snapshot, project: Project) -> list[Side]:
         raise InputError(
             cause, '`trace sql "select distinct git_commit from traces"` lists the commits that have some.'
         )
-    columns = ", ".join(_KINDS[kind] for kind in kinds if kind != "trace" or len(kinds) == 1)
+    columns = ", ".join(KINDS[kind] for kind in kinds if kind != "trace" or len(kinds) == 1)
     known = snapshot.rows(f"SELECT DISTINCT unnest([{columns}]) FROM store.selected")
     cause = f"'{name}' is no {' or '.join(kinds)} among the selected traces."
     raise InputError(cause, suggest(name, (value for (value,) in known if value)))
 
 
 def _query(kind: str, name: str, project: Project) -> tuple[str, ...]:
-    condition, parameters = f"{_KINDS[kind]} = ?", [name]
+    condition, parameters = f"{KINDS[kind]} = ?", [name]
     if kind in ("agent", "model"):
         [(condition, parameters)] = naming_conditions(
             Selection(agent=name) if kind == "agent" else Selection(model=name), project

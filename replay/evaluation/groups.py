@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from evaluators.rulebook.definitions import blaming
 from evaluators.rulebook.evaluators import Evaluators
+from replay.evaluation.chance import interval
 from replay.evaluation.result_reader import FIGURES
 from replay.evaluation.results import CaseResult, Figures, Group
 from replay.evaluation.scorer import group_by
@@ -27,7 +28,8 @@ def groups(snapshot: Snapshot, evaluators: Evaluators) -> list[Group]:
 
 def _groups(snapshot: Snapshot, evaluators: Evaluators, driver: str | None) -> list[Group]:
     """The groups of one driver's traces, or with None of all."""
-    condition = f"{_IS_SAMPLE} AND source = coalesce($1::VARCHAR, source)"
+    condition = f"""{_IS_SAMPLE} AND source = coalesce($1::VARCHAR, source)
+        AND trace_id NOT IN (SELECT trace_id FROM scores.trace_verdicts WHERE is_unused)"""
     group_by(snapshot, evaluators, condition, driver)
     with blaming(evaluators.rulebook.views["grouped_figures"].path):
         rows = snapshot.rows(
@@ -62,4 +64,4 @@ def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> li
             FROM {table}
             WHERE case_path IS NOT NULL AND NOT set_aside AND {_IS_SAMPLE} GROUP BY ALL)
         GROUP BY ALL ORDER BY case_path, trace_agent, trace_model, prompt_variant, source""")
-    return [CaseResult(*row, driver=driver) for *row, driver in rows]
+    return [CaseResult(*row, driver=driver, interval=interval(row[5], row[4])) for *row, driver in rows]

@@ -78,6 +78,7 @@ class CaseResult:
     pass_rate: float
     flaky: bool
     driver: str | None = field(default=None, kw_only=True)
+    interval: tuple[float, float] = field(default=(0.0, 1.0), kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

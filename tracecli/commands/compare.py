@@ -7,7 +7,14 @@ from typer import Argument, Exit, Option
 from tracecli.commands import options
 from tracestore import Store
 
-_SIDE = "A run, driver, agent, model, git ref, prompt variant or trace; a prefix such as `model:` says which."
+_SIDE = (
+    "A run, driver, agent, model, git ref, prompt variant or trace; a prefix such as `model:` says which. "
+    "Or a period: before:WHEN, after:WHEN or START..END."
+)
+_FAIL_ON = (
+    "When to exit 1. `regression`: a case passes less often in B. `significant`: by more than chance. "
+    "With periods, both mean that a rule is violated more often by more than chance."
+)
 
 
 @options.selecting
@@ -20,8 +27,7 @@ def compare(
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
     fail_on: Annotated[
-        Literal["regression", "never"],
-        Option("--fail-on", help="Whether to exit 1 if a case passes less often in B."),
+        Literal["regression", "significant", "never"], Option("--fail-on", help=_FAIL_ON)
     ] = "regression",
     everything: options.Everything = False,
     no_cache: options.NoCache = False,
@@ -29,20 +35,15 @@ def compare(
     style: options.GateFormat = None,
     output: options.Output = None,
 ) -> None:
-    """Compare two runs, drivers, agents, models or commits, case by case."""
-    from replay.comparisons import compare
+    """Compare two runs, drivers, agents, models or commits case by case, or two periods rule by rule."""
+    from replay.comparisons import compare, periods
     from tracecli.commands.destination import Destination
     from tracecli.reports.comparison import ComparisonReport
+    from tracecli.reports.periods import PeriodReport
     from tracestore.query.selection import Selection
 
-    destination = Destination.of(style, output)
-    result = compare.compare(
-        (first, second),
-        Store(store, cache=not no_cache),
-        Selection(**selectors),
-        rules or (),
-        profile,
-        rules_dirs or (),
-        fail_on != "never",
-    )
-    raise Exit(destination.deliver(ComparisonReport(result, everything)))
+    destination, words = Destination.of(style, output), (first, second)
+    asked = (words, Store(store, cache=not no_cache), Selection(**selectors), rules or (), profile, rules_dirs or ())
+    if any(map(periods.is_period, words)):
+        raise Exit(destination.deliver(PeriodReport(periods.compare_periods(*asked, fail_on), everything)))
+    raise Exit(destination.deliver(ComparisonReport(compare.compare(*asked, fail_on), everything)))

@@ -75,7 +75,8 @@ Since = Annotated[
     Option(
         "--since",
         metavar="WHEN",
-        help=f"{_SELECTS} from this time on: 90m, 12h, 7d, 2w, today, yesterday, a date, an ISO time, a git ref.",
+        help=f"{_SELECTS} from this time on: 90m, 12h, 7d, 2w, today, yesterday, a date, an ISO time, a git ref, "
+        "or a file's last commit.",
     ),
 ]
 Until = Annotated[

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from replay.comparisons.compare import CaseComparison, ComparedCall, Comparison, SideSummary, Total
-from tracecli.output import costs, tables, wording
+from tracecli.output import costs, rates, tables, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status
 from tracecli.reports.sides import agent_on
@@ -31,7 +31,10 @@ class ComparisonReport(Report):
     def total(self) -> str:
         changes = Counter[str](case.change for case in self._comparison.cases)
         total = f"{count(len(self._shared), 'case')}: {changes['worse']:,} worse in B, {changes['better']:,} better"
-        return "; ".join([total, *(f"{changes[key]:,} {words}" for key, words in _LABELS.items() if changes[key])])
+        told = [total, *(f"{changes[key]:,} {words}" for key, words in _LABELS.items() if changes[key])]
+        if self._comparison.a.pass_rate != self._comparison.b.pass_rate:
+            told.append(f"overall, the difference {rates.chance(self._comparison.could_be_chance)}")
+        return "; ".join(told)
 
     def body(self) -> Iterator[str]:
         for letter, side in (("A", self._comparison.a), ("B", self._comparison.b)):
@@ -47,6 +50,7 @@ class ComparisonReport(Report):
         facts = ("case_path", "prompt", "agent", "model", "change")
         columns = [*facts, *(f"{name}_{side}" for name in _TALLY for side in "ab"), "call", "call_a", "call_b"]
         columns += [f"{name}_{side}" for name in _MARKS for side in "ab"] + ["driver"]
+        columns += ["low_a", "high_a", "low_b", "high_b", "p_value", "could_be_chance"]
         rows = (
             [
                 *(getattr(case, name) for name in facts),
@@ -58,13 +62,20 @@ class ComparisonReport(Report):
                 ),
                 *(side and getattr(side, name) for name in _MARKS for side in (case.a, case.b)),
                 case.driver,
+                *(end for side in (case.a, case.b) for end in (side.interval if side else (None, None))),
+                case.p_value,
+                case.could_be_chance,
             ]
             for case in self._comparison.cases
         )
         return columns, rows
 
     def checks(self) -> Iterator[Check]:
-        return map(_check, sorted(self._comparison.cases, key=_urgency))
+        comparison = self._comparison
+        yield from map(_check, sorted(comparison.cases, key=_urgency))
+        if not (comparison.ok or comparison.errors) and all(case.ok for case in comparison.cases):
+            passes = " → ".join(map(_overall, (comparison.a, comparison.b)))
+            yield Check("fail", "worse", "all cases", "together", [f"passed {passes}, which {rates.chance(False)}"])
 
     def markdown_tables(self) -> Iterator[Iterable[str]]:
         a, b = self._comparison.a, self._comparison.b
@@ -73,19 +84,24 @@ class ComparisonReport(Report):
         yield from ([tables.code(line)] for line in self._footnotes())
 
     def _footnotes(self) -> Iterator[str]:
-        return costs.footnotes([self._comparison.a, self._comparison.b])
+        yield "In brackets is a pass rate's 95% interval."
+        yield from costs.footnotes([self._comparison.a, self._comparison.b])
 
     def _table(self) -> Iterator[list[Any]]:
         shown = self._shared[: None if self.everything else 2 * MOST_LISTED]
         for case in shown:
-            passes = (side and tables.Numeric(f"{side.passed}/{side.traces}") for side in (case.a, case.b))
+            passes = (side and rates.tally(side.passed, side.traces, side.interval) for side in (case.a, case.b))
             calls = f"differ at {case.first_difference.number}" if case.first_difference else "same"
             name = " ".join(filter(None, (_name(case), _side(case))))
             yield [tables.Code(name), *passes, *_spent(case.a, case.b), calls]
         if more := len(self._shared) - len(shown):
             yield [f"… and {more:,} more", *[None] * (len(_COLUMNS) - 1)]
         a, b = self._comparison.a, self._comparison.b
-        yield ["all", tables.percent(a.pass_rate), tables.percent(b.pass_rate), *_spent(a, b), None]
+        yield ["all", _overall(a), _overall(b), *_spent(a, b), None]
+
+
+def _overall(side: Total) -> str:
+    return tables.Numeric(f"{tables.percent(side.pass_rate)} ({rates.span(side.interval)})")
 
 
 def _urgency(case: CaseComparison) -> tuple[int, bool]:
@@ -111,6 +127,7 @@ def _check(case: CaseComparison) -> Check:
     if case.a and case.b and case.change != "same":
         failures = "; ".join((case.b if case.change == "worse" else case.a).failures)
         passes = f"passed {case.a.passed}/{case.a.traces} → {case.b.passed}/{case.b.traces}"
+        passes += f", which {rates.chance(case.could_be_chance)}"
         details.append(
             f"{passes}; {'B' if case.change == 'worse' else 'A'}: {shorten(failures, wording.LONGEST_MESSAGE)}"
         )

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from replay import CaseResult, Evaluation
-from tracecli.output import tables
+from tracecli.output import rates, tables
 from tracecli.output.terminal import paint
 from tracecli.reports.sides import agent_on
 
@@ -27,7 +27,7 @@ def pass_rate_table(evaluation: Evaluation, everything: bool) -> Iterator[str]:
         rows, key=lambda case: max((c.flaky, c.passed < c.traces) for c in rows[case].values()), reverse=True
     )
     shown = sorted(worst_first[: None if everything else _MOST_CASES])
-    yield from ("", paint("Passes of each case:", "dim"))
+    yield from ("", paint("Passes of each case, with the 95% interval of their rate:", "dim"))
     yield from tables.table(
         ["case", *headings], ([case, *(_cell(rows[case].get(key)) for key in columns)] for case in shown)
     )
@@ -36,4 +36,4 @@ def pass_rate_table(evaluation: Evaluation, everything: bool) -> Iterator[str]:
 
 
 def _cell(result: CaseResult | None) -> str | None:
-    return f"{result.passed}/{result.traces}{' flaky' * result.flaky}" if result else None
+    return rates.tally(result.passed, result.traces, result.interval) + " flaky" * result.flaky if result else None

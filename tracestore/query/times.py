@@ -13,7 +13,7 @@ _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
 def parse_moment(text: str, repository: Path, *, end_of_day: bool = False, now: datetime | None = None) -> datetime:
-    """The moment that `text` names: an age such as `7d`, a day, an ISO time, or a git ref.
+    """The moment that `text` names: an age such as `7d`, a day, an ISO time, a git ref, or a file's last commit.
 
     A whole day stands for its first moment in local time, or with `end_of_day` for its last.
     """
@@ -26,11 +26,13 @@ def parse_moment(text: str, repository: Path, *, end_of_day: bool = False, now: 
             return datetime.combine(day, time.max if end_of_day else time.min).astimezone(UTC)
         if re.match(r"\d{4}-\d\d-\d\d[T ]", text):
             return datetime.fromisoformat(text).astimezone(UTC)
-    if seconds := git(repository, "log", "-1", "--no-show-signature", "--format=%ct", "--end-of-options", text, "--"):
+    # By first parents, a file changed when that was merged into this branch.
+    last = ("--literal-pathspecs", "log", "-1", "--first-parent", "--no-show-signature", "--format=%ct")
+    if seconds := git(repository, *last, "--end-of-options", text, "--") or git(repository, *last, "--", text):
         return datetime.fromtimestamp(int(seconds), UTC)
     raise InputError(
-        f"'{text}' is neither a time nor a git ref.",
-        "Write 90m, 12h, 7d, 2w, today, yesterday, 2026-03-01, 2026-03-01T14:00Z, or a commit, tag or branch.",
+        f"'{text}' is neither a time nor a git ref, nor a committed file.",
+        "Write 90m, 12h, 7d, 2w, today, yesterday, 2026-03-01, 2026-03-01T14:00Z, a commit, tag or branch, or a path.",
     )
 
 

@@ -203,7 +203,7 @@ def test_pass_rates_stand_side_by_side(trace):
     rates = [(c["model"], c["passed"], c["pass_rate"], c["flaky"]) for c in trace.json("evaluate")["cases"]]
     assert rates == [("x", 2, 2 / 3, True), ("y", 2, 1, False), ("z", 0, 0, False)]
     lines = [line.split() for line in trace("evaluate").out.splitlines()]
-    assert ["evals/shared/a.yaml", "2/3", "flaky", "2/2", "0/1"] in lines
+    assert ["evals/shared/a.yaml", "2/3", "(20-94%)", "flaky", "2/2", "(34-100%)", "0/1"] in lines
     assert [line[1:4] for line in lines if line[:1] == ["build"]] == [
         ["x", "3", "66%"],
         ["y", "2", "100%"],

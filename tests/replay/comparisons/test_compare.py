@@ -40,28 +40,45 @@ def test_two_runs_side_by_side(trace):
         """A: run first, 4 traces
 B: run second, 4 traces
 
-case               passed A    B  cost A       B  seconds A  B  calls
-evals/worse.yaml        2/2  1/2  1.0000  2.0000                differ at 2
-evals/better.yaml       0/1  1/1  1.0000  2.0000                differ at 2
-evals/same.yaml         1/1  1/1  1.0000  2.0000                same
-all                     66%  83%  3.0000  6.0000
+case                    passed A             B  cost A       B  seconds A  B  calls
+evals/worse.yaml   2/2 (34-100%)   1/2 (9-91%)  1.0000  2.0000                differ at 2
+evals/better.yaml            0/1           1/1  1.0000  2.0000                differ at 2
+evals/same.yaml              1/1           1/1  1.0000  2.0000                same
+all                 66% (23-94%)  83% (34-98%)  3.0000  6.0000
+In brackets is a pass rate's 95% interval.
 
 WORSE  evals/worse.yaml
-      passed 2/2 → 1/2; B: careful
+      passed 2/2 → 1/2, which could be chance; B: careful
       call 2 in A: bash ls (first-coder-worse-1 #1)
       call 2 in B: bash rm a (second-coder-worse-0 #1)
 BETTER  evals/better.yaml
-      passed 0/1 → 1/1; A: careful
+      passed 0/1 → 1/1, which could be chance; A: careful
       call 2 in A: bash rm a (first-coder-better-0 #1)
       call 2 in B: none (second-coder-better-0)
 
-3 cases: 1 worse in B, 1 better; 1 only in A
+3 cases: 1 worse in B, 1 better; 1 only in A; overall, the difference could be chance
 """,
         "",
     )
     assert trace("compare", "first", "second", "--latest").status == 0
     done = trace("compare", "first", "second", "--fail-on", "never", "--all")
     assert (done.status, "\nONLY IN A  evals/old.yaml\n" in done.out) == (0, True)
+
+
+def test_repeated_cases_fail_a_comparison_by_more_than_chance_alone_or_together(trace):
+    good, bad, names = [], ["rm a"], "abcdef"
+    run(trace, "first", 1, {"x": [good] * 5, "y": [good] * 5} | {name: [good] for name in names})
+    run(trace, "second", 2, {"x": [bad] * 5, "y": [good] * 4 + [bad]} | {name: [bad] for name in names})
+    sides = ("compare", "first", "second", "--fail-on", "significant")
+    found = trace.json(*sides, "--case", "[xy].yaml")
+    assert [(case["p_value"], case["could_be_chance"], case["ok"]) for case in found["cases"]] == [
+        (0.007937, False, False),
+        (1, True, True),
+    ]
+    assert found["cases"][0]["a"]["interval"] == [0.5655, 1]
+    assert trace(*sides, "--case", "y.yaml").status == 0
+    done = trace(*sides, "--case", "[a-f].yaml", "--format", "github")
+    assert (done.status, done.out.count("::error"), "is unlikely to be chance" in done.out) == (1, 1, True)
 
 
 def test_a_side_is_a_commit_a_model_an_agent_or_a_variant_and_like_meets_like(trace):

@@ -1,0 +1,73 @@
+"""`trace compare` with two periods."""
+
+import json
+
+import pytest
+
+from tests.support.examples import bash, forbids, says, user, written
+from tests.support.projects import prepared_once, use_own_rules_only
+
+
+@prepared_once
+def add_two_weeks(trace):
+    """In the first, 12 of 20 sessions use pip and 1 removes a file; in the second, 1 and 3."""
+    use_own_rules_only(trace)
+    trace.write("evals/rules/use-uv.sql", forbids("pip"))
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    sessions = [
+        written(f"{day}-{n}", user(f"Task {day}-{n}"), bash("pip " * (n < pips) + "rm " * (n < removals)))
+        | {"started_at": f"2026-03-{day}T12:00"}
+        for day, pips, removals in (("02", 12, 1), ("09", 1, 3))
+        for n in range(20)
+    ]
+    trace.add(*sessions, written("warm-up", says("Ready."), started_at="2026-03-09T12:00"), written("undated"))
+
+
+def test_before_and_after_the_commit_that_changed_a_file(trace, monkeypatch):
+    add_two_weeks(trace)
+    trace.write("CLAUDE.md", "Use uv.")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-03-05T10:30:00")
+    trace.commit()
+    monkeypatch.delenv("GIT_COMMITTER_DATE")
+    trace.commit()
+    assert trace("compare", "before:CLAUDE.md", "after:HEAD~1") == (
+        0,
+        """A: before:CLAUDE.md (until 2026-03-05 10:30), 20 traces
+B: after:HEAD~1 (from 2026-03-05 10:30), 20 traces
+
+rule         A          rate     B          rate  difference
+use-uv   12/20  60% (38-79%)  1/20  5.0% (0-24%)  better in B
+careful   1/20  5.0% (0-24%)  3/20   15% (5-37%)  could be chance
+Traces that violated a rule, of those it judged. In brackets: the 95% interval.
+
+2 rules: 0 worse in B, 1 better; 1 other difference could be chance
+""",
+        "warning: Left out 1 of the traces, which have no date.\n",
+    )
+
+
+@pytest.mark.parametrize("sides", [("2026-03-09", "2026-03-01..2026-03-02"), ("2026-03-09..", "..2026-03-09")])
+def test_only_a_rise_beyond_chance_fails(trace, sides):
+    add_two_weeks(trace)
+    done = trace("compare", *sides, "--format", "json")
+    careful, use_uv = json.loads(done.out)["rules"]
+    assert (done.status, careful["ok"], use_uv["ok"], use_uv["p_value"]) == (1, True, False, 0.0004316)
+    assert use_uv["b"] == {"judged": 20, "violated": 12, "rate": 0.6, "interval": [0.3866, 0.7812]}
+    done = trace("compare", *sides, "--format", "csv", "--fail-on", "never")
+    assert (done.status, done.out.splitlines()[1].startswith("use-uv,worse,20,1,0.05,")) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("sides", "said"),
+    [
+        (["before:2026-03-05", "openagent"], "'openagent' is no period"),
+        (["..2026-03-06", "2026-03-05.."], "overlap"),
+        (["2026-03-05..2026-03-01", "after:2026-03-06"], "does not end after it starts"),
+        (["before:README.md", "after:README.md"], "nor a committed file"),
+        (["before:2026-03-02", "after:2026-03-02"], "None of the selected traces began in before:2026-03-02"),
+    ],
+)
+def test_periods_that_cannot_be_compared(trace, sides, said):
+    add_two_weeks(trace)
+    done = trace("compare", *sides)
+    assert (done.status, done.out, said in done.err) == (2, "", True), done.err
