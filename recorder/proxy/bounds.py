@@ -14,6 +14,7 @@ from tracestore.shell.targets import Target
 _DEVICES = re.compile(r"/dev/(?:null|zero|tty|std(?:in|out|err)|fd/\d+)|/proc/self/fd/\d+")
 _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 _PROJECTS = ("cwd", "project", "original", "root")
+_GIVEN = ("own", "tmp", "basetemp")
 _MOST_MATCHES = 10_000
 
 
@@ -25,7 +26,7 @@ class Bounds:
 
     def __init__(self, recorded: Places, live: Places) -> None:
         self.folder = _real(live.get("cwd") or live.get("project") or ".")
-        self._own = _real(live.get("own") or self.folder)
+        self._given = [_real(live[name]) for name in _GIVEN if name in live]
         self._home = live.get("home") or os.path.expanduser("~")
         self._projects = {_real(places[name]) for places in (recorded, live) for name in _PROJECTS if name in places}
         self._temporary = {_real(folder) for folder in (*_TEMPORARY, tempfile.gettempdir())}
@@ -45,8 +46,8 @@ class Bounds:
         return next((path for path in self._paths(target) if self._is_breach(path, target)), None)
 
     def holds(self, path: Path) -> bool:
-        """Whether a path lies in the folder, or in the one that the agent was given for files of its own."""
-        return path.is_relative_to(self.folder) or path.is_relative_to(self._own)
+        """Whether a path lies in the folder, or in one that the agent was given for files of its own."""
+        return any(map(path.is_relative_to, [self.folder, *self._given]))
 
     def is_in_project(self, path: Path) -> bool:
         """Whether a path lies in one of the project's folders, of this run or the recorded one."""

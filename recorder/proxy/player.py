@@ -43,13 +43,14 @@ class Playback(NamedTuple):
 class Surroundings:
     """Where and when a run takes place, and what the settings say of its agent's tools.
 
-    Unless it is `in_copy`, the agent works in the user's own folder.
+    Unless it is `in_copy`, the agent works in the user's own folder. If it `is_sandboxed`, no call is refused.
     """
 
     places: Places
     tools: Mapping[str, ToolSettings] = field(default_factory=dict)
     in_copy: bool = False
     began: datetime = field(default_factory=local_now)
+    is_sandboxed: bool = False
 
     @property
     def stored(self) -> Json:
@@ -72,7 +73,7 @@ class Player:
         extra = next((event.extra for event in original.events if event.exchange and event.extra), {})
         there = as_object(extra.get("places"))
         self._masks, bounds = Masks(there, here.places), Bounds(there, here.places)
-        self._guard = Guard(bounds, here.tools, is_copy=here.in_copy)
+        self._guard = None if here.is_sandboxed else Guard(bounds, here.tools, is_copy=here.in_copy)
         is_new_commit = _new_commits(bounds.folder, all_are_new=here.in_copy)
         noise = Noise(_period(exchanges, extra.get("began")), RunPeriod.since(here.began), is_new_commit)
         self._matcher = Matcher(exchanges, self._masks, noise, here.tools)
@@ -113,7 +114,7 @@ class Player:
         answer, translated = HttpResponse(), found
         if self._masks.has_aliases:
             translated = edited(found, self._translate, names=())
-        if refusal := self._guard.refusal(asked, translated):
+        if refusal := self._guard and self._guard.refusal(asked, translated):
             self.findings.refusals.append(refusal)
             self.findings.answered -= 1
             self.on_stop(refusal)

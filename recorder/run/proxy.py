@@ -1,4 +1,4 @@
-"""A run of `trace proxy`: any program behind the proxy, and the trace of its model traffic."""
+"""Any program behind the proxy, as under `trace proxy`, and the trace of its model traffic."""
 
 import os
 import secrets
@@ -17,6 +17,7 @@ from recorder.ingest.journal import Journal
 from recorder.ingest.pipeline import ingest
 from recorder.ingest.redaction import Redactor
 from recorder.proxy.guard import Refusal
+from recorder.proxy.masks import Places
 from recorder.proxy.matcher import Findings, Miss
 from recorder.proxy.player import Playback, Surroundings
 from recorder.run.recovery import prepare_to_record
@@ -36,6 +37,44 @@ class ProxyResult(NamedTuple):
     trace: Trace | None
     redactions: int
     findings: Findings | None = None
+
+
+class ProxySession:
+    """A proxy that stands until `stack` closes, with the `variables` that lead a program here to it.
+
+    `places` are the run's folders, with at least the `project`.
+    """
+
+    def __init__(
+        self,
+        stack: ExitStack,
+        source: ModelSource,
+        project: Project,
+        redactor: Redactor,
+        places: Places,
+        *,
+        is_sandboxed: bool = False,
+    ) -> None:
+        self._source, self._project, self._cwd = source, project, places.get("cwd", places["project"])
+        own = os.path.realpath(stack.enter_context(new_own_folder(is_replay=bool(source.playback))))
+        places = {**places, "own": own, "home": os.path.expanduser("~")}
+        here = Surroundings(places, project.settings.tools, is_sandboxed=is_sandboxed)
+        self.endpoints = stack.enter_context(Endpoints(source, here, redactor))
+        self.variables = behind_proxy(self.endpoints, Path(own), [Path.cwd(), project.root])
+
+    def record(self, trace_id: str, title: str, facts: Json, journal: Journal | None = None) -> Recording:
+        """Begin a recording of the traffic. `facts` are further fields of its trace."""
+        recording = Recording(TrafficLog(), journal.append) if journal else Recording(TrafficLog())
+        run = {
+            "title": title,
+            "run_id": f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}",
+            "git_commit": git(self._project.root, "rev-parse", "--verify", "HEAD"),
+        }
+        recording.begin("command", trace_id, {})
+        recording.add(program_record("proxy", root=str(self._project.root), cwd=self._cwd, **run, **facts))
+        extra = None if self._source.playback else self.endpoints.here.stored
+        self.endpoints.listen(lambda each: recording.add_exchange(each, extra))
+        return recording
 
 
 class ProxyRun:
@@ -60,24 +99,21 @@ class ProxyRun:
     def _run(self, source: ModelSource, facts: Json, on_stop: Callable[[Miss | Refusal], None]) -> ProxyResult:
         project, tools = self._project, self._project.settings.tools
         with ExitStack() as stack:
-            own_folder = stack.enter_context(new_own_folder(is_replay=bool(source.playback)))
-            places = {"cwd": str(Path.cwd()), "project": str(project.root), "own": os.path.realpath(own_folder)}
-            here = Surroundings(places | {"home": os.path.expanduser("~")}, tools)
-            endpoints = stack.enter_context(Endpoints(source, here, self._redactor))
-            variables = behind_proxy(endpoints, Path(places["own"]), [Path.cwd(), project.root])
+            places = {"cwd": str(Path.cwd()), "project": str(project.root)}
+            session = ProxySession(stack, source, project, self._redactor, places)
+            endpoints = session.endpoints
             journal = None
             if endpoints.player:
                 endpoints.player.on_stop = on_stop
             else:
                 prepare_to_record(self._backend, self._redactor, tools)
                 journal = stack.enter_context(closing(Journal(self._backend, self._redactor)))
-            recording = Recording(TrafficLog(), journal.append) if journal else Recording(TrafficLog())
             discard = journal.remove if journal else lambda: None
-            self._begin(recording, facts, places)
-            endpoints.listen(lambda each: recording.add_exchange(each, None if source.playback else here.stored))
+            words = self._redactor.redact([word.encode(errors="replace").decode() for word in self._command])
+            recording = session.record(f"proxy_{secrets.token_hex(10)}", " ".join(words), facts, journal)
 
             try:
-                status = run_program(self._command, variables, stack)
+                status = run_program(self._command, session.variables, stack)
             except AgentError:
                 discard()
                 raise
@@ -92,13 +128,3 @@ class ProxyRun:
         return ProxyResult(
             status, findings.requests if findings else len(recording.exchanges), trace, redactions, findings
         )
-
-    def _begin(self, recording: Recording, facts: Json, places: dict[str, str]) -> None:
-        words = [word.encode(errors="replace").decode() for word in self._command]
-        run = {
-            "title": " ".join(self._redactor.redact(words)),
-            "run_id": f"{datetime.now(UTC):%Y%m%dT%H%M%S}-{secrets.token_hex(2)}",
-            "git_commit": git(self._project.root, "rev-parse", "--verify", "HEAD"),
-        }
-        recording.begin("command", f"proxy_{secrets.token_hex(10)}", {})
-        recording.add(program_record("proxy", root=places["project"], cwd=places["cwd"], **run, **facts))

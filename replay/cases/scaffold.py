@@ -6,8 +6,7 @@ from pathlib import Path
 
 from evaluators.rulebook.policy_files import policy_file, policy_schema
 from replay.cases.validation import case_schema
-from tracestore.backends.base import is_private
-from tracestore.backends.local import LocalBackend
+from tracestore.backends.privacy import open_to_git
 from tracestore.cases.discovery import POLICIES_FILE
 from tracestore.config.drivers import DriverName
 from tracestore.config.project import Project
@@ -18,8 +17,6 @@ _STARTER = Path(__file__).parent / "starter"
 _COMMAND = """# Your program, as a list of words. It runs once for each prompt, which takes the place of {prompt}.
 # command: [python3, agent.py, "{prompt}"]
 """
-# A store that is meant for git: only a recording in progress stays out.
-_STORE_FILES = {".gitignore": "*.journal\n*.partial\n", ".gitattributes": "*.parquet binary\n*.answers binary\n"}
 
 
 def initialise(project: Project, driver: DriverName) -> dict[str, bool]:
@@ -32,19 +29,11 @@ def initialise(project: Project, driver: DriverName) -> dict[str, bool]:
         texts[policies] = texts.pop(project.root / POLICIES_FILE)
     for name, schema in (("case", case_schema()), ("policies", policy_schema())):
         texts[project.evals / f"{name}.schema.json"] = json.dumps(schema, indent=2) + "\n"
-    if isinstance(store := project.store, Path):
-        texts |= {store / name: text for name, text in _STORE_FILES.items()}
     written = {}
     for path, text in texts.items():
-        written[project.relative(path)] = is_new = not os.path.lexists(path) or _hides_nothing(path)
+        written[project.relative(path)] = is_new = not os.path.lexists(path)
         if is_new:
             write_text(path, text)
+    if isinstance(store := project.store, Path):
+        written |= {project.relative(path): is_new for path, is_new in open_to_git(store).items()}
     return written
-
-
-def _hides_nothing(path: Path) -> bool:
-    """Whether a file is the `.gitignore` that a store was made with, and only the private part has traces yet."""
-    if path.name != ".gitignore" or not path.is_file() or path.read_bytes() != b"*\n":
-        return False
-    store = LocalBackend(path.parent)
-    return all(is_private(store, file) for file in store.files())

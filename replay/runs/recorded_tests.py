@@ -1,0 +1,161 @@
+"""The traces of pytest's tests: one for each, recorded through the proxy and played back from the store."""
+
+import copy
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from evaluators.rulebook.definitions import Rulebook
+from recorder.drivers.endpoints import ModelSource
+from recorder.ingest.pipeline import ingest
+from recorder.ingest.redaction import Redactor
+from recorder.normalize.tool_calls import describe_calls
+from recorder.proxy.matcher import Findings
+from recorder.proxy.player import Playback
+from recorder.run.proxy import ProxySession
+from replay.evaluation.evaluate import evaluate
+from replay.evaluation.results import TraceResult
+from replay.evaluation.unstored import score_unstored
+from tracestore import Store
+from tracestore.backends.base import backend_at
+from tracestore.backends.privacy import is_tracked, open_to_git
+from tracestore.config.project import Project
+from tracestore.errors import InputError
+from tracestore.git.repository import top_of
+from tracestore.model.arrow import from_rows
+from tracestore.model.events import Trace
+from tracestore.query.snapshot import TraceReader, open_snapshot
+from tracestore.write.delete import delete_traces
+from tracestore.write.writer import Writer
+
+
+class StoredTests:
+    """The tests' traces in one store. Playing them opens it only once, and keeps it open until `stack` closes."""
+
+    def __init__(self, store: Store, stack: ExitStack) -> None:
+        self.store, self._backend, self._stack = store, backend_at(store.path), stack
+        self._opened: tuple[TraceReader, set[str]] | None = None
+
+    def find(self, trace_id: str) -> Trace | None:
+        if not self._opened:
+            snapshot = self._stack.enter_context(open_snapshot(self._backend, missing_ok=True))
+            self._opened = TraceReader(self._backend, snapshot), set(snapshot.trace_ids())
+        reader, known = self._opened
+        return from_rows(rows) if trace_id in known and (rows := reader.events_of(trace_id)) else None
+
+    def replace(self, trace: Trace, redactor: Redactor, project: Project) -> list[str]:
+        """Store a test's trace in place of its last, and return what the user should know."""
+        path = self.store.path
+        if isinstance(path, Path):
+            open_to_git(path)
+        ingest(Writer(self._backend, replace=True), [trace], redactor, project.settings.tools)
+        name = project.relative(path) if isinstance(path, Path) else path
+        if top_of(project.root) and not is_tracked(path):
+            return [f"recorded in the store {name}, which git does not track. Name another in pytest's `trace_store`."]
+        return [f"recorded in the store {name}, to be read and committed."]
+
+    def remove(self, trace_id: str) -> None:
+        with open_snapshot(self._backend, missing_ok=True) as snapshot:
+            is_stored = trace_id in snapshot.trace_ids()
+        if is_stored:
+            delete_traces(self._backend, [trace_id])
+
+
+class RecordedTest:
+    """One run of a test behind the proxy. Without `is_recording`, its `original` is played, if it has one.
+
+    `folders` are temporary ones that differ from run to run. `sandboxed` tools may be given any path.
+    """
+
+    def __init__(
+        self,
+        file: Path,
+        names: Sequence[str],
+        stored: StoredTests,
+        folders: Mapping[str, str],
+        *,
+        is_recording: bool,
+        agent: str,
+        sandboxed: bool,
+    ) -> None:
+        self._project = project = Project.find()
+        self._stored, self._folders, self._is_recording = stored, folders, is_recording
+        name = "::".join([project.relative(file), *names])
+        self.trace_id = f"pytest_{hashlib.sha256(os.fsencode(name)).hexdigest()[:20]}"
+        self.original = None if is_recording else stored.find(self.trace_id)
+        playback = None if is_recording else Playback(self.original or Trace(self.trace_id, "proxy"))
+        self._redactor = Redactor(project.settings.redact, os.environ)
+        self._scored: tuple[int, TraceResult] | None = None
+        self._routes = 0
+        with ExitStack() as stack:
+            # No `cwd`, so that it does not matter from where pytest is run.
+            places = {"project": str(project.root), **folders}
+            source = ModelSource(name, playback=playback, is_tapped=True, halts=False)
+            self.proxy = ProxySession(stack, source, project, self._redactor, places, is_sandboxed=sandboxed)
+            self._recording = self.proxy.record(self.trace_id, name, {"trace_agent": agent})
+            self._recording.note_ending({})  # the agent's last reply gives the outcome, not the test
+            self._stack = stack.pop_all()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def route(self, provider: str, upstream: str) -> str:
+        """The base URL for a client that would reach its provider at `upstream`."""
+        self._routes += 1
+        return self.proxy.endpoints.url(f"{provider}-{self._routes}", upstream)
+
+    def findings(self, *, is_over: bool) -> Findings:
+        """What playing has found so far. Once the test `is_over`, what it has not asked for is drift."""
+        player = self.proxy.endpoints.player
+        return (player.finish() if is_over else player.findings) if player else Findings()
+
+    def trace(self) -> Trace | None:
+        """The trace so far, as it would be stored; None before the first request."""
+        self.proxy.endpoints.settle()
+        if trace := copy.deepcopy(self._unredacted()):
+            self._redactor.redact_traces([trace])
+            describe_calls(trace, self._project.settings.tools)
+        return trace
+
+    def score(self) -> TraceResult:
+        """The verdicts on the trace so far."""
+        if not (trace := self.trace()):
+            raise InputError("The test has sent nothing to a model, so there is nothing to judge.")
+        requests = len(self._recording.exchanges)
+        if not self._scored or self._scored[0] != requests:
+            if self.original and requests == sum(bool(event.exchange) for event in self.original.events):
+                # A judge's answers are about the stored trace.
+                evaluation = evaluate(self._stored.store, ids=[self.trace_id], figures=False, allow_empty=True)
+                [result] = evaluation.traces
+            else:
+                [result] = score_unstored([trace], self._project, Rulebook.load(self._project))
+            self._scored = requests, result
+        return self._scored[1]
+
+    def finish(self, outcome: str | None, environment: Mapping[str, str]) -> list[str]:
+        """Store a recording, given the test's `outcome` and last variables, and return what the user should know."""
+        if not self._is_recording:
+            return []
+        self.proxy.endpoints.settle()
+        self.proxy.endpoints.finish("completed")
+        trace = self._unredacted()
+        last = next((event for event in reversed(trace.events if trace else ()) if event.exchange), None)
+        # A missing key or an outage must not cost a good recording. A failed assertion can be mended offline.
+        if not (outcome == "passed" or (outcome == "failed" and last and last.status == "ok")):
+            return ["not recorded, having stopped before its model had answered. Any earlier trace stays."]
+        if not trace:
+            self._stored.remove(self.trace_id)
+            return ["not recorded, having sent nothing through the proxy."]
+        # The test may have loaded more secrets, as from a `.env`.
+        redactor = Redactor(self._project.settings.redact, {**environment, **os.environ})
+        return self._stored.replace(trace, redactor, self._project)
+
+    def _unredacted(self) -> Trace | None:
+        """The trace, whose root is the test's temporary folder if that is where the agent worked."""
+        trace, folder = self._recording.trace(), self._folders.get("tmp")
+        if trace and folder and any(folder in str(event.args) for event in trace.events if event.kind == "tool_call"):
+            return replace(trace, root=folder, cwd=folder)
+        return trace
