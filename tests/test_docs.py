@@ -10,48 +10,21 @@ from pathlib import Path
 import accuracy
 import duckdb
 import make_docs
+import pyarrow.parquet as pq
 import pytest
 import yaml
-from markdown_it import MarkdownIt
 from view_meanings import Meanings
 
 import replay
 import tracestore
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, call, forbids, says, user, written
+from tests.support.manual import block, blocks, sections, tokens
 from tests.support.projects import use_own_rules_only
 from tracestore.cases.loader import CaseLoader
 from tracestore.cases.script import load_script
 from tracestore.config.project import Project
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
-
-
-def tokens(page):
-    return MarkdownIt().enable("table").parse(page.read_text())
-
-
-def sections(page):
-    """The code blocks under each heading."""
-    found, parsed = {}, tokens(page)
-    for place, token in enumerate(parsed):
-        if token.type == "heading_open":
-            heading = parsed[place + 1].content
-            assert heading not in found, f"{page.name} has two headings '{heading}'"
-            found[heading] = []
-        elif token.type == "fence":
-            found[heading].append(token)
-    return found
-
-
-def blocks(page, heading, language):
-    found = [token.content for token in sections(ROOT / "docs" / page)[heading] if token.info == language]
-    assert found
-    return found
-
-
-def block(page, heading, language):
-    [only] = blocks(page, heading, language)
-    return only
 
 
 def anchors(page):
@@ -251,8 +224,20 @@ def test_the_example_queries_and_program_run(trace, monkeypatch):
         assert dict(plain.execute(block("stores.md", "Stores", "sql")).fetchall())["read"] == program["reads"] > 0
 
 
+def test_the_example_data_frames_hold_the_sample_traces(trace, monkeypatch):
+    monkeypatch.setenv("TRACE_STORE", str(ROOT / "traces"))
+    use_own_rules_only(trace)
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    program = {}
+    exec(block("exploring.md", "Data frames", "python"), program)
+    assert {"agent": "OpenAgent", "rule": "careful", "verdict": "pass", "cost": 0} in program["table"].to_pylist()
+    trace(*shlex.split(block("exploring.md", "Data frames", "sh"))[1:])
+    [(calls,)] = trace.rows("SELECT count(*) FROM model_calls")
+    assert pq.read_table("calls.parquet").num_rows == calls > 0
+
+
 def test_the_pytest_example_passes(tmp_path):
-    (file := tmp_path / "test_example.py").write_text(block("reference.md", "With pytest", "python"))
+    (file := tmp_path / "test_example.py").write_text(block("pytest.md", "Testing stored traces and rules", "python"))
     command = [sys.executable, "-m", "pytest", "--quiet", "-p", "no:cacheprovider", file]
     assert "6 passed" in subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout
 

@@ -19,7 +19,7 @@ for _name, _value in {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRID
 try:
     import ray
 except ModuleNotFoundError as error:
-    raise InputError("--ray needs Ray, which is not installed.", "Run: pip install 'tracestore[ray]'") from error
+    raise InputError("--ray needs the extra `ray`.", "Install tracestore again, as '.[ray]' in its folder.") from error
 
 _Result = TypeVar("_Result")
 _PATIENCE = 5  # seconds; Ray itself would try for many minutes

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from tests.support.examples import bash, forbids, says, user, written
+from tests.support.manual import console
 from tests.support.projects import prepared_once, use_own_rules_only
 
 
@@ -23,27 +24,15 @@ def add_two_weeks(trace):
     trace.add(*sessions, written("warm-up", says("Ready."), started_at="2026-03-09T12:00"), written("undated"))
 
 
-def test_before_and_after_the_commit_that_changed_a_file(trace, monkeypatch):
+def test_before_and_after_the_commit_that_changed_a_file_as_the_manual_shows(trace, monkeypatch):
     add_two_weeks(trace)
     trace.write("CLAUDE.md", "Use uv.")
     monkeypatch.setenv("GIT_COMMITTER_DATE", "2026-03-05T10:30:00")
     trace.commit()
     monkeypatch.delenv("GIT_COMMITTER_DATE")
     trace.commit()
-    assert trace("compare", "before:CLAUDE.md", "after:HEAD~1") == (
-        0,
-        """A: before:CLAUDE.md (until 2026-03-05 10:30), 20 traces
-B: after:HEAD~1 (from 2026-03-05 10:30), 20 traces
-
-rule         A          rate     B          rate  difference
-use-uv   12/20  60% (38-79%)  1/20  5.0% (0-24%)  better in B
-careful   1/20  5.0% (0-24%)  3/20   15% (5-37%)  could be chance
-Traces that violated a rule, of those it judged. In brackets: the 95% interval.
-
-2 rules: 0 worse in B, 1 better; 1 other difference could be chance
-""",
-        "warning: Left out 1 of the traces, which have no date.\n",
-    )
+    command, shown = console("regressions.md", "Comparing periods")
+    assert trace(*command) == (0, shown, "warning: Left out 1 of the traces, which have no date.\n")
 
 
 @pytest.mark.parametrize("sides", [("2026-03-09", "2026-03-01..2026-03-02"), ("2026-03-09..", "..2026-03-09")])

@@ -91,4 +91,4 @@ def test_only_the_option_needs_ray(trace, monkeypatch):
     assert trace("evaluate", "--allow-empty").status == 0
     done = trace("evaluate", "--ray", "127.0.0.1:1")
     assert done.status == 2
-    assert "pip install 'tracestore[ray]'" in done.err
+    assert "as '.[ray]'" in done.err

@@ -8,6 +8,7 @@ import pytest
 from replay.stats.projects import project_name
 from tests.support.clock import timed
 from tests.support.examples import OWN_RULES_ONLY, forbids
+from tests.support.manual import console
 from tests.support.projects import prepared_once
 from tracecli.output import terminal
 
@@ -82,17 +83,11 @@ def test_groups_by_model_project_and_rule(trace, zone):
     ]
 
 
-def test_a_terminal_gets_a_total_and_bars(trace, zone, monkeypatch):
+def test_a_terminal_gets_a_total_and_bars_as_the_manual_shows(trace, zone, monkeypatch):
     add_sessions(trace)
     monkeypatch.setattr(terminal, "width", lambda: 80)
-    assert trace("stats").out.splitlines() == [
-        "day         traces  tokens     cost     mean  active  friction  violated",
-        "2026-03-01       3    3.0M  ~$21.00  ~$10.00     35s         0       0/2  █████",
-        "2026-03-02       1    1.0M   ~$1.00   ~$1.00     15s         1       1/1  ▎",
-        "all              3    4.0M  ~$22.00  ~$10.50     50s         1       1/2",
-        "~ is an estimate from list prices.",
-        "Means and rates leave out 1 trace with no prompt and no tool call.",
-    ]
+    command, shown = console("exploring.md", "Spending and trends")
+    assert trace(*command) == (0, shown, "")
 
 
 def test_one_figure_for_several_calls_is_shared_among_their_models(trace):

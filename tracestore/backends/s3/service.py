@@ -77,7 +77,7 @@ class Service:
 
 def require_extra() -> None:
     if not find_spec("fsspec"):
-        raise StoreError("A store in S3 needs the extra `s3`.", "Install it: pip install 'tracestore[s3]'")
+        raise StoreError("A store in S3 needs the extra `s3`.", "Install tracestore again, as '.[s3]' in its folder.")
     if not hasattr(pyarrow.fs, "S3RetryStrategy"):
         raise StoreError("This pyarrow was built without S3.", "Install a full build: pip install --force pyarrow")
 

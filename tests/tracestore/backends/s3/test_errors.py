@@ -142,7 +142,7 @@ def test_ctrl_c_during_a_request_is_not_taken_for_damage(trace, monkeypatch):
 
 def test_the_extra_is_asked_for(trace, monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec", None)
-    assert "pip install 'tracestore[s3]'" in trace("list").err
+    assert "as '.[s3]'" in trace("list").err
 
 
 @pytest.mark.parametrize("part", [1, pytest.param(2, marks=pytest.mark.thorough)])
