@@ -49,7 +49,7 @@ class ViewCache:
         is_complete = bool(copies)
         if not copies and cohorts.has_any(fingerprint) and not self._missing(connection, view):
             copies = cohorts.find(connection, fingerprint, parts := self._divided(connection))
-            is_complete = sum(len(copy.parts) for copy in copies) == len(parts)  # one may have been damaged
+            is_complete = 0 < sum(len(copy.parts) for copy in copies) == len(parts)  # one may have been damaged
         if is_complete:
             connection.execute(f"CREATE OR REPLACE TABLE {identifier(view.name)} AS {cohorts.rows_of(copies)}")
         for copy in copies:

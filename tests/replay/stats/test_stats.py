@@ -103,6 +103,7 @@ def test_one_figure_for_several_calls_is_shared_among_their_models(trace):
 def test_an_unknown_key_and_an_empty_period(trace):
     add_sessions(trace)
     assert "Did you mean 'week'?" in trace("stats", "--by", "weeks").err
+    assert trace("stats").status == 0  # so that the cache has other traces' rows
     assert trace("stats", "--since", "2026-04-01", "--format", "json") == (0, "[]\n", "No trace is selected.\n")
 
 
