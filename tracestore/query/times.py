@@ -10,6 +10,7 @@ from tracestore.git.repository import git
 
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
+_LAST_COMMIT = ("--literal-pathspecs", "log", "-1", "--no-show-signature")
 
 
 def parse_moment(text: str, repository: Path, *, end_of_day: bool = False, now: datetime | None = None) -> datetime:
@@ -26,14 +27,22 @@ def parse_moment(text: str, repository: Path, *, end_of_day: bool = False, now: 
             return datetime.combine(day, time.max if end_of_day else time.min).astimezone(UTC)
         if re.match(r"\d{4}-\d\d-\d\d[T ]", text):
             return datetime.fromisoformat(text).astimezone(UTC)
-    # By first parents, a file changed when that was merged into this branch.
-    last = ("--literal-pathspecs", "log", "-1", "--first-parent", "--no-show-signature", "--format=%ct")
-    if seconds := git(repository, *last, "--end-of-options", text, "--") or git(repository, *last, "--", text):
+    of_ref = git(repository, *_LAST_COMMIT, "--format=%ct", "--end-of-options", text, "--")
+    if seconds := of_ref or _changed_at(text, repository):
         return datetime.fromtimestamp(int(seconds), UTC)
     raise InputError(
         f"'{text}' is neither a time nor a git ref, nor a committed file.",
         "Write 90m, 12h, 7d, 2w, today, yesterday, 2026-03-01, 2026-03-01T14:00Z, a commit, tag or branch, or a path.",
     )
+
+
+def _changed_at(path: str, repository: Path) -> str:
+    """The time, in seconds, at which a change to `path` last came into this branch; empty if none did."""
+    found = git(repository, *_LAST_COMMIT, "--first-parent", "--format=%ct %P", "--", path) or ""
+    seconds, _, parents = found.partition(" ")
+    if seconds and not parents and git(repository, "rev-parse", "--is-shallow-repository") == "true":
+        raise InputError(f"This clone is too shallow to tell when {path} changed.", "Run `git fetch --unshallow`.")
+    return seconds
 
 
 def _day(text: str, now: datetime) -> date | None:

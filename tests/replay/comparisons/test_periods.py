@@ -33,6 +33,9 @@ def test_before_and_after_the_commit_that_changed_a_file_as_the_manual_shows(tra
     trace.commit()
     command, shown = console("regressions.md", "Comparing periods")
     assert trace(*command) == (0, shown, "warning: Left out 1 of the traces, which have no date.\n")
+    trace.git("clone", "--quiet", "--depth=1", f"file://{trace.root}", "shallow")
+    monkeypatch.chdir("shallow")
+    assert "too shallow to tell when CLAUDE.md changed" in trace(*command, "--store", trace.store).err
 
 
 @pytest.mark.parametrize("sides", [("2026-03-09", "2026-03-01..2026-03-02"), ("2026-03-09..", "..2026-03-09")])
