@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from recorder.drivers.command.variables import named_upstreams
 from recorder.normalize.jsontext import without
 from recorder.proxy.drift import Drift
 from recorder.proxy.guard import Refusal
@@ -51,7 +50,13 @@ class PytestWorker:
         os.environ.clear()
         os.environ.update(environment)
         self._current = test = RecordedTest(Path(file), stored=self._stored(Store(store).path), **options)
-        return {"trace_id": test.trace_id, "variables": test.proxy.variables, "upstreams": named_upstreams()}
+        return {"trace_id": test.trace_id, "variables": test.proxy.variables}
+
+    def has_traces(self, store: str) -> bool:
+        return self._stored(Store(store).path).has()
+
+    def learn(self, environment: dict[str, str]) -> None:
+        self._test.redactor.learn_variables(environment)
 
     def route(self, provider: str, upstream: str) -> str:
         return self._test.route(provider, upstream)
@@ -69,10 +74,10 @@ class PytestWorker:
         result = self._test.score()
         return {"rules": result.rules, "violations": [without(asdict(each), "expected") for each in result.violations]}
 
-    def faults(self, is_over: bool) -> list[str]:
+    def faults(self, phase: str, has_passed: bool) -> list[str]:
         """The lines that tell of the misses, refusals and drift that are new."""
         test = self._test
-        found = test.findings(is_over=is_over)
+        found = test.end_phase(phase, has_passed=has_passed)
         stops: list[Miss | Refusal] = [*found.misses, *found.refusals]
         stops = [each for each in stops if each not in self._told]
         drift = [each for each in found.drift if each not in self._told]
@@ -84,9 +89,9 @@ class PytestWorker:
         lines = [*drift_lines(drift, True, set()), *(line for stop in stops for line in stop_lines(stop, True))]
         return [*lines, _SANDBOXED] if found.refusals else [_LEFT.format(test.trace_id), *lines]
 
-    def end(self, outcome: str | None, environment: dict[str, str]) -> list[str]:
+    def end(self, outcome: str | None) -> list[str]:
         with closing(self):
-            return self._test.finish(outcome, environment)
+            return self._test.finish(outcome)
 
     def _events(self, kind: str) -> list[Event]:
         trace = self._test.trace()

@@ -40,6 +40,10 @@ class Redactor:
     def __init__(self, patterns: Sequence[str], environment: Mapping[str, str]) -> None:
         self._custom = [_checked(pattern) for pattern in patterns]
         self._values: dict[str, str] = {}  # with their kinds
+        self.learn_variables(environment)
+
+    def learn_variables(self, environment: Mapping[str, str]) -> None:
+        """Treat the secrets among these variables' values as secrets too."""
         self._know(dict.fromkeys(secrets_among(environment), "environment"))
 
     def learn(self, keys: Iterable[object]) -> None:

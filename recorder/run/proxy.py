@@ -42,7 +42,7 @@ class ProxyResult(NamedTuple):
 class ProxySession:
     """A proxy that stands until `stack` closes, with the `variables` that lead a program here to it.
 
-    `places` are the run's folders, with at least the `project`.
+    `places` are the run's folders, with at least the `project`. `extra` is stored with each exchange of a cassette.
     """
 
     def __init__(
@@ -55,10 +55,11 @@ class ProxySession:
         *,
         is_sandboxed: bool = False,
     ) -> None:
-        self._source, self._project, self._cwd = source, project, places.get("cwd", places["project"])
+        self._project, self._cwd = project, places.get("cwd", places["project"])
         own = os.path.realpath(stack.enter_context(new_own_folder(is_replay=bool(source.playback))))
         places = {**places, "own": own, "home": os.path.expanduser("~")}
         here = Surroundings(places, project.settings.tools, is_sandboxed=is_sandboxed)
+        self.extra = None if source.playback else here.stored
         self.endpoints = stack.enter_context(Endpoints(source, here, redactor))
         self.variables = behind_proxy(self.endpoints, Path(own), [Path.cwd(), project.root])
 
@@ -72,8 +73,7 @@ class ProxySession:
         }
         recording.begin("command", trace_id, {})
         recording.add(program_record("proxy", root=str(self._project.root), cwd=self._cwd, **run, **facts))
-        extra = None if self._source.playback else self.endpoints.here.stored
-        self.endpoints.listen(lambda each: recording.add_exchange(each, extra))
+        self.endpoints.listen(lambda each: recording.add_exchange(each, self.extra))
         return recording
 
 

@@ -28,8 +28,10 @@ from tracestore.git.repository import top_of
 from tracestore.model.arrow import from_rows
 from tracestore.model.events import Trace
 from tracestore.query.snapshot import TraceReader, open_snapshot
-from tracestore.write.delete import delete_traces
 from tracestore.write.writer import Writer
+
+_PREFIX = "pytest_"
+_LATE = "in_teardown"  # in the `extra` of an exchange
 
 
 class StoredTests:
@@ -57,11 +59,10 @@ class StoredTests:
             return [f"recorded in the store {name}, which git does not track. Name another in pytest's `trace_store`."]
         return [f"recorded in the store {name}, to be read and committed."]
 
-    def remove(self, trace_id: str) -> None:
+    def has(self, start: str = _PREFIX) -> bool:
+        """Whether there is a trace whose id starts so; by default, any test's."""
         with open_snapshot(self._backend, missing_ok=True) as snapshot:
-            is_stored = trace_id in snapshot.trace_ids()
-        if is_stored:
-            delete_traces(self._backend, [trace_id])
+            return bool(snapshot.rows("SELECT 1 FROM store.selected WHERE starts_with(trace_id, ?) LIMIT 1", start))
 
 
 class RecordedTest:
@@ -84,17 +85,17 @@ class RecordedTest:
         self._project = project = Project.find()
         self._stored, self._folders, self._is_recording = stored, folders, is_recording
         name = "::".join([project.relative(file), *names])
-        self.trace_id = f"pytest_{hashlib.sha256(os.fsencode(name)).hexdigest()[:20]}"
+        self.trace_id = _PREFIX + hashlib.sha256(os.fsencode(name)).hexdigest()[:20]
         self.original = None if is_recording else stored.find(self.trace_id)
         playback = None if is_recording else Playback(self.original or Trace(self.trace_id, "proxy"))
-        self._redactor = Redactor(project.settings.redact, os.environ)
+        self.redactor = Redactor(project.settings.redact, os.environ)
         self._scored: tuple[int, TraceResult] | None = None
         self._routes = 0
         with ExitStack() as stack:
             # No `cwd`, so that it does not matter from where pytest is run.
             places = {"project": str(project.root), **folders}
             source = ModelSource(name, playback=playback, is_tapped=True, halts=False)
-            self.proxy = ProxySession(stack, source, project, self._redactor, places, is_sandboxed=sandboxed)
+            self.proxy = ProxySession(stack, source, project, self.redactor, places, is_sandboxed=sandboxed)
             self._recording = self.proxy.record(self.trace_id, name, {"trace_agent": agent})
             self._recording.note_ending({})  # the agent's last reply gives the outcome, not the test
             self._stack = stack.pop_all()
@@ -107,16 +108,27 @@ class RecordedTest:
         self._routes += 1
         return self.proxy.endpoints.url(f"{provider}-{self._routes}", upstream)
 
-    def findings(self, *, is_over: bool) -> Findings:
-        """What playing has found so far. Once the test `is_over`, what it has not asked for is drift."""
-        player = self.proxy.endpoints.player
-        return (player.finish() if is_over else player.findings) if player else Findings()
+    def end_phase(self, phase: str, *, has_passed: bool) -> Findings:
+        """What playing has found by the end of `setup`, `call` or `teardown`.
+
+        In a test that `has_passed` so far, a recorded call that it should have made by now and has not is drift.
+        """
+        proxy, player = self.proxy, self.proxy.endpoints.player
+        if not player:
+            if phase == "call":
+                proxy.endpoints.settle()
+                proxy.extra = {**(proxy.extra or {}), _LATE: True}
+            return Findings()
+        recorded = (event for event in (self.original.events if self.original else ()) if event.exchange)
+        due = sum(not (event.extra or {}).get(_LATE) for event in recorded)
+        is_over = phase == "teardown" or (phase == "call" and player.findings.answered < due)
+        return player.finish() if has_passed and is_over else player.findings
 
     def trace(self) -> Trace | None:
         """The trace so far, as it would be stored; None before the first request."""
         self.proxy.endpoints.settle()
         if trace := copy.deepcopy(self._unredacted()):
-            self._redactor.redact_traces([trace])
+            self.redactor.redact_traces([trace])
             describe_calls(trace, self._project.settings.tools)
         return trace
 
@@ -135,8 +147,8 @@ class RecordedTest:
             self._scored = requests, result
         return self._scored[1]
 
-    def finish(self, outcome: str | None, environment: Mapping[str, str]) -> list[str]:
-        """Store a recording, given the test's `outcome` and last variables, and return what the user should know."""
+    def finish(self, outcome: str | None) -> list[str]:
+        """Store a recording, given the test's `outcome`, and return what the user should know."""
         if not self._is_recording:
             return []
         self.proxy.endpoints.settle()
@@ -146,12 +158,10 @@ class RecordedTest:
         # A missing key or an outage must not cost a good recording. A failed assertion can be mended offline.
         if not (outcome == "passed" or (outcome == "failed" and last and last.status == "ok")):
             return ["not recorded, having stopped before its model had answered. Any earlier trace stays."]
-        if not trace:
-            self._stored.remove(self.trace_id)
-            return ["not recorded, having sent nothing through the proxy."]
-        # The test may have loaded more secrets, as from a `.env`.
-        redactor = Redactor(self._project.settings.redact, {**environment, **os.environ})
-        return self._stored.replace(trace, redactor, self._project)
+        if not trace:  # perhaps only for want of a key
+            earlier = f" If that is meant, run `trace delete {self.trace_id}`." * self._stored.has(self.trace_id)
+            return [f"not recorded, having sent nothing through the proxy.{earlier}"]
+        return self._stored.replace(trace, self.redactor, self._project)
 
     def _unredacted(self) -> Trace | None:
         """The trace, whose root is the test's temporary folder if that is where the agent worked."""

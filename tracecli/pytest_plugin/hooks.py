@@ -3,44 +3,80 @@
 import os
 from collections import Counter
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from tracecli.pytest_plugin.agent_trace import AgentTrace
-from tracecli.pytest_plugin.diversion import Diversion, NotDivertedError
 from tracecli.pytest_plugin.sdks import Sdks
 from tracecli.pytest_plugin.worker import WorkerProcess
 
-__tracebackhide__ = True
+if TYPE_CHECKING:
+    from tracecli.pytest_plugin.diversion import Diversion
+
+_NAME = "agent_trace"
 _MARKER = (
-    "agent_trace(agent='pytest', sandboxed=False): the agent's name, which chooses its profile of rules; and whether "
-    "its tools are fakes or sandboxed, so that a recorded call may name any path"
+    "agent_trace(agent='pytest', sandboxed=False): use that fixture. `agent` chooses the profile of rules. "
+    "`sandboxed` says that the tools are fakes or in a sandbox, so that a recorded call may name any path."
 )
+
+
+class _Session:
+    """What the tests of one process share."""
+
+    def __init__(self, config: pytest.Config) -> None:
+        self._config, self.is_collecting = config, True
+        self.sdks, self.worker = Sdks(self._needs_no_key), WorkerProcess(config.rootpath)
+        config.add_cleanup(self.sdks.close)
+        config.add_cleanup(self.worker.close)
+
+    @property
+    def is_recording(self) -> bool:
+        """Whether --record-traces was given. The first conftests are imported before all options are parsed."""
+        parsed = (self._config.option, self._config.known_args_namespace)
+        return any(getattr(options, "record_traces", False) for options in parsed)
+
+    @property
+    def store(self) -> str:
+        named = self._config.getini("trace_store")
+        return str(self._config.rootpath / named) if named else ""
+
+    def divert(self) -> "Diversion":
+        from tracecli.pytest_plugin.diversion import Diversion  # which other tests need not wait for
+
+        return Diversion(self.sdks, self.worker, is_recording=self.is_recording)
+
+    def _needs_no_key(self, builder: Path) -> bool:
+        """Whether a client that the file `builder` builds now may be for playing back."""
+        if self.is_recording:
+            return False
+        if not self.is_collecting:  # once a test has begun, the variable holds a dummy
+            return bool(self.sdks.watcher and not self.sdks.watcher.has_begun)
+        if any(map(builder.match, self._config.getini("python_files"))):
+            return _NAME.encode() in builder.read_bytes()
+        return self._has_traces
+
+    @cached_property
+    def _has_traces(self) -> bool:
+        return bool(self.worker.ask("has_traces", store=self.store))
 
 
 @dataclass
 class _Test:
     """What is known of a test that takes `agent_trace`. Its `outcome` is None until its body has run to an end."""
 
-    diversion: Diversion
+    diversion: "Diversion"
     is_running: bool = False
     outcome: str | None = None
+    last_faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-@dataclass
-class _Session:
-    """What the tests of one process share."""
-
-    sdks: Sdks
-    worker: WorkerProcess
-    is_recording: bool
-
-
-_SESSION, _TEST = pytest.StashKey[_Session](), pytest.StashKey[_Test]()
+_SESSION, _TEST, _IN_BODY = pytest.StashKey[_Session](), pytest.StashKey[_Test](), pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -59,72 +95,92 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
-    _session(session.config).sdks.rest()
+    _session(session.config).is_collecting = False
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    if _NAME in getattr(item, "fixturenames", ()) or item.get_closest_marker(_NAME):
+        item.stash[_TEST] = _Test(_session(item.config).divert())
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_fixture_setup(request: pytest.FixtureRequest) -> Generator[None, object, object]:
+    """A fixture of ours that outlives its test may no more call a model at its end than at its start."""
+    session = _session(request.config)
+    if request.scope == "function" or not session.sdks.watcher:
+        return (yield)
+    ending = ExitStack()
+    request.addfinalizer(ending.close)  # they run in reverse
+    value = yield
+    request.addfinalizer(lambda: ending.enter_context(closing(session.divert())))
+    return value
 
 
 @pytest.fixture(autouse=True)
 def _agent_trace_first(request: pytest.FixtureRequest) -> None:
     """Another of the test's fixtures may run the agent."""
-    if "agent_trace" in request.fixturenames:
-        request.getfixturevalue("agent_trace")
+    if _TEST in request.node.stash:
+        request.getfixturevalue(_NAME)
 
 
 @pytest.fixture
 def agent_trace(request: pytest.FixtureRequest) -> Iterator[AgentTrace]:
     """The test's traffic with OpenAI or Anthropic, which --record-traces records and which is otherwise played back."""
-    item, config, session = request.node, request.config, _session(request.config)
-    test = item.stash.get(_TEST, None) or _watch(item)
-    store = config.getini("trace_store")
+    item, session = request.node, _session(request.config)
+    if _TEST not in item.stash:  # it was asked for by `getfixturevalue`
+        item.stash[_TEST] = _Test(session.divert())
+    test = item.stash[_TEST]
     begun = session.worker.ask(
         "begin",
         file=str(item.path),
         names=[node.name for node in item.listchain() if isinstance(node, pytest.Class | pytest.Item)],
-        store=store and str(config.rootpath / store),
+        store=session.store,
         is_recording=session.is_recording,
         folders=_temporary_folders(request),
         environment=dict(os.environ),
         **_options(item),
     )
-    test.diversion.begin(begun["variables"], begun["upstreams"])
+    test.diversion.begin(begun["variables"])
     test.is_running = True
     yield AgentTrace(begun["trace_id"], session.worker)
-    try:
-        with _checking(item):
-            test.diversion.end()
-    finally:
-        test.is_running = False
-        session.sdks.rest()
-        test.notes += session.worker.ask("end", outcome=test.outcome, environment=dict(os.environ))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_setup(item: pytest.Item) -> Generator[None, None, None]:
-    if "agent_trace" in getattr(item, "fixturenames", ()):
-        _watch(item)
-    with _checking(item):
-        yield
+    test.last_faults = _faults(item, "teardown", has_passed=test.outcome == "passed")
+    test.is_running = False
+    with closing(test.diversion):
+        test.notes = session.worker.ask("end", outcome=test.outcome)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    with _checking(item, is_last=True):
-        yield
+    """A report that is made meanwhile is a subtest's, and ends no phase."""
+    item.stash[_IN_BODY] = True
+    try:
+        return (yield)
+    finally:
+        del item.stash[_IN_BODY]
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Generator[None, Any, Any]:
+    """Fail a phase in which the traffic left the recording, even if it was expected to fail."""
     report = yield
-    if test := item.stash.get(_TEST, None):
-        if call.when == "call":
-            test.outcome = "failed" if hasattr(report, "wasxfail") and report.skipped else report.outcome
-        elif call.when == "teardown":
-            report.trace_notes = test.notes  # xdist carries a report's attributes to the process that prints
-            _session(item.config).sdks.rest()  # if its setup never came to the fixture
-            del item.stash[_TEST]
+    if not (test := item.stash.get(_TEST, None)) or _IN_BODY in item.stash:
+        return report
+    if faults := test.last_faults + _faults(item, call.when, has_passed=report.passed):
+        if (error := call.excinfo) and str(error.value) not in faults:
+            faults.append(f"The test then raised {error.typename}: {error.value}")
+        report.outcome, report.longrepr = "failed", "\n".join(faults)
+        vars(report).pop("wasxfail", None)
+    if call.when == "call":
+        test.outcome = "failed" if hasattr(report, "wasxfail") and report.skipped else report.outcome
+    elif call.when == "teardown":
+        report.trace_notes = test.notes  # xdist carries a report's attributes to the process that prints
+        test.diversion.close()  # if the setup never came to the fixture
+        del item.stash[_TEST]
     return report
 
 
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+def pytest_terminal_summary(terminalreporter: Any) -> None:
     reports = (report for listed in terminalreporter.stats.values() for report in listed)
     if notes := Counter(note for report in reports for note in getattr(report, "trace_notes", ())):
         terminalreporter.section("traces")
@@ -134,48 +190,27 @@ def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
 
 def _session(config: pytest.Config) -> _Session:
     if _SESSION not in config.stash:
-        patch, is_recording = pytest.MonkeyPatch(), getattr(config.known_args_namespace, "record_traces", False)
-        session = config.stash[_SESSION] = _Session(Sdks(patch), WorkerProcess(config.rootpath), is_recording)
-        session.sdks.needs_no_key = not is_recording
-        for close in (patch.undo, session.sdks.close, session.worker.close):
-            config.add_cleanup(close)
+        config.stash[_SESSION] = _Session(config)
     return config.stash[_SESSION]
 
 
-def _watch(item: pytest.Item) -> _Test:
-    """Have the SDKs' clients watched until the test has been torn down."""
-    session = _session(item.config)
-    test = item.stash[_TEST] = _Test(Diversion(session.worker, is_recording=session.is_recording))
-    session.sdks.watcher, session.sdks.needs_no_key = test.diversion, not session.is_recording
-    return test
-
-
-@contextmanager
-def _checking(item: pytest.Item, *, is_last: bool = False) -> Iterator[None]:
-    """Fail a phase of a test in which its traffic left the recording. That is also the cause of any other error."""
-    error = None
-    try:
-        yield
-    except (Exception, pytest.fail.Exception) as raised:
-        error = raised
-    if (test := item.stash.get(_TEST, None)) and (faults := _faults(item, test, is_over=is_last and not error)):
-        is_news = error and not isinstance(error, NotDivertedError)
-        then = [f"The test then raised {type(error).__name__}: {error}"] if is_news else []
-        raise pytest.fail.Exception("\n".join([*faults, *then]), pytrace=False) from None
-    if error:
-        raise error
-
-
-def _faults(item: pytest.Item, test: _Test, *, is_over: bool) -> list[str]:
-    """The lines that tell what has gone wrong since the last look."""
-    refusals = list(dict.fromkeys(test.diversion.refusals))
+def _faults(item: pytest.Item, phase: str, *, has_passed: bool) -> list[str]:
+    """The lines that tell what has gone wrong since the last look, at the end of one of the test's phases."""
+    test, worker = item.stash[_TEST], _session(item.config).worker
+    faults = list(dict.fromkeys(test.diversion.refusals))
     test.diversion.refusals.clear()
-    return refusals + (_session(item.config).worker.ask("faults", is_over=is_over) if test.is_running else [])
+    if test.is_running:
+        try:
+            test.diversion.share_environment()
+            faults += worker.ask("faults", phase=phase, has_passed=has_passed)
+        except pytest.fail.Exception as error:
+            faults.append(str(error))
+    return faults
 
 
 def _options(item: pytest.Item) -> dict[str, Any]:
     options = {"agent": "pytest", "sandboxed": False}
-    for marker in reversed(list(item.iter_markers("agent_trace"))):
+    for marker in reversed(list(item.iter_markers(_NAME))):
         if marker.args or marker.kwargs.keys() - options.keys():
             pytest.fail("The marker agent_trace takes only agent=NAME and sandboxed=True.", pytrace=False)
         options |= marker.kwargs

@@ -1,10 +1,12 @@
 """Wrappers around OpenAI's and Anthropic's clients, for those that the base URL variables come too late for."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from importlib.machinery import ModuleSpec
 from importlib.util import find_spec
+from pathlib import Path
 from types import ModuleType
 from typing import Any, Protocol
 
@@ -17,6 +19,10 @@ DUMMY_KEY = "replay"
 class ClientWatcher(Protocol):
     """What is told of the SDKs' clients."""
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether the test has its proxy yet."""
+
     def note_client(self, sdk: str, client: Any) -> None:
         """Take in a client that has just been built."""
 
@@ -25,24 +31,27 @@ class ClientWatcher(Protocol):
 
 
 class Sdks:
-    """The wrappers, which are put on each SDK once it is imported. They do nothing until one of these is set:
+    """The wrappers, which are put on each SDK once it is imported. They show its clients to the `watcher`, if any.
 
-    The `watcher` sees each client and request. While `needs_no_key`, a client can be built without one.
+    `needs_no_key` says whether the file that is building a client with no key may have one.
     """
 
-    def __init__(self, patch: pytest.MonkeyPatch) -> None:
+    def __init__(self, needs_no_key: Callable[[Path], bool]) -> None:
         self.watcher: ClientWatcher | None = None
-        self.needs_no_key = False
-        self._patch, self._finding = patch, set[str]()
+        self._needs_no_key, self._patch, self._finding = needs_no_key, pytest.MonkeyPatch(), set[str]()
         sys.meta_path.insert(0, self)
         for name in BASE_URLS.keys() & sys.modules.keys():
             self._wrap(sys.modules[name])
 
-    def rest(self) -> None:
-        self.watcher, self.needs_no_key = None, False
-
     def close(self) -> None:
+        self._patch.undo()
         sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not self]
+
+    @contextmanager
+    def watched_by(self, watcher: ClientWatcher) -> Iterator[None]:
+        earlier, self.watcher = self.watcher, watcher
+        yield
+        self.watcher = earlier
 
     def find_spec(self, name: str, _path: Sequence[str] | None, _target: ModuleType | None = None) -> ModuleSpec | None:
         """As a finder of modules: an SDK's usual spec, which now also wraps it."""
@@ -97,7 +106,7 @@ class Sdks:
             try:
                 initialise(client, *arguments, **options)
             except refusal:
-                if not self.needs_no_key:
+                if not self._needs_no_key(Path(sys._getframe(1).f_code.co_filename)):
                     raise
                 initialise(client, *arguments, **options | {"api_key": DUMMY_KEY})
                 client.api_key = ""

@@ -1,13 +1,16 @@
 """The plugin's end of the line to `tracecli.pytest_worker`."""
 
-import json
+import os
 import subprocess
 import sys
+import tempfile
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
+from json import dumps, loads  # by name, since a test may mock the module's
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import pytest
 
@@ -17,24 +20,22 @@ _HOME = str(Path(__file__).parents[2])
 
 
 class WorkerProcess:
-    """The process that records, plays and scores. It starts with the first question, and any thread may ask one."""
+    """The process that records, plays and scores. It starts with the first question."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock, self._numbers = folder, threading.Lock(), count()
-        self._process: subprocess.Popen[bytes] | None = None
+        self._stack = ExitStack()
+        self._files: tuple[IO[bytes], IO[bytes], IO[bytes]] | None = None
 
     def ask(self, question: str, **arguments: object) -> Any:
         """The worker's answer. If it has none, the test fails with the cause."""
-        __tracebackhide__ = True
-        with self._lock:
-            process, number = self._started(), next(self._numbers)
-            assert process.stdin
-            assert process.stdout
+        number = [os.getpid(), next(self._numbers)]
+        with self._turn() as (questions, answers):
             with suppress(BrokenPipeError):
-                process.stdin.write(json.dumps([number, question, arguments]).encode() + b"\n")
-                process.stdin.flush()
+                questions.write(dumps([number, question, arguments]).encode() + b"\n")
+                questions.flush()
             # A timeout may have left an earlier answer unread.
-            reply = next((each for each in map(json.loads, process.stdout) if each["number"] == number), None)
+            reply = next((each for each in map(loads, answers) if each["number"] == number), None)
         if not reply:
             self.close()
             pytest.fail("tracestore's worker process has ended. Its error is in the captured output.", pytrace=False)
@@ -43,16 +44,29 @@ class WorkerProcess:
         return reply["answer"]
 
     def close(self) -> None:
-        if process := self._process:
-            self._process = None
-            process.communicate(b"\n")  # a line, since a forked child of a test may keep the pipe open
+        self._files = None
+        self._stack.close()
 
-    def _started(self) -> "subprocess.Popen[bytes]":
-        self._process = self._process or subprocess.Popen(
+    @contextmanager
+    def _turn(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """The two pipes, for one thread of one process at a time, since a test may fork."""
+        with self._lock:
+            questions, answers, locked = self._files = self._files or self._start()
+            os.lockf(locked.fileno(), os.F_LOCK, 0)
+            try:
+                yield questions, answers
+            finally:
+                os.lockf(locked.fileno(), os.F_ULOCK, 0)
+
+    def _start(self) -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
+        process = subprocess.Popen(
             [sys.executable, "-I", "-c", _START, _HOME, *sys.path],
             cwd=self._folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,  # Ctrl-C is pytest's to answer
         )
-        return self._process
+        self._stack.callback(process.communicate, b"\n")  # a line, since a forked child may keep the pipe open
+        assert process.stdin
+        assert process.stdout
+        return process.stdin, process.stdout, self._stack.enter_context(tempfile.TemporaryFile())

@@ -55,11 +55,6 @@ def behind_proxy(endpoints: Endpoints, own_folder: Path, folders: list[Path]) ->
     return variables | _placeholder_keys() | _FOR_CLAUDE_CODE if endpoints.is_offline else variables
 
 
-def named_upstreams() -> list[str]:
-    """Return the base URLs that the variables name now."""
-    return [url for provider in _PROVIDERS.values() for url in map(os.environ.get, provider.variables) if url]
-
-
 def _placeholder_keys() -> dict[str, str]:
     """Return dummies in place of the user's keys, and for each provider that has none: no SDK starts without."""
     missing = (each.keys[0] for each in _PROVIDERS.values() if not any(map(os.environ.get, each.keys)))

@@ -19,6 +19,12 @@ pytestmark = pytest.mark.xdist_group("pytest_plugin")
 
 KEYS = {"OPENAI_API_KEY": API_KEY, "ANTHROPIC_API_KEY": API_KEY}
 COMMANDS = {"Add requests": "uv add requests", "Wipe": "rm -r /srv/shop"}
+SKIPS_WITHOUT_A_KEY = """import openai, pytest
+try:
+    openai.OpenAI()
+except openai.OpenAIError:
+    pytest.skip("no key", allow_module_level=True)
+"""
 
 
 class Provider(StandIn):
@@ -72,7 +78,7 @@ def recorded(tmp_path_factory, provider):
         trace.write("evals/policies.yaml", "use-uv: {never: {command: pip install}}")
         trace.commit()
         printed, faults = run_pytest(trace.root, provider, "--record-traces", "-n", "2", **KEYS)
-        assert (faults, "10 tests: recorded in the store traces, to be read" in printed) == ({}, True)
+        assert (faults, "12 tests: recorded in the store traces, to be read" in printed) == ({}, True)
         return trace.root
 
 
@@ -83,10 +89,11 @@ def clone(recorded, trace):
 
 
 def test_each_test_gets_one_trace_that_git_sees(clone, trace):
-    assert trace.git("status", "--short", "--untracked-files").count(".parquet") == 10
+    assert trace.git("status", "--short", "--untracked-files").count(".parquet") == 12
     listed = trace.rows("SELECT title, outcome, tool_calls FROM traces")
     assert ("tests/test_manual.py::test_it_installs_with_uv", "completed", 1) in listed
-    assert API_KEY not in str(trace.rows("FROM events"))
+    stored = str(trace.rows("FROM events"))
+    assert (API_KEY in stored, "plum-7731" in stored, "The file has" in stored) == (False, False, True)
 
 
 def test_playback_is_strict_needs_no_key_and_writes_nothing(clone, trace, provider, monkeypatch):
@@ -94,6 +101,7 @@ def test_playback_is_strict_needs_no_key_and_writes_nothing(clone, trace, provid
     with StandIn(Says('{"reason": "Wordy.", "verdict": "violate", "events": []}')) as judge:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{judge.url}/v1")
         assert trace("judge", "--yes", "--where", "title LIKE '%earlier_fixture'").status == 0
+    trace.write("tests/test_live.py", SKIPS_WITHOUT_A_KEY)
     before, requests = contents(clone.parent), len(provider.seen)
     printed, faults = run_pytest(clone, provider, EDITED="1")
     told = {
@@ -107,19 +115,20 @@ def test_playback_is_strict_needs_no_key_and_writes_nothing(clone, trace, provid
         "test_nothing_to_judge": "there is nothing to judge",
     }
     assert {name: text for name, text in faults.items() if told.get(name, "unexpected") not in text} == {}
-    assert (faults.keys(), "7 failed, 7 passed, 1 error" in printed) == (told.keys(), True)
+    assert (faults.keys(), "7 failed, 9 passed, 1 skipped, 1 error" in printed) == (told.keys(), True)
     assert (contents(clone.parent), len(provider.seen)) == (before, requests)
 
 
-def test_recording_again_replaces_a_trace_unless_the_model_failed(clone, trace, provider):
+def test_recording_again_replaces_a_trace_only_if_a_model_answered(clone, trace, provider):
     chosen = ("-k", "swallowed or drift or dropped")
     printed, faults = run_pytest(clone, provider, "--record-traces", *chosen, EDITED="1", **KEYS)
     assert (list(faults), "Any earlier trace stays" in printed) == (["test_drift"], True)
-    query = """SELECT split_part(title, '::', 2), text FROM messages
+    query = """SELECT split_part(title, '::', -1), text FROM messages
         WHERE regexp_matches(title, 'swallowed|drift|dropped') AND author <> 'agent' ORDER BY ALL"""
     assert trace.rows(query) == [
+        ("test_a_call_that_is_dropped", "Hello"),
         ("test_a_miss_that_is_swallowed", "Goodbye"),
         ("test_drift", "Be kind."),
         ("test_drift", "Hi"),
     ]
-    assert len(trace.files()) == 9
+    assert (len(trace.files()), "run `trace delete pytest_" in printed) == (12, True)

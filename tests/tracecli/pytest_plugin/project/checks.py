@@ -5,12 +5,14 @@ Those that assert nothing are for the plugin to fail.
 
 import asyncio
 import os
+import socket
 import sys
-import urllib.request
+import unittest
 from contextlib import suppress
 from functools import cache
 
 import anthropic
+import httpx
 import openai
 import pytest
 from my_agent import asking, async_client, claude, run
@@ -21,6 +23,7 @@ import replay
 EDITED = "EDITED" in os.environ
 ON_IMPORT = dict(os.environ)
 kept_client = cache(openai.OpenAI)
+plain_client = httpx.Client(base_url=os.environ["OPENAI_BASE_URL"], verify=False)
 
 
 @pytest.mark.parametrize("number", [1, 2])
@@ -48,15 +51,30 @@ def test_an_earlier_fixture(answer, agent_trace):
         assert [(each.rule, "Wordy." in each.message) for each in agent_trace.violations] == [("brief", True)]
 
 
-def test_a_folder_and_a_client_that_is_kept(tmp_path, agent_trace):
+@pytest.fixture
+def last_word():
+    yield
+    assert run("Farewell", openai) == "Done."
+
+
+def test_a_folder_a_client_that_is_kept_and_a_call_in_teardown(tmp_path, last_word, agent_trace):
     assert run(f"Work in {tmp_path}", kept_client()) == "Done."
 
 
-def test_a_miss_that_is_swallowed(agent_trace):
-    with suppress(openai.APIError):
-        run("Goodbye" if EDITED else "Hello")
+def test_a_secret_that_is_loaded_late(agent_trace, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "plum-7731-otter")
+    assert run("The file has plum-7731-otter in it") == "Done."
+    monkeypatch.undo()
 
 
+@pytest.mark.agent_trace
+class TestMarked(unittest.TestCase):
+    def test_a_miss_that_is_swallowed(self):
+        with suppress(openai.APIError):
+            run("Goodbye" if EDITED else "Hello")
+
+
+@pytest.mark.xfail(EDITED and "OPENAI_API_KEY" not in os.environ, reason="which is no excuse")
 def test_drift(agent_trace):
     system = "Be rude." if EDITED else "Be kind."
     assert claude.messages.create(model="claude", max_tokens=9, system=system, messages=asking("Hi")).content
@@ -64,6 +82,12 @@ def test_drift(agent_trace):
 
 def test_a_call_that_is_dropped(agent_trace):
     assert EDITED or run("Hello")
+
+
+def test_subtests(agent_trace, subtests):
+    for prompt in ("One", "Two"):
+        with subtests.test(prompt):
+            assert run(prompt) == "Done."
 
 
 @pytest.mark.parametrize("_", [pytest.param(0, marks=pytest.mark.agent_trace(sandboxed=True), id="sandboxed"), "real"])
@@ -76,6 +100,14 @@ def shared_answer():
     return run("Hello")
 
 
+@pytest.fixture(scope="class")
+def farewell():
+    yield
+    with suppress(Exception):
+        run("Farewell")
+
+
+@pytest.mark.usefixtures("farewell")
 @pytest.mark.skipif(not EDITED, reason="not written yet")
 class TestNew:
     def test_unrecorded(self, agent_trace):
@@ -86,7 +118,10 @@ class TestNew:
 
     def test_going_round(self, agent_trace):
         with suppress(Exception):
-            urllib.request.urlopen(f"{ON_IMPORT['OPENAI_BASE_URL']}/chat/completions", b"{}")
+            plain_client.post("/chat/completions", json={"model": "gpt", "messages": []})
+        with suppress(Exception):
+            socket.create_connection((plain_client.base_url.host, plain_client.base_url.port)).close()
+            pytest.exit("It connected.")
 
     def test_nothing_to_judge(self, agent_trace):
         assert not agent_trace.violations
