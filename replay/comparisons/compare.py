@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import zip_longest
 from pathlib import Path
 from statistics import fmean, harmonic_mean
@@ -10,7 +10,17 @@ from typing import NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
-from replay.comparisons.sides import Change, FailOn, Side, find_sides
+from replay.comparisons.results import (
+    CaseComparison,
+    Change,
+    ComparedCall,
+    Comparison,
+    Divergence,
+    FailOn,
+    SideSummary,
+    Total,
+)
+from replay.comparisons.sides import Side, find_sides
 from replay.evaluation.chance import Count, could_be_chance, exact_test, interval
 from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import Figures, TraceResult, violation_name
@@ -24,93 +34,6 @@ from tracestore.query.snapshot import Snapshot, restarting
 _TELLING_ARGUMENTS = ("command", "subagent_type", "pattern", "url", "skill", "name", "path", "filePath")
 _SPLITTING = ("driver", "agent", "model")
 _UNJUDGED = "stale, missing or broken, or needs more than its driver can do"
-
-
-@dataclass(frozen=True)
-class SideSummary:
-    """One side's traces of one case. `cost` and `seconds` are means per trace, where the source has them."""
-
-    traces: int
-    passed: int
-    pass_rate: float
-    cost: float | None
-    seconds: float | None
-    failures: list[str]
-    cost_estimated: bool
-    unpriced_models: list[str]
-    interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class ComparedCall:
-    """A tool call in one trace. `seq` and `call` are None where the trace has no more calls."""
-
-    trace_id: str
-    seq: int | None
-    call: str | None
-
-
-@dataclass(frozen=True)
-class Divergence:
-    """The first call, counted from 1, in which a trace of each side differs."""
-
-    number: int
-    a: ComparedCall
-    b: ComparedCall
-
-
-@dataclass(frozen=True)
-class CaseComparison:
-    """One case on both sides.
-
-    Traces with no case are paired by their first `prompt`. `driver`, `agent` and `model` are set where they split a
-    case.
-    """
-
-    case_path: str | None
-    prompt: str | None
-    agent: str | None
-    model: str | None
-    driver: str | None
-    change: Change
-    a: SideSummary | None
-    b: SideSummary | None
-    first_difference: Divergence | None
-    ok: bool
-    p_value: float | None = None
-    could_be_chance: bool | None = None
-
-
-@dataclass(frozen=True)
-class Total:
-    """One side's mean pass rate and the sums of one run.
-
-    They are over the cases that both sides have, each weighing the same.
-    """
-
-    kind: str
-    name: str
-    traces: int
-    pass_rate: float
-    cost: float | None
-    seconds: float | None
-    cost_estimated: bool
-    unpriced_models: list[str]
-    interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The result of `trace compare`. `p_value` and `could_be_chance` are about all cases together."""
-
-    a: Total
-    b: Total
-    cases: list[CaseComparison]
-    warnings: list[str]
-    errors: list[str]
-    ok: bool
-    p_value: float
-    could_be_chance: bool
 
 
 class _Key(NamedTuple):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from evaluators.rulebook.definitions import Rulebook
 from evaluators.rulebook.evaluators import Evaluators
-from replay.comparisons.sides import KINDS, Change, FailOn
+from replay.comparisons.results import Change, ComparedPeriod, FailOn, PeriodComparison, Rate, RuleComparison
+from replay.comparisons.sides import KINDS
 from replay.evaluation.chance import Count, could_be_chance, exact_test, interval
 from replay.evaluation.scorer import score
 from tracestore import Store
@@ -24,52 +24,6 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d|today|yesterday")
 _FORMS = "Write each as before:WHEN, after:WHEN, START..END or a day."
 _IN_SPAN = "coalesce(started_at >= ${0}::TIMESTAMPTZ, true) AND coalesce(started_at < ${1}::TIMESTAMPTZ, true)"
 _SIDE = f"CASE WHEN {_IN_SPAN.format(1, 2)} THEN 0 WHEN {_IN_SPAN.format(3, 4)} THEN 1 END"
-
-
-@dataclass(frozen=True)
-class ComparedPeriod:
-    """One side: the traces that began from `since` on and before `until`, where these are not None."""
-
-    kind: str
-    name: str
-    since: datetime | None
-    until: datetime | None
-    traces: int
-
-
-@dataclass(frozen=True)
-class Rate:
-    """Of the traces that a rule `judged` on one side, those that `violated` it, with the rate's 95% `interval`."""
-
-    judged: int
-    violated: int
-    rate: float
-    interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class RuleComparison:
-    """One rule on both sides. A side is None where the rule judged nothing, and there is then no test."""
-
-    rule: str
-    change: Change
-    a: Rate | None
-    b: Rate | None
-    p_value: float | None
-    could_be_chance: bool | None
-    ok: bool
-
-
-@dataclass(frozen=True)
-class PeriodComparison:
-    """The result of `trace compare` for two periods."""
-
-    a: ComparedPeriod
-    b: ComparedPeriod
-    rules: list[RuleComparison]
-    warnings: list[str]
-    errors: list[str]
-    ok: bool
 
 
 class _Span(NamedTuple):

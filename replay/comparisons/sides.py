@@ -1,6 +1,6 @@
 """The sides of a comparison: which traces a word on the command line stands for."""
 
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from tracestore.config.project import Project
 from tracestore.errors import InputError, suggest
@@ -20,9 +20,6 @@ KINDS = {
 }
 _BY_THEIR_START = ("run", "commit", "trace")
 _OWN_PROMPT = "default"
-
-Change = Literal["worse", "better", "same", "only_a", "only_b"]
-FailOn = Literal["regression", "significant", "never"]
 
 
 class Side(NamedTuple):

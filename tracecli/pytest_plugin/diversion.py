@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from tracecli.pytest_plugin.fence import Fence
+from tracecli.pytest_plugin.fence import UpstreamFence
 from tracecli.pytest_plugin.sdks import BASE_URLS, DUMMY_KEY, Sdks
 from tracecli.pytest_plugin.worker import WorkerProcess
 
@@ -46,7 +46,7 @@ class Diversion:
         self._stack = stack = ExitStack()
         stack.callback(self._release_clients)
         self._patch = stack.enter_context(pytest.MonkeyPatch.context())
-        self._fence = Fence(stack, lambda address: self._refuse(_WENT_ROUND.format(address)))
+        self._fence = UpstreamFence(stack, lambda address: self._refuse(_WENT_ROUND.format(address)))
         stack.enter_context(sdks.watched_by(self))
 
     @property

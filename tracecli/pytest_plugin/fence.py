@@ -18,7 +18,7 @@ _BASE_URL_VARIABLE = re.compile(r"(?:OPENAI|ANTHROPIC)_(?:BASE_URL|API_BASE|API_
 Address = tuple[str | None, int]
 
 
-class Fence:
+class UpstreamFence:
     """A check on what heads for OpenAI, Anthropic or what the variables name, until `stack` closes.
 
     Requests are checked as well as connections, since a client may have connected earlier, or through a proxy.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from replay.comparisons.compare import CaseComparison, ComparedCall, Comparison, SideSummary, Total
+from replay.comparisons.results import CaseComparison, ComparedCall, Comparison, SideSummary, Total
 from tracecli.output import costs, rates, tables, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import MOST_LISTED, Check, Report, Status

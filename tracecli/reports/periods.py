@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from replay.comparisons.periods import ComparedPeriod, PeriodComparison, Rate, RuleComparison
+from replay.comparisons.results import ComparedPeriod, PeriodComparison, Rate, RuleComparison
 from tracecli.output import rates, tables
 from tracecli.output.terminal import count, paint, safe
 from tracecli.reports.base import Check, Report, Status
