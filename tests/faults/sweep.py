@@ -33,7 +33,7 @@ def faults_of(step):
 
 
 class Sweep:
-    """With `every_fault`, each step meets all kinds of fault; without, the kinds take turns from step to step."""
+    """With `every_fault`, each step meets all kinds of fault; without, every other step meets one, in turn."""
 
     def __init__(self, trace, forked, every_fault):
         self._trace, self._forked, self._every_fault = trace, forked, every_fault
@@ -48,7 +48,7 @@ class Sweep:
         _check_syncing(sound.steps)
         yield sound
         last_used = {}
-        for number, step in enumerate(sound.steps):
+        for number, step in list(enumerate(sound.steps))[:: 1 if self._every_fault else 2]:
             faults = sorted(faults_of(step), key=lambda fault: last_used.get(fault, -1))
             for fault in faults if self._every_fault else faults[:1]:
                 last_used[fault] = number

@@ -137,7 +137,7 @@ def test_an_exported_cassette_plays_in_stock_vcrpy_and_pytest_recording(trace, r
     assert trace.rows(chunks, "--store", "back") == trace.rows(chunks)
 
 
-@pytest.mark.parametrize("serializer", ["yaml", "json"])
+@pytest.mark.parametrize("serializer", ["yaml", pytest.param("json", marks=pytest.mark.thorough)])
 def test_a_cassette_that_vcrpy_recorded_is_imported(trace, provider, serializer):
     provider.lanes[""][0].compressed = serializer == "yaml"
     with vcr.use_cassette(f"cassettes/agent.{serializer}", serializer=serializer):

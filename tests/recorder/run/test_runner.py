@@ -28,7 +28,7 @@ def test_a_repeated_case_is_flaky_and_only_a_provider_fault_is_retried(trace, fa
     assert done.err.startswith("Models: the agent's default (2).")
     assert done.err.count("OpenAgent runs on own/m.") == 1
     assert done.err.count("the provider failed, so it starts again (turn 1: Overloaded") == 1
-    assert ["evals/case.yaml", "1/2", "flaky"] in [line.split() for line in done.out.splitlines()]
+    assert ["evals/case.yaml", "1/2", "(9-91%)", "flaky"] in [line.split() for line in done.out.splitlines()]
     assert (len(fake.model.requests), trace.rows(OUTCOMES)) == (4, [("completed",)] * 2)
 
 

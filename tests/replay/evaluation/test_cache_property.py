@@ -132,6 +132,7 @@ class World:
                 ["evaluate", "--profile", "general", *self.ids[-2:]],
                 ["show", self.random.choice(self.ids)],
                 ["sql", "FROM picked JOIN (SELECT trace_id, work FROM changes) USING (trace_id) ORDER BY ALL"],
+                *[["stats", "--by", "model,rule", "--since", "2026-03-02"]] * self.with_built_in,
             ]
         )
 
@@ -141,22 +142,24 @@ def thorough(*values):
 
 
 @pytest.mark.parametrize(
-    ("seed", "rounds", "batch_events", "with_built_in"),
+    ("seed", "rounds", "at_once", "batch_events", "with_built_in"),
     [
-        (0, 1, 1000, False),
-        *(thorough(seed, 3, 1000, False) for seed in (1, 2)),
-        thorough(3, 2, 25, False),
-        *(thorough(seed, 1, 1000, True) for seed in (4, 5)),
+        (0, 1, 2, 1000, False),
+        *(thorough(seed, 3, 1, 1000, False) for seed in (0, 1, 2)),
+        thorough(3, 2, 1, 25, False),
+        *(thorough(seed, 1, 1, 1000, True) for seed in (4, 5)),
     ],
 )
-def test_a_cached_result_is_the_fresh_one(trace, monkeypatch, seed, rounds, batch_events, with_built_in):
+def test_a_cached_result_is_the_fresh_one(trace, monkeypatch, seed, rounds, at_once, batch_events, with_built_in):
     monkeypatch.setattr(batches, "BATCH_EVENTS", batch_events)
     monkeypatch.setattr(cohorts, "MOST_SMALL_COHORTS", 2)
     world = World(trace, seed, with_built_in)
     assert trace("evaluate").status == 1
-    for change in (change for _ in range(rounds) for change in world.changes()):
-        change()
+    changes = [change for _ in range(rounds) for change in world.changes()]
+    for together in (changes[start : start + at_once] for start in range(0, len(changes), at_once)):
+        for change in together:
+            change()
         monkeypatch.setattr(ledger, "MANY_TRACES", world.random.choice([1, 1000]))
         for command in [world.partial_command()] * (world.random.random() < 0.4) + [["evaluate"]]:
             cached = trace.json(*command)
-            assert cached == trace.json(*command, "--no-cache"), (change.__name__, command)
+            assert cached == trace.json(*command, "--no-cache"), ([each.__name__ for each in together], command)

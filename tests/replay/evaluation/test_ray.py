@@ -37,41 +37,48 @@ def cluster(environment):
 
 @pytest.fixture
 def run(environment):
-    def run(*arguments):
+    def run(*arguments, folder=ROOT):
         command = [sys.executable, "-m", "tracecli", *arguments]
-        done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=300)
         return done.returncode, done.stdout, done.stderr
 
     return run
 
 
-@pytest.mark.xdist_group("samples")
-def test_a_cluster_gives_the_local_results_and_the_local_errors(
-    sample_reports, cluster, run, trace, environment, monkeypatch
-):
-    assert all(json.loads(local.out)["summary"]["traces"] > 30 for local in sample_reports.values())
-    assert run(*SAMPLE_COMMANDS["evaluate"], "--ray", cluster) == sample_reports["evaluate"]
-
+def add_counting_rules(trace):
     use_own_rules_only(trace)
     for name in "abcd":
         trace.store_written(written(name, bash("rm a")))
     counting = "SELECT trace_id, count(*) OVER () AS message FROM traces"
     trace.write("evals/rules/own.sql", f"/* compares_traces: false */ {counting}")
     trace.write("evals/rules/whole.sql", counting)
+
+
+@pytest.mark.xdist_group("samples")
+def test_a_cluster_scores_in_batches_what_compares_no_traces(cluster, run, trace, environment, monkeypatch):
+    add_counting_rules(trace)
+    counted = Done(*run("evaluate", "--ray", cluster, folder=trace.root))
+    assert counted.out.count("own: 2") == counted.out.count("whole: 4") == 4
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{environment['HOME']}/.cache")
+    assert trace("evaluate") == counted  # in one batch it would count 4, so this is what the cluster found
+
+
+@pytest.mark.thorough
+@pytest.mark.xdist_group("samples")
+def test_a_cluster_gives_the_local_results_and_the_local_errors(sample_reports, cluster, trace, environment):
+    assert all(json.loads(local.out)["summary"]["traces"] > 30 for local in sample_reports.values())
+    add_counting_rules(trace)
     trace.write("broken/own.sql", forbids("rm", "compares_traces: false") + " AND nonsense")
     broken = ["evaluate", "--rules-dir", "broken"]
-    commands = [(ROOT, SAMPLE_COMMANDS["diff"]), (trace.root, ["evaluate"]), (trace.root, broken)]
+    commands = [*((ROOT, command) for command in SAMPLE_COMMANDS.values()), (trace.root, broken)]
     program = [sys.executable, "-m", "tests.support.ray_client", cluster]
     given = json.dumps(commands, default=str)
     done = subprocess.run(program, input=given, cwd=ROOT, env=environment, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
-    diffed, counted, refused = (Done(*each) for each in json.loads(done.stdout))
-    assert diffed == sample_reports["diff"]
-    assert counted.out.count("own: 2") == counted.out.count("whole: 4") == 4
+    *samples, refused = (Done(*each) for each in json.loads(done.stdout))
+    assert samples == list(sample_reports.values())
     assert "own.sql" in refused.err
     assert refused == trace(*broken)
-    monkeypatch.setenv("XDG_CACHE_HOME", f"{environment['HOME']}/.cache")
-    assert trace("evaluate") == counted  # in one batch it would count 4, so this is what the cluster found
 
 
 def test_an_address_that_leads_nowhere_is_refused(run):
