@@ -24,7 +24,7 @@ def stats_lines(stats: Stats, style: str) -> Iterator[str]:
         return
     by_rule = "rule" in stats.keys
     columns, cells = ([*stats.keys, *_RATES], _rates) if by_rule else ([*stats.keys, *_SPENT], _spent)
-    rows = [[*(value or "(unknown)" for value in key), *cells(sums)] for key, sums in stats.groups.items()]
+    rows = [[*(tables.Code(value or "(unknown)") for value in key), *cells(sums)] for key, sums in stats.groups.items()]
     rows.append(["all", *[None] * (len(stats.keys) - 1), *cells(stats.total)])
     if style == "table" and (width := terminal.width()):
         *_, total = tables.table([*columns, ""], [[*row, "|"] for row in rows])

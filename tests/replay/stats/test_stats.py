@@ -100,6 +100,14 @@ def test_one_figure_for_several_calls_is_shared_among_their_models(trace):
     ]
 
 
+def test_a_name_from_a_trace_stays_text(trace):
+    trace.write("evals/trace.yaml", OWN_RULES_ONLY)
+    trace.store_parsed([replace(timed("t", asks(0)), root="/a/=@all\x1b")])
+    cells = {"table": "\n=@all\\x1b ", "csv": "\n'=@all\\x1b,", "markdown": "\n| `=@all\\x1b` |"}
+    for style, cell in cells.items():
+        assert cell in trace("stats", "--by", "project", "--format", style).out
+
+
 def test_an_unknown_key_and_an_empty_period(trace):
     add_sessions(trace)
     assert "Did you mean 'week'?" in trace("stats", "--by", "weeks").err
