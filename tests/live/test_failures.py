@@ -63,6 +63,7 @@ def test_a_dead_server_keeps_what_arrived(live):
     assert live.calls() == [("read", "ok"), ("bash", "unfinished")]
 
 
+@pytest.mark.thorough
 def test_the_journal_of_a_killed_recorder_becomes_a_trace(live):
     recorder = stuck_recorder(live)
     [journal] = live.store.glob(".*.journal")

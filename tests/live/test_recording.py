@@ -10,6 +10,7 @@ from tests.support.examples import API_KEY, CODE_STANDARD, DOCS_STANDARD
 from tests.support.scripts import answers, reads, runs, writes
 
 
+@pytest.mark.thorough
 def test_three_turns_on_the_user_s_own_model(live):
     case = {
         "agent": "core/openagent",

@@ -1,5 +1,7 @@
 """What OpenCode's errors mean to the runner. What the runner then does is tried on the fake driver."""
 
+import pytest
+
 from tests.live.harness import ON_ONE_SERVER
 from tests.support.examples import CODE_STANDARD
 from tests.support.scripts import answers, fails, reads, write_case
@@ -22,6 +24,7 @@ def test_an_unknown_agent_or_model_is_refused_before_the_first_prompt(trace, ser
     assert (server.model.requests, trace.files()) == ([], [])
 
 
+@pytest.mark.thorough
 def test_an_outage_is_retried_an_odd_error_is_kept_and_a_refused_key_ends_the_rest(trace, server, record):
     for name in ("first", "second", "third"):
         write_case(trace.root, [answers()], name=name)

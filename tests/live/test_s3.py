@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.live.harness import ON_ONE_SERVER
 from tests.support.bucket import SECRET
 from tests.support.scripts import answers, runs, write_case
@@ -9,6 +11,7 @@ from tracestore import Store
 
 
 @ON_ONE_SERVER
+@pytest.mark.thorough
 def test_a_case_is_recorded_into_a_bucket_and_scored_there(trace, server, record, s3):
     trace.write("evals/trace.yaml", {"store": s3.url, "profiles": {"general": {"rules": ["leaked-secret"]}}})
     write_case(trace.root, [answers()], agent="build")

@@ -144,7 +144,7 @@ def thorough(*values):
 @pytest.mark.parametrize(
     ("seed", "rounds", "at_once", "batch_events", "with_built_in"),
     [
-        (0, 1, 2, 1000, False),
+        (0, 1, 3, 1000, False),
         *(thorough(seed, 3, 1, 1000, False) for seed in (0, 1, 2)),
         thorough(3, 2, 1, 25, False),
         *(thorough(seed, 1, 1, 1000, True) for seed in (4, 5)),

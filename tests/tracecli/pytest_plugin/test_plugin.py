@@ -71,7 +71,6 @@ def recorded(tmp_path_factory, provider):
         shutil.copy(own / "my_agent.py", trace.root)
         trace.write("tests/test_checks.py", (own / "checks.py").read_text())
         trace.write("tests/test_manual.py", block("pytest.md", "Testing with pytest", "python"))
-        trace.write("conftest.py", "import my_agent")
         for package in ("evaluators", "replay"):
             trace.write(f"{package}/__init__.py", "MINE = True")
         use_own_rules_only(trace, judge="openai/gpt")
@@ -101,6 +100,7 @@ def test_playback_is_strict_needs_no_key_and_writes_nothing(clone, trace, provid
     with StandIn(Says('{"reason": "Wordy.", "verdict": "violate", "events": []}')) as judge:
         monkeypatch.setenv("OPENAI_BASE_URL", f"{judge.url}/v1")
         assert trace("judge", "--yes", "--where", "title LIKE '%earlier_fixture'").status == 0
+    trace.write("conftest.py", "import my_agent")
     trace.write("tests/test_live.py", SKIPS_WITHOUT_A_KEY)
     before, requests = contents(clone.parent), len(provider.seen)
     printed, faults = run_pytest(clone, provider, EDITED="1")
