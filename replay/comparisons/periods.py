@@ -51,7 +51,7 @@ def compare_periods(
     rulebook, spans = Rulebook.load(project, rules_dirs), _spans(words, project)
     moments = [moment for span in spans for moment in span]
     with read_selected(store.path, selection, project, cache=store.cache) as (snapshot, _, undated):
-        [(undated,)] = snapshot.rows("SELECT ? + count(*) FROM store.selected WHERE started_at IS NULL", undated)
+        undated += snapshot.undated()
         snapshot.keep_where(f"replay_of IS NULL AND started_at IS NOT NULL AND {_SIDE} IS NOT NULL", *moments)
         evaluators = Evaluators.load(project, rulebook, snapshot.case_paths(), rules, profile)
         score(snapshot, evaluators)

@@ -64,4 +64,5 @@ def case_results(snapshot: Snapshot, table: str = "scores.trace_verdicts") -> li
             FROM {table}
             WHERE case_path IS NOT NULL AND NOT set_aside AND {_IS_SAMPLE} GROUP BY ALL)
         GROUP BY ALL ORDER BY case_path, trace_agent, trace_model, prompt_variant, source""")
-    return [CaseResult(*row, driver=driver, interval=interval(row[5], row[4])) for *row, driver in rows]
+    results = (CaseResult(*row, driver=driver) for *row, driver in rows)
+    return [replace(each, interval=interval(each.passed, each.traces)) for each in results]

@@ -75,12 +75,12 @@ def stats(
         raise InputError(f"Traces cannot be grouped by '{unknown}'.", suggest(unknown, KEYS))
     project = Project.find()
     rulebook = Rulebook.load(project, rules_dirs)
-    since = selection.since and moment_of(selection.since, project, end_of_day=False)
-    until = selection.until and moment_of(selection.until, project, end_of_day=True)
-    with read_selected(store.path, replace(selection, since=None), project, cache=store.cache) as selected:
-        snapshot, _, undated = selected
+    since = moment_of(selection.since, project, end_of_day=False) if selection.since else None
+    until = moment_of(selection.until, project, end_of_day=True) if selection.until else None
+    begun = replace(selection, since=None, until=until)
+    with read_selected(store.path, begun, project, cache=store.cache) as (snapshot, _, undated):
         if since:
-            [(undated,)] = snapshot.rows("SELECT ? + count(*) FROM store.selected WHERE started_at IS NULL", undated)
+            undated += snapshot.undated()
         # A replay called no model.
         snapshot.keep_where(
             f"""replay_of IS NULL AND ($1::TIMESTAMPTZ IS NULL

@@ -4,6 +4,8 @@ import math
 
 from tracecli.output.tables import Numeric
 
+ONE_SIDED = {"only_a": "only in A", "only_b": "only in B"}
+
 
 def span(interval: tuple[float, float]) -> str:
     """An interval in whole percents, rounded outwards."""

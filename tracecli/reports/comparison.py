@@ -13,7 +13,6 @@ from tracecli.reports.sides import agent_on
 _COLUMNS = ("case", "passed A", "B", "cost A", "B", "seconds A", "B", "calls")
 _TALLY = ("traces", "passed", "pass_rate", "cost", "seconds")
 _MARKS = ("cost_estimated", "unpriced_models")
-_LABELS = {"only_a": "only in A", "only_b": "only in B"}
 _LONGEST_PROMPT = 60
 _LONGEST_CALL = 160
 
@@ -31,7 +30,7 @@ class ComparisonReport(Report):
     def total(self) -> str:
         changes = Counter[str](case.change for case in self._comparison.cases)
         total = f"{count(len(self._shared), 'case')}: {changes['worse']:,} worse in B, {changes['better']:,} better"
-        told = [total, *(f"{changes[key]:,} {words}" for key, words in _LABELS.items() if changes[key])]
+        told = [total, *(f"{changes[key]:,} {words}" for key, words in rates.ONE_SIDED.items() if changes[key])]
         if self._comparison.a.pass_rate != self._comparison.b.pass_rate:
             told.append(f"overall, the difference {rates.chance(self._comparison.could_be_chance)}")
         return "; ".join(told)
@@ -42,7 +41,7 @@ class ComparisonReport(Report):
         yield from ("", *tables.table(_COLUMNS, self._table()))
         yield from (paint(safe(line), "dim") for line in self._footnotes())
         notable = [case for case in self._shared if case.change != "same" or case.first_difference]
-        notable += [case for case in self._comparison.cases if case.change in _LABELS and self.everything]
+        notable += [case for case in self._comparison.cases if case.change in rates.ONE_SIDED and self.everything]
         if notable:
             yield from ("", *self.listed(list(map(_check, notable))))
 
@@ -135,7 +134,7 @@ def _check(case: CaseComparison) -> Check:
         details += [
             f"call {parting.number} in {letter}: {_call(call)}" for letter, call in (("A", parting.a), ("B", parting.b))
         ]
-    label, name = _LABELS.get(case.change, case.change), _side(case)
+    label, name = rates.ONE_SIDED.get(case.change, case.change), _side(case)
     return Check(
         statuses.get(case.change, "known"), label, _name(case), name, details, wording.case_file(case.case_path)
     )

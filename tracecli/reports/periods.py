@@ -10,7 +10,6 @@ from tracecli.output.terminal import count, paint, safe
 from tracecli.reports.base import Check, Report, Status
 
 _COLUMNS = ("rule", "A", "rate", "B", "rate", "difference")
-_LABELS = {"only_a": "only in A", "only_b": "only in B"}
 _FOOTNOTE = "Traces that violated a rule, of those it judged. In brackets: the 95% interval."
 
 
@@ -46,12 +45,12 @@ class PeriodReport(Report):
 
     def checks(self) -> Iterator[Check]:
         for each in self._rules:
-            status: Status = "known" if each.change in _LABELS else "pass"
+            status: Status = "known" if each.change in rates.ONE_SIDED else "pass"
             if each.could_be_chance is False:
                 status = "good" if each.change == "better" else "warn" if each.ok else "fail"
             sides = " → ".join(f"{side.violated:,}/{side.judged:,}" if side else "none" for side in (each.a, each.b))
             details = [f"violated {sides}: {_difference(each)}"]
-            yield Check(status, _LABELS.get(each.change, each.change), each.rule, "rate of violations", details)
+            yield Check(status, rates.ONE_SIDED.get(each.change, each.change), each.rule, "rate of violations", details)
 
     def markdown_tables(self) -> Iterator[Iterable[str]]:
         yield [f"- {letter}: {tables.code(_period(side))}" for letter, side in self._sides.items()]
@@ -81,5 +80,5 @@ def _cells(side: Rate | None) -> list[str | None]:
 
 def _difference(each: RuleComparison) -> str:
     if each.change not in ("worse", "better"):
-        return _LABELS.get(each.change, "none")
+        return rates.ONE_SIDED.get(each.change, "none")
     return rates.chance(True) if each.could_be_chance else f"{each.change} in B"

@@ -64,9 +64,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
             remedy = error.remedy or "Give a condition on the columns of `traces`."
             raise QueryError(f"--where: {error.cause}", remedy) from error
 
-    undated = 0
-    if selection.since is not None or selection.until is not None:
-        [(undated,)] = snapshot.rows("SELECT count(*) FROM store.selected WHERE started_at IS NULL")
+    undated = snapshot.undated() if selection.since is not None or selection.until is not None else 0
     for condition, moments in period_conditions(selection, project):
         keep(condition, *moments)
     if selection.latest:
@@ -74,7 +72,7 @@ def select(snapshot: Snapshot, selection: Selection, project: Project) -> int:
             SELECT first(trace_id ORDER BY replay_of NOTNULL, started_at DESC NULLS LAST, trace_id)
             FROM store.selected GROUP BY case_path, source, agent_key(trace_agent), trace_model, prompt_variant)""")
     snapshot.focus()
-    return int(undated)
+    return undated
 
 
 def naming_conditions(selection: Selection, project: Project) -> Iterator[tuple[str, list[Any]]]:

@@ -116,6 +116,11 @@ class Snapshot(Connection):
         [(count,)] = self.rows("SELECT count(*) FROM store.selected")
         return int(count)
 
+    def undated(self) -> int:
+        """The number of selected traces that have no date."""
+        [(count,)] = self.rows("SELECT count(*) FROM store.selected WHERE started_at IS NULL")
+        return int(count)
+
     def trace_ids(self) -> list[str]:
         """The ids of the selected traces, oldest first."""
         query = "SELECT trace_id FROM store.selected ORDER BY started_at, trace_id"
