@@ -83,10 +83,11 @@ class RecordedTest:
         sandboxed: bool,
     ) -> None:
         self._project = project = Project.find()
-        self._stored, self._folders, self._is_recording = stored, folders, is_recording
+        self._stored, self._folders = stored, folders
         name = "::".join([project.relative(file), *names])
         self.trace_id = _PREFIX + hashlib.sha256(os.fsencode(name)).hexdigest()[:20]
         self.original = None if is_recording else stored.find(self.trace_id)
+        self._cassette = [event for event in (self.original.events if self.original else ()) if event.exchange]
         playback = None if is_recording else Playback(self.original or Trace(self.trace_id, "proxy"))
         self.redactor = Redactor(project.settings.redact, os.environ)
         self._scored: tuple[int, TraceResult] | None = None
@@ -119,8 +120,7 @@ class RecordedTest:
                 proxy.endpoints.settle()
                 proxy.extra = {**(proxy.extra or {}), _LATE: True}
             return Findings()
-        recorded = (event for event in (self.original.events if self.original else ()) if event.exchange)
-        due = sum(not (event.extra or {}).get(_LATE) for event in recorded)
+        due = sum(not (event.extra or {}).get(_LATE) for event in self._cassette)
         is_over = phase == "teardown" or (phase == "call" and player.findings.answered < due)
         return player.finish() if has_passed and is_over else player.findings
 
@@ -134,22 +134,15 @@ class RecordedTest:
 
     def score(self) -> TraceResult:
         """The verdicts on the trace so far."""
-        if not (trace := self.trace()):
-            raise InputError("The test has sent nothing to a model, so there is nothing to judge.")
+        self.proxy.endpoints.settle()
         requests = len(self._recording.exchanges)
         if not self._scored or self._scored[0] != requests:
-            if self.original and requests == sum(bool(event.exchange) for event in self.original.events):
-                # A judge's answers are about the stored trace.
-                evaluation = evaluate(self._stored.store, ids=[self.trace_id], figures=False, allow_empty=True)
-                [result] = evaluation.traces
-            else:
-                [result] = score_unstored([trace], self._project, Rulebook.load(self._project))
-            self._scored = requests, result
+            self._scored = requests, self._score(is_whole=0 < requests == len(self._cassette))
         return self._scored[1]
 
     def finish(self, outcome: str | None) -> list[str]:
         """Store a recording, given the test's `outcome`, and return what the user should know."""
-        if not self._is_recording:
+        if self.proxy.endpoints.player:
             return []
         self.proxy.endpoints.settle()
         self.proxy.endpoints.finish("completed")
@@ -162,6 +155,15 @@ class RecordedTest:
             earlier = f" If that is meant, run `trace delete {self.trace_id}`." * self._stored.has(self.trace_id)
             return [f"not recorded, having sent nothing through the proxy.{earlier}"]
         return self._stored.replace(trace, self.redactor, self._project)
+
+    def _score(self, *, is_whole: bool) -> TraceResult:
+        if is_whole:  # a judge's answers are about the stored trace
+            [result] = evaluate(self._stored.store, ids=[self.trace_id], figures=False, allow_empty=True).traces
+        elif trace := self.trace():
+            [result] = score_unstored([trace], self._project, Rulebook.load(self._project))
+        else:
+            raise InputError("The test has sent nothing to a model, so there is nothing to judge.")
+        return result
 
     def _unredacted(self) -> Trace | None:
         """The trace, whose root is the test's temporary folder if that is where the agent worked."""

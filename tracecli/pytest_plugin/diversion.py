@@ -50,7 +50,7 @@ class Diversion:
         stack.enter_context(sdks.watched_by(self))
 
     @property
-    def has_begun(self) -> bool:
+    def has_proxy(self) -> bool:
         return bool(self._variables)
 
     def begin(self, variables: Mapping[str, str]) -> None:
@@ -70,13 +70,14 @@ class Diversion:
             self._shared = environment
 
     def close(self) -> None:
+        self._variables = {}
         self._stack.close()
 
     def note_client(self, sdk: str, client: Any) -> None:
         self._clients.append((sdk, client))
 
     def build_request(self, sdk: str, client: Any, build: Callable[[], Any]) -> Any:
-        if not self.has_begun:
+        if not self.has_proxy:
             self._refuse(_IN_NO_TEST)
         self.share_environment()
         if not (self._is_recording or getattr(client, "api_key", True)):

@@ -55,7 +55,7 @@ class _Session:
         if self.is_recording:
             return False
         if not self.is_collecting:  # once a test has begun, the variable holds a dummy
-            return bool(self.sdks.watcher and not self.sdks.watcher.has_begun)
+            return bool(self.sdks.watcher and not self.sdks.watcher.has_proxy)
         if any(map(builder.match, self._config.getini("python_files"))):
             return _NAME.encode() in builder.read_bytes()
         return self._has_traces
@@ -70,7 +70,6 @@ class _Test:
     """What is known of a test that takes `agent_trace`. Its `outcome` is None until its body has run to an end."""
 
     diversion: "Diversion"
-    is_running: bool = False
     outcome: str | None = None
     last_faults: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -142,10 +141,8 @@ def agent_trace(request: pytest.FixtureRequest) -> Iterator[AgentTrace]:
         **_options(item),
     )
     test.diversion.begin(begun["variables"])
-    test.is_running = True
     yield AgentTrace(begun["trace_id"], session.worker)
     test.last_faults = _faults(item, "teardown", has_passed=test.outcome == "passed")
-    test.is_running = False
     with closing(test.diversion):
         test.notes = session.worker.ask("end", outcome=test.outcome)
 
@@ -199,7 +196,7 @@ def _faults(item: pytest.Item, phase: str, *, has_passed: bool) -> list[str]:
     test, worker = item.stash[_TEST], _session(item.config).worker
     faults = list(dict.fromkeys(test.diversion.refusals))
     test.diversion.refusals.clear()
-    if test.is_running:
+    if test.diversion.has_proxy:
         try:
             test.diversion.share_environment()
             faults += worker.ask("faults", phase=phase, has_passed=has_passed)

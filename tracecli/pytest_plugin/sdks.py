@@ -13,15 +13,15 @@ from typing import Any, Protocol
 import pytest
 
 BASE_URLS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
-DUMMY_KEY = "replay"
+DUMMY_KEY = "replay"  # as the proxy's variables have it, whose module cannot be imported here
 
 
 class ClientWatcher(Protocol):
     """What is told of the SDKs' clients."""
 
     @property
-    def has_begun(self) -> bool:
-        """Whether the test has its proxy yet."""
+    def has_proxy(self) -> bool:
+        """Whether the test has its proxy now."""
 
     def note_client(self, sdk: str, client: Any) -> None:
         """Take in a client that has just been built."""
