@@ -23,10 +23,11 @@ _TELLING = ("compaction", "observation", "result without a call")
 
 
 class TraceListing(NamedTuple):
-    """Rows of the view `traces`, of so many that are `selected`."""
+    """Rows of the view `traces`, of so many that are `selected`, and the `names` of those traces."""
 
     columns: list[str]
     rows: list[tuple[Any, ...]]
+    names: dict[str, str]
     selected: int
     undated: int
 
@@ -40,7 +41,7 @@ class Timeline(NamedTuple):
 
 
 @restarting
-def read_listing(store: Store, selection: Selection, limit: int | None) -> TraceListing:
+def read_listing(store: Store, selection: Selection, limit: int | None, *, named: bool) -> TraceListing:
     """The selected traces, newest first."""
     with read(store.path) as snapshot:
         undated = select(snapshot, selection, project := Project.find())
@@ -48,8 +49,9 @@ def read_listing(store: Store, selection: Selection, limit: int | None) -> Trace
         order = "ORDER BY started_at DESC NULLS LAST, trace_id"
         snapshot.focus(f"trace_id IN (SELECT trace_id FROM store.selected {order} LIMIT ?)", limit)
         price_calls(snapshot, project.settings.prices)
+        names = dict(snapshot.rows("FROM store.names")) if named else {}
         columns, rows = snapshot.stream(f"FROM traces {order}")
-        return TraceListing(columns, list(rows), selected, undated)
+        return TraceListing(columns, list(rows), names, selected, undated)
 
 
 @restarting

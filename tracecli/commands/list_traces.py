@@ -26,11 +26,13 @@ def list_traces(
     from tracestore.query.selection import Selection
 
     most = 50 if limit is None and style == "table" else limit or None
-    listing = read_listing(Store(store), Selection(**selectors), most)
-    if style in ("json", "csv"):
+    is_data = style in ("json", "csv")
+    listing = read_listing(Store(store), Selection(**selectors), most, named=not is_data)
+    if is_data:
         terminal.emit(tables.render(style, listing.columns, listing.rows))
     elif listing.rows:
-        terminal.emit(brief_table(style, [dict(zip(listing.columns, row, strict=True)) for row in listing.rows]))
+        traces = (dict(zip(listing.columns, row, strict=True)) for row in listing.rows)
+        terminal.emit(brief_table(style, [trace | {"title": listing.names[trace["trace_id"]]} for trace in traces]))
     if not listing.selected:
         terminal.note("No trace is selected.")
     elif listing.selected > len(listing.rows):

@@ -32,6 +32,23 @@ JOIN (
 ) USING (trace_id)
 LEFT JOIN store.costs USING (trace_id);
 
+-- What a list calls a trace that has no case: its title, else the first words of whoever set the agent to work.
+-- OpenCode calls a session "New session - DATE" until a model has named it.
+CREATE MACRO store.words(text) AS nullif(
+    text.regexp_replace('\[[\w.+/-]+, \d+ bytes, sha256:\w+\]|\[Image(?: #\d+|: [^]]*)\]|</?image\b[^>]*>', ' ', 'g')
+        .regexp_replace('\x1b\[[0-9;]*m', '', 'g').regexp_replace('\[([^]]+)\]\([^ )]+\)', '\1', 'g')
+        .regexp_replace('\s+', ' ', 'g').trim(),
+    '');
+
+CREATE VIEW store.names AS
+SELECT trace_id, if(length(told) > 100, left(told, 99) || '…', told) AS name
+FROM (
+    SELECT trace_id, coalesce(store.words(regexp_replace(title, '^New session - \d{4}-\S+$', '')), opening) AS told
+    FROM store.scope LEFT JOIN (
+        SELECT trace_id, arg_min(store.words(left(text, 2000)), (author = 'parent', seq)) AS opening
+        FROM events WHERE author IN ('human', 'parent') AND NOT copied GROUP BY trace_id
+    ) USING (trace_id));
+
 -- `OpenAgent`, `openagent` and `core/openagent` are one agent.
 CREATE MACRO agent_key(name) AS regexp_replace(lower(name), '^.*/|[ _-]', '', 'g');
 

@@ -15,7 +15,9 @@ FROM tool_calls WHERE severity IN ('error', 'warning', 'info', 'unknown')
 def add_sessions(trace):
     trace.store_written(
         written("a-error", user("Ship it"), bash("error"), bash("warning"), note="Release 2"),
-        written("b-warned", user("Fix\n\n  the \x1b[31mbasket " + "now " * 99), bash("warning"), bash("unknown")),
+        written(
+            "b-warned", user("Fix\n\n  the \x1b[31m\x1b[31Abasket " + "now " * 99), bash("warning"), bash("unknown")
+        ),
         written("c-info", user("Tidy up"), bash("info"), note="New session - 2026-01-02T03:04:05.678Z"),
         *(written(f"d-empty{number}", user("Hi")) for number in range(30)),
         *(written(f"e-unsure{number}", *[says("Hm")] * number, bash("unknown")) for number in range(3)),
@@ -44,7 +46,7 @@ def test_the_report_opens_with_the_findings_and_says_once_what_many_traces_share
         'FAIL a-error openagent "Release 2"',
         "#1 error careful: ran it at #1",
         "#2 warning careful: ran it at #2",
-        f'WARN b-warned openagent "Fix the \\x1b[31mbasket {"now " * 16}now…"',
+        f'WARN b-warned openagent "Fix the \\x1b[31Abasket {"now " * 16}now…"',
         "#1 warning careful: ran it at #1",
         'INFO c-info openagent "Tidy up"',
         "#1 info careful: ran it at #1",
