@@ -1,7 +1,16 @@
 """Stored traces put to work. Only the names in `__all__` are public."""
 
 from replay.diffs.diff import diff
-from replay.diffs.results import Diff, DiffSummary, Flip, RuleChange, TraceFlip, ViolationChange
+from replay.diffs.results import (
+    Diff,
+    DiffSummary,
+    Flip,
+    RuleChange,
+    TraceFlip,
+    UnmetLabel,
+    ViolationChange,
+    ViolationRevision,
+)
 from replay.evaluation.evaluate import evaluate
 from replay.evaluation.results import (
     Baseline,
@@ -31,9 +40,11 @@ __all__ = [
     "Summary",
     "TraceFlip",
     "TraceResult",
+    "UnmetLabel",
     "Untested",
     "Violation",
     "ViolationChange",
+    "ViolationRevision",
     "diff",
     "evaluate",
     "query",

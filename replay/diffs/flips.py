@@ -5,15 +5,15 @@ from collections.abc import Collection
 from typing import Literal
 
 from evaluators.rulebook.definitions import BEHAVIOR
-from replay.diffs.results import Flip, TraceFlip, ViolationChange
+from replay.diffs.results import Flip, TraceFlip
 from replay.evaluation.results import Violation
 from tracestore.query.snapshot import Snapshot
 
 FailOn = Literal["flip", "regression", "never"]
 
-_VIOLATION = "rule, type, severity, seq, message, expected"
-_IN_ORDER = "seq NULLS LAST, rule, type, message, severity"
-_OLDEST_FIRST = "started_at NULLS FIRST, trace_id"
+VIOLATION = "rule, type, severity, seq, message, expected"
+IN_ORDER = "seq NULLS LAST, rule, type, message, severity"
+OLDEST_FIRST = "started_at NULLS FIRST, trace_id"
 # What `behavior` reports when a rule does not answer as the case expects.
 _OF_ONE_RULE = {"missing-expected-violation", "unexpected-violation"}
 _OF_RULES = {*_OF_ONE_RULE, "missing-expected-failure"}
@@ -58,7 +58,7 @@ def read_flips(
         LEFT JOIN scores.right_answers USING (trace_id, rule)
         LEFT JOIN (SELECT trace_id, rule, list(DISTINCT type) AS found FROM scores.both_violations GROUP BY ALL)
             USING (trace_id, rule)
-        ORDER BY rule, old, new, {_OLDEST_FIRST}""")
+        ORDER BY rule, old, new, {OLDEST_FIRST}""")
     on_trace = Counter(row[0] for row in rows)
     flips = []
     for trace_id, rule, old, new, case_path, reason, label, labelled_by, note, *right in rows:
@@ -84,7 +84,7 @@ def read_trace_flips(snapshot: Snapshot, flips: list[Flip], dead: Collection[str
         FROM (FROM scores.both_trace_verdicts WHERE NOT is_new) old
         JOIN (FROM scores.both_trace_verdicts WHERE is_new) new USING (trace_id)
         JOIN store.selected USING (trace_id)
-        WHERE old.verdict <> new.verdict ORDER BY old.verdict, new.verdict, {_OLDEST_FIRST}""")
+        WHERE old.verdict <> new.verdict ORDER BY old.verdict, new.verdict, {OLDEST_FIRST}""")
     if not rows:
         return []
     failing = "SEMI JOIN (FROM scores.both_trace_verdicts WHERE verdict = 'fail') USING (is_new, trace_id)"
@@ -97,19 +97,9 @@ def read_trace_flips(snapshot: Snapshot, flips: list[Flip], dead: Collection[str
     return trace_flips
 
 
-def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:
-    rows = snapshot.rows(f"""
-        SELECT trace_id, case_path, if(is_new, 'appeared', 'vanished'), {_VIOLATION}
-        FROM scores.violation_changes JOIN store.selected USING (trace_id)
-        JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM scores.both_violations)
-            USING (is_new, trace_id, rule, type, severity)
-        ORDER BY rule, {_OLDEST_FIRST}, is_new, {_IN_ORDER}""")
-    return [ViolationChange(trace_id, case, change, Violation(*values)) for trace_id, case, change, *values in rows]
-
-
 def _violations(snapshot: Snapshot, narrowing: str) -> dict[str, list[Violation]]:
     found = defaultdict(list)
-    query = f"SELECT trace_id, {_VIOLATION} FROM scores.both_violations {narrowing} ORDER BY {_IN_ORDER}"
+    query = f"SELECT trace_id, {VIOLATION} FROM scores.both_violations {narrowing} ORDER BY {IN_ORDER}"
     for trace_id, *values in snapshot.rows(query):
         found[trace_id].append(Violation(*values))
     return found

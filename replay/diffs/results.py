@@ -55,6 +55,32 @@ class ViolationChange:
 
 
 @dataclass(frozen=True, slots=True)
+class ViolationRevision:
+    """A violation that both versions find, but with another event, message, severity or type.
+
+    Unless only its message differs, its two forms are also among the `ViolationChange`s.
+    """
+
+    trace_id: str
+    case_path: str | None
+    old: Violation
+    new: Violation
+
+
+@dataclass(frozen=True, slots=True)
+class UnmetLabel:
+    """A right answer that a rule gave in neither version, though the change reaches the rule."""
+
+    trace_id: str
+    case_path: str | None
+    rule: str
+    verdict: RuleVerdict
+    label: Literal["pass", "violate"]
+    labelled_by: Literal["label", "case"]
+    note: str | None
+
+
+@dataclass(frozen=True, slots=True)
 class RuleChange:
     """A rule that the change can reach, with how many traces violate it in each version.
 
@@ -104,3 +130,5 @@ class Diff:
     errors: list[str]
     ok: bool
     dead_rules: list[str]
+    revisions: list[ViolationRevision]
+    unmet_labels: list[UnmetLabel]

@@ -6,18 +6,19 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
-from replay import Diff, Flip, TraceFlip, ViolationChange
+from replay import Diff, Flip, TraceFlip, UnmetLabel, ViolationChange, ViolationRevision
 from tracecli.output import tables, wording
 from tracecli.output.terminal import count, paint, safe, shorten
 from tracecli.reports.base import Check, Report, Status
 
 _CSV_COLUMNS = ("trace_id", "case_path", "rule", "old", "new", "effect", "label", "note", "evidence")
 _DEAD = "{} has gone dead: it now finds this on no trace, and no label says that it should not."
-_RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished")
+_RULE_COLUMNS = ("rule", "change", "violated", "now", "appeared", "vanished", "revised")
+_REVISABLE = {"seq": "event", "severity": "severity", "type": "type", "message": "message"}
 
 
 class DiffReport(Report):
-    """The report of `trace diff`."""
+    """The report of `trace diff`. Its `changes` are the violations that came or went, and are in no revision."""
 
     command = "diff"
 
@@ -25,6 +26,7 @@ class DiffReport(Report):
         super().__init__(diff, everything)
         self._diff = diff
         self._files = {change.rule: change.file for change in diff.rules}
+        self.changes = list(_unrevised(diff))
 
     def total(self) -> str:
         summary = self._diff.summary
@@ -34,8 +36,10 @@ class DiffReport(Report):
             total += f", {summary.fixed:,} fixed, {summary.regressed:,} regressed"
             total += f", {others:,} undecided" if others else ""
         total += f"; the verdict of {count(summary.trace_flips, 'trace')} changed" if summary.trace_flips else ""
-        if summary.appeared or summary.vanished:
-            total += f"; {count(summary.appeared, 'violation')} appeared, {summary.vanished:,} vanished"
+        if moved := Counter(each.change for each in self.changes):
+            total += f"; {count(moved['appeared'], 'violation')} appeared, {moved['vanished']:,} vanished"
+        total += f"; {count(len(revisions), 'violation')} revised" if (revisions := self._diff.revisions) else ""
+        total += f"; {count(len(unmet), 'label')} still unmet" if (unmet := self._diff.unmet_labels) else ""
         return total + (f" ({summary.undated:,} undated left out)" if summary.undated else "")
 
     def body(self) -> Iterator[str]:
@@ -48,12 +52,16 @@ class DiffReport(Report):
         for (before, after), traces in groupby(diff.trace_flips, lambda flip: (flip.old, flip.new)):
             checks = [_listed(flip, _trace_check(flip)) for flip in traces]
             yield from self._section(f"whole traces: {before} → {after}", checks)
-        if self.everything and diff.violation_changes:
-            yield from self._section("under an unchanged verdict", list(map(_change_check, diff.violation_changes)))
+        if diff.unmet_labels:
+            yield from self._section("still wrong", list(map(_unmet_check, diff.unmet_labels)))
+        if unflipped := [*map(_change_check, self.changes), *map(_revision_check, diff.revisions)]:
+            yield from (
+                self._section("under an unchanged verdict", unflipped) if self.everything or not diff.flips else ()
+            )
         if rows := self.rule_rows():
             yield from ("", *tables.table(_RULE_COLUMNS, rows))
-        if diff.violation_changes and not self.everything:
-            yield paint("--all lists the violations that appeared or vanished.", "dim")
+        if unflipped and diff.flips and not self.everything:
+            yield paint("--all lists the violations that appeared, vanished or were revised.", "dim")
         yield from (paint(safe(_DEAD.format(rule)), "yellow") for rule in self._unexplained_deaths())
         if any(not flip.label for flip in diff.flips):
             yield paint("`trace label TRACE RULE pass|violate` tells a fix from a regression.", "dim")
@@ -89,7 +97,8 @@ class DiffReport(Report):
         yield from self.listed(checks)
 
     def rule_rows(self) -> list[list[Any]]:
-        moved = Counter((each.violation.rule, each.change) for each in self._diff.violation_changes)
+        moved = Counter((each.violation.rule, each.change) for each in self.changes)
+        revised = Counter(each.new.rule for each in self._diff.revisions)
         return [
             [
                 tables.Code(each.rule),
@@ -98,9 +107,24 @@ class DiffReport(Report):
                 None if each.change == "removed" else each.new_violating,
                 moved[each.rule, "appeared"],
                 moved[each.rule, "vanished"],
+                revised[each.rule],
             ]
             for each in self._diff.rules
         ]
+
+
+def revised_parts(revision: ViolationRevision) -> str:
+    """What differs between the two forms of a violation, such as `event, message`."""
+    old, new = revision.old, revision.new
+    return ", ".join(word for name, word in _REVISABLE.items() if getattr(old, name) != getattr(new, name))
+
+
+def _unrevised(diff: Diff) -> Iterator[ViolationChange]:
+    revised = Counter((each.trace_id, form) for each in diff.revisions for form in (each.old, each.new))
+    for change in diff.violation_changes:
+        revised[key := (change.trace_id, change.violation)] -= 1
+        if revised[key] < 0:
+            yield change
 
 
 def _flip_check(flip: Flip) -> Check:
@@ -123,6 +147,17 @@ def _trace_check(flip: TraceFlip) -> Check:
 
 def _change_check(change: ViolationChange) -> Check:
     return Check("warn", change.change, change.trace_id, change.case_path or "", [wording.evidence(change.violation)])
+
+
+def _revision_check(revision: ViolationRevision) -> Check:
+    details = [f"was {wording.evidence(revision.old)}", f"now {wording.evidence(revision.new)}"]
+    name = f"{revision.case_path or ''} ({revised_parts(revision)})".lstrip()
+    return Check("warn", "revised", revision.trace_id, name, details)
+
+
+def _unmet_check(unmet: UnmetLabel) -> Check:
+    details = [f"{unmet.rule} says {unmet.verdict}; {wording.right_answer(unmet.label, unmet.labelled_by, unmet.note)}"]
+    return Check("warn", "unmet", unmet.trace_id, unmet.case_path or "", details)
 
 
 def _listed(flip: Flip | TraceFlip, check: Check) -> Check:

@@ -51,11 +51,11 @@ listless: violate → n/a (1)
 FLIPPED  lists
       was #0 error listless: ls
 
-rule      change   violated  now  appeared  vanished
-careful   changed         2    2         1         1
-listless  removed         1              0         0
-quiet     added                0         0         0
---all lists the violations that appeared or vanished.
+rule      change   violated  now  appeared  vanished  revised
+careful   changed         2    2         1         1        0
+listless  removed         1              0         0        0
+quiet     added                0         0         0        0
+--all lists the violations that appeared, vanished or were revised.
 listless has gone dead: it now finds this on no trace, and no label says that it should not.
 `trace label TRACE RULE pass|violate` tells a fix from a regression.
 
@@ -140,7 +140,7 @@ def test_a_rule_that_a_profile_drops_is_a_flip(trace):
     assert flips(trace, "--agent", "lists") == {("lists", "careful", "pass", "n/a")}
 
 
-def test_a_new_severity_flips_whole_traces_and_a_new_wording_nothing(trace):
+def test_a_new_severity_flips_whole_traces(trace):
     trace.write("mild/careful.sql", forbids("rm", "severity: warning"))
     diff = replay.diff("mild")
     assert (diff.flips, diff.ok) == ([], False)
@@ -149,8 +149,26 @@ def test_a_new_severity_flips_whole_traces_and_a_new_wording_nothing(trace):
         ("removes", "pass", "fail"),
     ]
     assert [violation.message for violation in diff.trace_flips[0].violations] == ["rm a"]
-    trace.write("reworded/careful.sql", forbids("rm").replace("args ->> 'command'", "'careless'"))
-    assert trace("diff", "reworded").out.endswith("\n4 traces: no flip\n")
+    assert [(each.old.severity, each.new.severity) for each in diff.revisions] == [("warning", "error")] * 2
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "parts", "now"),
+    [
+        ("args ->> 'command'", "'careless'", "message", "#0 error careful: careless"),
+        ("trace_id, seq", "trace_id, seq + 1 AS seq", "event", "#1 error careful: rm a"),
+        ("trace_id, seq", "trace_id, seq, 'removal' AS type", "type", "#0 error careful/removal: rm a"),
+    ],
+)
+def test_a_violation_that_is_only_revised_is_told_with_the_labels_still_unmet(trace, old, new, parts, now):
+    trace.write("revised/careful.sql", forbids("rm").replace(old, new))
+    trace("label", "both", "careful", "pass", "--note", "Asked for.")
+    trace("label", "removes", "careful", "violate")
+    done = trace("diff", ".", "revised")
+    assert "(1)\nUNMET  both\n      careful says violate; labelled pass: Asked for.\n" in done.out
+    assert f"REVISED  both  ({parts})\n      was #0 error careful: rm a\n      now {now}\n" in done.out
+    assert done.out.endswith("\n4 traces: no flip; 2 violations revised; 1 label still unmet\n")
+    assert done.status == 0
 
 
 def test_a_rule_that_mixes_up_traces_is_shown_as_evaluate_would_judge(trace):
