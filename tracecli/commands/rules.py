@@ -1,4 +1,4 @@
-"""The `trace rules` commands, which list, explain, test and measure rules."""
+"""The `trace rules` commands, which list, explain, copy, test and measure rules."""
 
 import os
 import re
@@ -58,6 +58,16 @@ def show(
         terminal.emit([tables.to_json(rule, indent=2)])
     else:
         terminal.emit(explanation(rule, examples_beside(rulebook, [name]), rulebook.rules[name].query))
+
+
+@app.command(cls=StrictCommand)
+def copy(name: Annotated[str, Argument(metavar="NAME", help="The rule.")]) -> None:
+    """Copy a built-in rule and its examples to evals/rules/, where your edits replace it."""
+    from replay.rules.copying import copy_rule
+
+    project, rulebook = _load(None)
+    terminal.emit(safe(f"wrote  {project.relative(file)}") for file in copy_rule(name, project, rulebook))
+    terminal.note("Edit the rule, and `trace diff` shows which verdicts that changes.")
 
 
 @app.command("test", cls=StrictCommand)
