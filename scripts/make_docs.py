@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from offline import ROOT
 from typer.main import get_command
-from view_meanings import COMMON, SCORED, STORED, Meanings
 
 from evaluators.rulebook.definitions import Definition, Rulebook
+from evaluators.rulebook.evaluators import Evaluators
+from evaluators.rulebook.meanings import COMMON, Meanings, meanings_of
 from replay.evaluation.views import make_views
 from replay.rules.catalogue import RuleFacts, catalogue
 from replay.rules.examples import examples_beside
@@ -108,15 +109,13 @@ def phrases() -> Iterator[str]:
 
 def views() -> Iterator[str]:
     rulebook = Rulebook.load(_PLAIN_PROJECT)
-    shared = {name: view for name, view in rulebook.views.items() if not view.header.internal}
-    headers = {name: Meanings(view.header.description.strip(), view.header.columns) for name, view in shared.items()}
-    described = STORED | SCORED | headers
+    described = meanings_of(rulebook)
     types = _column_types(described, rulebook)
     yield ", ".join(f"[`{name}`](#{name})" for name in described) + "."
     for name, meanings in described.items():
         yield f"### {name}"
         yield from view_section(name, meanings, types)
-        if view := shared.get(name):
+        if view := rulebook.views.get(name):
             facts = [f"Parameter: {each}" for each in _parameters(view)]
             facts.append(f"Source: [{view.path.name}](../{view.path.relative_to(ROOT)})")
             yield "\n".join(f"- {fact}" for fact in facts)
@@ -124,7 +123,7 @@ def views() -> Iterator[str]:
 
 def _column_types(names: Iterable[str], rulebook: Rulebook) -> dict[str, dict[str, str]]:
     with closing(Snapshot([])) as nothing:
-        make_views(nothing, _PLAIN_PROJECT.store, "SHOW TABLES", _PLAIN_PROJECT, rulebook, None)
+        make_views(nothing, _PLAIN_PROJECT.store, "SHOW TABLES", Evaluators.load(_PLAIN_PROJECT, rulebook))
         return {name: {column: kind for column, kind, *_ in nothing.rows(f"DESCRIBE {name}")} for name in names}
 
 

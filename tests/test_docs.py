@@ -13,10 +13,10 @@ import make_docs
 import pyarrow.parquet as pq
 import pytest
 import yaml
-from view_meanings import Meanings
 
 import replay
 import tracestore
+from evaluators.rulebook.meanings import Meanings
 from tests.support.examples import OWN_RULES_ONLY, ROOT, bash, call, forbids, says, user, written
 from tests.support.manual import block, blocks, sections, tokens
 from tests.support.projects import use_own_rules_only

@@ -121,7 +121,13 @@ class Rulebook:
 
     @classmethod
     def load(
-        cls, project: Project, extra_folders: Sequence[Path] = (), home: Path = BUILT_IN, *, is_past: bool = False
+        cls,
+        project: Project,
+        extra_folders: Sequence[Path] = (),
+        home: Path = BUILT_IN,
+        *,
+        is_past: bool = False,
+        with_rules: bool = True,
     ) -> Self:
         """Read what is built in, then `evals/rules/`, then `extra_folders`. A later name replaces an earlier one.
 
@@ -137,7 +143,7 @@ class Rulebook:
                 raise no_rule_in(files.folder)
         own[0].policies[:0] = filter(None, [policy_file(project)])
         folders = [ours, *own]
-        rules = _load_rules(folders, project)
+        rules = _load_rules(folders, project) if with_rules else {}
         views = _load([files.views for files in folders], reserved=_RESERVED_VIEWS)
         phrasebook = Phrasebook.load([path for files in folders for path in files.phrases], project.settings.phrases)
         expectations = [Definition.load(path) for path in files_in(home / "expectations", SQL)]
@@ -151,7 +157,7 @@ class Rulebook:
         rulebook = cls(
             rules, views, expectations, phrasebook, statements, profiles, home, frozenset(ours.rules), examples
         )
-        if not is_past:
+        if with_rules and not is_past:
             refuse_strays(project, [*own, ours], rules)
             refuse_stray_policies(project, [path for files in own for path in files.policies])
             for files in own:

@@ -12,7 +12,7 @@ from evaluators.rulebook.definitions import BEHAVIOR, FIGURES, Rulebook
 from evaluators.rulebook.fingerprints import Fingerprints
 from evaluators.rulebook.profile_slips import check_agents, check_profiles
 from evaluators.rulebook.profiles import Profile, load_profiles, profile_named
-from tracestore.config.project import Project
+from tracestore.config.project import ProfileSettings, Project
 from tracestore.errors import TraceError
 
 if TYPE_CHECKING:
@@ -82,6 +82,18 @@ class Evaluators:
             profile_named(profile, profiles)
         check_profiles(project, rulebook, profiles, only, profile)
         return cls(project, rulebook, profiles, cases, only, profile)
+
+    @classmethod
+    def of_views(cls, project: Project, rules_dirs: Sequence[Path], profile: str | None) -> Self:
+        """The shared views with their parameters, and no rule, so that a broken rule is not in their way."""
+        rulebook = Rulebook.load(project, rules_dirs, with_rules=False)
+        known = {name for view in rulebook.views.values() for name in view.header.params}
+        chosen = {
+            name: ProfileSettings(params={key: value for key, value in own.params.items() if key in known})
+            for name, own in project.settings.profiles.items()
+        }
+        bare = replace(project, settings=project.settings.model_copy(update={"profiles": chosen}))
+        return cls(project, rulebook, load_profiles(bare, rulebook), read_cases((), project, rulebook), profile=profile)
 
     @cached_property
     def fingerprints(self) -> Fingerprints:

@@ -5,9 +5,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from evaluators.rulebook.definitions import Rulebook
 from replay.evaluation.options import StrPath, as_store
-from replay.evaluation.views import make_views
+from replay.evaluation.views import evaluators_for, make_views
 from tracestore import Store
 from tracestore.backends.files import checksum_in_name
 from tracestore.config.project import Project
@@ -71,10 +70,8 @@ def export_parquet(file: Path, store: Store, sql: str, profile: str | None, rule
 @contextmanager
 def _snapshot_for(store: Store, sql: str, profile: str | None, rules_dirs: Sequence[Path]) -> Iterator[Snapshot]:
     subquery(sql)  # what is no query is refused before any work
-    project = Project.find()
-    rulebook = Rulebook.load(project, rules_dirs)
     with read(store.path, cache=store.cache) as snapshot:
-        make_views(snapshot, store.path, sql, project, rulebook, profile)
+        make_views(snapshot, store.path, sql, evaluators_for(sql, snapshot, rules_dirs, profile))
         yield snapshot
 
 

@@ -96,3 +96,13 @@ def test_a_mistyped_view_suggests_one_of_ours(trace, name, remedy):
     with pytest.raises(TraceError, match=f"no view '{name}'") as raised:
         replay.query(f"FROM {name}")
     assert remedy in raised.value.remedy
+
+
+def test_a_broken_rule_stops_only_the_queries_that_need_verdicts(trace):
+    trace.add(written("t", bash("ls")))
+    trace.write("evals/rules/broken.sql", "SELEC")
+    trace.write("evals/rules/views/mine.sql", "/* params: {most: 1} */ SELECT $most AS most FROM tool_calls")
+    trace.write("evals/trace.yaml", {"profiles": {"openagent": {"rules": ["broken"], "params": {"most": 7}}}})
+    plain, scored = trace("sql", "FROM mine", "--format", "csv"), trace("sql", "FROM verdicts")
+    assert (plain.status, plain.out, "broken.sql" in plain.err) == (0, "most\n7\n", True)
+    assert (scored.status, "broken.sql" in scored.err) == (2, True)

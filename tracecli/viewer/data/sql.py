@@ -76,4 +76,4 @@ def _make_views(
 ) -> None:
     for name, table in scored.items():
         snapshot.register(name, table)
-    make_views(snapshot, store, sql, evaluators.project, evaluators.rulebook, evaluators.profile, scored=True)
+    make_views(snapshot, store, sql, evaluators, scored=True)

@@ -1,8 +1,9 @@
-"""What the manual says of the views that have no header of their own. `events` is described by its schema."""
+"""The meanings of the views and their columns, in Markdown, for the manual and the viewer's help."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from evaluators.rulebook.definitions import Rulebook
 from tracestore.model import schema
 
 
@@ -31,7 +32,7 @@ def _as_in_events(*names: str) -> dict[str, str]:
     return {name: _EVENTS[name] for name in names}
 
 
-STORED = {
+_STORED = {
     "traces": Meanings(
         "One row for each trace. Counts and sums include subagents, and leave out history that a fork copied.",
         {
@@ -87,7 +88,7 @@ STORED = {
     ),
 }
 
-SCORED = {
+_SCORED = {
     "verdicts": Meanings(
         "One row for each trace and each rule that judges it.",
         {
@@ -124,3 +125,10 @@ SCORED = {
         },
     ),
 }
+
+
+def meanings_of(rulebook: Rulebook) -> dict[str, Meanings]:
+    """Those of every view that a query may name. A shared view has them in its header."""
+    headers = {name: view.header for name, view in rulebook.views.items() if not view.header.internal}
+    shared = {name: Meanings(header.description.strip(), header.columns) for name, header in headers.items()}
+    return _STORED | _SCORED | shared
