@@ -6,13 +6,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from functools import partial
 from itertools import chain, tee
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
+from tracestore.backends.base import Backend
 from tracestore.backends.cache import Cache
-from tracestore.backends.local import LocalBackend
+from tracestore.backends.files import StoreFile
 from tracestore.model.answers import ANSWERS_SUFFIX
-from tracestore.query.snapshot import Shard, Snapshot
+from tracestore.query.snapshot import STORE_SUFFIXES, Shard, Snapshot
 
 if TYPE_CHECKING:
     from replay.evaluation.ray_cluster import Cluster
@@ -22,7 +22,7 @@ FIRST_BATCH = 1_000  # traces, where a person waits for them
 _WRITERS_TURN = 0.05  # seconds; longer than a writer waits between its tries at the lock
 
 _Result = TypeVar("_Result")
-TracesByFile = Mapping[Path, Sequence[str]]
+TracesByFile = Mapping[StoreFile, Sequence[str]]
 
 
 def is_one_batch(snapshot: Snapshot) -> bool:
@@ -70,17 +70,16 @@ def in_batches(
 
 
 @contextmanager
-def opened(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot]:
+def opened(backend: Backend, traces: TracesByFile) -> Iterator[Snapshot]:
     """One snapshot of all `traces`, less those whose file has gone."""
-    with (
-        backend.shared(),
-        closing(Snapshot([*filter(Path.exists, traces), *backend.files(ANSWERS_SUFFIX)])) as snapshot,
-    ):
-        snapshot.keep_only(chain.from_iterable(traces.values()))
-        yield snapshot
+    with backend.shared():
+        files = [file for file in backend.files(STORE_SUFFIXES) if file in traces or file.name.endswith(ANSWERS_SUFFIX)]
+        with closing(Snapshot(files)) as snapshot:
+            snapshot.keep_only(chain.from_iterable(traces.values()))
+            yield snapshot
 
 
-def each_batch(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot]:
+def each_batch(backend: Backend, traces: TracesByFile) -> Iterator[Snapshot]:
     """A snapshot of each batch of `traces`, the newest first and soon. Between two, writers get their turn.
 
     A batch is left out if one of its files has gone since. Whoever asked will see that the store has changed.
@@ -92,7 +91,7 @@ def each_batch(backend: LocalBackend, traces: TracesByFile) -> Iterator[Snapshot
         shards = list(_cut(snapshot, BATCH_EVENTS // 2, head=FIRST_BATCH))
     for shard in shards:
         with backend.shared():
-            if all(Path(str(file)).exists() for file in shard.files):
+            if set(shard.files).issubset(backend.files(STORE_SUFFIXES)):
                 with closing(Snapshot(shard.files, selected=shard.selected)) as batch:
                     yield batch
         time.sleep(_WRITERS_TURN)

@@ -14,6 +14,12 @@ from tracestore.query.reader import read_selected
 from tracestore.query.selection import Selection
 from tracestore.query.snapshot import restarting
 
+# The arguments of `rule_accuracy`, from a rule's verdicts, each with its `label` and whether it `is_right`.
+COUNTS = """count(verdict), count(*) FILTER (verdict <> 'n/a'), count(*) FILTER (verdict = 'violate'), count(label),
+    count(*) FILTER (label = 'violate' AND is_right), count(*) FILTER (label = 'pass' AND NOT is_right),
+    count(*) FILTER (label = 'violate' AND NOT is_right),
+    count(*) FILTER (label = 'pass' AND is_right AND verdict <> 'unknown')"""
+
 
 @dataclass(frozen=True)
 class RuleAccuracy:
@@ -76,24 +82,22 @@ def measure_accuracy(
         attach_labels(snapshot, labels)
         snapshot.execute("""
             CREATE TEMP TABLE graded AS
-            SELECT *, label = 'violate' AS due, is_right(label, types, found) AS is_right
+            SELECT *, is_right(label, types, found) AS is_right
             FROM scores.verdicts LEFT JOIN scores.right_answers USING (trace_id, rule)
             LEFT JOIN (
                 SELECT trace_id, rule, list(DISTINCT type) AS found, first(message ORDER BY seq, message) AS message
                 FROM scores.violations GROUP BY ALL
             ) USING (trace_id, rule)""")
         counts = snapshot.rows(
-            """
-            SELECT rule, count(trace_id), count(*) FILTER (verdict <> 'n/a'), count(found), count(label),
-                count(*) FILTER (due AND is_right), count(*) FILTER (NOT due AND NOT is_right),
-                count(*) FILTER (due AND NOT is_right), count(*) FILTER (NOT due AND is_right AND verdict <> 'unknown')
+            f"""
+            SELECT rule, {COUNTS}
             FROM (SELECT unnest(?) AS rule) LEFT JOIN graded USING (rule) GROUP BY rule ORDER BY rule""",
             names,
         )
         mistakes = snapshot.rows("""
             SELECT trace_id, case_path, rule, verdict, label, labelled_by, note, coalesce(message, why)
             FROM graded JOIN store.selected USING (trace_id)
-            WHERE NOT is_right ORDER BY rule, due, started_at NULLS FIRST, trace_id""")
+            WHERE NOT is_right ORDER BY rule, label, started_at NULLS FIRST, trace_id""")
         [(unjudged, unstored)] = snapshot.rows(
             """
             SELECT count(*) FILTER (trace_id IN (SELECT trace_id FROM store.selected)),
@@ -109,13 +113,13 @@ def measure_accuracy(
         warnings.append(f"Left out {unjudged:,} of the labels, whose rule does not judge their trace; try --profile.")
     if unstored:
         warnings.append(f"Left out {unstored:,} of the labels, whose trace is not in this store.")
-    rules = [_rule_accuracy(*row) for row in counts]
+    rules = [rule_accuracy(*row) for row in counts]
     errors = evaluators.cases.errors
     silent = [each.rule for each in rules if not each.fired]
     return Accuracy(traces, rules, silent, [Mistake(*row) for row in mistakes], warnings, errors, not errors)
 
 
-def _rule_accuracy(rule: str, judged: int, applied: int, fired: int, labelled: int, *outcomes: int) -> RuleAccuracy:
+def rule_accuracy(rule: str, judged: int, applied: int, fired: int, labelled: int, *outcomes: int) -> RuleAccuracy:
     caught, false_alarms, missed, cleared = outcomes
     precision, recall = (caught / (caught + wrong) if caught + wrong else None for wrong in (false_alarms, missed))
     return RuleAccuracy(

@@ -29,24 +29,18 @@ def view(
     profile: options.Profile = None,
     rules_dirs: options.RulesDirs = None,
     no_cache: options.NoCache = False,
-    store: Annotated[
-        str | None, Option("--store", metavar="PATH", help=f"The store's folder. {options.DEFAULT_STORE}")
-    ] = None,
+    store: options.StorePath = None,
 ) -> None:
-    """Browse traces, verdicts and flips in a local web page, until Ctrl-C. It changes no trace."""
+    """Browse traces and review findings in a local web page, until Ctrl-C. It writes only labels."""
     from tracecli.viewer.data.service import Viewer
-    from tracecli.viewer.routes import Routes
     from tracecli.viewer.server import ViewerServer
 
     for ending in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
-    viewer = Viewer(Store(store, cache=not no_cache), profile, rules_dirs or ())
-    label_options = [f"--store={store}"] if store else []
-    label_options += (f"--rules-dir={folder}" for folder in rules_dirs or ())
-    routes = Routes(viewer, sql_timeout, label_options).routes()
+    viewer = Viewer(Store(store, cache=not no_cache), profile, rules_dirs or (), sql_timeout)
     # The viewer closes first, which frees the requests that wait for its jobs.
-    with suppress(KeyboardInterrupt), ViewerServer(routes, port) as server, closing(viewer):
+    with suppress(KeyboardInterrupt), ViewerServer(viewer, port) as server, closing(viewer):
         path, parameters = ("/", {}) if trace_id is None else ("/trace", {"id": viewer.resolve(trace_id)})
         viewer.state()  # a small store's first page then has its verdicts at once
         terminal.emit([server.url(path, parameters)])

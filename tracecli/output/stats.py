@@ -42,7 +42,7 @@ def _spent(sums: Sums) -> list[object]:
         shown = f"{amount:.4f}" if 0 < amount < 0.01 else f"{amount:,.2f}"
         return Numeric(costs.marked(f"${shown}", sums.cost_estimated, sums.unpriced_models))
 
-    tokens = None if sums.input_tokens is None else _short(sums.input_tokens + (sums.output_tokens or 0))
+    tokens = None if sums.input_tokens is None else tables.abbreviated(sums.input_tokens + (sums.output_tokens or 0))
     active = None if sums.active_seconds is None else _duration(sums.active_seconds)
     violated = Numeric(f"{sums.violated:,}/{sums.judged:,}") if sums.judged else None
     return [sums.traces, tokens, dollars(sums.cost), dollars(sums.mean_cost), active, sums.friction, violated]
@@ -66,12 +66,6 @@ def _footnotes(total: Sums) -> Iterator[str]:
     yield from costs.footnotes([total])
     if total.empty:
         yield f"Means and rates leave out {count(total.empty, 'trace')} with no prompt and no tool call."
-
-
-def _short(number: int) -> str:
-    """`number` in thousands, millions or billions."""
-    size, unit = next(each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (0, "")) if abs(number) >= each[0])
-    return Numeric(f"{number / size:.1f}{unit}" if size else number)
 
 
 def _duration(seconds: float) -> str:

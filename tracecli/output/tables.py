@@ -98,6 +98,12 @@ def rounded(number: float | None, places: int) -> Decimal | None:
     return None if number is None else Decimal(f"{number:.{places}f}")
 
 
+def abbreviated(number: int) -> str:
+    """`number` in thousands, millions or billions."""
+    size, unit = next(each for each in ((1e9, "B"), (1e6, "M"), (1e3, "k"), (0, "")) if abs(number) >= each[0])
+    return Numeric(f"{number / size:.1f}{unit}" if size else number)
+
+
 def percent(rate: float | None) -> str | None:
     """`rate` as a percentage, rounded down so that 100% means all."""
     return None if rate is None else Numeric(f"{int(round(100 * rate, 6))}%")

@@ -1,4 +1,4 @@
-"""An evaluation as one HTML file: the overview, and the traces that failed."""
+"""An evaluation as one HTML file: the overview, and the traces that did not pass."""
 
 import os
 import re
@@ -11,10 +11,11 @@ from recorder.ingest.redaction import Redactor
 from replay import Evaluation
 from tracecli.reports.base import Check, Report
 from tracecli.reports.baseline import BaselineReport
-from tracecli.viewer.data.overview import Filters, filtered
+from tracecli.viewer.data.index import Record
+from tracecli.viewer.data.overview import Filters, Order, Overview, filtered
 from tracecli.viewer.data.paging import Page
 from tracecli.viewer.data.redacting import redacted_transcript
-from tracecli.viewer.data.report_data import read_report_data
+from tracecli.viewer.data.report_data import Sample, read_report_data
 from tracecli.viewer.render.environment import render
 from tracecli.viewer.render.links import ReportLinks
 from tracecli.viewer.render.transcript import TranscriptLayout
@@ -30,14 +31,13 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
     data = read_report_data(evaluation, store, rules_dirs, everything=report.everything)
     settings = data.evaluators.project.settings
     redactor = Redactor(settings.redact, os.environ)
-    transcripts = (redacted_transcript(each, redactor, settings.tools) for each in data.transcripts)
-    ids = [transcript.trace["trace_id"] for transcript in data.transcripts]
-    shown = {trace_id: set(each.page.items) for trace_id, each in zip(ids, data.transcripts, strict=True)}
-    links = ReportLinks({trace_id: number for number, trace_id in enumerate(ids, 1)}, shown)
+    stored = [*data.failing.transcripts, *data.inconclusive.transcripts]
+    transcripts = (redacted_transcript(each, redactor, settings.tools) for each in stored)
+    shown = {each.trace["trace_id"]: set(each.page.items) for each in stored}
+    links = ReportLinks({trace_id: number for number, trace_id in enumerate(shown, 1)}, shown)
     rows = max(len(evaluation.traces), 1) if report.everything else _MOST_ROWS
     with filtered(data.index, Filters(), data.evaluators.project) as overview:
         grids = {"agent": overview.grid("agent", 1, rows), "model": overview.grid("model", 1, rows)}
-        listed = overview.traces("started", 1, max(len(ids), 1), ids)
         changes = Page.of(_baseline_changes(report, links), 1, rows)
         details = redactor.redact([list(check.details) for check, _ in changes.items])
         checks = [
@@ -55,12 +55,18 @@ def html_report(report: Report, evaluation: Evaluation, store: Store, rules_dirs
             rules=overview.rules(),
             grids={by: grid for by, grid in grids.items() if by == "agent" or len(grid.sides) > 1},
             flaky=Page.of(overview.flaky(), 1, rows),
-            traces=listed.holding(redactor.redact(list(listed.items))),
-            failing=data.failing,
+            failing=_listed(data.failing, overview, redactor),
+            inconclusive=_listed(data.inconclusive, overview, redactor),
             evaluators=data.evaluators,
             readings=(TranscriptLayout(transcript, data.evaluators, links) for transcript in transcripts),
         )
     return _WORKFLOW_COMMAND.sub(lambda found: f"{found[0][:-1]}&#{ord(found[0][-1])};", page)
+
+
+def _listed(sample: Sample, overview: Overview, redactor: Redactor) -> Page[Record]:
+    ids = [transcript.trace["trace_id"] for transcript in sample.transcripts]
+    rows = overview.traces(Order(), 1, max(len(ids), 1), ids).items
+    return Page(redactor.redact(rows), 1, 1, 0, sample.total)
 
 
 def _baseline_changes(report: Report, links: ReportLinks) -> list[tuple[Check, str | None]]:

@@ -5,19 +5,22 @@ import re
 import secrets
 import socket
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Self
+from urllib.parse import parse_qsl
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from recorder.process.loopback import quiet_server
 from tracecli.viewer.data.index import NoSuchTraceError
+from tracecli.viewer.data.service import Viewer
+from tracecli.viewer.pages.responses import html
 from tracecli.viewer.render.environment import POLICY
 from tracecli.viewer.render.links import SiteLinks
-from tracecli.viewer.routes import html
+from tracecli.viewer.routes import FORMS, PAGES
 from tracestore import TraceError
 from tracestore.errors import InputError, StoreError
 
@@ -25,9 +28,10 @@ log = logging.getLogger(__name__)
 
 # Any port, since a tunnel may lead here from another.
 _LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
+_LARGEST_FORM = 100_000  # bytes
 _HEADERS = {
     "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",  # with none at all, a browser would not name a form's origin either
     "Cache-Control": "no-store",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -41,8 +45,8 @@ class ViewerServer:
     The token travels in each link. A cookie would also go to every other port of this machine.
     """
 
-    def __init__(self, routes: Mapping[str, Callable[[SiteLinks], Response]], port: int) -> None:
-        self._routes, self._token = routes, secrets.token_urlsafe(24)
+    def __init__(self, viewer: Viewer, port: int) -> None:
+        self._viewer, self._token = viewer, secrets.token_urlsafe(24)
         self._ticket: str | None = secrets.token_urlsafe(24)
         self._listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
         self._listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -75,41 +79,55 @@ class ViewerServer:
         return self._origin + SiteLinks((self._ticket if once else self._token) or "", path, parameters).here()
 
     async def _serve(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope)
+        request = Request(scope, receive)
         parameters = {name: value for name, value in request.query_params.items() if value}
         token = parameters.pop("token", "").encode()
         links = SiteLinks(self._token, scope["path"], parameters)
-        hosts = request.headers.getlist("host")
+        hosts, origins = request.headers.getlist("host"), set(request.headers.getlist("origin"))
+        methods = ("POST",) if links.path in FORMS else ("GET", "HEAD")
         if len(hosts) != 1 or not _LOOPBACK.fullmatch(hosts[0]):
-            response = _problem(None, 403, "This viewer answers only at 127.0.0.1 and localhost.")
-        elif set(request.headers.getlist("origin")) - {f"http://{hosts[0]}"}:
-            response = _problem(None, 403, "This viewer does not answer other sites.")
-        elif self._ticket and links.path in self._routes and secrets.compare_digest(token, self._ticket.encode()):
+            response = _problem(request, None, 403, "This viewer answers only at 127.0.0.1 and localhost.")
+        elif origins - {f"http://{hosts[0]}"}:
+            response = _problem(request, None, 403, "This viewer does not answer other sites.")
+        elif self._ticket and links.path in PAGES and secrets.compare_digest(token, self._ticket.encode()):
             self._ticket, response = None, RedirectResponse(links.here(), 303)
         elif not secrets.compare_digest(token, self._token.encode()):
             remedy = "Open the one that `trace view` printed, which is new at each start."
-            response = _problem(None, 403, f"The address lacks this viewer's token.\n{remedy}")
-        elif request.method not in ("GET", "HEAD"):
-            response = _problem(links, 405, "The viewer only reads.")
-            response.headers["Allow"] = "GET, HEAD"
+            response = _problem(request, None, 403, f"The address lacks this viewer's token.\n{remedy}")
+        elif request.method not in methods:
+            response = _problem(request, links, 405, f"This address takes only {' and '.join(methods)}.")
+            response.headers["Allow"] = ", ".join(methods)
+        elif request.method != "POST":
+            response = await run_in_threadpool(self._answer, request, links, {})
+        elif not origins:
+            response = _problem(request, links, 403, "Only the viewer's own page may write. Use `trace label`.")
+        elif not (length := request.headers.get("content-length")) or int(length) > _LARGEST_FORM:
+            response = _problem(request, links, 413, f"A form may have {_LARGEST_FORM:,} bytes. Shorten the note.")
         else:
-            response = await run_in_threadpool(self._answer, links)
+            form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+            response = await run_in_threadpool(self._answer, request, links, form)
         response.headers.update(_HEADERS)
         await response(scope, receive, send)
 
-    def _answer(self, links: SiteLinks) -> Response:
-        if not (route := self._routes.get(links.path)):
-            return _problem(links, 404, "There is no such page.")
+    def _answer(self, request: Request, links: SiteLinks, form: Mapping[str, str]) -> Response:
         try:
-            return route(links)
+            if links.path in FORMS:
+                return FORMS[links.path](self._viewer, links, form)
+            if links.path in PAGES:
+                return PAGES[links.path](self._viewer, links)
+            status, message = 404, "There is no such page."
         except NoSuchTraceError as error:
-            return _problem(links, 404, str(error))
+            status, message = 404, str(error)
         except (TraceError, OSError) as error:
-            return _problem(links, 500 if isinstance(error, StoreError | OSError) else 400, str(error))
+            status, message = 500 if isinstance(error, StoreError | OSError) else 400, str(error)
         except Exception as error:  # one odd trace must not look like a dead server
             log.warning("%s could not be shown: %r", links.path, error)
-            return _problem(links, 500, f"This page could not be made: {error!r}.\nThat is a fault in tracestore.")
+            status, message = 500, f"This page could not be made: {error!r}.\nThat is a fault in tracestore."
+        return _problem(request, links, status, message)
 
 
-def _problem(links: SiteLinks | None, status: int, message: str) -> Response:
+def _problem(request: Request, links: SiteLinks | None, status: int, message: str) -> Response:
+    """A page that says what is wrong; for a form, a text that its page can show beside it."""
+    if request.method == "POST":
+        return PlainTextResponse(f"Nothing was saved. {message}".encode(errors="backslashreplace"), status)
     return html("problem.html", links, status, message=message)

@@ -1,5 +1,6 @@
 """The viewer, served from the test process, and a browser."""
 
+import csv
 import os
 import shutil
 from contextlib import ExitStack, closing
@@ -9,8 +10,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.support.examples import OWN_RULES_ONLY
+from tests.support.pages import text_of
 from tracecli.viewer.data.service import Viewer
-from tracecli.viewer.routes import Routes
 from tracecli.viewer.server import ViewerServer
 from tracestore import Store
 
@@ -30,6 +31,20 @@ class Site:
     def get(self, path="/", **parameters):
         return httpx.get(self.url(path, **parameters), timeout=60, trust_env=False, verify=False)
 
+    def text(self, path="/", **parameters):
+        return text_of(self.get(path, **parameters))
+
+    def label(self, trace_id, rule, answer, note="", headers=None, **parameters):
+        """Send the form of a label, as the viewer's own page does."""
+        url = self.url("/label", **{"id": trace_id, "rule": rule, "then": "/review?"} | parameters)
+        headers = {"Origin": url.partition("/label")[0]} if headers is None else headers
+        form = {"answer": answer, "note": note}
+        return httpx.post(url, data=form, headers=headers, timeout=60, trust_env=False, verify=False)
+
+    def exported(self, column="trace_id", **filters):
+        rows = csv.DictReader(self.get("/traces.csv", **filters).text.splitlines())
+        return {row["trace_id"]: row[column] for row in rows}
+
 
 @pytest.fixture
 def serve(trace):
@@ -37,8 +52,8 @@ def serve(trace):
     with ExitStack() as stack:
 
         def start(sql_seconds=30):
-            viewer = Viewer(Store())
-            server = stack.enter_context(ViewerServer(Routes(viewer, sql_seconds, []).routes(), 0))
+            viewer = Viewer(Store(), None, (), sql_seconds)
+            server = stack.enter_context(ViewerServer(viewer, 0))
             return Site(server, stack.enter_context(closing(viewer)))
 
         yield start

@@ -2,12 +2,13 @@
 
 import csv
 import re
-import shlex
 
 import pytest
 from playwright.sync_api import expect
 
+from replay.evaluation import batches
 from tests.support.examples import bash, call, forbids, says, user, written
+from tests.support.pages import rows
 from tests.support.projects import use_own_rules_only
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -19,10 +20,6 @@ description: Nothing is removed.
 */
 SELECT trace_id, seq, format('ran {} at #{}, against #0', quoted(args ->> 'command'), seq) AS message
 FROM tool_calls WHERE contains(args, 'rm ')"""
-
-
-def rows(page, section):
-    return [" ".join(text.split()) for text in page.locator(f"{section} tbody tr").all_inner_texts()]
 
 
 def listed(page):
@@ -49,10 +46,13 @@ def test_the_overview_leads_to_the_traces_behind_its_figures(trace, serve, page)
     )
     trace.add(written("undated", bash("rm b"), agent="beta"))
     page.goto(serve().url())
-    assert page.locator(".tiles dt + dd").all_inner_texts()[:3] == ["4", "50%", "$0.7500"]
+    assert page.locator(".tiles dt + dd").all_inner_texts()[:4] == ["4", "50%", "2", "$0.7500"]
     assert rows(page, "#rules") == ["careful 2 of 4 2"]
     assert rows(page, "#cases") == ["tidy/a.yaml 1/2 1/1"]
     assert rows(page, "#flaky") == ["tidy/a.yaml alpha on m1 1/2"]
+    page.get_by_role("link", name="Started").click()
+    expect(page.locator("[aria-sort=ascending]")).to_have_text("Started")
+    expect(page.locator("#traces tbody tr").first).to_contain_text("kept")
     page.get_by_role("link", name="by model").click()
     expect(page.locator("#cases thead th")).to_have_text(["Case", "m1", "m2"])
 
@@ -65,7 +65,7 @@ def test_the_overview_leads_to_the_traces_behind_its_figures(trace, serve, page)
     assert listed(page) == ["lost", "undated"]
     page.get_by_label("Category").select_option("chores")
     page.get_by_role("button", name="Apply").click()
-    expect(page).to_have_url(re.compile(r"/\?category=chores&rule=careful&by=model&token="))
+    expect(page).to_have_url(re.compile(r"/\?category=chores&rule=careful&sort=started&order=asc&by=model&token="))
     with page.expect_download() as download:
         page.get_by_role("link", name="Export CSV").click()
     [row] = csv.DictReader(download.value.path().read_text().splitlines())
@@ -94,7 +94,7 @@ def test_a_trace_shows_what_was_done_and_why_a_rule_objected(trace, serve, page)
     assert page.locator(".time-bar > span").all_inner_texts() == ["person", "model", "tools", "subagents", "violations"]
 
     expect(page.locator(".diff")).to_be_hidden()
-    page.get_by_text("a.py").first.click()
+    page.locator(".gist", has_text="a.py").click()
     assert [page.locator(f".diff {tag}").all_inner_texts() for tag in ("span", "del", "ins")] == [
         ["same"],
         ["old"],
@@ -109,10 +109,98 @@ def test_a_trace_shows_what_was_done_and_why_a_rule_objected(trace, serve, page)
 
     violation.locator("summary").click()
     expect(violation).to_contain_text("Nothing is removed.")
-    command = shlex.split(violation.locator("code").first.inner_text())
-    assert trace(*command[1:], "--note", "only a test file").status == 0
-    page.reload()
+    violation.get_by_label("Note").fill("only a test file")
+    violation.get_by_role("button", name="Wrong").click()
     expect(page.locator(".rule .label")).to_have_text("labelled pass: only a test file The rule disagrees.")
+    expect(page.locator(".violation:focus")).to_be_in_viewport()
+
+
+def test_findings_are_reviewed_with_one_key_each(trace, serve, page):
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    lines = {"a": "rm a", "b": "rm b", "c": "rm c", "d": "shred d"}
+    filler = [bash("echo far away"), *[bash("ls")] * 9]
+    trace.store_written(*(written(name, user(f"Task {name}"), *filler, bash(line)) for name, line in lines.items()))
+    page.goto(serve().url("/review"))
+    page.get_by_role("link", name="careful").click()
+
+    def press(key, then):
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+        expect(page.locator("main")).to_contain_text(then)
+
+    expect(page.locator(".timeline")).to_contain_text(re.compile(r"Task a.*5 events left out.*rm a", re.DOTALL))
+    press("j", "rm b")
+    press("t", "rm b")
+    page.keyboard.type("wrong: r & w <b>\n")
+    press("w", "rm c")
+    press("r", "rm a")
+    expect(page.locator("#standing")).to_contain_text("2 of 3 reviewed · precision 50% 1 of 2 right")
+
+    # A label that cannot be stored stays on the page.
+    trace("label", "a", "careful", "pass", "--note", "From the shell.")
+    page.get_by_label("Note").fill("Mine.")
+    page.get_by_role("button", name="Right").click()
+    expect(page.get_by_role("alert")).to_contain_text("Nothing was saved. Since this page was loaded")
+    expect(page.get_by_label("Note")).to_have_value("Mine.")
+    page.complaints.clear()
+    page.get_by_label("Note").fill("")
+    page.reload()
+    press("r", "All are reviewed")
+
+    page.get_by_role("link", name="Look for misses").click()
+    expect(page.locator(".timeline")).to_contain_text("shred d")
+    press("w", "1 missed")
+    assert [(each["trace_id"], each["label"], each["note"]) for each in trace.json("label")] == [
+        ("a", "violate", "From the shell."),
+        ("b", "pass", "wrong: r & w <b>"),
+        ("c", "violate", ""),
+        ("d", "violate", ""),
+    ]
+
+
+def test_a_long_trace_is_summed_up_filtered_and_searched(trace, serve, page):
+    edit = {"filePath": "src/a.py", "oldString": "x", "newString": "y"}
+    steps = [user("Mend it."), call("edit", edit), bash("grep -q z a.py", exit=1), *[bash("ls")] * 200]
+    steps += [call("edit", edit | {"filePath": "refused.py"}, status="denied"), {"kind": "interruption"}]
+    steps += [user("Not that one."), bash("sed -i s/y/z/ src/a.py && rm old.txt"), bash("make test", exit=2)]
+    steps += [call("task", {"subagent_type": "scout", "description": "Look around"}, child=[bash("pwd")])]
+    steps += [bash("cat log", output="noise\n" * 999 + "the \x1b[1mNeedle\x1b[0m is here"), says("It is **done**.")]
+    trace.add(written("long", *steps))
+    page.goto(serve().url("/trace", id="long"))
+    assert [" ".join(text.split()) for text in page.locator(".glance section").all_inner_texts()] == [
+        "Turns 2 1 Mend it. 203 calls 2 Not that one. 5 calls",
+        "Files changed 2 a.py src shell · ×2 old.txt deleted · shell",
+        "Failed commands 1 make test exit 2",
+        "Friction 1 Not that one. interruption",
+        "Subagents 1 Look around scout · 1 call",
+    ]
+    page.locator("#failures a").click()
+    expect(page.locator(".event:target")).to_contain_text("make test")
+    expect(page.locator(".markdown strong")).to_have_text("done")
+    page.locator("#files a").first.click()
+    expect(page.locator(".event .gist")).to_have_text(["src/a.py", "sed -i s/y/z/ src/a.py && rm old.txt"])
+    page.locator(".chips").get_by_role("link", name="All", exact=True).click()
+    expect(page.locator(".event")).to_have_count(200)
+    page.wait_for_load_state()
+    page.keyboard.press("/")
+    page.keyboard.type("the needle\n")
+    expect(page.get_by_role("status")).to_have_text("1 event with “the needle”.")
+    expect(page.locator(".event mark")).to_have_text("the Needle")
+    page.locator(".seq").click()
+    expect(page.locator(".event:target + .event")).to_contain_text("It is done.")
+
+
+def test_results_come_in_while_the_reader_scrolls(trace, serve, page, monkeypatch):
+    monkeypatch.setattr(batches, "FIRST_BATCH", 10)
+    trace.write("evals/rules/slow.sql", "SELECT trace_id FROM traces, range(1000000000000000) WHERE hash(range) = 1")
+    trace.store_written(*(written(f"t{n:02}") for n in range(30)))
+    page.goto(serve().url())
+    expect(page.get_by_role("status")).to_contain_text("Scored 0 of 30")
+    page.get_by_label("Search").fill("half a wor")
+    page.mouse.wheel(0, 600)
+    trace.write("evals/rules/slow.sql", forbids("rm "))
+    expect(page.locator("#traces .badge.pass")).to_have_count(30)
+    assert (page.get_by_label("Search").input_value(), page.evaluate("scrollY") > 0) == ("half a wor", True)
 
 
 def test_keys_and_links_reach_every_page_of_a_long_trace(trace, serve, page):
@@ -126,6 +214,13 @@ def test_keys_and_links_reach_every_page_of_a_long_trace(trace, serve, page):
         page.keyboard.press(key)
         expect(page.locator(".violation:focus")).to_contain_text(f'"rm {number}"')
         expect(page.locator(".violation:focus")).to_be_in_viewport()
+
+    for key, number in zip("nnp", (9, 440, 9), strict=True):  # the last is cited from another page
+        page.locator(".violation:focus .evidence a").click()
+        expect(page.locator(".event:target")).to_contain_text("Remove nothing.")
+        page.wait_for_load_state()
+        page.keyboard.press(key)
+        expect(page.locator(".violation:focus")).to_contain_text(f'"rm {number}"')
 
     page.get_by_role("link", name="Next").first.click()
     page.wait_for_url(re.compile("page=2"))
@@ -142,7 +237,11 @@ def test_keys_and_links_reach_every_page_of_a_long_trace(trace, serve, page):
 
 def test_an_edited_rule_shows_on_the_next_reload(trace, serve, page):
     trace.write("evals/rules/careful.sql", forbids("rm "))
-    trace.add(written("alarm", bash("ls"), bash("format")), written("true", bash("rm a")))
+    trace.add(
+        written("alarm", bash("ls"), bash("format")),
+        written("true", bash("rm a")),
+        written("both", user("Wipe it"), bash("rm formats")),
+    )
     site = serve()
     page.goto(site.url("/diff"))
     expect(page.get_by_text("Nothing is committed yet")).to_be_visible()
@@ -150,12 +249,18 @@ def test_an_edited_rule_shows_on_the_next_reload(trace, serve, page):
     page.reload()
     expect(page.get_by_text("No verdict flips")).to_be_visible()
 
-    trace.write("evals/rules/careful.sql", forbids("format"))
+    trace.write("evals/rules/careful.sql", forbids("format", "severity: warning"))
     trace("label", "true", "careful", "violate")
+    trace("label", "both", "careful", "pass")
     page.reload()
     regressed, undecided = rows(page, "#flips")
-    assert re.fullmatch(r"regressed careful violate → pass true labelled violate was #\d careful: rm a", regressed)
+    assert re.fullmatch(
+        r"regressed careful violate → pass true labelled violate was #\d error careful: rm a", regressed
+    )
     assert undecided.startswith("undecided careful pass → violate alarm now")
+    assert rows(page, "#unmet") == ["careful violate Wipe it both labelled pass"]
+    revised = "severity Wipe it both was #1 error careful: rm formats now #1 warning careful: rm formats"
+    assert rows(page, "#revisions") == [revised]
     page.get_by_role("link", name="alarm").click()
     expect(page.locator(".event:target + .violation")).to_contain_text("format")
 
@@ -170,8 +275,8 @@ def test_a_query_runs_and_links_to_its_events(trace, serve, page):
 
     page.get_by_role("textbox").fill("SELECT trace_id, seq\nFROM tool_calls ORDER BY seq")
     page.keyboard.press("Control+Enter")
-    page.get_by_role("link", name="Next").click()
-    expect(page.locator(".pager")).to_contain_text("Rows 101 to 120")
+    page.get_by_role("link", name="Next").first.click()
+    expect(page.locator(".pager").first).to_contain_text("Rows 101 to 120 of 120")
     page.locator(".rows a").last.click()
     expect(page.locator(".event:target")).to_contain_text("echo 119")
 
@@ -191,6 +296,7 @@ def test_script_in_a_trace_stays_text(trace, serve, page, tmp_path):
     site = serve()
     addresses = [site.url(), site.url(q=hostile, by="model"), site.url(agent=hostile), site.url("/diff")]
     addresses += [site.url("/trace", id="a", q="script", all=1), site.url("/trace", id="b")]
+    addresses += [site.url("/trace", id="a", find=hostile[:20]), site.url("/review", rule="echo", id="a")]
     addresses += [site.url("/sql", q=f"FROM events -- {hostile}"), (tmp_path / "report.html").as_uri()]
     for address in addresses:
         page.goto(address)
@@ -215,13 +321,23 @@ def test_pages_fit_a_narrow_window_and_follow_the_theme(trace, serve, page):
     trace.commit()
     trace.write("evals/rules/careful.sql", CITES_THE_PROMPT)
     wide = "w" * 400
-    trace.add(written(wide, user(wide), bash(f"rm {wide}", output=wide), agent=wide, started_at="2026-03-01T12:00"))
+    asks = call("question", {"question": "Which of the two?"}, reply="The first, because " + "it is so. " * 30)
+    steps = [user(wide), bash(f"rm {wide}", output=wide), asks, says(f"|{wide}|\n|-|") | {"cost": 0.25}]
+    trace.add(written(wide, *steps, agent=wide, started_at="2026-03-01T12:00"))
+    trace.add(written("plain", bash("rm a"), model="a-provider/a-model-with-a-long-name"))
     site = serve()
+    page.goto(site.url(model="a-provider/a-model-with-a-long-name"))
+    assert page.get_by_label("Model").bounding_box()["width"] > 220
+    assert page.locator("#rules .scrolls").evaluate("box => box.scrollWidth - box.clientWidth") == 0
     page.set_viewport_size({"width": 360, "height": 700})
-    for address in (site.url(), site.url("/trace", id="w"), site.url("/diff"), site.url("/sql", q="FROM events")):
+    addresses = [site.url("/review", rule="careful"), site.url("/diff"), site.url("/sql", q="FROM events")]
+    for address in (*addresses, site.url(sort="cost"), site.url("/trace", id="w")):
         page.goto(address)
         page.keyboard.press("e")
         assert page.evaluate("document.documentElement.scrollWidth") == 360, address
+        if "sort" in address:
+            expect(page.locator("#traces").get_by_text("$0.2500")).to_be_visible()
+    assert all(page.locator(f".asks {part}").bounding_box()["width"] > 100 for part in (".gist", ".answer"))
 
     def lightness(scheme):
         page.emulate_media(color_scheme=scheme)

@@ -50,3 +50,10 @@ def test_it_has_only_the_selected_traces_and_the_same_bytes_anywhere(trace, monk
 def test_a_workflow_command_reads_the_same_and_is_not_obeyed(trace):
     trace.add(written("t", user("see\n::error::boom\n##[group] it"), bash("rm a")))
     assert "see\n&#58;:error::boom\n#&#35;[group] it" in trace("evaluate", "--format", "html").out
+
+
+def test_an_inconclusive_trace_is_shown_with_its_reason(trace):
+    trace.add(written("mute", user("Anyone there?")), written("fine", user("A secret plan."), bash("ls")))
+    page = trace("evaluate", "--format", "html").out
+    assert re.search("Inconclusive traces.*Anyone there.*empty: the agent said and did nothing", page, re.DOTALL)
+    assert (included(page), "A secret plan." in page) == (["mute"], False)

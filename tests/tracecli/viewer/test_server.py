@@ -1,7 +1,5 @@
 """What the viewer answers, and whom."""
 
-import csv
-import html
 import os
 import re
 import signal
@@ -16,21 +14,12 @@ import psutil
 import pytest
 
 from replay.evaluation import batches
-from tests.support.examples import LOGS, OPENCODE, bash, forbids, says, user, written
+from tests.support.examples import LOGS, OPENCODE, bash, call, forbids, says, user, written
+from tests.support.pages import text_of
 from tests.support.projects import use_own_rules_only
 from tracecli.viewer.render.examples import QUERIES
 
 pytestmark = pytest.mark.xdist_group("viewer")
-
-
-def text(response):
-    return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", response.text.partition("<main")[2])).split())
-
-
-def exported(site, column="trace_id", **filters):
-    return {
-        row["trace_id"]: row[column] for row in csv.DictReader(site.get("/traces.csv", **filters).text.splitlines())
-    }
 
 
 def test_only_those_with_the_token_at_a_loopback_name_are_answered(trace, serve):
@@ -50,7 +39,7 @@ def test_only_those_with_the_token_at_a_loopback_name_are_answered(trace, serve)
     for response in (tunnelled, refused[0]):
         assert re.match("default-src 'none'.*frame-ancestors 'none'", response.headers["content-security-policy"])
         assert "unsafe" not in response.headers["content-security-policy"]
-        assert (response.headers["referrer-policy"], response.headers["cache-control"]) == ("no-referrer", "no-store")
+        assert (response.headers["referrer-policy"], response.headers["cache-control"]) == ("same-origin", "no-store")
 
 
 def test_a_query_reaches_only_the_store_and_is_stopped_in_time(trace, serve):
@@ -66,18 +55,47 @@ def test_a_query_reaches_only_the_store_and_is_stopped_in_time(trace, serve):
         "SELECT INTERVAL 100000000 YEAR": "OverflowError",
     }.items():
         response = site.get("/sql", q=sql)
-        assert (response.status_code, complaint in text(response), "private" in response.text) == (400, True, False)
+        assert (response.status_code, complaint in text_of(response), "private" in response.text) == (400, True, False)
     assert file.read_bytes() == before
-    assert "careful rm a 1 row" in text(site.get("/sql", q="SELECT rule, message FROM violations"))
+    assert "1 row · Download CSV rule message careful rm a" in text_of(
+        site.get("/sql", q="SELECT rule, message FROM violations")
+    )
     assert [title for title, sql in QUERIES.items() if site.get("/sql", q=sql).status_code != 200] == []
     endless = serve(sql_seconds=0.5).get("/sql", q="SELECT count(*) FROM range(1000000000000000)")
-    assert "stopped after 0.5 s" in text(endless)
+    assert "stopped after 0.5 s" in text_of(endless)
+
+
+def test_the_pages_of_a_query_hold_each_row_once_and_its_download_has_all(trace, serve):
+    site = serve()
+    shuffled = "SELECT 'row' || range AS name FROM range(250) ORDER BY random()"
+    pages = [site.text("/sql", q=shuffled, **({"page": page} if page > 1 else {})) for page in (1, 2, 3)]
+    assert sorted(re.findall(r"row\d+", " ".join(pages))) == sorted(f"row{n}" for n in range(250))
+    assert "Rows 201 to 250 of 250" in pages[2]
+    many = "SELECT range AS n, '=1+1' AS formula FROM range(5001)"
+    assert "Rows 1 to 100 of 5,001; the pages hold the first 5,000" in site.text("/sql", q=many)
+    assert site.get("/sql.csv", q=many).text.splitlines() == ["n,formula", *(f"{n},'=1+1" for n in range(5001))]
+    assert site.get("/sql.csv", q="SELECT error('late') FROM range(9)").status_code == 400
+    columns = {
+        (view.name, name): told
+        for view in site.viewer.console.schema(site.viewer.now(), 60)
+        for name, _, told in view.columns
+    }
+    assert [column for column, meaning in columns.items() if not meaning] == []
+    assert "status varchar ok , error (a non-zero exit too), denied" in pages[0]
 
 
 def test_filters_select_what_their_names_say(trace, serve):
     trace.write("evals/rules/careful.sql", forbids("rm "))
     trace.write("evals/tidy/a.yaml", {"prompt": "Go"})
-    old = written("old", bash('echo "100%"'), agent="Open Agent", model="p/small", started_at="2026-03-01T12:00")
+    fetch = call("WebFetch", {"url": "example"}) | {"output": "3 failed tests"}
+    old = written(
+        "old",
+        bash('echo "100%"', output="3 \x1b[31mfailed\x1b[m\x1b[K tests"),
+        fetch,
+        agent="Open Agent",
+        model="p/small",
+        started_at="2026-03-01T12:00",
+    )
     trace.store_written(old, case="evals/tidy/a.yaml", prompt_variant="terse")
     trace.add(written("new", bash("rm a"), agent="other", model="small", started_at="2026-03-09T12:00", note="=1+1"))
     site = serve()
@@ -92,14 +110,19 @@ def test_filters_select_what_their_names_say(trace, serve):
         ({"rule": "careful", "agent": "openagent"}, []),
         ({"q": '"100%"'}, ["old"]),
         ({"q": "NEW"}, ["new"]),
+        ({"q": "webfetch"}, ["old"]),
+        ({"findings": 1}, ["new"]),
         ({"q": "careful"}, ["new"]),
         ({"case": "x" * 300}, []),
         ({"agent": "' OR true --"}, []),
         ({"sort": "violations"}, ["new", "old"]),
+        ({"sort": "calls"}, ["old", "new"]),
+        ({"sort": "calls", "order": "asc"}, ["new", "old"]),
     ):
-        assert list(exported(site, **filters)) == expected, filters
-    assert exported(site, "title")["new"] == "'=1+1"
-    assert "No trace matches" in text(site.get(agent="nobody"))
+        assert list(site.exported(**filters)) == expected, filters
+    assert site.exported("title")["new"] == "'=1+1"
+    assert "1 trace found, with 2 matching events" in site.text(q="3 failed tests")
+    assert "No trace matches" in text_of(site.get(agent="nobody"))
     for path, parameters, status, complaint in (
         ("/", {"since": "soon"}, 400, "'soon' is neither a time nor a git ref"),
         ("/", {"sort": "cots"}, 400, "Did you mean 'cost'?"),
@@ -109,7 +132,7 @@ def test_filters_select_what_their_names_say(trace, serve):
         ("/nowhere", {}, 404, "no such page"),
     ):
         response = site.get(path, **parameters)
-        assert (response.status_code, complaint in text(response)) == (status, True), text(response)
+        assert (response.status_code, complaint in text_of(response)) == (status, True), text_of(response)
 
 
 def test_pass_rates_are_those_of_evaluate(trace, serve):
@@ -121,51 +144,57 @@ def test_pass_rates_are_those_of_evaluate(trace, serve):
     trace.store_written(written("bad try", bash("rm a"), model="m", started_at="2026-03-01T12:01"), **run, **cut_short)
     trace.store_written(written("last try", model="m", started_at="2026-03-01T12:02"), **run, retried=False)
     trace.store_written(written("replay", model="m"), case="evals/a.yaml", replay_of="last try")
+    trace.store_written(written("warm-up", says("Ready.") | {"cost": 2}, model="m"))
     [case] = trace.json("evaluate")["cases"]
     assert (case["passed"], case["traces"], case["flaky"]) == (1, 2, True)
-    shown = text(serve().get())
-    assert "1 passed, 1 failed; 2 not counted, as replays or run again Pass rate 50%" in shown
+    shown = (site := serve()).text()
+    assert "1 passed, 1 failed; 2 not counted, as replays or run again; and 1 empty Pass rate 50%" in shown
+    assert ("Cost $2.00" in shown, "1 empty session set aside" in shown, "warm-up" in shown) == (True, True, False)
+    assert "warm-up" in site.text(empty=1)
     assert "a.yaml openagent on m 1/2" in shown
 
 
 def test_pages_follow_the_store_the_rules_and_the_cases(trace, serve):
     site = serve()
-    assert "No traces yet" in text(site.get())
+    assert "No traces yet" in text_of(site.get())
     trace.write("evals/rules/careful.sql", forbids("rm "))
     trace.write("evals/a.yaml", {"prompt": "Go"})
     trace.add(written("a", bash("ls")), written("b", bash("rm b")))
-    assert exported(site, "verdict") == {"a": "pass", "b": "fail"}
+    assert site.exported("verdict") == {"a": "pass", "b": "fail"}
     trace.add(written("a", bash("rm a")))
     trace.store_written(written("c", user("Go"), bash("ls")), case="evals/a.yaml")
     assert trace("delete", "b", "--yes").status == trace("compact").status == 0
-    assert exported(site, "verdict") == {"a": "fail", "c": "pass"}
+    assert site.exported("verdict") == {"a": "fail", "c": "pass"}
     trace.write("evals/a.yaml", {"prompt": "Go", "behavior": {"mustUseTools": "read"}})
-    assert exported(site, "verdict") == {"a": "fail", "c": "fail"}
+    assert site.exported("verdict") == {"a": "fail", "c": "fail"}
 
     for broken, complaint in (("SELEC", "syntax error"), ("SELECT nothing FROM events", "Binder Error")):
         trace.write("evals/rules/careful.sql", broken)
-        for shown in (text(site.get()), text(site.get("/trace", id="a"))):
+        for shown in (text_of(site.get()), text_of(site.get("/trace", id="a"))):
             assert re.search(f"careful.sql: .*{complaint}", shown)
             assert "pending" in shown
         assert "rm a" in shown
-        assert site.get("/traces.csv").status_code == 400
+        assert site.exported("tool_calls") == {"a": "1", "c": "1"}
+        assert site.get("/traces.csv", verdict="fail").status_code == 400
+        assert re.search("1 row .* rm a", site.text("/sql", q="SELECT spelled FROM shell_commands WHERE deletes"))
+        assert complaint in site.text("/sql", q="FROM verdicts")
     trace.write("evals/rules/careful.sql", forbids("never"))
-    assert exported(site, "verdict") == {"a": "pass", "c": "fail"}
+    assert site.exported("verdict") == {"a": "pass", "c": "fail"}
 
     trace.write("traces/broken.parquet", "not Parquet")
-    assert "broken.parquet is damaged" in text(site.get())
+    assert "broken.parquet is damaged" in text_of(site.get())
 
 
 def test_a_small_store_is_judged_whole_and_a_broken_rule_does_not_stop_the_start(trace, serve):
     trace.write("evals/rules/outlier.sql", "/* no end")
     trace.add(*(written(f"t{n}", bash("ls")) for n in range(3)))
     site = serve()
-    assert "this comment does not end" in text(site.get())
+    assert "this comment does not end" in text_of(site.get())
     outlier = "SELECT trace_id FROM traces WHERE tool_calls > 2 * (SELECT median(tool_calls) FROM traces)"
     trace.write("evals/rules/outlier.sql", outlier)
-    assert set(exported(site, "verdict").values()) == {"pass"}
+    assert set(site.exported("verdict").values()) == {"pass"}
     trace.add(written("busy", *[bash("ls")] * 3))
-    assert list(exported(site, verdict="fail")) == ["busy"]
+    assert list(site.exported(verdict="fail")) == ["busy"]
 
 
 def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
@@ -173,8 +202,8 @@ def test_scoring_that_was_killed_is_told_once_and_tried_again(trace, serve):
     trace.write("evals/rules/careful.sql", forbids("rm "))
     site = serve()
     site.viewer.now().scoring._process.kill()
-    assert "The work was cut off" in text(site.get())
-    assert "1 passed" in text(site.get())
+    assert "The work was cut off" in text_of(site.get())
+    assert "1 passed" in text_of(site.get())
 
 
 def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkeypatch):
@@ -183,11 +212,11 @@ def test_a_big_store_shows_what_there_is_while_it_is_scored(trace, serve, monkey
     trace.write("evals/rules/slow.sql", f"/* compares_traces: false */ {endless}")
     trace.add(*(written(f"t{n:02}", note="slow" if n else "quick") for n in range(60)))
     site = serve()
-    assert re.search("Scored 0 of 60 traces so far.*Page 1 of 2", text(site.get()))
-    assert "pass quick" in text(site.get("/trace", id="t00"))
-    assert re.findall(r"t\d\d", text(site.get(page=2))) == [f"t{n}" for n in range(50, 60)]
+    assert re.search("Scored 0 of 60 traces so far.*Page 1 of 2", text_of(site.get()))
+    assert "pass quick" in text_of(site.get("/trace", id="t00"))
+    assert re.findall(r"t\d\d", text_of(site.get(page=2))) == [f"t{n}" for n in range(50, 60)]
     trace.write("evals/rules/slow.sql", forbids("rm "))
-    assert list(exported(site, "verdict").values()) == ["pass"] * 60
+    assert list(site.exported("verdict").values()) == ["pass"] * 60
 
 
 def test_a_rule_that_compares_traces_sees_all_of_a_big_store_as_it_grows(trace, serve, monkeypatch):
@@ -197,10 +226,10 @@ def test_a_rule_that_compares_traces_sees_all_of_a_big_store_as_it_grows(trace, 
     trace.write("evals/rules/twins.sql", twins)
     trace.store_written(written("a", note="same"), written("b", note="other"))
     site = serve()
-    assert exported(site, "verdict") == {"a": "pass", "b": "pass"}
+    assert site.exported("verdict") == {"a": "pass", "b": "pass"}
     trace.store_written(written("c", note="same"))
     assert "violates twins" in site.get("/trace", id="a").text
-    assert exported(site, "verdict") == {"a": "fail", "b": "pass", "c": "fail"}
+    assert site.exported("verdict") == {"a": "fail", "b": "pass", "c": "fail"}
 
 
 def test_a_trace_is_read_apart_from_the_others_of_its_file_whatever_its_id(trace, serve):
@@ -282,3 +311,17 @@ def test_pages_mark_an_estimate_and_name_what_has_no_price(trace, serve):
     assert "about $0.3000" in site.get("/trace", id="a").text
     overview = site.get().text
     assert ("~$0.3000+" in overview, "no price for homemade" in overview) == (True, True)
+
+
+def test_a_store_in_a_bucket_is_browsed_searched_and_labelled(trace, s3, serve, monkeypatch):
+    monkeypatch.setenv("TRACE_STORE", s3.url)
+    trace.write("evals/rules/careful.sql", forbids("rm "))
+    trace.add(written("a", user("Tidy up"), bash("rm old.txt")))
+    site = serve()
+    assert site.exported("title", q="old.txt", verdict="fail") == {"a": "Tidy up"}
+    trace.add(written("b", bash("ls")))
+    assert trace("compact").status == 0
+    assert "Files changed 1 old.txt" in site.text("/trace", id="a")
+    assert "2 rows" in site.text("/sql", q="FROM traces JOIN trace_verdicts USING (trace_id)")
+    assert site.label("a", "careful", "pass").status_code == 303
+    assert "precision 0%" in site.text("/review", rule="careful")

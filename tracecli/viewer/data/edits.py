@@ -1,9 +1,10 @@
 """What an edit or a write did to a file, as the lines of a diff."""
 
 import difflib
+import json
 import operator
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +12,7 @@ _OLD = ("old_string", "oldString", "old_str", "old_text", "oldText")
 _NEW = ("new_string", "newString", "new_str", "new_text", "newText", "replacement_text", "content", "file_text")
 _PATCH = re.compile(r"(?m)^(?:\*\*\* Begin Patch|@@ -\d)")
 _HEADING = re.compile(r"\*\*\* |@@|diff --git |(?:---|\+\+\+) (?:[ab]/|/dev/null)")
+_EVERYWHERE = re.compile(r'(?<!\\)"replace(?:_all|All)": ?true')
 _CONTEXT = 4  # unchanged lines around a change
 _MOST_COMPARED = 1_000  # lines; difflib takes their square
 
@@ -22,6 +24,28 @@ class DiffLine(NamedTuple):
 
     kind: Kind
     text: str
+
+
+class LineCounts(NamedTuple):
+    """How many lines a call added and removed. `removed` is None if it wrote a file whose old text is not known."""
+
+    added: int
+    removed: int | None
+
+
+def line_counts(call: Mapping[str, Any], diff: Sequence[DiffLine]) -> LineCounts | None:
+    """The counts of a call's `diff`; None if the call was not carried out, or it is not known in how many places."""
+    if call["status"] not in ("ok", "unknown") or not diff or (not call["patch"] and _EVERYWHERE.search(call["args"])):
+        return None
+    added, removed = (sum(line.kind == kind for line in diff) for kind in ("added", "removed"))
+    is_known = call["patch"] or call["tool"] != "write" or _created(json.loads(call["extra"] or "{}"))
+    return LineCounts(added, removed if is_known else None)
+
+
+def _created(extra: Mapping[str, Any]) -> bool:
+    """Whether Claude Code or OpenCode says that the file was new."""
+    result, metadata = (part if isinstance(part := extra.get(key), dict) else {} for key in ("result", "metadata"))
+    return result.get("type") == "create" or metadata.get("exists") is False
 
 
 def split_edit(args: Mapping[str, Any], patch: str | None = None) -> tuple[list[DiffLine], dict[str, Any]]:

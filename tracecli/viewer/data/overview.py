@@ -10,23 +10,24 @@ import pyarrow as pa
 
 from replay.evaluation.groups import case_results
 from replay.evaluation.results import CaseResult, TraceVerdict
-from tracecli.viewer.data.index import TraceIndex
+from tracecli.viewer.data.index import Record, TraceIndex
 from tracecli.viewer.data.paging import Page
 from tracecli.viewer.data.periods import periods
 from tracestore.config.project import Project
 from tracestore.query.selection import Selection, naming_conditions, period_conditions
 from tracestore.query.snapshot import Snapshot
 
-Record = dict[str, Any]
 Side = Literal["agent", "model"]
 
 TONES = ("error", "warning", "info", "expected")  # of violations, the gravest first
-ORDERS = {
-    "started": "started_at DESC NULLS LAST",
-    "duration": "seconds DESC NULLS LAST",
-    "cost": "cost DESC NULLS LAST",
-    "calls": "tool_calls DESC NULLS LAST",
-    "violations": "errors DESC NULLS LAST, unexpected DESC",
+SORTS = {
+    "started": ["started_at"],
+    "active": ["active_seconds"],
+    "duration": ["seconds"],
+    "tokens": ["tokens"],
+    "cost": ["cost"],
+    "calls": ["tool_calls"],
+    "violations": ["errors", "unexpected"],
 }
 _COLUMNS = {
     "agent": "agent_side",
@@ -40,22 +41,26 @@ _MOST_CHOICES = 500
 _MOST_SIDES = 8
 _TALLY = """count(*) AS traces, count(*) FILTER (counted) AS counted,
     count(*) FILTER (counted AND verdict = 'pass') AS passed, count(*) FILTER (counted AND verdict = 'fail') AS failed,
-    avg((verdict = 'pass')::INT) FILTER (counted) AS pass_rate"""
-# As decimals, so that the order of addition does not show.
+    avg((verdict = 'pass')::INT) FILTER (counted) AS pass_rate, count(*) FILTER (unexpected > 0) AS with_findings,
+    coalesce(sum(unexpected), 0) AS findings, coalesce(sum(errors), 0) AS errors"""
+# As decimals, so that the order of addition does not show. An empty session counts in the sums, and in no mean.
 _SPENDING = """sum(TRY_CAST(cost AS DECIMAL(18, 10)))::DOUBLE AS total_cost,
-    avg(TRY_CAST(cost AS DECIMAL(18, 10))) AS mean_cost, median(seconds) AS median_seconds,
-    bool_or(cost_estimated) AS cost_estimated,
+    avg(TRY_CAST(cost AS DECIMAL(18, 10))) FILTER (NOT is_unused) AS mean_cost,
+    sum(tokens) AS tokens, sum(output_tokens) AS output_tokens,
+    sum(TRY_CAST(active_seconds AS DECIMAL(18, 3)))::DOUBLE AS total_active,
+    median(active_seconds) FILTER (NOT is_unused) AS median_active, bool_or(cost_estimated) AS cost_estimated,
     coalesce(list_sort(list_distinct(flatten(list(unpriced_models)))), []) AS unpriced_models"""
 # A source that has no clock may say the year 1, which would squeeze all else into one bar.
 _PLAUSIBLE = "started_at BETWEEN '1971-01-01' AND '2300-01-01'"
-_NO_HITS = pa.table({"trace_id": [""], "seq": pa.array([0], pa.int32()), "cut": [False], "snippet": [""]}).slice(0, 0)
+_NO_HITS = pa.table({"trace_id": [""], "seq": [0], "hits": [0], "cut": [False], "snippet": [""]}).slice(0, 0)
 
 
 @dataclass(frozen=True)
 class Filters:
     """The overview's filters.
 
-    Each is empty unless it is set. `rule` keeps the traces that violate it, and `q` is text to search for.
+    Each is empty unless it is set. `rule` keeps the traces that violate it, `findings` those with any violation that
+    is not expected, and `empty` those with no prompt and no tool call. `q` is text to search for.
     """
 
     q: str = ""
@@ -68,6 +73,20 @@ class Filters:
     variant: str = ""
     verdict: str = ""
     rule: str = ""
+    findings: str = ""
+    empty: str = ""
+
+
+class Order(NamedTuple):
+    """The order of the list of traces: by one of the `SORTS`. What lacks the figure comes last either way."""
+
+    sort: str = "started"
+    ascending: bool = False
+
+    @property
+    def sql(self) -> str:
+        keys = (f"{column} {'ASC' if self.ascending else 'DESC'} NULLS LAST" for column in SORTS[self.sort])
+        return f"ORDER BY {', '.join(keys)}, started_at DESC NULLS LAST, trace_id"
 
 
 class Series(NamedTuple):
@@ -114,7 +133,7 @@ def filtered(
         tables.execute("CREATE OR REPLACE TABLE shown AS SELECT * EXCLUDE (filename) FROM viewer.traces")
         for condition, parameters in list(_conditions(tables, filters, project)):
             tables.execute(f"DELETE FROM shown WHERE ({condition}) IS NOT TRUE", *parameters)
-        yield Overview(tables)
+        yield Overview(tables, lists_empty=bool(filters.empty or filters.q))
 
 
 def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterator[tuple[str, Sequence[object]]]:
@@ -128,9 +147,13 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
     yield from period_conditions(Selection(since=filters.since or None, until=filters.until or None), project)
     if filters.rule:
         yield "trace_id IN (SELECT trace_id FROM viewer.violations WHERE rule = ?)", [filters.rule]
+    if filters.findings:
+        yield "unexpected > 0", []
+    if filters.empty:
+        yield "empty", []
     if filters.q:
         condition = """trace_id IN (SELECT trace_id FROM hits)
-            OR contains(lower(concat_ws(chr(10), trace_id, title, case_path, reason)), lower($1))
+            OR contains(lower(concat_ws(chr(10), trace_id, title, name, case_path, reason)), lower($1))
             OR trace_id IN (SELECT trace_id FROM viewer.violations WHERE
                 contains(lower(rule || '/' || type || ': ' || message), lower($1)))"""
         yield condition, [filters.q]
@@ -139,11 +162,14 @@ def _conditions(tables: Snapshot, filters: Filters, project: Project) -> Iterato
 class Overview:
     """The queries behind the overview's charts and tables."""
 
-    def __init__(self, tables: Snapshot) -> None:
-        self._tables = tables
-        self.totals = tables.records(
-            f"SELECT {_TALLY}, {_SPENDING}, count(errors) AS scored, count(cost) AS priced FROM shown"
-        )[0]
+    def __init__(self, tables: Snapshot, *, lists_empty: bool) -> None:
+        self._tables, self._listed = tables, "true" if lists_empty else "NOT empty"
+        [self.totals] = tables.records(f"""
+            SELECT {_TALLY}, {_SPENDING}, count(errors) AS scored, count(tool_calls) AS read,
+                count(cost) FILTER (NOT is_unused) AS priced, count(*) FILTER (is_unused) AS unused,
+                count(errors) FILTER (NOT counted AND NOT is_unused) AS repeats,
+                count(*) FILTER ({self._listed}) AS listed, coalesce(sum(hits), 0) AS hits
+            FROM shown LEFT JOIN hits USING (trace_id)""")
 
     def series(self, zone: tzinfo | None) -> Series:
         query = f"SELECT min(started_at), max(started_at), count(*) FROM shown WHERE {_PLAUSIBLE}"
@@ -203,13 +229,12 @@ class Overview:
         counted = "(SELECT * REPLACE (agent_side AS trace_agent) FROM shown WHERE counted)"
         return [case for case in case_results(self._tables, counted) if case.flaky]
 
-    def traces(self, order: str, page: int, size: int, only: Sequence[str] | None = None) -> Page[Record]:
+    def traces(self, order: Order, page: int, size: int, only: Sequence[str] | None = None) -> Page[Record]:
         """A page of traces, each with its `violations` by rule and the `snippet` that a search found at `seq`."""
-        source = "shown WHERE $1 IS NULL OR trace_id IN (SELECT unnest($1::VARCHAR[]))"
-        places = Page.of(range(self.totals["traces"] if only is None else len(only)), page, size)
-        order = f"ORDER BY {ORDERS[order]}, started_at DESC NULLS LAST, trace_id"
+        source = f"shown WHERE if($1 IS NULL, {self._listed}, trace_id IN (SELECT unnest($1::VARCHAR[])))"
+        places = Page.of(range(self.totals["listed"] if only is None else len(only)), page, size)
         query = f"""
-            WITH listed AS (FROM {source} {order} LIMIT $2 OFFSET $3)
+            WITH listed AS (FROM {source} {order.sql} LIMIT $2 OFFSET $3)
             FROM listed LEFT JOIN hits USING (trace_id) LEFT JOIN (
                 SELECT trace_id, list({{rule: rule, found: found, tone: $4[weight], seq: seq}} ORDER BY weight, rule)
                     AS violations
@@ -218,17 +243,18 @@ class Overview:
                         min(list_position($4, if(expected, 'expected', severity))) AS weight
                     FROM viewer.violations SEMI JOIN listed USING (trace_id) GROUP BY ALL)
                 GROUP BY trace_id
-            ) USING (trace_id) {order}"""
+            ) USING (trace_id) {order.sql}"""
         return places.holding(self._tables.records(query, only, size, places.start, list(TONES)))
 
-    def export(self, order: str) -> tuple[list[str], list[tuple[Any, ...]]]:
+    def export(self, order: Order) -> tuple[list[str], list[tuple[Any, ...]]]:
         columns, rows = self._tables.stream(f"""
             SELECT trace_id, started_at, source, trace_agent AS agent, trace_model AS model, case_path, category,
-                prompt_variant, title, verdict, counted, reason, violated_rules, seconds, tool_calls,
-                input_tokens, output_tokens, cost, cost_estimated, unpriced_models
+                prompt_variant, if(case_path IS NULL, name, title) AS title, verdict, counted, reason, violated_rules,
+                seconds, tool_calls, input_tokens, output_tokens, cost, cost_estimated, unpriced_models,
+                round(active_seconds, 3) AS active_seconds, unexpected AS findings, empty
             FROM shown LEFT JOIN (
                 SELECT trace_id, string_agg(rule, ' ' ORDER BY rule) AS violated_rules
                 FROM viewer.verdicts WHERE verdict = 'violate' GROUP BY trace_id
             ) USING (trace_id)
-            ORDER BY {ORDERS[order]}, started_at DESC NULLS LAST, trace_id""")
+            {order.sql}""")
         return columns, list(rows)

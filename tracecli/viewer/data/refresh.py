@@ -2,38 +2,38 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Self
 
-from evaluators.rulebook.case_table import CaseTable
 from evaluators.rulebook.definitions import BUILT_IN, Rulebook
 from evaluators.rulebook.evaluators import Evaluators
 from replay.evaluation import batches
-from tracecli.viewer.data.index import Scores, TraceIndex, catalogue_of
+from tracecli.viewer.data.index import Catalogue, Facts, Scores, TraceIndex
 from tracecli.viewer.data.scoring import StoreScorer
 from tracecli.viewer.data.workers import Workers, WorkerTask
 from tracestore import TraceError
+from tracestore.backends.files import StoreFile
 from tracestore.config.project import Project, Settings
 from tracestore.errors import InputError, QueryError
-from tracestore.query.snapshot import STORE_SUFFIXES, Snapshot, snapshot_of
+from tracestore.query.snapshot import STORE_SUFFIXES, Snapshot, restarting, snapshot_of
 
 
 @dataclass(frozen=True)
 class State:
     """What the viewer knows at one moment.
 
-    `listing` stands for the store's content. If the rules are `unreadable`, `evaluators` are the last that were not.
+    `listing` stands for the store's content. If the rules are `unreadable`, `evaluators` have only the views.
     """
 
     index: TraceIndex
     evaluators: Evaluators
-    listing: tuple[Path, ...]
+    listing: tuple[StoreFile, ...]
     traces: int
     pending: int
-    scoring: WorkerTask[Scores] | None
+    scoring: WorkerTask[Facts | Scores] | None
     unreadable: str | None
     failure: str | None
 
@@ -70,17 +70,18 @@ class Refresher:
         self._lock = threading.Lock()
         self._evaluators = _first_evaluators(profile, rules_dirs)
         self._unreadable: str | None = None
-        self._listing: tuple[Path, ...] | None = None
-        self._scoring: WorkerTask[Scores] | None = None
+        self._listing: tuple[StoreFile, ...] | None = None
+        self._scoring: WorkerTask[Facts | Scores] | None = None
 
+    @restarting
     def refresh(self) -> State:
         with self._following_the_store() as listing:
             self._follow_the_rules()
             if (last := self._scoring) and last.told and last.failure and not last.failure.lasting:
                 self._start_afresh()
             self._index.set_categories(self._evaluators.cases.categories)
-            if (traces := len(self._catalogue)) and not (self._scoring or self._unreadable):
-                work = partial(self._scorer.scores, self._evaluators, self._index.by_file())
+            if (traces := len(self._catalogue.traces)) and not self._scoring:
+                work = partial(self._scorer.scores, self._evaluators, self._index.by_file(), not self._unreadable)
                 self._scoring = self._workers.start(work, self._index.add, background=True)
             state = State(self._index, self._evaluators, listing, traces, traces, self._scoring, self._unreadable, None)
         return state.after(0)
@@ -91,23 +92,25 @@ class Refresher:
             return self._index
 
     @contextmanager
-    def _following_the_store(self) -> Iterator[tuple[Path, ...]]:
+    def _following_the_store(self) -> Iterator[tuple[StoreFile, ...]]:
         exists = (backend := self._scorer.backend).exists()
         with backend.shared() if exists else nullcontext(), self._lock:
             listing = tuple(backend.files(STORE_SUFFIXES)) if exists else ()
             if listing != self._listing:
                 with closing(snapshot_of(backend) if exists else Snapshot([])) as snapshot:
-                    self._catalogue, self._listing = catalogue_of(snapshot), listing
+                    self._catalogue, self._listing = Catalogue.of(snapshot), listing
                 self._start_afresh()
             yield listing
 
     def _follow_the_rules(self) -> None:
-        case_paths = sorted(self._catalogue["case_path"].drop_null().unique().to_pylist())
+        case_paths = sorted(self._catalogue.traces["case_path"].drop_null().unique().to_pylist())
         try:
             evaluators, unreadable = load_evaluators(case_paths, *self._options), None
-            evaluators.check_agents(self._catalogue["trace_agent"].drop_null().unique().to_pylist())
+            evaluators.check_agents(self._catalogue.traces["trace_agent"].drop_null().unique().to_pylist())
         except (TraceError, OSError) as error:
             evaluators, unreadable = self._evaluators, str(error)
+            with suppress(TraceError, OSError):
+                evaluators = Evaluators.of_views(Project.find(), self._options[1], self._options[0])
         if evaluators != self._evaluators or bool(unreadable) != bool(self._unreadable):
             self._start_afresh()
             self._outdated()
@@ -130,7 +133,5 @@ def _first_evaluators(profile: str | None, rules_dirs: Sequence[Path]) -> Evalua
     try:
         plain = load_evaluators((), None, ())
     except (InputError, QueryError):
-        return Evaluators(
-            Project.find(), Rulebook.load(Project(BUILT_IN, Settings())), {}, CaseTable({}, {}, [], [], {}, {})
-        )
+        return replace(Evaluators.of_views(Project(BUILT_IN, Settings()), (), None), project=Project.find())
     return load_evaluators((), profile, rules_dirs) if profile is not None or rules_dirs else plain

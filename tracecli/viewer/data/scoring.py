@@ -1,7 +1,7 @@
 """The scoring of the viewer's store, as work for a worker."""
 
 from collections.abc import Iterator
-from pathlib import Path
+from functools import cache
 from typing import NamedTuple
 
 from evaluators.rulebook.evaluators import Evaluators
@@ -10,40 +10,55 @@ from replay.evaluation.evaluate import evaluate_snapshot
 from replay.evaluation.results import TraceResult
 from replay.evaluation.scorer import score
 from replay.evaluation.survey import surveyed
-from tracecli.viewer.data.index import Scores
+from tracecli.viewer.data.index import Facts, Scores
+from tracestore.backends.base import Backend
 from tracestore.backends.cache import Cache
-from tracestore.backends.local import LocalBackend
-from tracestore.query.prices import price_calls
+from tracestore.backends.files import StoreFile
+from tracestore.errors import InputError, QueryError
 from tracestore.query.snapshot import Snapshot, contents_of
 
 
 class StoreScorer(NamedTuple):
-    """The scorer of a local store, for a worker. The rules that compare traces see all `traces` of the index."""
+    """The scorer of a store, for a worker. The rules that compare traces see all `traces` of the index."""
 
-    backend: LocalBackend
+    backend: Backend
     cache: bool
 
-    def scores(self, evaluators: Evaluators, traces: batches.TracesByFile) -> Iterator[Scores]:
-        """The scores of `traces`, a batch at a time."""
-        for snapshot, surveying in self._batches(evaluators, traces, traces):
-            score(snapshot, surveying)
-            price_calls(snapshot, evaluators.project.settings.prices)
-            yield Scores.in_tables(snapshot)
+    def scores(self, evaluators: Evaluators, traces: batches.TracesByFile, judging: bool) -> Iterator[Facts | Scores]:
+        """The facts of `traces` and, if `judging`, their scores, a batch at a time.
+
+        A rule's failure is raised last, so that every trace still gets its facts.
+        """
+        failure, surveying = None, cache(lambda: self._surveyed(evaluators, traces))
+        for snapshot in self._batches(traces):
+            yield Facts.of(snapshot, evaluators)
+            if judging and not failure:
+                try:
+                    score(snapshot, surveying())
+                    yield Scores.in_tables(snapshot)
+                except (InputError, QueryError) as error:
+                    failure = error
+        if failure:
+            raise failure
 
     def result(
-        self, evaluators: Evaluators, traces: batches.TracesByFile, trace_id: str, file: Path
+        self, evaluators: Evaluators, traces: batches.TracesByFile, trace_id: str, file: StoreFile
     ) -> Iterator[TraceResult]:
-        for snapshot, surveying in self._batches(evaluators, traces, {file: [trace_id]}):
+        surveying = self._surveyed(evaluators, traces)
+        for snapshot in self._batches({file: [trace_id]}):
             yield from evaluate_snapshot(snapshot, surveying, figures=False).traces
 
-    def _batches(
-        self, evaluators: Evaluators, traces: batches.TracesByFile, wanted: batches.TracesByFile
-    ) -> Iterator[tuple[Snapshot, Evaluators]]:
-        with self.backend.shared():
-            cache = Cache.of(self.backend.path, contents_of(self.backend)[1]) if self.cache else None
+    def _surveyed(self, evaluators: Evaluators, traces: batches.TracesByFile) -> Evaluators:
         with batches.opened(self.backend, traces if evaluators.comparing else {}) as whole:
-            whole.cache = cache
-            evaluators = surveyed(whole, evaluators)
-        for snapshot in batches.each_batch(self.backend, wanted):
-            snapshot.cache = cache
-            yield snapshot, evaluators
+            whole.cache = self._cache()
+            return surveyed(whole, evaluators)
+
+    def _batches(self, traces: batches.TracesByFile) -> Iterator[Snapshot]:
+        folder = self._cache()
+        for snapshot in batches.each_batch(self.backend, traces):
+            snapshot.cache = folder
+            yield snapshot
+
+    def _cache(self) -> Cache | None:
+        with self.backend.shared():
+            return Cache.of(self.backend.path, contents_of(self.backend)[1]) if self.cache else None

@@ -1,34 +1,34 @@
 """What each of the viewer's pages asks for, and how long it waits."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from evaluators.rulebook.labels import LabelFiles
+from evaluators.rulebook.labels import Label, LabelFiles
 from replay.diffs.diff import diff
 from replay.diffs.results import Diff
 from replay.evaluation.results import TraceResult
-from replay.evaluation.views import VERDICT_VIEWS, names_reached_by
 from tracecli.viewer.data import search
+from tracecli.viewer.data.console import Console
+from tracecli.viewer.data.glance import Glance, read_glance
 from tracecli.viewer.data.refresh import Refresher, State
 from tracecli.viewer.data.scoring import StoreScorer
-from tracecli.viewer.data.sql import QueryPage, View, query_page, schema
 from tracecli.viewer.data.transcript import Place, Transcript, read_transcript
 from tracecli.viewer.data.workers import RecentTasks, Workers, WorkerTask
 from tracestore import Store
-from tracestore.backends.local import LocalBackend
+from tracestore.backends.base import backend_at
 from tracestore.errors import InputError, QueryError
 from tracestore.git.repository import commit_of
 from tracestore.model.answers import ANSWERS_SUFFIX
-from tracestore.query.snapshot import Snapshot
-from tracestore.query.sqltext import subquery
+from tracestore.query.snapshot import Snapshot, restarting
 
 # In seconds. A page waits for work that will soon be done; otherwise it shows what there is, and says so.
-_SOON = 15.0
+SOON = 15.0
 _FROM_THE_CACHE = 2.0
 _A_MOMENT = 0.5
 
@@ -48,18 +48,17 @@ class NothingCommittedError(InputError):
 class Viewer:
     """The service behind the pages. Any thread may use it. It locks the store only while it reads."""
 
-    def __init__(self, store: Store, profile: str | None = None, rules_dirs: Sequence[Path] = ()) -> None:
-        if not isinstance(store.path, Path):
-            remedy = f"View a copy: trace export --store {store.path} --to FOLDER && trace view --store FOLDER"
-            raise InputError("The viewer reads only a local store.", remedy)
-        self.store, self._backend, self._workers = store, LocalBackend(store.path), Workers()
+    def __init__(self, store: Store, profile: str | None, rules_dirs: Sequence[Path], sql_seconds: float) -> None:
+        self.store, self.rules_dirs = store, rules_dirs
+        self._backend, self._workers = backend_at(store.path), Workers()
+        self.console = Console(store, profile, rules_dirs, self._workers, sql_seconds)
         self._diffing = partial(_diff, store, profile, rules_dirs)
         self._scorer = StoreScorer(self._backend, store.cache)
         self._refresher = Refresher(self._scorer, profile, rules_dirs, self._workers, self._forget_verdicts)
         self._searches: RecentTasks[tuple[int, pa.Table]] = RecentTasks(3)
         self._single_scores: RecentTasks[TraceResult] = RecentTasks(3)
+        self._glances: RecentTasks[Glance] = RecentTasks(5)
         self._diffs: RecentTasks[Diff] = RecentTasks(1)
-        self._schemas: RecentTasks[View] = RecentTasks(1)
 
     def close(self) -> None:
         self._workers.close()
@@ -88,16 +87,35 @@ class Viewer:
     def resolve(self, prefix: str) -> str:
         return self._refresher.current_index().find(prefix)[0]
 
-    def transcript(self, prefix: str, place: Place) -> tuple[State, Transcript]:
-        state = self.now()
+    def labels(self, state: State) -> list[Label]:
+        return LabelFiles(state.evaluators.project, self.store.path).read()
+
+    def glance(self, state: State, prefix: str) -> Glance:
         trace_id, file = state.index.find(prefix)
-        state = state.after(_SOON) if state.is_small else state
-        if not ((result := state.index.result(trace_id)) or state.problem or state.is_small):  # it skips the queue
+        work = partial(read_glance, self._backend, state.evaluators, trace_id, file)
+        if not (found := self._glances.get((trace_id, file), partial(self._workers.start, work), SOON)[0]):
+            raise QueryError("The summary of this trace is not ready yet.", "Reload.")
+        return found[0]
+
+    def result(self, state: State, prefix: str) -> tuple[State, TraceResult | None]:
+        """A trace's result, for which it skips the queue of a big store."""
+        trace_id, file = state.index.find(prefix)
+        state = state.after(SOON) if state.is_small else state
+        if not ((result := state.index.result(trace_id)) or state.problem or state.is_small):
             work = partial(self._scorer.result, state.evaluators, state.index.by_file(), trace_id, file)
-            found, _ = self._single_scores.get((trace_id, state.listing), partial(self._workers.start, work), _SOON)
+            try:
+                found, _ = self._single_scores.get((trace_id, state.listing), partial(self._workers.start, work), SOON)
+            except QueryError as error:
+                return replace(state, failure=str(error)), None
             result = next(iter(found), None)
-        with self._backend.shared(), closing(self._alone(trace_id)) as snapshot:
-            return state, read_transcript(snapshot, self.store, trace_id, result, state.evaluators, place)
+        return state, result
+
+    @restarting
+    def transcript(self, state: State, prefix: str, result: TraceResult | None, place: Place) -> Transcript:
+        with self._backend.shared():
+            trace_id, file = self._refresher.current_index().find(prefix)  # it may have been compacted since
+            with closing(Snapshot([file, *self._backend.files(ANSWERS_SUFFIX)], only=trace_id)) as snapshot:
+                return read_transcript(snapshot, self.store, state.index, trace_id, result, state.evaluators, place)
 
     def diff(self) -> tuple[State, Diff | None]:
         """The working tree against `HEAD`, or None while that is being worked out."""
@@ -107,64 +125,23 @@ class Viewer:
         project = state.evaluators.project
         if not (commit := commit_of(project.root, "HEAD")):
             raise NothingCommittedError(f"{project.root} has no commit to compare with.")
-        key = (
-            commit,
-            state.listing,
-            repr(LabelFiles(project, self.store.path).read()),
-            tuple(state.evaluators.cases.errors),
-        )
+        key = commit, state.listing, repr(self.labels(state)), tuple(state.evaluators.cases.errors)
         found, _ = self._diffs.get(key, partial(self._workers.start, self._diffing, background=True), _patience(state))
-        return state, next(iter(found), None)
-
-    def schema(self, state: State) -> list[View]:
-        def start() -> WorkerTask[View]:
-            return self._workers.start(partial(schema, state.evaluators, _scored(state, set())))
-
-        return self._schemas.get(None, start, _SOON)[0]
-
-    def query(
-        self, state: State, sql: str, page: int, seconds: float, cell: Callable[[Any], Any]
-    ) -> tuple[State | None, QueryPage]:
-        """A page of a query's rows, with the state of the verdicts if the query reads any."""
-        subquery(sql)
-        if named := names_reached_by(sql, state.evaluators.rulebook) & VERDICT_VIEWS.keys():
-            state = _soon(state)
-        if problem := state.problem if named else state.unreadable:
-            raise QueryError(problem)
-        task = self._workers.start(
-            partial(query_page, self.store, state.evaluators, _scored(state, named), sql, page, cell)
-        )
-        task.wait(seconds)
-        task.cancel()
-        if task.failure:
-            raise QueryError(task.failure.message)
-        if not task.items:
-            remedy = "Narrow it, start the viewer with a longer --sql-timeout, or use `trace sql`, which has no limit."
-            raise QueryError(f"The query was stopped after {seconds:g} s.", remedy)
-        return state if named else None, task.items[0]
-
-    def _alone(self, trace_id: str) -> Snapshot:
-        _, file = self._refresher.current_index().find(trace_id)  # it may have been compacted since
-        return Snapshot([file, *self._backend.files(ANSWERS_SUFFIX)], only=trace_id)
+        return _soon(state), next(iter(found), None)  # for the traces' names
 
     def _forget_verdicts(self) -> None:
-        for tasks in (self._single_scores, self._diffs, self._schemas):
+        for tasks in (self._single_scores, self._glances, self._diffs):
             tasks.clear()
+        self.console.forget_schema()
 
 
 def _soon(state: State) -> State:
-    return state.after(_SOON if state.is_small else _FROM_THE_CACHE)
+    return state.after(SOON if state.is_small else _FROM_THE_CACHE)
 
 
 def _patience(state: State) -> float:
-    return _SOON if state.is_small else _A_MOMENT
+    return SOON if state.is_small else _A_MOMENT
 
 
 def _diff(store: Store, profile: str | None, rules_dirs: Sequence[Path]) -> Iterator[Diff]:
     yield diff(store=store, profile=profile, rules_dirs=rules_dirs, allow_empty=True)
-
-
-def _scored(state: State, named: set[str]) -> dict[str, pa.Table]:
-    """The views of verdicts, with rows in those that are `named`."""
-    with state.index.tables() as tables:
-        return {name: tables.arrow(f"FROM viewer.{name} WHERE ?", name in named) for name in VERDICT_VIEWS}

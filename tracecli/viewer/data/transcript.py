@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from evaluators.rulebook.evaluators import Evaluators
 from evaluators.rulebook.labels import LabelFiles
@@ -12,8 +12,9 @@ from replay.evaluation.outdated import changed_files
 from replay.evaluation.results import TraceResult
 from replay.evaluation.scorer import attach_cases, attach_labels
 from replay.traces.browsing import is_minor
-from tracecli.viewer.data.index import TRACES
+from tracecli.viewer.data.index import SECONDS, TraceIndex
 from tracecli.viewer.data.paging import Page
+from tracecli.viewer.data.search import events_holding
 from tracestore import Store, TraceError
 from tracestore.model.schema import EVENT_COLUMNS
 from tracestore.query.prices import price_calls
@@ -21,6 +22,7 @@ from tracestore.query.snapshot import Snapshot
 
 EVENTS_PER_PAGE = 200
 _AROUND_A_FAULT = 3  # events on either side, in an excerpt
+_BEFORE_A_FINDING, _AFTER_A_FINDING, _MOST_IN_CONTEXT = 5, 2, 20  # events, events and findings, in a review
 _MOST_CITED = 10
 # Rules put a trace's own words in quotes, and there `#12` is no event.
 _QUOTE_OR_CITATION = re.compile(r'(?s)(?<![^\s(])".{0,200}?"(?![^\s,;.:)])|(?<![\w&/])#([0-9]{1,9})\b')
@@ -31,14 +33,22 @@ Event = dict[str, Any]
 class Place(NamedTuple):
     """The part of a trace to show: the page that holds the event `at`, else that of the number `page`.
 
-    `everything` adds the minor events. An `unpaged` trace is whole, or an `excerpt` around its violations.
+    `everything` adds the minor events. A filter leaves `only` some events, and `find` those that hold a text; the
+    text that is `wanted` is just counted. In place of a page, the `extent` may be the whole trace, an excerpt around
+    its violations, or no more than their context.
     """
 
     at: int | None = None
     page: int = 1
     everything: bool = False
-    unpaged: bool = False
-    excerpt: bool = False
+    only: frozenset[int] | None = None
+    find: str = ""
+    wanted: str = ""
+    extent: Literal["page", "whole", "excerpt", "context"] = "page"
+
+    @property
+    def is_filtered(self) -> bool:
+        return self.only is not None or bool(self.find)
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,7 @@ class Transcript:
     """A trace with its result and the events to show.
 
     `outline` has the times and kind of every event, and `events` all columns of those `shown` or cited there. `page`
-    holds the `seq` of those shown. `labels` are by rule.
+    holds the `seq` of those shown. `hits` hold the text that is searched for. `labels` are by rule.
     """
 
     trace: dict[str, Any]
@@ -55,6 +65,7 @@ class Transcript:
     place: Place
     page: Page[int]
     events: dict[int, Event]
+    hits: set[int]
     labels: dict[str, dict[str, Any]]
     warnings: list[str]
 
@@ -70,11 +81,18 @@ def evidence(message: str, seq: int | None, events: int) -> list[int]:
 
 
 def read_transcript(
-    snapshot: Snapshot, store: Store, trace_id: str, result: TraceResult | None, evaluators: Evaluators, place: Place
+    snapshot: Snapshot,
+    store: Store,
+    index: TraceIndex,
+    trace_id: str,
+    result: TraceResult | None,
+    evaluators: Evaluators,
+    place: Place,
 ) -> Transcript:
     snapshot.focus("trace_id = ?", trace_id)
     price_calls(snapshot, evaluators.project.settings.prices)
-    [trace] = snapshot.records(f"FROM {TRACES}")
+    [trace] = snapshot.records(f"SELECT *, {SECONDS} AS seconds FROM traces JOIN store.names USING (trace_id)")
+    trace["active_seconds"] = index.facts([trace_id]).get(trace_id, {}).get("active_seconds")
     outline = snapshot.records("""
         SELECT seq, turn, depth, kind, author, tool, status, copied, if(kind = 'other', left(text, 50), NULL) AS text,
             epoch(ts) AS start, epoch(greatest(ts, end_ts)) AS end
@@ -82,13 +100,8 @@ def read_transcript(
     violations = result.violations if result else []
     cited = [(v.seq, evidence(v.message, v.seq, len(outline))) for v in violations]
     marked = {seq for at, others in cited for seq in (at, *others) if seq is not None and 0 <= seq < len(outline)}
-    listed = [event["seq"] for event in outline if place.everything or not is_minor(event)]
-    if place.unpaged:
-        page = Page(
-            sorted(_excerpt(outline, listed, marked) if place.excerpt else {*listed, *marked}), 1, 1, 0, len(listed)
-        )
-    else:
-        page = _page(len(outline), listed, marked, place)
+    hits = events_holding(snapshot, text) if (text := place.find or place.wanted) else set()
+    page = _shown(outline, place, hits, marked, [at for at, _ in cited if at in marked and at is not None])
     shown = set(page.items)
     needed = shown.union(*(others for at, others in cited if at in shown or at is None))
     columns = ", ".join(column.name for column in EVENT_COLUMNS)
@@ -106,7 +119,35 @@ def read_transcript(
     changed = changed_files(snapshot, evaluators.project)
     warnings += (f"{file} has changed since this trace was recorded." for file in changed)
     by_seq, by_rule = {event["seq"]: event for event in events}, {label["rule"]: label for label in labels}
-    return Transcript(trace, result, outline, place, page, by_seq, by_rule, warnings)
+    return Transcript(trace, result, outline, place, page, by_seq, hits, by_rule, warnings)
+
+
+def _shown(outline: list[Event], place: Place, hits: set[int], marked: set[int], faults: list[int]) -> Page[int]:
+    """The events to show. Violations are at the `faults`, and those are `marked` with the events that they cite."""
+    if place.is_filtered:
+        kept = hits if place.only is None else place.only & hits if place.find else place.only
+        return _page(len(outline), sorted(kept), (), place._replace(at=None))
+    listed = [event["seq"] for event in outline if place.everything or not is_minor(event)]
+    if place.extent == "page":
+        return _page(len(outline), listed, marked, place)
+    if place.extent == "whole":
+        chosen = {*listed, *marked}
+    elif place.extent == "context" and faults:
+        chosen = _context(outline, listed, sorted(set(faults))[:_MOST_IN_CONTEXT]) | {*sorted(marked)[:EVENTS_PER_PAGE]}
+    else:
+        chosen = _excerpt(outline, listed, marked)
+    return Page(sorted(chosen), 1, 1, 0, len(listed))
+
+
+def _context(outline: list[Event], listed: list[int], faults: list[int]) -> set[int]:
+    """The events around each fault, and what the person had last said before it."""
+    prompts = [seq for seq in listed if outline[seq]["author"] == "human"]
+    chosen: set[int] = set()
+    for fault in faults:
+        place = bisect_right(listed, fault)
+        chosen.update(listed[max(0, place - 1 - _BEFORE_A_FINDING) : place + _AFTER_A_FINDING])
+        chosen.update(prompts[: bisect_right(prompts, fault)][-1:])
+    return chosen
 
 
 def _page(events: int, listed: list[int], marked: Collection[int], place: Place) -> Page[int]:

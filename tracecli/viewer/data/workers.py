@@ -47,7 +47,7 @@ class WorkerTask(Generic[Item]):
         self._scratch = tempfile.TemporaryDirectory(prefix="trace-view-", ignore_cleanup_errors=True)
         self._reader, writer = _PROCESSES.Pipe(duplex=False)
         self._process = _PROCESSES.Process(
-            target=_run, args=(work, writer, self._scratch.name, background), daemon=True
+            target=_run, args=(work, writer, self._scratch.name, dict(os.environ), background), daemon=True
         )
         with writer:
             self._process.start()
@@ -162,7 +162,11 @@ def _start_fork_server() -> None:
             del os.environ["PYTHONSAFEPATH"]
 
 
-def _run(work: Callable[[], Iterable[Any]], writer: Connection, scratch: str, background: bool) -> None:
+def _run(
+    work: Callable[[], Iterable[Any]], writer: Connection, scratch: str, environment: dict[str, str], background: bool
+) -> None:
+    os.environ.clear()  # it is the fork server's, which may be older than the viewer
+    os.environ.update(environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     logging.disable()  # whatever matters is in the result
     tempfile.tempdir = scratch  # which the parent removes, also after a kill

@@ -1,8 +1,7 @@
 """The Jinja environment. Whatever a template prints is escaped, and its control characters are shown, not sent."""
 
-import re
 from base64 import b64encode
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, tzinfo
 from hashlib import sha256
@@ -15,12 +14,15 @@ from markupsafe import Markup
 
 from replay.evaluation.results import violation_name
 from tracecli.output import costs, tables, wording
-from tracecli.output.terminal import count, safe, shorten
+from tracecli.output.terminal import count, shorten
+from tracecli.viewer.render.markdown import inline_markdown, markdown
+from tracecli.viewer.render.text import marked, plain, printable
 
+_STATIC = sorted(files("tracecli.viewer").joinpath("static").iterdir(), key=lambda file: file.name)
 _STYLE, _SCRIPT = (
-    files("tracecli.viewer").joinpath("static", name).read_text(encoding="utf-8") for name in ("style.css", "script.js")
+    "".join(file.read_text(encoding="utf-8") for file in _STATIC if file.name.endswith(suffix))
+    for suffix in (".css", ".js")
 )
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 
 
 def _allowing(source: str) -> str:
@@ -30,7 +32,7 @@ def _allowing(source: str) -> str:
 # The one style sheet and the one script, and nothing else from anywhere. The icon is a data URL.
 POLICY = (
     f"default-src 'none'; style-src {_allowing(_STYLE)}; script-src {_allowing(_SCRIPT)}; img-src data:; "
-    "form-action 'self'; base-uri 'none'; require-trusted-types-for 'script'"
+    "connect-src 'self'; form-action 'self'; base-uri 'none'; require-trusted-types-for 'script'"
 )
 
 
@@ -39,15 +41,10 @@ def render(template: str, zone: tzinfo | None = None, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(values, zone=zone)
 
 
-def plain(text: str) -> str:
-    """A program's output without its colours, and with one kind of line end."""
-    return _COLOUR.sub("", text).replace("\r\n", "\n")
-
-
 def _printable(value: object) -> object:
     if value is None:
         return ""
-    return safe(value, keep="\n\t") if isinstance(value, str) and not isinstance(value, Markup) else value
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _seconds(seconds: float | None) -> str:
@@ -57,7 +54,7 @@ def _seconds(seconds: float | None) -> str:
         return f"{seconds * 1000:.0f} ms"
     if seconds < 59.95:
         return f"{seconds:.1f} s"
-    for limit, unit, parts, names in ((3600, 1, 60, "ms"), (86400, 60, 60, "hm")):
+    for limit, unit, parts, names in ((3600, 1, 60, "ms"), (360_000, 60, 60, "hm")):
         if (whole := round(seconds / unit)) * unit < limit:
             return f"{whole // parts}{names[0]} {whole % parts:02}{names[1]}"
     return f"{seconds / 86400:,.1f} days"
@@ -80,12 +77,6 @@ def _moment(context: Context, moment: datetime | None, seconds: bool = False) ->
     return f"{moment:%Y-%m-%d %H:%M{':%S' * seconds}}"
 
 
-def _pieces(text: str, wanted: str) -> Iterator[tuple[str, bool]]:
-    """`text` in pieces, each with whether it is what is searched for."""
-    parts = re.split(f"({re.escape(wanted)})", text, flags=re.IGNORECASE) if wanted else [text]
-    return ((part, number % 2 == 1) for number, part in enumerate(parts))
-
-
 _TEMPLATES = Environment(
     loader=PackageLoader("tracecli.viewer"),
     autoescape=True,
@@ -102,7 +93,10 @@ _TEMPLATES.filters |= {
     "moment": _moment,
     "number": lambda number: "" if number is None else f"{number:,}",
     "percent": tables.percent,
-    "pieces": _pieces,
+    "inline_markdown": inline_markdown,
+    "markdown": markdown,
+    "marked": marked,
+    "abbreviated": lambda number: "" if number is None else tables.abbreviated(number),
     "plain": plain,
     "seconds": _seconds,
     "shorten": shorten,

@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import quote, urlencode
 
-PAGE_NUMBERS = ("page", "cases_page", "flaky_page", "traces_page", "changes_page")
+from evaluators.rulebook.fingerprints import digest_of
+
+PAGE_NUMBERS = ("page", "cases_page", "flaky_page", "traces_page", "changes_page", "revisions_page", "unmet_page")
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,15 @@ class SiteLinks:
         return self.here(anchor, **dict.fromkeys(PAGE_NUMBERS) | changes)
 
     def trace(self, trace_id: str, seq: int | None = None, anchor: str = "", q: str = "") -> str:
-        kept = {name: self.parameters.get(name) for name in ("all", "q") if self.path == "/trace"}
+        """A link into a trace with no filter. What its page was searched for stays highlighted."""
+        own = self.parameters if self.path == "/trace" else {}
         anchor = anchor or ("" if seq is None else f"e{seq}")
-        return self.to("/trace", anchor, id=trace_id, at=seq, **{"q": q} | kept)
+        return self.to("/trace", anchor, id=trace_id, at=seq, all=own.get("all"), q=q or own.get("find", own.get("q")))
+
+    def label(self, trace_id: str, rule: str, stored: Mapping[str, Any] | None, then: str) -> str:
+        """The address for a form that replaces the `stored` label, and `then` leads to another page."""
+        seen = label_stamp(stored["label"], stored["note"] or "") if stored else None
+        return self.to("/label", id=trace_id, rule=rule, seen=seen, then=then)
 
     def prefix(self, trace_id: str) -> str:
         """The prefix of the ids of a trace's elements, which is empty on a page of one trace."""
@@ -64,3 +73,8 @@ class ReportLinks:
 
 
 Links = SiteLinks | ReportLinks
+
+
+def label_stamp(answer: str, note: str) -> str:
+    """What stands for a label in an address."""
+    return digest_of((answer, note))

@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -15,7 +15,6 @@ from tracecli.output.terminal import CONTROL, shorten
 from tracecli.viewer.data.overview import TONES
 from tracecli.viewer.data.transcript import Event, Transcript, citations, evidence
 from tracecli.viewer.render.cards import Card, card, headline
-from tracecli.viewer.render.environment import plain
 from tracecli.viewer.render.links import Links
 from tracecli.viewer.render.timebar import TimeBar, lane_of
 
@@ -61,20 +60,15 @@ class Nest:
 
 
 class TranscriptLayout:
-    """The layout of one page of a transcript, as its template uses it.
+    """The layout of one page of a transcript, as its template uses it."""
 
-    `label_options` are what `trace label` needs to find the same store and rules.
-    """
-
-    def __init__(
-        self, transcript: Transcript, evaluators: Evaluators, links: Links, label_options: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, transcript: Transcript, evaluators: Evaluators, links: Links) -> None:
         self.transcript, self.evaluators, self.place, self._links = transcript, evaluators, transcript.place, links
-        self.trace, self.result, self._label_options = transcript.trace, transcript.result, label_options
+        self.trace, self.result = transcript.trace, transcript.result
+        self.wanted = self.place.find or self.place.wanted
         self.prefix, self._shown = links.prefix(self.trace["trace_id"]), set(transcript.page.items)
         self.clock, self.totals = TimeBar(transcript.outline), captions.totals(self.trace)
-        told = plain(self.trace["title"] or self.trace["opening"] or "")
-        self.name = shorten(" ".join(told.split()) or self.trace["trace_id"], 100)
+        self.name = self.trace["name"] or shorten(self.trace["trace_id"], 100)
         self.copied = sum(event["copied"] for event in transcript.outline)
         self.minor = sum(map(is_minor, transcript.outline))
 
@@ -104,6 +98,18 @@ class TranscriptLayout:
         after = [each for each in self.findings[len(before) :] if not self._is_here(each.seq)]
         return self.to_finding(before[-1]) if before else None, self.to_finding(after[0]) if after else None
 
+    def beside(self, finding: Finding, step: int) -> str | None:
+        """A link that leads from any page to the violation before or after this one."""
+        if not 0 < (number := finding.number + step) <= len(self.findings):
+            return None
+        other = self.findings[number - 1]
+        return self._elsewhere(other.seq, f"v{number}") or self.to_finding(other)
+
+    def is_unfolded(self, seq: int) -> bool:
+        """Whether an event is the point of the page: it was asked for or found, or is under review."""
+        under_review = self.place.extent == "context" and seq in self._at
+        return seq == self.place.at or under_review or bool(self.place.find)
+
     def flags(self) -> list[tuple[float, Finding]]:
         """The findings to flag on the bar of time, with their places: the gravest of each spot."""
         spots: dict[int, tuple[float, Finding]] = {}
@@ -114,7 +120,7 @@ class TranscriptLayout:
 
     def turns(self) -> Iterator[Nest]:
         outline, shown = self.transcript.outline, self.transcript.page.items
-        gaps = pairwise([-1, *shown]) if self.place.excerpt else ()
+        gaps = pairwise([-1, *shown]) if self.place.extent in ("excerpt", "context") else ()
         skipped = {seq: sum(not is_minor(event) for event in outline[last + 1 : seq]) for last, seq in gaps}
         for title, group in groupby((self.transcript.events[seq] for seq in shown), captions.section):
             events = list(group)
@@ -130,7 +136,7 @@ class TranscriptLayout:
                     stack.append(nest)
                 light = outline[event["seq"]]
                 seconds = None if light["start"] is None else light["end"] - light["start"] or None
-                made = card(event, whole=event["seq"] == self.place.at)
+                made = card(event, whole=event["seq"] == self.place.at, wanted=self.wanted)
                 stack[-1].items.append(Row(event, made, lane_of(light), seconds, bar, skipped.get(event["seq"], 0)))
             yield stack[0]
 
@@ -156,8 +162,7 @@ class TranscriptLayout:
 
     def label_command(self, rule: str, answer: str) -> str:
         words = [self.trace["trace_id"], rule, answer]
-        options = self._label_options
-        words = [*options, "--", *words] if any(word.startswith("-") for word in words) else [*words, *options]
+        words = ["--", *words] if any(word.startswith("-") for word in words) else words
         return " ".join(map(_quoted, ["trace", "label", *words]))
 
     def _elsewhere(self, seq: int | None, anchor: str) -> str | None:
