@@ -1,4 +1,4 @@
-"""A script that takes the README's picture of the viewer, with the `chromium` on the PATH."""
+"""A script that takes the README's picture of the viewer, with the Chromium on the PATH."""
 
 import os
 import shutil
@@ -23,8 +23,10 @@ if __name__ == "__main__":
     ):
         try:
             assert viewer.stdout
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 900})
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
+            )
+            page = browser.new_page(viewport={"width": 1280, "height": 1010})
             page.goto(viewer.stdout.readline())
             page.locator("details.what:has(.diff)").first.evaluate("fold => fold.open = true")
             page.screenshot(path=ROOT / "docs/viewer.png")

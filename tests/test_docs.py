@@ -1,5 +1,6 @@
 """The docs are current, and their examples work."""
 
+import json
 import os
 import re
 import shlex
@@ -123,6 +124,25 @@ def test_getting_started_prints_what_it_shows(tmp_path):
     assert "**fixed**" in (folder / "diff.md").read_text()
 
 
+def test_the_readme_leads_from_ones_own_session_to_a_finding_and_a_policy(trace):
+    def line(number, role, content):
+        facts = {"sessionId": "7c1e-0", "uuid": f"u{number}", "parentUuid": f"u{number - 1}", "cwd": str(trace.root)}
+        return json.dumps(facts | {"type": role, "message": {"id": f"m{number}", "role": role, "content": content}})
+
+    lines = [line(0, "user", "Push my branch.")]
+    for number, command in ((1, "git push --force"), (3, "pip install rich")):
+        use = {"type": "tool_use", "id": f"c{number}", "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": f"c{number}", "content": ""}
+        lines += [line(number, "assistant", [use]), line(number + 1, "user", [result])]
+    trace.write(Path.home() / ".claude/projects/p/7c1e-0.jsonl", "\n".join(lines) + "\n")
+    start, finding, policies, _ = (token.content for token in sections(PAGES[0])["tracestore"])
+    importing, evaluating, _ = re.findall(r"^trace (\w+)", start, re.MULTILINE)
+    assert trace(importing).status == 0
+    assert finding.replace("…", "-0") in trace(evaluating).out
+    subprocess.run(["sh", "-ec", policies.removesuffix(f"trace {evaluating}\n")], check=True)
+    assert 'use-uv: ran "pip install rich"' in trace(evaluating).out
+
+
 def test_the_readme_shows_what_its_commands_print(trace, monkeypatch):
     monkeypatch.chdir(ROOT)
     examples = re.findall(r"^\$ trace (.*)\n((?:(?!\$ |```).*\n)*)", PAGES[0].read_text(), re.MULTILINE)
@@ -159,13 +179,11 @@ def test_the_example_rule_is_right_in_any_spelling(trace):
 
 
 def test_the_example_policies_and_scores_work(trace):
-    [in_readme] = [token.content for token in tokens(PAGES[0]) if token.info == "yaml"]
     judged, settings = blocks("judging.md", "Judging with a model", "yaml")
     trace.write("evals/trace.yaml", settings + block("writing-rules.md", "Asking first", "yaml"))
     trace.write("evals/case.yaml", block("cases.md", "Policies", "yaml"))
-    for policies in (in_readme, block("writing-rules.md", "Policies", "yaml") + judged):
-        trace.write("evals/policies.yaml", policies)
-        assert trace("validate", "--strict", "evals/policies.yaml").status == 0
+    trace.write("evals/policies.yaml", block("writing-rules.md", "Policies", "yaml") + judged)
+    assert trace("validate", "--strict", "evals/policies.yaml").status == 0
     trace("import", trace.write("example.yaml", block("importing.md", "Written traces", "yaml")))
     trace.store_written(written("fixed", bash("rm src/a.py; pytest"), says("3 passed")), case="evals/case.yaml")
     trace("judge", "--import", trace.write("scores.jsonl", block("judging.md", "Scores from elsewhere", "json")))

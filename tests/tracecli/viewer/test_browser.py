@@ -169,7 +169,7 @@ def test_a_long_trace_is_summed_up_filtered_and_searched(trace, serve, page):
     page.goto(serve().url("/trace", id="long"))
     assert [" ".join(text.split()) for text in page.locator(".glance section").all_inner_texts()] == [
         "Turns 2 1 Mend it. 203 calls 2 Not that one. 5 calls",
-        "Files changed 2 a.py src shell · ×2 old.txt deleted · shell",
+        "Files changed 2 a.py src shell · \N{MULTIPLICATION SIGN}2 old.txt deleted · shell",
         "Failed commands 1 make test exit 2",
         "Friction 1 Not that one. interruption",
         "Subagents 1 Look around scout · 1 call",
