@@ -26,7 +26,7 @@ if __name__ == "__main__":
             browser = playwright.chromium.launch(
                 executable_path=shutil.which("chromium") or shutil.which("chromium-headless-shell")
             )
-            page = browser.new_page(viewport={"width": 1280, "height": 1010})
+            page = browser.new_page(viewport={"width": 1280, "height": 1100})
             page.goto(viewer.stdout.readline())
             page.locator("details.what:has(.diff)").first.evaluate("fold => fold.open = true")
             page.screenshot(path=ROOT / "docs/viewer.png")

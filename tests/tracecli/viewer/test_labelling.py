@@ -45,7 +45,8 @@ def test_no_label_is_lost(trace, site):
     with ThreadPoolExecutor(4) as pool:
         given = pool.map(lambda n: site.label(f"t{n}", "careful", "violate", f"é\r\n{n}").status_code, range(4))
     assert set(given) == {303}
-    assert labels(trace) == (before := [(f"t{n}", "violate", f"é\n{n}") for n in range(4)])
+    before = [(f"t{n}", "violate", f"é\n{n}") for n in range(4)]
+    assert labels(trace) == before
     assert site.label("t0", "careful", "violate", "é\n0").status_code == 303, "sent twice"
 
     seen = re.search(r"seen=(\w+)", site.get("/review", rule="careful", id="t1").text)[1]
