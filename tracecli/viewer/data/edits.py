@@ -38,14 +38,28 @@ def line_counts(call: Mapping[str, Any], diff: Sequence[DiffLine]) -> LineCounts
     if call["status"] not in ("ok", "unknown") or not diff or (not call["patch"] and _EVERYWHERE.search(call["args"])):
         return None
     added, removed = (sum(line.kind == kind for line in diff) for kind in ("added", "removed"))
-    is_known = call["patch"] or call["tool"] != "write" or _created(json.loads(call["extra"] or "{}"))
-    return LineCounts(added, removed if is_known else None)
+    return LineCounts(added, None if replaces_unknown_text(call) else removed)
 
 
-def _created(extra: Mapping[str, Any]) -> bool:
-    """Whether Claude Code or OpenCode says that the file was new."""
-    result, metadata = (part if isinstance(part := extra.get(key), dict) else {} for key in ("result", "metadata"))
-    return result.get("type") == "create" or metadata.get("exists") is False
+def replaces_unknown_text(call: Mapping[str, Any]) -> bool:
+    """Whether it writes a whole file with no patch, and neither Claude Code nor OpenCode says that it was new."""
+    if call["patch"] or call["tool"] != "write":
+        return False
+    extra = json.loads(call["extra"] or "{}")
+    metadata = extra["metadata"] if isinstance(extra.get("metadata"), dict) else {}
+    return not ((call["output"] or "").startswith("File created") or metadata.get("exists") is False)
+
+
+def texts_of(args: Mapping[str, Any]) -> tuple[str | None, str | None]:
+    """The text that a call replaces, and the text that it puts there."""
+    old, new = (args[name] if name else None for name in _names(args))
+    return old, new
+
+
+def as_patch(old: str, new: str) -> str:
+    signs = {"added": "+", "removed": "-", "same": " ", "heading": ""}
+    lines = _compared(*(text.rstrip("\n").split("\n") if text.strip() else [] for text in (old, new)))
+    return "\n".join(signs[kind] + text for kind, text in lines)
 
 
 def split_edit(args: Mapping[str, Any], patch: str | None = None) -> tuple[list[DiffLine], dict[str, Any]]:
@@ -65,14 +79,17 @@ def split_edit(args: Mapping[str, Any], patch: str | None = None) -> tuple[list[
 
 def _split_one(args: Mapping[str, Any]) -> tuple[list[DiffLine], dict[str, Any]]:
     rest = dict(args)
-    names = [next((name for name in side if isinstance(args.get(name), str)), None) for side in (_OLD, _NEW)]
-    if any(names):
+    if any(names := _names(args)):
         texts = [rest.pop(name) if name else "" for name in names]
         ends_alike = all(text.endswith("\n") for text in texts if text)  # then the last line's end starts no line
         old, new = (text.split("\n")[: -1 if ends_alike else None] if text else [] for text in texts)
         return list(_compared(old, new)), rest
     patch = next((name for name, value in args.items() if isinstance(value, str) and _PATCH.search(value)), None)
     return [] if patch is None else list(_patch_lines(rest.pop(patch))), rest
+
+
+def _names(args: Mapping[str, Any]) -> list[str | None]:
+    return [next((name for name in side if isinstance(args.get(name), str)), None) for side in (_OLD, _NEW)]
 
 
 def _compared(old: list[str], new: list[str]) -> Iterator[DiffLine]:
@@ -82,7 +99,7 @@ def _compared(old: list[str], new: list[str]) -> Iterator[DiffLine]:
     after, old, new = old[len(old) - end :][:_CONTEXT], old[start : len(old) - end], new[start : len(new) - end]
     groups: Iterable[list[Any]] = [[("replace", 0, len(old), 0, len(new))]]
     if max(len(old), len(new)) <= _MOST_COMPARED:
-        groups = difflib.SequenceMatcher(None, old, new).get_grouped_opcodes(_CONTEXT)
+        groups = difflib.SequenceMatcher(None, old, new, autojunk=False).get_grouped_opcodes(_CONTEXT)
     for number, steps in enumerate(groups):
         yield from [DiffLine("heading", "…")] if number else []
         for step, old_start, old_end, new_start, new_end in steps:

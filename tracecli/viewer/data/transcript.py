@@ -14,6 +14,7 @@ from replay.evaluation.scorer import attach_cases, attach_labels
 from replay.traces.browsing import is_minor
 from tracecli.viewer.data.index import SECONDS, TraceIndex
 from tracecli.viewer.data.paging import Page
+from tracecli.viewer.data.rewrites import patch_of
 from tracecli.viewer.data.search import events_holding
 from tracestore import Store, TraceError
 from tracestore.model.schema import EVENT_COLUMNS
@@ -107,6 +108,7 @@ def read_transcript(
     columns = ", ".join(column.name for column in EVENT_COLUMNS)
     query = f"SELECT {columns} FROM events WHERE seq BETWEEN ? AND ? AND seq IN (SELECT unnest(?::INTEGER[]))"
     events = snapshot.records(query, min(needed, default=0), max(needed, default=0), list(needed))
+    events = [event | {"patch": patch_of(snapshot, event)} for event in events]
 
     labels, warnings = [], []
     try:

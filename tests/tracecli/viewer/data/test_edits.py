@@ -47,11 +47,12 @@ ONE_EDIT, WRITE = {"old_string": "a", "new_string": "b"}, {"content": "a\nb\nc\n
         (ONE_EDIT | {"replace_all": True}, {}, None),
         (ONE_EDIT | {"new_string": '"replace_all": true'}, {}, (1, 1)),
         (WRITE, {"tool": "write", "patch": "@@ -1,4 +1,3 @@\n a\n b\n-x\n-y\n+c"}, (1, 2)),
-        (WRITE, {"tool": "write", "extra": '{"result": {"type": "create"}}'}, (3, 0)),
+        (WRITE, {"tool": "write", "output": "File created successfully at: a"}, (3, 0)),
         (WRITE, {"tool": "write", "extra": '{"metadata": {"exists": false}}'}, (3, 0)),
         (WRITE, {"tool": "write", "extra": '{"metadata": {"exists": true}}'}, (3, None)),
     ],
 )
 def test_lines_are_counted_only_as_far_as_the_trace_shows_them(args, facts, counts):
-    call = {"tool": "edit", "status": "ok", "args": json.dumps(args), "patch": None, "extra": None} | facts
+    call = {"tool": "edit", "status": "ok", "args": json.dumps(args), "patch": None, "extra": None, "output": ""}
+    call |= facts
     assert line_counts(call, split_edit(args, call["patch"])[0]) == counts
