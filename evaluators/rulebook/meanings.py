@@ -121,7 +121,7 @@ _SCORED = {
             "rule": "the rule",
             "label": "the right verdict, `pass` or `violate`",
             "note": "the label's note, or the types of violation that the case names",
-            "labelled_by": "`label` if it is from `trace label`, or `case` if from `expectedViolations`",
+            "labelled_by": "`label` if it is from `trace label` or the viewer, or `case` if from `expectedViolations`",
         },
     ),
 }

@@ -31,7 +31,7 @@ def diff(
     style: options.GateFormat = None,
     output: options.Output = None,
 ) -> None:
-    """List the verdicts that differ between two versions of the rules."""
+    """List the verdicts and violations that differ between two versions of the rules."""
     import replay
     from tracecli.commands.destination import Destination
     from tracecli.reports.diff import DiffReport

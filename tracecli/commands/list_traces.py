@@ -32,7 +32,7 @@ def list_traces(
         terminal.emit(tables.render(style, listing.columns, listing.rows))
     elif listing.rows:
         traces = (dict(zip(listing.columns, row, strict=True)) for row in listing.rows)
-        terminal.emit(brief_table(style, [trace | {"title": listing.names[trace["trace_id"]]} for trace in traces]))
+        terminal.emit(brief_table(style, [trace | {"name": listing.names[trace["trace_id"]]} for trace in traces]))
     if not listing.selected:
         terminal.note("No trace is selected.")
     elif listing.selected > len(listing.rows):

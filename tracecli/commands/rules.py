@@ -62,11 +62,11 @@ def show(
 
 @app.command(cls=StrictCommand)
 def copy(name: Annotated[str, Argument(metavar="NAME", help="The rule.")]) -> None:
-    """Copy a built-in rule and its examples to evals/rules/, where your edits replace it."""
+    """Copy a built-in rule to evals/rules/, where your edits replace it."""
     from replay.rules.copying import copy_rule
 
     project, rulebook = _load(None)
-    terminal.emit(safe(f"wrote  {project.relative(file)}") for file in copy_rule(name, project, rulebook))
+    terminal.emit([safe(f"wrote  {project.relative(copy_rule(name, project, rulebook))}")])
     terminal.note("Edit the rule, and `trace diff` shows which verdicts that changes.")
 
 

@@ -35,14 +35,14 @@ def note_privacy(backend: "Backend", *, private: bool, own: bool) -> None:
 
 
 def brief_table(style: str, traces: list[dict[str, Any]]) -> Iterator[str]:
-    """A table with a line for each trace. `traces` are rows of that view."""
+    """A table with a line for each trace. `traces` are rows of that view, each with its `name`."""
     columns = ["trace", "started", "agent", "outcome", "prompts", "calls", "case or title"]
     rows = (
         [
             trace["trace_id"],
             trace["started_at"] and f"{trace['started_at'].astimezone():%Y-%m-%d %H:%M}",
             *(trace[column] for column in ("agent", "outcome", "prompts", "tool_calls")),
-            f"{'replay: ' * bool(trace['replay_of'])}{trace['case_path'] or trace['title'] or ''}" or None,
+            f"{'replay: ' * bool(trace['replay_of'])}{trace['case_path'] or trace['name'] or ''}" or None,
         ]
         for trace in traces
     )

@@ -36,7 +36,7 @@ class Doomed(NamedTuple):
 def preview(location: Path | str, selection: Selection) -> Doomed:
     project = Project.find()
     with read_selected(location, selection, project) as (snapshot, _, undated):
-        traces = snapshot.records("FROM traces ORDER BY started_at, trace_id")
+        traces = snapshot.records("FROM traces JOIN store.names USING (trace_id) ORDER BY started_at, trace_id")
     selected = len(traces)
     if selection.until is not None:  # a session is as old as its last turn
         until = moment_of(selection.until, project, end_of_day=True)

@@ -17,4 +17,5 @@ def test_a_trace_is_named_by_its_title_or_the_first_words_of_its_person(trace):
     }
     trace.add(*names.values())
     assert [each.title for each in replay.evaluate(figures=False, allow_empty=True).traces] == list(names)
-    assert [line.split("  ")[-1].strip() for line in trace("list").out.splitlines()[1:]] == list(names)
+    for table in (trace("list").out, trace("delete", *"abcd", "--dry-run").out):
+        assert [line.split("  ")[-1].strip() for line in table.splitlines()[1:5]] == list(names)
