@@ -29,7 +29,7 @@ class Site:
         return self.server.url(path, parameters)
 
     def get(self, path="/", **parameters):
-        return httpx.get(self.url(path, **parameters), timeout=60, trust_env=False, verify=False)
+        return httpx.get(self.url(path, **parameters), follow_redirects=True, timeout=60, trust_env=False, verify=False)
 
     def text(self, path="/", **parameters):
         return text_of(self.get(path, **parameters))

@@ -129,29 +129,33 @@ def test_findings_are_reviewed_with_one_key_each(trace, serve, page):
         expect(page.locator("main")).to_contain_text(then)
 
     expect(page.locator(".timeline")).to_contain_text(re.compile(r"Task a.*5 events left out.*rm a", re.DOTALL))
-    press("j", "rm b")
-    press("t", "rm b")
-    page.keyboard.type("wrong: r & w <b>\n")
+    press("r", "rm b")
+    page.go_back()
+    expect(page.locator(".bar")).to_contain_text(re.compile("Task a.*labelled violate", re.DOTALL))
+    page.get_by_role("button", name="Remove the label").click()
+    expect(page.locator(".bar")).to_contain_text("Task b")
+
+    # A note that is begun while the answer is on its way holds the page.
+    page.wait_for_load_state()
+    page.route("**/label?*", lambda route: (page.keyboard.type("twrong: r & w <b>"), route.continue_()), times=1)
+    press("w", "The answer is saved, but not what you are typing")
+    page.keyboard.press("Enter")
     press("w", "rm c")
     press("r", "rm a")
     expect(page.locator("#standing")).to_contain_text("2 of 3 reviewed · precision 50% 1 of 2 right")
 
-    # A label that cannot be stored stays on the page.
     trace("label", "a", "careful", "pass", "--note", "From the shell.")
     page.get_by_label("Note").fill("Mine.")
     page.get_by_role("button", name="Right").click()
-    expect(page.get_by_role("alert")).to_contain_text("Nothing was saved. Since this page was loaded")
-    expect(page.get_by_label("Note")).to_have_value("Mine.")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("Nothing was saved.*labelled pass: From the shell."))
     page.complaints.clear()
-    page.get_by_label("Note").fill("")
-    page.reload()
     press("r", "All are reviewed")
 
     page.get_by_role("link", name="Look for misses").click()
-    expect(page.locator(".timeline")).to_contain_text("shred d")
+    expect(page.locator(".timeline")).to_contain_text(re.compile("echo far away.*shred d", re.DOTALL))
     press("w", "1 missed")
     assert [(each["trace_id"], each["label"], each["note"]) for each in trace.json("label")] == [
-        ("a", "violate", "From the shell."),
+        ("a", "violate", "Mine."),
         ("b", "pass", "wrong: r & w <b>"),
         ("c", "violate", ""),
         ("d", "violate", ""),

@@ -20,7 +20,7 @@ _GRADED = """
 
 
 class Queue(NamedTuple):
-    """The traces on which a rule gave one verdict, newest first, as seen from the `current` one.
+    """The traces on which a rule found something, or else nothing, newest first, as seen from the `current` one.
 
     Each has its `place` from 1, and `is_right` if it has a label. `upcoming` is the next that has none.
     """
@@ -32,7 +32,7 @@ class Queue(NamedTuple):
     upcoming: str | None
 
     def beside(self, step: int) -> str | None:
-        place = self.current["place"] + step if self.current else 1
+        place = (self.current["place"] if self.current else 0) + step
         return next((each["trace_id"] for each in self.near if each["place"] == place), None)
 
 
@@ -61,9 +61,9 @@ class Review:
             SELECT row_number() OVER (ORDER BY started_at DESC NULLS LAST, trace_id) AS place, trace_id, name,
                 case_path, is_right
             FROM graded JOIN viewer.catalogue USING (trace_id) JOIN viewer.facts USING (trace_id)
-            WHERE rule = ? AND verdict = ?""",
+            WHERE rule = ? AND verdict IN ?""",
             rule,
-            verdict,
+            ["violate"] if verdict == "violate" else ["pass", "unknown"],
         )
         [(total, labelled, place)] = self._tables.rows(
             """SELECT count(*), count(is_right), min(place) FILTER (if($1 IS NULL, is_right IS NULL, trace_id = $1))

@@ -9,8 +9,8 @@ from replay.evaluation.batches import TracesByFile, each_batch
 from tracestore.backends.base import Backend
 from tracestore.query.snapshot import Snapshot
 
-# A terminal's codes for colours, for clearing a line, and for links. Both Python and DuckDB read this.
-STYLING = r"\x1b(?:\[[0-9;:]*[mK]|\]8;[^\x07\x1b]*(?:\x07|\x1b\\))"
+# A terminal's codes for colours, for the cursor, and for links. Both Python and DuckDB read this.
+STYLING = r"\x1b(?:\[[0-9;:?]*[A-Za-z]|\]8;[^\x07\x1b]*(?:\x07|\x1b\\))"
 _BEFORE_A_HIT, _SNIPPET = 50, 180  # characters
 # For each event that holds the text, the part that does. $2 is the text as JSON spells it.
 _HITS = f"""
@@ -19,7 +19,8 @@ _HITS = f"""
         WHEN contains(lower(said), lower($1)) THEN said
         WHEN contains(lower(args), lower($2)) THEN args
         WHEN contains(lower(printed), lower($1)) THEN printed
-        WHEN contains(lower(reply), lower($1)) THEN reply END AS found
+        WHEN contains(lower(reply), lower($1)) THEN reply
+        WHEN contains(lower(patch), lower($1)) THEN patch END AS found
     FROM (
         SELECT *, concat_ws(chr(10), tool, native_tool) AS tools,
             if(contains(text, chr(27)), regexp_replace(text, '{STYLING}', '', 'g'), text) AS said,

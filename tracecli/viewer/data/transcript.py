@@ -36,7 +36,7 @@ class Place(NamedTuple):
 
     `everything` adds the minor events. A filter leaves `only` some events, and `find` those that hold a text; the
     text that is `wanted` is just counted. In place of a page, the `extent` may be the whole trace, an excerpt around
-    its violations, or no more than their context.
+    its violations, or no more than their context if there are any.
     """
 
     at: int | None = None
@@ -101,7 +101,10 @@ def read_transcript(
     violations = result.violations if result else []
     cited = [(v.seq, evidence(v.message, v.seq, len(outline))) for v in violations]
     marked = {seq for at, others in cited for seq in (at, *others) if seq is not None and 0 <= seq < len(outline)}
-    hits = events_holding(snapshot, text) if (text := place.find or place.wanted) else set()
+    hits = set()
+    if text := place.find or place.wanted:
+        told = (each for each in violations if text.lower() in f"{each.rule}/{each.type}: {each.message}".lower())
+        hits = events_holding(snapshot, text) | marked.intersection(each.seq for each in told)
     page = _shown(outline, place, hits, marked, [at for at, _ in cited if at in marked and at is not None])
     shown = set(page.items)
     needed = shown.union(*(others for at, others in cited if at in shown or at is None))
@@ -130,11 +133,11 @@ def _shown(outline: list[Event], place: Place, hits: set[int], marked: set[int],
         kept = hits if place.only is None else place.only & hits if place.find else place.only
         return _page(len(outline), sorted(kept), (), place._replace(at=None))
     listed = [event["seq"] for event in outline if place.everything or not is_minor(event)]
-    if place.extent == "page":
+    if place.extent == "page" or (place.extent == "context" and not faults):
         return _page(len(outline), listed, marked, place)
     if place.extent == "whole":
         chosen = {*listed, *marked}
-    elif place.extent == "context" and faults:
+    elif place.extent == "context":
         chosen = _context(outline, listed, sorted(set(faults))[:_MOST_IN_CONTEXT]) | {*sorted(marked)[:EVENTS_PER_PAGE]}
     else:
         chosen = _excerpt(outline, listed, marked)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Mapping
 from typing import Literal
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 
 from replay.rules.labels import find_labels, give_label, withdraw_label
 from tracecli.output import wording
@@ -18,20 +18,24 @@ _LOCK = threading.Lock()
 
 
 def submit(viewer: Viewer, links: SiteLinks, form: Mapping[str, str]) -> Response:
-    """Store the label, and only then lead on. One that the page had not `seen` is never replaced."""
+    """Store the label, and only `then` lead on, unless a script does that.
+
+    One that the page had not `seen` is never replaced. The `ETag` is what to say was seen the next time.
+    """
     trace_id, rule, then = (links.parameters.get(name, "") for name in ("id", "rule", "then"))
-    if not (trace_id and rule and "answer" in form and then.startswith(("/review?", "/trace?"))):
+    if not (trace_id and rule and "answer" in form) or (then and not then.startswith(("/review?", "/trace?"))):
         raise InputError("That is no label.", "Reload the page.")
     answer, note = choice(form, "answer", _ANSWERS), form.get("note", "").replace("\r\n", "\n").strip()
+    stamp = label_stamp(answer, note)
     with _LOCK:
         trace_id = viewer.resolve(trace_id)
         stored = next((each for each in find_labels(viewer.store, trace_id, rule) if each.trace_id == trace_id), None)
-        known = links.parameters.get("seen"), label_stamp(answer, note)
-        if stored and label_stamp(stored.label, stored.note) not in known:
+        if stored and (known := label_stamp(stored.label, stored.note)) not in (links.parameters.get("seen"), stamp):
             told = wording.right_answer(stored.label, "label", stored.note)
-            raise InputError(f"Since this page was loaded, the trace was {told}", "Reload the page to replace that.")
+            text = f"Nothing was saved. Since this page was loaded, the trace was {told}\nAnswer again to replace that."
+            return PlainTextResponse(text, 409, {"ETag": f'"{known}"'})
         if answer != "remove":
             give_label(viewer.store, trace_id, rule, answer, note, viewer.rules_dirs)
         elif stored:
             withdraw_label(viewer.store, trace_id, rule)
-    return RedirectResponse(then, 303)
+    return RedirectResponse(then, 303) if then else Response(status_code=204, headers={"ETag": f'"{stamp}"'})

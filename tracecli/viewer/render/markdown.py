@@ -3,7 +3,9 @@
 HTML in the text stays text, an image is never loaded, and only an http or https address becomes a link.
 """
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -12,19 +14,33 @@ from markupsafe import Markup
 from tracecli.viewer.render.text import marked, printable
 
 _LONGEST = 50_000  # characters; a longer text is shown as it is
-# A reference's definition would vanish from the page, and a reviewer must see all that was said.
-_PARSER = MarkdownIt("js-default").disable(["reference", "image", "entity"])
+# A reviewer must see all that was said. A reference's definition would vanish, and so would a path's backslashes.
+_LOSSY = ["reference", "image", "entity", "escape"]
+_PARSER, _WITHOUT_TABLES = (MarkdownIt("js-default").disable(rules) for rules in (_LOSSY, [*_LOSSY, "table"]))
 _BLOCKS = {"p", "ul", "li", "blockquote", "strong", "em", "s", "table", "thead", "tbody", "tr", "th", "td"}
 
 
 def markdown(text: str, wanted: str = "") -> Markup:
     if len(text) > _LONGEST:
         return Markup('<p class="text">%s</p>') % marked(text, wanted)
-    return Markup().join(_html(_PARSER.parse(text), wanted))
+    tokens = _PARSER.parse(text)
+    return Markup().join(_html(_WITHOUT_TABLES.parse(text) if _drops_cells(text, tokens) else tokens, wanted))
 
 
 def inline_markdown(text: str) -> Markup:
     return Markup().join(_html(_PARSER.parseInline(text), ""))
+
+
+def _drops_cells(text: str, tokens: Sequence[Token]) -> bool:
+    """Whether a table's row has more cells than its head, as where a command in it has a pipe."""
+    lines, width = re.split(r"\r\n?|\n", text), 0
+    for before, token in pairwise(tokens):
+        if token.type == "tr_open" and token.map:
+            cells = len(re.split(r"(?<!\\)\|", lines[token.map[0]].strip().strip("|")))
+            width = cells if before.type == "thead_open" else width
+            if cells > width:
+                return True
+    return False
 
 
 def _html(tokens: Sequence[Token], wanted: str) -> Iterator[Markup]:
@@ -40,6 +56,8 @@ def _html(tokens: Sequence[Token], wanted: str) -> Iterator[Markup]:
             yield link_end
         elif token.type in ("heading_open", "heading_close"):  # the page's own headings are its outline
             yield Markup('<p class="title">' if opens else "</p>")
+        elif token.tag in ("em", "strong") and "_" in token.markup:  # far more often a name such as __init__.py
+            yield Markup(token.markup)
         elif token.tag == "ol":
             yield Markup('<ol start="%d">') % token.attrs.get("start", 1) if opens else Markup("</ol>")
         elif token.tag in _BLOCKS:
@@ -47,6 +65,7 @@ def _html(tokens: Sequence[Token], wanted: str) -> Iterator[Markup]:
         elif token.tag in ("br", "hr"):
             yield Markup(f"<{token.tag}>")
         elif token.tag == "code":
+            yield marked(token.info if len(token.info.split()) > 1 else "", wanted)  # more than a language's name
             yield Markup("<pre>%s</pre>" if token.block else "<code>%s</code>") % marked(token.content, wanted)
         else:
             yield marked(token.content, wanted)

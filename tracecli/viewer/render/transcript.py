@@ -93,7 +93,9 @@ class TranscriptLayout:
         return self.findings[start : start + _MOST_IN_THE_INDEX]
 
     def neighbours(self) -> tuple[str | None, str | None]:
-        """Links to the violations before and after this page's."""
+        """Links to the violations before and after this page's. A filter leaves none."""
+        if self.place.is_filtered:
+            return None, None
         before = self._before()
         after = [each for each in self.findings[len(before) :] if not self._is_here(each.seq)]
         return self.to_finding(before[-1]) if before else None, self.to_finding(after[0]) if after else None
@@ -103,7 +105,7 @@ class TranscriptLayout:
         if not 0 < (number := finding.number + step) <= len(self.findings):
             return None
         other = self.findings[number - 1]
-        return self._elsewhere(other.seq, f"v{number}") or self.to_finding(other)
+        return (self.place.extent == "page" and self._elsewhere(other.seq, f"v{number}")) or self.to_finding(other)
 
     def is_unfolded(self, seq: int) -> bool:
         """Whether an event is the point of the page: it was asked for or found, or is under review."""

@@ -2,6 +2,7 @@
 (() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
   const one = (selector) => document.querySelector(selector);
+  const BETWEEN_LETTERS = 600; // milliseconds
   document.documentElement.classList.add("scripted");
 
   function unfold() {
@@ -18,9 +19,11 @@
     setTimeout(() => (button.textContent = "Copy"), 1500);
   }
 
-  function press(control) {
-    // A key that is held down must not label traces that nobody has seen.
-    return (event) => event.repeat || (control.matches("textarea") ? control.focus() : control.click());
+  // Neither a key that is held down nor a stray letter of a note, typed as the page changed, may label a trace.
+  function press(control, event) {
+    const isStray = event.repeat || Date.now() - sessionStorage.typed < BETWEEN_LETTERS;
+    if (control.matches("textarea")) control.focus();
+    else if (!isStray) control.click();
   }
 
   const keys = { e: unfold, "/": () => one("[name=q], [name=find]")?.focus() };
@@ -29,12 +32,13 @@
   addEventListener("keydown", (event) => {
     const held = event.ctrlKey || event.metaKey;
     if (held && event.key === "Enter" && event.target.form?.method === "get") event.target.form.requestSubmit();
-    if (held || event.altKey || event.target.matches("input, textarea, select")) return;
+    if (held || event.altKey) return;
+    const isInField = event.target.matches("input, textarea, select");
     const control = all("[data-key]").find((each) => each.dataset.key === event.key);
-    const action = control ? press(control) : keys[event.key];
-    if (!action) return;
-    event.preventDefault();
-    action(event);
+    if (!isInField && (control || keys[event.key])) {
+      event.preventDefault();
+      control ? press(control, event) : keys[event.key]();
+    } else if (isInField || !"np".includes(event.key)) sessionStorage.typed = event.key.length === 1 ? Date.now() : 0;
   });
   addEventListener("click", ({ target }) => {
     if (target.matches("[data-copy]")) copy(target).catch(() => {}); // the selection is left to copy by hand
@@ -51,5 +55,6 @@
   }, true);
   // Or Back would leave the next page's filters in the form.
   addEventListener("pageshow", ({ persisted }) => persisted && one(".filters")?.reset());
+  addEventListener("pointerdown", () => delete sessionStorage.typed);
   for (const type of ["keydown", "pointerdown"]) addEventListener(type, () => (lastInput = type), true);
 })();

@@ -28,6 +28,8 @@ OUR_TAGS = re.compile(
         ("[a.py](/src/a.py:3)", '<p><span class="path" title="/src/a.py:3">a.py</span></p>'),
         ("[x](javascript:alert(1))", "<p>[x](javascript:alert(1))</p>"),
         ("[note]: hidden <!-- too -->", "<p>[note]: hidden &lt;!-- too --&gt;</p>"),
+        ("|a|b|\n|-|-|\n|`c|d`|e|", "<p>|a|b|<br>|-|-|<br>|<code>c|d</code>|e|</p>"),
+        (r"src/__init__.py C:\_a\.b", r"<p>src/__init__.py C:\_a\.b</p>"),
         ("a *Needle*", "<p>a <em><mark>Needle</mark></em></p>"),
     ],
 )
