@@ -15,7 +15,7 @@ _BEFORE_A_HIT, _SNIPPET = 50, 180  # characters
 # For each event that holds the text, the part that does. $2 is the text as JSON spells it.
 _HITS = f"""
     SELECT trace_id, seq, CASE
-        WHEN contains(lower(tools), lower($1)) THEN concat_ws(' ', native_tool, args)
+        WHEN contains(lower(tools), lower($1)) THEN concat_ws(' ', nullif(tool, native_tool), native_tool, args)
         WHEN contains(lower(said), lower($1)) THEN said
         WHEN contains(lower(args), lower($2)) THEN args
         WHEN contains(lower(printed), lower($1)) THEN printed

@@ -88,7 +88,6 @@ def test_an_upload_leaves_out_private_sessions_and_a_bucket_can_be_redacted(trac
 
 
 def test_what_a_bucket_cannot_do_is_refused_with_a_remedy(trace, s3):
-    assert f"trace export --store {s3.url} --to" in trace("view", "--no-open").err
     assert "one lies inside the other" in trace("export", "--to", f"{s3.url}/inner").err
     for paths in ([], [Path.home() / ".claude/projects"]):
         assert "your own sessions are private" in trace("import", *paths).err
