@@ -14,7 +14,7 @@ from evaluators.rulebook.profile_slips import check_profiles
 from evaluators.rulebook.profiles import profile_named
 from replay.diffs.flips import FailOn, read_dead_rules, read_flips, read_trace_flips
 from replay.diffs.results import Diff, DiffSummary, RuleChange
-from replay.diffs.unflipped import read_revisions, read_unmet_labels, read_violation_changes
+from replay.diffs.unflipped import read_unmet_labels, read_violation_changes
 from replay.diffs.versions import Versions, borrowing_warnings
 from replay.evaluation.batches import joined
 from replay.evaluation.options import StrPath, as_store
@@ -83,7 +83,7 @@ def diff(
             snapshot, {name for name in change.cases if _is_restated(name, before, after)}, dead, fail_on
         )
         trace_flips = read_trace_flips(snapshot, flips, dead, fail_on)
-        changes, revisions = read_violation_changes(snapshot), read_revisions(snapshot)
+        changes, revisions = read_violation_changes(snapshot)
         unmet = read_unmet_labels(snapshot, change.rules)
         rule_changes = _rule_changes(snapshot, change.rules, before, after)
 

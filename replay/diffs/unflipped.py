@@ -19,19 +19,14 @@ _LIKENESSES: tuple[Callable[[Violation], Hashable], ...] = (
 )
 
 
-def read_violation_changes(snapshot: Snapshot) -> list[ViolationChange]:
-    return _changes(snapshot, "violation_changes")
-
-
-def read_revisions(snapshot: Snapshot) -> list[ViolationRevision]:
-    revisions: list[ViolationRevision] = []
-    odd = _changes(snapshot, "odd_violations")
-    for (trace_id, case, _), group in groupby(odd, lambda each: (each.trace_id, each.case_path, each.violation.rule)):
-        changes = list(group)
-        old, new = ([each.violation for each in changes if each.change == side] for side in ("vanished", "appeared"))
-        pairs = sorted(_pairs(old, new), key=lambda pair: pair[1].seq or 0)
-        revisions += (ViolationRevision(trace_id, case, *pair) for pair in pairs)
-    return revisions
+def read_violation_changes(snapshot: Snapshot) -> tuple[list[ViolationChange], list[ViolationRevision]]:
+    """The violations that came or went by more than their wording, and those that were revised in any way."""
+    rows = snapshot.rows(f"""
+        SELECT reworded, trace_id, case_path, if(is_new, 'appeared', 'vanished'), {VIOLATION}
+        FROM scores.odd_violations JOIN store.selected USING (trace_id)
+        ORDER BY rule, {OLDEST_FIRST}, is_new, {IN_ORDER}""")
+    odd = [ViolationChange(trace_id, case, change, Violation(*values)) for _, trace_id, case, change, *values in rows]
+    return [each for each, (reworded, *_) in zip(odd, rows, strict=True) if not reworded], list(_revisions(odd))
 
 
 def read_unmet_labels(snapshot: Snapshot, reached: Collection[str]) -> list[UnmetLabel]:
@@ -49,11 +44,12 @@ def read_unmet_labels(snapshot: Snapshot, reached: Collection[str]) -> list[Unme
     return [UnmetLabel(*row) for row in rows]
 
 
-def _changes(snapshot: Snapshot, view: str) -> list[ViolationChange]:
-    rows = snapshot.rows(f"""
-        SELECT trace_id, case_path, if(is_new, 'appeared', 'vanished'), {VIOLATION}
-        FROM scores.{view} JOIN store.selected USING (trace_id) ORDER BY rule, {OLDEST_FIRST}, is_new, {IN_ORDER}""")
-    return [ViolationChange(trace_id, case, change, Violation(*values)) for trace_id, case, change, *values in rows]
+def _revisions(odd: list[ViolationChange]) -> Iterator[ViolationRevision]:
+    for (trace_id, case, _), group in groupby(odd, lambda each: (each.trace_id, each.case_path, each.violation.rule)):
+        changes = list(group)
+        old, new = ([each.violation for each in changes if each.change == side] for side in ("vanished", "appeared"))
+        for pair in sorted(_pairs(old, new), key=lambda pair: pair[1].seq or 0):
+            yield ViolationRevision(trace_id, case, *pair)
 
 
 def _pairs(old: list[Violation], new: list[Violation]) -> Iterator[tuple[Violation, Violation]]:

@@ -17,17 +17,17 @@ SELECT * FROM (
 WHERE old <> new AND NOT (
     list_has_all(['pass', 'n/a'], [old, new]) AND (rule = 'behavior' OR rule IN (FROM internal.one_sided_rules)));
 
--- Equal violations cancel out first, so that of several at one event it is the odd one that is left.
+-- Equal violations cancel out first, so that of several at one event it is the odd one that is left. One is
+-- `reworded` if the other version has it with another message.
 CREATE VIEW scores.odd_violations AS
-WITH kept AS (SELECT * EXCLUDE (expected) FROM scores.both_violations ANTI JOIN scores.flips USING (trace_id, rule))
-SELECT *, row_number() OVER (PARTITION BY is_new, trace_id, rule, type, severity, seq ORDER BY message) AS nth
-FROM (FROM kept EXCEPT ALL SELECT * REPLACE (NOT is_new AS is_new) FROM kept)
-JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM scores.both_violations)
+WITH kept AS (SELECT * EXCLUDE (expected) FROM scores.both_violations ANTI JOIN scores.flips USING (trace_id, rule)),
+odd AS (
+    SELECT *, row_number() OVER (PARTITION BY is_new, trace_id, rule, type, severity, seq ORDER BY message) AS nth
+    FROM (FROM kept EXCEPT ALL SELECT * REPLACE (NOT is_new AS is_new) FROM kept)
+)
+SELECT * EXCLUDE (nth), count(*) OVER (PARTITION BY trace_id, rule, type, severity, seq, nth) > 1 AS reworded
+FROM odd JOIN (SELECT DISTINCT is_new, trace_id, rule, type, severity, expected FROM scores.both_violations)
     USING (is_new, trace_id, rule, type, severity);
-
--- Those that differ by more than their wording.
-CREATE VIEW scores.violation_changes AS
-FROM scores.odd_violations QUALIFY count(*) OVER (PARTITION BY trace_id, rule, type, severity, seq, nth) = 1;
 
 -- Traces whose own verdict, or whose case's, may have changed in a way that the flips of the rules do not show.
 CREATE VIEW internal.unsettled AS

@@ -54,13 +54,13 @@ class DiffReport(Report):
             yield from self._section(f"whole traces: {before} → {after}", checks)
         if diff.unmet_labels:
             yield from self._section("still wrong", list(map(_unmet_check, diff.unmet_labels)))
-        if unflipped := [*map(_change_check, self.changes), *map(_revision_check, diff.revisions)]:
-            yield from (
-                self._section("under an unchanged verdict", unflipped) if self.everything or not diff.flips else ()
-            )
+        has_unflipped, lists_them = self.changes or diff.revisions, self.everything or not diff.flips
+        if has_unflipped and lists_them:
+            checks = [*map(_change_check, self.changes), *map(_revision_check, diff.revisions)]
+            yield from self._section("under an unchanged verdict", checks)
         if rows := self.rule_rows():
             yield from ("", *tables.table(_RULE_COLUMNS, rows))
-        if unflipped and diff.flips and not self.everything:
+        if has_unflipped and not lists_them:
             yield paint("--all lists the violations that appeared, vanished or were revised.", "dim")
         yield from (paint(safe(_DEAD.format(rule)), "yellow") for rule in self._unexplained_deaths())
         if any(not flip.label for flip in diff.flips):
