@@ -19,9 +19,9 @@ _EARLIER = """
 
 
 def patch_of(snapshot: Snapshot, event: Mapping[str, Any]) -> str | None:
-    """An event's own patch, else for such a write one against the file as the trace last showed it whole."""
+    """The patch of such a write, against the file as the trace last showed it whole."""
     if not (replaces_unknown_text(event) and event["status"] == "ok" and event["files"]):
-        return event["patch"] and str(event["patch"])
+        return None
     text, since = None, 0
     for seq, tool, status, args, output in snapshot.rows(_EARLIER, event["seq"], event["files"][0]["path"]):
         if status == "error" and tool != "bash":

@@ -29,8 +29,9 @@ class StoreScorer(NamedTuple):
 
         A rule's failure is raised last, so that every trace still gets its facts.
         """
-        failure, surveying = None, cache(lambda: self._surveyed(evaluators, traces))
-        for snapshot in self._batches(traces):
+        failure, folder = None, self._cache()
+        surveying = cache(lambda: self._surveyed(evaluators, traces, folder))
+        for snapshot in self._batches(traces, folder):
             yield Facts.of(snapshot, evaluators)
             if judging and not failure:
                 try:
@@ -44,17 +45,17 @@ class StoreScorer(NamedTuple):
     def result(
         self, evaluators: Evaluators, traces: batches.TracesByFile, trace_id: str, file: StoreFile
     ) -> Iterator[TraceResult]:
-        surveying = self._surveyed(evaluators, traces)
-        for snapshot in self._batches({file: [trace_id]}):
+        folder = self._cache()
+        surveying = self._surveyed(evaluators, traces, folder)
+        for snapshot in self._batches({file: [trace_id]}, folder):
             yield from evaluate_snapshot(snapshot, surveying, figures=False).traces
 
-    def _surveyed(self, evaluators: Evaluators, traces: batches.TracesByFile) -> Evaluators:
+    def _surveyed(self, evaluators: Evaluators, traces: batches.TracesByFile, folder: Cache | None) -> Evaluators:
         with batches.opened(self.backend, traces if evaluators.comparing else {}) as whole:
-            whole.cache = self._cache()
+            whole.cache = folder
             return surveyed(whole, evaluators)
 
-    def _batches(self, traces: batches.TracesByFile) -> Iterator[Snapshot]:
-        folder = self._cache()
+    def _batches(self, traces: batches.TracesByFile, folder: Cache | None) -> Iterator[Snapshot]:
         for snapshot in batches.each_batch(self.backend, traces):
             snapshot.cache = folder
             yield snapshot

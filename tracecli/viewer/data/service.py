@@ -70,7 +70,7 @@ class Viewer:
     def state(self, *, complete: bool = False) -> State:
         """The state with the verdicts that will soon be there. `complete` waits for all, however long that takes."""
         while True:
-            state = self.now().after(None) if complete else _soon(self.now())
+            state = self.now().after(None) if complete else soon(self.now())
             if not (complete and state.pending) or state.problem:
                 return state
 
@@ -127,7 +127,7 @@ class Viewer:
             raise NothingCommittedError(f"{project.root} has no commit to compare with.")
         key = commit, state.listing, repr(self.labels(state)), tuple(state.evaluators.cases.errors)
         found, _ = self._diffs.get(key, partial(self._workers.start, self._diffing, background=True), _patience(state))
-        return _soon(state), next(iter(found), None)  # for the traces' names
+        return soon(state), next(iter(found), None)  # for the traces' names
 
     def _forget_verdicts(self) -> None:
         for tasks in (self._single_scores, self._glances, self._diffs):
@@ -135,7 +135,8 @@ class Viewer:
         self.console.forget_schema()
 
 
-def _soon(state: State) -> State:
+def soon(state: State) -> State:
+    """The state with the verdicts that are worth a page's wait."""
     return state.after(SOON if state.is_small else _FROM_THE_CACHE)
 
 

@@ -111,7 +111,7 @@ def read_transcript(
     columns = ", ".join(column.name for column in EVENT_COLUMNS)
     query = f"SELECT {columns} FROM events WHERE seq BETWEEN ? AND ? AND seq IN (SELECT unnest(?::INTEGER[]))"
     events = snapshot.records(query, min(needed, default=0), max(needed, default=0), list(needed))
-    events = [event | {"patch": patch_of(snapshot, event)} for event in events]
+    events = [event | {"patch": event["patch"] or patch_of(snapshot, event)} for event in events]
 
     labels, warnings = [], []
     try:
@@ -149,8 +149,7 @@ def _context(outline: list[Event], listed: list[int], faults: list[int]) -> set[
     prompts = [seq for seq in listed if outline[seq]["author"] == "human"]
     chosen: set[int] = set()
     for fault in faults:
-        place = bisect_right(listed, fault)
-        chosen.update(listed[max(0, place - 1 - _BEFORE_A_FINDING) : place + _AFTER_A_FINDING])
+        chosen.update(_around(listed, fault, _BEFORE_A_FINDING, _AFTER_A_FINDING))
         chosen.update(prompts[: bisect_right(prompts, fault)][-1:])
     return chosen
 
@@ -167,8 +166,12 @@ def _excerpt(outline: list[Event], listed: list[int], marked: Collection[int]) -
     """All of a short trace. Of a long one, as much as fits of: the first faults, its prompts, and its end."""
     wanted = listed
     if len(listed) > EVENTS_PER_PAGE:
-        places = (bisect_right(listed, seq) for seq in sorted(marked))
-        near = (seq for n in places for seq in listed[max(0, n - 1 - _AROUND_A_FAULT) : n + _AROUND_A_FAULT])
+        near = (seq for at in sorted(marked) for seq in _around(listed, at, _AROUND_A_FAULT, _AROUND_A_FAULT))
         prompts = (seq for seq in listed if outline[seq]["author"] == "human")
         wanted = list(dict.fromkeys([listed[0], *listed[-_AROUND_A_FAULT:], *near, *prompts]))[:EVENTS_PER_PAGE]
     return {*wanted, *sorted(marked)[:EVENTS_PER_PAGE]}
+
+
+def _around(listed: list[int], seq: int, before: int, after: int) -> list[int]:
+    place = bisect_right(listed, seq)
+    return listed[max(0, place - 1 - before) : place + after]

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from tracecli.viewer.data.console import verdict_views_in
 from tracecli.viewer.data.paging import Page
-from tracecli.viewer.data.service import SOON, Viewer
+from tracecli.viewer.data.service import SOON, Viewer, soon
 from tracecli.viewer.pages.parameters import number
 from tracecli.viewer.pages.responses import csv_download, html
 from tracecli.viewer.render import examples
@@ -24,7 +24,7 @@ def page(viewer: Viewer, links: SiteLinks) -> Response:
     scored, answer, error, schema = None, None, None, []
     try:
         if sql.strip():
-            scored = viewer.state() if verdict_views_in(sql, state) else None
+            scored = soon(state) if verdict_views_in(sql, state) else None
             answer = viewer.console.rows(scored or state, sql, afresh="page" not in given)
     except TraceError as refusal:
         error = str(refusal)
